@@ -9,7 +9,7 @@ pkg_check_modules(FFNVCODEC REQUIRED IMPORTED_TARGET ffnvcodec)
 
 # Shared with `yuvfuse bench`.
 add_library(bench_runner STATIC
-  bench.c json.c measure.c pixels.c report.c scene.c workloads.c
+  bench.c clock.c json.c measure.c pixels.c report.c scene.c workloads.c
   gpu/cuda.c gpu/gpu.c gpu/hip.c gpu/opencl.c)
 target_include_directories(bench_runner INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(bench_runner PUBLIC yuvfuse
@@ -100,7 +100,7 @@ list(JOIN peers "" peer_lists)
 set_source_files_properties(main.c PROPERTIES COMPILE_DEFINITIONS "PEER_LISTS=${peer_lists}")
 
 add_executable(yuvfuse-bench-sweep sweep.c)
-target_link_libraries(yuvfuse-bench-sweep PRIVATE yuvfuse m)
+target_link_libraries(yuvfuse-bench-sweep PRIVATE bench_runner m)
 set_target_properties(yuvfuse-bench-sweep PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 if(TARGET painter)

@@ -2,7 +2,8 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
+
+#include "clock.h"
 
 enum { ROTATED_BYTES = 320 << 20, CALLS_IN_A_TURN = 8, LONGEST_TURN_MICROSECONDS = 10000 };
 
@@ -163,13 +164,6 @@ static void enter_peer(struct contest *contest, const struct peer *peer)
         retire(contender);
 }
 
-static double now_in_microseconds(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec * 1e6 + (double)now.tv_nsec / 1e3;
-}
-
 /* A turn begins with a call that is not timed, to win back the caches from the last contender. */
 static bool take_turn(struct contender *contender)
 {
@@ -190,12 +184,6 @@ static bool take_turn(struct contender *contender)
     return ok && yf_wait(scene->context, gpu_stream(scene->gpu), &scene->error) == YF_OK;
 }
 
-static int by_value(const void *first, const void *second)
-{
-    const double a = *(const double *)first, b = *(const double *)second;
-    return (a > b) - (a < b);
-}
-
 static bool time_contenders(struct contest *contest, int rounds)
 {
     const int count = contest->result->count;
@@ -214,11 +202,8 @@ static bool time_contenders(struct contest *contest, int rounds)
     }
     for (int i = 0; i < count; i++) {
         const struct contender *contender = &contest->contenders[i];
-        if (is_running(contender)) {
-            qsort(samples + i * most_samples, contender->sample_count, sizeof *samples, by_value);
-            contender->score->microseconds =
-                samples[i * most_samples + contender->sample_count / 2];
-        }
+        if (is_running(contender))
+            contender->score->microseconds = median_of(contender->samples, contender->sample_count);
     }
     free(samples);
     return true;

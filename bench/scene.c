@@ -106,7 +106,8 @@ bool scene_open(struct scene *scene, const struct workload *work, yf_context *co
     if (yf_job_transform(&scene->job, &transform, &scene->error) != YF_OK)
         return false;
     scene->placed = transform.placed;
-    scene->least_bytes = workload_least_bytes(work, &transform);
+    const yf_job first = workload_first_job(work);
+    scene->least_bytes = job_least_bytes(&first) * workload_outputs(work);
 
     scene->sources = describe_stack(scene, &scene->job.src);
     scene->outputs = describe_stack(scene, &scene->job.dst);
@@ -156,13 +157,7 @@ bool scene_convert(struct scene *scene, int set)
 bool scene_kernel_name(struct scene *scene, char *name, size_t capacity)
 {
     yf_job job = scene->jobs[0];
-    if (scene->work->task == TASK_WARP) {
-        float matrix[6];
-        workload_crop(scene->work, 0, matrix);
-        for (int i = 0; i < 6; i++)
-            job.warp.matrix[i] = matrix[i];
-        job.warp.direction = YF_SRC_TO_DST;
-    }
+    job.warp = workload_first_job(scene->work).warp;
     char text[1024];
     if (yf_explain(scene->context, &job, text, sizeof text, &scene->error) != YF_OK)
         return false;

@@ -1,8 +1,8 @@
 /* yuvfuse-bench-textures: a 4K frame from device memory to Vulkan textures, by each route. */
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 
+#include "clock.h"
 #include "gpu/gpu.h"
 #include "player/vulkan.h"
 
@@ -28,23 +28,7 @@ static void require(bool succeeded)
     }
 }
 
-static double microseconds(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec * 1e6 + (double)now.tv_nsec / 1e3;
-}
-
-static int by_value(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
-static void print_median(double samples[TURNS])
-{
-    qsort(samples, TURNS, sizeof *samples, by_value);
-    printf(" %10.1f", samples[TURNS / 2]);
-}
+static void print_median(double samples[TURNS]) { printf(" %10.1f", median_of(samples, TURNS)); }
 
 static bool convert_next(void *argument)
 {
@@ -90,16 +74,16 @@ static void time_frames(race *r)
 {
     double calls[TURNS], whole[TURNS];
     for (int turn = 0; turn < TURNS; turn++) {
-        const double start = microseconds();
+        const double start = now_in_microseconds();
         for (int frame = 0; frame < FRAMES_IN_A_TURN; frame++) {
             const int i = r->next % RING;
             acquire(r, i);
             require(convert_next(r) && !yf_textures_release(r->textures[i], &error) &&
                     !yf_textures_offer(r->textures[i], &error));
         }
-        calls[turn] = (microseconds() - start) / FRAMES_IN_A_TURN;
+        calls[turn] = (now_in_microseconds() - start) / FRAMES_IN_A_TURN;
         VK(vkQueueWaitIdle, r->vulkan.queue);
-        whole[turn] = (microseconds() - start) / FRAMES_IN_A_TURN;
+        whole[turn] = (now_in_microseconds() - start) / FRAMES_IN_A_TURN;
     }
     print_median(calls);
     print_median(whole);

@@ -122,9 +122,13 @@ void workload_crop(const struct workload *work, int index, float matrix[6])
         matrix[i] = (float)rows[i];
 }
 
-/* The rows of a plane that have any weight in a linear resize to `out` rows. */
-static int rows_with_weight(int in, int out)
+/* The rows of a plane that have any weight in a resize to `out` rows. */
+static int rows_with_weight(yf_filter filter, int in, int out)
 {
+    if (filter == YF_FILTER_NEAREST && out < in)
+        return out;
+    if (filter != YF_FILTER_LINEAR)
+        return in;
     int count = 0, last = -1;
     for (int i = 0; i < out; i++) {
         const double position = fmin(fmax((i + 0.5) * in / out - 0.5, 0), in - 1);
@@ -135,20 +139,34 @@ static int rows_with_weight(int in, int out)
     return count;
 }
 
-size_t workload_least_bytes(const struct workload *work, const yf_transform *transform)
+size_t job_least_bytes(const yf_job *job)
 {
-    const struct shape src = work->src, dst = work->dst;
-    size_t read = yf_image_size(src.format, src.width, src.height);
-    if (work->task == TASK_WARP) {
-        read =
-            yf_image_size(src.format, (int)(dst.width * CROP_STEP), (int)(dst.height * CROP_STEP));
-    } else if (work->task == TASK_LETTERBOX) {
-        read = 0;
-        for (int plane = 0; plane < yf_format_describe(src.format)->planes; plane++) {
-            const int rows = yf_plane_rows(src.format, plane, src.height);
-            read += yf_plane_row_bytes(src.format, plane, src.width) *
-                    rows_with_weight(rows, transform->placed.height);
-        }
+    const yf_image *src = &job->src, *dst = &job->dst;
+    size_t bytes = yf_image_size(dst->format, dst->width, dst->height);
+    yf_transform transform;
+    if (yf_job_transform(job, &transform, NULL) != YF_OK)
+        return 0;
+    if (job->warp.direction) {
+        const double *m = transform.to_src, step = sqrt(fabs(m[0] * m[4] - m[1] * m[3]));
+        return bytes + yf_image_size(src->format, (int)lround(dst->width * step),
+                                     (int)lround(dst->height * step));
     }
-    return (read + yf_image_size(dst.format, dst.width, dst.height)) * workload_outputs(work);
+    const int out = src->orientation % 2 ? transform.placed.width : transform.placed.height;
+    for (int plane = 0; plane < yf_format_describe(src->format)->planes; plane++)
+        bytes += yf_plane_row_bytes(src->format, plane, src->width) *
+                 rows_with_weight(job->filter, yf_plane_rows(src->format, plane, src->height), out);
+    return bytes;
+}
+
+yf_job workload_first_job(const struct workload *work)
+{
+    yf_job job = workload_job(work);
+    if (work->task == TASK_WARP) {
+        float matrix[6];
+        workload_crop(work, 0, matrix);
+        for (int i = 0; i < 6; i++)
+            job.warp.matrix[i] = matrix[i];
+        job.warp.direction = YF_SRC_TO_DST;
+    }
+    return job;
 }

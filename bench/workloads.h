@@ -47,7 +47,10 @@ int workload_outputs(const struct workload *work);
 /* The source-to-destination matrix of a crop, which lies inside its frame. */
 void workload_crop(const struct workload *work, int index, float matrix[6]);
 
-/* What one call cannot avoid reading and writing. */
-size_t workload_least_bytes(const struct workload *work, const yf_transform *transform);
+/* As workload_job, with the first crop of a warp. */
+yf_job workload_first_job(const struct workload *work);
+
+/* What a job cannot avoid reading and writing. */
+size_t job_least_bytes(const yf_job *job);
 
 #endif

@@ -13,6 +13,7 @@
 #include <libavutil/hwcontext.h>
 #include <libavutil/time.h>
 
+#include "clock.h"
 #include "race.h"
 
 enum { ROUNDS = 3 };
@@ -123,16 +124,7 @@ static double rate_of(struct lap lap, const struct race *race, const char *conte
     return (double)lap.frames / lap.seconds;
 }
 
-static int compare_rates(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
-static double median(double rates[ROUNDS])
-{
-    qsort(rates, ROUNDS, sizeof *rates, compare_rates);
-    return rates[ROUNDS / 2];
-}
+static double median(double rates[ROUNDS]) { return median_of(rates, ROUNDS); }
 
 /* On the CPU we run twice: with the default threads, and with those of `lean`. */
 static void print_rates(const struct race *race, yf_context *lean)
