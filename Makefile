@@ -30,7 +30,8 @@ demo: all $(HD)
 	@scripts/demo $(BUILD) "$${VIDEO:-$(HD)}"
 
 test: all
-	ctest --test-dir $(BUILD) --parallel $$(nproc) --output-on-failure $(CTEST_FLAGS)
+	ctest --test-dir $(BUILD) --parallel $$(nproc) --output-on-failure --no-tests=error \
+	    $(CTEST_FLAGS)
 
 test-python:
 	scripts/test-python $(BUILD)-python

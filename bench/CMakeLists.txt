@@ -5,15 +5,20 @@
 #   cmake -B build -DYF_BENCH_PEERS=npp -DNPP_ROOT=<folder that holds include/nppi.h and lib/>
 set(YF_BENCH_PEERS "libyuv;zimg;swscale;opencv;npp" CACHE STRING "Peers to time, if installed")
 
-pkg_check_modules(FFNVCODEC REQUIRED IMPORTED_TARGET ffnvcodec)
-
 # Shared with `yuvfuse bench`.
 add_library(bench_runner STATIC
   bench.c clock.c json.c measure.c pixels.c report.c scene.c workloads.c
-  gpu/cuda.c gpu/gpu.c gpu/hip.c gpu/opencl.c)
+  gpu/cuda.c gpu/gpu.c gpu/hip.c)
 target_include_directories(bench_runner INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(bench_runner PUBLIC yuvfuse
-  PRIVATE PkgConfig::FFNVCODEC opencl-headers m ${CMAKE_DL_LIBS})
+target_link_libraries(bench_runner PUBLIC yuvfuse PRIVATE cuda-headers m ${CMAKE_DL_LIBS})
+if(YF_OPENCL)
+  target_sources(bench_runner PRIVATE gpu/opencl.c)
+  target_link_libraries(bench_runner PRIVATE opencl-headers)
+  target_compile_definitions(bench_runner PRIVATE HAS_OPENCL)
+endif()
+if(NOT YF_BENCH)
+  return()
+endif()
 
 add_executable(yuvfuse-bench main.c)
 target_link_libraries(yuvfuse-bench PRIVATE bench_runner)

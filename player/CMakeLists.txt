@@ -1,11 +1,4 @@
 # The drawing is a library of its own, which the tests and the benchmark use too.
-find_library(VULKAN_LIBRARY vulkan)
-find_program(GLSLANG NAMES glslangValidator glslang)
-if(NOT (TARGET vulkan-headers AND VULKAN_LIBRARY AND GLSLANG))
-  message(STATUS "No player: it needs Vulkan's loader and headers, and glslang")
-  return()
-endif()
-
 foreach(shader frame.vert frame.frag)
   add_custom_command(OUTPUT ${shader}.inc
     COMMAND ${GLSLANG} --quiet -V -x -I${PROJECT_SOURCE_DIR}/shaders -o ${shader}.inc
@@ -18,17 +11,9 @@ target_include_directories(painter PRIVATE ${CMAKE_CURRENT_BINARY_DIR}
   INTERFACE ${PROJECT_SOURCE_DIR})
 target_link_libraries(painter PUBLIC yuvfuse vulkan-headers ${VULKAN_LIBRARY})
 
-if(NOT YF_VIDEO)
-  return()
-endif()
 add_library(feed STATIC feed.c)
 target_link_libraries(feed PUBLIC painter yuvfuse-video)
 
-pkg_check_modules(SDL2 QUIET IMPORTED_TARGET sdl2)
-if(SDL2_FOUND)
-  add_executable(yuvfuse-play main.c playback.c window.c)
-  target_link_libraries(yuvfuse-play PRIVATE feed PkgConfig::SDL2 m)
-  set_target_properties(yuvfuse-play PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-else()
-  message(STATUS "No player: it needs SDL 2")
-endif()
+add_executable(yuvfuse-play main.c playback.c window.c)
+target_link_libraries(yuvfuse-play PRIVATE feed PkgConfig::SDL2 m)
+set_target_properties(yuvfuse-play PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -1,29 +1,42 @@
-add_compile_definitions(YF_BUILDING)
 if(MINGW) # which stands in for MSVC here, and so may use no extension of GCC's
   add_compile_options(-Wpedantic)
 endif()
 
-add_library(yuvfuse SHARED
-  core/check.c core/complete.c core/context.c core/convert.c core/error.c core/explain.c
-  core/format.c core/image.c core/items.c core/presets.c core/staging.c core/transform.c core/work.c
+yf_add_objects(yuvfuse_core
+  core/absent.c core/check.c core/complete.c core/context.c core/convert.c core/error.c
+  core/explain.c core/format.c core/image.c core/items.c core/presets.c core/staging.c
+  core/transform.c core/work.c
   plan/color.c plan/planner.c)
-set_target_properties(yuvfuse PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
-target_include_directories(yuvfuse
-  PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
-  PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-# GCC 12 for Arm crashes as it vectorises a loop of fmin and fmax. No pixel passes through these files.
-target_compile_options(yuvfuse PRIVATE $<$<C_COMPILER_ID:GNU>:-fno-tree-vectorize>)
-if(WIN32)
-  target_sources(yuvfuse PRIVATE system/windows.c)
-else()
-  target_sources(yuvfuse PRIVATE system/posix.c)
-  set_source_files_properties(system/posix.c PROPERTIES COMPILE_DEFINITIONS _GNU_SOURCE)
-  target_link_libraries(yuvfuse PRIVATE m Threads::Threads ${CMAKE_DL_LIBS})
+target_include_directories(yuvfuse_core PRIVATE .)
+if(CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$")
+  # GCC 12 crashes as it vectorises a loop of fmin and fmax. No pixel passes through these files.
+  target_compile_options(yuvfuse_core PRIVATE -fno-tree-vectorize)
 endif()
+if(WIN32)
+  target_sources(yuvfuse_core PRIVATE system/windows.c)
+else()
+  target_sources(yuvfuse_core PRIVATE system/posix.c)
+  set_source_files_properties(system/posix.c PROPERTIES COMPILE_DEFINITIONS _GNU_SOURCE)
+endif()
+foreach(part CUDA HIP OPENCL)
+  if(NOT YF_${part})
+    set_property(SOURCE core/absent.c APPEND PROPERTY
+      COMPILE_DEFINITIONS "YF_${part}_ABSENCE=\"${YF_${part}_ABSENCE}\"")
+  endif()
+endforeach()
 
+set(objects yuvfuse_core yuvfuse_cpu)
 add_subdirectory(cpu)
-add_subdirectory(gpu)
-add_subdirectory(share)
+if(YF_CUDA OR YF_HIP OR YF_OPENCL OR YF_TEXTURES)
+  add_subdirectory(gpu)
+  list(APPEND objects yuvfuse_gpu)
+endif()
+if(YF_TEXTURES)
+  add_subdirectory(share)
+  list(APPEND objects yuvfuse_share)
+endif()
+yf_add_library(yuvfuse core OBJECTS ${objects} LINKS ${system_libraries})
+
 if(YF_VIDEO)
   add_subdirectory(video)
 endif()

@@ -34,9 +34,11 @@ bool gpu_find_symbols(void *library, const struct symbol *symbols, yf_error *err
 struct gpu *gpu_open(yf_context *context, yf_error *error)
 {
     const char *name = yf_context_device(context)->name;
-    const struct gpu_api *api = strstr(name, cuda_api.name)  ? &cuda_api
-                                : strstr(name, hip_api.name) ? &hip_api
-                                                             : &opencl_api;
+    const struct gpu_api *api = strstr(name, hip_api.name) ? &hip_api : &cuda_api;
+#ifdef HAS_OPENCL
+    if (strstr(name, opencl_api.name))
+        api = &opencl_api;
+#endif
     struct gpu *gpu = calloc(1, sizeof *gpu + api->size);
     if (!gpu) {
         gpu_fail(error, "opening the GPU", "out of memory");

@@ -1,17 +1,15 @@
-add_library(yuvfuse_cpu OBJECT
+yf_add_objects(yuvfuse_cpu
   backend.c kernel.c pool.c schedule.c
   bilinear.c convert.c encode.c planes.c resize.c warp.c
   pipeline.c streams.c weights.c writer.c
   rows_direct.c rows_float.c)
-set_target_properties(yuvfuse_cpu PROPERTIES POSITION_INDEPENDENT_CODE ON)
-target_include_directories(yuvfuse_cpu PRIVATE ${PROJECT_SOURCE_DIR}/include ..)
+target_include_directories(yuvfuse_cpu PRIVATE ..)
 # Neither flag changes a result. Without them, loops that compare floats do not vectorise.
 target_compile_options(yuvfuse_cpu PRIVATE
   "$<$<NOT:$<BOOL:${MSVC}>>:-fno-math-errno;-fno-trapping-math>")
 if(YF_SANITIZE) # instrumenting fully unrolled loops takes minutes
   target_compile_options(yuvfuse_cpu PRIVATE -O1)
 endif()
-target_sources(yuvfuse PRIVATE $<TARGET_OBJECTS:yuvfuse_cpu>)
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
   set(avx2_sources

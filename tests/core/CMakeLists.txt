@@ -1,4 +1,4 @@
-foreach(name IN LISTS device_tests ITEMS cuda)
+foreach(name IN LISTS device_tests)
   yf_add_test_program(${name} SOURCES test_${name}.c
     LIBRARIES test_support Threads::Threads ${CMAKE_DL_LIBS})
 endforeach()
@@ -6,8 +6,10 @@ target_compile_definitions(test_allocation PRIVATE _GNU_SOURCE)
 if(YF_SANITIZE)
   target_compile_definitions(test_allocation PRIVATE YF_SANITIZED)
 endif()
-target_sources(test_cuda PRIVATE cuda_driver.c)
-target_link_libraries(test_cuda PRIVATE PkgConfig::FFNVCODEC)
+if(YF_CUDA)
+  yf_add_test_program(cuda SOURCES test_cuda.c cuda_driver.c
+    LIBRARIES test_support cuda-headers Threads::Threads ${CMAKE_DL_LIBS})
+endif()
 
 yf_add_device_suite(c cpu:c)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$")
@@ -38,6 +40,6 @@ if(NOT YF_SANITIZE) # a sanitizer's run time changes all of these
   yf_add_test_command(library.size ${check} is_at_most_5_megabytes ${library})
 endif()
 
-if(YF_VIDEO) # it drives the command line
+if(YF_COMMAND) # it drives the command line
   yf_add_pytest(core "cv2, PIL" test_peers.py)
 endif()

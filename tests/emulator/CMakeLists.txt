@@ -25,7 +25,7 @@ if(WIN32)
   add_library(cuda-emulator SHARED cuda.c external.c)
   set_target_properties(cuda-emulator PROPERTIES PREFIX "" OUTPUT_NAME nvcuda
     RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/stand-in)
-  target_link_libraries(cuda-emulator PRIVATE emulated-gpu PkgConfig::FFNVCODEC)
+  target_link_libraries(cuda-emulator PRIVATE emulated-gpu cuda-headers)
   return()
 endif()
 
@@ -38,7 +38,7 @@ function(add_stand_in target folder name version)
 endfunction()
 
 # The loader of nv-codec-headers insists on many functions that nothing here calls.
-find_file(CUDA_LOADER ffnvcodec/dynlink_loader.h HINTS ${FFNVCODEC_INCLUDE_DIRS} REQUIRED)
+find_file(CUDA_LOADER ffnvcodec/dynlink_loader.h HINTS ${FFNVCODEC_INCLUDE} REQUIRED)
 file(READ ${CUDA_LOADER} loader)
 string(REGEX MATCHALL "\"cu[A-Z][A-Za-z0-9_]+\"" functions "${loader}")
 list(REMOVE_DUPLICATES functions)
@@ -48,7 +48,7 @@ file(CONFIGURE OUTPUT loader.inc CONTENT "${functions}")
 
 add_stand_in(cuda-emulator cuda cuda 1 cuda.c external.c unsupported.c)
 target_include_directories(cuda-emulator PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(cuda-emulator PRIVATE PkgConfig::FFNVCODEC)
+target_link_libraries(cuda-emulator PRIVATE cuda-headers)
 yf_add_device_suite(emulator cuda ENVIRONMENT LD_LIBRARY_PATH=${CMAKE_CURRENT_BINARY_DIR}/cuda)
 
 # HIP 5 has hipRTC inside, and later releases beside it.

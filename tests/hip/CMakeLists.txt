@@ -25,9 +25,11 @@ endforeach()
 add_executable(hip_surfaces_on_stand_in ${PROJECT_SOURCE_DIR}/examples/hip_surfaces.c)
 target_link_libraries(hip_surfaces_on_stand_in PRIVATE yuvfuse hip5-emulator)
 yf_add_example_test(stand-in.example hip_surfaces_on_stand_in)
-yf_add_test_command(stand-in.bench yuvfuse-bench --device hip --rounds 1 C6-1t)
-set_tests_properties(stand-in.example stand-in.bench PROPERTIES
-  LABELS stand-in ENVIRONMENT ${newest})
+set_tests_properties(stand-in.example PROPERTIES LABELS stand-in ENVIRONMENT ${newest})
+if(YF_BENCH)
+  yf_add_test_command(stand-in.bench yuvfuse-bench --device hip --rounds 1 C6-1t)
+  set_tests_properties(stand-in.bench PROPERTIES LABELS stand-in ENVIRONMENT ${newest})
+endif()
 
 if(YF_SANITIZE) # the rest is about HIP's own code
   return()
@@ -38,7 +40,7 @@ add_executable(test_hip_abi test_abi.cpp)
 target_compile_definitions(test_hip_abi PRIVATE __HIP_DISABLE_CPP_FUNCTIONS__)
 set_target_properties(test_hip_abi PROPERTIES CXX_STANDARD 17 CXX_EXTENSIONS OFF)
 target_include_directories(test_hip_abi PRIVATE ${PROJECT_SOURCE_DIR}/src)
-target_link_libraries(test_hip_abi PRIVATE hip-headers PkgConfig::FFNVCODEC ${CMAKE_DL_LIBS})
+target_link_libraries(test_hip_abi PRIVATE hip-headers cuda-headers ${CMAKE_DL_LIBS})
 yf_add_test_command(rocm.abi test_hip_abi ${HIP_LIBRARY} ${HIPRTC_LIBRARY})
 
 yf_add_test_program(hip_variants SOURCES test_variants.c

@@ -18,7 +18,9 @@ endforeach()
 target_link_libraries(test_opencl_runtime PRIVATE opencl-layer)
 set_tests_properties(opencl.runtime PROPERTIES ENVIRONMENT ${layered})
 
-yf_add_example_test(opencl.example opencl_surfaces)
+if(YF_EXAMPLES)
+  yf_add_example_test(opencl.example opencl_surfaces)
+endif()
 
 yf_add_test_command(opencl.no_doubles test_warps opencl)
 set_tests_properties(opencl.no_doubles PROPERTIES ENVIRONMENT "${layered};YF_TEST_NO_DOUBLES=1"

@@ -3,4 +3,8 @@ add_library(test_support STATIC
   reference/color.c reference/compare.c reference/formats.c reference/geometry.c
   reference/reference.c reference/sampling.c)
 target_include_directories(test_support PUBLIC ..)
-target_link_libraries(test_support PUBLIC yuvfuse PkgConfig::CMOCKA opencl-headers m)
+target_link_libraries(test_support PUBLIC yuvfuse PkgConfig::CMOCKA m)
+if(YF_OPENCL)
+  target_link_libraries(test_support PUBLIC opencl-headers)
+  target_compile_definitions(test_support PRIVATE HAS_OPENCL)
+endif()

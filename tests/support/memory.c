@@ -2,7 +2,11 @@
 
 #include <stdlib.h>
 #include <string.h>
+#ifdef HAS_OPENCL
 #include <yuvfuse/opencl.h>
+#else
+#define yf_opencl_buffer(context, address, offset) ((void)(address), NULL)
+#endif
 
 #include "harness.h"
 #include "pages.h"
@@ -98,8 +102,8 @@ yf_image lend_image(const yf_image *image)
 
 void *handle_of(const void *lent, int64_t *offset)
 {
-    int64_t within;
-    cl_mem buffer = yf_opencl_buffer(context, lent, &within);
+    int64_t within = 0;
+    void *buffer = yf_opencl_buffer(context, lent, &within);
     *offset += within;
     return buffer;
 }

@@ -2,12 +2,14 @@ add_library(texture_suite STATIC shown.c suite.c)
 target_link_libraries(texture_suite PUBLIC test_support)
 
 if(WIN32)
-  add_subdirectory(d3d)
+  if(YF_OPENCL AND YF_EXAMPLES)
+    add_subdirectory(d3d)
+  endif()
   return()
 endif()
 
 if(NOT TARGET painter)
-  yf_add_skipped_test(vulkan.suite "Vulkan or glslang was not found")
+  yf_add_skipped_test(vulkan.suite "the player was not built")
   return()
 endif()
 
@@ -18,16 +20,14 @@ foreach(route shared copy upload)
   yf_add_test_command(vulkan.emulator.${route} test_vulkan ${route} $<TARGET_FILE:cuda-emulator>)
 endforeach()
 
-if(TARGET feed)
-  yf_add_test_program(vulkan_clips SOURCES test_clips.c shown.c LIBRARIES test_support feed)
-  target_compile_definitions(test_vulkan_clips PRIVATE
-    MEDIA_FOLDER="${PROJECT_SOURCE_DIR}/../shared/media")
-  foreach(device cpu cuda)
-    yf_add_test_command(vulkan.clips.${device} test_vulkan_clips ${device})
-    set_tests_properties(vulkan.clips.${device} PROPERTIES
-      SKIP_REGULAR_EXPRESSION "PASSED  \\] 0 test")
-  endforeach()
-endif()
+yf_add_test_program(vulkan_clips SOURCES test_clips.c shown.c LIBRARIES test_support feed)
+target_compile_definitions(test_vulkan_clips PRIVATE
+  MEDIA_FOLDER="${PROJECT_SOURCE_DIR}/../shared/media")
+foreach(device cpu cuda)
+  yf_add_test_command(vulkan.clips.${device} test_vulkan_clips ${device})
+  set_tests_properties(vulkan.clips.${device} PROPERTIES
+    SKIP_REGULAR_EXPRESSION "PASSED  \\] 0 test")
+endforeach()
 
 get_directory_property(tests TESTS)
 set_property(TEST ${tests} APPEND PROPERTY ENVIRONMENT ${vulkan_validation})

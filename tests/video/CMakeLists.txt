@@ -26,6 +26,6 @@ foreach(device hip opencl)
 endforeach()
 
 target_link_libraries(test_video_avframe PRIVATE PkgConfig::FFMPEG)
-target_link_libraries(test_video_reader PRIVATE PkgConfig::FFNVCODEC ${CMAKE_DL_LIBS})
+target_link_libraries(test_video_reader PRIVATE cuda-headers ${CMAKE_DL_LIBS})
 target_compile_definitions(test_video_media PRIVATE
   MEDIA_FOLDER="${PROJECT_SOURCE_DIR}/../shared/media")

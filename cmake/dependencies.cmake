@@ -1,0 +1,52 @@
+# Looks for all that the optional parts can use. The core needs only `system_libraries`.
+if(UNIX)
+  find_package(Threads REQUIRED)
+  list(TRANSFORM CMAKE_DL_LIBS PREPEND -l OUTPUT_VARIABLE system_libraries)
+  list(APPEND system_libraries -lm ${CMAKE_THREAD_LIBS_INIT})
+endif()
+
+# Defines `target` if the header is found, in <PREFIX>_INCLUDE. The rest are definitions.
+function(yf_find_headers target prefix header)
+  find_path(${prefix}_INCLUDE ${header} HINTS /opt/rocm/include)
+  if(${prefix}_INCLUDE)
+    add_library(${target} INTERFACE IMPORTED)
+    target_include_directories(${target} INTERFACE ${${prefix}_INCLUDE})
+    target_compile_definitions(${target} INTERFACE ${ARGN})
+  endif()
+endfunction()
+
+# The library loads every GPU runtime at run time, so it needs only headers.
+yf_find_headers(cuda-headers FFNVCODEC ffnvcodec/dynlink_cuda.h)
+yf_find_headers(opencl-headers OPENCL CL/cl.h CL_TARGET_OPENCL_VERSION=120)
+yf_find_headers(vulkan-headers VULKAN vulkan/vulkan_core.h)
+find_program(YF_PTX_COMPILER NAMES clang nvcc HINTS /usr/local/cuda/bin
+  DOC "clang or nvcc, for the CUDA kernels")
+
+find_package(PkgConfig QUIET)
+pkg_check_modules(FFMPEG QUIET IMPORTED_TARGET
+  libavformat>=59.27 libavcodec>=59.37 libavutil>=57.28 libswscale>=6.7)
+pkg_check_modules(SDL2 QUIET IMPORTED_TARGET sdl2)
+pkg_check_modules(CMOCKA QUIET IMPORTED_TARGET cmocka)
+find_library(VULKAN_LIBRARY vulkan)
+find_program(GLSLANG NAMES glslangValidator glslang)
+yf_find_headers(dlpack-headers DLPACK dlpack/dlpack.h)
+if(PROJECT_IS_TOP_LEVEL AND UNIX) # or it would choose the including project's Python
+  find_package(Python 3.11 COMPONENTS Interpreter Development.Module QUIET)
+endif()
+
+# For the tests and examples that call OpenCL or HIP themselves.
+find_library(OPENCL_LIBRARY NAMES OpenCL libOpenCL.so.1)
+if(TARGET opencl-headers AND OPENCL_LIBRARY)
+  add_library(opencl-loader INTERFACE IMPORTED)
+  target_link_libraries(opencl-loader INTERFACE opencl-headers ${OPENCL_LIBRARY})
+endif()
+
+find_library(HIP_LIBRARY amdhip64 HINTS /opt/rocm/lib)
+find_library(HIPRTC_LIBRARY NAMES hiprtc amdhip64 HINTS /opt/rocm/lib)
+if(HIP_LIBRARY)
+  yf_find_headers(hip-headers HIP hip/hiprtc.h __HIP_PLATFORM_AMD__)
+endif()
+if(TARGET hip-headers)
+  add_library(hip-runtime INTERFACE IMPORTED)
+  target_link_libraries(hip-runtime INTERFACE hip-headers ${HIP_LIBRARY})
+endif()
