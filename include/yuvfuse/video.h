@@ -204,6 +204,11 @@ YF_API yf_input_status yf_reader_status(yf_reader *reader, size_t input);
  * nothing. Safe on any thread, and in a signal handler. */
 YF_API void yf_reader_cancel(yf_reader *reader);
 
+/* For an event loop, which cannot let a stalled stream hold it. Waits at most `seconds`, and
+ * returns 1 once a read of `capacity` frames would not wait, or else 0. It begins that read, so the
+ * last one's sources are gone. A capacity of 0 asks only whether yf_reader_info would wait. */
+YF_API int yf_reader_wait(yf_reader *reader, size_t capacity, double seconds);
+
 /* Returns up to `capacity` decoded frames, unconverted. Inputs take turns, and each keeps its
  * order. `*count` is 0 once all have ended. An input that fails leaves the others running; the
  * call fails when all have failed, after their last frames. */

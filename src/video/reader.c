@@ -12,7 +12,8 @@ static const double default_patience = 0.05;
 struct yf_reader {
     yf_hub hub;
     yf_channel *channels;
-    size_t turn; /* the channel to ask first */
+    size_t turn;          /* the channel to ask first */
+    double patience_ends; /* for the batch that is being gathered; infinite until it has a frame */
 
     /* Each array has room for `capacity`. */
     size_t capacity;
@@ -143,38 +144,43 @@ static void take_turns(yf_reader *reader, size_t wanted)
 }
 
 /* Until when more frames are worth waiting for. Needs the lock. */
-static double deadline_for_more(const yf_reader *reader, double patience_ends)
+static double deadline_for_more(const yf_reader *reader)
 {
     double deadline = -INFINITY;
     for (size_t i = 0; i < reader->hub.channel_count; i++) {
         const yf_channel *channel = &reader->channels[i];
         if (!channel->is_finished)
-            deadline = fmax(deadline, channel->is_live ? patience_ends : INFINITY);
+            deadline = fmax(deadline, channel->is_live ? reader->patience_ends : INFINITY);
     }
     return deadline;
 }
 
-static void gather(yf_reader *reader, size_t wanted)
+/* Returns false if the time `limit` came first. */
+static bool gather(yf_reader *reader, size_t wanted, double limit)
 {
     yf_hub *hub = &reader->hub;
     const size_t share = (wanted + hub->channel_count - 1) / hub->channel_count;
-    double patience_ends = INFINITY;
-    for (bool is_done = false; !is_done && !is_cancelled(reader);) {
+    bool is_done = false;
+    for (bool is_late = false; !is_done && !is_late && !is_cancelled(reader);) {
         release_if_unread(reader);
         pthread_mutex_lock(&hub->lock);
         /* So that the next batch can be decoded while this one is in use. */
         hub->queue_length = av_clip((int)share, SHORTEST_QUEUE, LONGEST_QUEUE);
-        if (!reader->gathered)
+        if (!reader->gathered) {
+            reader->patience_ends = INFINITY;
             pass_on_notices(reader);
+        }
         take_turns(reader, wanted);
         if (reader->gathered)
-            patience_ends = fmin(patience_ends, now() + hub->options.patience);
-        const double deadline = deadline_for_more(reader, patience_ends);
+            reader->patience_ends = fmin(reader->patience_ends, now() + hub->options.patience);
+        const double deadline = deadline_for_more(reader);
         is_done = reader->gathered >= wanted || now() >= deadline;
-        if (!is_done)
-            await_news(hub, deadline);
+        is_late = !(now() < limit);
+        if (!is_done && !is_late)
+            await_news(hub, fmin(deadline, limit));
         pthread_mutex_unlock(&hub->lock);
     }
+    return is_done || is_cancelled(reader);
 }
 
 /* Has the next frames at the start of reader->batch, and their number in `*count`. */
@@ -189,7 +195,7 @@ static yf_status begin_read(yf_reader *reader, const yf_frame *frames, size_t ca
         return reject(error, "capacity is %zu, but must be 1 to %d", capacity, YF_MAX_JOBS);
     TRY(retire(reader, error));
     TRY(reserve(reader, capacity, error));
-    gather(reader, capacity);
+    gather(reader, capacity, INFINITY);
     *count = FFMIN(reader->gathered, capacity);
     return YF_OK;
 }
@@ -286,6 +292,33 @@ static yf_status check_input_index(const yf_reader *reader, size_t input, yf_err
     return YF_OK;
 }
 
+/* Returns false if the time `limit` came first. Needs the lock. */
+static bool await_opening(yf_reader *reader, const yf_channel *channel, double limit)
+{
+    while (!channel->has_info && !channel->is_finished && !is_cancelled(reader)) {
+        if (!(now() < limit))
+            return false;
+        await_news(&reader->hub, limit);
+    }
+    return true;
+}
+
+int yf_reader_wait(yf_reader *reader, size_t capacity, double seconds)
+{
+    const double limit = now() + seconds;
+    if (!reader || capacity > YF_MAX_JOBS)
+        return 1; /* the read says what is wrong, here and below */
+    if (capacity)
+        return retire(reader, NULL) || reserve(reader, capacity, NULL) ||
+               gather(reader, capacity, limit);
+    bool are_open = true;
+    pthread_mutex_lock(&reader->hub.lock);
+    for (size_t i = 0; i < reader->hub.channel_count && are_open; i++)
+        are_open = await_opening(reader, &reader->channels[i], limit);
+    pthread_mutex_unlock(&reader->hub.lock);
+    return are_open;
+}
+
 yf_status yf_reader_info(yf_reader *reader, size_t input, yf_video_info *info, yf_error *error)
 {
     TRY(check_input_index(reader, input, error));
@@ -293,8 +326,7 @@ yf_status yf_reader_info(yf_reader *reader, size_t input, yf_video_info *info, y
         return reject(error, "info is NULL");
     const yf_channel *channel = &reader->channels[input];
     pthread_mutex_lock(&reader->hub.lock);
-    while (!channel->has_info && !channel->is_finished && !is_cancelled(reader))
-        await_news(&reader->hub, INFINITY);
+    await_opening(reader, channel, INFINITY);
     pass_on_notices(reader);
     yf_status status = YF_OK;
     if (channel->has_info)

@@ -159,6 +159,26 @@ static void silence_times_out_after_the_frames_that_came(NO_STATE)
     hang_up(&stalls);
 }
 
+static void a_wait_gives_up_and_loses_nothing(NO_STATE)
+{
+    ffmpeg(PATTERN "-frames:v 3 late.y4m");
+    shell("mkfifo late");
+    yf_reader *reader = open_reader(&(yf_input){"late"}, 1, NULL);
+    assert_false(yf_reader_wait(reader, 0, 0.01));
+    assert_false(yf_reader_wait(reader, BATCH, 0.01));
+    shell("cat late.y4m >late");
+    assert_true(yf_reader_wait(reader, 0, 600));
+    size_t total = 0;
+    for (size_t count = 1; count; total += count) {
+        while (!yf_reader_wait(reader, BATCH, 0)) /* less than the patience */
+            usleep(1000);
+        count = read_batch(reader);
+        assert_true(!count || frames[0].index == (int64_t)total);
+    }
+    assert_int_equal(total, 3);
+    yf_reader_close(reader);
+}
+
 static yf_reader *volatile interrupted;
 
 static void interrupt(int signal_number)
@@ -216,7 +236,8 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         TEST(inputs_of_all_kinds_share_batches), TEST(a_read_fails_when_every_input_has),
         TEST(stalled_inputs_hold_up_nobody),     TEST(silence_times_out_after_the_frames_that_came),
-        TEST(a_signal_ends_a_waiting_read),      TEST(standard_input_from_ffmpeg),
+        TEST(a_wait_gives_up_and_loses_nothing), TEST(a_signal_ends_a_waiting_read),
+        TEST(standard_input_from_ffmpeg),
     };
     return RUN_IN_SCRATCH(tests, argc, argv);
 }
