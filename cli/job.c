@@ -80,10 +80,6 @@ static int aim(const struct request *request, yf_job *job)
         memcpy(job->warp.matrix, warp.matrix, sizeof warp.matrix);
         job->warp.direction = warp.direction;
     }
-    static const int32_t zero;
-    for (size_t i = 0; i < sizeof *job; i += sizeof zero)
-        if (request->is_given[i] && !memcmp((const char *)&request->job + i, &zero, sizeof zero))
-            memset((char *)job + i, 0, sizeof zero);
     return 0;
 }
 
@@ -117,7 +113,7 @@ static int check_colour(const struct request *request, const yf_job *job)
     const yf_image *asked = &request->job.dst;
     const yf_format_info *info = yf_format_describe(job->dst.format);
     if (info->model == YF_MODEL_RGB &&
-        (asked->matrix || asked->range || request->out_siting != UNSET))
+        (asked->matrix || asked->range || job->given & YF_GIVEN_SITING))
         return wrong_usage("--out-matrix, --out-range and --out-siting apply to YUV, not to %s",
                            info->name);
 
@@ -158,10 +154,6 @@ int make_job(const struct request *request, const yf_image *decoded, const yf_ou
     yf_error error;
     if (yf_job_complete_for(job, output, &error) != YF_OK)
         return library_failure(&error);
-    if (request->out_siting != UNSET)
-        job->dst.siting = (yf_siting)request->out_siting;
-    if (request->out_fields != UNSET)
-        job->dst.fields = (yf_fields)request->out_fields;
 
     status = request->coded_size.first ? fill_coded_surface(request->coded_size, job) : 0;
     if (status)

@@ -89,8 +89,8 @@ static const struct flag flags[] = {
      "rgb24, bgra, nv12, p010le...: see `yuvfuse formats`"},
     {"out-matrix", &matrix_choice, AT(job.dst.matrix), NULL, "default: a YUV source's, or bt709"},
     {"out-range", &range_choice, AT(job.dst.range), NULL, "default: a YUV source's, or limited"},
-    {"out-siting", &siting_choice, AT(out_siting), NULL, "default: a YUV source's, or left"},
-    {"out-fields", &fields_choice, AT(out_fields), NULL,
+    {"out-siting", &siting_choice, AT(job.dst.siting), NULL, "default: a YUV source's, or left"},
+    {"out-fields", &fields_choice, AT(job.dst.fields), NULL,
      "default: the source's, if its rows stay in place"},
     {"out-aspect", &ratio_value, AT(out_aspect), "W:H", "the shape of an output pixel"},
     {"out-rate", &ratio_value, AT(out_rate), "RATE", "the frame rate that the file states"},
@@ -295,15 +295,15 @@ static struct tensor over_preset(struct tensor given, const yf_preset *preset)
 
 static void mark_given(struct request *request, const bool *given)
 {
-    for (int i = 0; i < FLAGS; i++) {
-        const struct value_kind *kind = flags[i].kind;
-        const size_t at = flags[i].field - AT(job);
-        const size_t words = kind == &triple_value || kind == &colour_value ? 3 : 1;
-        if (given[i] && at < sizeof(yf_job))
-            memset(request->is_given + at, true, 4 * words);
-    }
-    memset(request->is_given + offsetof(yf_job, pad_kind), request->is_given[offsetof(yf_job, pad)],
-           4);
+    static const struct {
+        const char *name;
+        yf_given bit;
+    } zeros[] = {{"fit", YF_GIVEN_FIT},           {"anchor", YF_GIVEN_ANCHOR},
+                 {"border", YF_GIVEN_BORDER},     {"chroma", YF_GIVEN_CHROMA},
+                 {"pad", YF_GIVEN_PAD},           {"mean", YF_GIVEN_MEAN},
+                 {"out-siting", YF_GIVEN_SITING}, {"out-fields", YF_GIVEN_FIELDS}};
+    for (size_t i = 0; i < sizeof zeros / sizeof *zeros; i++)
+        request->job.given |= given[find_flag(zeros[i].name)] ? zeros[i].bit : 0;
 }
 
 static yf_format tensor_format(struct tensor tensor, yf_format otherwise)
@@ -385,8 +385,6 @@ int parse_request(enum command command, int argc, char **argv, struct request *r
         .fields = UNSET,
         .transfer = UNSET,
         .plane = UNSET,
-        .out_siting = UNSET,
-        .out_fields = UNSET,
     };
     bool given[FLAGS] = {0};
     int status = read_options(command, argc, argv, request, given);

@@ -45,7 +45,6 @@ struct request {
 
     const yf_preset *preset;
     yf_job job;
-    bool is_given[sizeof(yf_job)]; /* by byte of `job`, so that a zero can override the preset */
     struct pair size, coded_size;
     struct numbers warp, warp_box, warp_quad, landmarks, landmarks_to;
     const char *boxes, *warps; /* files */
@@ -54,7 +53,6 @@ struct request {
 
     yf_output output;
     struct tensor tensor;
-    int32_t out_siting, out_fields;
     struct pair out_aspect, out_rate;
     const char *metadata;
 

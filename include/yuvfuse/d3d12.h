@@ -10,9 +10,8 @@
 extern "C" {
 #endif
 
-/* `queue` is the direct queue on which you use the textures. NULL on failure. `options` may be
- * NULL.
- */
+/* `queue` is the direct queue on which you use the textures.
+ * NULL on failure. `options` may be NULL. */
 YF_API yf_bridge *yf_d3d12_bridge(ID3D12CommandQueue *queue, const yf_bridge_options *options,
                                   yf_error *error);
 
@@ -24,8 +23,7 @@ YF_API yf_textures *yf_d3d12_import(yf_bridge *bridge, yf_format format,
                                     ID3D12Resource *const *planes, D3D12_RESOURCE_STATES state,
                                     yf_error *error);
 
-/* Adds no reference; NULL if there is no such plane. Ours are in the state PIXEL_SHADER_RESOURCE.
- */
+/* Adds no reference; NULL if there is no such plane. Ours are in PIXEL_SHADER_RESOURCE state. */
 YF_API ID3D12Resource *yf_d3d12_plane(const yf_textures *textures, int plane);
 
 #ifdef __cplusplus

@@ -17,8 +17,7 @@ extern "C" {
  * for chroma pairs, of 8 or 16 bits like the format; or CL_RGBA or CL_BGRA of 8 bits. It may be
  * normalised or unsigned. The planes of one yf_image are all buffers or all images. */
 
-/* yf_image_surface, `offset` bytes into a buffer, or in one CL_R image that holds all the planes.
- */
+/* yf_image_surface, `offset` bytes into a buffer, or in one CL_R image that has every plane. */
 YF_API yf_image yf_opencl_surface(yf_format format, int32_t width, int32_t height, cl_mem memory,
                                   int64_t offset, int64_t pitch, int32_t coded_height);
 

@@ -27,7 +27,7 @@ YF_API yf_status yf_job_preset_sized(yf_job *job, size_t job_size, const char *n
                                      const yf_point *points, size_t count, yf_error *error);
 
 /* Fills in what `job` leaves at zero, from dst's format and size to the normalisation. To override
- * a setting with zero, set it afterwards. An integer dst gets plain codes.
+ * a setting with zero, name it in job->given. An integer dst gets plain codes.
  *
  * The job then suits any source. The exceptions read job->src, which needs no planes: yolo-rect and
  * paddle-det, whose size follows the source's and is at most dst's, and paddle-rec without points.

@@ -31,6 +31,7 @@ typedef struct yf_vulkan_texture {
     VkImage image;
     VkImageUsageFlags usage; /* a copy or an upload needs both kinds of transfer */
     VkImageLayout layout;    /* in which you leave it for an acquire, and find it after a release */
+    VkImageView view;        /* of textures that we created; an import needs none */
 
     /* Only if the image and its memory were created for export as an opaque file descriptor. */
     VkDeviceMemory memory;
@@ -38,7 +39,6 @@ typedef struct yf_vulkan_texture {
     int32_t is_dedicated;
 
     int32_t reserved[9];
-    VkImageView view; /* of textures that we created; an import needs none */
 } yf_vulkan_texture;
 
 /* Your images, one for each plane, with the texels that yf_textures_create describes. While they

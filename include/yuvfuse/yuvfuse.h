@@ -211,6 +211,19 @@ typedef enum yf_tonemap {
     YF_TONEMAP_SDR, /* a PQ or HLG source becomes BT.709; an SDR source is left alone */
 } yf_tonemap;
 
+/* yf_job_complete and yf_job_preset fill in what a job leaves at zero. These bits of yf_job.given
+ * say that a zero is meant, for the settings where it is a choice like any other. */
+typedef enum yf_given {
+    YF_GIVEN_FIT = 1,
+    YF_GIVEN_ANCHOR = 2,
+    YF_GIVEN_BORDER = 4,
+    YF_GIVEN_CHROMA = 8,
+    YF_GIVEN_PAD = 16,
+    YF_GIVEN_MEAN = 32,
+    YF_GIVEN_SITING = 64,  /* of dst */
+    YF_GIVEN_FIELDS = 128, /* of dst */
+} yf_given;
+
 typedef struct yf_job {
     yf_image src, dst;
 
@@ -236,6 +249,8 @@ typedef struct yf_job {
     /* A fit that covers keeps only this much of what it would show: 0.875 resizes to 256 for 224.
      * Default: 1 */
     float cover_fraction;
+
+    uint64_t given; /* yf_given bits */
 } yf_job;
 
 YF_API yf_status yf_job_complete_sized(yf_job *job, size_t job_size, yf_error *error);
@@ -246,7 +261,7 @@ YF_API yf_status yf_job_complete_sized(yf_job *job, size_t job_size, yf_error *e
  *   size     that of the crop or the upright source, with its pixel shape; given one side, the
  *            other keeps the picture's shape
  *   colour   a YUV source's matrix, range and siting; from RGB, or after tone mapping, BT.709,
- *            limited, left. To insist on left siting, which is zero, set it afterwards
+ *            limited, left
  *
  * Transfer, primaries and field order follow the source where the job leaves them intact. */
 static inline yf_status yf_job_complete(yf_job *job, yf_error *error)

@@ -13,6 +13,7 @@ MEMORY_HOST, MEMORY_DEVICE = 1, 2
 MODEL_RGB, MODEL_YUV, MODEL_GRAY, MODEL_UV = range(4)
 SRC_TO_DST, DST_TO_SRC = 1, 2
 ITEM_BOX, ITEM_AFFINE, ITEM_PERSPECTIVE = range(3)
+GIVEN = {"fit": 1, "anchor": 2, "border": 4, "chroma": 8, "pad": 16, "mean": 32}
 MAX_SIDE, MAX_JOBS = 32768, 65536
 
 
@@ -67,6 +68,7 @@ Job = struct(
     denormalize=Normalization,
     **ints("tonemap visible_width visible_height"),
     cover_fraction=c_float,
+    given=ctypes.c_uint64,
 )
 Point = struct("yf_point", x=c_double, y=c_double)
 Box = struct("yf_box", x0=c_double, y0=c_double, x1=c_double, y1=c_double)

@@ -80,8 +80,9 @@ static void complete_colour(yf_job *job)
     const yf_image *like = is_kept ? src : &hd;
     dst->matrix = dst->matrix ? dst->matrix : like->matrix;
     dst->range = dst->range ? dst->range : like->range;
-    dst->siting = dst->siting ? dst->siting : like->siting;
-    if (!dst->fields && keeps_rows(job))
+    if (!dst->siting && !(job->given & YF_GIVEN_SITING))
+        dst->siting = like->siting;
+    if (!dst->fields && !(job->given & YF_GIVEN_FIELDS) && keeps_rows(job))
         dst->fields = src->fields;
 }
 

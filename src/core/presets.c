@@ -184,36 +184,29 @@ const yf_preset *yf_preset_by_name(const char *name)
 /* ---- Filling in a job ---- */
 
 #define FILL(field, value) ((field) = (field) ? (field) : (value))
+#define FILL_UNLESS(bit, field, value) FILL(field, job->given &(bit) ? 0 : (value))
 
 static bool is_set(const float three[3]) { return three[0] != 0 || three[1] != 0 || three[2] != 0; }
-
-/* Of red, green or blue, among the three in memory. */
-static int channel_of(yf_format format, int component)
-{
-    const yf_component *all = yf_format_describe(format)->component, own = all[component];
-    int before = 0;
-    for (int c = 0; c < 3; c++)
-        before += all[c].plane * 256 + all[c].offset < own.plane * 256 + own.offset;
-    return before;
-}
 
 /* A channel keeps its statistics when the order of channels is overridden. */
 static void fill_values(const recipe *r, const yf_format_info *dst, yf_job *job)
 {
     yf_normalization *n = &job->normalize;
-    const bool has_mean = is_set(n->mean), has_std = is_set(n->std);
+    const bool has_mean = is_set(n->mean) || job->given & YF_GIVEN_MEAN;
+    const bool has_std = is_set(n->std);
     const bool is_float = yf_type_is_float((int32_t)dst->dtype);
-    if (!is_set(job->pad) && !job->pad_kind) {
+    if (!is_set(job->pad) && !job->pad_kind && !(job->given & YF_GIVEN_PAD)) {
         job->pad[0] = job->pad[1] = job->pad[2] = r->pad;
         job->pad_kind = is_float ? r->pad_kind : YF_PAD_RGB;
     }
     if (!is_float)
         return;
     FILL(n->scale, r->normalize.scale);
-    for (int c = 0; c < 3; c++) {
-        const bool is_gray = dst->model == YF_MODEL_GRAY; /* which takes green's */
-        const int to = is_gray ? c : channel_of(job->dst.format, c);
-        const int from = is_gray ? 1 : channel_of(r->about.format, c);
+    const yf_order ours = yf_memory_order(r->about.format),
+                   asked = yf_memory_order(job->dst.format);
+    for (int to = 0; to < 3; to++) {
+        const int colour = dst->model == YF_MODEL_GRAY ? 1 : asked.component[to]; /* green's */
+        const int from = ours.component[colour]; /* RGB and BGR are their own inverses */
         n->mean[to] = has_mean ? n->mean[to] : r->normalize.mean[from];
         n->std[to] = has_std ? n->std[to] : r->normalize.std[from];
     }
@@ -224,8 +217,8 @@ static yf_status fill(const recipe *r, const yf_point *points, yf_job *job, yf_e
     FILL(job->dst.format, r->about.format);
     FILL(job->dst.width, r->width);
     FILL(job->dst.height, r->height);
-    FILL(job->chroma, YF_CHROMA_REPEAT);
-    FILL(job->warp.border, r->border);
+    FILL_UNLESS(YF_GIVEN_CHROMA, job->chroma, YF_CHROMA_REPEAT);
+    FILL_UNLESS(YF_GIVEN_BORDER, job->warp.border, r->border);
     const yf_format_info *dst = yf_format_describe(job->dst.format);
     if (!dst)
         return yf_reject(error, "dst.format is %d, which is not a format", job->dst.format);
@@ -239,8 +232,8 @@ static yf_status fill(const recipe *r, const yf_point *points, yf_job *job, yf_e
     FILL(job->filter, r->filter);
     if (job->placed.is_set)
         return YF_OK;
-    FILL(job->fit, r->fit);
-    FILL(job->anchor, r->anchor);
+    FILL_UNLESS(YF_GIVEN_FIT, job->fit, r->fit);
+    FILL_UNLESS(YF_GIVEN_ANCHOR, job->anchor, r->anchor);
     FILL(job->cover_fraction, r->cover_fraction);
     return r->aim ? r->aim(job, points, error) : YF_OK;
 }

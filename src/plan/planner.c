@@ -122,9 +122,9 @@ static int place_in_memory(yf_component component)
     return (component.plane << 16) + (component.offset << 8) - component.shift;
 }
 
-static yf_order memory_order(const yf_image *image)
+yf_order yf_memory_order(yf_format format)
 {
-    const yf_format_info *info = yf_format_describe(image->format);
+    const yf_format_info *info = yf_format_describe(format);
     const int first = info->model == YF_MODEL_RGB ? 0 : 1;
     yf_order order = {{0, 1, 2}};
     for (int c = first; c < 3 && info->model != YF_MODEL_GRAY; c++) {
@@ -245,8 +245,8 @@ static void plan_pass(const yf_job *job, const yf_items *items, int32_t slots, y
 {
     const bool has_alpha = yf_format_describe(job->src.format)->has_alpha &&
                            yf_format_describe(job->dst.format)->has_alpha;
-    const yf_order dst = memory_order(&job->dst);
-    const yf_order src = slots == YF_SLOTS_CHROMA ? dst : memory_order(&job->src);
+    const yf_order dst = yf_memory_order(job->dst.format);
+    const yf_order src = slots == YF_SLOTS_CHROMA ? dst : yf_memory_order(job->src.format);
     *pass = (yf_pass){
         .src = surface_of(&job->src, src, slots | (has_alpha ? YF_SLOTS_ALPHA : 0)),
         .dst = surface_of(&job->dst, dst, slots | YF_SLOTS_ALPHA),
@@ -348,7 +348,7 @@ int yf_plan_edges(const yf_job *job, yf_pass passes[YF_MAX_EDGE_PASSES])
     int count = 0;
     for (int chroma = 0; chroma <= is_yuv; chroma++) {
         const int32_t yuv_slots = chroma ? YF_SLOTS_CHROMA : YF_SLOTS_LUMA;
-        const yf_surface surface = surface_of(&job->dst, memory_order(&job->dst),
+        const yf_surface surface = surface_of(&job->dst, yf_memory_order(job->dst.format),
                                               is_yuv ? yuv_slots : YF_SLOTS_COLOR | YF_SLOTS_ALPHA);
         const int32_t across = chroma * info->chroma_shift_x, down = chroma * info->chroma_shift_y;
         const int32_t visible[2] = {yf_subsampled(width, across), yf_subsampled(height, down)};

@@ -39,12 +39,14 @@ bool yf_warp_matrices(const yf_warp *warp, yf_mat3 *to_src, yf_mat3 *to_dst);
 
 const char *yf_filter_name(int32_t filter);
 
-/* ---- color.c ---- */
-
 /* Which component of its format each colour slot holds. */
 typedef struct yf_order {
     int component[3];
 } yf_order;
+
+yf_order yf_memory_order(yf_format format);
+
+/* ---- color.c ---- */
 
 bool yf_is_normalized(const yf_normalization *normalization);
 bool yf_has_limited_range(const yf_image *image);

@@ -20,7 +20,7 @@ yf_status yf_job_complete_for_sized(yf_job *given, size_t job_size, const yf_out
         yf_format_describe(dst->format)->model == YF_MODEL_YUV) {
         dst->matrix = asked.matrix ? asked.matrix : YF_MATRIX_BT601;
         dst->range = asked.range ? asked.range : YF_RANGE_FULL;
-        dst->siting = asked.siting ? asked.siting : YF_SITING_CENTER;
+        dst->siting = asked.siting || job.given & YF_GIVEN_SITING ? asked.siting : YF_SITING_CENTER;
         dst->fields = asked.fields;
     }
     memcpy(given, &job, FFMIN(job_size, sizeof job));

@@ -136,6 +136,27 @@ static void settings_of_the_job_stand(NO_STATE)
     assert_true(job.normalize.scale == 0 && job.normalize.mean[0] == 0);
 }
 
+static void zeros_that_are_given_stand(NO_STATE)
+{
+    const yf_job given = {bare_image(YF_FORMAT_NV12, 160, 90),
+                          .given = YF_GIVEN_FIT | YF_GIVEN_ANCHOR | YF_GIVEN_BORDER |
+                                   YF_GIVEN_CHROMA | YF_GIVEN_PAD | YF_GIVEN_MEAN};
+    for (size_t i = 0; yf_preset_at(i); i++) {
+        const yf_job job = preset_for(yf_preset_at(i)->name, given, NULL, 0);
+        assert_true(!job.fit && !job.anchor && !job.warp.border && !job.chroma && !job.pad_kind);
+        assert_true(job.pad[1] == 0 && job.normalize.mean[1] == 0 && job.normalize.scale != 0);
+    }
+    /* A stretched picture has no padding to trim. */
+    assert_int_equal(preset_for("yolo-rect", given, NULL, 0).dst.height, 640);
+
+    yf_job job = {given.src, .dst.format = YF_FORMAT_NV12};
+    job.src.siting = YF_SITING_CENTER;
+    job.src.fields = YF_TOP_FIELD_FIRST;
+    job.given = YF_GIVEN_SITING | YF_GIVEN_FIELDS;
+    assert_int_equal(yf_job_complete(&job, NULL), YF_OK);
+    assert_true(job.dst.siting == YF_SITING_LEFT && job.dst.fields == YF_PROGRESSIVE);
+}
+
 static void mistakes_are_named(NO_STATE)
 {
     const yf_point same[5] = {0};
@@ -165,6 +186,7 @@ int main(int argc, char **argv)
         TEST(every_preset_runs),
         TEST(text_keeps_its_shape_and_is_turned_if_tall),
         TEST(settings_of_the_job_stand),
+        TEST(zeros_that_are_given_stand),
         TEST(mistakes_are_named),
     };
     return RUN_ON_DEVICE(tests, argc, argv);
