@@ -9,7 +9,8 @@ from ._batch import Batch
 from ._devices import HOST, Block, open_context
 from ._frames import Part, Source, gather
 from ._images import packed_layout
-from ._settings import Plan, Settings, freeze, plan
+from ._plans import Plan, plan
+from ._settings import Settings, freeze
 
 
 def make_batch(

@@ -3,7 +3,7 @@
 import ctypes
 import functools
 import os
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from . import _core
 from ._core import call, library
@@ -17,7 +17,8 @@ _NAMES = {2: "cuda", 10: "hip", 13: "cuda"}  # any other memory is the host's
 SPARE_BLOCKS = 4
 
 
-class DeviceInfo(NamedTuple):
+@dataclass(frozen=True)
+class DeviceInfo:
     name: str
     usable: bool
     description: str

@@ -7,7 +7,7 @@ from typing import Any, Unpack
 
 import numpy as np
 
-from . import _boxes, _core, _settings
+from . import _boxes, _core, _plans, _settings
 from ._arrays import Array, Call, Stream, View, as_numbers, compacted, namespace_of
 from ._batch import Batch
 from ._convert import make_batch, run
@@ -67,7 +67,7 @@ def item_transform(job: Any, seen_in: bytes | None, values: Any) -> bytes:
             job.crop = _settings.rect(
                 "box", tuple(math.floor(e + 0.5) for e in (box.x0, box.y0, box.x1, box.y1))
             )
-        return _settings.transform_of(job)
+        return _plans.transform_of(job)
     except (ValueError, OverflowError):
         return NOWHERE
 
@@ -128,7 +128,7 @@ def run_items(
         items.box_transforms = (_core.Transform * len(images)).from_buffer_copy(b"".join(seen_in))
     context = work.begin(*where)
     blank = part_of_image(_core.Image.from_buffer_copy(images[0]))[0].image
-    plan = _settings.plan(frozen, blank, out[1] if out else None, context.place, direction)
+    plan = _plans.plan(frozen, blank, out[1] if out else None, context.place, direction)
     job = _core.Job.from_buffer_copy(plan.job)
     if job.placed.is_set:
         raise ValueError(f"the preset {settings['preset']} takes whole frames, or corners by align")
@@ -231,6 +231,10 @@ def c_points(rows: Any) -> Any:
     return (_core.Point * len(rows))(*map(tuple, rows))
 
 
+def warp_of_landmarks(found: Any, wanted: Any, *size: int) -> Any:
+    return library.yf_warp_from_landmarks(found, wanted, len(found))
+
+
 def align(
     source: Source,
     points: Array,
@@ -275,20 +279,20 @@ def align(
     parts, plans = [frames[index] for index in indices], []
     for part, own in zip(parts, map(c_points, sets), strict=True):
         if is_presets:
-            job = _settings.make_job(frozen, part[0].image, layout, place, points=own)
-        else:
-            job = _settings.make_job(frozen, part[0].image, layout, place, _core.SRC_TO_DST)
-            found = (
-                library.yf_warp_from_quad(own, job.dst.width, job.dst.height)
-                if target is None
-                else library.yf_warp_from_landmarks(own, c_points(target), len(own))
-            )
-            job.warp.matrix, job.warp.direction = found.matrix, found.direction
-        plans.append(_settings.plan_of(job, frozen, layout))
+            plans.append(_plans.make_plan(frozen, part[0].image, layout, place, points=own))
+            continue
+        aim = (
+            functools.partial(library.yf_warp_from_quad, own)
+            if target is None
+            else functools.partial(warp_of_landmarks, own, c_points(target))
+        )
+        plans.append(
+            _plans.make_plan(frozen, part[0].image, layout, place, _core.SRC_TO_DST, None, aim)
+        )
     if not plans:
         return make_batch(
             work,
-            _settings.plan(frozen, frames[0][0].image, layout, place, _core.SRC_TO_DST),
+            _plans.plan(frozen, frames[0][0].image, layout, place, _core.SRC_TO_DST),
             view,
             0,
             list,

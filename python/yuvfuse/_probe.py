@@ -1,22 +1,23 @@
 """What a video is."""
 
-import os
+from contextlib import closing
+from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, NamedTuple, get_args
+from typing import get_args
 
-from . import _video, _words
-from ._core import call
+from . import _words
+from ._arrays import Call
+from ._decoders import Decoders, Name, input_named
 
-Name = str | os.PathLike[str]
-
-_GUESSES = ("matrix", "range", "siting", "transfer", "primaries", "aspect", "rotation", "fields")
+_GUESSES = ("matrix", "range", "siting", "transfer", "primaries", "aspect", "rotate", "fields")
 
 
-class VideoInfo(NamedTuple):
+@dataclass(frozen=True)
+class VideoInfo:
     width: int
     """Of the upright picture."""
     height: int
-    rotation: int
+    rotate: int
     """Clockwise, from the stored picture."""
     aspect: Fraction
     """The shape of an upright pixel."""
@@ -31,28 +32,21 @@ class VideoInfo(NamedTuple):
     range: _words.Range
     siting: _words.Siting
     transfer: _words.Transfer
+    primaries: _words.Primaries
     fields: _words.Fields
     guessed: tuple[str, ...]
     """The names of what the file does not say."""
-
-
-def c_string(value: Name) -> bytes:
-    if b"\0" in (encoded := os.fsencode(value)):
-        raise ValueError(f"{value!r} has a null character")
-    return encoded
-
-
-def input_named(name: Name, ffmpeg_options: dict[str, object] | None, timeout: float | None) -> Any:
-    options = ",".join(f"{key}='{value}'" for key, value in (ffmpeg_options or {}).items())
-    return _video.Input(c_string(name), c_string(options) or None, timeout or 0)
 
 
 def probe(
     path: Name, *, ffmpeg_options: dict[str, object] | None = None, timeout: float | None = None
 ) -> VideoInfo:
     """Describes a video, by its container and its first frame."""
-    info = _video.Info()
-    call(_video.load().yf_probe, input_named(path, ffmpeg_options, timeout), info)
+    work = Call(None)
+    work.begin("cpu", 1)
+    inputs = [input_named(path, ffmpeg_options, timeout)]
+    with closing(Decoders(work, inputs, 0, 1)) as decoders:  # yf_probe cannot be interrupted
+        info = decoders.info()
     image = info.image
     way = -1 if image.orientation % 2 else 1
     width, height = (image.width, image.height)[::way]
@@ -71,6 +65,7 @@ def probe(
         get_args(_words.Range)[image.range],
         get_args(_words.Siting)[image.siting],
         get_args(_words.Transfer)[image.transfer],
+        get_args(_words.Primaries)[image.primaries],
         get_args(_words.Fields)[image.fields],
         tuple(name for bit, name in enumerate(_GUESSES) if info.guessed >> bit & 1),
     )

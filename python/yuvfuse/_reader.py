@@ -3,78 +3,20 @@
 import ctypes
 import itertools
 import os
-import threading
-import warnings
 import weakref
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, Self, Unpack
 
-from . import _core, _settings, _video, _words
+from . import _core, _plans, _settings, _video, _words
 from ._arrays import Call, Stream
 from ._batch import Batch
 from ._convert import run
-from ._core import call
-from ._frames import Decoded, Notice, part_of_image
-from ._probe import Name, input_named
+from ._decoders import Decoders, Name, input_named
+from ._frames import Decoded, part_of_image
 from ._settings import Frozen, Settings
 from ._words import value_of, whole
 
 MOST_INDEX = 2**62
-
-
-class Decoders:
-    """A yf_reader. It is apart from Reader so that it can be closed once that is gone."""
-
-    def __init__(self, work: Call, inputs: list[Any], decoder: int, threads: int) -> None:
-        self.library, self.work, self.process = _video.load(), work, os.getpid()
-        self.lock, self.lent = threading.Lock(), list[Decoded]()
-        self.problems: dict[int, str] = {}
-        notices = self.notices = list[tuple[int, int, bytes]]()
-        self.notify = _video.Notify(lambda user, *notice: notices.append(notice))
-        options = _video.ReaderOptions(self.notify, decoder=decoder, threads=threads)
-        self.handle = call(
-            self.library.yf_reader_open,
-            work.context.handle,
-            (_video.Input * len(inputs))(*inputs),
-            len(inputs),
-            options,
-        )
-
-    def recall(self) -> None:
-        while self.lent:
-            self.lent.pop().parts = []
-
-    def read(self, frames: Any) -> int:
-        if self.process != os.getpid():
-            raise RuntimeError("a reader cannot go to a forked process: call read() there")
-        count = ctypes.c_size_t()
-        try:
-            with self.lock:
-                self.recall()
-                if self.handle:
-                    call(
-                        self.library.yf_read_sources,
-                        self.handle,
-                        frames,
-                        len(frames),
-                        count,
-                        self.work.stream,
-                    )
-        finally:
-            while self.notices:
-                kind, index, message = self.notices.pop(0)
-                if kind in (_video.NOTICE_DAMAGED, _video.NOTICE_FAILED):
-                    self.problems[index] = _core.text(message)
-                warnings.warn(_core.text(message), Notice, stacklevel=3)
-        return count.value
-
-    def close(self) -> None:
-        if self.process == os.getpid():
-            self.library.yf_reader_cancel(self.handle)
-            with self.lock:
-                self.recall()
-                self.library.yf_reader_close(self.handle)
-                self.handle = None
 
 
 class Reader(Iterator[Batch]):
@@ -116,7 +58,7 @@ class Reader(Iterator[Batch]):
         work, batches = self._decoders.work, []
         place = work.context.place
         parts = [part_of_image(frame.src) for frame in frames]
-        plans = [_settings.plan(self._settings, strip.image, None, place) for strip, _ in parts]
+        plans = [_plans.plan(self._settings, strip.image, None, place) for strip, _ in parts]
         for _, group in itertools.groupby(range(len(frames)), lambda i: plans[i].output):
             members = list(group)
             span = slice(members[0], members[-1] + 1)
@@ -180,7 +122,7 @@ def read(
     the rest. `matrix`, `range`, `siting` and `rotate` replace the file's tags. One input of several
     that fails is a Notice, and the others go on.
     """
-    library, frozen = _video.load(), _settings.freeze(settings)
+    frozen = _settings.freeze(settings)
     _settings.check(frozen)
     batch = whole("batch", batch, 1, _core.MAX_JOBS)
     for name, value in (("until", until), ("fps", fps), ("timeout", timeout)):
@@ -209,5 +151,5 @@ def read(
     decoders = Decoders(work, inputs, value_of("decoder", decoder, _words.Decoder), threads)
     reader = Reader(decoders, names, batch, frozen)
     if len(names) == 1:
-        call(library.yf_reader_info, decoders.handle, 0, _video.Info())
+        decoders.info()
     return reader

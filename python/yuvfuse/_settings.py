@@ -1,15 +1,12 @@
-"""What to make of a frame, and the job that does it."""
+"""The keywords that say what to make of a frame."""
 
 import functools
-import warnings
 from collections.abc import Sequence
-from typing import Any, NamedTuple, TypedDict
+from dataclasses import dataclass
+from typing import Any, TypedDict
 
-from . import _core, _images, _words
-from ._arrays import NUMBER_NAMES, Layout
-from ._core import JOB_SIZE, call, describe, library
-from ._devices import HOST, Place
-from ._frames import Notice
+from . import _core, _words
+from ._core import describe, library
 from ._words import value_of, whole
 
 Values = float | Sequence[float]
@@ -54,7 +51,8 @@ _PLAIN = (str, int, float)
 _LONG_NAMES = {"uint8": "u8", "int8": "i8", "float16": "f16", "bfloat16": "bf16", "float32": "f32"}
 
 
-class PresetInfo(NamedTuple):
+@dataclass(frozen=True)
+class PresetInfo:
     name: str
     description: str
     points: int
@@ -139,14 +137,12 @@ _FIELDS: dict[str, tuple[str, str, Any]] = {
 }
 
 
-def write_fields(job: Any, settings: dict[str, Any], only_zeros: bool) -> None:
+def write_fields(job: Any, settings: dict[str, Any]) -> None:
     for name in settings.keys() & _FIELDS.keys():
         part, field, read = _FIELDS[name]
-        value = read(name, settings[name])
-        if not only_zeros or value in (0, (0, 0, 0)):
-            setattr(getattr(job, part) if part else job, field, value)
-    if "pad" in settings or "pad_value" in settings:
-        job.pad_kind = "pad_value" in settings
+        setattr(getattr(job, part) if part else job, field, read(name, settings[name]))
+        job.given |= _core.GIVEN.get(name, 0)
+    job.pad_kind = "pad_value" in settings
 
 
 def preset_format(name: object) -> int:
@@ -179,7 +175,7 @@ def check(frozen: Frozen) -> int:
     ]:
         if one in settings and other in settings:
             raise ValueError(f"{one} and {other} cannot be used together")
-    write_fields(_core.Job(), settings, False)
+    write_fields(_core.Job(), settings)
     words = tensor_words(settings)
     if "format" in settings:
         return _core.format_named(settings["format"])
@@ -187,108 +183,3 @@ def check(frozen: Frozen) -> int:
     return int(
         library.yf_tensor_format(*(value_of(n, words[n], kind) for n, kind in kinds.items()))
     )
-
-
-def strip_of_out(settings: dict[str, Any], out: Layout) -> _images.Strip:
-    if "format" in settings:
-        return _images.named(
-            (out,),
-            _core.format_named(settings["format"]),
-            settings.get("width"),
-            settings.get("height"),
-        )
-    if settings.get("dtype", NUMBER_NAMES.get(out[1])) != NUMBER_NAMES.get(out[1]):
-        raise ValueError(f"dtype is {settings['dtype']!r}, but out has another")
-    strip = _images.pixels(
-        out, tensor_words(settings)["channels"] == "bgr", settings.get("layout"), False
-    )
-    is_gray = describe(_core.Image.from_buffer_copy(strip.image).format).model == _core.MODEL_GRAY
-    if "channels" in settings and is_gray != (settings["channels"] == "gray"):
-        raise ValueError(f"channels is {settings['channels']!r}, but out has the shape {out[2]}")
-    return strip
-
-
-class Plan(NamedTuple):
-    job: bytes  # a yf_job without addresses
-    output: tuple[int, int, int]  # its format, width and height
-    slots: int | None  # of `out`, as Strip.frames
-    step: int  # from one slot to the next
-    transform: bytes  # a yf_transform
-    has_planes: bool = False  # the layout is CHW, which a gray format does not tell
-
-
-def make_job(
-    frozen: Frozen,
-    src: bytes,
-    out: Layout | None,
-    place: Place,
-    direction: int = 0,
-    points: Any = None,
-) -> Any:
-    """`place` is where a new result would lie. With a `direction` the job is the identity warp."""
-    settings, job = dict(frozen), _core.Job(_core.Image.from_buffer_copy(src))
-    job.dst.format = check(frozen)
-    if out:
-        job.dst = _core.Image.from_buffer_copy(strip_of_out(settings, out).image)
-    given_size = job.dst.width, job.dst.height
-    write_fields(job, settings, False)
-    if direction:
-        job.warp.matrix[::4], job.warp.direction = (1, 1, 1), direction
-    if "preset" in settings:
-        call(
-            library.yf_job_preset_sized,
-            job,
-            JOB_SIZE,
-            settings["preset"].encode(),
-            points,
-            len(points or ()),
-        )
-        write_fields(job, settings, True)
-    tonemap = value_of("tonemap", settings.get("tonemap", "auto"), _words.Tonemap)
-    is_deep_picture = _images.WORDS[describe(job.dst.format).dtype] in ((1, 16), (1, 32))
-    job.tonemap = tonemap == 1 or (tonemap == 2 and not is_deep_picture)
-    call(library.yf_job_complete_sized, job, JOB_SIZE)
-    dst = job.dst
-    if (
-        describe(dst.format).dtype == 0
-        and "dtype" not in settings
-        and not out
-        and settings.keys() & {"mean", "std"}
-    ):
-        warnings.warn(
-            "normalised values are rounded and clipped to u8: give a dtype", Notice, stacklevel=2
-        )
-    if not out:
-        dst.planes = _images.surface(dst.format, dst.width, dst.height).planes
-        dst.memory = _core.MEMORY_HOST if place == HOST else _core.MEMORY_DEVICE
-    elif given_size != (dst.width, dst.height):
-        raise ValueError(
-            f"out has the shape {out[2]}, but the width is {dst.width} and the height {dst.height}"
-        )
-    return job
-
-
-def transform_of(job: Any) -> bytes:
-    transform = _core.Transform()
-    call(library.yf_job_transform_sized, job, JOB_SIZE, transform)
-    return bytes(transform)
-
-
-def plan_of(job: Any, frozen: Frozen, out: Layout | None) -> Plan:
-    output = job.dst.format, job.dst.width, job.dst.height
-    if not out:
-        return Plan(
-            bytes(job),
-            output,
-            None,
-            library.yf_image_size(*output),
-            transform_of(job),
-            tensor_words(dict(frozen))["layout"] == "chw",
-        )
-    strip = strip_of_out(dict(frozen), out)
-    return Plan(bytes(job), output, strip.frames, strip.steps[0], transform_of(job))
-
-
-@functools.lru_cache(256)
-def plan(frozen: Frozen, src: bytes, out: Layout | None, place: Place, direction: int = 0) -> Plan:
-    return plan_of(make_job(frozen, src, out, place, direction), frozen, out)

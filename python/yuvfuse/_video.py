@@ -98,10 +98,10 @@ def load() -> ctypes.CDLL:
     library.yf_silence_ffmpeg()
     return declare(
         library,
-        yf_probe=(i32, POINTER(Input), POINTER(Info), error),
         yf_reader_open=(address, address, POINTER(Input), c_size_t, POINTER(ReaderOptions), error),
         yf_reader_info=(i32, address, c_size_t, POINTER(Info), error),
         yf_read_sources=(i32, address, POINTER(Frame), c_size_t, POINTER(c_size_t), address, error),
+        yf_reader_wait=(i32, address, c_size_t, c_double),
         yf_reader_cancel=(None, address),
         yf_reader_close=(None, address),
     )

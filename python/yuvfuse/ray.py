@@ -11,7 +11,7 @@ import ray
 import ray.data
 
 from . import _settings
-from ._probe import Name
+from ._decoders import Name
 from ._reader import read
 
 _log = logging.getLogger(__name__)

@@ -1,6 +1,9 @@
 import multiprocessing
 import os
 import pickle
+import signal
+import subprocess
+import sys
 import threading
 import time
 from pathlib import Path
@@ -53,7 +56,7 @@ def test_tags_are_probed_and_can_be_replaced(clip):
     assert not np.array_equal(read_all(clip, matrix="bt601"), read_all(clip))
     Path("a.mp4").write_bytes(clip.read_bytes())
     info = yuvfuse.probe(ffmpeg("-i a.mp4 -c copy -metadata:s:v rotate=270", "turned.mp4"))
-    assert (info.width, info.height, info.rotation) == (90, 160, 90)
+    assert (info.width, info.height, info.rotate) == (90, 160, 90)
 
 
 def test_a_new_size_begins_a_new_batch_unless_one_is_given():
@@ -159,3 +162,15 @@ def test_the_workers_of_a_data_loader(clip, method):
         Videos(clip), 2, num_workers=2, multiprocessing_context=method, timeout=120
     )
     assert np.array_equal(torch.cat(list(loader)), wanted)
+
+
+@pytest.mark.parametrize("call", ["probe(name)", "read(name)", "read([name, name]).__next__()"])
+def test_an_interrupt_ends_the_wait_for_a_stalled_input(call):
+    os.mkfifo("quiet")
+    program = f"""import os, signal, threading, yuvfuse
+signal.signal(signal.SIGINT, signal.default_int_handler)
+threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()
+name = "quiet"
+yuvfuse.{call}"""
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, timeout=60)
+    assert done.returncode == -signal.SIGINT and b"KeyboardInterrupt" in done.stderr
