@@ -37,7 +37,8 @@ endfunction()
 
 # The programs of core/ that take a device's name as their first argument.
 set(device_tests
-  allocation color contexts errors geometry items large layouts presets random warps workloads)
+  allocation color contexts curves errors geometry items large layouts presets random warps
+  workloads)
 
 # Registers them as <label>.<name>, with that CTest label. The device may be followed by
 # ENVIRONMENT <NAME=value>... and ONLY <name>...

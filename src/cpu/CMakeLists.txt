@@ -1,7 +1,7 @@
 yf_add_objects(yuvfuse_cpu
   backend.c kernel.c pool.c schedule.c
   bilinear.c convert.c encode.c planes.c resize.c warp.c
-  pipeline.c streams.c weights.c writer.c
+  curves.c pipeline.c streams.c weights.c writer.c
   rows_direct.c rows_float.c)
 target_include_directories(yuvfuse_cpu PRIVATE ..)
 # Neither flag changes a result. Without them, loops that compare floats do not vectorise.

@@ -3,35 +3,57 @@
 #define YF_CPU_LOOPS_COLOR_H
 
 #include "cpu/rows_float.h"
-#include "plan/tone.h"
 
-/* The curve is one long chain of dependent steps, which runs twice as fast with four vectors in
- * flight. Clang takes that as a hint. GCC does it for a loop that also fills a vector of bytes. */
-YF_INLINE void yf_tone_map_as(int32_t transfer, float *restrict c0, float *restrict c1,
-                              float *restrict c2, yf_tone tone, ptrdiff_t count)
+YF_INLINE float yf_brightest_at(float *const color[3], ptrdiff_t x)
 {
-    uint8_t bytes[YF_RUN + YF_SLACK];
-#ifdef __clang__
-#pragma clang loop interleave_count(4)
-#endif
-    for (ptrdiff_t x = 0; x < count; x++) {
-        const yf_color sdr = yf_tone_map(&tone, transfer, (yf_color){{c0[x], c1[x], c2[x]}});
-        c0[x] = sdr.c[0];
-        c1[x] = sdr.c[1];
-        c2[x] = sdr.c[2];
-        bytes[x] = (uint8_t)x;
-    }
-    YF_KEEP_STORES(bytes);
+    return yf_brightest((yf_color){{color[0][x], color[1][x], color[2][x]}});
 }
 
-static inline void yf_tone_map_row(float *const color[3], const yf_tone *tone, int32_t transfer,
-                                   ptrdiff_t count)
+YF_INLINE void yf_change_gamut(float *restrict c0, float *restrict c1, float *restrict c2,
+                               yf_tone tone, const float *gain, const float *most, ptrdiff_t count)
 {
+    for (ptrdiff_t x = 0; x < count; x++) {
+        const yf_color light = {{c0[x], c1[x], c2[x]}};
+        const float ratio = yf_at_most(most[x] / yf_at_least(yf_brightest(light), 1e-9F), gain[x]);
+        c0[x] = yf_unit(yf_dot(tone.gamut[0], light) * ratio);
+        c1[x] = yf_unit(yf_dot(tone.gamut[1], light) * ratio);
+        c2[x] = yf_unit(yf_dot(tone.gamut[2], light) * ratio);
+    }
+}
+
+/* yf_tone_map, in loops that are short enough for the processor to overlap their rounds. */
+static inline void yf_tone_map_row(float *const color[3], const yf_tone *tone, int32_t transfer,
+                                   const yf_shoulder *shoulder, ptrdiff_t count)
+{
+    float gain[YF_RUN + YF_SLACK], level[YF_RUN + YF_SLACK];
     count = (count + YF_GROUP - 1) & -YF_GROUP;
-    if (transfer == YF_TONE_PQ)
-        yf_tone_map_as(YF_TONE_PQ, color[0], color[1], color[2], *tone, count);
-    else
-        yf_tone_map_as(YF_TONE_HLG, color[0], color[1], color[2], *tone, count);
+    if (transfer == YF_TONE_PQ) {
+        for (ptrdiff_t x = 0; x < count; x++) {
+            gain[x] = 1.0F;
+            level[x] = yf_brightest_at(color, x);
+        }
+        for (int32_t i = 0; i < 3; i++)
+            for (ptrdiff_t x = 0; x < count; x++)
+                color[i][x] = yf_fitted_pq(color[i][x]);
+    } else {
+        for (int32_t i = 0; i < 3; i++)
+            for (ptrdiff_t x = 0; x < count; x++)
+                color[i][x] = yf_fitted_hlg(color[i][x]);
+        for (ptrdiff_t x = 0; x < count; x++) {
+            const yf_color scene = {{color[0][x], color[1][x], color[2][x]}};
+            gain[x] = yf_log2(yf_at_least(yf_dot(tone->luminance, scene), 1e-12F));
+        }
+        for (ptrdiff_t x = 0; x < count; x++) {
+            gain[x] = yf_exp2(0.2F * gain[x]) * (YF_HLG_PEAK_NITS / YF_SDR_WHITE_NITS);
+            level[x] = sqrtf(gain[x] * yf_brightest_at(color, x));
+        }
+    }
+    for (ptrdiff_t x = 0; x < count; x++)
+        level[x] = yf_shoulder_at(shoulder, level[x]);
+    yf_change_gamut(color[0], color[1], color[2], *tone, gain, level, count);
+    for (int32_t i = 0; i < 3; i++)
+        for (ptrdiff_t x = 0; x < count; x++)
+            color[i][x] = yf_fitted_sdr(color[i][x]);
 }
 
 static inline void yf_average_row(float *restrict out, const float *const in[3],

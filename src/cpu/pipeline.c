@@ -59,6 +59,8 @@ void yf_set_up_pipeline(yf_pipeline *pipeline, const yf_pass *pass, const yf_flo
                         yf_sampler *sample, yf_arena *arena)
 {
     *pipeline = (yf_pipeline){pass, rows, sample, scales_only(pass), stores_tensor(pass)};
+    if (pass->transfer != YF_TONE_NONE && arena->base)
+        pipeline->shoulder = yf_fit_shoulder(&pass->tone, pass->transfer);
     const int32_t averaged = yf_averages(pass) ? YF_SLOTS_CHROMA : 0;
     const size_t run = yf_min(pass->width, YF_RUN) + YF_SLACK;
     yf_set_up_writer(&pipeline->writer, pass, ~averaged, rows, arena);
@@ -139,7 +141,7 @@ static yf_values shade_border(const yf_pipeline *self, float *const in[YF_RUN_RO
         }
     }
     if (toned)
-        self->rows->tone_map(out, &pass->tone, pass->transfer, count);
+        self->rows->tone_map(out, &pass->tone, pass->transfer, &self->shoulder, count);
     for (int32_t i = 0; i < 3; i++) {
         const float border = pass->border[i];
         for (int32_t x = 0; x < count; x++) {
@@ -171,7 +173,7 @@ static yf_values shade_inside(const yf_pipeline *self, float *const in[YF_RUN_RO
     if (!self->scales_only)
         self->rows->transform(self->shaded, in, pass->decode, pass->clip, count);
     if (pass->transfer != YF_TONE_NONE)
-        self->rows->tone_map(self->shaded, &pass->tone, pass->transfer, count);
+        self->rows->tone_map(self->shaded, &pass->tone, pass->transfer, &self->shoulder, count);
     if (pass->mixes)
         self->rows->transform(self->shaded, self->shaded, pass->encode, false, count);
     for (int32_t i = 0; i < 3; i++) {

@@ -26,6 +26,7 @@ typedef struct yf_pipeline {
     yf_sampler *sample;
     bool scales_only;   /* each slot is a multiple of its own sample, plus a constant */
     bool stores_tensor; /* yf_float_rows.store_tensor does all that follows sampling */
+    yf_shoulder shoulder;
     yf_writer writer, chroma_writer;
     float *sampled[YF_RUN_ROWS], *shaded[4];
 

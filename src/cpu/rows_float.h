@@ -5,6 +5,7 @@
 
 #include <stddef.h>
 
+#include "cpu/curves.h"
 #include "cpu/streams.h"
 
 enum {
@@ -151,7 +152,8 @@ typedef struct yf_float_rows {
     void (*transform)(float *const out[3], float *const in[3], const float matrix[3][4], bool clip,
                       ptrdiff_t count);
 
-    void (*tone_map)(float *const color[3], const yf_tone *tone, int32_t transfer, ptrdiff_t count);
+    void (*tone_map)(float *const color[3], const yf_tone *tone, int32_t transfer,
+                     const yf_shoulder *shoulder, ptrdiff_t count);
 
     /* The sum of three rows, weighted by `down`, then averaged as `across` says. That reads
      * in[j][-1] to in[j][2 * count - 1] unless it is YF_KEEP. */

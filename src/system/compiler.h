@@ -6,12 +6,10 @@
 #define YF_ALWAYS_INLINE inline __attribute__((always_inline, unused))
 #define YF_COLD __attribute__((cold))
 #define YF_RARELY(condition) __builtin_expect(condition, 0)
-#define YF_KEEP_STORES(array) __asm__("" : : "m"(array))
 #else
 #define YF_ALWAYS_INLINE __forceinline
 #define YF_COLD
 #define YF_RARELY(condition) (condition)
-#define YF_KEEP_STORES(array) ((void)(array))
 #endif
 
 #if defined(__MINGW32__) && !defined(__clang__)
