@@ -1,6 +1,9 @@
-add_executable(yuvfuse-cli
-  convert.c interrupt.c items.c job.c lists.c main.c messages.c metadata.c options.c probe.c
+add_library(cli_commands STATIC
+  convert.c flags.c interrupt.c items.c job.c lists.c messages.c metadata.c options.c probe.c
   values.c)
-target_link_libraries(yuvfuse-cli PRIVATE yuvfuse-video bench_runner m)
+target_link_libraries(cli_commands PUBLIC yuvfuse-video bench_runner m)
+
+add_executable(yuvfuse-cli main.c)
+target_link_libraries(yuvfuse-cli PRIVATE cli_commands)
 set_target_properties(yuvfuse-cli PROPERTIES
   OUTPUT_NAME yuvfuse RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

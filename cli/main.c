@@ -1,4 +1,5 @@
 #include <errno.h>
+#include <locale.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -47,7 +48,7 @@ static int run_subcommand(const struct subcommand *sub, int argc, char **argv)
     int status = parse_request(sub->options, argc, argv, &request);
     if (!status && request.wants_help) {
         printf("Usage: yuvfuse %s %s\n%s.\n", sub->name, sub->arguments, sub->summary);
-        print_options(sub->options);
+        print_flags(sub->options);
         if (sub->options == CONVERT)
             printf("\nA choice about the output defaults to its first word, unless noted.\n%s",
                    EXAMPLES);
@@ -86,6 +87,8 @@ static int run(int argc, char **argv)
 
 int main(int argc, char **argv)
 {
+    setlocale(LC_CTYPE, "C.UTF-8");
+    setvbuf(stderr, NULL, _IOLBF, BUFSIZ); /* so that lines of several processes do not mix */
     const int status = run(argc, argv);
     if (!status && (fflush(stdout) || ferror(stdout)))
         return failure("standard output: %s", strerror(errno));

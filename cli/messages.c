@@ -1,12 +1,14 @@
 #include "messages.h"
 
 #include <inttypes.h>
+#include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
 #include <unistd.h>
+#include <wctype.h>
 
 #include "request.h"
 
@@ -16,10 +18,25 @@ static bool is_quiet, has_progress_line;
 
 void be_quiet(void) { is_quiet = true; }
 
+/* A file's name may hold anything, and must neither steer the terminal nor forge a line. */
+static void print_as_text(const char *text)
+{
+    for (int length; *text; text += length > 0 ? length : 1) {
+        wchar_t letter;
+        length = mbtowc(&letter, text, MB_CUR_MAX);
+        if (length > 0 && !iswcntrl(letter))
+            fwrite(text, 1, length, stderr);
+        else
+            fprintf(stderr, "\\x%02x", (unsigned char)*text);
+    }
+}
+
 static void print_line(const char *format, va_list arguments)
 {
+    char text[2 * PATH_MAX];
+    vsnprintf(text, sizeof text, format, arguments);
     fputs(has_progress_line ? "\r\033[Kyuvfuse: " : "yuvfuse: ", stderr);
-    vfprintf(stderr, format, arguments);
+    print_as_text(text);
     fputc('\n', stderr);
     has_progress_line = false;
 }
@@ -135,5 +152,6 @@ void show_progress(int64_t frames, int64_t total)
     } else {
         fprintf(stderr, "\rframe %" PRId64 ", %.1f fps\033[K", frames, rate);
     }
+    fflush(stderr);
     has_progress_line = true;
 }

@@ -1,17 +1,12 @@
-/* Turns arguments into a request, by a table of options. */
+/* Turns arguments into a request. */
 #ifndef CLI_OPTIONS_H
 #define CLI_OPTIONS_H
 
-#include "request.h"
-
-/* Bits, since an option may serve several. */
-enum command { CONVERT = 1, PROBE = 2, LIST = 4 };
+#include "flags.h"
 
 /* argv[0] is the command's name. Returns 0, or an exit status after printing why. Free the request
  * either way. */
 int parse_request(enum command command, int argc, char **argv, struct request *request);
 void free_request(struct request *request);
-
-void print_options(enum command command);
 
 #endif
