@@ -53,7 +53,10 @@ yf_status load_job(yf_job *job, const yf_job *given, size_t given_size, yf_error
 
 yf_status parse_options(AVDictionary **options, const char *text, yf_error *error)
 {
-    if (av_dict_parse_string(options, text, "=", ",", 0) < 0)
+    const int result = av_dict_parse_string(options, text, "=", ",", 0);
+    if (result == AVERROR(ENOMEM))
+        return out_of_memory(error);
+    if (result < 0)
         return reject(error, "the options \"%s\" are not of the form key=value,key=value", text);
     return YF_OK;
 }

@@ -116,7 +116,8 @@ static int open_url(yf_demuxer *demuxer, yf_place place, const char *url, AVDict
     demuxer->format->interrupt_callback = interrupt;
     demuxer->format->pb = demuxer->io;
     if (place == PLACE_FILE) {
-        av_dict_set(options, "pattern_type", "none", AV_DICT_DONT_OVERWRITE);
+        if (av_dict_set(options, "pattern_type", "none", AV_DICT_DONT_OVERWRITE) < 0)
+            return AVERROR(ENOMEM);
         demuxer->format->pb = demuxer->avif = avif_open_reordered(url);
     }
     return avformat_open_input(&demuxer->format, url, NULL, options);
@@ -144,8 +145,9 @@ static yf_status open_container(yf_demuxer *demuxer, yf_error *error)
     }
     if (status == YF_ERROR_IO && is_empty_file(name))
         status = fail(error, YF_ERROR_IO, "it is empty");
-    av_dict_set(&options, "pattern_type", NULL, 0);
     const AVDictionaryEntry *unused = av_dict_get(options, "", NULL, AV_DICT_IGNORE_SUFFIX);
+    if (unused && !strcmp(unused->key, "pattern_type"))
+        unused = av_dict_get(options, "", unused, AV_DICT_IGNORE_SUFFIX);
     if (status == YF_OK && unused)
         status = reject(error, "FFmpeg has no option \"%s\" for this input", unused->key);
     av_dict_free(&options);

@@ -16,15 +16,17 @@ struct yf_driver {
     CUevent fence;
 };
 
-static void enter(const yf_driver *gpu) { gpu->driver->cuCtxPushCurrent(gpu->context); }
-
-/* Passes on the result of the call that was made since `enter`. */
 static CUresult leave(const yf_driver *gpu, CUresult result)
 {
     CUcontext ours;
     gpu->driver->cuCtxPopCurrent(&ours);
     return result;
 }
+
+/* Calls a function with our context current, and gives the first failure. */
+#define IN_CONTEXT(gpu, function, ...)               \
+    ((gpu)->driver->cuCtxPushCurrent((gpu)->context) \
+         ?: leave(gpu, (gpu)->driver->function(__VA_ARGS__)))
 
 static yf_status check(const yf_driver *gpu, CUresult result, const char *action, yf_error *error)
 {
@@ -47,19 +49,16 @@ yf_status gpu_open(yf_driver **opened, yf_context *context, yf_error *error)
     gpu->context = device->native_context;
     if (cuda_load_functions(&gpu->driver, NULL) < 0)
         return fail(error, YF_ERROR_NO_DEVICE, "the CUDA driver lacks a function for video");
-    enter(gpu);
-    const CUresult result = gpu->driver->cuEventCreate(&gpu->fence, CU_EVENT_DISABLE_TIMING);
-    return check(gpu, leave(gpu, result), "create an event", error);
+    const CUresult result = IN_CONTEXT(gpu, cuEventCreate, &gpu->fence, CU_EVENT_DISABLE_TIMING);
+    return check(gpu, result, "create an event", error);
 }
 
 void gpu_close(yf_driver *gpu)
 {
     if (!gpu)
         return;
-    if (gpu->fence) {
-        enter(gpu);
-        leave(gpu, gpu->driver->cuEventDestroy(gpu->fence));
-    }
+    if (gpu->fence)
+        IN_CONTEXT(gpu, cuEventDestroy, gpu->fence);
     cuda_free_functions(&gpu->driver);
     free(gpu);
 }
@@ -67,17 +66,12 @@ void gpu_close(yf_driver *gpu)
 yf_status gpu_create_stream(yf_driver *gpu, void **stream, yf_error *error)
 {
     CUstream created = NULL;
-    enter(gpu);
-    const CUresult result = gpu->driver->cuStreamCreate(&created, CU_STREAM_NON_BLOCKING);
+    const CUresult result = IN_CONTEXT(gpu, cuStreamCreate, &created, CU_STREAM_NON_BLOCKING);
     *stream = created;
-    return check(gpu, leave(gpu, result), "create a stream", error);
+    return check(gpu, result, "create a stream", error);
 }
 
-void gpu_destroy_stream(yf_driver *gpu, void *stream)
-{
-    enter(gpu);
-    leave(gpu, gpu->driver->cuStreamDestroy(stream));
-}
+void gpu_destroy_stream(yf_driver *gpu, void *stream) { IN_CONTEXT(gpu, cuStreamDestroy, stream); }
 
 AVBufferRef *gpu_create_av_device(yf_driver *gpu, void *stream)
 {
@@ -94,19 +88,13 @@ AVBufferRef *gpu_create_av_device(yf_driver *gpu, void *stream)
 
 yf_status gpu_set_fence(yf_driver *gpu, void *stream, yf_error *error)
 {
-    enter(gpu);
-    const CUresult result = gpu->driver->cuEventRecord(gpu->fence, stream);
-    return check(gpu, leave(gpu, result), "record an event on the last read's stream", error);
+    const CUresult result = IN_CONTEXT(gpu, cuEventRecord, gpu->fence, stream);
+    return check(gpu, result, "record an event on the last read's stream", error);
 }
 
 bool gpu_passed_fence(yf_driver *gpu)
 {
-    enter(gpu);
-    return leave(gpu, gpu->driver->cuEventQuery(gpu->fence)) != CUDA_ERROR_NOT_READY;
+    return IN_CONTEXT(gpu, cuEventQuery, gpu->fence) == CUDA_SUCCESS;
 }
 
-void gpu_await_fence(yf_driver *gpu)
-{
-    enter(gpu);
-    leave(gpu, gpu->driver->cuEventSynchronize(gpu->fence));
-}
+void gpu_await_fence(yf_driver *gpu) { IN_CONTEXT(gpu, cuEventSynchronize, gpu->fence); }

@@ -119,6 +119,15 @@ static yf_status upload(void *state, const uint64_t *words, size_t count, uint64
     return yf_card_gpu.copy(card, table->device, (uintptr_t)table->pinned, count * 8, call);
 }
 
+/* Without its event a table seems idle, so then it must be. */
+static yf_status mark_in_use(const yf_driver *driver, const yf_table *table, const yf_call *call)
+{
+    const CUresult result = driver->record_event(table->done, call->stream);
+    if (result != CUDA_SUCCESS)
+        driver->synchronize(call->stream);
+    return yf_driver_status(driver, result, "record an event", call->error);
+}
+
 static yf_status launch(void *state, yf_variant variant, const uint32_t grid[3],
                         yf_launch *arguments, const yf_call *call)
 {
@@ -139,7 +148,7 @@ static yf_status launch(void *state, yf_variant variant, const uint32_t grid[3],
                                             YF_BLOCK_THREADS, 1, 1, 0, call->stream, NULL, extra),
                              "launch a kernel", error);
     if (arguments->table) /* even without a launch, the copy is under way */
-        YF_TRY_TO("record an event", driver->record_event(card->uploaded->done, call->stream));
+        YF_TRY(mark_in_use(driver, card->uploaded, call));
     return status;
 }
 

@@ -41,11 +41,14 @@ yf_status yf_cl_find_devices(yf_cl *cl, yf_cl_devices *devices, yf_error *error)
     if (count == 0)
         return yf_fail(error, YF_ERROR_NO_DEVICE, "no OpenCL driver finds a device");
 
+    int ranks[YF_CL_MAX_DEVICES];
+    for (int i = 0; i < count; i++)
+        ranks[i] = rank_of(cl, ids[i]);
     devices->count = 0;
     for (int rank = 0; rank < RANKS; rank++) {
         devices->gpus = devices->count;
         for (int i = 0; i < count; i++)
-            if (rank_of(cl, ids[i]) == rank)
+            if (ranks[i] == rank)
                 devices->ids[devices->count++] = ids[i];
     }
     return YF_OK;
@@ -83,21 +86,21 @@ yf_status yf_cl_describe(const yf_cl *cl, cl_device_id id, int ordinal, yf_devic
     char model[256] = "", version[256] = "";
     cl_device_type type;
     cl_uint vendor;
-    cl_device_fp_config doubles = 0;
+    cl_device_fp_config doubles;
     YF_TRY(YF_CL_GET(cl, error, clGetDeviceInfo, id, CL_DEVICE_NAME, model));
     YF_TRY(YF_CL_GET(cl, error, clGetDeviceInfo, id, CL_DEVICE_VERSION, version));
     YF_TRY(YF_CL_GET(cl, error, clGetDeviceInfo, id, CL_DEVICE_TYPE, type));
     YF_TRY(YF_CL_GET(cl, error, clGetDeviceInfo, id, CL_DEVICE_VENDOR_ID, vendor));
-    cl->clGetDeviceInfo(id, CL_DEVICE_DOUBLE_FP_CONFIG, sizeof doubles, &doubles, NULL);
     *nature = (yf_cl_nature){
         .is_nvidia = vendor == NVIDIA && strstr(version, "CUDA"), /* others drive its GPUs too */
         .is_cpu = (type & (CL_DEVICE_TYPE_GPU | CL_DEVICE_TYPE_CPU)) == CL_DEVICE_TYPE_CPU,
-        .has_doubles = doubles != 0,
     };
     const char *lack;
     YF_TRY(find_lack(cl, id, nature->is_cpu, &lack, error));
     if (lack)
         return yf_fail(error, YF_ERROR_NO_DEVICE, "%.128s %s", model, lack);
+    YF_TRY(YF_CL_GET(cl, error, clGetDeviceInfo, id, CL_DEVICE_DOUBLE_FP_CONFIG, doubles));
+    nature->has_doubles = doubles != 0;
     snprintf(device->description, sizeof device->description, "%.128s, %.10s%s%s", model, version,
              rank_of(cl, id) == NO_GPU ? ", not a GPU" : "",
              nature->has_doubles ? "" : ", no doubles");

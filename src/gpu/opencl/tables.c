@@ -9,7 +9,7 @@ enum { SMALLEST = 512 }; /* words */
 
 static bool is_idle(const yf_opencl *own, const yf_cl_table *table, const yf_call *call)
 {
-    cl_int status = CL_COMPLETE;
+    cl_int status = table->done ? CL_QUEUED : CL_COMPLETE;
     if (call->warm_up_only) /* a real run would find those of this one in flight */
         return table->reserved_for != own->runs + 1;
     if (table->done)
