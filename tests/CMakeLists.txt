@@ -37,8 +37,11 @@ endfunction()
 
 # The programs of core/ that take a device's name as their first argument.
 set(device_tests
-  allocation color contexts curves errors geometry items large layouts presets random warps
-  workloads)
+  color contexts curves errors geometry items large layouts presets random warps workloads)
+if(CMAKE_SYSTEM_NAME STREQUAL Linux)
+  list(APPEND device_tests allocation faults)
+  add_subdirectory(watch)
+endif()
 
 # Registers them as <label>.<name>, with that CTest label. The device may be followed by
 # ENVIRONMENT <NAME=value>... and ONLY <name>...
@@ -79,10 +82,10 @@ endif()
 if(YF_TEXTURES AND YF_CUDA)
   add_subdirectory(textures)
 endif()
-if(YF_HIP AND UNIX)
+if(YF_HIP AND TARGET test_watch)
   add_subdirectory(hip)
 endif()
-if(YF_OPENCL AND UNIX)
+if(YF_OPENCL AND TARGET test_watch)
   add_subdirectory(opencl)
 endif()
 if(UNIX)

@@ -1,8 +1,8 @@
 /* Contexts: devices, threads, and programs that were built against other versions. */
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "support/crowd.h"
 #include "support/draw.h"
 #include "support/items.h"
 
@@ -111,46 +111,7 @@ static void an_explanation_is_cut_to_fit(NO_STATE)
 
 /* ---- Threads ---- */
 
-enum { THREADS = 6, JOBS_EACH = 8, ROUNDS = 10 };
-
-typedef struct share {
-    const yf_job *jobs;
-    int failures;
-} share;
-
-static void *convert_share(void *argument)
-{
-    share *mine = argument;
-    for (int round = 0; round < ROUNDS; round++) {
-        const size_t split = round % JOBS_EACH;
-        mine->failures += yf_convert(context, mine->jobs, split, NULL, NULL) != YF_OK;
-        mine->failures +=
-            yf_convert(context, mine->jobs + split, JOBS_EACH - split, NULL, NULL) != YF_OK;
-    }
-    mine->failures += yf_wait(context, NULL, NULL) != YF_OK;
-    return NULL;
-}
-
-static void threads_can_share_a_context(NO_STATE)
-{
-    yf_job jobs[THREADS * JOBS_EACH];
-    for (size_t i = 0; i < COUNT(jobs); i++)
-        jobs[i] = draw_job();
-    yf_job *lent = lend_jobs(jobs, COUNT(jobs));
-    pthread_t threads[THREADS];
-    share shares[THREADS];
-    for (size_t i = 0; i < THREADS; i++) {
-        shares[i] = (share){lent + i * JOBS_EACH};
-        assert_int_equal(pthread_create(&threads[i], NULL, convert_share, &shares[i]), 0);
-    }
-    for (size_t i = 0; i < THREADS; i++)
-        pthread_join(threads[i], NULL);
-    free(lent);
-    for (size_t i = 0; i < THREADS; i++)
-        assert_int_equal(shares[i].failures, 0);
-    collect_jobs(jobs, COUNT(jobs));
-    assert_right(jobs, COUNT(jobs));
-}
+static void threads_can_share_a_context(NO_STATE) { check_crowd((void *[CROWD]){NULL}); }
 
 /* A pool may run tasks one at a time, in any order. This one counts them too. */
 static void run_backwards(void *tasks_run, int count, void (*task)(void *, int), void *argument)

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "cuda_driver.h"
+#include "support/crowd.h"
 #include "support/draw.h"
 #include "support/items.h"
 #include "support/random.h"
@@ -128,19 +129,24 @@ static void a_fresh_thread_converts_in_the_callers_context(NO_STATE)
 
 /* ---- Streams ---- */
 
-enum { STREAMS = 2 };
+enum { STREAMS = CROWD };
 
 /* They do not wait for the default stream, nor it for them, so work on a wrong stream shows. */
 static CUstream streams[STREAMS];
 static bool is_capturing; /* on the first */
 
-static void open_streams(void)
+static void create_streams(void)
 {
-    if (on_emulator())
-        skip();
     CU(cuCtxPushCurrent_v2, yf_context_device(context)->native_context);
     for (size_t i = 0; i < STREAMS; i++)
         CU(cuStreamCreate, &streams[i], CU_STREAM_NON_BLOCKING);
+}
+
+static void open_streams(void)
+{
+    if (on_emulator()) /* whose streams do their work at once */
+        skip();
+    create_streams();
 }
 
 /* Also after a failure, which may leave a capture open. */
@@ -268,6 +274,12 @@ static void batches_queue_up_on_two_streams(NO_STATE)
     CU(cuStreamSynchronize, streams[1]);
     collect_jobs(jobs, JOBS);
     assert_right(jobs, JOBS);
+}
+
+static void threads_share_a_context_on_streams_of_their_own(NO_STATE)
+{
+    create_streams();
+    check_crowd((void **)streams);
 }
 
 /* ---- Graphs ---- */
@@ -429,6 +441,7 @@ int main(int argc, char **argv)
         CUDA_TEST(work_follows_the_callers_stream),
         CUDA_TEST(a_warm_call_does_not_wait),
         CUDA_TEST(batches_queue_up_on_two_streams),
+        CUDA_TEST(threads_share_a_context_on_streams_of_their_own),
         CUDA_TEST(jobs_that_share_a_kernel_share_a_launch),
         CUDA_TEST(a_graph_of_differing_jobs_replays),
         CUDA_TEST(a_graph_of_items_replays_with_new_values),

@@ -13,7 +13,7 @@ set_tests_properties(hip.own PROPERTIES LABELS hip)
 # With the newest stand-in on the path, a program that has an older one must keep to that.
 set(newest LD_LIBRARY_PATH=${PROJECT_BINARY_DIR}/tests/emulator/hip7)
 yf_add_device_suite(stand-in hip ENVIRONMENT ${newest}
-  ONLY allocation contexts errors items random)
+  ONLY allocation contexts errors faults items random)
 foreach(stand_in hip5 hiprtc7)
   string(REGEX MATCH "[0-9]" major ${stand_in})
   yf_add_test_program(hip${major} SOURCES test_hip.c LIBRARIES test_support ${stand_in}-emulator)

@@ -3,6 +3,7 @@
 #include <hip/hip_runtime_api.h>
 #include <stdlib.h>
 
+#include "support/crowd.h"
 #include "support/jobs.h"
 #ifdef STAND_IN
 #include "stand_in.h"
@@ -61,6 +62,16 @@ static void a_decoders_surface_converts_on_its_stream(NO_STATE)
     HIP(hipFree, surface);
     HIP(hipFree, picture);
     HIP(hipStreamDestroy, stream);
+}
+
+static void threads_share_a_context_on_streams_of_their_own(NO_STATE)
+{
+    hipStream_t streams[CROWD];
+    for (int i = 0; i < CROWD; i++)
+        HIP(hipStreamCreateWithFlags, &streams[i], hipStreamNonBlocking);
+    check_crowd((void **)streams);
+    for (int i = 0; i < CROWD; i++)
+        HIP(hipStreamDestroy, streams[i]);
 }
 
 static void host_memory_may_be_pinned_or_not(NO_STATE)
@@ -169,6 +180,7 @@ int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         TEST(a_decoders_surface_converts_on_its_stream),
+        TEST(threads_share_a_context_on_streams_of_their_own),
         TEST(host_memory_may_be_pinned_or_not),
         TEST(no_error_is_left_for_the_caller),
         TEST(the_current_device_is_the_default_and_is_restored),

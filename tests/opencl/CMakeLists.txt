@@ -1,4 +1,6 @@
 yf_add_device_suite(opencl opencl)
+# Each fault costs a context, which must load its kernels.
+set_tests_properties(opencl.faults PROPERTIES ENVIRONMENT YF_TEST_STEP=13)
 
 if(NOT TARGET opencl-loader)
   yf_add_skipped_test(opencl.objects "no OpenCL loader was found to link with")
@@ -16,6 +18,7 @@ foreach(name images misuse queues runtime)
   yf_add_test_command(opencl.${name} test_opencl_${name} opencl)
 endforeach()
 target_link_libraries(test_opencl_runtime PRIVATE opencl-layer)
+yf_watch(test_opencl_runtime)
 set_tests_properties(opencl.runtime PROPERTIES ENVIRONMENT ${layered})
 
 if(YF_EXAMPLES)

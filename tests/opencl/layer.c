@@ -33,55 +33,10 @@ static cl_program create_program(cl_context context, cl_uint count, const char *
 {
     const char *broken = "__kernel void broken(void) { a_planted_fault = 1; }";
     layer.builds++;
-    layer.references++;
     return layer.breaks_programs
                ? below.clCreateProgramWithSource(context, 1, &broken, NULL, result)
                : below.clCreateProgramWithSource(context, count, texts, lengths, result);
 }
-
-/* ---- Counting: X(function, its type, its parameters, its arguments, the change) ---- */
-
-/* NOLINTBEGIN(bugprone-macro-parentheses) */
-#define COUNTED(X)                                                                             \
-    X(clCreateContext, cl_context,                                                             \
-      (const cl_context_properties *a, cl_uint b, const cl_device_id *c,                       \
-       void (*d)(const char *, const void *, size_t, void *), void *e, cl_int *f),             \
-      (a, b, c, d, e, f), made != NULL)                                                        \
-    X(clCreateCommandQueue, cl_command_queue,                                                  \
-      (cl_context a, cl_device_id b, cl_command_queue_properties c, cl_int * d), (a, b, c, d), \
-      made != NULL)                                                                            \
-    X(clCreateBuffer, cl_mem, (cl_context a, cl_mem_flags b, size_t c, void *d, cl_int *e),    \
-      (a, b, c, d, e), made != NULL)                                                           \
-    X(clCreateKernel, cl_kernel, (cl_program a, const char *b, cl_int *c), (a, b, c),          \
-      made != NULL)                                                                            \
-    X(clEnqueueWriteBuffer, cl_int,                                                            \
-      (cl_command_queue a, cl_mem b, cl_bool c, size_t d, size_t e, const void *f, cl_uint g,  \
-       const cl_event *h, cl_event *event),                                                    \
-      (a, b, c, d, e, f, g, h, event), !made && event)                                         \
-    X(clEnqueueNDRangeKernel, cl_int,                                                          \
-      (cl_command_queue a, cl_kernel b, cl_uint c, const size_t *d, const size_t *e,           \
-       const size_t *f, cl_uint g, const cl_event *h, cl_event *event),                        \
-      (a, b, c, d, e, f, g, h, event), !made && event)                                         \
-    X(clRetainContext, cl_int, (cl_context a), (a), 1)                                         \
-    X(clRetainCommandQueue, cl_int, (cl_command_queue a), (a), 1)                              \
-    X(clReleaseContext, cl_int, (cl_context a), (a), -1)                                       \
-    X(clReleaseCommandQueue, cl_int, (cl_command_queue a), (a), -1)                            \
-    X(clReleaseMemObject, cl_int, (cl_mem a), (a), -1)                                         \
-    X(clReleaseProgram, cl_int, (cl_program a), (a), -1)                                       \
-    X(clReleaseKernel, cl_int, (cl_kernel a), (a), -1)                                         \
-    X(clReleaseEvent, cl_int, (cl_event a), (a), -1)
-
-#define DEFINE(function, type, parameters, arguments, change) \
-    static type counted_##function parameters                 \
-    {                                                         \
-        type made = below.function arguments;                 \
-        layer.references += (change);                         \
-        return made;                                          \
-    }
-#define INSTALL(function, ...) ours.function = counted_##function;
-/* NOLINTEND(bugprone-macro-parentheses) */
-
-COUNTED(DEFINE)
 
 /* ---- The loader's two calls ---- */
 
@@ -110,7 +65,6 @@ cl_int clInitLayer(cl_uint count, const cl_icd_dispatch *target, cl_uint *our_co
     ours = below;
     ours.clGetDeviceInfo = get_device_info;
     ours.clCreateProgramWithSource = create_program;
-    COUNTED(INSTALL)
     *dispatch = &ours;
     return CL_SUCCESS;
 }

@@ -8,7 +8,6 @@
 typedef struct layer_state {
     bool is_loaded;
     int builds;
-    int references; /* taken, and not yet released */
 
     bool no_doubles; /* from the start, if YF_TEST_NO_DOUBLES is set */
     bool as_gpu, has_little_memory, breaks_programs;

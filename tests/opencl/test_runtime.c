@@ -5,6 +5,7 @@
 #include "layer.h"
 #include "objects.h"
 #include "support/items.h"
+#include "watch/watch.h"
 
 static int begin(void **state)
 {
@@ -52,8 +53,8 @@ static void closing_releases_every_object(NO_STATE)
     yf_job jobs[20];
     for (int i = 0; i < 20; i++)
         jobs[i] = new_job(8 + i); /* in host memory, as they are not lent */
+    const int64_t before = held_from(DRIVER).count;
     for (int borrows = 0; borrows < 2; borrows++) {
-        layer.references = 0;
         yf_context *fresh =
             yf_open(&(yf_options){device_name, .native_queue = borrows ? our_queue() : NULL}, NULL);
         assert_non_null(yf_alloc(fresh, 100, NULL));
@@ -62,9 +63,9 @@ static void closing_releases_every_object(NO_STATE)
         layer.breaks_programs = false;
         for (int i = 0; i < 3; i++)
             assert_int_equal(yf_convert(fresh, jobs, 20, NULL, NULL), YF_OK);
-        assert_true(layer.references > 0);
+        assert_true(held_from(DRIVER).count > before);
         yf_close(fresh);
-        assert_int_equal(layer.references, 0);
+        assert_int_equal(held_from(DRIVER).count, before);
     }
 }
 

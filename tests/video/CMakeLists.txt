@@ -29,3 +29,15 @@ target_link_libraries(test_video_avframe PRIVATE PkgConfig::FFMPEG)
 target_link_libraries(test_video_reader PRIVATE cuda-headers ${CMAKE_DL_LIBS})
 target_compile_definitions(test_video_media PRIVATE
   MEDIA_FOLDER="${PROJECT_SOURCE_DIR}/../shared/media")
+
+if(TARGET test_watch)
+  yf_add_test_program(video_faults SOURCES test_faults.c LIBRARIES video_support PkgConfig::FFMPEG)
+  file(STRINGS test_faults.c refusable REGEX "^REFUSABLE")
+  list(TRANSFORM refusable REPLACE "REFUSABLE.([a-z0-9_]+),.*" "\\1")
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS test_faults.c)
+  yf_watch(test_video_faults LIBRARIES yuvfuse-video-static FUNCTIONS ${refusable})
+  yf_add_test_command(video.cpu.faults test_video_faults cpu)
+  yf_add_test_command(video.emulator.faults test_video_faults cuda)
+  set_tests_properties(video.cpu.faults video.emulator.faults PROPERTIES LABELS video
+    ENVIRONMENT LD_LIBRARY_PATH=${PROJECT_BINARY_DIR}/tests/emulator/cuda)
+endif()
