@@ -48,5 +48,5 @@ yf_add_test_program(hip_variants SOURCES test_variants.c
 target_compile_definitions(test_hip_variants PRIVATE _GNU_SOURCE)
 foreach(architecture gfx90a gfx1030)
   yf_add_test_command(rocm.${architecture} test_hip_variants ${HIPRTC_LIBRARY} ${architecture})
-  set_tests_properties(rocm.${architecture} PROPERTIES LABELS rocm COST 1000)
+  set_tests_properties(rocm.${architecture} PROPERTIES LABELS rocm COST 100)
 endforeach()

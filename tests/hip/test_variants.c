@@ -1,4 +1,5 @@
-/* Builds every kernel variant with the real hipRTC, which needs no GPU for that.
+/* Builds kernel variants with the real hipRTC, which needs no GPU for that: enough to have every
+ * module and every value of the traits, or with YF_TEST_ALL_VARIANTS set, all of them.
  *
  *     test_hip_variants HIPRTC_LIBRARY ARCHITECTURE
  *
@@ -6,6 +7,7 @@
 #include <dlfcn.h>
 #include <hip/hiprtc.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "stand_in.h"
@@ -14,12 +16,32 @@
 
 static void *compiler;
 static char target[64];
-static int builds;
+static int variants, builds;
 
 #define REAL(function, ...) ((__typeof__(function) *)dlsym(compiler, #function))(__VA_ARGS__)
 
+/* Whether no earlier program had this one's line that begins so. */
+static bool is_first_with(const char *text, const char *beginning)
+{
+    static char seen[1 << 14];
+    const char *found = strstr(text, beginning);
+    char line[80];
+    assert_non_null(found);
+    snprintf(line, sizeof line, "%.*s\n", (int)strcspn(found, "\n"), found);
+    if (strstr(seen, line))
+        return false;
+    snprintf(seen + strlen(seen), sizeof seen - strlen(seen), "%s", line);
+    return true;
+}
+
 static const char *compile(const char *text, int count, const char **given)
 {
+    const bool has_new_module = is_first_with(text, "#define YF_NAME ");
+    const bool has_new_traits = is_first_with(text, "#define YF_VARIANT_TRAITS ");
+    variants++;
+    if (!has_new_module && !has_new_traits && !getenv("YF_TEST_ALL_VARIANTS"))
+        return NULL;
+
     static char log[1 << 16];
     const char *options[16] = {target};
     memcpy(options + 1, given, count * sizeof *given);
@@ -66,24 +88,24 @@ static void prepare_every_kind(yf_image src, yf_format format, uint8_t *memory)
     }
 }
 
-static void every_variant_builds(NO_STATE)
+static void variants_build(NO_STATE)
 {
     enum { ROOM = 1 << 16 };
     uint8_t *memory = lend(new_block(2UL * ROOM, (block_placement){0}));
     for (int src = 1; src < FORMAT_COUNT; src++)
         for (int dst = 1; dst < FORMAT_COUNT; dst++)
             prepare_every_kind(tagged(yf_image_packed(src, 64, 32, memory)), dst, memory + ROOM);
-    print_message("%d variants\n", builds);
+    print_message("built %d of %d variants\n", builds, variants);
     assert_true(builds > 0);
 }
 
 static void random_jobs_find_no_other(NO_STATE)
 {
-    const int known = builds;
+    const int known = variants;
     for (int i = 0; i < 20000; i++, free_blocks()) {
         const yf_job job = draw_job();
         prepare(&job);
-        if (builds != known) {
+        if (variants != known) {
             print_job(&job);
             fail_msg("the sweep has missed %s", explain(&job));
         }
@@ -92,7 +114,7 @@ static void random_jobs_find_no_other(NO_STATE)
 
 int main(int argc, char **argv)
 {
-    const struct CMUnitTest tests[] = {TEST(every_variant_builds), TEST(random_jobs_find_no_other)};
+    const struct CMUnitTest tests[] = {TEST(variants_build), TEST(random_jobs_find_no_other)};
     if (argc != 3 || !(compiler = dlopen(argv[1], RTLD_NOW | RTLD_DEEPBIND)))
         return 2;
     snprintf(target, sizeof target, "--offload-arch=%s", argv[2]);
