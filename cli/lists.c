@@ -26,12 +26,12 @@ int run_devices(const struct request *request)
         const yf_device *device = &devices[i];
         if (request->as_json) {
             json_string(stdout, entry_start(i), "name", device->name);
-            json_bool(stdout, ", ", "usable", device->usable);
-            json_string(stdout, ", ", device->usable ? "description" : "reason",
+            json_bool(stdout, ", ", "usable", device->is_usable);
+            json_string(stdout, ", ", device->is_usable ? "description" : "reason",
                         device->description);
         } else {
             printf("%-9s %s%s\n", device->name,
-                   device->usable ? "" : "missing: ", device->description);
+                   device->is_usable ? "" : "missing: ", device->description);
         }
     }
     free(devices);

@@ -4,8 +4,8 @@
  * becomes another, and yf_convert runs an array of jobs.
  *
  * Zero is the default of every field, so start each struct from an initialiser or a helper.
- * Structs that end in `reserved` keep their size for ever. The others may grow: the inline
- * functions pass the size that you compiled with, and missing fields count as zero.
+ * Structs keep their size for ever, and take new fields from `reserved`. Only yf_job and yf_items
+ * grow: the inline functions pass the size that you compiled with, and missing fields are zero.
  *
  * Any function may run on any thread, and threads may share a context, unless its comment
  * says otherwise. docs/pixels.md defines every output pixel. */
@@ -22,8 +22,9 @@ extern "C" {
 #endif
 
 #define YF_VERSION "0.1.0"
-#define YF_MAX_SIDE 32768 /* pixels */
-#define YF_MAX_JOBS 65536 /* jobs, or items, in one call */
+#define YF_VERSION_NUMBER 100 /* for #if: major * 10000 + minor * 100 + patch */
+#define YF_MAX_SIDE 32768     /* pixels */
+#define YF_MAX_JOBS 65536     /* jobs, or items, in one call */
 
 /* The YF_VERSION of the library that is loaded. */
 YF_API const char *yf_version(void);
@@ -126,6 +127,10 @@ YF_API size_t yf_image_size(yf_format format, int32_t width, int32_t height);
 /* Item `index` of a batch of packed images, such as an NCHW tensor. */
 YF_API yf_image yf_image_item(yf_format format, int32_t width, int32_t height, void *batch,
                               size_t index);
+
+/* Gives `image` the planes of yf_image_packed, and keeps all else: for a destination whose format,
+ * size and colour come from yf_job_complete or a preset. */
+YF_API void yf_image_attach(yf_image *image, void *data);
 
 /* A decoder's surface: plane 0 has `pitch` and `coded_height` rows, and the other planes
  * follow it, with pitches and rows in proportion. Either may be 0, for no gap. */
@@ -337,19 +342,19 @@ typedef struct yf_options {
      * With the device "opencl", a cl_context. Default: a new one */
     void *native_context;
 
+    /* A cl_command_queue. It picks the device and the context, and is the default stream. */
+    void *native_queue;
+
     yf_parallel_for *parallel_for; /* your thread pool, in place of ours */
     void *pool;                    /* its first argument */
     int32_t threads;               /* tasks that run at once, up to 1024. Default: the cores */
-    int32_t unused;                /* leave it 0 */
-
-    /* A cl_command_queue. It picks the device and the context, and is the default stream. */
-    void *native_queue;
+    int32_t reserved[21];
 } yf_options;
 
 typedef struct yf_device {
     char name[32];         /* for yf_options.device: "cpu", "cuda:0" */
     char description[256]; /* what it is, or why it cannot be used */
-    int32_t usable;
+    int32_t is_usable;
     yf_memory memory;          /* where yf_alloc's memory lies: host or device */
     void *native_context;      /* once it is open: its CUcontext or cl_context */
     void *native_queue;        /* and the cl_command_queue that a NULL stream stands for */
@@ -361,13 +366,8 @@ typedef struct yf_device {
  * are, which may exceed `capacity`. */
 YF_API size_t yf_list_devices(yf_device *devices, size_t capacity);
 
-YF_API yf_context *yf_open_sized(const yf_options *options, size_t options_size, yf_error *error);
-
 /* NULL on failure. `options` may be NULL. A context never moves to another device. */
-static inline yf_context *yf_open(const yf_options *options, yf_error *error)
-{
-    return yf_open_sized(options, sizeof *options, error);
-}
+YF_API yf_context *yf_open(const yf_options *options, yf_error *error);
 
 /* No call may be running on `context`, and no work or graph of its may still run. NULL is fine. */
 YF_API void yf_close(yf_context *context);

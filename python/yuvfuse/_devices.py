@@ -29,7 +29,9 @@ def devices() -> list[DeviceInfo]:
     """Lists the devices, best first, and each missing back end with the reason."""
     found = (_core.Device * library.yf_list_devices(None, 0))()
     library.yf_list_devices(found, len(found))
-    return [DeviceInfo(d.name.decode(), bool(d.usable), _core.text(d.description)) for d in found]
+    return [
+        DeviceInfo(d.name.decode(), bool(d.is_usable), _core.text(d.description)) for d in found
+    ]
 
 
 @functools.cache
@@ -58,7 +60,7 @@ def open_context(name: str, threads: int = 0) -> Context:
     if not 0 <= threads <= 1024:
         raise ValueError(f"threads is {threads}, but must be from 0 to 1024")
     options = _core.Options(name.encode(), threads=threads)
-    opened = Context(call(library.yf_open_sized, options, ctypes.sizeof(options)))
+    opened = Context(call(library.yf_open, options))
     context = opened if opened.place == HOST else _contexts.setdefault((opened.name, 0), opened)
     if context is not opened:
         library.yf_close(opened.handle)

@@ -67,20 +67,16 @@ static yf_status open_device(yf_context *context, const yf_options *options, yf_
         error, "device is \"%s\", but must be auto, cpu, cuda[:N], hip[:N] or opencl[:N]", name);
 }
 
-static yf_status load_options(yf_options *options, const yf_options *given, size_t size,
-                              yf_error *error)
+static yf_status check_options(const yf_options *options, yf_error *error)
 {
-    if (given)
-        YF_TRY(yf_load_struct(options, sizeof *options, given, size, sizeof given->device,
-                              "yf_options", error));
     YF_TRY(yf_check_between("", "threads", options->threads, 0, 1024, error));
-    return yf_check_between("", "unused", options->unused, 0, 0, error);
+    return yf_check_reserved("", options->reserved, sizeof options->reserved, error);
 }
 
-yf_context *yf_open_sized(const yf_options *options, size_t options_size, yf_error *error)
+yf_context *yf_open(const yf_options *options, yf_error *error)
 {
-    yf_options own = {0};
-    if (load_options(&own, options, options_size, error) != YF_OK)
+    const yf_options own = options ? *options : (yf_options){0};
+    if (check_options(&own, error) != YF_OK)
         return NULL;
     yf_context *context = calloc(1, sizeof *context);
     if (!context) {

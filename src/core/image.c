@@ -64,6 +64,15 @@ yf_image yf_image_item(yf_format format, int32_t width, int32_t height, void *ba
                            advance(batch, index * yf_image_size(format, width, height)));
 }
 
+void yf_image_attach(yf_image *image, void *data)
+{
+    if (!image)
+        return;
+    const yf_image packed = yf_image_packed(image->format, image->width, image->height, data);
+    for (int p = 0; p < 4; p++)
+        image->planes[p] = packed.planes[p];
+}
+
 yf_image yf_image_plane(const yf_image *image, int plane)
 {
     const yf_format_info *info = image ? yf_format_describe(image->format) : NULL;

@@ -75,7 +75,7 @@ static yf_status check_variant(const char *variant, yf_error *error)
 static void describe(yf_device *device, const char *variant, const instruction_set *set,
                      int32_t threads)
 {
-    *device = (yf_device){.usable = 1, .memory = YF_MEMORY_HOST};
+    *device = (yf_device){.is_usable = 1, .memory = YF_MEMORY_HOST};
     snprintf(device->name, sizeof device->name, "cpu%s%s", variant ? ":" : "",
              variant ? variant : "");
     snprintf(device->description, sizeof device->description, "%s, %d thread%s", set->description,

@@ -37,7 +37,7 @@ void yf_hinder(yf_bridge *bridge, const char *format, ...)
 
 static bool has_id(const yf_device *device, const void *id, size_t bytes)
 {
-    return device->usable && !memcmp(bytes == 16 ? device->uuid : device->luid, id, bytes);
+    return device->is_usable && !memcmp(bytes == 16 ? device->uuid : device->luid, id, bytes);
 }
 
 static void write_id(const void *id, size_t bytes, char text[33])

@@ -13,13 +13,13 @@ static void the_device_is_listed(NO_STATE)
     const size_t count = yf_list_devices(devices, COUNT(devices));
     assert_in_range(count, 1, COUNT(devices));
     assert_int_equal(yf_list_devices(NULL, 0), count);
-    assert_true(ours->usable);
+    assert_true(ours->is_usable);
     assert_int_equal(ours->native_context != NULL, on_cuda() || on_opencl());
     int listed = 0;
     for (size_t i = 0; i < count; i++) {
         assert_true(*devices[i].name && *devices[i].description);
-        listed +=
-            devices[i].usable && strncmp(devices[i].name, ours->name, strlen(devices[i].name)) == 0;
+        listed += devices[i].is_usable &&
+                  strncmp(devices[i].name, ours->name, strlen(devices[i].name)) == 0;
     }
     assert_int_equal(listed, 1);
 
@@ -32,7 +32,7 @@ static void auto_opens_the_first_usable_device(NO_STATE)
 {
     yf_device devices[64];
     const yf_device *best = devices;
-    for (yf_list_devices(devices, COUNT(devices)); !best->usable;)
+    for (yf_list_devices(devices, COUNT(devices)); !best->is_usable;)
         best++;
     yf_context *opened = yf_open(NULL, NULL);
     assert_non_null(opened);
@@ -56,6 +56,7 @@ static void bad_options_open_nothing(NO_STATE)
     assert_not_opened((yf_options){.device = "cpux"}, "cpux");
     assert_not_opened((yf_options){.device = "cpu:mmx"}, "mmx");
     assert_not_opened((yf_options){.device = device_name, .threads = -1}, "threads");
+    assert_not_opened((yf_options){.device = device_name, .reserved[20] = 1}, "reserved");
     assert_not_opened((yf_options){.device = "cpu", .native_context = &context}, "native_context");
 }
 
@@ -142,7 +143,7 @@ _Static_assert(sizeof(yf_image) == 208 && sizeof(yf_transform) == 224 && sizeof(
                    sizeof(yf_error) == 512,
                "these keep their size for ever");
 _Static_assert(offsetof(yf_job, filter) == 544 && offsetof(yf_job, cover_fraction) == 636 &&
-                   offsetof(yf_options, threads) == 32 && offsetof(yf_items, count) == 112,
+                   offsetof(yf_options, threads) == 40 && offsetof(yf_items, count) == 112,
                "fields keep their places");
 
 typedef struct older_job {
@@ -202,24 +203,6 @@ static void newer_jobs_run_only_if_they_use_nothing_new(NO_STATE)
     assert_int_equal(error.job, 1);
 }
 
-static void options_of_other_versions_open(NO_STATE)
-{
-    const void *older = new_block_of(&device_name, sizeof device_name, (block_placement){BARE_END});
-    struct {
-        yf_options known;
-        int64_t added;
-    } newer = {{.device = device_name}};
-    yf_context *opened[] = {yf_open_sized(older, sizeof device_name, NULL),
-                            yf_open_sized(&newer.known, sizeof newer, NULL)};
-    for (size_t i = 0; i < 2; i++) {
-        assert_non_null(opened[i]);
-        assert_string_equal(yf_context_device(opened[i])->name, yf_context_device(context)->name);
-        yf_close(opened[i]);
-    }
-    newer.added = 1;
-    assert_null(yf_open_sized(&newer.known, sizeof newer, NULL));
-}
-
 static void older_items_run(NO_STATE)
 {
     const yf_image frame = new_image(YF_FORMAT_NV12, 32, 32), lent_frame = lend_image(&frame);
@@ -259,7 +242,6 @@ int main(int argc, char **argv)
         TEST(the_callers_pool_runs_the_work),
         TEST(an_array_of_older_jobs_runs),
         TEST(newer_jobs_run_only_if_they_use_nothing_new),
-        TEST(options_of_other_versions_open),
         TEST(older_items_run),
         TEST(a_stream_follows_another),
     };

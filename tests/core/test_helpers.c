@@ -102,6 +102,17 @@ static void packed_planes_lie_back_to_back(NO_STATE)
     assert_int_equal(yf_image_size(YF_FORMAT_NV12, 5, 3), 5 * 3 + 2 * 3 * 2);
 }
 
+static void attaching_sets_only_the_planes(NO_STATE)
+{
+    uint8_t pixels[27];
+    yf_image image = {YF_FORMAT_NV12, 5, 3, .planes[2] = {pixels, 9, 9}, .range = YF_RANGE_FULL};
+    yf_image_attach(&image, pixels);
+    const yf_plane wanted[4] = {{pixels, 5}, {pixels + 15, 6}};
+    assert_memory_equal(image.planes, wanted, sizeof wanted);
+    assert_int_equal(image.range, YF_RANGE_FULL);
+    yf_image_attach(NULL, pixels);
+}
+
 static void sizes_are_64_bits_wide_and_0_when_bad(NO_STATE)
 {
     assert_int_equal(yf_image_size(YF_FORMAT_RGB_CHW_F32, YF_MAX_SIDE, YF_MAX_SIDE), 12ULL << 30);
@@ -324,7 +335,11 @@ static void degenerate_input_gives_a_warp_that_is_rejected(NO_STATE)
 
 static void the_library_is_the_headers_version(NO_STATE)
 {
+    char spelled[16];
+    snprintf(spelled, sizeof spelled, "%d.%d.%d", YF_VERSION_NUMBER / 10000,
+             YF_VERSION_NUMBER / 100 % 100, YF_VERSION_NUMBER % 100);
     assert_string_equal(yf_version(), YF_VERSION);
+    assert_string_equal(spelled, YF_VERSION);
 }
 
 int main(void)
@@ -334,6 +349,7 @@ int main(void)
         TEST(the_docs_name_every_format),
         TEST(every_tensor_has_a_format),
         TEST(packed_planes_lie_back_to_back),
+        TEST(attaching_sets_only_the_planes),
         TEST(sizes_are_64_bits_wide_and_0_when_bad),
         TEST(a_surfaces_planes_are_in_proportion),
         TEST(a_view_shows_the_samples_of_its_plane),

@@ -38,7 +38,7 @@ static yf_status describe(const yf_driver *driver, int ordinal, CUdevice *handle
     YF_TRY_TO("name the GPU", driver->get_name(device->description, 128, *handle));
     if (driver->vendor->describe)
         YF_TRY(driver->vendor->describe(driver, *handle, device, error));
-    device->usable = true;
+    device->is_usable = true;
     return YF_OK;
 }
 

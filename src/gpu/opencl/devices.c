@@ -104,6 +104,6 @@ yf_status yf_cl_describe(const yf_cl *cl, cl_device_id id, int ordinal, yf_devic
     snprintf(device->description, sizeof device->description, "%.128s, %.10s%s%s", model, version,
              rank_of(cl, id) == NO_GPU ? ", not a GPU" : "",
              nature->has_doubles ? "" : ", no doubles");
-    device->usable = true;
+    device->is_usable = true;
     return YF_OK;
 }
