@@ -5,11 +5,12 @@ CMAKE_FLAGS ?=
 CTEST_FLAGS ?=
 export CMAKE_GENERATOR ?= Ninja
 
-.PHONY: all demo test test-python test-models test-windows test-arm bench lint install clean
+.PHONY: all demo test test-python test-models test-windows test-arm bench lint install deb abi clean
 .NOTPARALLEL:
 
 demo: PACKAGES = demo
-test: PACKAGES = test
+test: PACKAGES = test package
+deb abi: PACKAGES = package
 bench: PACKAGES = demo
 lint: PACKAGES = test lint
 
@@ -52,6 +53,12 @@ lint: all
 
 install: all
 	cmake --install $(BUILD) --prefix $(PREFIX)
+
+deb: all
+	cpack --config $(BUILD)/CPackConfig.cmake -B $(BUILD)
+
+abi: all
+	python3 tests/package/abi.py $(BUILD)
 
 clean:
 	rm -rf $(BUILD)

@@ -23,10 +23,12 @@ find_program(YF_PTX_COMPILER NAMES clang nvcc HINTS /usr/local/cuda/bin
   DOC "clang or nvcc, for the CUDA kernels")
 
 find_package(PkgConfig QUIET)
-pkg_check_modules(FFMPEG QUIET IMPORTED_TARGET
-  libavformat>=59.27 libavcodec>=59.37 libavutil>=57.28 libswscale>=6.7)
-pkg_check_modules(SDL2 QUIET IMPORTED_TARGET sdl2)
-pkg_check_modules(CMOCKA QUIET IMPORTED_TARGET cmocka)
+if(PKG_CONFIG_FOUND)
+  pkg_check_modules(FFMPEG QUIET IMPORTED_TARGET
+    libavformat>=59.27 libavcodec>=59.37 libavutil>=57.28 libswscale>=6.7)
+  pkg_check_modules(SDL2 QUIET IMPORTED_TARGET sdl2)
+  pkg_check_modules(CMOCKA QUIET IMPORTED_TARGET cmocka)
+endif()
 find_library(VULKAN_LIBRARY vulkan)
 find_program(GLSLANG NAMES glslangValidator glslang)
 yf_find_headers(dlpack-headers DLPACK dlpack/dlpack.h)

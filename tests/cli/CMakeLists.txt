@@ -1,11 +1,7 @@
 yf_add_pytest(cli numpy
-  test_files.py test_install.py test_media.py test_pipes.py test_pixels.py test_presets.py test_usage.py)
+  test_files.py test_media.py test_pipes.py test_pixels.py test_presets.py test_usage.py)
 
 set_tests_properties(cli.media PROPERTIES SKIP_REGULAR_EXPRESSION "\n[0-9]+ skipped in ")
-if(YF_SANITIZE) # a client of a sanitized library needs the sanitizer's run time too
-  set_property(TEST cli.install APPEND PROPERTY ENVIRONMENT
-    "CLIENT_CC=${CMAKE_C_COMPILER} -fsanitize=${YF_SANITIZE}")
-endif()
 
 if(TARGET yuvfuse-play)
   yf_add_pytest(vulkan "numpy, PIL" test_player.py)

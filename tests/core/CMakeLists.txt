@@ -38,7 +38,6 @@ yf_add_test_command(headers.c ${check} headers_compile_alone ${CMAKE_C_COMPILER}
 yf_add_test_command(headers.c++ ${check} headers_compile_alone c++ c++ c++11 ${headers})
 if(NOT YF_SANITIZE) # a sanitizer's run time changes all of these
   yf_add_test_command(library.needs ${check} needs_only_the_c_library ${library})
-  yf_add_test_command(library.exports ${check} exports_only_its_api ${library} ${headers})
   yf_add_test_command(library.imports ${check} neither_prints_nor_aborts ${library})
   yf_add_test_command(library.size ${check} is_at_most_5_megabytes ${library})
 endif()

@@ -28,15 +28,6 @@ needs_only_the_c_library() {
         fail "those are needed too"
 }
 
-# LIBRARY INCLUDE_DIR
-exports_only_its_api() {
-    exported=$(nm --dynamic --defined-only "$1" | awk '{ print $3 }')
-    [ -n "$exported" ] || fail "nothing is exported"
-    for name in $exported; do
-        grep -qE "^YF_API .*[ *]$name\(" "$2"/yuvfuse/*.h || fail "$name is in no public header"
-    done
-}
-
 # LIBRARY
 neither_prints_nor_aborts() {
     imported=$(nm --dynamic --undefined-only "$1")

@@ -1,0 +1,20 @@
+# A project that depends on yuvfuse: an installed one, or with GIT_URL one that it fetches.
+cmake_minimum_required(VERSION 3.22)
+project(consumer C)
+
+if(GIT_URL)
+  include(FetchContent)
+  FetchContent_Declare(yuvfuse GIT_REPOSITORY ${GIT_URL} GIT_TAG main)
+  FetchContent_MakeAvailable(yuvfuse)
+else()
+  find_package(yuvfuse 0.1 REQUIRED COMPONENTS ${COMPONENTS})
+endif()
+
+foreach(suffix "" -static)
+  add_executable(renditions${suffix} renditions.c)
+  target_link_libraries(renditions${suffix} PRIVATE yuvfuse::core${suffix})
+  if(TARGET yuvfuse::video)
+    add_executable(detect_and_crop${suffix} detect_and_crop.c)
+    target_link_libraries(detect_and_crop${suffix} PRIVATE yuvfuse::video${suffix})
+  endif()
+endforeach()

@@ -1,0 +1,79 @@
+"""The manual's examples, against an installed copy. tests/python runs those in Python."""
+
+import re
+from pathlib import Path
+
+import pytest
+from shell import BUILD, ROOT, run
+
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+def examples(language):
+    return [
+        pytest.param(code, id=f"{page.stem}-{number}")
+        for page in PAGES
+        for number, code in enumerate(
+            re.findall(f"```{language}\n(.*?)```", page.read_text(), re.S)
+        )
+    ]
+
+
+@pytest.mark.parametrize("code", examples("c"))
+def test_c_compiles_and_a_whole_program_runs(on_the_paths, clip, code):
+    Path("app.c").write_text(code)
+    cc = "cc -std=c11 -Wall -Werror app.c"
+    if "NO_STATE" in code:  # a test's own
+        support = [f"-include{path}" for path in sorted(ROOT.glob("tests/support/*.h"))]
+        flags = "-Wno-unused-function $(pkg-config --cflags yuvfuse cmocka)"
+        run(f'{cc} -c {flags} -I "$@"', ROOT / "tests", *support)
+    elif "int main" not in code:
+        run(f"{cc} -shared -fPIC -Wl,--no-undefined $(pkg-config --cflags --libs yuvfuse-video)")
+    else:
+        assert run(f"{cc} $(pkg-config --cflags --libs yuvfuse-video) && ./a.out") == ""
+    if "small.mp4" in code:
+        entries = "-show_entries stream=width,height,nb_frames,color_space"
+        assert run(f"ffprobe -v error {entries} -of csv small.mp4") == "stream,640,480,bt709,20\n"
+
+
+def is_of_the_product(example):
+    """The others build or measure it, or open a window."""
+    return re.search(r"^(cc|(build/)?yuvfuse) (?!bench)", example.values[0], re.M)
+
+
+@pytest.mark.parametrize("code", [e for e in examples("sh") if is_of_the_product(e)])
+def test_commands_run(on_the_paths, clip, code):
+    Path("build").symlink_to(BUILD)
+    Path("app.c").write_text(examples("c")[0].values[0])
+    before = set(Path().iterdir())
+    run(code)
+    assert set(Path().iterdir()) > before
+
+
+@pytest.mark.parametrize("code", examples("cmake"))
+def test_cmake_builds(on_the_paths, code):
+    Path("app.c").write_text(examples("c")[0].values[0])
+    Path("CMakeLists.txt").write_text(f"cmake_minimum_required(VERSION 3.22)\nproject(a C)\n{code}")
+    run("cmake -B out && cmake --build out")
+    assert run("out/app") == ""
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text().lower(), re.M)
+    return {re.sub(r"[^\w -]", "", heading).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+def test_links_lead_somewhere(page):
+    for name, anchor in re.findall(r"]\((?!http)([^)#\s]*)#?([^)\s]*)\)", page.read_text()):
+        target = page.parent / name if name else page
+        assert target.exists()
+        assert not anchor or anchor in anchors(target)
+    assert page.name == "README.md" or f"(docs/{page.name})" in PAGES[0].read_text()
+
+
+def test_names_are_in_the_source():
+    places = [ROOT / name for name in ("include", "shaders", "src", "tests", "bench", "cli")]
+    known = run(r'grep -rohiI "yf_\w*" "$@"', BUILD / "CMakeCache.txt", *places).split()
+    named = {n for page in PAGES for n in re.findall(r"\b(?i:yf)_\w*[^\W_]\b", page.read_text())}
+    assert "yf_convert" in named and not named - set(known)
