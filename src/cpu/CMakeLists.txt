@@ -1,7 +1,7 @@
 yf_add_objects(yuvfuse_cpu
   backend.c kernel.c pool.c schedule.c
   bilinear.c convert.c encode.c planes.c resize.c warp.c
-  curves.c pipeline.c streams.c weights.c writer.c
+  curves.c pipeline.c shader.c streams.c weights.c writer.c
   rows_direct.c rows_float.c)
 target_include_directories(yuvfuse_cpu PRIVATE ..)
 # Neither flag changes a result. Without them, loops that compare floats do not vectorise.
@@ -13,8 +13,8 @@ endif()
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
   set(avx2_sources
-    x86/bilinear_avx2.c x86/convert_avx2.c x86/encode_avx2.c x86/planes_avx2.c x86/resize_avx2.c
-    x86/shade_avx2.c x86/store_avx2.c x86/warp_avx2.c)
+    x86/bilinear_avx2.c x86/bytes_avx2.c x86/convert_avx2.c x86/encode_avx2.c x86/planes_avx2.c
+    x86/resize_avx2.c x86/shade_avx2.c x86/store_avx2.c x86/warp_avx2.c)
   set(avx512_sources x86/convert_avx512.c x86/resize_avx512.c x86/shade_avx512.c)
   set(avx2_flags -mavx2 -mfma -mf16c)
   set(avx512_flags -mavx512bw -mavx512dq -mavx512vl -mavx512vbmi -mprefer-vector-width=512)

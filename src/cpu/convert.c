@@ -25,23 +25,13 @@ static int32_t siting_of(const yf_pass *pass)
     return chroma->origin == luma->origin / 2 ? YF_CHROMA_COSITED : YF_CHROMA_CENTERED;
 }
 
-static int32_t layout_of(const yf_surface *dst)
-{
-    if (!yf_has_slot(dst, 3))
-        return dst->slot[0].step == 1 ? YF_RGB_PLANES : YF_RGB_PACKED;
-    return dst->slot[3].offset ? YF_RGB_THEN_ALPHA : YF_ALPHA_THEN_RGB;
-}
-
 static bool accepts(const yf_pass *pass)
 {
     const yf_surface *src = &pass->src;
     if (!yf_keeps_size(pass) || src->slots != YF_SLOTS_COLOR || !yf_reads_short_codes(pass) ||
-        src->slot[0].step != yf_type_bytes(src->type) || pass->dst.type != YF_U8 || !pass->clip ||
-        pass->mixes || pass->transfer != YF_TONE_NONE || pass->filter > YF_LINEAR)
+        src->slot[0].step != yf_type_bytes(src->type) || !yf_encodes_plain_bytes(pass) ||
+        pass->filter > YF_LINEAR)
         return false;
-    for (int32_t i = 0; i < 3; i++)
-        if (pass->encode[i][i] != 255.0F || pass->encode[i][3] != 0)
-            return false;
     return yf_whole(pass->axis[0][0].origin) % 2 == 0 && siting_of(pass) >= 0;
 }
 
@@ -62,7 +52,7 @@ static void set_up(void *state, const yf_pass *pass, const yf_rows *rows, yf_are
                         .first_slot = a};
     self->how = (yf_to_rgb){{yf_type_bytes(src->type), lift, (uint16_t)yf_slot_mask(src, 0)},
                             siting_of(pass),
-                            layout_of(&pass->dst),
+                            yf_rgb_layout(&pass->dst),
                             (uint16_t)lrint(m[0][0] * per_lifted * 0x1p16)};
     for (int32_t i = 0; i < 4; i++)
         self->how.chroma[i] = (uint16_t)lrint(fabsf(chroma[i]) * per_lifted * 0x1p16);

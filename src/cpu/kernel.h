@@ -86,6 +86,16 @@ YF_INLINE bool yf_reads_short_codes(const yf_pass *pass)
     return pass->src.type == YF_U8 || pass->src.type == YF_U16;
 }
 
+/* Whether decoded values are stored as bytes from 0 to 255, so that saturating those is the clip.
+ */
+YF_INLINE bool yf_encodes_plain_bytes(const yf_pass *pass)
+{
+    for (int32_t i = 0; i < 3; i++)
+        if (pass->encode[i][i] != 255.0F || pass->encode[i][3] != 0)
+            return false;
+    return pass->dst.type == YF_U8 && pass->clip && !pass->mixes && pass->transfer == YF_TONE_NONE;
+}
+
 /* The outputs of a resize along a stored axis. */
 YF_INLINE int32_t yf_outputs_along(const yf_pass *pass, int32_t axis)
 {

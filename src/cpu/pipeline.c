@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "plan/taps.h"
-#include "plan/tone.h"
 
 enum {
     TURNED_WIDTH = 128,
@@ -38,29 +37,12 @@ static int32_t tile_width(const yf_pass *pass, int32_t width)
     return yf_round_up((width + tiles - 1) / tiles, 32);
 }
 
-static bool scales_only(const yf_pass *pass)
-{
-    for (int32_t i = 0; i < 3; i++)
-        for (int32_t j = 0; j < 3; j++)
-            if (i != j && yf_has_slot(&pass->dst, i) && yf_has_slot(&pass->src, j) &&
-                pass->decode[i][j] != 0)
-                return false;
-    return !pass->clip && !pass->mixes && pass->transfer == YF_TONE_NONE;
-}
-
-static bool stores_tensor(const yf_pass *pass)
-{
-    const yf_surface *dst = &pass->dst;
-    return yf_type_is_float(dst->type) && dst->slots == YF_SLOTS_COLOR && dst->slot[1].plane == 1 &&
-           pass->clip && !pass->mixes && pass->transfer == YF_TONE_NONE;
-}
-
 void yf_set_up_pipeline(yf_pipeline *pipeline, const yf_pass *pass, const yf_float_rows *rows,
                         yf_sampler *sample, yf_arena *arena)
 {
-    *pipeline = (yf_pipeline){pass, rows, sample, scales_only(pass), stores_tensor(pass)};
-    if (pass->transfer != YF_TONE_NONE && arena->base)
-        pipeline->shoulder = yf_fit_shoulder(&pass->tone, pass->transfer);
+    *pipeline = (yf_pipeline){pass, rows, sample};
+    if (arena->base)
+        yf_set_up_shader(&pipeline->shader, pass, rows);
     const int32_t averaged = yf_averages(pass) ? YF_SLOTS_CHROMA : 0;
     const size_t run = yf_min(pass->width, YF_RUN) + YF_SLACK;
     yf_set_up_writer(&pipeline->writer, pass, ~averaged, rows, arena);
@@ -122,97 +104,27 @@ static yf_cover sample_row(yf_pipeline *self, const yf_addresses *at, int32_t y,
     return YF_INSIDE;
 }
 
-/* ---- Shading ---- */
+/* ---- Tiles ---- */
 
-/* Where a warp meets its border. */
-static yf_values shade_border(const yf_pipeline *self, float *const in[YF_RUN_ROWS], int32_t count)
-{
-    const yf_pass *pass = self->pass;
-    const float *coverage = in[YF_COVERAGE];
-    float *const *out = self->shaded;
-    const bool toned = pass->transfer != YF_TONE_NONE, clip = pass->clip;
-    count = yf_round_up(count, YF_GROUP); /* all that is tone mapped must be clipped */
-    self->rows->transform(out, in, pass->decode, false, count);
-    for (int32_t i = 0; i < 3; i++) {
-        const float constant = pass->decode[i][3];
-        for (int32_t x = 0; x < count; x++) {
-            const float c = out[i][x] - (1.0F - coverage[x]) * constant;
-            out[i][x] = toned ? yf_unit(c) : c;
-        }
-    }
-    if (toned)
-        self->rows->tone_map(out, &pass->tone, pass->transfer, &self->shoulder, count);
-    for (int32_t i = 0; i < 3; i++) {
-        const float border = pass->border[i];
-        for (int32_t x = 0; x < count; x++) {
-            const float c = out[i][x] + (1.0F - coverage[x]) * border;
-            out[i][x] = clip ? yf_unit(c) : c;
-        }
-    }
-    self->rows->transform(out, out, pass->encode, false, count);
-    const bool has_alpha = yf_has_slot(&pass->src, 3);
-    const float alpha_scale = pass->alpha_scale, opaque = pass->pad[3];
-    for (int32_t x = 0; x < count; x++)
-        out[3][x] = has_alpha ? in[3][x] * alpha_scale + (1.0F - coverage[x]) * opaque : opaque;
-    for (int32_t i = 0; i < 4; i++) {
-        const float pad = pass->pad[i];
-        for (int32_t x = 0; x < count; x++)
-            out[i][x] = coverage[x] == YF_UNCOVERED ? pad : out[i][x];
-    }
-    return (yf_values){{out[0], out[1], out[2], out[3]}, {1, 1, 1, 1}};
-}
-
-/* Whatever is only a scale and an offset is left to the store, where it costs nothing. */
-static yf_values shade_inside(const yf_pipeline *self, float *const in[YF_RUN_ROWS], int32_t count)
-{
-    const yf_pass *pass = self->pass;
-    const bool has_alpha = yf_has_slot(&pass->src, 3);
-    yf_values values = {.row[3] = in[3],
-                        .scale = {1, 1, 1, pass->alpha_scale},
-                        .offset[3] = has_alpha ? 0 : pass->pad[3]};
-    if (!self->scales_only)
-        self->rows->transform(self->shaded, in, pass->decode, pass->clip, count);
-    if (pass->transfer != YF_TONE_NONE)
-        self->rows->tone_map(self->shaded, &pass->tone, pass->transfer, &self->shoulder, count);
-    if (pass->mixes)
-        self->rows->transform(self->shaded, self->shaded, pass->encode, false, count);
-    for (int32_t i = 0; i < 3; i++) {
-        values.row[i] = self->scales_only ? in[i] : self->shaded[i];
-        if (!pass->mixes) {
-            values.scale[i] = pass->encode[i][i];
-            values.offset[i] = pass->encode[i][3];
-        }
-        if (self->scales_only) {
-            values.offset[i] += values.scale[i] * pass->decode[i][3];
-            values.scale[i] *= pass->decode[i][i];
-        }
-    }
-    return values;
-}
-
-static yf_values shade(const yf_pipeline *self, yf_cover cover, float *const in[YF_RUN_ROWS])
+static yf_values shade(const yf_pipeline *self, yf_cover cover, float *const in[YF_RUN_ROWS],
+                       float *const out[4])
 {
     const int32_t count = self->tile.x1 - self->tile.x0;
     if (cover == YF_OUTSIDE)
         return yf_pad_values(&self->writer);
-    return cover == YF_INSIDE ? shade_inside(self, in, count) : shade_border(self, in, count);
+    return cover == YF_INSIDE ? yf_shade(&self->shader, in, out, count)
+                              : yf_shade_border(&self->shader, in, in[YF_COVERAGE], out, count);
 }
 
-/* ---- Tiles ---- */
-
-static void store_tensor(const yf_pipeline *self, const yf_addresses *at, int32_t y,
+static void store_colors(const yf_pipeline *self, const yf_addresses *at, int32_t y,
                          float *const in[YF_RUN_ROWS])
 {
-    const yf_pass *pass = self->pass;
-    yf_values values = {{in[0], in[1], in[2]}};
     uint8_t *dst[3];
     for (int32_t i = 0; i < 3; i++) {
-        values.scale[i] = pass->encode[i][i];
-        values.offset[i] = pass->encode[i][3];
-        dst[i] = yf_dst_sample(pass, at, i, self->tile.x0, y);
+        const yf_slot place = self->pass->dst.slot[i];
+        dst[i] = yf_dst_row(self->pass, at, place.plane, y) + (ptrdiff_t)self->tile.x0 * place.step;
     }
-    self->rows->store_tensor(dst, pass->dst.type, pass->decode, &values,
-                             self->tile.x1 - self->tile.x0);
+    self->shader.store_colors(dst, in, &self->shader.coloring, self->tile.x1 - self->tile.x0);
 }
 
 static void run_tile(yf_pipeline *self, const yf_addresses *at, yf_region tile)
@@ -222,10 +134,10 @@ static void run_tile(yf_pipeline *self, const yf_addresses *at, yf_region tile)
     for (int32_t y = self->tile.y0; y < self->tile.y1; y++) {
         float *in[YF_RUN_ROWS];
         const yf_cover cover = sample_row(self, at, y, in);
-        if (self->stores_tensor && cover == YF_INSIDE) {
-            store_tensor(self, at, y, in);
+        if (self->shader.store_colors && cover == YF_INSIDE) {
+            store_colors(self, at, y, in);
         } else {
-            const yf_values values = shade(self, cover, in);
+            const yf_values values = shade(self, cover, in, self->shaded);
             yf_write(&self->writer, at, tile.x0, y, &values, count);
         }
     }
@@ -240,14 +152,19 @@ static void keep_chroma(yf_pipeline *self, const yf_addresses *at, yf_region til
     const int32_t start = in_picture ? picture.x0 - tile.x0 : width;
     const int32_t end = in_picture ? picture.x1 - tile.x0 : width;
     float *in[YF_RUN_ROWS];
-    yf_values values = shade(self, in_picture ? sample_row(self, at, y, in) : YF_OUTSIDE, in);
+    float *const *kept = self->chroma[y % YF_RECENT_ROWS];
+    float *const shaded[4] = {self->shaded[0], kept[0] + start, kept[1] + start, self->shaded[3]};
+    yf_values values =
+        shade(self, in_picture ? sample_row(self, at, y, in) : YF_OUTSIDE, in, shaded);
     for (int32_t slot = 1; slot < 3; slot++) {
-        float *restrict out = self->chroma[y % YF_RECENT_ROWS][slot - 1];
+        float *out = kept[slot - 1];
+        const float *row = values.row[slot];
         const float scale = values.scale[slot], offset = values.offset[slot];
         for (int32_t x = -1; x < start; x++)
             out[x] = self->pass->pad[slot];
-        for (int32_t x = 0; x < end - start; x++)
-            out[start + x] = values.row[slot][x] * scale + offset;
+        if (row != shaded[slot] || scale != 1 || offset != 0)
+            for (ptrdiff_t x = 0; x < end - start; x++)
+                out[start + x] = row[x] * scale + offset;
         for (int32_t x = end; x < width; x++)
             out[x] = self->pass->pad[slot];
         out[-1] = out[tile.x0 > 0 ? -1 : 0];

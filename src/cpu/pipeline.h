@@ -3,6 +3,7 @@
 #ifndef YF_CPU_PIPELINE_H
 #define YF_CPU_PIPELINE_H
 
+#include "cpu/shader.h"
 #include "cpu/writer.h"
 
 /* The rows of a run: the four slots, then a warp's coverage. */
@@ -24,9 +25,7 @@ typedef struct yf_pipeline {
     const yf_pass *pass;
     const yf_float_rows *rows;
     yf_sampler *sample;
-    bool scales_only;   /* each slot is a multiple of its own sample, plus a constant */
-    bool stores_tensor; /* yf_float_rows.store_tensor does all that follows sampling */
-    yf_shoulder shoulder;
+    yf_shader shader;
     yf_writer writer, chroma_writer;
     float *sampled[YF_RUN_ROWS], *shaded[4];
 

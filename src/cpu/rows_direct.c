@@ -3,10 +3,6 @@
 
 #include "cpu/loops_repack.h"
 
-/* Each step is a loop of its own over this many pixels, simple enough for a compiler to vectorise.
- */
-enum { STRIP = 128 };
-
 YF_INLINE uint16_t high_product(uint16_t a, uint16_t b)
 {
     return (uint16_t)((uint32_t)a * b >> 16);
@@ -40,9 +36,9 @@ static void blend_chroma(uint16_t *const out[2], const yf_chroma_rows *rows, ptr
     const uint16_t lower_part = rows->blend, upper_part = (uint16_t)-lower_part;
     for (int32_t i = 0; i < 2; i++) {
         lift(out[i], rows->upper[i], rows->words, rows->interleaved, count);
-        for (ptrdiff_t start = 0; lower_part && start < count; start += STRIP) {
-            const ptrdiff_t length = count - start < STRIP ? count - start : STRIP;
-            uint16_t lower[STRIP], *line = out[i] + start;
+        for (ptrdiff_t start = 0; lower_part && start < count; start += YF_STRIP) {
+            const ptrdiff_t length = count - start < YF_STRIP ? count - start : YF_STRIP;
+            uint16_t lower[YF_STRIP], *line = out[i] + start;
             lift(lower, rows->lower[i] + start * step, rows->words, rows->interleaved, length);
             for (ptrdiff_t x = 0; x < length; x++)
                 line[x] = high_product(line[x], upper_part) + high_product(lower[x], lower_part);
@@ -68,25 +64,13 @@ YF_INLINE uint8_t to_byte(uint16_t luma, int32_t term)
     return (uint8_t)yf_clamp((luma + (int16_t)term) >> YF_RGB_FRACTION_BITS, 0, UINT8_MAX);
 }
 
-YF_INLINE void pack_as(int32_t layout, uint8_t *restrict dst, uint8_t channels[3][STRIP],
-                       ptrdiff_t count)
-{
-    const ptrdiff_t step = layout == YF_RGB_PACKED ? 3 : 4, first = layout == YF_ALPHA_THEN_RGB;
-    for (ptrdiff_t x = 0; x < count; x++) {
-        for (ptrdiff_t i = 0; i < 3; i++)
-            dst[x * step + first + i] = channels[i][x];
-        if (step == 4)
-            dst[x * step + (first ? 0 : 3)] = UINT8_MAX;
-    }
-}
-
 static void to_rgb(const yf_to_rgb *how, const yf_yuv_row *row, ptrdiff_t x0, ptrdiff_t x1)
 {
     const yf_to_rgb k = *how;
-    for (ptrdiff_t start = x0; start < x1; start += STRIP) {
-        const ptrdiff_t count = x1 - start < STRIP ? x1 - start : STRIP;
-        uint16_t y[STRIP], a[STRIP], b[STRIP];
-        uint8_t channels[3][STRIP];
+    for (ptrdiff_t start = x0; start < x1; start += YF_STRIP) {
+        const ptrdiff_t count = x1 - start < YF_STRIP ? x1 - start : YF_STRIP;
+        uint16_t y[YF_STRIP], a[YF_STRIP], b[YF_STRIP];
+        uint8_t channels[3][YF_STRIP];
         lift(y, row->luma + start * k.words.bytes, k.words, false, count);
         upsample(a, row->chroma[0] + start / 2, k.siting, count);
         upsample(b, row->chroma[1] + start / 2, k.siting, count);
@@ -97,21 +81,13 @@ static void to_rgb(const yf_to_rgb *how, const yf_yuv_row *row, ptrdiff_t x0, pt
                                                high_product(b[x], k.chroma[2]));
             channels[2][x] = to_byte(luma, k.offset[2] + high_product(b[x], k.chroma[3]));
         }
-        if (k.layout == YF_RGB_PACKED)
-            pack_as(YF_RGB_PACKED, row->dst[0] + 3 * start, channels, count);
-        else if (k.layout == YF_RGB_THEN_ALPHA)
-            pack_as(YF_RGB_THEN_ALPHA, row->dst[0] + 4 * start, channels, count);
-        else if (k.layout == YF_ALPHA_THEN_RGB)
-            pack_as(YF_ALPHA_THEN_RGB, row->dst[0] + 4 * start, channels, count);
-        else
-            for (int32_t i = 0; i < 3; i++)
-                memcpy(row->dst[i] + start, channels[i], count);
+        yf_pack_rgb(k.layout, row->dst, start, channels, count);
     }
 }
 
 /* The two pairs of each pixel of a strip, as yf_to_yuv describes them. */
 typedef struct pairs {
-    int16_t of[2][STRIP + 2];
+    int16_t of[2][YF_STRIP + 2];
 } pairs;
 
 YF_INLINE void write_codes_as(int32_t bytes, uint8_t *restrict dst, ptrdiff_t step, yf_to_yuv k,
@@ -148,8 +124,9 @@ YF_INLINE void read_pixels_as(ptrdiff_t step, pairs *restrict mixes, pairs *rest
 
 static void to_yuv(const yf_to_yuv *how, const yf_rgb_rows *rows, ptrdiff_t x0, ptrdiff_t x1)
 {
-    for (ptrdiff_t start = x0; start < x1; start += STRIP) {
-        const ptrdiff_t count = x1 - start < STRIP ? x1 - start : STRIP, samples = (count + 1) / 2;
+    for (ptrdiff_t start = x0; start < x1; start += YF_STRIP) {
+        const ptrdiff_t count = x1 - start < YF_STRIP ? x1 - start : YF_STRIP,
+                        samples = (count + 1) / 2;
         pairs columns = {0}, sums; /* columns start with the one before the strip */
         for (int32_t row = 0; row < 2; row++) {
             const uint8_t *src = rows->src[row] + start * how->step + how->first_byte;

@@ -4,7 +4,7 @@
 
 #include <stddef.h>
 
-#include "plan/pass.h"
+#include "cpu/layout.h"
 
 /* ---- YUV to RGB ---- */
 
@@ -24,7 +24,6 @@ typedef struct yf_chroma_rows {
 } yf_chroma_rows;
 
 enum { YF_CHROMA_REPEATED, YF_CHROMA_COSITED, YF_CHROMA_CENTERED };
-enum { YF_RGB_PLANES, YF_RGB_PACKED, YF_RGB_THEN_ALPHA, YF_ALPHA_THEN_RGB };
 enum { YF_RGB_FRACTION_BITS = 6 };
 
 /* With lifted samples y, a and b, and products cut to their high 16 bits, the channels are

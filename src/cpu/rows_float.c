@@ -199,27 +199,45 @@ static void store(uint8_t *dst, const yf_packing *packing, const yf_values *valu
     YF_WITH_TYPE(packing->type, store_as, dst, packing, values, count);
 }
 
-YF_INLINE void store_tensor_plane(int32_t type, uint8_t *restrict dst, const float m[4],
-                                  yf_values in, int32_t slot, ptrdiff_t count)
+YF_INLINE float color_at(const float m[4], float *const in[3], ptrdiff_t x)
+{
+    return m[3] + m[0] * in[0][x] + m[1] * in[1][x] + m[2] * in[2][x];
+}
+
+YF_INLINE void store_tensor_plane(int32_t type, uint8_t *restrict dst, float *const samples[3],
+                                  yf_coloring how, int32_t slot, ptrdiff_t count)
 {
     for (ptrdiff_t x = 0; x < count; x++) {
-        const float sum = m[3] + m[0] * in.row[0][x] + m[1] * in.row[1][x] + m[2] * in.row[2][x];
-        const float value = yf_unit(sum) * in.scale[slot] + in.offset[slot];
+        const float color = yf_unit(color_at(how.matrix[slot], samples, x));
         yf_write_word(dst + x * yf_type_bytes(type), yf_type_bytes(type),
-                      yf_to_word(value, type, 0));
+                      yf_to_word(color * how.scale[slot] + how.offset[slot], type, 0));
     }
 }
 
-static void store_tensor(uint8_t *const dst[3], int32_t type, const float matrix[3][4],
-                         const yf_values *values, ptrdiff_t count)
+static void store_tensor(uint8_t *const dst[3], float *const samples[3], const yf_coloring *how,
+                         ptrdiff_t count)
 {
     for (int32_t i = 0; i < 3; i++) {
-        if (type == YF_F32)
-            store_tensor_plane(YF_F32, dst[i], matrix[i], *values, i, count);
-        else if (type == YF_F16)
-            store_tensor_plane(YF_F16, dst[i], matrix[i], *values, i, count);
+        if (how->type == YF_F32)
+            store_tensor_plane(YF_F32, dst[i], samples, *how, i, count);
+        else if (how->type == YF_F16)
+            store_tensor_plane(YF_F16, dst[i], samples, *how, i, count);
         else
-            store_tensor_plane(YF_BF16, dst[i], matrix[i], *values, i, count);
+            store_tensor_plane(YF_BF16, dst[i], samples, *how, i, count);
+    }
+}
+
+static void store_picture(uint8_t *const dst[3], float *const samples[3], const yf_coloring *how,
+                          ptrdiff_t count)
+{
+    for (ptrdiff_t start = 0; start < count; start += YF_STRIP) {
+        const ptrdiff_t length = count - start < YF_STRIP ? count - start : YF_STRIP;
+        uint8_t channels[3][YF_STRIP];
+        for (int32_t i = 0; i < 3; i++)
+            for (ptrdiff_t x = 0; x < length; x++)
+                channels[i][x] = (uint8_t)yf_to_word(color_at(how->matrix[i], samples, start + x),
+                                                     YF_U8, UINT8_MAX);
+        yf_pack_rgb(how->layout, dst, start, channels, length);
     }
 }
 
@@ -238,4 +256,5 @@ const yf_float_rows yf_float_rows_c = {
     .average = yf_average_row,
     .store = store,
     .store_tensor = store_tensor,
+    .store_picture = store_picture,
 };

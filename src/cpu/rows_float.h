@@ -6,6 +6,7 @@
 #include <stddef.h>
 
 #include "cpu/curves.h"
+#include "cpu/layout.h"
 #include "cpu/streams.h"
 
 enum {
@@ -116,6 +117,18 @@ typedef struct yf_values {
     float scale[4], offset[4];
 } yf_values;
 
+/* All that follows sampling, for three colours. Slot s is `matrix[s] * (samples, 1)`. A picture
+ * saturates that to a byte; a tensor clips it to [0, 1], and then scales and offsets it. */
+typedef struct yf_coloring {
+    float matrix[3][4], scale[3], offset[3];
+    int32_t type;   /* of a tensor, which has three planes of floats */
+    int32_t layout; /* of a picture */
+} yf_coloring;
+
+/* `dst` is the start of each slot's first pixel. */
+typedef void yf_store_colors(uint8_t *const dst[3], float *const samples[3], const yf_coloring *how,
+                             ptrdiff_t count);
+
 /* An `out[4]` has a row for each slot, and a function fills those of its stream. */
 typedef struct yf_float_rows {
     /* `count` consecutive words of each row. */
@@ -164,10 +177,7 @@ typedef struct yf_float_rows {
     void (*store)(uint8_t *dst, const yf_packing *packing, const yf_values *values,
                   ptrdiff_t count);
 
-    /* `transform` with a clip and `store` in one, for the three planes of a float tensor. The rows
-     * of `values` are samples. */
-    void (*store_tensor)(uint8_t *const dst[3], int32_t type, const float matrix[3][4],
-                         const yf_values *values, ptrdiff_t count);
+    yf_store_colors *store_tensor, *store_picture;
 } yf_float_rows;
 
 extern const yf_float_rows yf_float_rows_c;

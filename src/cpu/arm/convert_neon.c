@@ -72,21 +72,6 @@ YF_INLINE uint8x8_t to_bytes(uint16x8_t luma, int16_t offset, uint16x8_t term)
     return vqshrun_n_s16(vqaddq_s16(vreinterpretq_s16_u16(luma), added), YF_RGB_FRACTION_BITS);
 }
 
-YF_INLINE void store_block(const yf_yuv_row *row, int32_t layout, const uint8x16_t c[3],
-                           ptrdiff_t x)
-{
-    const uint8x16_t opaque = vdupq_n_u8(UINT8_MAX);
-    if (layout == YF_RGB_THEN_ALPHA)
-        vst4q_u8(row->dst[0] + 4 * x, ((uint8x16x4_t){{c[0], c[1], c[2], opaque}}));
-    else if (layout == YF_RGB_PACKED)
-        vst3q_u8(row->dst[0] + 3 * x, ((uint8x16x3_t){{c[0], c[1], c[2]}}));
-    else if (layout == YF_ALPHA_THEN_RGB)
-        vst4q_u8(row->dst[0] + 4 * x, ((uint8x16x4_t){{opaque, c[0], c[1], c[2]}}));
-    else
-        for (int i = 0; i < 3; i++)
-            vst1q_u8(row->dst[i] + x, c[i]);
-}
-
 YF_INLINE void to_rgb_as(int32_t siting, yf_to_rgb k, yf_yuv_row row, ptrdiff_t x0, ptrdiff_t x1)
 {
     for (ptrdiff_t x = x0; x < x1; x = next_block(x, BLOCK, x1)) {
@@ -106,7 +91,7 @@ YF_INLINE void to_rgb_as(int32_t siting, yf_to_rgb k, yf_yuv_row row, ptrdiff_t 
         for (int i = 0; i < 3; i++)
             channels[i] = vzip1q_u8(vcombine_u8(bytes[0][i], bytes[0][i]),
                                     vcombine_u8(bytes[1][i], bytes[1][i]));
-        store_block(&row, k.layout, channels, x);
+        store_block(row.dst, k.layout, channels, x);
     }
 }
 

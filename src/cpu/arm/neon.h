@@ -41,4 +41,20 @@ YF_INLINE float32x4_t sum_pairs(uint16x8_t words, int16x8_t weights, bool deep, 
         vpaddq_s32(vmull_s16(vget_low_s16(v), vget_low_s16(weights)), vmull_high_s16(v, weights)));
 }
 
+/* Sixteen opaque pixels, from a vector of bytes for each channel. */
+YF_INLINE void store_block(uint8_t *const dst[3], int32_t layout, const uint8x16_t c[3],
+                           ptrdiff_t x)
+{
+    const uint8x16_t opaque = vdupq_n_u8(UINT8_MAX);
+    if (layout == YF_RGB_THEN_ALPHA)
+        vst4q_u8(dst[0] + 4 * x, ((uint8x16x4_t){{c[0], c[1], c[2], opaque}}));
+    else if (layout == YF_RGB_PACKED)
+        vst3q_u8(dst[0] + 3 * x, ((uint8x16x3_t){{c[0], c[1], c[2]}}));
+    else if (layout == YF_ALPHA_THEN_RGB)
+        vst4q_u8(dst[0] + 4 * x, ((uint8x16x4_t){{opaque, c[0], c[1], c[2]}}));
+    else
+        for (int i = 0; i < 3; i++)
+            vst1q_u8(dst[i] + x, c[i]);
+}
+
 #endif

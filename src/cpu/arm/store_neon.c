@@ -97,22 +97,28 @@ static void store(uint8_t *dst, const yf_packing *packing, const yf_values *valu
         YF_WITH_TYPE(packing->type, with_channels, dst, packing, values, count);
 }
 
-YF_INLINE void store_tensor_as(int32_t type, uint8_t *const planes[3], const float matrix[3][4],
-                               yf_values in, ptrdiff_t count)
+/* A slot of the four pixels from x. */
+YF_INLINE float32x4_t color_at(const float m[4], const float *const in[3], ptrdiff_t x)
+{
+    float32x4_t sum = vdupq_n_f32(m[3]);
+    for (int j = 0; j < 3; j++)
+        sum = vfmaq_n_f32(sum, vld1q_f32(in[j] + x), m[j]);
+    return sum;
+}
+
+YF_INLINE void store_tensor_as(int32_t type, uint8_t *const planes[3], float *const samples[3],
+                               yf_coloring how, ptrdiff_t count)
 {
     uint8_t *const dst[3] = {planes[0], planes[1], planes[2]};
-    float m[3][4];
-    memcpy(m, matrix, sizeof m);
+    const float *const in[3] = {samples[0], samples[1], samples[2]};
     for (ptrdiff_t x = 0; x < count; x = next_block(x, 4, count)) {
-        const float32x4_t samples[3] = {vld1q_f32(in.row[0] + x), vld1q_f32(in.row[1] + x),
-                                        vld1q_f32(in.row[2] + x)};
+        float32x4_t v[3];
+        for (int i = 0; i < 3; i++)
+            v[i] = vminnmq_f32(vmaxnmq_f32(color_at(how.matrix[i], in, x), vdupq_n_f32(0)),
+                               vdupq_n_f32(1));
         for (int i = 0; i < 3; i++) {
-            float32x4_t v = vdupq_n_f32(m[i][3]);
-            for (int j = 0; j < 3; j++)
-                v = vfmaq_n_f32(v, samples[j], m[i][j]);
-            v = vminnmq_f32(vmaxnmq_f32(v, vdupq_n_f32(0)), vdupq_n_f32(1));
             const uint32x4_t words =
-                to_words(vfmaq_n_f32(vdupq_n_f32(in.offset[i]), v, in.scale[i]), type, 0);
+                to_words(vfmaq_n_f32(vdupq_n_f32(how.offset[i]), v[i], how.scale[i]), type, 0);
             if (type == YF_F32)
                 vst1q_u8(dst[i] + 4 * x, vreinterpretq_u8_u32(words));
             else
@@ -121,21 +127,48 @@ YF_INLINE void store_tensor_as(int32_t type, uint8_t *const planes[3], const flo
     }
 }
 
-static void store_tensor(uint8_t *const dst[3], int32_t type, const float matrix[3][4],
-                         const yf_values *values, ptrdiff_t count)
+static void store_tensor(uint8_t *const dst[3], float *const samples[3], const yf_coloring *how,
+                         ptrdiff_t count)
 {
     if (count < 4)
-        yf_float_rows_c.store_tensor(dst, type, matrix, values, count);
-    else if (type == YF_F32)
-        store_tensor_as(YF_F32, dst, matrix, *values, count);
-    else if (type == YF_F16)
-        store_tensor_as(YF_F16, dst, matrix, *values, count);
+        yf_float_rows_c.store_tensor(dst, samples, how, count);
+    else if (how->type == YF_F32)
+        store_tensor_as(YF_F32, dst, samples, *how, count);
+    else if (how->type == YF_F16)
+        store_tensor_as(YF_F16, dst, samples, *how, count);
     else
-        store_tensor_as(YF_BF16, dst, matrix, *values, count);
+        store_tensor_as(YF_BF16, dst, samples, *how, count);
+}
+
+/* A slot of the eight pixels from x, rounded and saturated. */
+YF_INLINE uint16x8_t codes_at(const float m[4], const float *const in[3], ptrdiff_t x)
+{
+    return vqmovn_high_u32(vqmovn_u32(vcvtnq_u32_f32(color_at(m, in, x))),
+                           vcvtnq_u32_f32(color_at(m, in, x + 4)));
+}
+
+static void store_picture(uint8_t *const rows[3], float *const samples[3], const yf_coloring *how,
+                          ptrdiff_t count)
+{
+    if (count < 16) {
+        yf_float_rows_c.store_picture(rows, samples, how, count);
+        return;
+    }
+    uint8_t *const dst[3] = {rows[0], rows[1], rows[2]};
+    const float *const in[3] = {samples[0], samples[1], samples[2]};
+    const yf_coloring k = *how;
+    for (ptrdiff_t x = 0; x < count; x = next_block(x, 16, count)) {
+        uint8x16_t bytes[3];
+        for (int i = 0; i < 3; i++)
+            bytes[i] = vqmovn_high_u16(vqmovn_u16(codes_at(k.matrix[i], in, x)),
+                                       codes_at(k.matrix[i], in, x + 8));
+        store_block(dst, k.layout, bytes, x);
+    }
 }
 
 void yf_install_store_neon(yf_rows *rows)
 {
     rows->floats.store = store;
     rows->floats.store_tensor = store_tensor;
+    rows->floats.store_picture = store_picture;
 }

@@ -30,11 +30,19 @@ YF_INLINE void prefetch(const void *at, int64_t ahead)
     _mm_prefetch((const char *)((uintptr_t)at + (uintptr_t)ahead), _MM_HINT_T0);
 }
 
+/* For rows that are read side by side. Those come half as fast again into the second level. */
+YF_INLINE void prefetch_among(const void *at, int64_t ahead)
+{
+    _mm_prefetch((const char *)((uintptr_t)at + (uintptr_t)ahead), _MM_HINT_T1);
+}
+
+enum { STORES_AHEAD = 4096 };
+
 /* For `bytes` that are stored at `dst`. A store waits for its cache line to be read. */
 YF_INLINE void prefetch_stores(const uint8_t *dst, int32_t bytes)
 {
     for (int32_t line = 0; line < bytes; line += 64)
-        prefetch(dst, 4096 + line);
+        prefetch(dst, STORES_AHEAD + line);
 }
 
 /* Two 16-bit factors, for _mm256_madd_epi16. */
@@ -57,6 +65,27 @@ YF_INLINE __m256 clip_to_unit(__m256 v)
 {
     const __m256i positive = _mm256_max_epi32(_mm256_castps_si256(v), _mm256_setzero_si256());
     return _mm256_castsi256_ps(_mm256_min_epi32(positive, _mm256_castps_si256(_mm256_set1_ps(1))));
+}
+
+typedef struct color_matrix {
+    __m256 row[3][4];
+} color_matrix;
+
+YF_INLINE color_matrix broadcast_matrix(const float matrix[3][4])
+{
+    color_matrix m;
+    for (int i = 0; i < 12; i++)
+        m.row[i / 4][i % 4] = _mm256_set1_ps(matrix[i / 4][i % 4]);
+    return m;
+}
+
+/* A slot of the eight pixels from x. */
+YF_INLINE __m256 color_at(const color_matrix *m, int slot, const float *const in[3], ptrdiff_t x)
+{
+    __m256 sum = m->row[slot][3];
+    for (int j = 0; j < 3; j++)
+        sum = _mm256_fmadd_ps(m->row[slot][j], _mm256_loadu_ps(in[j] + x), sum);
+    return sum;
 }
 
 /* As yf_read_sample, from the low bytes of each 32 bits. The others must be zero for YF_U8. */

@@ -40,10 +40,10 @@ YF_INLINE void bilinear_as(int32_t windows, bool deep, int32_t channels, bool bl
     for (ptrdiff_t x = 0; x < count; x += YF_GROUP, picks++) {
         __m256i upper[4], lower[4];
         load_windows(windows, upper, in.upper, picks);
-        prefetch(in.upper + picks->window[0], in.ahead);
+        prefetch_among(in.upper + picks->window[0], in.ahead);
         if (blends) {
             load_windows(windows, lower, in.lower, picks);
-            prefetch(in.lower + picks->window[0], in.ahead);
+            prefetch_among(in.lower + picks->window[0], in.ahead);
         }
         const __m256i first_bytes = load32(picks->byte), weights = load32(picks->weight);
         for (int32_t c = 0; c < channels; c++) {

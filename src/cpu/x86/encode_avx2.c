@@ -117,7 +117,7 @@ YF_INLINE void to_yuv_as(ptrdiff_t step, bool deep, yf_to_yuv how, yf_rgb_rows r
                                           codes(_mm256_maddubs_epi16(b, mix), &k[0]));
             columns[0] = _mm256_add_epi16(columns[0], _mm256_maddubs_epi16(a, difference));
             columns[1] = _mm256_add_epi16(columns[1], _mm256_maddubs_epi16(b, difference));
-            prefetch(at, rows.ahead);
+            prefetch_among(at, rows.ahead);
         }
         store_luma(deep, &how, rows.luma, luma, x);
         const __m256i sum = sum_across(columns[0], columns[1], &odd, how.cosited);

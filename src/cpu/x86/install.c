@@ -40,6 +40,7 @@ bool yf_install_avx2(yf_rows *rows)
     if (!has_avx2())
         return false;
     yf_install_bilinear_avx2(rows);
+    yf_install_bytes_avx2(rows);
     yf_install_convert_avx2(rows);
     yf_install_encode_avx2(rows);
     yf_install_planes_avx2(rows);

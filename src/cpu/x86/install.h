@@ -5,6 +5,7 @@
 #include "cpu/rows.h"
 
 void yf_install_bilinear_avx2(yf_rows *rows);
+void yf_install_bytes_avx2(yf_rows *rows);
 void yf_install_convert_avx2(yf_rows *rows);
 void yf_install_encode_avx2(yf_rows *rows);
 void yf_install_planes_avx2(yf_rows *rows);
@@ -17,7 +18,9 @@ void yf_install_convert_avx512(yf_rows *rows);
 void yf_install_resize_avx512(yf_rows *rows);
 void yf_install_shade_avx512(yf_rows *rows);
 
-/* For the rows that AVX-512 leaves. */
+/* For the rows that a function with longer blocks leaves. */
+void yf_store_avx2(uint8_t *dst, const yf_packing *packing, const yf_values *values,
+                   ptrdiff_t count);
 void yf_blend_avx2(float *out, const yf_blend *rows, ptrdiff_t count);
 
 #endif

@@ -46,7 +46,7 @@ YF_INLINE void halve_as(bool deep, bool interleaved, uint8_t *dst, yf_halving ro
                 in[i] = interleaved ? _mm256_shuffle_epi8(in[i], together) : in[i];
             }
             out[half] = deep ? halve_words(in, weights, mask, unit) : halve_bytes(in, weights);
-            prefetch(rows.src[half] + 2 * x, rows.ahead);
+            prefetch_among(rows.src[half] + 2 * x, rows.ahead);
         }
         const __m256i packed = deep ? _mm256_sll_epi16(_mm256_packus_epi32(out[0], out[1]),
                                                        _mm_cvtsi32_si128(rows.words.dst_shift))

@@ -29,7 +29,7 @@ YF_INLINE void blend_bytes(float *out, const yf_blend *rows, ptrdiff_t x, bool a
                                   _mm256_unpackhi_epi8(high, zero)};
         for (int i = 0; i < 4; i++)
             sums[i] = _mm256_add_epi32(sums[i], _mm256_madd_epi16(pairs[i], weights));
-        prefetch(upper, ahead);
+        prefetch_among(upper, ahead);
     }
     const __m256 unit = _mm256_set1_ps(rows->unit);
     for (ptrdiff_t i = 0; i < 4; i += 2) {
@@ -61,7 +61,7 @@ YF_INLINE void blend_words(int32_t type, float *out, const yf_blend *rows, ptrdi
         for (ptrdiff_t i = 0; i < 4; i++)
             sums[i] =
                 _mm256_fmadd_ps(load_samples(row + 8 * i * bytes, type, mask), weight, sums[i]);
-        prefetch(row, rows->ahead);
+        prefetch_among(row, rows->ahead);
     }
     for (ptrdiff_t i = 0; i < 4; i++)
         add_or_set(out + 8 * i, sums[i], adds);

@@ -32,8 +32,8 @@ static void blend_bytes(float *out, yf_blend rows, ptrdiff_t count)
                 _mm512_unpacklo_epi8(high, zero), _mm512_unpackhi_epi8(high, zero)};
             for (int i = 0; i < 4; i++)
                 sums[i] = _mm512_add_epi32(sums[i], _mm512_madd_epi16(pairs[i], weights));
-            prefetch(upper, rows.ahead);
-            prefetch(lower, rows.ahead);
+            prefetch_among(upper, rows.ahead);
+            prefetch_among(lower, rows.ahead);
         }
         transpose_lanes(sums);
         for (ptrdiff_t i = 0; i < 4; i++)

@@ -106,6 +106,7 @@ YF_INLINE void store_as(int32_t type, int32_t channels, uint8_t *dst, const yf_p
     }
     for (ptrdiff_t x = 0; x < count; x = next_block(x, YF_GROUP, count)) {
         uint8_t *pixel = dst + x * k.step;
+        prefetch_stores(pixel, YF_GROUP * size);
         __m256i parts[4] = {_mm256_set1_epi32(type == YF_U32 ? (int32_t)k.filler : 0)};
         for (int32_t c = 0; c < channels; c++) {
             const __m256 v = _mm256_fmadd_ps(_mm256_loadu_ps(rows[c] + x), scale[c], offset[c]);
@@ -144,7 +145,8 @@ YF_INLINE void with_channels(int32_t type, uint8_t *dst, const yf_packing *packi
         yf_float_rows_c.store(dst, packing, values, count);
 }
 
-static void store(uint8_t *dst, const yf_packing *packing, const yf_values *values, ptrdiff_t count)
+void yf_store_avx2(uint8_t *dst, const yf_packing *packing, const yf_values *values,
+                   ptrdiff_t count)
 {
     if (count < YF_GROUP)
         yf_float_rows_c.store(dst, packing, values, count);
@@ -152,50 +154,43 @@ static void store(uint8_t *dst, const yf_packing *packing, const yf_values *valu
         YF_WITH_TYPE(packing->type, with_channels, dst, packing, values, count);
 }
 
-YF_INLINE void store_tensor_as(int32_t type, uint8_t *const planes[3], const float matrix[3][4],
-                               const yf_values *values, ptrdiff_t count)
+YF_INLINE void store_tensor_as(int32_t type, uint8_t *const planes[3], float *const samples[3],
+                               const yf_coloring *how, ptrdiff_t count)
 {
     uint8_t *const dst[3] = {planes[0], planes[1], planes[2]};
-    const float *const in[3] = {values->row[0], values->row[1], values->row[2]};
-    __m256 m[3][4], scale[3], offset[3];
+    const float *const in[3] = {samples[0], samples[1], samples[2]};
+    const color_matrix m = broadcast_matrix(how->matrix);
+    __m256 scale[3], offset[3];
     for (int i = 0; i < 3; i++) {
-        for (int j = 0; j < 4; j++)
-            m[i][j] = _mm256_set1_ps(matrix[i][j]);
-        scale[i] = _mm256_set1_ps(values->scale[i]);
-        offset[i] = _mm256_set1_ps(values->offset[i]);
+        scale[i] = _mm256_set1_ps(how->scale[i]);
+        offset[i] = _mm256_set1_ps(how->offset[i]);
     }
     for (ptrdiff_t x = 0; x < count; x = next_block(x, YF_GROUP, count)) {
-        const __m256 samples[3] = {_mm256_loadu_ps(in[0] + x), _mm256_loadu_ps(in[1] + x),
-                                   _mm256_loadu_ps(in[2] + x)};
+        const __m256 colors[3] = {color_at(&m, 0, in, x), color_at(&m, 1, in, x),
+                                  color_at(&m, 2, in, x)};
         for (int i = 0; i < 3; i++) {
-            __m256 v = m[i][3];
-            for (int j = 0; j < 3; j++)
-                v = _mm256_fmadd_ps(m[i][j], samples[j], v);
-            v = _mm256_fmadd_ps(clip_to_unit(v), scale[i], offset[i]);
+            const __m256 v = _mm256_fmadd_ps(clip_to_unit(colors[i]), scale[i], offset[i]);
+            uint8_t *at = dst[i] + x * yf_type_bytes(type);
+            prefetch_among(at, STORES_AHEAD);
             if (type == YF_F16)
-                store16(dst[i] + 2 * x, _mm256_cvtps_ph(v, _MM_FROUND_TO_NEAREST_INT));
+                store16(at, _mm256_cvtps_ph(v, _MM_FROUND_TO_NEAREST_INT));
             else
-                store_narrow(dst[i] + x * yf_type_bytes(type), to_words(v, type, v),
-                             yf_type_bytes(type));
+                store_narrow(at, to_words(v, type, v), yf_type_bytes(type));
         }
     }
 }
 
-static void store_tensor(uint8_t *const dst[3], int32_t type, const float matrix[3][4],
-                         const yf_values *values, ptrdiff_t count)
+static void store_tensor(uint8_t *const dst[3], float *const samples[3], const yf_coloring *how,
+                         ptrdiff_t count)
 {
     if (count < YF_GROUP)
-        yf_float_rows_c.store_tensor(dst, type, matrix, values, count);
-    else if (type == YF_F32)
-        store_tensor_as(YF_F32, dst, matrix, values, count);
-    else if (type == YF_F16)
-        store_tensor_as(YF_F16, dst, matrix, values, count);
+        yf_float_rows_c.store_tensor(dst, samples, how, count);
+    else if (how->type == YF_F32)
+        store_tensor_as(YF_F32, dst, samples, how, count);
+    else if (how->type == YF_F16)
+        store_tensor_as(YF_F16, dst, samples, how, count);
     else
-        store_tensor_as(YF_BF16, dst, matrix, values, count);
+        store_tensor_as(YF_BF16, dst, samples, how, count);
 }
 
-void yf_install_store_avx2(yf_rows *rows)
-{
-    rows->floats.store = store;
-    rows->floats.store_tensor = store_tensor;
-}
+void yf_install_store_avx2(yf_rows *rows) { rows->floats.store_tensor = store_tensor; }

@@ -1,0 +1,153 @@
+#include "cpu/shader.h"
+
+/* Whether samples can decode to a value outside [low, high]. */
+static bool may_leave(const yf_pass *pass, float low, float high)
+{
+    if (pass->src.type != YF_U32 && !yf_reads_short_codes(pass))
+        return true;
+    for (int32_t i = 0; i < 3; i++) {
+        float least = pass->decode[i][3], most = least;
+        for (int32_t j = 0; j < 3; j++) {
+            const float term = pass->decode[i][j] * (float)yf_slot_mask(&pass->src, j);
+            least += fminf(term, 0);
+            most += fmaxf(term, 0);
+        }
+        if (!(least >= low && most <= high))
+            return true;
+    }
+    return false;
+}
+
+/* RGB needs no clip on its way to YUV, unless the filter has negative weights. Floats keep theirs,
+ * since nothing else holds a sum of rounded weights to the range. */
+static bool needs_clip(const yf_pass *pass)
+{
+    const bool overshoots = pass->filter == YF_CUBIC || pass->filter >= YF_CUBIC_AA;
+    return pass->clip && (pass->transfer != YF_TONE_NONE || yf_type_is_float(pass->dst.type) ||
+                          overshoots || may_leave(pass, 0, 1.000001F));
+}
+
+/* `encode` after `decode`. */
+static void merge_matrices(float both[3][4], const yf_pass *pass)
+{
+    for (int32_t i = 0; i < 3; i++)
+        for (int32_t j = 0; j < 4; j++) {
+            double sum = j == 3 ? pass->encode[i][3] : 0;
+            for (int32_t k = 0; k < 3; k++)
+                sum += (double)pass->encode[i][k] * pass->decode[k][j];
+            both[i][j] = (float)sum;
+        }
+}
+
+static bool is_diagonal(const yf_shader *shader)
+{
+    const yf_pass *pass = shader->pass;
+    for (int32_t i = 0; i < 3; i++)
+        for (int32_t j = 0; j < 3; j++)
+            if (i != j && yf_has_slot(&pass->dst, i) && yf_has_slot(&pass->src, j) &&
+                shader->decode[i][j] != 0)
+                return false;
+    return true;
+}
+
+static void choose_steps(yf_shader *shader)
+{
+    const yf_pass *pass = shader->pass;
+    shader->clips = needs_clip(pass);
+    if (shader->clips)
+        memcpy(shader->decode, pass->decode, sizeof shader->decode);
+    else
+        merge_matrices(shader->decode, pass);
+    shader->decodes = shader->clips || !is_diagonal(shader);
+    shader->encodes = shader->clips && pass->mixes;
+
+    shader->rest = (yf_values){.scale = {1, 1, 1, pass->alpha_scale},
+                               .offset[3] = yf_has_slot(&pass->src, 3) ? 0 : pass->pad[3]};
+    if (shader->clips ? pass->mixes : shader->decodes)
+        return;
+    for (int32_t i = 0; i < 3; i++) {
+        const float *row = shader->clips ? pass->encode[i] : shader->decode[i];
+        shader->rest.scale[i] = row[i];
+        shader->rest.offset[i] = row[3];
+    }
+}
+
+static void choose_store(yf_shader *shader)
+{
+    const yf_pass *pass = shader->pass;
+    const yf_surface *dst = &pass->dst;
+    yf_coloring *how = &shader->coloring;
+    if ((dst->slots & YF_SLOTS_COLOR) != YF_SLOTS_COLOR || yf_has_slot(&pass->src, 3) ||
+        pass->mixes || pass->transfer != YF_TONE_NONE)
+        return;
+    *how = (yf_coloring){.type = dst->type, .layout = yf_rgb_layout(dst)};
+    if (yf_type_is_float(dst->type) && dst->slot[1].plane == 1 && pass->clip) {
+        shader->store_colors = shader->rows->store_tensor;
+        memcpy(how->matrix, pass->decode, sizeof how->matrix);
+        memcpy(how->scale, shader->rest.scale, sizeof how->scale);
+        memcpy(how->offset, shader->rest.offset, sizeof how->offset);
+    } else if (yf_encodes_plain_bytes(pass) && !may_leave(pass, -1e3F, 1e3F)) {
+        shader->store_colors = shader->rows->store_picture;
+        merge_matrices(how->matrix, pass);
+    }
+}
+
+void yf_set_up_shader(yf_shader *shader, const yf_pass *pass, const yf_float_rows *rows)
+{
+    *shader = (yf_shader){pass, rows};
+    if (pass->transfer != YF_TONE_NONE)
+        shader->shoulder = yf_fit_shoulder(&pass->tone, pass->transfer);
+    choose_steps(shader);
+    choose_store(shader);
+}
+
+yf_values yf_shade(const yf_shader *shader, float *const in[4], float *const out[4], int32_t count)
+{
+    const yf_pass *pass = shader->pass;
+    if (shader->decodes)
+        shader->rows->transform(out, in, shader->decode, shader->clips, count);
+    if (pass->transfer != YF_TONE_NONE)
+        shader->rows->tone_map(out, &pass->tone, pass->transfer, &shader->shoulder, count);
+    if (shader->encodes)
+        shader->rows->transform(out, out, pass->encode, false, count);
+    yf_values values = shader->rest;
+    for (int32_t i = 0; i < 4; i++)
+        values.row[i] = i < 3 && shader->decodes ? out[i] : in[i];
+    return values;
+}
+
+yf_values yf_shade_border(const yf_shader *shader, float *const in[4], const float *coverage,
+                          float *const out[4], int32_t count)
+{
+    const yf_pass *pass = shader->pass;
+    const bool toned = pass->transfer != YF_TONE_NONE, clip = pass->clip;
+    count = yf_round_up(count, YF_GROUP); /* all that is tone mapped must be clipped */
+    shader->rows->transform(out, in, pass->decode, false, count);
+    for (int32_t i = 0; i < 3; i++) {
+        const float constant = pass->decode[i][3];
+        for (int32_t x = 0; x < count; x++) {
+            const float c = out[i][x] - (1.0F - coverage[x]) * constant;
+            out[i][x] = toned ? yf_unit(c) : c;
+        }
+    }
+    if (toned)
+        shader->rows->tone_map(out, &pass->tone, pass->transfer, &shader->shoulder, count);
+    for (int32_t i = 0; i < 3; i++) {
+        const float border = pass->border[i];
+        for (int32_t x = 0; x < count; x++) {
+            const float c = out[i][x] + (1.0F - coverage[x]) * border;
+            out[i][x] = clip ? yf_unit(c) : c;
+        }
+    }
+    shader->rows->transform(out, out, pass->encode, false, count);
+    const bool has_alpha = yf_has_slot(&pass->src, 3);
+    const float alpha_scale = pass->alpha_scale, opaque = pass->pad[3];
+    for (int32_t x = 0; x < count; x++)
+        out[3][x] = has_alpha ? in[3][x] * alpha_scale + (1.0F - coverage[x]) * opaque : opaque;
+    for (int32_t i = 0; i < 4; i++) {
+        const float pad = pass->pad[i];
+        for (int32_t x = 0; x < count; x++)
+            out[i][x] = coverage[x] == YF_UNCOVERED ? pad : out[i][x];
+    }
+    return (yf_values){{out[0], out[1], out[2], out[3]}, {1, 1, 1, 1}};
+}
