@@ -67,6 +67,8 @@ image_layout draw_layout(bool allows_host)
         layout.placement.misalignment = random_int(0, 63);
     }
     layout.placement.bare_edge = ONE_OF(NO_BARE_EDGE, NO_BARE_EDGE, BARE_START, BARE_END);
+    if (setting("YF_TEST_BARE", 0) && layout.placement.bare_edge == NO_BARE_EDGE)
+        layout.placement.bare_edge = BARE_END;
     layout.placement.stays_on_host = one_in(6) && allows_host;
     layout.bottom_up = one_in(6);
     layout.implies_pitch = one_in(2);
