@@ -4,7 +4,7 @@ from . import _core
 from ._batch import Batch
 from ._convert import convert
 from ._devices import DeviceInfo, devices
-from ._frames import Frame, Notice
+from ._frames import Decoded, Frame, Notice
 from ._items import align, crop, warp
 from ._probe import VideoInfo, probe
 from ._reader import Reader, read
@@ -14,6 +14,7 @@ __version__: str = _core.library.yf_version().decode()
 
 __all__ = [
     "Batch",
+    "Decoded",
     "DeviceInfo",
     "Frame",
     "Notice",

@@ -20,6 +20,9 @@ class Batch:
     """A tensor, which PyTorch, CuPy, JAX and NumPy take by `from_dlpack` with no copy. Its memory
     lasts for as long as it or any such view does."""
 
+    stream: int
+    """The handle of the stream in whose order it is ready."""
+
     # Only `read` sets these four. The first three have an entry for each frame.
     paths: Sequence[str] = ()
     indices: Sequence[int] = ()
@@ -44,7 +47,6 @@ class Batch:
             transforms,
         )
         self.stream = work.stream
-        """The handle of the stream in whose order it is ready."""
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -88,6 +90,7 @@ class Batch:
         part._find_transforms = lambda: [self._transforms[i] for i in picked]
         for name in ("paths", "indices", "times") if self.paths else ():
             setattr(part, name, [getattr(self, name)[i] for i in picked])
+        part.frames = None if self.frames is None else self.frames[which]
         return part
 
     # ---- Positions ----

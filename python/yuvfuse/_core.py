@@ -13,7 +13,7 @@ MEMORY_HOST, MEMORY_DEVICE = 1, 2
 MODEL_RGB, MODEL_YUV, MODEL_GRAY, MODEL_UV = range(4)
 SRC_TO_DST, DST_TO_SRC = 1, 2
 ITEM_BOX, ITEM_AFFINE, ITEM_PERSPECTIVE = range(3)
-GIVEN = {"fit": 1, "anchor": 2, "border": 4, "chroma": 8, "pad": 16, "mean": 32}
+GIVEN = {"fit": 1, "anchor": 2, "border": 4, "chroma": 8, "pad": 16, "mean": 32, "out_siting": 64}
 MAX_SIDE, MAX_JOBS = 32768, 65536
 
 

@@ -2,6 +2,7 @@
 
 import ctypes
 import os
+import re
 import threading
 import warnings
 from typing import Any
@@ -9,7 +10,7 @@ from typing import Any
 from . import _core, _video
 from ._arrays import Call
 from ._core import call
-from ._frames import Decoded, Notice
+from ._frames import Notice, Part
 
 Name = str | os.PathLike[str]
 
@@ -20,8 +21,12 @@ def c_string(value: Name) -> bytes:
     return encoded
 
 
+def escaped(value: object) -> str:
+    return re.sub(r"[\s\\',=]", r"\\\g<0>", str(value))
+
+
 def input_named(name: Name, ffmpeg_options: dict[str, object] | None, timeout: float | None) -> Any:
-    options = ",".join(f"{key}='{value}'" for key, value in (ffmpeg_options or {}).items())
+    options = ",".join(f"{key}={escaped(value)}" for key, value in (ffmpeg_options or {}).items())
     return _video.Input(c_string(name), c_string(options) or None, timeout or 0)
 
 
@@ -30,7 +35,7 @@ class Decoders:
 
     def __init__(self, work: Call, inputs: list[Any], decoder: int, threads: int) -> None:
         self.library, self.work, self.process = _video.load(), work, os.getpid()
-        self.lock, self.lent = threading.Lock(), list[Decoded]()
+        self.lock, self.lent = threading.Lock(), list[Part]()
         self.problems: dict[int, str] = {}
         notices = self.notices = list[tuple[int, int, bytes]]()
         self.notify = _video.Notify(lambda user, *notice: notices.append(notice))
@@ -44,8 +49,7 @@ class Decoders:
         )
 
     def recall(self) -> None:
-        while self.lent:
-            self.lent.pop().parts = []
+        self.lent.clear()
 
     def wait(self, frames: int) -> None:
         """In short steps, since Python handles a signal only between calls."""

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from . import _core, _images, _words
-from ._arrays import Array, Call, Layout, Stream, compacted
+from ._arrays import Array, Call, Layout, compacted
 from ._images import ScatteredError, Strip, Three
 from ._words import value_of
 
@@ -19,7 +19,7 @@ class Frame:
     """An array, or a tuple with one for each plane, and what its samples mean. A leading axis
     makes it several frames. docs/python.md has the shapes."""
 
-    __slots__ = ("data", "tags")
+    __slots__ = ("_tags", "data")
 
     def __init__(
         self,
@@ -35,12 +35,14 @@ class Frame:
         fields: _words.Fields = "progressive",
         transfer: _words.Transfer = "sdr",
         primaries: _words.Primaries = None,
+        peak_nits: float | None = None,
     ) -> None:
         self.data = data
-        self.tags = (
+        self._tags = (
             format,
             width,
             height,
+            peak_nits,
             matrix,
             range,
             siting,
@@ -54,8 +56,16 @@ class Frame:
 class Decoded:
     """The frames that a batch was made of. They last until the reader goes on, or is closed."""
 
-    def __init__(self, parts: list["Part"], device: str, stream: Stream) -> None:
-        self.parts, self.device, self.stream = parts, device, stream
+    def __init__(self, lent: list["Part"], picked: Sequence[int], device: str, stream: int) -> None:
+        """The reader empties `lent`."""
+        self._lent, self._picked, self._device, self._stream = lent, picked, device, stream
+
+    def __len__(self) -> int:
+        return len(self._picked)
+
+    def __getitem__(self, which: int | slice) -> "Decoded":
+        picked = self._picked[which] if isinstance(which, slice) else [self._picked[which]]
+        return Decoded(self._lent, picked, self._device, self._stream)
 
 
 Source = Array | Frame | Decoded | Sequence[Any]
@@ -64,7 +74,7 @@ Source = Array | Frame | Decoded | Sequence[Any]
 Part = tuple[Strip, Three]  # with the address of each plane
 
 _LISTS = (list, tuple)
-_PLAIN = Frame(None).tags
+_PLAIN = Frame(None)._tags
 _TAGS = {
     "matrix": _words.Matrix,
     "range": _words.Range,
@@ -83,7 +93,7 @@ def set_tags(image: Any, tags: Sequence[object]) -> None:
 
 @functools.lru_cache(256)
 def strip_in(layouts: tuple[Layout, ...], tags: tuple[Any, ...]) -> Strip:
-    format, width, height, *colour = tags
+    format, width, height, peak_nits, *colour = tags
     for name, side in (("width", width), ("height", height)):
         _words.whole(name, 1 if side is None else side, 1, _core.MAX_SIDE)
     if format in ("rgb", "bgr"):
@@ -94,6 +104,7 @@ def strip_in(layouts: tuple[Layout, ...], tags: tuple[Any, ...]) -> Strip:
         strip = _images.named(layouts, _core.format_named(format), width, height)
     image = _core.Image.from_buffer_copy(strip.image)
     set_tags(image, colour)
+    image.peak_nits = peak_nits or 0
     return strip._replace(image=bytes(image))
 
 
@@ -156,7 +167,7 @@ def part_of_arrays(call: Call, data: Array | tuple[Array, ...], tags: tuple[Any,
 
 def part_of(call: Call, source: Array | Frame) -> Part:
     if isinstance(source, Frame):
-        data, tags = source.data, source.tags
+        data, tags = source.data, source._tags
     elif type(source).__module__.startswith("av."):
         return part_of_pyav(source)
     elif isinstance(source, _LISTS):
@@ -173,11 +184,13 @@ def part_of(call: Call, source: Array | Frame) -> Part:
 def gather(call: Call, source: Source) -> tuple[list[Part], int | None]:
     """Also returns the number of frames, or None for one that has no axis for it."""
     if isinstance(source, Decoded):
-        if not source.parts:
+        if not source._lent:
             raise ValueError("these frames are gone, since their reader has gone on or was closed")
-        if source.device != "cpu":
-            call.follow(source.device, source.stream, must_be_awaited=True)
-        return source.parts, len(source.parts)
+        if not source:
+            raise ValueError("no frame is picked")
+        if source._device != "cpu":
+            call.follow(source._device, source._stream, must_be_awaited=True)
+        return [source._lent[i] for i in source._picked], len(source)
     if not isinstance(source, _LISTS):
         part = part_of(call, source)
         return [part], part[0].frames

@@ -15,7 +15,7 @@ from ._core import JOB_SIZE, call, library
 from ._devices import gpu_at
 from ._frames import Source, gather, images_in, part_of_image
 from ._images import ScatteredError, axes_of, require_together
-from ._settings import Settings, freeze
+from ._settings import Frozen, Settings, freeze
 
 
 def flatten(values: Array, frame: Array, axes: int) -> tuple[Array, Array]:
@@ -90,6 +90,15 @@ def item_transforms(
     return transforms
 
 
+def freeze_with_size(settings: Settings, out: Array) -> Frozen:
+    """Items have no size of their own."""
+    frozen = freeze(settings)
+    given = dict(frozen).keys()
+    if out is None and "preset" not in given and not given >= {"width", "height"}:
+        raise ValueError("give a width and a height, a preset, or out")
+    return frozen
+
+
 def run_items(
     work: Call,
     source: Source,
@@ -103,9 +112,7 @@ def run_items(
     settings: Settings,
     direction: int = 0,
 ) -> Batch:
-    frozen, images = freeze(settings), images_in(gather(work, source)[0])
-    if "preset" not in settings and not out and not ("width" in settings and "height" in settings):
-        raise ValueError("give a width and a height, a preset, or out")
+    frozen, images = freeze_with_size(settings, out), images_in(gather(work, source)[0])
     if not images or (frame is None and len(images) > 1) or len(seen_in) not in (0, len(images)):
         raise ValueError(
             f"there are {len(images)} frames: give values by frame, or the frame of each"
@@ -262,7 +269,7 @@ def align(
         raise ValueError(
             f"points has the shape {sets.shape}, but each set must be 4 corners, or match `to`"
         )
-    work, frozen = Call(stream), freeze(settings)
+    work, frozen = Call(stream), freeze_with_size(settings, out)
     view = work.borrow_out(out)
     images, layout = images_in(gather(work, source)[0]), view[1] if view else None
     indices = np.zeros(len(sets), int) if frame is None else on_host(frame)

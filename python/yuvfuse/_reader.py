@@ -57,7 +57,7 @@ class Reader(Iterator[Batch]):
         """A new batch begins wherever the size of the results changes."""
         work, batches = self._decoders.work, []
         place = work.context.place
-        parts = [part_of_image(frame.src) for frame in frames]
+        parts = self._decoders.lent = [part_of_image(frame.src) for frame in frames]
         plans = [_plans.plan(self._settings, strip.image, None, place) for strip, _ in parts]
         for _, group in itertools.groupby(range(len(frames)), lambda i: plans[i].output):
             members = list(group)
@@ -66,8 +66,7 @@ class Reader(Iterator[Batch]):
             batch.paths = [self._paths[frame.input] for frame in frames[span]]
             batch.indices = [frame.index for frame in frames[span]]
             batch.times = [frame.time for frame in frames[span]]
-            batch.frames = Decoded(parts[span], work.context.name, work.stream)
-            self._decoders.lent.append(batch.frames)
+            batch.frames = Decoded(parts, members, work.context.name, work.stream)
             batches.append(batch)
         return batches
 
@@ -96,7 +95,7 @@ def selection(frames: slice | Sequence[int] | None) -> Any:
 
 
 def read(
-    paths: Name | Sequence[Name],
+    paths: Name | Iterable[Name],
     *,
     batch: int = 1,
     device: object = "cpu",
@@ -128,6 +127,8 @@ def read(
     for name, value in (("until", until), ("fps", fps), ("timeout", timeout)):
         if value is not None and not value > 0:
             raise ValueError(f"{name} is {value}, but must be above 0")
+    if not start >= 0:
+        raise ValueError(f"start is {start}, but must be 0 or more")
     select = selection(frames)
     setattr(select, "from", start)
     select.until, select.rate = until or 0, fps or 0

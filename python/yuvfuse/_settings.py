@@ -42,6 +42,7 @@ class Settings(TypedDict, total=False):
     """Such as "nv12" or "bgra", in place of dtype, layout and channels."""
     out_matrix: _words.Matrix
     out_range: _words.Range
+    out_siting: _words.Siting
     tonemap: _words.Tonemap
 
 
@@ -122,6 +123,7 @@ _FIELDS: dict[str, tuple[str, str, Any]] = {
     "height": ("dst", "height", side),
     "out_matrix": ("dst", "matrix", choice(_words.Matrix)),
     "out_range": ("dst", "range", choice(_words.Range)),
+    "out_siting": ("dst", "siting", choice(_words.Siting)),
     "crop": ("", "crop", rect),
     "fit": ("", "fit", choice(_words.Fit)),
     "anchor": ("", "anchor", choice(_words.Anchor)),

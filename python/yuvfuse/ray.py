@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from inspect import signature
 from typing import Any
 
@@ -13,6 +13,8 @@ import ray.data
 from . import _settings
 from ._decoders import Name
 from ._reader import read
+
+__all__ = ["Failures", "read_videos"]
 
 _log = logging.getLogger(__name__)
 
@@ -34,7 +36,7 @@ class Failures:
     def __init__(self) -> None:
         self._book: Any = ray.remote(num_cpus=0)(_Book).remote()
 
-    def add(self, path: str, message: str) -> None:
+    def _add(self, path: str, message: str) -> None:
         ray.get(self._book.write.remote(path, message))
 
     def get(self) -> dict[str, str]:
@@ -61,11 +63,11 @@ def _rows(
         if problem:
             _log.warning("%s", problem)
             if failures:
-                failures.add(path, problem)
+                failures._add(path, problem)
 
 
 def read_videos(
-    paths: Sequence[Name],
+    paths: Name | Iterable[Name],
     *,
     failures: Failures | None = None,
     remote_args: dict[str, Any] | None = None,

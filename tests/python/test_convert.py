@@ -279,3 +279,16 @@ def test_a_width_and_a_height_name_the_visible_part():
     assert converted(nv12(noise(4, 24), width=4, height=4)).shape == (4, 4, 4, 3)
     with pytest.raises(ValueError, match="width 13"):
         converted(Frame(planes, "rgb_chw_u8", width=13))
+
+
+@pytest.mark.parametrize(("siting", "wanted"), [("left", [156, 156]), ("center", [184, 128])])
+def test_the_siting_of_a_result(siting, wanted):
+    picture = np.zeros((2, 4, 3), np.uint8)
+    picture[:, 1, 0] = 255
+    assert converted(picture, format="nv12", out_siting=siting)[2, 1::2].tolist() == wanted
+
+
+def test_the_peak_of_a_frame_is_mapped_to_white():
+    light = np.full((4, 4, 3), 166, np.uint8)  # 393 nits in PQ
+    assert converted(Frame(light, transfer="pq", peak_nits=390)).min() == 255
+    assert converted(Frame(light, transfer="pq", peak_nits=4000)).max() < 250

@@ -27,7 +27,7 @@ assert np.allclose(crops.numpy()[0], wanted[1, 4:20, 8:40], atol=1)
 """
 
 
-@pytest.mark.skipif(not STAND_IN.exists(), reason="the stand-in has not been built")
+@pytest.mark.skipif(not any(STAND_IN.glob("*.so")), reason="the stand-in has not been built")
 def test_batches_and_their_streams(clip):
     environment = os.environ | {"LD_LIBRARY_PATH": str(STAND_IN)}
     subprocess.run([sys.executable, "-c", PROGRAM, clip], env=environment, check=True)

@@ -79,9 +79,19 @@ def test_decoded_frames_last_until_the_next_batch(clip):
     reader = yuvfuse.read(clip, batch=2, preset="yolo")
     batch = next(reader)
     assert np.array_equal(converted(batch.frames), read_all(clip)[:2])
+    last = batch[-1]
+    assert len(batch.frames) == 2 and len(last.frames) == len(batch.frames[:1]) == 1
+    assert np.array_equal(converted(last.frames), read_all(clip)[1:2])
     next(reader)
-    with pytest.raises(ValueError, match="gone"):
-        converted(batch.frames)
+    for frames in (batch.frames, last.frames):
+        with pytest.raises(ValueError, match="gone"):
+            converted(frames)
+
+
+def test_any_text_reaches_ffmpeg_as_an_option(clip):
+    assert yuvfuse.probe(clip, ffmpeg_options={"format_whitelist": "it's \\ a=b,mov"}).width == 160
+    with pytest.raises(OSError):
+        yuvfuse.probe(clip, ffmpeg_options={"format_whitelist": "it's,avi"})
 
 
 def test_a_bad_file_is_an_error_alone_and_a_notice_among_others(clip):
@@ -93,6 +103,8 @@ def test_a_bad_file_is_an_error_alone_and_a_notice_among_others(clip):
     assert list(reader.problems) == ["absent.mp4"]
     with pytest.raises(TypeError, match="presett"):
         yuvfuse.read(clip, presett="yolo")
+    with pytest.raises(ValueError, match="start is -1"):
+        yuvfuse.read(clip, start=-1)
 
 
 def test_closing_ends_a_read_that_waits(clip):

@@ -1,0 +1,42 @@
+"""The API only grows. After an addition: python tests/python/test_api.py >tests/python/api.txt"""
+
+import inspect
+import textwrap
+from pathlib import Path
+
+import yuvfuse
+import yuvfuse.ray
+
+
+def parameters(function):
+    """Each with its place, if it has one, and its default."""
+    return [
+        (f"{place}:" if p.kind == p.POSITIONAL_OR_KEYWORD else "")
+        + p.name
+        + ("" if p.default is p.empty else f"={p.default!r}")
+        for place, p in enumerate(inspect.signature(function).parameters.values())
+    ]
+
+
+def present():
+    api = {name: getattr(yuvfuse, name) for name in yuvfuse.__all__}
+    api |= {f"ray.{name}": getattr(yuvfuse.ray, name) for name in yuvfuse.ray.__all__}
+    words = {}
+    for name, thing in api.items():
+        words[name] = parameters(thing) if inspect.isfunction(thing) or name == "Frame" else []
+        if inspect.isclass(thing):
+            members = vars(thing) | inspect.get_annotations(thing)
+            words[name] += sorted(f".{member}" for member in members if member[0] != "_")
+    return words
+
+
+def test_nothing_is_lost_or_changed():
+    recorded, words = Path(__file__).with_name("api.txt").read_text().split("\n\n"), present()
+    assert len(recorded) > 15
+    for name, *kept in map(str.split, recorded):
+        assert set(kept) <= set(words[name]), name
+
+
+if __name__ == "__main__":
+    entries = (" ".join([name, *words]) for name, words in present().items())
+    print("\n\n".join(textwrap.fill(entry, 100, subsequent_indent="    ") for entry in entries))
