@@ -52,6 +52,14 @@ yf_image fill_textures(yf_textures *textures, yf_format format, int width, int h
 /* Draws textures that hold `frame`, and checks the result. */
 void check_drawing(const yf_textures *textures, const yf_image *frame);
 
+/* `imported` are the planes of `theirs`, which is P010 of 33x21. Fills them, frees the import, and
+ * checks that their owner can draw the frame. */
+void check_shared_import(yf_textures *imported, const yf_textures *theirs);
+
+/* Leaves a drawing of 40x30 in slot 0, which `imported` must then read back by a copy. */
+void draw_for_import(void);
+void check_copied_import(yf_textures *imported);
+
 /* The body of main(), whose arguments are ROUTE [STAND_IN|- [PATTERN]]. The API's own tests follow
  * those of the suite. */
 int run_suite(const struct CMUnitTest *own, size_t count, int argc, char **argv);

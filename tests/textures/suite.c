@@ -77,6 +77,32 @@ void check_drawing(const yf_textures *textures, const yf_image *frame)
     assert_shows(drawn(0), frame);
 }
 
+void check_shared_import(yf_textures *imported, const yf_textures *theirs)
+{
+    assert_int_equal(yf_textures_route(imported, NULL), route);
+    const yf_image held = fill_textures(imported, YF_FORMAT_P010, 33, 21);
+    assert_int_equal(yf_textures_offer(imported, NULL), YF_OK);
+    yf_textures_free(imported); /* which gives them back */
+    check_drawing(theirs, &held);
+}
+
+void draw_for_import(void)
+{
+    yf_textures *frame = new_textures(YF_FORMAT_NV12, 40, 30);
+    const yf_image held = fill_textures(frame, YF_FORMAT_NV12, 40, 30);
+    check_drawing(frame, &held);
+    yf_textures_free(frame);
+}
+
+void check_copied_import(yf_textures *imported)
+{
+    yf_error error;
+    assert_int_equal(yf_textures_route(imported, NULL), on_gpu() ? YF_ROUTE_COPY : YF_ROUTE_UPLOAD);
+    const yf_image read = new_packed_image(YF_FORMAT_RGBA, 40, 30), shown = drawn(0);
+    assert_ok(yf_textures_read(imported, read.planes[0].data, &error), error);
+    assert_same_samples(&read, &shown);
+}
+
 /* ---- Jobs ---- */
 
 static const yf_job kinds[] = {

@@ -121,27 +121,19 @@ static void exportable_images_are_imported_once(NO_STATE)
     assert_null(yf_vulkan_plane(theirs, 2).image);
 
     yf_textures *imported = yf_vulkan_import(bridge, YF_FORMAT_P010, 33, 21, planes, &error);
-    assert_int_equal(yf_textures_route(imported, NULL), route);
     const int imports = count_imports();
     assert_ptr_equal(yf_vulkan_import(bridge, YF_FORMAT_P010, 33, 21, planes, &error), imported);
     assert_int_equal(count_imports(), imports);
     assert_null(yf_vulkan_import(bridge, YF_FORMAT_UV16, 17, 11, planes + 1, &error));
     assert_contains(error.message, "already a plane of 33x21 p010le");
 
-    const yf_image held = fill_textures(imported, YF_FORMAT_P010, 33, 21);
-    assert_int_equal(yf_textures_offer(imported, NULL), YF_OK);
-    yf_textures_free(imported); /* which gives them back */
-    check_drawing(theirs, &held);
+    check_shared_import(imported, theirs);
     yf_bridge_close(maker);
 }
 
 static void any_image_is_imported_by_copy(NO_STATE)
 {
-    yf_textures *frame = new_textures(YF_FORMAT_NV12, 40, 30);
-    const yf_image held = fill_textures(frame, YF_FORMAT_NV12, 40, 30);
-    check_drawing(frame, &held);
-    yf_textures_free(frame);
-
+    draw_for_import();
     yf_error error;
     yf_vulkan_texture target = {snapshots[0].image, VK_IMAGE_USAGE_TRANSFER_SRC_BIT};
     yf_bridge *other = open_bridge((yf_bridge_options){context}, &error);
@@ -152,10 +144,7 @@ static void any_image_is_imported_by_copy(NO_STATE)
     assert_contains(error.message, "needs TRANSFER_SRC and TRANSFER_DST");
     target.usage |= VK_IMAGE_USAGE_TRANSFER_DST_BIT;
     yf_textures *imported = yf_vulkan_import(other, YF_FORMAT_RGBA, 40, 30, &target, &error);
-    assert_int_equal(yf_textures_route(imported, NULL), on_gpu() ? YF_ROUTE_COPY : YF_ROUTE_UPLOAD);
-    const yf_image read = new_packed_image(YF_FORMAT_RGBA, 40, 30), shown = drawn(0);
-    assert_ok(yf_textures_read(imported, read.planes[0].data, &error), error);
-    assert_same_samples(&read, &shown);
+    check_copied_import(imported);
     yf_bridge_close(other);
 }
 

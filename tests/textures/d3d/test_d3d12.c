@@ -87,35 +87,25 @@ static void shared_textures_are_imported_once(NO_STATE)
     assert_contains(error.message, "planes[2] is NULL");
 
     yf_textures *imported = yf_d3d12_import(bridge, YF_FORMAT_P010, planes, resting, &error);
-    assert_int_equal(yf_textures_route(imported, NULL), route);
     const int imports = count_imports();
     assert_ptr_equal(yf_d3d12_import(bridge, YF_FORMAT_P010, planes, resting, &error), imported);
     assert_int_equal(count_imports(), imports);
 
-    const yf_image held = fill_textures(imported, YF_FORMAT_P010, 33, 21);
-    assert_int_equal(yf_textures_offer(imported, NULL), YF_OK);
-    yf_textures_free(imported); /* which gives them back */
-    check_drawing(theirs, &held);
+    check_shared_import(imported, theirs);
     yf_bridge_close(maker);
 }
 
 static void any_texture_is_imported_by_copy(NO_STATE)
 {
-    yf_textures *frame = new_textures(YF_FORMAT_NV12, 40, 30);
-    const yf_image held = fill_textures(frame, YF_FORMAT_NV12, 40, 30);
-    check_drawing(frame, &held);
-    yf_textures_free(frame);
-
+    draw_for_import();
     yf_error error;
     const char *why;
     yf_bridge *other = open_bridge((yf_bridge_options){context}, &error);
     yf_textures *imported = yf_d3d12_import(other, YF_FORMAT_RGBA, &canvases->target,
                                             D3D12_RESOURCE_STATE_COMMON, &error);
-    assert_int_equal(yf_textures_route(imported, &why), on_gpu() ? YF_ROUTE_COPY : YF_ROUTE_UPLOAD);
+    yf_textures_route(imported, &why);
     assert_contains(why, on_gpu() ? "D3D12_HEAP_FLAG_SHARED" : "only with CUDA");
-    const yf_image read = new_packed_image(YF_FORMAT_RGBA, 40, 30), shown = drawn(0);
-    assert_ok(yf_textures_read(imported, read.planes[0].data, &error), error);
-    assert_same_samples(&read, &shown);
+    check_copied_import(imported);
     yf_bridge_close(other);
 }
 
