@@ -205,6 +205,13 @@ static yf_status add_frame(const yf_context *context, yf_work *work, const item_
     return YF_OK;
 }
 
+/* The first frame is checked together with the job, and is at fault only where it is named. */
+static void blame_frame(yf_error *error, int32_t frame)
+{
+    if (error && (frame > 0 || strstr(error->message, "src")))
+        yf_blame(error, "frame", (size_t)frame);
+}
+
 static yf_status locate_columns(const yf_context *context, yf_items *items, yf_error *error)
 {
     const yf_memory given = items->memory;
@@ -245,7 +252,7 @@ static yf_status run_items(yf_context *context, yf_work *work, item_call *own, c
     for (int32_t frame = 0; frame < items->frame_count; frame++) {
         const yf_status status = add_frame(context, work, own, frame, call->error);
         if (status != YF_OK) {
-            yf_blame(call->error, "frame", (size_t)frame);
+            blame_frame(call->error, frame);
             return status;
         }
     }

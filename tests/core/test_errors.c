@@ -254,6 +254,11 @@ static void bad_item_calls_are_rejected(NO_STATE)
     assert_items_rejected(call.job.crop = yf_make_rect(0, 0, 1, 1), -1, "crop");
     assert_items_rejected(call.job.warp.direction = YF_SRC_TO_DST, -1, "warp.direction");
     assert_items_rejected(call.job.dst.fields = YF_TOP_FIELD_FIRST, -1, "dst.fields");
+    assert_items_rejected(call.job.dst.width = 0, -1, "dst.width");
+    assert_items_rejected(call.job.dst.planes[1].data = NULL, -1, "dst.planes[1]");
+    assert_items_rejected(call.job.filter = 77, -1, "filter");
+    assert_items_rejected(frames[0].width = 0, 0, "frame 0", "src.width");
+    assert_items_rejected(frames[0].planes[1].data = NULL, 0, "frame 0", "src.planes[1]");
     assert_items_rejected(frames[1].planes[0].pitch = 63, 1, "frame 1", "pitch", "63");
     assert_items_rejected(frames[1].planes[1].data = call.job.dst.planes[0].data, 1, "frame 1",
                           "overlaps");
