@@ -40,6 +40,9 @@ if(NOT YF_SANITIZE) # a sanitizer's run time changes all of these
   yf_add_test_command(library.needs ${check} needs_only_the_c_library ${library})
   yf_add_test_command(library.imports ${check} neither_prints_nor_aborts ${library})
   yf_add_test_command(library.size ${check} is_at_most_5_megabytes ${library})
+  yf_add_test_command(library.threads ${CMAKE_CURRENT_SOURCE_DIR}/check_threads.sh
+    ${CMAKE_C_COMPILER} ${PROJECT_BINARY_DIR}/threads)
+  set_tests_properties(library.threads PROPERTIES COST 100) # so that it starts early
 endif()
 
 if(YF_COMMAND) # it drives the command line

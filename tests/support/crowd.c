@@ -30,6 +30,9 @@ static void give_work(member *m)
         m->jobs[i] = i < DRAWN ? draw_job()
                                : (yf_job){frame, new_image(YF_FORMAT_RGB24, 4 + i, 12),
                                           .filter = YF_FILTER_LINEAR};
+    if (!on_gpu()) /* enough work for the context's own threads to join in */
+        m->jobs[0] = (yf_job){frame, new_image(YF_FORMAT_RGB24, 192, 128),
+                              .warp = {{2, 0.1, 0, -0.1, 2, 0}, YF_SRC_TO_DST}};
     const yf_job job = {.dst = {YF_FORMAT_RGB24, 16, 16}, .filter = YF_FILTER_LINEAR};
     m->items = new_item_call(job, YF_ITEM_BOX, BOXES, &m->jobs[DRAWN].src, 1);
     for (int i = 0; i < 4 * BOXES; i++)
