@@ -18,7 +18,7 @@ endmacro()
 # gpu/variants.c counts on the widths of a source following one another.
 yf_module(convert8 convert 5 YF_IN=1)
 yf_module(convert16 convert 5 YF_IN=2)
-foreach(source gather affine separable encode)
+foreach(source gather sample separable encode)
   yf_module(${source}8 ${source} 4 YF_IN=1)
   yf_module(${source}16 ${source} 4 YF_IN=2)
 endforeach()

@@ -189,8 +189,10 @@ static yf_status launch_some(packing *p, size_t first, yf_launch *launch, const 
     const yf_launcher *launcher = p->launcher;
     const share s = measure(p, first);
     launch->table = 0;
+    launch->word_count = 0;
     if (words_of(p, &s) <= launcher->argument_words) {
         write_words(p, &s, launch->words);
+        launch->word_count = (uint16_t)words_of(p, &s);
     } else {
         YF_TRY(yf_reserve(&packer->words, &packer->word_capacity, words_of(p, &s), 8, call->error));
         write_words(p, &s, packer->words);

@@ -53,9 +53,10 @@ yf_tiling yf_choose_tiling(int module, const yf_pass *pass, bool items)
     case YF_MODULE_encode16:
     case YF_MODULE_encode32:
         return tiling_of(pass, YF_WIDE_TILE, YF_CONVERT_TILE_ROWS);
-    case YF_MODULE_affine8:
-    case YF_MODULE_affine16:
-        return tiling_of(pass, YF_AFFINE_TILE_COLUMNS, YF_AFFINE_TILE_ROWS);
+    case YF_MODULE_sample8:
+    case YF_MODULE_sample16:
+        return tiling_of(pass, even_share(pass->width, YF_SAMPLE_TILE),
+                         even_share(pass->height, YF_SAMPLE_TILE));
     case YF_MODULE_separable8:
     case YF_MODULE_separable16: {
         const yf_tiling most = yf_separable_tile(pass);

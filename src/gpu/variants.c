@@ -64,8 +64,9 @@ static bool suits_encode(const yf_pass *pass)
     bool diagonal = true;
     for (int i = 0; i < 9; i++)
         diagonal &= i % 4 == 0 || pass->decode[i / 3][i % 3] == 0;
-    return diagonal && pass->mixes && !pass->transfer && pass->average[1] == YF_AVERAGE_CENTERED &&
-           pass->src.slots == YF_SLOTS_COLOR && pass->src.type != YF_I8 && is_unscaled(pass);
+    const bool is_full = !is_subsampled(&pass->axis[1][0]) && !is_subsampled(&pass->axis[1][1]);
+    return diagonal && is_full && !pass->transfer && pass->average[1] == YF_AVERAGE_CENTERED &&
+           pass->src.type != YF_I8 && is_unscaled(pass);
 }
 
 /* The trait by which quads are stored; 0 if they cannot be. */
@@ -109,18 +110,15 @@ static int fast_module(const yf_pass *pass, bool items)
         return -1;
     if (pass->average[0])
         return has_two_taps && !items && suits_encode(pass) ? YF_MODULE_encode8 : -1;
-    if (!is_codes(src) || (pass->transfer && src->type == YF_U8))
+    const bool makes_color = (pass->dst.slots & YF_SLOTS_COLOR) == YF_SLOTS_COLOR;
+    if (!is_codes(src) || (pass->transfer && src->type == YF_U8) ||
+        (makes_color ? !(src->slots & YF_SLOTS_LUMA) : src->slots != pass->dst.slots))
         return -1;
-    const bool has_color = (src->slots & YF_SLOTS_COLOR) == YF_SLOTS_COLOR;
-    if (!has_color && src->slots != pass->dst.slots)
-        return -1;
+    if (pass->mapping != YF_RESIZE)
+        return pass->fields ? -1 : YF_MODULE_sample8;
     if (!has_two_taps)
         return !items && suits_separable(pass) ? YF_MODULE_separable8 : -1;
-    if (pass->mapping != YF_RESIZE)
-        return pass->mapping == YF_AFFINE && src->slots == YF_SLOTS_COLOR && is_all_picture(pass)
-                   ? YF_MODULE_affine8
-                   : -1;
-    if (has_color)
+    if (makes_color)
         return !items && suits_convert(pass) ? YF_MODULE_convert8 : YF_MODULE_gather8;
     return src->slots == YF_SLOTS_LUMA ? YF_MODULE_plane_y8 : YF_MODULE_plane_uv8;
 }
@@ -173,14 +171,19 @@ static int plain_src_alignment(const yf_pass *pass, int module, bool halved)
     if (pass->width % 4 != 0 || pass->transposed || pass->transfer || (pass->fields && !pass->clip))
         return 0;
     if (module == YF_MODULE_encode8) { /* plain RGB is packed bytes, with any alpha last */
-        const bool suits = bytes == 1 && first.step > 1 && first.offset == 0 && starts_a_quad;
+        const bool suits =
+            bytes == 1 && pass->clip && first.step >= 3 && first.offset == 0 && starts_a_quad;
         return suits ? first.step == 4 ? 16 : 4 : 0;
     }
-    if (!is_semi_planar(&pass->src))
+    if (!is_semi_planar(&pass->src) || pass->src.slots != (pass->dst.slots & YF_SLOTS_COLOR))
+        return 0;
+    const yf_axis *chroma = pass->axis[1];
+    if (module == YF_MODULE_sample8 &&
+        (pass->mapping != YF_AFFINE || pass->filter != YF_LINEAR || !pass->clip ||
+         !is_subsampled(&chroma[0]) || !is_subsampled(&chroma[1])))
         return 0;
     if (module != YF_MODULE_convert8)
         return halved ? 16 : 2 * bytes;
-    const yf_axis *chroma = pass->axis[1];
     const bool is_centered = chroma[0].step != YF_ONE && chroma[0].origin % YF_ONE != 0;
     if (pass->dst.type == YF_U8 && !yf_makes_plain_bytes(pass))
         return 0;
@@ -209,7 +212,7 @@ yf_choice yf_choose(const yf_pass *pass, bool items)
             : 4 * yf_type_bytes(dst->type) * (channels == 3 || pass->average[0] ? 1 : channels);
     const bool plain = src_alignment && pitch_bits(&pass->src) % (uint64_t)src_alignment == 0 &&
                        (pitch_bits(dst) & (uint64_t)(dst_alignment - 1)) == 0;
-    const bool repeats = (module == YF_MODULE_convert8 || module == YF_MODULE_affine8) &&
+    const bool repeats = (module == YF_MODULE_convert8 || module == YF_MODULE_sample8) &&
                          pass->axis[1][0].shift && pass->axis[1][1].shift;
     const yf_variant fast =
         (yf_variant)((module + bytes / 2) * YF_TRAITS + dst->type + channels * YF_TRAIT_CHANNEL +

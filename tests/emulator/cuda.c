@@ -133,8 +133,8 @@ CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, u
                         CUstream stream, void **arguments, void **extra)
 {
     const unsigned grid[3] = {grid_x, grid_y, grid_z}, block[3] = {block_x, block_y, block_z};
-    const void *given = launch_argument(arguments, extra, NULL);
-    if (!given || !is_valid_launch(grid, block))
+    _Alignas(8) char given[ARGUMENT_BYTES];
+    if (!copy_argument(arguments, extra, NULL, given) || !is_valid_launch(grid, block))
         return INVALID_VALUE;
     if (pushes)
         run_kernel(function->kernel, grid, given);

@@ -27,6 +27,7 @@ extern _Thread_local uint32_t emulated_block[3], emulated_traits;
 
 YF_INLINE uint32_t yf_block_index(int axis) { return emulated_block[axis]; }
 YF_INLINE uint32_t yf_traits(void) { return emulated_traits; }
+YF_INLINE int32_t yf_thread(void) { return 0; }
 YF_INLINE void yf_barrier(void) {}
 
 #include "gpu/cuda/texels.h"

@@ -40,11 +40,14 @@ bool find_kernel(const char *text, unsigned long traits, emulated_kernel *kernel
 
 const char *kernel_name(emulated_kernel kernel) { return modules[kernel.module].name; }
 
-const void *launch_argument(void **arguments, void **extra, const void *end)
+size_t copy_argument(void **arguments, void **extra, const void *end, void *copy)
 {
-    const bool is_valid = !arguments && extra && extra[0] == (void *)1 && extra[2] == (void *)2 &&
-                          *(size_t *)extra[3] == ARGUMENT_BYTES && extra[4] == end;
-    return is_valid ? extra[1] : NULL;
+    if (arguments || !extra || extra[0] != (void *)1 || extra[2] != (void *)2 ||
+        *(size_t *)extra[3] > ARGUMENT_BYTES || extra[4] != end)
+        return 0;
+    memset(copy, 0xa5, ARGUMENT_BYTES);
+    memcpy(copy, extra[1], *(size_t *)extra[3]);
+    return *(size_t *)extra[3];
 }
 
 bool is_valid_launch(const unsigned grid[3], const unsigned block[3])

@@ -20,8 +20,9 @@ const char *kernel_name(emulated_kernel kernel);
 
 enum { ARGUMENT_BYTES = 4080 };
 
-/* The argument in the `extra` of a launch, which ends with `end`; NULL if it is malformed. */
-const void *launch_argument(void **arguments, void **extra, const void *end);
+/* Copies the argument in the `extra` of a launch, which ends with `end`, to ARGUMENT_BYTES at
+ * `copy`. What it leaves out is noise. Returns its size, or 0 if it is malformed. */
+size_t copy_argument(void **arguments, void **extra, const void *end, void *copy);
 bool is_valid_launch(const unsigned grid[3], const unsigned block[3]);
 void run_kernel(emulated_kernel kernel, const unsigned grid[3], const void *argument);
 

@@ -329,12 +329,11 @@ hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned grid_x, unsign
                                  void **arguments, void **extra)
 {
     command c = {.kernel = function->code.kernel, .grid = {grid_x, grid_y, grid_z}};
-    const void *argument = launch_argument(arguments, extra, HIP_LAUNCH_PARAM_END);
+    const size_t size = copy_argument(arguments, extra, HIP_LAUNCH_PARAM_END, c.argument);
     REQUIRE(function->code.device == current, hipErrorInvalidDeviceFunction);
-    REQUIRE(argument && shared_bytes == 0 &&
+    REQUIRE(size == ARGUMENT_BYTES && shared_bytes == 0 &&
                 is_valid_launch(c.grid, (unsigned[]){block_x, block_y, block_z}),
             hipErrorInvalidValue);
-    memcpy(c.argument, argument, sizeof c.argument);
     return enqueue(stream, &c);
 }
 

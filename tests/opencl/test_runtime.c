@@ -95,7 +95,7 @@ static void auto_takes_only_a_gpu_that_can_run_the_kernels(NO_STATE)
     assert_false(auto_takes_opencl());
     assert_null(yf_open(&(yf_options){"opencl"}, &error));
     assert_int_equal(error.status, YF_ERROR_NO_DEVICE);
-    assert_contains(error.message, "has less than 45 KiB of local memory");
+    assert_contains(error.message, "has less than 48 KiB of local memory");
 }
 
 static void without_doubles_boxes_must_be_on_the_host(NO_STATE)

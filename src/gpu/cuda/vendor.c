@@ -170,6 +170,7 @@ static CUresult copy_rows(const yf_driver *driver, yf_rows dst, yf_rows src, boo
 static const yf_vendor nvidia = {
     .name = "cuda",
     .runtime = "the NVIDIA driver",
+    .takes_short_arguments = true,
     .load = load,
     .explain = explain,
     .describe = describe,

@@ -6,6 +6,10 @@
 /* No size of wave is assumed. */
 YF_INLINE void yf_warp_barrier(void) { yf_barrier(); }
 
+#define YF_LANES 1
+YF_INLINE void yf_lane_barrier(void) {}
+YF_INLINE void yf_forget_shared(void) {}
+
 YF_INLINE uint32_t yf_load_global_if(bool wanted, uint64_t address, int bytes)
 {
     uint32_t word = 0;

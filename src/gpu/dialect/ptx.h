@@ -15,6 +15,13 @@ YF_INLINE int32_t yf_thread(void)
 /* For threads 32 * n to 32 * n + 31. A dialect may make it a barrier of the whole block. */
 YF_INLINE void yf_warp_barrier(void) { asm volatile("bar.warp.sync -1;" ::: "memory"); }
 
+/* The threads, from a multiple of this on, that can wait for each other at no cost: 1 or 32. */
+#define YF_LANES 32
+YF_INLINE void yf_lane_barrier(void) { yf_warp_barrier(); }
+
+/* Keeps what a loop reads from shared memory from being read ahead of it, into registers. */
+YF_INLINE void yf_forget_shared(void) { asm volatile("" ::: "memory"); }
+
 /* Loads 1, 2, 4, 8 or 16 bytes, aligned to as many, into words. No kernel writes what it loads. */
 YF_INLINE void yf_load_global(uint64_t address, int bytes, uint32_t *w)
 {

@@ -57,9 +57,10 @@ typedef struct yf_card {
 } yf_card;
 
 struct yf_vendor {
-    const char *name;     /* "cuda" */
-    const char *runtime;  /* "the NVIDIA driver" */
-    uintptr_t launch_end; /* ends the `extra` of a launch */
+    const char *name;           /* "cuda" */
+    const char *runtime;        /* "the NVIDIA driver" */
+    uintptr_t launch_end;       /* ends the `extra` of a launch */
+    bool takes_short_arguments; /* leaving out what the kernel does not read saves a microsecond */
 
     /* Fills in the functions, or fails with YF_ERROR_NO_DEVICE. */
     yf_status (*load)(yf_driver *driver, yf_error *error);

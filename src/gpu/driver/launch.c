@@ -138,7 +138,9 @@ static yf_status launch(void *state, yf_variant variant, const uint32_t grid[3],
     yf_status status = card->kernels[index] ? YF_OK : load_kernel(card, variant, index, error);
     if (call->warm_up_only)
         return status;
-    size_t size = sizeof *arguments;
+    size_t size = driver->vendor->takes_short_arguments
+                      ? offsetof(yf_launch, words) + arguments->word_count * sizeof(uint64_t)
+                      : sizeof *arguments;
     void *extra[] = {(void *)YF_CU_LAUNCH_BUFFER, arguments, (void *)YF_CU_LAUNCH_BUFFER_SIZE,
                      &size, (void *)driver->vendor->launch_end};
     if (status == YF_OK)

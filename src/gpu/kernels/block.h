@@ -15,7 +15,8 @@ typedef struct yf_block {
         yf_addresses at;
         uint64_t address_words[6];
     };
-    bool has_frame, is_ours; /* of an item */
+    bool has_frame, is_ours;                                                  /* of an item */
+    __attribute__((aligned(16))) uint32_t exchange[4 * YF_BLOCK_THREADS + 1]; /* see exchange.h */
 } yf_block;
 
 enum { YF_FETCHING_THREADS = 128 };
@@ -187,6 +188,12 @@ YF_INLINE bool yf_meets_picture(YF_LOCAL const yf_pass *pass, int32_t x, int32_t
 YF_INLINE uint64_t yf_advance(uint64_t address, int32_t count, int32_t stride)
 {
     return address + (uint64_t)(int64_t)(count * stride);
+}
+
+/* i / divisor, for numbers as small as those within a tile. */
+YF_INLINE int32_t yf_quotient(int32_t i, int32_t divisor)
+{
+    return (int32_t)(((float)i + 0.5F) * (1.0F / (float)divisor));
 }
 
 /* The address of a slot's sample at 0, 0, from the addresses of the three colour slots. */

@@ -39,62 +39,92 @@ YF_INLINE int32_t within(YF_LOCAL const yf_axis *axis, int32_t sample)
     return yf_clamp(sample, axis->first >> axis->shift, axis->last >> axis->shift);
 }
 
-/* `wide` loads whole words; otherwise the same words are put together from clamped samples. */
-YF_INLINE void load_luma(YF_LOCAL const yf_pass *pass, yf_reader luma, bool wide, int32_t x,
-                         int32_t y, patch *in)
+/* Whole words are loaded as they lie, or shifted into place. At the frame's sides, and in other
+ * layouts, the same words are put together from clamped samples. */
+enum { ALIGNED, SHIFTED_PAIRS, SHIFTED_PLANES, SINGLY };
+
+YF_INLINE void load_luma(YF_LOCAL const yf_block *block, int how, int32_t x, int32_t row,
+                         uint32_t words[YF_IN])
 {
-    YF_UNROLLED (r, 4) {
-        const int32_t row = yf_min(y + r, pass->axis[0][1].last);
-        if (wide) {
-            yf_load(yf_sample_address(luma, x, row), 4 * YF_IN, in->luma[r]);
-            continue;
-        }
-        in->luma[r][0] = 0;
-        in->luma[r][YF_IN - 1] = 0;
+    const yf_reader luma = yf_reader_for(block, 0, false);
+    if (how == ALIGNED) {
+        yf_load(yf_sample_address(luma, x, row), 4 * YF_IN, words);
+    } else if (how != SINGLY) {
+        yf_load_shifted(yf_sample_address(luma, x, row), YF_IN, words);
+    } else {
+        YF_UNROLLED (i, YF_IN)
+            words[i] = 0;
         YF_UNROLLED (p, 4)
-            in->luma[r][p * YF_IN / 4] |= yf_read(luma, yf_min(x + p, pass->axis[0][0].last), row)
-                                          << (8 * YF_IN * p % 32);
+            words[p * YF_IN / 4] |=
+                yf_read(luma, yf_min(x + p, block->plan.pass.axis[0][0].last), row)
+                << (8 * YF_IN * p % 32);
     }
 }
 
-YF_INLINE void load_chroma(YF_LOCAL const yf_pass *pass, yf_reader u, yf_reader v, bool wide,
-                           int32_t x, int32_t y, patch *in)
+/* The four pairs from `first - 1` on, each in the low end of a word. */
+YF_INLINE void load_pairs(YF_LOCAL const yf_block *block, int how, int32_t first, int32_t row,
+                          uint32_t pairs[4])
 {
-    YF_LOCAL const yf_axis *across = &pass->axis[1][0], *down = &pass->axis[1][1];
+    const yf_reader u = yf_reader_for(block, 1, false), v = yf_reader_for(block, 2, false);
+    const uint64_t address = yf_sample_address(u, first - 1, row);
+    uint32_t words[2 * YF_IN];
+    if (how == SHIFTED_PAIRS) {
+        yf_load_shifted(address, 2 * YF_IN, words);
+    } else if (how == SHIFTED_PLANES) {
+        yf_load_shifted(address, YF_IN, words);
+        yf_load_shifted(address + (v.origin - u.origin), YF_IN, words + YF_IN);
+    }
+    YF_UNROLLED (i, 4) {
+        const uint32_t picks = YF_IN == 1 ? 0x40 + 0x11 * i : 0x5410 + 0x2222 * (i % 2);
+        if (how == SHIFTED_PAIRS)
+            pairs[i] = words[i * YF_IN / 2] >> (16 * YF_IN * i % 32);
+        else if (how == SHIFTED_PLANES)
+            pairs[i] = yf_pick_bytes(words[i * YF_IN / 4], words[YF_IN + i * YF_IN / 4], picks);
+        else
+            pairs[i] =
+                yf_read_pair(u, v, false, within(&block->plan.pass.axis[1][0], first - 1 + i), row);
+    }
+}
+
+YF_INLINE void load_rows(YF_LOCAL const yf_block *block, int how, int32_t x, int32_t y, patch *in)
+{
+    YF_LOCAL const yf_pass *pass = &block->plan.pass;
+    YF_UNROLLED (r, 4)
+        load_luma(block, how, x, yf_min(y + r, pass->axis[0][1].last), in->luma[r]);
+    const yf_reader u = yf_reader_for(block, 1, false);
     const int32_t first = x >> 1, first_row = is_420(pass) ? (y >> 1) - 1 : y;
     YF_UNROLLED (r, 4) {
-        const int32_t row = within(down, first_row + r);
-        if (wide) {
+        const int32_t row = within(&pass->axis[1][1], first_row + r);
+        uint32_t pairs[4] = {0};
+        if (how == ALIGNED) {
             yf_load(yf_sample_address(u, first, row), 4 * YF_IN, in->chroma[r]);
+            pairs[3] = yf_read_pair(u, u, true, within(&pass->axis[1][0], first + 2), row);
         } else {
-            in->chroma[r][0] = yf_read_pair(u, v, false, first, row);
-            const uint32_t second = yf_read_pair(u, v, false, within(across, first + 1), row);
-            in->chroma[r][YF_IN - 1] = YF_IN == 1 ? in->chroma[r][0] | second << 16 : second;
+            load_pairs(block, how, first, row, pairs);
+            in->chroma[r][0] = pairs[1];
+            in->chroma[r][YF_IN - 1] =
+                YF_IN == 1 ? yf_pick_bytes(pairs[1], pairs[2], 0x5410) : pairs[2];
         }
-        in->beside[r][0] =
-            leans_left(pass) ? yf_read_pair(u, v, wide, within(across, first - 1), row) : 0;
-        in->beside[r][1] = yf_read_pair(u, v, wide, within(across, first + 2), row);
+        in->beside[r][0] = pairs[0];
+        in->beside[r][1] = pairs[3];
     }
 }
 
 YF_INLINE void load_patch(YF_LOCAL const yf_block *block, int32_t x, int32_t y, patch *in)
 {
     YF_LOCAL const yf_pass *pass = &block->plan.pass;
-    const yf_reader luma = yf_reader_for(block, 0, false);
-    const yf_reader u = yf_reader_for(block, 1, false), v = yf_reader_for(block, 2, false);
-    const bool whole = x + 4 <= pass->width;
+    YF_LOCAL const yf_slot *slot = pass->src.slot;
     x += yf_whole(pass->axis[0][0].origin);
     y += yf_whole(pass->axis[0][1].origin);
-    const bool may_be_wide = whole && x % 4 == 0;
-    if (yf_is_plain() || (may_be_wide && luma.across == YF_IN && yf_rows_aligned(luma, 4 * YF_IN)))
-        load_luma(pass, luma, true, x, y, in);
+    const bool has_room = x >= 10 && x + 12 <= pass->axis[0][0].last && slot[0].step == YF_IN;
+    if (yf_is_plain())
+        load_rows(block, ALIGNED, x, y, in);
+    else if (has_room && slot[1].step == 2 * YF_IN && slot[1].offset < slot[2].offset)
+        load_rows(block, SHIFTED_PAIRS, x, y, in);
+    else if (has_room && slot[1].step == YF_IN)
+        load_rows(block, SHIFTED_PLANES, x, y, in);
     else
-        load_luma(pass, luma, false, x, y, in);
-    if (yf_is_plain() || (may_be_wide && u.across == 2 * YF_IN && yf_are_paired(block) &&
-                          yf_rows_aligned(u, 4 * YF_IN)))
-        load_chroma(pass, u, v, true, x, y, in);
-    else
-        load_chroma(pass, u, v, false, x, y, in);
+        load_rows(block, SINGLY, x, y, in);
 
     const uint32_t mask = yf_word_mask(&pass->src, 0);
     YF_UNROLLED (i, 8) {
@@ -147,7 +177,7 @@ YF_INLINE void convert_patch(YF_LOCAL const yf_block *block, int32_t x, int32_t 
 {
     YF_LOCAL const yf_pass *pass = &block->plan.pass;
     patch in;
-    load_patch(block, x, y, &in);
+    load_patch(block, yf_stores_together() ? yf_min(x, (pass->width - 1) & ~3) : x, y, &in);
 
     const yf_palette palette = palette_of(pass);
     const leaning across = leaning_of(&pass->axis[1][0]), down = leaning_of(&pass->axis[1][1]);
@@ -164,7 +194,7 @@ YF_INLINE void convert_patch(YF_LOCAL const yf_block *block, int32_t x, int32_t 
             yf_put_pixel(&palette, yf_decode(pass, &palette, samples, 1.0F), p, &quad);
         }
         if (y + r < pass->height)
-            yf_store_quad(block, x, y + r, &quad);
+            yf_store_quad(block, yf_spot_in_row(pass, x, y + r), &quad);
     }
 }
 
@@ -175,7 +205,7 @@ YF_KERNEL
         return;
     YF_SHARE_OUT (i, 32 * YF_CONVERT_TILE_ROWS / 4) {
         const int32_t x = block.x + i % 32 * 4, y = block.y + i / 32 * 4;
-        if (x < block.plan.pass.width && y < block.plan.pass.height)
+        if ((yf_stores_together() || x < block.plan.pass.width) && y < block.plan.pass.height)
             convert_patch(&block, x, y);
     }
 }

@@ -1,4 +1,4 @@
-/* RGB to 4:2:0 of the same size, with chroma centred down; 4x4 pixels a thread. */
+/* RGB, gray or 4:4:4 to 4:2:0 of the same size, with chroma centred down; 4x4 pixels a thread. */
 #include "gpu/kernels/reader.h"
 #include "gpu/kernels/writer.h"
 
@@ -15,11 +15,12 @@ typedef struct packed_row {
 YF_INLINE yf_reader color_reader(YF_LOCAL const yf_block *block, int slot)
 {
     yf_reader reader = yf_reader_for(block, slot, false);
-    reader.across = block->plan.pass.src.slot[0].step; /* plain RGB is not laid out as plain YUV */
+    reader.across =
+        block->plan.pass.src.slot[slot].step; /* plain RGB is not laid out as plain YUV */
     return reader;
 }
 
-YF_INLINE packed_row load_packed(yf_reader rgb, int pixel_bytes, int32_t x, int32_t y)
+YF_INLINE packed_row load_aligned(yf_reader rgb, int pixel_bytes, int32_t x, int32_t y)
 {
     const uint64_t address = yf_sample_address(rgb, x, y);
     packed_row in = {{0}};
@@ -30,6 +31,19 @@ YF_INLINE packed_row load_packed(yf_reader rgb, int pixel_bytes, int32_t x, int3
             yf_load(address + (uint64_t)i * 4, 4, in.words + 1 + i);
     }
     in.words[0] = yf_load_one(address - (x ? 4 : 0), 4) << (x ? 0 : 32 - 8 * pixel_bytes);
+    return in;
+}
+
+/* For the sides of the frame. */
+YF_INLINE packed_row load_singly(yf_reader rgb, int pixel_bytes, int32_t x, int32_t y,
+                                 int32_t width)
+{
+    packed_row in = {{0}};
+    YF_UNROLLED (i, 15) {
+        const int byte = 4 + (i / 3 - 1) * pixel_bytes + i % 3;
+        const uint64_t pixel = yf_sample_address(rgb, yf_clamp(x + i / 3 - 1, 0, width - 1), y);
+        in.words[byte / 4] |= yf_load_one(pixel + (uint32_t)(i % 3), 1) << 8 * (byte % 4);
+    }
     return in;
 }
 
@@ -49,8 +63,9 @@ YF_INLINE row read_row(YF_LOCAL const yf_block *block, int32_t x, int32_t y)
     YF_UNROLLED (i, 15) {
         const int32_t column =
             yf_whole(pass->axis[0][0].origin) + yf_clamp(x + i % 5 - 1, 0, pass->width - 1);
-        rgb.v[i / 5][i % 5] = yf_word_value(type, yf_read(color_reader(block, i / 5), column, y),
-                                            yf_slot_mask(&pass->src, i / 5));
+        const int slot = pass->src.slots & YF_SLOTS_CHROMA ? i / 5 : 0;
+        rgb.v[i / 5][i % 5] = yf_word_value(type, yf_read(color_reader(block, slot), column, y),
+                                            yf_slot_mask(&pass->src, slot));
     }
     return rgb;
 }
@@ -67,9 +82,12 @@ YF_INLINE void store_chroma(YF_LOCAL const yf_block *block, const float pairs[4]
 {
     const int32_t samples = block->plan.pass.width - x > 2 ? 2 : 1;
     if (yf_dst_channels() == 2) {
-        yf_write_run(block, yf_writer_for(block, 1), 2, pairs, 1, x, y / 2, 2 * samples);
+        const yf_spot spot = yf_spot_at(x, y / 2, (block->plan.pass.width + 1) & ~1, y + 1, 32);
+        yf_write_run(block, yf_writer_for(block, 1), 2, pairs, 1, spot);
         return;
     }
+    if (yf_stores_together() && x >= block->plan.pass.width)
+        return;
     const int32_t bytes = yf_type_bytes(yf_dst_type());
     YF_UNROLLED (c, 2) {
         const yf_writer plane = yf_writer_for(block, 1 + c);
@@ -87,8 +105,8 @@ YF_INLINE void store_chroma(YF_LOCAL const yf_block *block, const float pairs[4]
     }
 }
 
-YF_INLINE void encode_rows(YF_LOCAL const yf_block *block, row upper, row lower, int32_t x,
-                           int32_t y)
+YF_INLINE void encode_rows(YF_LOCAL const yf_block *block, bool clips, row upper, row lower,
+                           int32_t x, int32_t y)
 {
     YF_LOCAL const yf_pass *pass = &block->plan.pass;
     row sum;
@@ -98,14 +116,15 @@ YF_INLINE void encode_rows(YF_LOCAL const yf_block *block, row upper, row lower,
             yf_color rgb;
             YF_UNROLLED (s, 3) {
                 const float word = r ? lower.v[s][p] : upper.v[s][p];
-                rgb.c[s] = yf_saturate(word * pass->decode[s][s] + pass->decode[s][3]);
+                rgb.c[s] = word * pass->decode[s][s] + pass->decode[s][3];
+                rgb.c[s] = clips ? yf_saturate(rgb.c[s]) : rgb.c[s];
                 sum.v[s][p] = r ? sum.v[s][p] + rgb.c[s] : rgb.c[s];
             }
             luma[p] = encode(pass, 0, rgb);
         }
         if (y + r < pass->height)
-            yf_write_run(block, yf_writer_for(block, 0), 2, luma + 1, 1, x, y + r,
-                         yf_min(pass->width - x, 4));
+            yf_write_run(block, yf_writer_for(block, 0), 2, luma + 1, 1,
+                         yf_spot_in_row(pass, x, y + r));
     }
     const float left = pass->average[0] == YF_AVERAGE_COSITED ? 0.125F : 0.0F, right = 0.25F - left;
     float pairs[4];
@@ -128,13 +147,23 @@ YF_INLINE int32_t source_row(YF_LOCAL const yf_pass *pass, int32_t y)
 YF_INLINE void encode_packed(YF_LOCAL const yf_block *block, yf_reader rgb, int pixel_bytes,
                              int32_t x, int32_t y)
 {
+    YF_LOCAL const yf_pass *pass = &block->plan.pass;
     packed_row in[4];
-    YF_UNROLLED (r, 4)
-        in[r] = load_packed(rgb, pixel_bytes, x, source_row(&block->plan.pass, y + r));
+    if (yf_is_plain()) {
+        YF_UNROLLED (r, 4)
+            in[r] = load_aligned(rgb, pixel_bytes, x, source_row(pass, y + r));
+    } else if (x > 0 && x + 6 <= pass->width) {
+        YF_UNROLLED (r, 4)
+            yf_load_shifted(yf_sample_address(rgb, x, source_row(pass, y + r)) - 4, 1 + pixel_bytes,
+                            in[r].words);
+    } else {
+        YF_UNROLLED (r, 4)
+            in[r] = load_singly(rgb, pixel_bytes, x, source_row(pass, y + r), pass->width);
+    }
     YF_UNROLLED_BY (r, 4, 2)
-        if (y + r < block->plan.pass.height)
-            encode_rows(block, unpack_row(&in[r], pixel_bytes), unpack_row(&in[r + 1], pixel_bytes),
-                        x, y + r);
+        if (y + r < pass->height)
+            encode_rows(block, true, unpack_row(&in[r], pixel_bytes),
+                        unpack_row(&in[r + 1], pixel_bytes), x, y + r);
 }
 
 YF_INLINE void encode_patch(YF_LOCAL const yf_block *block, int32_t x, int32_t y)
@@ -142,16 +171,15 @@ YF_INLINE void encode_patch(YF_LOCAL const yf_block *block, int32_t x, int32_t y
     YF_LOCAL const yf_pass *pass = &block->plan.pass;
     yf_reader rgb = color_reader(block, 0);
     rgb.origin = yf_sample_address(rgb, yf_whole(pass->axis[0][0].origin), 0);
-    const bool wide = YF_IN == 1 && x + 4 <= pass->width && pass->src.slot[0].offset == 0;
-    const bool plain = YF_IN == 1 && yf_is_plain();
-    if (rgb.across == 3 && (plain || (wide && yf_rows_aligned(rgb, 4)))) {
+    const bool is_packed = YF_IN == 1 && (yf_is_plain() || (pass->clip && rgb.across >= 3));
+    if (is_packed && rgb.across == 3) {
         encode_packed(block, rgb, 3, x, y);
-    } else if (plain || (wide && rgb.across == 4 && yf_rows_aligned(rgb, 16))) {
+    } else if (is_packed) {
         encode_packed(block, rgb, 4, x, y);
     } else {
         YF_NO_UNROLL
         for (int32_t r = y; r < yf_min(y + 4, pass->height); r += 2)
-            encode_rows(block, read_row(block, x, source_row(pass, r)),
+            encode_rows(block, pass->clip, read_row(block, x, source_row(pass, r)),
                         read_row(block, x, source_row(pass, r + 1)), x, r);
     }
 }
@@ -163,7 +191,7 @@ YF_KERNEL
         return;
     YF_SHARE_OUT (i, 32 * YF_CONVERT_TILE_ROWS / 4) {
         const int32_t x = block.x + i % 32 * 4, y = block.y + i / 32 * 4;
-        if (x < block.plan.pass.width && y < block.plan.pass.height)
+        if ((yf_stores_together() || x < block.plan.pass.width) && y < block.plan.pass.height)
             encode_patch(&block, x, y);
     }
 }

@@ -27,14 +27,15 @@ typedef struct __attribute__((aligned(16))) group {
     int32_t low, high;   /* the words of a row that may be read */
     int32_t words;       /* from the lowest slot's to the highest one's end */
     int32_t samples;     /* that a line holds */
-    int32_t wide;        /* four words can be one load, if they are aligned */
+    int32_t is_codes;    /* aligned, unsigned, and within 32-bit offsets */
     int32_t word_of[4];  /* each slot's, counted from the lowest */
 } group;
 
 typedef struct workspace {
     yf_four line[BANDS][LINE_ROOM];
     yf_four weight[BANDS][PIECE_ROWS];
-    __attribute__((aligned(16))) int32_t row_offset[BANDS][PIECE_ROWS]; /* if wide; else the row */
+    __attribute__((aligned(16)))
+    int32_t row_offset[BANDS][PIECE_ROWS];                 /* for codes; else the row */
     __attribute__((aligned(16))) yf_taps taps[2][ENTRIES]; /* by grid; the columns, then the rows */
     __attribute__((aligned(16))) int32_t band_first[2][BANDS], band_rows[2][BANDS];
     float total[2][ENTRIES]; /* of the weights */
@@ -69,10 +70,10 @@ YF_INLINE void plan_group(YF_LOCAL const yf_block *block, int32_t slot, YF_LOCAL
     g->high = (axes[0].last >> axes[0].shift) * g->step + g->words - 1;
     g->samples = yf_quotient(YF_LINE_WORDS - 3, yf_max(g->step, 1));
     const int64_t pitch = yf_slot_pitch(src, slot);
-    g->wide = (src->type == YF_U8 || src->type == YF_U16) &&
-              !(pass->fields && yf_slot_grid(slot)) && (pitch & (4 * bytes - 1)) == 0 &&
-              (g->origin & (uint32_t)(bytes - 1)) == 0 &&
-              fabsf((float)pitch) * (float)(axes[1].last + 1) < 0x1.fp30F;
+    g->is_codes = (src->type == YF_U8 || src->type == YF_U16) &&
+                  !(pass->fields && yf_slot_grid(slot)) && (pitch & (bytes - 1)) == 0 &&
+                  (g->origin & (uint32_t)(bytes - 1)) == 0 &&
+                  fabsf((float)pitch) * (float)(axes[1].last + 1) < 0x1.fp30F;
     YF_NO_UNROLL
     for (int32_t s = slot; s < end; s++)
         g->word_of[s - slot] = (src->slot[s].offset - lowest) >> (bytes / 2);
@@ -140,7 +141,7 @@ YF_INLINE void weigh_rows(YF_LOCAL const yf_pass *pass, YF_LOCAL const group *g,
         if (t % 4 == 0)
             work->row_offset[band][r] =
                 yf_tap_sample(axis, yf_min(tap, first + work->band_rows[grid][band] - 1)) *
-                (g->wide ? (int32_t)yf_slot_pitch(&pass->src, g->slot) : 1);
+                (g->is_codes ? (int32_t)yf_slot_pitch(&pass->src, g->slot) : 1);
     }
 }
 
@@ -174,6 +175,31 @@ YF_INLINE float sum_wide(int bytes, uint32_t mask, uint64_t address, int32_t row
     return bytes == 1 ? (float)(UNIT / YF_TINY) : UNIT;
 }
 
+/* The same for words `first` to `first + 3`, one by one; for those out of bounds, a neighbour. */
+YF_INLINE void sum_singly(YF_LOCAL const group *g, uint32_t mask, int32_t first, int32_t rows,
+                          YF_LOCAL const int32_t *offset, YF_LOCAL const yf_four *weight,
+                          yf_four sums[4])
+{
+    YF_NO_UNROLL
+    for (; rows > 0; rows -= 4, offset += 4, weight += 4) {
+        uint32_t loaded[16] = {0};
+        YF_UNROLLED (bytes, 2) {
+            if (g->bytes != 1 + bytes)
+                continue;
+            YF_UNROLLED (i, 16) {
+                const int32_t byte = yf_clamp(first + i % 4, g->low, g->high) * (1 + bytes);
+                loaded[i] = yf_load_one(yf_advance(g->origin, offset[i / 4] + byte, 1), 1 + bytes);
+            }
+        }
+        YF_UNROLLED (r, 4) {
+            float words[4];
+            YF_UNROLLED (i, 4)
+                words[i] = (float)(loaded[4 * r + i] & mask);
+            add_row(weight[r], words, sums);
+        }
+    }
+}
+
 /* Words `first` to `first + 3` of a row of any kind; for those out of bounds, a neighbour. */
 YF_OUTLINE yf_four read_four(YF_LOCAL const yf_pass *pass, YF_LOCAL const group *g, int32_t first,
                              int32_t row)
@@ -182,8 +208,7 @@ YF_OUTLINE yf_four read_four(YF_LOCAL const yf_pass *pass, YF_LOCAL const group 
     YF_UNROLLED (i, 4) {
         const uint64_t address =
             yf_advance(g->origin, yf_clamp(first + i, g->low, g->high), g->bytes);
-        words.v[i] = yf_read_value(pass, g->slot, g->wide ? yf_advance(address, row, 1) : address,
-                                   g->wide ? 0 : row);
+        words.v[i] = yf_read_value(pass, g->slot, address, row);
     }
     return words;
 }
@@ -198,7 +223,8 @@ YF_INLINE void filter_down(YF_LOCAL const yf_pass *pass, YF_LOCAL const group *g
     if (word > last || rows <= 0)
         return;
     const uint64_t address = yf_advance(g->origin, word, g->bytes);
-    const bool wide = g->wide && word >= g->low && word + 3 <= g->high;
+    const bool wide = g->is_codes && word >= g->low && word + 3 <= g->high &&
+                      (yf_slot_pitch(&pass->src, g->slot) & (4 * g->bytes - 1)) == 0;
     yf_four sums[4] = {{{0}}};
     float scale = UNIT;
     if (wide && g->bytes == 1) {
@@ -206,6 +232,9 @@ YF_INLINE void filter_down(YF_LOCAL const yf_pass *pass, YF_LOCAL const group *g
     } else if (wide) {
         scale = sum_wide(2, yf_slot_mask(&pass->src, g->slot) * 0x10001, address, rows,
                          work->row_offset[band], work->weight[band], sums);
+    } else if (g->is_codes) {
+        sum_singly(g, yf_slot_mask(&pass->src, g->slot), word, rows, work->row_offset[band],
+                   work->weight[band], sums);
     } else {
         YF_NO_UNROLL
         for (int32_t r = 0; r < rows; r++) {
@@ -348,19 +377,18 @@ YF_INLINE yf_pixel filtered(YF_LOCAL const yf_pass *pass, YF_LOCAL const workspa
 }
 
 YF_INLINE void finish_quad(YF_LOCAL const yf_block *block, YF_LOCAL const workspace *work,
-                           int32_t across, int32_t down)
+                           yf_spot spot)
 {
     YF_LOCAL const yf_pass *pass = &block->plan.pass;
-    const int32_t x = block->x + across, y = block->y + down;
     yf_quad quad = {{{0}}};
-    if (yf_meets_picture(pass, x, y, 4, 1)) {
+    if (yf_has_quad(spot) && yf_meets_picture(pass, spot.x, spot.y, 4, 1)) {
         YF_UNROLLED (p, 4) {
-            const yf_pixel pixel = filtered(pass, work, across + p, down);
+            const yf_pixel pixel = filtered(pass, work, spot.x - block->x + p, spot.y - block->y);
             YF_UNROLLED (s, 4)
                 quad.v[s][p] = pixel.v[s];
         }
     }
-    yf_finish_quad(block, x, y, &quad);
+    yf_finish_quad(block, spot, &quad);
 }
 
 YF_INLINE void finish_pixel(YF_LOCAL const yf_block *block, yf_region region, int32_t across,
@@ -396,15 +424,15 @@ YF_KERNEL
     }
 
     region = yf_tile_region(&block);
-    const int32_t width =
-        yf_dst_channels() ? yf_subsampled(region.x1 - region.x0, 2) : region.x1 - region.x0;
-    YF_SHARE_OUT (i, width * (region.y1 - region.y0)) {
-        const int32_t down = yf_quotient(i, width), across = i - down * width;
-        if (yf_dst_channels())
-            finish_quad(&block, &work, 4 * across, down);
-        else
-            finish_pixel(&block, region, across, down, &work);
+    if (yf_dst_channels()) {
+        YF_SHARE_OUT (i, yf_spot_count(region))
+            finish_quad(&block, &work, yf_spot_in(region, i));
+        return;
     }
-    if (!yf_dst_channels())
-        yf_write_chroma(&block, &work.tile);
+    const int32_t width = region.x1 - region.x0;
+    YF_SHARE_OUT (i, width * (region.y1 - region.y0)) {
+        const int32_t down = yf_quotient(i, width);
+        finish_pixel(&block, region, i - down * width, down, &work);
+    }
+    yf_write_chroma(&block, &work.tile);
 }

@@ -19,6 +19,7 @@ YF_INLINE void prefetch_quad(YF_LOCAL const yf_block *block, int slot,
 YF_INLINE void sample_quad(YF_LOCAL const yf_block *block, YF_LOCAL const yf_tile_taps taps[2],
                            bool paired, int32_t column, int32_t row, yf_quad *samples)
 {
+    prefetch_quad(block, 1, &taps[1], column, row + YF_BLOCK_THREADS / 32);
     yf_resize_quad(block, 0, 1, false, &taps[0], column, row, &samples->v[0]);
     yf_resize_quad(block, 1, 2, paired, &taps[1], column, row, &samples->v[1]);
 }
@@ -28,11 +29,15 @@ YF_INLINE void gather_quad(YF_LOCAL const yf_block *block, YF_LOCAL const yf_til
 {
     YF_LOCAL const yf_pass *pass = &block->plan.pass;
     prefetch_quad(block, 0, &taps[0], column, row + YF_BLOCK_THREADS / 32);
-    prefetch_quad(block, 1, &taps[1], column, row + YF_BLOCK_THREADS / 32);
-    if (yf_are_paired(block))
+    if (!yf_is_plain() && !(pass->src.slots & YF_SLOTS_CHROMA)) {
+        yf_resize_quad(block, 0, 1, false, &taps[0], column, row, &quad->v[0]);
+        YF_UNROLLED (p, 4)
+            quad->v[1][p] = quad->v[2][p] = 0.0F;
+    } else if (yf_are_paired(block)) {
         sample_quad(block, taps, true, column, row, quad);
-    else
+    } else {
         sample_quad(block, taps, false, column, row, quad);
+    }
     yf_shade_quad(pass, quad);
     if (!yf_is_plain() && yf_dst_channels() == 4 && pass->src.slots & YF_SLOTS_ALPHA) {
         yf_resize_quad(block, 3, 1, false, &taps[0], column, row, &quad->v[3]);
@@ -45,8 +50,7 @@ YF_INLINE void gather_column(YF_LOCAL const yf_block *block, YF_LOCAL const yf_t
                              int32_t column, int32_t row)
 {
     YF_LOCAL const yf_pass *pass = &block->plan.pass;
-    const int32_t x = block->x + column,
-                  rows = yf_min(pass->height - block->y, YF_RESIZE_TILE_ROWS);
+    const int32_t x = block->x + column, rows = yf_resized_rows(block);
     const uint32_t padded_columns = yf_padded_columns(pass, x);
     YF_NO_UNROLL
     for (; row < rows; row += YF_BLOCK_THREADS / 32) {
@@ -58,7 +62,7 @@ YF_INLINE void gather_column(YF_LOCAL const yf_block *block, YF_LOCAL const yf_t
             gather_quad(block, taps, column, row, &quad);
             yf_pad_quad(pass, padded_columns, &quad);
         }
-        yf_store_quad(block, x, y, &quad);
+        yf_store_quad(block, yf_quad_spot(block, column, row), &quad);
     }
 }
 
@@ -68,8 +72,8 @@ YF_INLINE void pad_column(YF_LOCAL const yf_block *block, int32_t column, int32_
     yf_quad quad;
     yf_pad_quad(&block->plan.pass, 15, &quad);
     YF_UNROLLED_BY (i, YF_RESIZE_TILE_ROWS, YF_BLOCK_THREADS / 32)
-        if (block->y + row + i < block->plan.pass.height)
-            yf_store_quad(block, block->x + column, block->y + row + i, &quad);
+        if (row + i < yf_resized_rows(block))
+            yf_store_quad(block, yf_quad_spot(block, column, row + i), &quad);
 }
 
 YF_KERNEL
@@ -90,7 +94,7 @@ YF_KERNEL
     }
     YF_EACH_THREAD (t) {
         const int32_t column = yf_quad_column(pass, t), row = yf_quad_row(pass, t);
-        if (block.x + column >= pass->width)
+        if (yf_skips_column(&block, column))
             continue;
         if (has_picture)
             gather_column(&block, taps, column, row);

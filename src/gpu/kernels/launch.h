@@ -17,7 +17,7 @@
 enum {
     YF_TRAIT_TYPE = 7,
     YF_TRAIT_CHANNEL = 8, /* times 1 to 4 */
-    YF_TRAIT_REPEAT = 64, /* 4:2:0 chroma is repeated; for convert and affine */
+    YF_TRAIT_REPEAT = 64, /* 4:2:0 chroma is repeated; for convert and sample */
     YF_TRAIT_HALVE = 64,  /* for a plain plane: the taps of a quad are eight samples in a row */
     YF_TRAIT_PLAIN = 128,
     YF_TRAITS = 256,
@@ -37,13 +37,13 @@ YF_INLINE bool yf_makes_plain_bytes(YF_LOCAL const yf_pass *pass)
 enum { YF_BLOCK_THREADS = 256 };
 enum { YF_WIDE_TILE = 128 }; /* a quad for each of 32 threads */
 enum { YF_CONVERT_TILE_ROWS = 32, YF_RESIZE_TILE_ROWS = 32 };
-enum { YF_AFFINE_TILE_COLUMNS = 16, YF_AFFINE_TILE_ROWS = 128 };
+enum { YF_SAMPLE_TILE = 64 }; /* a side, at most */
 enum { YF_COPY_PIECE = 16, YF_COPY_TILE_BYTES = 32 * YF_COPY_PIECE, YF_COPY_TILE_ROWS = 32 };
 
 /* What the separable kernel has room for: a line of the source, a row of the tile, and the weights
  * of the tile on one grid. */
 enum { YF_LINE_BYTES = 512, YF_ROW_COLUMNS = 256, YF_ROW_SAMPLES = 384 };
-enum { YF_SEPARABLE_TILE_ROWS = 32, YF_WEIGHTS_ACROSS = 1280, YF_WEIGHTS_DOWN = 512 };
+enum { YF_SEPARABLE_TILE_ROWS = 32, YF_WEIGHTS_ACROSS = 1216, YF_WEIGHTS_DOWN = 512 };
 
 /* The most real samples that the taps of one output can lie among. */
 YF_INLINE int32_t yf_most_samples(YF_LOCAL const yf_pass *pass, int32_t grid, int32_t a)
@@ -110,8 +110,9 @@ typedef struct yf_launch_items {
 typedef struct yf_launch {
     uint64_t table;
     uint32_t records;
-    uint16_t flat;
-    uint16_t first_item; /* a grid is at most 65535 deep */
+    uint8_t flat;
+    uint8_t first_item;  /* a grid is at most 65535 deep */
+    uint16_t word_count; /* of `words`, which are all that the kernel reads */
     yf_launch_items items;
     uint64_t words[YF_LAUNCH_WORDS];
 } yf_launch;

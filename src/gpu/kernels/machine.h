@@ -76,4 +76,16 @@ YF_INLINE uint32_t yf_load_one(uint64_t address, int bytes)
     return word;
 }
 
+/* Loads `count` words from any address. The 4 bytes on each side of them must be readable. */
+YF_INLINE void yf_load_shifted(uint64_t address, int count, uint32_t *words)
+{
+    const uint32_t picks = 0x3210 + 0x1111 * ((uint32_t)address & 3);
+    uint32_t before = yf_load_one(address & ~(uint64_t)3, 4);
+    YF_UNROLLED (i, count) {
+        const uint32_t next = yf_load_one((address & ~(uint64_t)3) + (uint64_t)(i + 1) * 4, 4);
+        words[i] = yf_pick_bytes(before, next, picks);
+        before = next;
+    }
+}
+
 #endif

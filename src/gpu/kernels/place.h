@@ -17,6 +17,12 @@ YF_INLINE int64_t yf_place(YF_LOCAL const yf_pass *pass, int32_t a, int32_t x, i
     place *= 1.0 / (last[0] * x + last[1] * y + last[2]);
     return fabs(place) < 0x1p1023 ? yf_position(fmin(fmax(place, -0x1p30), 0x1p30)) : YF_NOWHERE;
 }
+
+/* On which side of a perspective's horizon x, y lies. */
+YF_INLINE bool yf_is_ahead(YF_LOCAL const yf_pass *pass, int32_t x, int32_t y)
+{
+    return pass->warp[6] * x + pass->warp[7] * y + pass->warp[8] > 0;
+}
 #else
 /* The same on a device without doubles, in sums of two floats. */
 typedef struct yf_sum {
@@ -71,6 +77,13 @@ YF_INLINE int64_t yf_place(YF_LOCAL const yf_pass *pass, int32_t a, int32_t x, i
     }
     scale += 32 - below;
     return (int64_t)rintf(ldexp(place.high, scale)) + (int64_t)rintf(ldexp(place.low, scale));
+}
+
+YF_INLINE bool yf_is_ahead(YF_LOCAL const yf_pass *pass, int32_t x, int32_t y)
+{
+    int scale;
+    const yf_sum w = yf_row_at(pass->warp + 6, x, y, &scale);
+    return w.high + w.low > 0.0F;
 }
 #endif
 

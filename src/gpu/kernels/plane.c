@@ -38,8 +38,7 @@ YF_INLINE void resize_column(YF_LOCAL const yf_block *block, YF_LOCAL const yf_t
                              int32_t column, int32_t row)
 {
     YF_LOCAL const yf_pass *pass = &block->plan.pass;
-    const int32_t x = block->x + column,
-                  rows = yf_min(pass->height - block->y, YF_RESIZE_TILE_ROWS);
+    const int32_t x = block->x + column, rows = yf_resized_rows(block);
     const uint32_t padded = yf_padded_columns(pass, x);
     YF_NO_UNROLL
     for (; row < rows; row += ROWS_AT_ONCE * YF_BLOCK_THREADS / 32) {
@@ -53,9 +52,14 @@ YF_INLINE void resize_column(YF_LOCAL const yf_block *block, YF_LOCAL const yf_t
                 yf_resize_quad(block, FIRST_SLOT, YF_SLOTS, false, taps, column, row + r,
                                values[r]);
         }
-        YF_UNROLLED (r, ROWS_AT_ONCE)
-            if (row + r < rows)
-                yf_finish_plane_quad(block, YF_SLOTS, values[r], padded, x, block->y + row + r);
+        YF_UNROLLED (r, ROWS_AT_ONCE) {
+            if (row + r >= rows)
+                break;
+            const yf_spot spot = yf_quad_spot(block, column, row + r);
+            yf_scale_plane_quad(pass, YF_SLOTS, values[r],
+                                yf_is_padded_row(pass, spot.y) ? 15 : padded);
+            yf_store_plane_quad(block, YF_SLOTS, values[r], spot);
+        }
     }
 }
 
@@ -70,7 +74,7 @@ YF_KERNEL
     yf_barrier();
     YF_EACH_THREAD (t) {
         const int32_t column = yf_quad_column(&block.plan.pass, t);
-        if (block.x + column < block.plan.pass.width)
+        if (!yf_skips_column(&block, column))
             resize_column(&block, &taps, column, yf_quad_row(&block.plan.pass, t) * ROWS_AT_ONCE);
     }
 }

@@ -57,23 +57,21 @@ YF_INLINE void yf_pack_pixels(YF_LOCAL const yf_surface *dst, const yf_quad *qua
                 : yf_pack_bytes(quad->v[0][p], quad->v[1][p], quad->v[2][p], quad->v[3][p], order);
 }
 
-YF_INLINE void yf_store_quad(YF_LOCAL const yf_block *block, int32_t x, int32_t y,
-                             const yf_quad *quad)
+YF_INLINE void yf_store_quad(YF_LOCAL const yf_block *block, yf_spot spot, const yf_quad *quad)
 {
     YF_LOCAL const yf_surface *dst = &block->plan.pass.dst;
-    const int32_t pixels = yf_min(block->plan.pass.width - x, 4);
     if (yf_dst_channels() == 1) {
         YF_UNROLLED (s, 3)
-            yf_write_run(block, yf_writer_for(block, s), 4, quad->v[s], 1, x, y, pixels);
+            yf_write_run(block, yf_writer_for(block, s), 4, quad->v[s], 1, spot);
     } else if (yf_dst_channels() == 3) {
         float run[12];
         yf_interleave(quad, run);
-        yf_write_run(block, yf_writer_for(block, 0), 4, run, 3, x, y, pixels);
+        yf_write_run(block, yf_writer_for(block, 0), 4, run, 3, spot);
     } else {
         uint32_t words[4];
         yf_pack_pixels(dst, quad, words);
-        const int32_t offset = y * (int32_t)dst->pitch[0] + 4 * x - dst->slot[0].offset;
-        yf_store_run(yf_advance(block->at.dst[0], offset, 1), words, 4, 4 * pixels);
+        yf_store_run(block, spot, block->at.dst[0] - dst->slot[0].offset, (int32_t)dst->pitch[0],
+                     &words, 1, 4);
     }
 }
 
@@ -108,45 +106,60 @@ YF_INLINE void yf_shade_quad(YF_LOCAL const yf_pass *pass, yf_quad *quad)
     }
 }
 
-/* Scales, pads and stores a quad of luma (1 slot) or chroma (2) that stays YUV. */
-YF_INLINE void yf_finish_plane_quad(YF_LOCAL const yf_block *block, int slots, float planes[][4],
-                                    uint32_t padded, int32_t x, int32_t y)
+/* Scales and pads a quad of luma (1 slot) or chroma (2) that stays YUV. */
+YF_INLINE void yf_scale_plane_quad(YF_LOCAL const yf_pass *pass, int slots, float planes[][4],
+                                   uint32_t padded)
 {
-    YF_LOCAL const yf_pass *pass = &block->plan.pass;
     const int first = slots - 1;
     YF_UNROLLED (i, 4 * slots) {
         const int s = first + i / 4;
         planes[i / 4][i % 4] = planes[i / 4][i % 4] * pass->decode[s][s] + pass->decode[s][3];
     }
-    padded = yf_is_padded_row(pass, y) ? 15 : padded;
     if (padded) {
         YF_UNROLLED (i, 4 * slots)
             if (padded >> i % 4 & 1)
                 planes[i / 4][i % 4] = pass->pad[first + i / 4];
     }
-    const int32_t pixels = yf_min(pass->width - x, 4);
+}
+
+YF_INLINE void yf_store_plane_quad(YF_LOCAL const yf_block *block, int slots, float planes[][4],
+                                   yf_spot spot)
+{
     if (slots == 2 && yf_dst_channels() == 2) {
         float pairs[8];
         YF_UNROLLED (i, 8)
             pairs[i] = planes[i % slots][i / 2];
-        yf_write_run(block, yf_writer_for(block, 1), 2, pairs, 2, x, y, pixels);
+        yf_write_run(block, yf_writer_for(block, 1), 2, pairs, 2, spot);
         return;
     }
     YF_UNROLLED (c, slots)
-        yf_write_run(block, yf_writer_for(block, first + c), 2, planes[c], 1, x, y, pixels);
+        yf_write_run(block, yf_writer_for(block, slots - 1 + c), 2, planes[c], 1, spot);
 }
 
-/* From the samples of a pass of any kind to its destination. */
-YF_INLINE void yf_finish_quad(YF_LOCAL const yf_block *block, int32_t x, int32_t y, yf_quad *quad)
+YF_INLINE bool yf_writes_only(YF_LOCAL const yf_pass *pass, int32_t slots)
 {
-    YF_LOCAL const yf_pass *pass = &block->plan.pass;
-    const uint32_t padded = yf_is_padded_row(pass, y) ? 15 : yf_padded_columns(pass, x);
-    const bool may_be_yuv =
-        yf_dst_channels() <= 2 && (yf_dst_type() == YF_U8 || yf_dst_type() == YF_U16);
-    if (may_be_yuv && pass->dst.slots == YF_SLOTS_LUMA) {
-        yf_finish_plane_quad(block, 1, &quad->v[0], padded, x, y);
-    } else if (may_be_yuv && pass->dst.slots == YF_SLOTS_CHROMA) {
-        yf_finish_plane_quad(block, 2, &quad->v[1], padded, x, y);
+    return yf_dst_channels() <= 2 && (yf_dst_type() == YF_U8 || yf_dst_type() == YF_U16) &&
+           pass->dst.slots == slots;
+}
+
+/* Stores the slots that the pass has, whichever they are. */
+YF_INLINE void yf_store_slots(YF_LOCAL const yf_block *block, yf_spot spot, yf_quad *quad)
+{
+    if (yf_writes_only(&block->plan.pass, YF_SLOTS_LUMA))
+        yf_store_plane_quad(block, 1, &quad->v[0], spot);
+    else if (yf_writes_only(&block->plan.pass, YF_SLOTS_CHROMA))
+        yf_store_plane_quad(block, 2, &quad->v[1], spot);
+    else
+        yf_store_quad(block, spot, quad);
+}
+
+/* From the samples of a pass of any kind to what it stores. */
+YF_INLINE void yf_shade_slots(YF_LOCAL const yf_pass *pass, uint32_t padded, yf_quad *quad)
+{
+    if (yf_writes_only(pass, YF_SLOTS_LUMA)) {
+        yf_scale_plane_quad(pass, 1, &quad->v[0], padded);
+    } else if (yf_writes_only(pass, YF_SLOTS_CHROMA)) {
+        yf_scale_plane_quad(pass, 2, &quad->v[1], padded);
     } else {
         const yf_quad samples = *quad;
         if (padded != 15)
@@ -155,8 +168,15 @@ YF_INLINE void yf_finish_quad(YF_LOCAL const yf_block *block, int32_t x, int32_t
             if (pass->src.slots & YF_SLOTS_ALPHA)
                 quad->v[3][p] = samples.v[3][p] * pass->alpha_scale;
         yf_pad_quad(pass, padded, quad);
-        yf_store_quad(block, x, y, quad);
     }
+}
+
+YF_INLINE void yf_finish_quad(YF_LOCAL const yf_block *block, yf_spot spot, yf_quad *quad)
+{
+    YF_LOCAL const yf_pass *pass = &block->plan.pass;
+    yf_shade_slots(pass, yf_is_padded_row(pass, spot.y) ? 15 : yf_padded_columns(pass, spot.x),
+                   quad);
+    yf_store_slots(block, spot, quad);
 }
 
 #endif

@@ -32,18 +32,13 @@ YF_INLINE uint32_t yf_read(yf_reader reader, int32_t x, int32_t y)
     return yf_load_one(yf_sample_address(reader, x, y), YF_IN);
 }
 
-/* Whether the first sample of every row is aligned to `bytes`. */
-YF_INLINE bool yf_rows_aligned(yf_reader reader, uint32_t bytes)
-{
-    return ((uint32_t)reader.origin | (uint32_t)reader.down) % bytes == 0;
-}
-
 /* Whether a single load reads a pair. */
 YF_INLINE bool yf_are_paired(YF_LOCAL const yf_block *block)
 {
     const yf_reader u = yf_reader_for(block, 1, false);
-    return yf_is_plain() || (block->at.src[2] == u.origin + YF_IN &&
-                             yf_rows_aligned(u, 2 * YF_IN) && u.across % (2 * YF_IN) == 0);
+    return yf_is_plain() ||
+           (block->at.src[2] == u.origin + YF_IN &&
+            ((uint32_t)u.origin | (uint32_t)(u.down | u.across)) % (2 * YF_IN) == 0);
 }
 
 YF_INLINE uint32_t yf_read_pair(yf_reader u, yf_reader v, bool paired, int32_t x, int32_t y)
@@ -53,6 +48,33 @@ YF_INLINE uint32_t yf_read_pair(yf_reader u, yf_reader v, bool paired, int32_t x
     const uint64_t address = yf_sample_address(u, x, y); /* the two have the same strides */
     return yf_load_one(address, YF_IN) | yf_load_one(address + (v.origin - u.origin), YF_IN)
                                              << (8 * YF_IN % 32);
+}
+
+typedef struct __attribute__((aligned(16))) yf_piece {
+    uint32_t words[4];
+} yf_piece;
+
+/* The bytes, from a slot's sample, that it and the slots interleaved with it take. */
+typedef struct yf_extent {
+    int32_t low, high;
+    bool is_first; /* of those slots */
+} yf_extent;
+
+YF_INLINE yf_extent yf_extent_of(YF_LOCAL const yf_surface *src, int32_t slot)
+{
+    const yf_slot own = src->slot[slot];
+    yf_extent extent = {0, YF_IN, (bool)own.step};
+    YF_UNROLLED (s, 4) {
+        const bool is_partner =
+            yf_is_plain() ? s < 3 && yf_slot_grid(s) == yf_slot_grid(slot)
+                          : src->slot[s].plane == own.plane && src->slot[s].step == own.step;
+        if (is_partner) {
+            extent.low = yf_min(extent.low, src->slot[s].offset - own.offset);
+            extent.high = yf_max(extent.high, src->slot[s].offset - own.offset + YF_IN);
+            extent.is_first &= s >= slot;
+        }
+    }
+    return extent;
 }
 
 /* The bits that count in a word full of samples. */
@@ -81,19 +103,19 @@ YF_INLINE yf_two_taps yf_two_taps_at(YF_LOCAL const yf_axis *axis, int64_t posit
     return taps;
 }
 
-/* Where the four taps of a pixel lie, and how much the second of each two weighs. */
+/* Where the four taps of a pixel lie, and how much the second of each two weighs. Those without
+ * weight are not read. */
 typedef struct yf_square {
     uint64_t rows[2];
     int32_t next; /* bytes to the second tap of a row */
     float across, down;
-    bool is_inside; /* all four exist; if not, those without weight are not read */
 } yf_square;
 
 YF_INLINE uint32_t yf_read_corner(const yf_square *square, int corner, uint64_t offset, int bytes)
 {
     const uint64_t address =
         yf_advance(square->rows[corner / 2] + offset, corner % 2, square->next);
-    if (corner == 0 || square->is_inside)
+    if (corner == 0)
         return yf_load_one(address, bytes);
     return yf_load_if((corner == 2 || square->across != 0.0F) &&
                           (corner == 1 || square->down != 0.0F),

@@ -15,10 +15,10 @@ enum { WARPS = YF_BLOCK_THREADS / 32, LANE_WORDS = 16 / YF_IN };
 typedef struct __attribute__((aligned(16))) source {
     uint64_t start; /* the line's first byte, in row 0 */
     int32_t pitch;
-    int32_t is_new; /* the slot before has another line */
-    int32_t low,
-        high; /* the bytes from `start` that may be read; `high` is the first that may not */
-    int32_t word, step; /* of sample 0, and from one to the next */
+    int32_t is_new;               /* the slot before has another line */
+    int32_t begin, end;           /* the bytes from `start` that are needed */
+    int32_t wide_begin, wide_end; /* those of them that can be loaded 16 at a time */
+    int32_t word, step;           /* of sample 0, and from one to the next */
 } source;
 
 /* Weights are for real samples: those of clamped, repeated and interlaced taps are added up. Every
@@ -108,32 +108,26 @@ YF_INLINE void plan_weights(YF_LOCAL const yf_block *block, int32_t grid, int32_
         weights[i] = weights[i] * scale * gain; /* in this order, or a small total overflows */
 }
 
-YF_INLINE bool share_a_line(yf_slot a, yf_slot b) { return a.plane == b.plane && a.step == b.step; }
-
 YF_INLINE void plan_source(YF_LOCAL const yf_block *block, int32_t slot, YF_LOCAL source *out)
 {
     YF_LOCAL const yf_surface *src = &block->plan.pass.src;
     YF_LOCAL const yf_axis *axis = &block->plan.pass.axis[yf_slot_grid(slot)][0];
-    const yf_slot own = src->slot[slot];
-    int32_t lowest = own.offset, highest = own.offset;
-    YF_UNROLLED (s, 3) {
-        if (share_a_line(own, src->slot[s])) {
-            lowest = yf_min(lowest, src->slot[s].offset);
-            highest = yf_max(highest, src->slot[s].offset);
-        }
-    }
-    const uint64_t row = block->at.src[slot] - own.offset;
+    const yf_extent extent = yf_extent_of(src, slot);
+    const int32_t step = src->slot[slot].step;
     const range all = range_of(block, yf_slot_grid(slot), 0);
-    out->start = (row + (uint32_t)(all.first * own.step + lowest)) & ~(uint64_t)15;
-    const int32_t skipped = (int32_t)(out->start - row);
+    out->start = yf_advance(block->at.src[slot], all.first * step + extent.low, 1) & ~(uint64_t)15;
+    const int32_t skipped = (int32_t)(out->start - block->at.src[slot]);
     out->pitch = (int32_t)src->pitch[slot];
-    out->is_new = slot == 0 || !share_a_line(own, src->slot[slot - 1]);
-    out->low = (axis->first >> axis->shift) * own.step + lowest - skipped;
-    const int32_t needed = all.last * own.step + highest + YF_IN - skipped;
-    out->high = yf_min((axis->last >> axis->shift) * own.step + highest + YF_IN - skipped,
-                       (needed + 15) & ~15);
-    out->word = (own.offset - skipped) / YF_IN;
-    out->step = own.step / YF_IN;
+    out->is_new = extent.is_first;
+    out->begin = all.first * step + extent.low - skipped;
+    out->end = all.last * step + extent.high - skipped;
+    const int32_t margin = out->pitch % 16 ? 4 : 0; /* of yf_load_shifted */
+    const int32_t low = extent.low - skipped + margin;
+    const int32_t high = (axis->last >> axis->shift) * step + extent.high - skipped - margin;
+    out->wide_begin = yf_max(low + 15, 0) & ~15;
+    out->wide_end = yf_max(yf_min(high, out->end + 15) & ~15, out->wide_begin);
+    out->word = -skipped / YF_IN;
+    out->step = step / YF_IN;
 }
 
 YF_INLINE void plan_tile(YF_LOCAL const yf_block *block, YF_LOCAL workspace *work)
@@ -150,42 +144,6 @@ YF_INLINE void plan_tile(YF_LOCAL const yf_block *block, YF_LOCAL workspace *wor
         if (slot < 3 && slots >> slot & 1)
             plan_source(block, slot, &work->sources[slot]);
     }
-}
-
-typedef struct piece {
-    uint32_t words[4];
-} piece;
-
-/* 16 bytes at any address, of which only those from `low` up to `high` may be read. */
-YF_OUTLINE piece load_carefully(uint64_t address, int32_t low, int32_t high)
-{
-    const int32_t shift = (int32_t)(address & 3);
-    uint32_t aligned[5];
-    YF_UNROLLED (i, 5) {
-        const int32_t from = 4 * i - shift;
-        const bool whole = from >= low && from + 4 <= high;
-        aligned[i] = yf_load_if(whole, yf_advance(address, from, 1), 4);
-        if (!whole && from + 4 > low && from < high) {
-            YF_UNROLLED (b, 4)
-                aligned[i] |= yf_load_if(from + b >= low && from + b < high,
-                                         yf_advance(address, from + b, 1), 1)
-                              << 8 * b;
-        }
-    }
-    piece bytes;
-    YF_UNROLLED (i, 4)
-        bytes.words[i] =
-            yf_pick_bytes(aligned[i], aligned[i + 1], 0x3210 + 0x1111 * (uint32_t)shift);
-    return bytes;
-}
-
-YF_INLINE void add_piece(piece bytes, uint32_t mask, float weight, float sums[LANE_WORDS])
-{
-    YF_UNROLLED (i, 4)
-        bytes.words[i] &= mask;
-    YF_UNROLLED (i, LANE_WORDS)
-        sums[i] += weight * (YF_IN == 1 ? yf_tiny_byte(bytes.words[i / 4], i % 4)
-                                        : yf_unpack(bytes.words, 2, i));
 }
 
 /* Neighbours store their groups of four in different orders, which spreads them over the banks. */
@@ -206,39 +164,63 @@ YF_INLINE void store_sums(float sums[LANE_WORDS], int32_t lane, YF_LOCAL float *
     }
 }
 
+/* How a thread loads its share of a row: 16 bytes, or at the sides of the frame a single word. */
+enum { ALIGNED, SHIFTED, SINGLY };
+
+YF_INLINE void sum_rows(YF_LOCAL const yf_block *block, YF_LOCAL const workspace *work, int how,
+                        int32_t slot, int32_t row, int32_t byte, float *sums)
+{
+    enum { AT_ONCE = 5 }; /* rows that a thread loads before it waits for one */
+    const int32_t grid = yf_slot_grid(slot), pitch = work->sources[slot].pitch;
+    const uint32_t mask = yf_word_mask(&block->plan.pass.src, slot);
+    uint64_t address =
+        yf_advance(work->sources[slot].start, work->first_row[grid][row] * pitch + byte, 1);
+    int32_t count = work->count[grid][1];
+    YF_LOCAL const float *weights = &work->down[grid][weights_of(row, count)];
+    YF_NO_UNROLL
+    for (; count > 0; count -= AT_ONCE, weights += AT_ONCE) {
+        uint32_t words[AT_ONCE][4];
+        YF_UNROLLED (r, AT_ONCE) {
+            if (how == SHIFTED)
+                yf_load_shifted(address, 4, words[r]);
+            else
+                yf_load(address, how == SINGLY ? YF_IN : 16, words[r]);
+            address = yf_advance(address, r + 1 < count ? pitch : 0, 1);
+        }
+        YF_UNROLLED (r, AT_ONCE) {
+            if (r > 0 && r >= count)
+                continue;
+            YF_UNROLLED (i, how == SINGLY ? 1 : LANE_WORDS) {
+                const uint32_t word = words[r][i * YF_IN / 4] & mask;
+                sums[i] += weights[r] *
+                           (YF_IN == 1 ? yf_tiny_byte(word, i % 4) : yf_unpack(&word, 2, i % 2));
+            }
+        }
+    }
+}
+
 YF_INLINE void filter_down(YF_LOCAL const yf_block *block, int32_t slot, int32_t row, int32_t lane,
                            YF_LOCAL const workspace *work, YF_LOCAL float *line)
 {
-    enum { AT_ONCE = 5 }; /* rows that a thread loads before it waits for one */
-    const source from = work->sources[slot];
-    const int32_t grid = yf_slot_grid(slot), byte = 16 * lane;
-    if (byte >= from.high)
-        return;
-    const uint32_t mask = yf_word_mask(&block->plan.pass.src, slot);
-    uint64_t address = yf_advance(from.start, work->first_row[grid][row] * from.pitch + byte, 1);
-    int32_t count = work->count[grid][1];
-    YF_LOCAL const float *weights = &work->down[grid][weights_of(row, count)];
-    float sums[LANE_WORDS] = {0};
-    if (byte >= from.low && byte + 16 <= from.high && from.pitch % 16 == 0) {
-        YF_NO_UNROLL
-        for (; count > 0; count -= AT_ONCE, weights += AT_ONCE) {
-            piece rows[AT_ONCE];
-            YF_UNROLLED (r, AT_ONCE) {
-                yf_load(address, 16, rows[r].words);
-                address = yf_advance(address, r + 1 < count ? from.pitch : 0, 1);
-            }
-            YF_UNROLLED (r, AT_ONCE) {
-                if (r == 0 || r < count)
-                    add_piece(rows[r], mask, weights[r], sums);
-            }
-        }
-    } else {
-        YF_NO_UNROLL
-        for (; count > 0; count--, weights++, address = yf_advance(address, from.pitch, 1))
-            add_piece(load_carefully(address, from.low - byte, from.high - byte), mask, *weights,
-                      sums);
+    YF_LOCAL const source *from = &work->sources[slot];
+    if (16 * lane >= from->wide_begin && 16 * lane < from->wide_end) {
+        float sums[LANE_WORDS] = {0};
+        if (from->pitch % 16 == 0)
+            sum_rows(block, work, ALIGNED, slot, row, 16 * lane, sums);
+        else
+            sum_rows(block, work, SHIFTED, slot, row, 16 * lane, sums);
+        store_sums(sums, lane, line);
     }
-    store_sums(sums, lane, line);
+    const int32_t first = yf_min(from->begin, from->wide_begin);
+    const int32_t gap = from->wide_end - from->wide_begin;
+    YF_NO_UNROLL
+    for (int32_t i = first + YF_IN * lane; i + (i >= from->wide_begin ? gap : 0) < from->end;
+         i += 32 * YF_IN) {
+        const int32_t byte = i + (i >= from->wide_begin ? gap : 0);
+        float sum = 0.0F;
+        sum_rows(block, work, SINGLY, slot, row, byte, &sum);
+        line[byte / YF_IN] = sum;
+    }
 }
 
 typedef struct __attribute__((aligned(8))) two {
@@ -294,9 +276,10 @@ YF_INLINE void finish_row(YF_LOCAL const yf_block *block, int32_t y, int32_t lan
     YF_LOCAL const yf_pass *pass = &block->plan.pass;
     const int32_t width = block->plan.tiling.width, end = yf_min(width, pass->width - block->x);
     YF_NO_UNROLL
-    for (int32_t column = 4 * lane; column < end; column += YF_WIDE_TILE) {
+    for (int32_t column = 4 * lane; column < (yf_stores_together() ? end + 4 * lane : end);
+         column += YF_WIDE_TILE) {
         yf_quad quad = {{{0}}};
-        int32_t at = column;
+        int32_t at = yf_stores_together() ? yf_min(column, width - 4) : column;
         YF_UNROLLED (s, 3) {
             if (pass->src.slots >> s & 1) {
                 const yf_four four = ((YF_LOCAL const yf_four *)samples)[at >> 2];
@@ -305,7 +288,7 @@ YF_INLINE void finish_row(YF_LOCAL const yf_block *block, int32_t y, int32_t lan
                 at += width;
             }
         }
-        yf_finish_quad(block, block->x + column, y, &quad);
+        yf_finish_quad(block, yf_spot_at(block->x + column, y, block->x + end, y + 1, 32), &quad);
     }
 }
 

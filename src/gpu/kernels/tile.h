@@ -32,12 +32,6 @@ YF_INLINE int32_t yf_tile_index(YF_LOCAL const yf_pass *pass, yf_region region, 
     return pass->transposed ? x * YF_TILE_PITCH + y : y * YF_TILE_PITCH + x;
 }
 
-/* i / divisor, for numbers as small as those within a tile. */
-YF_INLINE int32_t yf_quotient(int32_t i, int32_t divisor)
-{
-    return (int32_t)(((float)i + 0.5F) * (1.0F / (float)divisor));
-}
-
 YF_INLINE uint32_t yf_load_word(uint64_t address, int32_t bytes)
 {
     if (bytes == 4 && (uint32_t)address % 4 == 0)

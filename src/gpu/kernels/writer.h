@@ -2,6 +2,7 @@
 #ifndef YF_WRITER_H
 #define YF_WRITER_H
 
+#include "gpu/kernels/exchange.h"
 #include "gpu/kernels/values.h"
 
 YF_INLINE uint32_t yf_pack_bytes(float a, float b, float c, float d, uint32_t order)
@@ -34,41 +35,6 @@ YF_INLINE void yf_pack(YF_LOCAL const yf_surface *dst, int32_t shift, int bytes,
     }
 }
 
-/* Stores the first `bytes` of up to four words at any address: single bytes at the two ends, and
- * aligned words between them. */
-YF_OUTLINE void yf_store_shifted(uint64_t address, int32_t bytes, uint32_t a, uint32_t b,
-                                 uint32_t c, uint32_t d)
-{
-    const uint32_t words[6] = {0, a, b, c, d, 0};
-    const int32_t begin = (int32_t)(address & 3), end = begin + bytes;
-    const uint32_t picks = 0x7654 - 0x1111 * (uint32_t)begin;
-    YF_UNROLLED (i, 5) {
-        const uint64_t place = address - (uint32_t)begin + (uint64_t)i * 4;
-        const uint32_t word = yf_pick_bytes(words[i], words[i + 1], picks);
-        const int32_t from = i ? 0 : begin, to = end - 4 * i;
-        if (to <= 0)
-            return;
-        if (from == 0 && to >= 4)
-            yf_store(place, 4, &word);
-        else
-            yf_store_bytes(place, word, from, to);
-    }
-}
-
-/* Stores the first `bytes` of `count` words, in the widest pieces that the address allows. */
-YF_INLINE void yf_store_run(uint64_t address, const uint32_t *words, int count, int32_t bytes)
-{
-    const int piece = count % 4 == 0 ? 4 : 2 - count % 2;
-    if (yf_is_plain() || (bytes == 4 * count && (uint32_t)address % (uint32_t)(4 * piece) == 0)) {
-        YF_UNROLLED_BY (i, count, piece)
-            yf_store(address + (uint64_t)i * 4, 4 * piece, words + i);
-        return;
-    }
-    YF_UNROLLED_BY (i, count, 4)
-        yf_store_shifted(address + (uint64_t)i * 4, yf_min(bytes - 4 * i, 16), words[i],
-                         words[(i + 1) % count], words[(i + 2) % count], words[(i + 3) % count]);
-}
-
 /* One slot of the destination. */
 typedef struct yf_writer {
     uint64_t origin;
@@ -83,26 +49,24 @@ YF_INLINE yf_writer yf_writer_for(YF_LOCAL const yf_block *block, int slot)
     return writer;
 }
 
-YF_INLINE void yf_write_run_as(YF_LOCAL const yf_block *block, yf_writer writer, int bytes,
-                               const float *run, int channels, int32_t x, int32_t y, int32_t pixels)
-{
-    uint32_t words[12];
-    yf_pack(&block->plan.pass.dst, writer.shift, bytes, run, 4 * channels, words);
-    yf_store_run(yf_advance(writer.origin, y * writer.pitch + x * channels * bytes, 1), words,
-                 channels * bytes, pixels * channels * bytes);
-}
-
-/* Stores the first `pixels` of a quad whose `channels` samples lie together. `widest` is the
- * most bytes that a sample can take in this kernel. */
+/* Stores a quad whose `channels` samples lie together. `widest` is the most bytes that a sample can
+ * take in this kernel. */
 YF_INLINE void yf_write_run(YF_LOCAL const yf_block *block, yf_writer writer, int widest,
-                            const float *run, int channels, int32_t x, int32_t y, int32_t pixels)
+                            const float *run, int channels, yf_spot spot)
 {
-    if (yf_type_bytes(yf_dst_type()) == 1)
-        yf_write_run_as(block, writer, 1, run, channels, x, y, pixels);
-    else if (widest == 2 || yf_type_bytes(yf_dst_type()) == 2)
-        yf_write_run_as(block, writer, 2, run, channels, x, y, pixels);
-    else
-        yf_write_run_as(block, writer, 4, run, channels, x, y, pixels);
+    YF_LOCAL const yf_surface *dst = &block->plan.pass.dst;
+    const int bytes = yf_min(yf_type_bytes(yf_dst_type()), widest);
+    const int pieces = channels == 3 ? 3 : 1, count = 4 * channels / pieces;
+    uint32_t words[3][4] = {{0}};
+    YF_UNROLLED (p, pieces) {
+        if (bytes == 1)
+            yf_pack(dst, writer.shift, 1, &run[(int64_t)p * 4], count, words[p]);
+        else if (bytes == 2)
+            yf_pack(dst, writer.shift, 2, &run[(int64_t)p * 4], count, words[p]);
+        else if (widest == 4)
+            yf_pack(dst, writer.shift, 4, &run[(int64_t)p * 4], count, words[p]);
+    }
+    yf_store_run(block, spot, writer.origin, writer.pitch, words, pieces, bytes * count / 4);
 }
 
 #endif

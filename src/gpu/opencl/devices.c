@@ -5,7 +5,7 @@
 
 #include "gpu/kernels/launch.h"
 
-enum { MAX_PLATFORMS = 16, NVIDIA = 0x10de, LOCAL_BYTES = 45 << 10 };
+enum { MAX_PLATFORMS = 16, NVIDIA = 0x10de, LOCAL_BYTES = 48 << 10 };
 enum { SEPARATE_GPU, SHARING_GPU, NO_GPU, RANKS };
 
 /* A simulator claims to be every kind of device at once. */
@@ -72,7 +72,7 @@ static yf_status find_lack(const yf_cl *cl, cl_device_id id, bool is_cpu, const 
             : !is_available                        ? "is not available"
             : !has_compiler                        ? "has no compiler"
             : !is_little_endian                    ? "is big-endian"
-            : local_bytes < LOCAL_BYTES && !is_cpu ? "has less than 45 KiB of local memory"
+            : local_bytes < LOCAL_BYTES && !is_cpu ? "has less than 48 KiB of local memory"
             : group < YF_BLOCK_THREADS && !is_cpu  ? "has work-groups of fewer than 256"
                                                    : NULL;
     return YF_OK;

@@ -1,0 +1,56 @@
+/* The taps of a warp's pixel, for any filter and border. */
+#ifndef YF_SPREAD_H
+#define YF_SPREAD_H
+
+#include "gpu/kernels/launch.h"
+
+enum { YF_WARP_TAPS = 4 };
+
+/* The taps along one axis for one grid; those not needed have no weight. */
+typedef struct yf_spread {
+    int32_t sample[YF_WARP_TAPS];
+    float weight[YF_WARP_TAPS];
+    float total;
+    bool meets_frame;
+} yf_spread;
+
+YF_INLINE yf_spread yf_spread_at(YF_LOCAL const yf_axis *axis, int32_t filter, int64_t position,
+                                 bool drops_outside)
+{
+    const int32_t center = yf_whole(position + (filter == YF_NEAREST ? YF_ONE / 2 : 0));
+    const float fraction = filter == YF_NEAREST ? 0.0F : yf_fraction(position);
+    const int32_t reach = filter == YF_CUBIC ? 2 : 1;
+    const int32_t first = center + 1 - reach, last = center + reach - (fraction == 0.0F);
+    yf_spread out;
+    out.total = 0.0F;
+    out.meets_frame = last >= axis->first && first <= axis->last;
+    YF_UNROLLED (i, YF_WARP_TAPS) {
+        const int32_t tap = first + i;
+        const bool counts =
+            tap <= last && (!drops_outside || (tap >= axis->first && tap <= axis->last));
+        out.sample[i] = yf_tap_sample(axis, tap);
+        out.weight[i] =
+            counts ? yf_filter_weight(filter, (float)(tap - center) - fraction, 1.0F, 1.0F) : 0.0F;
+        out.total += out.weight[i];
+    }
+    return out;
+}
+
+/* Fills in both grids of axis `a`, and returns its coverage. */
+YF_INLINE float yf_spread_axis(YF_LOCAL const yf_pass *pass, int32_t filter, int a, int64_t place,
+                               yf_spread grids[2])
+{
+    YF_LOCAL const yf_axis *axis = &pass->axis[1][a];
+    const int32_t margin = pass->replicate ? 0 : 4; /* further out, no tap reaches the frame */
+    const int64_t lowest = -margin * YF_ONE, highest = (pass->axis[0][a].last + margin) * YF_ONE;
+    const int64_t position = place < lowest ? lowest : place > highest ? highest : place;
+    const bool interpolated = axis->step != YF_ONE;
+    grids[0] = yf_spread_at(&pass->axis[0][a], filter, position, !pass->replicate);
+    grids[1] = yf_spread_at(axis, filter, axis->origin + (position >> interpolated),
+                            !pass->replicate && !interpolated);
+    YF_UNROLLED (i, YF_WARP_TAPS)
+        grids[1].weight[i] *= interpolated ? grids[0].total : 1.0F;
+    return grids[0].total;
+}
+
+#endif
