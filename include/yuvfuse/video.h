@@ -260,7 +260,7 @@ YF_API yf_status yf_job_complete_for_sized(yf_job *job, size_t job_size, const y
                                            yf_error *error);
 
 /* yf_job_complete, from a yf_video_info's image, for frames that will go to `output`. The format's
- * default is yuv420p for .jpg, .y4m, .mp4 and .mkv, and a .jpg gets the colour that JPEG
+ * default is yuv420p for .jpg, .y4m, .yuv, .mp4 and .mkv, and a .jpg gets the colour that JPEG
  * prescribes. It fails if such a file cannot hold the format. Safe on any thread. */
 static inline yf_status yf_job_complete_for(yf_job *job, const yf_output *output, yf_error *error)
 {

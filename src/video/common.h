@@ -8,6 +8,8 @@
 #include <libavutil/error.h>
 #include <yuvfuse/video.h>
 
+#define FFMPEG_SIZE_LIMIT "FFmpeg takes at most about 260 million pixels"
+
 /* Fills `error`, if there is one. */
 __attribute__((format(printf, 3, 4), cold)) void set_error(yf_error *error, yf_status status,
                                                            const char *format, ...);

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include <libavutil/imgutils.h>
 #include <libavutil/opt.h>
 #include <libavutil/pixdesc.h>
 
@@ -119,9 +120,12 @@ static bool is_deep_png(const yf_encoder *encoder)
 
 /* ---- Opening ---- */
 
-static void set_timing(yf_encoder *encoder, const yf_output *output)
+static yf_status set_timing(yf_encoder *encoder, const yf_output *output, yf_error *error)
 {
     AVRational rate = {output->rate_num, FFMAX(output->rate_den, 1)};
+    if (rate.num && fmax(av_q2d(rate), 1 / av_q2d(rate)) > TICKS_A_SECOND)
+        return reject(error, "the rate is %d/%d, but must be from 1/%d to %d", rate.num, rate.den,
+                      TICKS_A_SECOND, TICKS_A_SECOND);
     if (!rate.num && output->source)
         rate = (AVRational){output->source->rate_num, output->source->rate_den};
     av_reduce(&rate.num, &rate.den, rate.num, rate.den, TICKS_A_SECOND);
@@ -134,6 +138,7 @@ static void set_timing(yf_encoder *encoder, const yf_output *output)
     if (encoder->kind->family == FAMILY_MOVIE) /* fine ticks, a whole number to a frame */
         codec->time_base = (AVRational){1, TICKS_A_SECOND / rate.num * rate.num};
     encoder->period = av_rescale_q(1, av_inv_q(rate), codec->time_base);
+    return YF_OK;
 }
 
 static yf_status open_codec(AVCodecContext *codec, const char *text, yf_error *error)
@@ -149,7 +154,11 @@ static yf_status open_codec(AVCodecContext *codec, const char *text, yf_error *e
         char action[96];
         snprintf(action, sizeof action, "start %s for %dx%d %s", codec->codec->name, codec->width,
                  codec->height, av_get_pix_fmt_name(codec->pix_fmt));
-        status = check_av(avcodec_open2(codec, NULL, &options), action, error);
+        const int result = avcodec_open2(codec, NULL, &options);
+        status = check_av(result, action, error);
+        if (result == AVERROR_EXTERNAL)
+            set_error(error, status,
+                      "cannot %s: it refuses that size or an option, or lacks memory", action);
     }
     const AVDictionaryEntry *unused = av_dict_get(options, "", NULL, AV_DICT_IGNORE_SUFFIX);
     if (status == YF_OK && unused)
@@ -187,6 +196,10 @@ yf_status encoder_open(yf_encoder *encoder, const yf_output_kind *kind, const yf
         return out_of_memory(error);
 
     const yf_image *held = &encoder->repack.dst;
+    if (av_image_check_size((unsigned)held->width, (unsigned)held->height, 0, NULL) < 0)
+        return reject(error,
+                      "the frames are %dx%d, but " FFMPEG_SIZE_LIMIT "; .npy and .raw hold more",
+                      held->width, held->height);
     codec->width = held->width;
     codec->height = held->height;
     codec->pix_fmt = format_to_av(held->format);
@@ -198,7 +211,7 @@ yf_status encoder_open(yf_encoder *encoder, const yf_output_kind *kind, const yf
         codec->global_quality = JPEG_QUANTIZER * FF_QP2LAMBDA;
     }
     set_tags(codec, kind->family, output->source, held);
-    set_timing(encoder, output);
+    TRY(set_timing(encoder, output, error));
     if (kind->muxer)
         TRY(open_muxer(encoder, error));
     TRY(open_codec(codec, output->encoder_options, error));

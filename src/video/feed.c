@@ -4,6 +4,7 @@
 #include <libavutil/pixdesc.h>
 
 #include "avframe.h"
+#include "log.h"
 #include "raw.h"
 #include "selection.h"
 #include "tags.h"
@@ -332,7 +333,9 @@ static yf_status play(yf_player *player, yf_error *error)
 {
     const yf_feed *feed = player->feed;
     yf_track *track = &player->track;
-    TRY(track_open(track, feed->input, feed->stop, &feed->decoder, error));
+    explain_refused_size(YF_OK, NULL);
+    const yf_status status = track_open(track, feed->input, feed->stop, &feed->decoder, error);
+    TRY(explain_refused_size(status, error));
     TRY(describe_input(player, error));
     TRY(plan(player, error));
     const bool has_list = player->playlist.indices != NULL;

@@ -8,7 +8,7 @@
 
 static const yf_output_kind kinds[] = {
     {"raw", FAMILY_RAW, YF_FORMAT_RGB24},
-    {"yuv", FAMILY_RAW, YF_FORMAT_RGB24},
+    {"yuv", FAMILY_RAW, YF_FORMAT_YUV420P},
     {"npy", FAMILY_NPY, YF_FORMAT_RGB24},
     {"png", FAMILY_PICTURE, YF_FORMAT_RGB24, AV_CODEC_ID_PNG},
     {"jpg", FAMILY_PICTURE, YF_FORMAT_YUV420P, AV_CODEC_ID_MJPEG},

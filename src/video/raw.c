@@ -13,7 +13,10 @@ static yf_status check_layout(const yf_raw *raw, yf_error *error)
         return reject(error, "the raw size is %dx%d, but each side must be 1 to %d", raw->width,
                       raw->height, YF_MAX_SIDE);
     const int64_t row = yf_plane_row_bytes(raw->format, 0, raw->width);
-    if (raw->pitch && (raw->pitch < row || raw->pitch > INT_MAX))
+    if (raw->pitch > INT_MAX)
+        return reject(error, "the raw pitch is %" PRId64 ", but the most is %d", raw->pitch,
+                      INT_MAX);
+    if (raw->pitch && raw->pitch < row)
         return reject(error, "the raw pitch is %" PRId64 ", but a row takes %" PRId64 " bytes",
                       raw->pitch, row);
     if (raw->coded_height && (raw->coded_height < raw->height || raw->coded_height > INT_MAX / 4))

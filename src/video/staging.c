@@ -25,14 +25,16 @@ static int folder_length(const char *path)
     return slash ? (int)(slash + 1 - path) : 0;
 }
 
-/* Finds %d, %3d or %03d in the file's own name. Any other % is a letter like the rest, as in
- * "100%.png", "50%done.png" and "a%20d.png". */
+/* Finds %d, %3d, %03d or %010d in the file's own name. Any other % is a letter like the rest, as
+ * in "100%.png", "50%done.png" and "a%20d.png". */
 static void find_number(yf_staging *staging)
 {
     const char *name = staging->name;
     for (const char *at = name + folder_length(name); (at = strchr(at, '%')); at++) {
-        const char *end = at + 1 + (at[1] == '0');
-        const int width = isdigit((unsigned char)*end) ? *end++ - '0' : 0;
+        const char *end = at + 1;
+        int width = 0;
+        for (int digits = *end == '0' ? 3 : 1; digits && isdigit((unsigned char)*end); digits--)
+            width = 10 * width + *end++ - '0';
         if (end[0] == 'd' && !isalpha((unsigned char)end[1])) {
             staging->number_at = (int)(at - name);
             staging->number_length = (int)(end + 1 - at);
