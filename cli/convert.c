@@ -2,10 +2,9 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "commands.h"
+#include "files.h"
 #include "interrupt.h"
 #include "job.h"
 #include "messages.h"
@@ -37,38 +36,6 @@ static void print_notice(void *user, yf_notice_kind kind, int32_t input, const c
         failure("%s", message);
     else
         notice("%s", message);
-}
-
-static bool is_pipe_name(const char *name) { return name && !strcmp(name, "-"); }
-
-static bool is_same_file(const char *first, const char *second)
-{
-    struct stat a, b;
-    return !strcmp(first, second) || (!stat(first, &a) && !stat(second, &b) && S_ISREG(a.st_mode) &&
-                                      a.st_dev == b.st_dev && a.st_ino == b.st_ino);
-}
-
-static int check_names(const struct request *request)
-{
-    const char *output = request->output.name, *metadata = request->metadata;
-    if (!request->input_count)
-        return wrong_usage("convert needs an input; see `yuvfuse convert --help`");
-    if (!output)
-        return wrong_usage("convert needs an output: -o FILE");
-    if (is_pipe_name(output) && isatty(STDOUT_FILENO))
-        return wrong_usage("-o - writes frames to standard output, which is a terminal");
-    if (metadata && is_same_file(metadata, output))
-        return wrong_usage("--metadata and -o are both '%s'", output);
-
-    int pipes = 0;
-    for (int i = 0; i < request->input_count; i++) {
-        const char *input = request->input_names[i];
-        if (is_pipe_name(input))
-            pipes++;
-        else if (metadata && is_same_file(metadata, input))
-            return wrong_usage("--metadata would replace the input '%s'", input);
-    }
-    return pipes > 1 ? wrong_usage("only one input can be -, the standard input") : 0;
 }
 
 static int open_inputs(struct conversion *c)
@@ -137,8 +104,8 @@ static int open_outputs(struct conversion *c, const yf_frame *first)
 static yf_image slot_image(const struct conversion *c, size_t slot)
 {
     yf_image image = c->job.dst;
-    const yf_image item = yf_image_item(image.format, image.width, image.height, c->slots, slot);
-    memcpy(image.planes, item.planes, sizeof image.planes);
+    yf_image_attach(&image,
+                    c->slots + slot * yf_image_size(image.format, image.width, image.height));
     image.memory = YF_MEMORY_HOST;
     return image;
 }
@@ -154,8 +121,9 @@ static yf_job job_for(const struct conversion *c, const yf_frame *frame, size_t 
 static int write_result(struct conversion *c, const yf_frame *frame, const yf_job *job,
                         const struct item *item)
 {
+    const double time = c->request->output.rate_num ? 0 : frame->time; /* 0: at that rate */
     yf_error error;
-    if (yf_write(c->writer, &job->dst, frame->time, &error) != YF_OK)
+    if (yf_write(c->writer, &job->dst, time, &error) != YF_OK)
         return library_failure(&error);
     c->written++;
     return c->metadata.file ? write_metadata(&c->metadata, frame, job, item) : 0;
@@ -178,7 +146,8 @@ static int convert_items(struct conversion *c, const yf_frame *frame)
     const struct item_list list = items_of_frame(&c->items, frame->index);
     const yf_job job = job_for(c, frame, 0);
     int status = 0;
-    for (size_t first = 0; !status && first < list.count; first += c->slot_count) {
+    for (size_t first = 0; !status && first < list.count && !was_interrupted();
+         first += c->slot_count) {
         const size_t left = list.count - first;
         const yf_items items = {
             .frames = &job.src,
@@ -253,37 +222,50 @@ static int convert_all(struct conversion *c)
     }
 }
 
+static int refuse_empty_result(const struct conversion *c)
+{
+    if (was_interrupted())
+        return failure("interrupted before the first frame, so nothing was written");
+    return failure("%s, so nothing was written", c->frames_read
+                                                     ? "no line is for a frame that was read"
+                                                     : "no frame was selected");
+}
+
 /* What was read before or beside a failure is kept, but not at the cost of an existing file. */
 static int finish(struct conversion *c)
 {
     const char *name = c->request->output.name;
-    const bool is_partial = has_failed_input(c);
-    struct stat existing;
-    if (!c->written && was_interrupted())
-        return failure("interrupted before the first frame, so nothing was written");
+    const char *const results[] = {name, c->request->metadata};
+    const char *prefix = was_interrupted() ? "interrupted; " : "";
+    const bool is_partial = has_failed_input(c) || *prefix;
     if (!c->written)
-        return failure("%s, so nothing was written", c->frames_read
-                                                         ? "no line is for a frame that was read"
-                                                         : "no frame was selected");
-    if (is_partial && !is_pipe_name(name) && !stat(name, &existing) && S_ISREG(existing.st_mode))
-        return failure("%s exists, and an incomplete result does not replace it", name);
+        return refuse_empty_result(c);
+    for (int i = 0; i < 2 && is_partial; i++)
+        if (replaces_a_file(results[i]))
+            return failure("%s%s exists, and an incomplete result does not replace it", prefix,
+                           results[i]);
 
+    /* Both are whole before either gets its name. */
     yf_error error;
+    if (end_metadata(&c->metadata))
+        return EXIT_FAILURE;
     if (yf_writer_finish(c->writer, &error) != YF_OK)
         return library_failure(&error);
-    const int status = c->metadata.file ? finish_metadata(&c->metadata) : 0;
-    notice("%swrote %" PRId64 " frame%s to %s", was_interrupted() ? "interrupted; " : "",
-           c->written, c->written == 1 ? "" : "s", is_pipe_name(name) ? "standard output" : name);
-    return is_partial ? EXIT_FAILURE : status;
+    notice("%swrote %" PRId64 " frame%s to %s", prefix, c->written, c->written == 1 ? "" : "s",
+           is_pipe_name(name) ? "standard output" : name);
+    return name_metadata(&c->metadata) || is_partial ? EXIT_FAILURE : 0;
 }
 
 int run_convert(const struct request *request)
 {
+    if (!request->input_count)
+        return wrong_usage("convert needs an input; see `yuvfuse convert --help`");
+    if (!request->output.name)
+        return wrong_usage("convert needs an output: -o FILE");
     struct conversion c = {request, .batch = 1};
-    const char *item_file = request->boxes ? request->boxes : request->warps;
-    int status = check_names(request);
-    if (!status && item_file)
-        status = read_items(item_file, request->boxes != NULL, &c.items);
+    int status = check_files(request);
+    if (!status && list_name(request))
+        status = read_items(list_name(request), request->boxes != NULL, &c.items);
     status = status ? status : open_inputs(&c);
     status = status ? status : convert_all(&c);
     status = status ? status : finish(&c);

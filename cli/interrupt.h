@@ -1,4 +1,4 @@
-/* SIGINT and SIGTERM end the inputs, so that what was converted becomes a valid file. */
+/* SIGINT, SIGTERM and SIGHUP end the inputs, so that what was converted becomes a valid file. */
 #ifndef CLI_INTERRUPT_H
 #define CLI_INTERRUPT_H
 
@@ -6,7 +6,8 @@
 
 #include <yuvfuse/video.h>
 
-/* Until this is called with NULL, a signal cancels `reader`. A closed pipe fails a write. */
+/* Until this is called with NULL, a signal cancels `reader`. A closed pipe, or the limit on a
+ * file's size, fails a write. */
 void cancel_on_interrupt(yf_reader *reader);
 
 bool was_interrupted(void);

@@ -17,7 +17,7 @@ struct item_list {
 };
 
 /* Returns 0, or an exit status after printing why. */
-int read_items(const char *path, bool are_boxes, struct item_list *list);
+int read_items(const char *name, bool are_boxes, struct item_list *list);
 
 /* Those that apply to a frame. */
 struct item_list items_of_frame(const struct item_list *list, int64_t frame);

@@ -40,6 +40,15 @@ static size_t as_points(const struct numbers *numbers, yf_point *points)
     return count;
 }
 
+static yf_direction warp_direction(const struct request *request)
+{
+    if (request->is_inverse)
+        return YF_DST_TO_SRC;
+    const bool warps = request->warps || request->warp.count || request->warp_box.count ||
+                       request->warp_quad.count || request->landmarks.count;
+    return warps ? YF_SRC_TO_DST : YF_NO_WARP;
+}
+
 static yf_warp requested_warp(const struct request *request, int32_t width, int32_t height)
 {
     const double *box = request->warp_box.values;
@@ -52,12 +61,8 @@ static yf_warp requested_warp(const struct request *request, int32_t width, int3
         return yf_warp_from_landmarks(from, to, as_points(&request->landmarks_to, to));
 
     /* The identity stands in for the matrices of a file. */
-    yf_warp warp = {0};
-    if (request->warps)
-        warp.matrix[0] = warp.matrix[4] = 1;
+    yf_warp warp = {{1, 0, 0, 0, 1, 0}, warp_direction(request)};
     memcpy(warp.matrix, request->warp.values, request->warp.count * sizeof(double));
-    if (request->warps || request->warp.count)
-        warp.direction = request->is_inverse ? YF_DST_TO_SRC : YF_SRC_TO_DST;
     return warp;
 }
 
@@ -70,15 +75,16 @@ static int aim(const struct request *request, yf_job *job)
     yf_point points[MOST_NUMBERS / 2];
     const size_t count =
         preset && preset->points && !request->landmarks_to.count ? as_points(given, points) : 0;
+    const bool has_own_warp = !count && warp_direction(request);
+    if (has_own_warp)
+        job->warp.direction = warp_direction(request);
     yf_error error;
-    if (!count)
-        job->warp.direction = requested_warp(request, 1, 1).direction;
     if (preset && yf_job_preset(job, preset->name, points, count, &error) != YF_OK)
         return library_failure(&error);
-    const yf_warp warp = requested_warp(request, job->dst.width, job->dst.height);
-    if (!count && warp.direction) {
-        memcpy(job->warp.matrix, warp.matrix, sizeof warp.matrix);
-        job->warp.direction = warp.direction;
+    if (has_own_warp) {
+        const yf_border border = job->warp.border;
+        job->warp = requested_warp(request, job->dst.width, job->dst.height);
+        job->warp.border = border;
     }
     return 0;
 }

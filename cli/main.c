@@ -1,7 +1,9 @@
 #include <errno.h>
+#include <fcntl.h>
 #include <locale.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "bench.h"
 #include "commands.h"
@@ -71,6 +73,10 @@ static int run(int argc, char **argv)
         print_overview(stderr);
         return EXIT_USAGE;
     }
+    if (argc == 3 && !strcmp(argv[1], "help")) {
+        argv[1] = argv[2];
+        argv[2] = "--help";
+    }
     const char *word = argv[1];
     for (const struct subcommand *sub = subcommands; sub->name; sub++)
         if (!strcmp(word, sub->name))
@@ -85,12 +91,21 @@ static int run(int argc, char **argv)
     return 0;
 }
 
+/* Otherwise an output could get the number of a closed standard error, and its messages with it. */
+static void occupy_closed_descriptors(void)
+{
+    for (int descriptor = 0; descriptor <= STDERR_FILENO; descriptor++)
+        if (fcntl(descriptor, F_GETFD) < 0)
+            open("/dev/null", descriptor == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+}
+
 int main(int argc, char **argv)
 {
+    occupy_closed_descriptors();
     setlocale(LC_CTYPE, "C.UTF-8");
     setvbuf(stderr, NULL, _IOLBF, BUFSIZ); /* so that lines of several processes do not mix */
     const int status = run(argc, argv);
     if (!status && (fflush(stdout) || ferror(stdout)))
-        return failure("standard output: %s", strerror(errno));
+        return failure("standard output: cannot write it: %s", strerror(errno));
     return status;
 }

@@ -21,13 +21,15 @@ void be_quiet(void) { is_quiet = true; }
 /* A file's name may hold anything, and must neither steer the terminal nor forge a line. */
 static void print_as_text(const char *text)
 {
-    for (int length; *text; text += length > 0 ? length : 1) {
+    while (*text) {
         wchar_t letter;
-        length = mbtowc(&letter, text, MB_CUR_MAX);
-        if (length > 0 && !iswcntrl(letter))
+        const int length = mbtowc(&letter, text, MB_CUR_MAX);
+        if (length > 0 && !iswcntrl(letter)) {
             fwrite(text, 1, length, stderr);
-        else
-            fprintf(stderr, "\\x%02x", (unsigned char)*text);
+            text += length;
+        } else {
+            fprintf(stderr, "\\x%02x", (unsigned char)*text++);
+        }
     }
 }
 
@@ -90,7 +92,6 @@ static const struct {
     {"src.height", "the input's height"},
     {"dst.format", "the output's format"},
     {"dst", "the output"},
-    {"select.evenly", "--evenly"},
 };
 
 /* The library names a field at the start of a clause, as in "filter is". */
@@ -119,7 +120,7 @@ int library_failure(const yf_error *error)
     if (!out)
         return wrong_usage("%s", start);
     for (const char *c = start; *c; c++) {
-        if (c == start || c[-1] == ' ')
+        if ((c == start || c[-1] == ' ') && !strstr(c, ": ")) /* before which is a file's name */
             c += reword_field(c, out);
         fputc(*c, out);
     }

@@ -4,32 +4,49 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
+#include "files.h"
 #include "json.h"
 #include "messages.h"
 
 static int fail(const struct metadata *metadata)
 {
-    return failure("%s: %s", metadata->name, strerror(errno));
+    return failure("%s: cannot write it: %s", metadata->name, strerror(errno));
+}
+
+/* As for the output: a link is followed, and a file that is replaced keeps its permissions. */
+static FILE *open_temporary(struct metadata *metadata, const struct stat *existing)
+{
+    if (existing &&
+        (access(metadata->name, W_OK) != 0 || !realpath(metadata->name, metadata->path)))
+        return NULL;
+    if (!existing)
+        snprintf(metadata->path, sizeof metadata->path, "%s", metadata->name);
+    const char *slash = strrchr(metadata->path, '/');
+    snprintf(metadata->temporary, sizeof metadata->temporary, "%.*s.yuvfuse-%x-%lx.tmp",
+             slash ? (int)(slash + 1 - metadata->path) : 0, metadata->path, (unsigned)getpid(),
+             (unsigned long)time(NULL));
+    FILE *file = fopen(metadata->temporary, "wx");
+    metadata->is_staged = file != NULL;
+    if (file && existing)
+        fchmod(fileno(file), existing->st_mode & 0777);
+    return file;
 }
 
 int open_metadata(struct metadata *metadata, const char *name)
 {
-    *metadata = (struct metadata){.name = name};
+    *metadata = (struct metadata){.name = is_pipe_name(name) ? "standard output" : name};
     struct stat existing;
-    if (!strcmp(name, "-")) {
+    if (is_pipe_name(name))
         metadata->file = stdout;
-    } else if (lstat(name, &existing) == 0 && !S_ISREG(existing.st_mode)) {
+    else if (stat(name, &existing) != 0)
+        metadata->file = errno == ENOENT ? open_temporary(metadata, NULL) : NULL;
+    else if (S_ISREG(existing.st_mode))
+        metadata->file = open_temporary(metadata, &existing);
+    else
         metadata->file = fopen(name, "w");
-    } else {
-        const size_t size = strlen(name) + 32;
-        metadata->temporary = malloc(size);
-        if (!metadata->temporary)
-            return fail(metadata);
-        snprintf(metadata->temporary, size, "%s.%d.part", name, (int)getpid());
-        metadata->file = fopen(metadata->temporary, "wx");
-    }
     return metadata->file ? 0 : fail(metadata);
 }
 
@@ -63,24 +80,29 @@ int write_metadata(struct metadata *metadata, const yf_frame *frame, const yf_jo
     fputs("}\n", file);
 
     /* Whoever reads a pipe is waiting for this line. */
-    return ferror(file) || (!metadata->temporary && fflush(file)) ? fail(metadata) : 0;
+    return ferror(file) || (!metadata->is_staged && fflush(file)) ? fail(metadata) : 0;
 }
 
-int finish_metadata(struct metadata *metadata)
+static bool close_file(struct metadata *metadata)
 {
-    if (fflush(metadata->file) ||
-        (metadata->temporary && rename(metadata->temporary, metadata->name)))
+    FILE *file = metadata->file;
+    metadata->file = NULL;
+    return !file || file == stdout || fclose(file) == 0;
+}
+
+int end_metadata(struct metadata *metadata) { return close_file(metadata) ? 0 : fail(metadata); }
+
+int name_metadata(struct metadata *metadata)
+{
+    if (metadata->is_staged && rename(metadata->temporary, metadata->path) != 0)
         return fail(metadata);
-    free(metadata->temporary);
-    metadata->temporary = NULL;
+    metadata->is_staged = false;
     return 0;
 }
 
 void close_metadata(struct metadata *metadata)
 {
-    if (metadata->file && metadata->file != stdout)
-        fclose(metadata->file);
-    if (metadata->file && metadata->temporary)
+    close_file(metadata);
+    if (metadata->is_staged)
         remove(metadata->temporary);
-    free(metadata->temporary);
 }

@@ -29,6 +29,7 @@ static const struct rule {
     {"landmarks",                         NEEDS,    "landmarks-to preset"},
     {"landmarks-to",                      NEEDS,    "landmarks"},
     {"inverse",                           NEEDS,    "warp warps"},
+    {"cover-fraction",                    NEEDS,    "fit preset"},
     {"border",                            NEEDS,    WARPS " preset"},
 };
 /* clang-format on */
@@ -70,7 +71,7 @@ static int check_rules(const bool *given)
 static int find_flag(const char *name)
 {
     int index = 0;
-    while (strcmp(flags[index].name, name) != 0)
+    while (flags[index].name && strcmp(flags[index].name, name) != 0)
         index++;
     return index;
 }
@@ -85,6 +86,12 @@ static int flag_of(int code)
     return find_flag(code == 'o' ? "output" : "quiet");
 }
 
+/* getopt_long takes any prefix too, but a script that used one would break as options are added. */
+static bool is_spelled_out(const char *word, const struct flag *flag)
+{
+    return strcspn(word, "=") == strlen("--") + strlen(flag->name);
+}
+
 static int read_options(enum command command, int argc, char **argv, struct request *request,
                         bool *given)
 {
@@ -97,15 +104,18 @@ static int read_options(enum command command, int argc, char **argv, struct requ
 
     const char *letters = command == CONVERT ? ":ho:q" : ":h";
     for (int code; (code = getopt_long(argc, argv, letters, options, NULL)) != -1;) {
-        if (code == ':')
-            return wrong_usage("%s needs a value", argv[optind - 1]);
-        if (code == '?' && optopt >= FIRST_CODE)
-            return wrong_usage("--%s takes no value", flags[flag_of(optopt)].name);
-        if (code == '?')
-            return wrong_usage("unknown option %s; see `yuvfuse %s --help`",
-                               optopt ? (char[]){'-', (char)optopt, 0} : argv[optind - 1], argv[0]);
+        const char *word = argv[optind - 1 - (optarg == argv[optind - 1])];
+        const int meant = code == ':' || code == '?' ? optopt : code;
+        if (code == '?' && meant && meant < FIRST_CODE)
+            return wrong_usage("unknown option -%c; see `yuvfuse %s --help`", meant, argv[0]);
+        if (!meant || (meant >= FIRST_CODE && !is_spelled_out(word, &flags[flag_of(meant)])))
+            return wrong_usage("unknown option %.*s; see `yuvfuse %s --help`",
+                               (int)strcspn(word, "="), word, argv[0]);
 
-        const struct flag *flag = &flags[flag_of(code)];
+        const struct flag *flag = &flags[flag_of(meant)];
+        if (code != meant)
+            return wrong_usage(code == ':' ? "%.*s needs a value" : "%.*s takes no value",
+                               (int)strcspn(word, "="), word);
         if (!flag->kind->parse(flag->kind, optarg, (char *)request + flag->field))
             return wrong_usage("--%s takes %s, not '%s'", flag->name, flag->kind->expected, optarg);
         given[flag - flags] = true;

@@ -60,4 +60,10 @@ struct request {
     bool is_quiet, as_json, wants_help;
 };
 
+/* The file of --boxes or --warps, or NULL. */
+static inline const char *list_name(const struct request *request)
+{
+    return request->boxes ? request->boxes : request->warps;
+}
+
 #endif

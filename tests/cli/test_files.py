@@ -1,7 +1,6 @@
 """Frame selection, several inputs, the kinds of output, and probe."""
 
 import os
-import shutil
 from pathlib import Path
 
 import numpy as np
@@ -91,11 +90,51 @@ def test_y4m_states_what_it_is_told(clip):
     assert {b"F30000:1001", b"A4:3", b"Ib"} <= set(header)
 
 
-def test_awkward_names_and_an_output_over_its_input(clip):
-    name = Path("é 100%: a.MP4")
-    shutil.copy(clip, name)
-    run("convert", name, "--size 32x32 -o", name)
-    assert convert(name).shape == (20, 32, 32, 3)
+@pytest.mark.parametrize("name", ["out.mp4", "out.mkv", "out.y4m"])
+def test_frames_play_at_the_rate_that_is_given(clip, name):
+    run("convert --out-rate 40 -o", name, clip)
+    assert probe(name)["duration"] == 0.5
+    assert len(convert(name)) == 20
+
+
+def test_a_yuv_file_holds_yuv(clip):
+    run("convert -o out.yuv", clip)
+    assert Path("out.yuv").read_bytes() == ffmpeg("-i", clip, "-f rawvideo -")
+
+
+@pytest.mark.parametrize(
+    ("pattern", "second"),
+    [
+        ("%s%n_%d.png", "%s%n_1.png"),
+        ("100%_%010d_%d.png", "100%_0000000001_%d.png"),
+        ("a%20d %2d.png", "a%20d 01.png"),
+    ],
+)
+def test_only_the_first_number_of_a_pattern_is_one(clip, pattern, second):
+    run("convert --frames :2 -o", Path(pattern), clip)
+    assert len(os.listdir()) == 2
+    assert_array_equal(convert(Path(second)), convert(clip, "--frames 1"))
+
+
+@pytest.mark.parametrize(
+    ("name", "shown"),
+    [
+        ("é 100%: a", "é 100%: a"),
+        ('%s%n%d "q" \\', '%s%n%d "q" \\'),
+        ("\x1b[2J\nyuvfuse: done\r\x9b", r"\x1b[2J\x0ayuvfuse: done\x0d\xc2\x9b"),
+        (os.fsdecode(b"caf\xe9"), r"caf\xe9"),
+        ("-the filter is dst", "-the filter is dst"),
+    ],
+)
+def test_names_and_titles_stay_text(clip, name, shown):
+    source, output, metadata = (Path(f"{name}.{kind}") for kind in ("MKV", "npy", "json"))
+    ffmpeg("-i", clip, "-c copy -metadata", Path(f"title={name}"), "titled.mkv")
+    os.rename("titled.mkv", source)
+    said = run("convert -o", output, "--metadata", metadata, "--", source).stderr
+    assert said.endswith(f"\nyuvfuse: wrote 20 frames to {shown}.npy\n")
+    assert len(np.load(output)) == len(json_lines(metadata)) == 20
+    assert probe("--", source)["container"] == "matroska,webm"
+    assert run("convert -o", Path(name), clip, status=2).stderr.startswith(f"yuvfuse: {shown}: ")
 
 
 def test_probe_tells_tagged_from_guessed_and_given(clip):

@@ -55,9 +55,12 @@ def test_an_input_that_breaks_off_keeps_its_frames():
     assert len(np.load("out.npy")) == 2
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
-@pytest.mark.parametrize("name", ["out.npy", "out.mp4"])
+@pytest.mark.parametrize(
+    ("name", "number"),
+    [("out.npy", signal.SIGINT), ("out.mp4", signal.SIGTERM), ("out.mkv", signal.SIGHUP)],
+)
 def test_an_interrupt_leaves_a_valid_file(name, number):
+    signal.signal(signal.SIGHUP, signal.SIG_DFL)  # if the tests run under nohup
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with start("convert --metadata - -o", name, RAW, **pipes) as process:
         process.stdin.write(FRAME * 3)
@@ -70,16 +73,6 @@ def test_an_interrupt_leaves_a_valid_file(name, number):
     assert os.listdir() == [name]
     frames = len(np.load(name)) if name == "out.npy" else int(ffprobe(name)["nb_read_frames"])
     assert frames == 3
-
-
-def test_a_closed_pipe_is_a_plain_failure(clip):
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    with start("convert -o - --size 640x640 --metadata m.json", clip, **pipes) as process:
-        process.stdout.read(10)
-        process.stdout.close()
-        assert b"Broken pipe" in process.stderr.read()
-        assert process.wait(PATIENCE) == 1
-    assert not os.listdir()
 
 
 def test_a_terminal_gets_progress_but_no_frames(clip):

@@ -154,24 +154,12 @@ def test_boxes_come_by_frame_and_a_bad_one_is_padding():
     ]
 
 
-def test_boxes_as_a_spreadsheet_saves_them():
-    Path("boxes.csv").write_text("1,1,5,4\r\n", encoding="utf-8-sig")
-    assert_array_equal(convert(rgb(FRAMES), "--boxes boxes.csv --size 4x3"), FRAMES[:, 1:4, 1:5])
-
-
 def test_more_warps_than_one_call_takes():
     shifts = [(i % 5, i % 4) for i in range(300)]
     lines = [f"1 0 {x} 0 1 {y}" + " 0 0 1" * (x == 4) for x, y in shifts]
     Path("warps.txt").write_text("\n".join(lines))
     result = convert(rgb(FRAMES), "--warps warps.txt --inverse --size 4x3")
     assert_array_equal(result, [f[y : y + 3, x : x + 4] for f in FRAMES for x, y in shifts])
-
-
-@pytest.mark.parametrize("line", ["1 2 3", "1 2 3 4x", "-1: 1 2 3 4", "0:", "0: 1 2 3 4", "#N/A"])
-def test_a_malformed_line_is_named(line):
-    Path("boxes.txt").write_text(f"0 0 4 4\n{line}\n")
-    done = run("convert -o out.npy --boxes boxes.txt --size 4x4", rgb(FRAMES), status=1)
-    assert "boxes.txt, line 2" in done.stderr
 
 
 def test_a_coded_surface_and_the_way_back():

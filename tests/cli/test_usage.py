@@ -17,13 +17,18 @@ def test_help_names_every_command_and_each_has_its_own():
     for command in ["convert", "probe", "devices", "formats", "bench"]:
         assert f"yuvfuse {command}".encode() in run("--help").stdout
         assert run(command, "--help").stdout.startswith(f"Usage: yuvfuse {command}".encode())
+    assert run("help probe").stdout == run("probe -h").stdout
 
 
-def test_the_docs_cover_every_option():
-    options = set(re.findall(r"^  (--[a-z-]+)", run("convert --help").stdout.decode(), re.M))
-    documented = set(re.findall(r"--[a-z-]+", (ROOT / "docs" / "cli.md").read_text()))
-    assert len(options) > 50
-    assert options <= documented
+@pytest.mark.parametrize("page", ["docs/cli.md", "cli/yuvfuse.1"])
+def test_the_manual_has_every_command_and_option_and_no_other(page):
+    text = (ROOT / page).read_text().replace("\\-", "-").replace("\\fB", "")
+    commands = re.findall(r"^  yuvfuse ([a-z]+) ", run("--help").stdout.decode(), re.M)
+    helps = b"".join(run(command, "--help").stdout for command in set(commands)).decode()
+    options = set(re.findall(r"--[a-z][a-z-]*", helps)) | {"--version"}
+    assert len(options) > 70
+    assert set(re.findall(r"--[a-z][a-z-]*", text)) == options
+    assert all(f"yuvfuse {command}" in text for command in commands)
 
 
 @pytest.mark.parametrize(
@@ -35,6 +40,7 @@ def test_the_docs_cover_every_option():
         ("convert in.mp4", "needs an output"),
         ("convert in.mp4 -o", "-o needs a value"),
         ("convert - - -o out.npy", "only one input"),
+        ("convert - --boxes - --size 4x4 -o out.npy", "only one input"),
         ("probe", "one input"),
         ("probe in.mp4 --size 2x2", "unknown option --size"),
         ("devices cpu", "takes no argument"),
@@ -78,6 +84,12 @@ def test_a_bad_value_is_quoted_with_what_was_expected(clip, option, value):
     ("arguments", "reason"),
     [
         ("--colour red", "unknown option --colour"),
+        ("--frame 3", "unknown option --frame;"),
+        ("--out=x.npy", "unknown option --out;"),
+        ("--qui", "unknown option --qui;"),
+        ("--siz", "unknown option --siz;"),
+        ("--size", "--size needs a value"),
+        ("--cover-fraction 0.5", "--cover-fraction needs --fit"),
         ("-z", "unknown option -z"),
         ("--quiet=1", "--quiet takes no value"),
         ("--format nv12 --dtype f16", "--format and --dtype cannot"),
