@@ -60,6 +60,10 @@ void check_shared_import(yf_textures *imported, const yf_textures *theirs);
 void draw_for_import(void);
 void check_copied_import(yf_textures *imported);
 
+/* Fails each call in turn, from making textures to giving them back. What has failed can be tried
+ * again. */
+void check_each_failure(void);
+
 /* The body of main(), whose arguments are ROUTE [STAND_IN|- [PATTERN]]. The API's own tests follow
  * those of the suite. */
 int run_suite(const struct CMUnitTest *own, size_t count, int argc, char **argv);

@@ -392,11 +392,8 @@ static void another_gpu_is_an_error_unless_uploading(NO_STATE)
     yf_bridge_close(chooses);
 }
 
-/* From making the textures to giving them back. What has failed can be tried again. */
-static void each_failure_of_a_driver_is_an_error(NO_STATE)
+void check_each_failure(void)
 {
-    if (!stand_in || route == YF_ROUTE_UPLOAD)
-        skip();
     const int objects = count_objects();
     int n = 1;
     for (bool has_failed = true; has_failed; n++) {
@@ -415,6 +412,13 @@ static void each_failure_of_a_driver_is_an_error(NO_STATE)
         assert_int_equal(count_objects(), objects);
     }
     assert_true(n > 4);
+}
+
+static void each_failure_of_a_driver_is_an_error(NO_STATE)
+{
+    if (!stand_in || route == YF_ROUTE_UPLOAD)
+        skip();
+    check_each_failure();
 }
 
 /* ---- Running ---- */

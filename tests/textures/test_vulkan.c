@@ -148,9 +148,23 @@ static void any_image_is_imported_by_copy(NO_STATE)
     yf_bridge_close(other);
 }
 
+/* ---- Failures. The validation layer reports any object that is left. ---- */
+
+static void a_failure_to_open_or_to_upload_is_an_error(NO_STATE)
+{
+    if (!stand_in || route != YF_ROUTE_UPLOAD)
+        skip();
+    yf_error error;
+    fail_call(1);
+    assert_null(open_bridge((yf_bridge_options){context, route}, &error));
+    assert_string_equal(error.message, "vkCreateCommandPool is out of memory");
+    check_each_failure();
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {TEST(exportable_images_are_imported_once),
-                                       TEST(any_image_is_imported_by_copy)};
+                                       TEST(any_image_is_imported_by_copy),
+                                       TEST(a_failure_to_open_or_to_upload_is_an_error)};
     return run_suite(tests, COUNT(tests), argc, argv);
 }

@@ -36,6 +36,40 @@ static struct allocation *allocation_of(VkDeviceMemory memory)
     return NULL;
 }
 
+/* ---- Failures ---- */
+
+static bool is_refused(void) { return cuda->calls_to_fail > 0 && !--cuda->calls_to_fail; }
+
+/* Their arguments are all integers and pointers. */
+typedef uintptr_t word;
+typedef VkResult any_function(word, word, word, word, word, word);
+
+/* clang-format off */
+#define REFUSABLE(X)                                                                            \
+    X(vkAllocateCommandBuffers) X(vkAllocateMemory) X(vkBeginCommandBuffer) X(vkBindBufferMemory) \
+    X(vkBindImageMemory) X(vkCreateBuffer) X(vkCreateCommandPool) X(vkCreateImage)              \
+    X(vkCreateImageView) X(vkCreateSemaphore) X(vkEndCommandBuffer) X(vkGetMemoryFdKHR)         \
+    X(vkGetSemaphoreFdKHR) X(vkMapMemory) X(vkQueueSubmit) X(vkWaitSemaphores)
+/* clang-format on */
+
+#define DEFINE_REFUSING(name)                                                       \
+    static PFN_vkVoidFunction behind_##name;                                        \
+    static VkResult refusing_##name(word a, word b, word c, word d, word e, word f) \
+    {                                                                               \
+        return is_refused() ? VK_ERROR_OUT_OF_HOST_MEMORY                           \
+                            : ((any_function *)behind_##name)(a, b, c, d, e, f);    \
+    }
+REFUSABLE(DEFINE_REFUSING)
+
+static PFN_vkVoidFunction refusable(const char *wanted, PFN_vkVoidFunction function)
+{
+#define CHOOSE_REFUSING(name)   \
+    if (!strcmp(wanted, #name)) \
+        return behind_##name = function, (PFN_vkVoidFunction)refusing_##name;
+    REFUSABLE(CHOOSE_REFUSING)
+    return function;
+}
+
 /* ---- Memory. Lavapipe's can be mapped, and its tiling is linear. ---- */
 
 static void transfer(const exported *memory, uint8_t *copy, bool to_graphics)
@@ -103,8 +137,6 @@ static void free_memory(VkDevice device, VkDeviceMemory memory,
 
 static VkResult give_descriptor(exported object, int *descriptor)
 {
-    if (cuda->calls_to_fail > 0 && !--cuda->calls_to_fail)
-        return VK_ERROR_TOO_MANY_OBJECTS;
     *descriptor = open("/dev/null", O_RDONLY);
     export_as(*descriptor, object);
     return VK_SUCCESS;
@@ -192,7 +224,7 @@ static PFN_vkVoidFunction ours_or(const char *name, PFN_vkVoidFunction real)
 
 static PFN_vkVoidFunction find_for_device(VkDevice device, const char *name)
 {
-    return ours_or(name, vkGetDeviceProcAddr(device, name));
+    return refusable(name, ours_or(name, vkGetDeviceProcAddr(device, name)));
 }
 
 static PFN_vkVoidFunction find(VkInstance instance, const char *name)
