@@ -60,3 +60,4 @@ def test_the_debian_package(clip):
     assert "ldconfig" in run("cat root/DEBIAN/*")
     assert "h264" in run('root/usr/bin/yuvfuse probe "$1"', clip)
     assert "yf_sample" in Path("root/usr/share/yuvfuse/yuvfuse.glsl").read_text()
+    assert Path("root/usr/share/man/man1/yuvfuse.1").exists()
