@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "bytes.h"
+#include "cli/files.h"
 #include "cli/items.h"
 #include "cli/job.h"
 #include "cli/options.h"
@@ -209,7 +210,8 @@ static void put_pattern(FILE *out)
     put_bytes(out, "%%%dd0039sn.");
 }
 
-/* Each picture that is written gets a file of its own, and no other file remains. */
+/* Each picture that is written gets a file of its own, which the command line knows by the
+ * pattern, and no other file remains. */
 static void try_pattern(void)
 {
     char *name = take_text(put_pattern);
@@ -222,6 +224,7 @@ static void try_pattern(void)
         written++;
     REQUIRE(written > 0 && yf_writer_finish(writer, NULL) == YF_OK);
     yf_writer_close(writer);
+    REQUIRE(replaces_a_file(name));
     REQUIRE(remove_files() == written && (written == 1 || strchr(name, '%')));
     free(name);
 }
