@@ -73,7 +73,7 @@ static void filter_stream(const resizer *self, const yf_stream *in, const yf_add
 {
     const yf_axis *axis = &self->pipeline.pass->axis[in->grid][0];
     const yf_columns *columns = &self->columns[in->grid];
-    const int32_t channels = columns->channels, taps = columns->quads * YF_QUAD;
+    const int32_t channels = columns->channels, taps = columns->pieces * columns->piece;
 
     /* The values of the line that these outputs read, once they are widened to whole groups. */
     const int32_t skipped = outputs.first % YF_GROUP, start = outputs.first - skipped;
@@ -104,7 +104,7 @@ static yf_cover sample(void *state, const yf_addresses *at, int32_t line, int32_
     const resizer *self = state;
     for (int32_t i = 0; i < self->streams.count; i++) {
         const yf_stream *in = &self->streams.stream[i];
-        if (self->columns[in->grid].quads)
+        if (self->columns[in->grid].pieces)
             filter_stream(self, in, at, line, (span){start, count}, out);
         else
             copy_stream(self, in, at, line, (span){start, count}, out);

@@ -28,21 +28,30 @@ static void split(float *out, const float *line, ptrdiff_t stride, ptrdiff_t cou
         out[x] = line[x * stride];
 }
 
+YF_INLINE void filter_as(ptrdiff_t piece, float *const out[2], const float *line,
+                         yf_columns columns, ptrdiff_t start, ptrdiff_t count)
+{
+    for (ptrdiff_t x = 0; x < count; x++) {
+        const float *in = line + columns.first[start + x];
+        const float *weights = columns.weights + yf_weight_index(&columns, start + x, 0);
+        float sum[YF_QUAD] = {0};
+        for (ptrdiff_t tap = 0; tap < columns.pieces * piece; tap += piece)
+            for (ptrdiff_t i = 0; i < piece; i++)
+                sum[i] += in[tap + i] * weights[tap * YF_GROUP + i];
+        const float even = sum[0] + sum[2], odd = sum[1] + sum[3];
+        out[0][x] = columns.channels == 2 ? even : even + odd;
+        if (columns.channels == 2)
+            out[1][x] = odd;
+    }
+}
+
 static void filter(float *const out[2], const float *line, const yf_columns *columns,
                    ptrdiff_t start, ptrdiff_t count)
 {
-    for (ptrdiff_t x = 0; x < count; x++) {
-        const float *in = line + columns->first[start + x];
-        const float *weights = columns->weights + yf_weight_index(columns->quads, start + x, 0);
-        float sum[YF_QUAD] = {0};
-        for (ptrdiff_t quad = 0; quad < columns->quads; quad++)
-            for (int i = 0; i < YF_QUAD; i++)
-                sum[i] += in[quad * YF_QUAD + i] * weights[quad * YF_QUAD * YF_GROUP + i];
-        const float even = sum[0] + sum[2], odd = sum[1] + sum[3];
-        out[0][x] = columns->channels == 2 ? even : even + odd;
-        if (columns->channels == 2)
-            out[1][x] = odd;
-    }
+    if (columns->piece == YF_PAIR)
+        filter_as(YF_PAIR, out, line, *columns, start, count);
+    else
+        filter_as(YF_QUAD, out, line, *columns, start, count);
 }
 
 YF_INLINE void bilinear_as(int32_t type, float *restrict out, const yf_bilinear *line,

@@ -1,5 +1,5 @@
 /* The row functions of the float pipeline. Rows of floats are ours: a function may round `count`
- * up to whole groups there, so each has YF_SLACK spare values at both ends. */
+ * up to two whole groups there, so each has YF_SLACK spare values at both ends. */
 #ifndef YF_CPU_ROWS_FLOAT_H
 #define YF_CPU_ROWS_FLOAT_H
 
@@ -31,20 +31,26 @@ typedef struct yf_blend {
     float unit;
 } yf_blend;
 
-enum { YF_QUAD = 4 };
+enum { YF_PAIR = 2, YF_QUAD = 4 };
 
-/* Output i sums `quads * YF_QUAD` values of a line, from first[i] on. In a line of two
- * interleaved channels, the even ones and the odd ones have a sum each. */
+/* Output i sums `pieces * piece` values of a line, from first[i] on. In a line of two interleaved
+ * channels, the even ones and the odd ones have a sum each.
+ *
+ * A piece is a YF_PAIR where outputs lie close enough to be permuted out of one vector: the pairs
+ * of each group lie within 16 values, and those of each half group within 8. Else it is a YF_QUAD. */
 typedef struct yf_columns {
     int32_t *first;
-    float *weights; /* see yf_weight_index */
-    int32_t quads, channels;
+    int32_t (*pairs)[2]; /* first[i] and the place after it */
+    float *weights;      /* see yf_weight_index */
+    int32_t piece, pieces, channels;
+    bool descends; /* `first` falls from one output to the next */
 } yf_columns;
 
-YF_INLINE ptrdiff_t yf_weight_index(ptrdiff_t quads, ptrdiff_t output, ptrdiff_t tap)
+YF_INLINE ptrdiff_t yf_weight_index(const yf_columns *columns, ptrdiff_t output, ptrdiff_t tap)
 {
-    const ptrdiff_t block = output / YF_GROUP * quads + tap / YF_QUAD;
-    return (block * YF_GROUP + output % YF_GROUP) * YF_QUAD + tap % YF_QUAD;
+    const ptrdiff_t within = tap & (columns->piece - 1), own = output % YF_GROUP;
+    const ptrdiff_t before = (output - own) * columns->pieces + own;
+    return before * columns->piece + (tap - within) * YF_GROUP + within;
 }
 
 enum { YF_WINDOW = 16, YF_NO_BYTE = 0x80 };

@@ -1,5 +1,7 @@
 #include "cpu/weights.h"
 
+#include <stdlib.h>
+
 #include "cpu/words.h"
 
 /* The taps of a field lie on every other row, and reach one such row further each way. */
@@ -114,31 +116,45 @@ yf_line *yf_weigh_lines(const yf_pass *pass, int32_t grid, yf_arena *arena)
     return lines;
 }
 
+/* Whether each `outputs` neighbours find their first pairs within twice as many values. */
+static bool lie_close(const int32_t *first, int32_t count, int32_t outputs)
+{
+    for (int32_t i = 0; i < count; i += outputs)
+        if (abs(first[i + outputs - 1] - first[i]) + YF_PAIR > 2 * outputs)
+            return false;
+    return true;
+}
+
 yf_columns yf_weigh_columns(const yf_pass *pass, int32_t grid, int32_t channels, yf_arena *arena)
 {
     const yf_axis *axis = &pass->axis[grid][0];
     const int32_t count = yf_outputs_along(pass, 0), padded = yf_round_up(count, YF_GROUP);
     const size_t most = yf_round_up(yf_most_taps(axis, pass->filter) * channels, YF_QUAD);
-    yf_columns columns = {.channels = channels};
+    yf_columns columns = {.channels = channels, .descends = axis->step < 0};
     columns.first = yf_take(arena, padded, sizeof *columns.first);
+    columns.pairs = yf_take(arena, padded, sizeof *columns.pairs);
     columns.weights = yf_take(arena, padded * most, sizeof *columns.weights);
     float *scratch = yf_take(arena, most, sizeof *scratch);
     if (!arena->base)
         return columns;
 
-    for (int32_t i = 0; i < count; i++) {
-        const yf_taps taps = taps_of(axis, pass->filter, i);
-        const int32_t reach = yf_tap_sample(axis, taps.last) - yf_tap_sample(axis, taps.first);
-        columns.quads = yf_max(columns.quads, reach * channels / YF_QUAD + 1);
+    int32_t values = 0;
+    for (int32_t i = 0; i < padded; i++) {
+        const yf_taps taps = taps_of(axis, pass->filter, yf_min(i, count - 1));
+        columns.first[i] = columns.pairs[i][0] = yf_tap_sample(axis, taps.first) * channels;
+        columns.pairs[i][1] = columns.first[i] + 1;
+        values = yf_max(values, (yf_tap_sample(axis, taps.last) + 1) * channels - columns.first[i]);
     }
-    memset(columns.weights, 0, sizeof *columns.weights * padded * columns.quads * YF_QUAD);
+    const bool close = lie_close(columns.first, padded, YF_GROUP) &&
+                       lie_close(columns.first, padded, YF_GROUP / 2);
+    columns.piece = close ? YF_PAIR : YF_QUAD;
+    columns.pieces = (values + columns.piece - 1) / columns.piece;
+    memset(columns.weights, 0, sizeof *columns.weights * padded * columns.pieces * columns.piece);
     for (int32_t i = 0; i < padded; i++) {
         const yf_taps taps = taps_of(axis, pass->filter, yf_min(i, count - 1));
         const int32_t used = weigh(scratch, axis, pass->filter, taps);
-        columns.first[i] = yf_tap_sample(axis, taps.first) * channels;
         for (int32_t tap = 0; tap < used * channels; tap++)
-            columns.weights[yf_weight_index(columns.quads, i, tap)] =
-                scratch[tap >> (channels - 1)];
+            columns.weights[yf_weight_index(&columns, i, tap)] = scratch[tap >> (channels - 1)];
     }
     return columns;
 }

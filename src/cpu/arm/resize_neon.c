@@ -74,28 +74,49 @@ YF_INLINE float32x4_t fold(float32x4_t a, float32x4_t b)
                      vcombine_f32(vget_high_f32(a), vget_high_f32(b)));
 }
 
-/* Each vector sums the taps of one output, a quad at a time. */
+/* Four outputs, whose first weights are at `weights`. A vector holds a piece of one or of two. */
+YF_INLINE float32x4x2_t sum_evens_and_odds(ptrdiff_t piece, ptrdiff_t pieces, const float *line,
+                                           const int32_t *first, const float *weights)
+{
+    float32x4_t sums[YF_QUAD] = {0};
+    for (ptrdiff_t tap = 0; tap < pieces * piece; tap += piece) {
+        for (ptrdiff_t i = 0; i < piece; i++) {
+            const float *in = line + tap;
+            const float32x4_t taps =
+                piece == YF_QUAD
+                    ? vld1q_f32(in + first[i])
+                    : vcombine_f32(vld1_f32(in + first[2 * i]), vld1_f32(in + first[2 * i + 1]));
+            sums[i] = vfmaq_f32(sums[i], taps, vld1q_f32(weights + tap * YF_GROUP + 4 * i));
+        }
+    }
+    return piece == YF_QUAD ? vuzpq_f32(fold(sums[0], sums[1]), fold(sums[2], sums[3]))
+                            : vuzpq_f32(sums[0], sums[1]);
+}
+
+YF_INLINE void filter_as(ptrdiff_t piece, float *out, float *second, const float *line,
+                         yf_columns columns, ptrdiff_t start, ptrdiff_t count)
+{
+    const int32_t *first = columns.first + start;
+    const float *weights = columns.weights + yf_weight_index(&columns, start, 0);
+    for (ptrdiff_t x = 0; x < count; x += YF_GROUP, weights += YF_GROUP * piece * columns.pieces) {
+        for (ptrdiff_t i = 0; i < YF_GROUP; i += 4) {
+            const float32x4x2_t sums =
+                sum_evens_and_odds(piece, columns.pieces, line, first + x + i, weights + i * piece);
+            if (second)
+                vst1q_f32(second + x + i, sums.val[1]);
+            vst1q_f32(out + x + i, second ? sums.val[0] : vaddq_f32(sums.val[0], sums.val[1]));
+        }
+    }
+}
+
 static void filter(float *const out[2], const float *line, const yf_columns *columns,
                    ptrdiff_t start, ptrdiff_t count)
 {
-    const ptrdiff_t quads = columns->quads;
-    const int32_t *first = columns->first + start;
-    const float *weights = columns->weights + yf_weight_index(quads, start, 0);
-    for (ptrdiff_t x = 0; x < count; x += YF_GROUP) {
-        float32x4_t sums[YF_GROUP] = {0};
-        for (const float *in = line; in < line + quads * YF_QUAD; in += YF_QUAD)
-            for (int i = 0; i < YF_GROUP; i++, weights += YF_QUAD)
-                sums[i] = vfmaq_f32(sums[i], vld1q_f32(in + first[x + i]), vld1q_f32(weights));
-        for (int i = 0; i < YF_GROUP; i += 4) {
-            const float32x4x2_t parts =
-                vuzpq_f32(fold(sums[i], sums[i + 1]), fold(sums[i + 2], sums[i + 3]));
-            if (columns->channels == 2)
-                vst1q_f32(out[1] + x + i, parts.val[1]);
-            vst1q_f32(out[0] + x + i, columns->channels == 2
-                                          ? parts.val[0]
-                                          : vaddq_f32(parts.val[0], parts.val[1]));
-        }
-    }
+    float *second = columns->channels == 2 ? out[1] : NULL;
+    if (columns->piece == YF_PAIR)
+        filter_as(YF_PAIR, out[0], second, line, *columns, start, count);
+    else
+        filter_as(YF_QUAD, out[0], second, line, *columns, start, count);
 }
 
 static void transpose(float *out, ptrdiff_t out_pitch, const float *in, ptrdiff_t in_pitch,

@@ -1,23 +1,15 @@
 /* Subsampled YUV to 8-bit RGB, in 16-bit fixed point. Even and odd pixels have a vector each, which
  * lines them up with their chroma. */
-#include "cpu/x86/avx2.h"
+#include "cpu/x86/avx512.h"
 
 enum { BLOCK = 64 }; /* pixels */
-
-YF_INLINE __m512i load64(const void *at) { return _mm512_loadu_si512(at); }
-YF_INLINE void store64(void *at, __m512i v) { _mm512_storeu_si512(at, v); }
-YF_INLINE __m512i each_word(int32_t word) { return _mm512_set1_epi16((int16_t)word); }
 
 YF_INLINE __m512i load_luma(const uint8_t *at, yf_lifting words, int is_odd)
 {
     if (words.bytes == 1)
         return is_odd ? _mm512_and_si512(load64(at), each_word(0xff00))
                       : _mm512_slli_epi16(load64(at), 8);
-    const __m512i counting =
-        _mm512_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
-    const __m512i places =
-        _mm512_add_epi32(_mm512_mullo_epi32(counting, _mm512_set1_epi32(0x40004)),
-                         _mm512_set1_epi32(0x20000 + 0x10001 * is_odd));
+    const __m512i places = counting(0x20000 + 0x10001 * is_odd, 0x40004);
     const __m512i samples = _mm512_permutex2var_epi16(load64(at), places, load64(at + 64));
     return _mm512_sll_epi16(_mm512_and_si512(samples, each_word(words.mask)),
                             _mm_cvtsi32_si128(words.lift));

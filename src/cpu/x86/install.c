@@ -43,6 +43,7 @@ bool yf_install_avx2(yf_rows *rows)
     yf_install_bytes_avx2(rows);
     yf_install_convert_avx2(rows);
     yf_install_encode_avx2(rows);
+    yf_install_filter_avx2(rows);
     yf_install_planes_avx2(rows);
     yf_install_resize_avx2(rows);
     yf_install_shade_avx2(rows);
@@ -71,5 +72,6 @@ bool yf_install_avx512(yf_rows *rows)
     yf_install_convert_avx512(rows);
     yf_install_resize_avx512(rows);
     yf_install_shade_avx512(rows);
+    yf_install_store_avx512(rows);
     return true;
 }

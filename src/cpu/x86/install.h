@@ -8,6 +8,7 @@ void yf_install_bilinear_avx2(yf_rows *rows);
 void yf_install_bytes_avx2(yf_rows *rows);
 void yf_install_convert_avx2(yf_rows *rows);
 void yf_install_encode_avx2(yf_rows *rows);
+void yf_install_filter_avx2(yf_rows *rows);
 void yf_install_planes_avx2(yf_rows *rows);
 void yf_install_resize_avx2(yf_rows *rows);
 void yf_install_shade_avx2(yf_rows *rows);
@@ -17,10 +18,13 @@ void yf_install_warp_avx2(yf_rows *rows);
 void yf_install_convert_avx512(yf_rows *rows);
 void yf_install_resize_avx512(yf_rows *rows);
 void yf_install_shade_avx512(yf_rows *rows);
+void yf_install_store_avx512(yf_rows *rows);
 
 /* For the rows that a function with longer blocks leaves. */
 void yf_store_avx2(uint8_t *dst, const yf_packing *packing, const yf_values *values,
                    ptrdiff_t count);
 void yf_blend_avx2(float *out, const yf_blend *rows, ptrdiff_t count);
+void yf_filter_avx2(float *const out[2], const float *line, const yf_columns *columns,
+                    ptrdiff_t start, ptrdiff_t count);
 
 #endif

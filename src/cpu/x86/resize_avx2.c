@@ -1,4 +1,4 @@
-/* Filtering down and across, for any number of taps. */
+/* Filtering down, for any number of taps, and reordering the lines that result. */
 #include "cpu/x86/avx2.h"
 
 enum {
@@ -123,58 +123,6 @@ static void split(float *out, const float *line, ptrdiff_t stride, ptrdiff_t cou
         _mm256_storeu_ps(out + x, every(stride, line + x * stride));
 }
 
-/* In each lane: a0 + a2, a1 + a3, b0 + b2, b1 + b3. */
-YF_INLINE __m256 fold(__m256 a, __m256 b)
-{
-    return _mm256_add_ps(_mm256_shuffle_ps(a, b, 0x4e), _mm256_blend_ps(a, b, 0xcc));
-}
-
-YF_INLINE void store_alternating(float *out, __m256 lanes)
-{
-    _mm256_storeu_ps(out,
-                     _mm256_permutevar8x32_ps(lanes, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7)));
-}
-
-/* Each lane sums the taps of one output, a quad at a time. */
-YF_INLINE void filter_as(ptrdiff_t quads, float *out, float *second, const float *line,
-                         const int32_t *first, const float *weights, ptrdiff_t count)
-{
-    for (ptrdiff_t x = 0; x < count; x += YF_GROUP) {
-        __m256 sums[4] = {0};
-        for (const float *in = line; in < line + quads * YF_QUAD; in += YF_QUAD) {
-            for (ptrdiff_t i = 0; i < 4; i++, weights += 8) {
-                const __m256 taps =
-                    _mm256_loadu2_m128(in + first[x + 2 * i + 1], in + first[x + 2 * i]);
-                sums[i] = _mm256_fmadd_ps(taps, _mm256_load_ps(weights), sums[i]);
-            }
-        }
-        const __m256 a = fold(sums[0], sums[1]), b = fold(sums[2], sums[3]);
-        const __m256 even = _mm256_shuffle_ps(a, b, 0x88), odd = _mm256_shuffle_ps(a, b, 0xdd);
-        if (second) {
-            store_alternating(out + x, even);
-            store_alternating(second + x, odd);
-        } else {
-            store_alternating(out + x, _mm256_add_ps(even, odd));
-        }
-    }
-}
-
-static void filter(float *const out[2], const float *line, const yf_columns *columns,
-                   ptrdiff_t start, ptrdiff_t count)
-{
-    const int32_t *first = columns->first + start;
-    const float *weights = columns->weights + yf_weight_index(columns->quads, start, 0);
-    float *second = columns->channels == 2 ? out[1] : NULL;
-    if (columns->quads == 1)
-        filter_as(1, out[0], second, line, first, weights, count);
-    else if (columns->quads == 2)
-        filter_as(2, out[0], second, line, first, weights, count);
-    else if (columns->quads == 3)
-        filter_as(3, out[0], second, line, first, weights, count);
-    else
-        filter_as(columns->quads, out[0], second, line, first, weights, count);
-}
-
 static void transpose(float *out, ptrdiff_t out_pitch, const float *in, ptrdiff_t in_pitch,
                       ptrdiff_t count)
 {
@@ -195,6 +143,5 @@ void yf_install_resize_avx2(yf_rows *rows)
 {
     rows->floats.blend = yf_blend_avx2;
     rows->floats.split = split;
-    rows->floats.filter = filter;
     rows->floats.transpose = transpose;
 }

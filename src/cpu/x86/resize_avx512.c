@@ -1,5 +1,5 @@
-/* Filtering bytes down. A load takes a whole cache line, so rows cannot evict each other's. */
-#include "cpu/x86/avx2.h"
+/* Filtering down and across. A load of bytes takes a whole cache line, so rows cannot evict each other's. */
+#include "cpu/x86/avx512.h"
 
 enum { BLOCK = 64, MOST_TAPS = 48 };
 
@@ -42,13 +42,77 @@ static void blend_bytes(float *out, yf_blend rows, ptrdiff_t count)
     }
 }
 
+YF_INLINE void blend_words(ptrdiff_t taps, ptrdiff_t bytes, float *out, yf_blend rows, ptrdiff_t count)
+{
+    const __m512i mask = _mm512_set1_epi32((int32_t)rows.mask);
+    for (ptrdiff_t x = 0; x < count; x = next_block(x, BLOCK, count)) {
+        __m512 sums[4] = {0};
+        for (ptrdiff_t tap = 0; tap < taps; tap++) {
+            const uint8_t *row = rows.first + tap * rows.pitch + x * bytes;
+            for (ptrdiff_t i = 0; i < 4; i++) {
+                const uint8_t *at = row + i * LANES * bytes;
+                const __m512i words = bytes == 1 ? _mm512_cvtepu8_epi32(load16(at))
+                                                 : _mm512_and_si512(_mm512_cvtepu16_epi32(load32(at)), mask);
+                sums[i] = _mm512_fmadd_ps(_mm512_cvtepi32_ps(words), _mm512_set1_ps(rows.weights[tap]), sums[i]);
+            }
+            for (ptrdiff_t line = 0; line < bytes; line++)
+                prefetch_among(row + 64 * line, rows.ahead);
+        }
+        for (ptrdiff_t i = 0; i < 4; i++)
+            _mm512_storeu_ps(out + x + i * LANES, sums[i]);
+    }
+}
+
 static void blend(float *out, const yf_blend *rows, ptrdiff_t count)
 {
-    if (rows->type == YF_U8 && rows->fixed && rows->taps > 1 && rows->taps <= MOST_TAPS &&
-        count >= BLOCK)
+    const int32_t type = rows->taps <= MOST_TAPS && count >= BLOCK ? rows->type : -1;
+    if (type == YF_U8 && rows->taps == 1)
+        blend_words(1, 1, out, *rows, count);
+    else if (type == YF_U8 && rows->fixed)
         blend_bytes(out, *rows, count);
+    else if (type == YF_U16)
+        blend_words(rows->taps, 2, out, *rows, count);
     else
         yf_blend_avx2(out, rows, count);
 }
 
-void yf_install_resize_avx512(yf_rows *rows) { rows->floats.blend = blend; }
+/* Each vector sums the taps of a group, whose pairs lie close. */
+YF_INLINE void filter_pairs(ptrdiff_t pieces, float *const out[2], const float *line,
+                            const yf_columns *columns, ptrdiff_t start, ptrdiff_t count)
+{
+    const yf_columns k = *columns;
+    const ptrdiff_t lowest = k.descends ? YF_GROUP - 1 : 0;
+    float *first = out[0], *second = k.channels == 2 ? out[1] : NULL;
+    for (ptrdiff_t x = 0; x < count; x = next_block(x, LANES, count)) {
+        __m512 sums[2] = {0};
+        for (ptrdiff_t half = 0; half < 2; half++) {
+            const ptrdiff_t group = start + x + half * YF_GROUP;
+            const float *weights = k.weights + group * pieces * YF_PAIR;
+            const int32_t window = k.pairs[group + lowest][0];
+            const __m512i places = _mm512_sub_epi32(load64(k.pairs + group), _mm512_set1_epi32(window));
+            for (ptrdiff_t tap = 0; tap < pieces * YF_PAIR; tap += YF_PAIR)
+                sums[half] = _mm512_fmadd_ps(_mm512_permutexvar_ps(places, _mm512_loadu_ps(line + window + tap)),
+                                             _mm512_load_ps(weights + tap * YF_GROUP), sums[half]);
+        }
+        const __m512 even = _mm512_permutex2var_ps(sums[0], counting(0, 2), sums[1]);
+        const __m512 odd = _mm512_permutex2var_ps(sums[0], counting(1, 2), sums[1]);
+        if (second)
+            _mm512_storeu_ps(second + x, odd);
+        _mm512_storeu_ps(first + x, second ? even : _mm512_add_ps(even, odd));
+    }
+}
+
+static void filter(float *const out[2], const float *line, const yf_columns *columns,
+                   ptrdiff_t start, ptrdiff_t count)
+{
+    if (columns->piece == YF_PAIR && count >= LANES)
+        WITH_FEW(columns->pieces, filter_pairs, out, line, columns, start, count);
+    else
+        yf_filter_avx2(out, line, columns, start, count);
+}
+
+void yf_install_resize_avx512(yf_rows *rows)
+{
+    rows->floats.blend = blend;
+    rows->floats.filter = filter;
+}

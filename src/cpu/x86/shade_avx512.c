@@ -1,5 +1,24 @@
-/* Tone mapping, which the compiler vectorises. */
+/* Colour arithmetic on rows of floats. */
 #include "cpu/loops_color.h"
-#include "cpu/x86/install.h"
+#include "cpu/x86/avx512.h"
 
-void yf_install_shade_avx512(yf_rows *rows) { rows->floats.tone_map = yf_tone_map_row; }
+static void transform(float *const out[3], float *const in[3], const float matrix[3][4], bool clip,
+                      ptrdiff_t count)
+{
+    float *const to[3] = {out[0], out[1], out[2]};
+    const float *const from[3] = {in[0], in[1], in[2]};
+    const wide_matrix m = widen_matrix(matrix);
+    for (ptrdiff_t x = 0; x < count; x += LANES) {
+        __m512 colors[3];
+        colors_at(colors, &m, from, x);
+        for (int i = 0; i < 3; i++)
+            _mm512_storeu_ps(to[i] + x, clip ? clip_wide(colors[i]) : colors[i]);
+    }
+}
+
+void yf_install_shade_avx512(yf_rows *rows)
+{
+    rows->floats.transform = transform;
+    rows->floats.tone_map = yf_tone_map_row;
+    rows->floats.average = yf_average_row;
+}

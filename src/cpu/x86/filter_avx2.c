@@ -1,0 +1,75 @@
+/* Filtering across, for any number of taps. */
+#include "cpu/x86/avx2.h"
+
+/* In each lane: a0 + a2, a1 + a3, b0 + b2, b1 + b3. */
+YF_INLINE __m256 fold(__m256 a, __m256 b)
+{
+    return _mm256_add_ps(_mm256_shuffle_ps(a, b, 0x4e), _mm256_blend_ps(a, b, 0xcc));
+}
+
+/* Each lane sums the taps of one output. Leaves outputs 0, 2, 1, 3 and 4, 6, 5, 7. */
+YF_INLINE void sum_quads(__m256 out[2], ptrdiff_t pieces, const float *line, const int32_t *first,
+                         const float *weights)
+{
+    __m256 sums[4] = {0};
+    for (const float *in = line; in < line + pieces * YF_QUAD; in += YF_QUAD) {
+        for (ptrdiff_t i = 0; i < 4; i++, weights += 8) {
+            const __m256 taps = _mm256_loadu2_m128(in + first[2 * i + 1], in + first[2 * i]);
+            sums[i] = _mm256_fmadd_ps(taps, _mm256_load_ps(weights), sums[i]);
+        }
+    }
+    out[0] = fold(sums[0], sums[1]);
+    out[1] = fold(sums[2], sums[3]);
+}
+
+/* Each vector sums the taps of four outputs, of which the one at `lowest` starts first. */
+YF_INLINE void sum_close_pairs(__m256 out[2], ptrdiff_t pieces, const float *line,
+                               int32_t (*pairs)[2], ptrdiff_t lowest, const float *weights)
+{
+    for (ptrdiff_t half = 0; half < 2; half++) {
+        const int32_t *start = pairs[4 * half + lowest];
+        const __m256i places = _mm256_sub_epi32(load32(pairs + 4 * half),
+                                                _mm256_broadcastd_epi32(_mm_loadu_si32(start)));
+        out[half] = _mm256_setzero_ps();
+        for (ptrdiff_t tap = 0; tap < pieces * YF_PAIR; tap += YF_PAIR)
+            out[half] = _mm256_fmadd_ps(
+                _mm256_permutevar8x32_ps(_mm256_loadu_ps(line + *start + tap), places),
+                _mm256_load_ps(weights + (tap + half) * YF_GROUP), out[half]);
+    }
+}
+
+YF_INLINE void filter_as(ptrdiff_t pieces, ptrdiff_t piece, float *const out[2], const float *line,
+                         const yf_columns *columns, ptrdiff_t start, ptrdiff_t count)
+{
+    const yf_columns k = *columns;
+    const float *weights = k.weights + yf_weight_index(&k, start, 0);
+    const __m256i order = piece == YF_PAIR ? _mm256_setr_epi32(0, 1, 4, 5, 2, 3, 6, 7)
+                                           : _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7);
+    float *first = out[0], *second = k.channels == 2 ? out[1] : NULL;
+    for (ptrdiff_t x = 0; x < count; x += YF_GROUP, weights += YF_GROUP * piece * pieces) {
+        __m256 sums[2];
+        if (piece == YF_PAIR)
+            sum_close_pairs(sums, pieces, line, k.pairs + start + x, k.descends ? 3 : 0, weights);
+        else
+            sum_quads(sums, pieces, line, k.first + start + x, weights);
+        const __m256 even = _mm256_shuffle_ps(sums[0], sums[1], 0x88);
+        const __m256 odd = _mm256_shuffle_ps(sums[0], sums[1], 0xdd);
+        if (second) {
+            _mm256_storeu_ps(first + x, _mm256_permutevar8x32_ps(even, order));
+            _mm256_storeu_ps(second + x, _mm256_permutevar8x32_ps(odd, order));
+        } else {
+            _mm256_storeu_ps(first + x, _mm256_permutevar8x32_ps(_mm256_add_ps(even, odd), order));
+        }
+    }
+}
+
+void yf_filter_avx2(float *const out[2], const float *line, const yf_columns *columns,
+                    ptrdiff_t start, ptrdiff_t count)
+{
+    if (columns->piece == YF_PAIR)
+        WITH_FEW(columns->pieces, filter_as, YF_PAIR, out, line, columns, start, count);
+    else
+        WITH_FEW(columns->pieces, filter_as, YF_QUAD, out, line, columns, start, count);
+}
+
+void yf_install_filter_avx2(yf_rows *rows) { rows->floats.filter = yf_filter_avx2; }
