@@ -100,12 +100,25 @@ static void set_up(void *state, const yf_pass *pass, const yf_rows *rows, yf_are
     }
 }
 
+/* Then "resize" is faster. */
+static bool needs_no_table(const yf_pass *pass, const yf_streams *streams)
+{
+    for (const yf_stream *in = streams->stream; in < streams->stream + streams->count; in++) {
+        const bool is_alone = in->step == yf_type_bytes(in->type);
+        if (!(is_alone && yf_copies_columns(pass, in->grid)) && !yf_doubles_columns(pass, in))
+            return false;
+    }
+    return !pass->transposed;
+}
+
 static bool accepts(const yf_pass *pass)
 {
     if (pass->mapping != YF_RESIZE || pass->filter > YF_LINEAR || !yf_has_picture(pass) ||
         pass->fields != YF_FRAME_CHROMA || !yf_reads_short_codes(pass))
         return false;
     const yf_streams streams = yf_find_streams(&pass->src);
+    if (needs_no_table(pass, &streams))
+        return false;
     for (int32_t i = 0; i < streams.count; i++) {
         const yf_axis *across = &pass->axis[streams.stream[i].grid][0];
         /* The tone curve is steep enough to show the rounding of a weight. */

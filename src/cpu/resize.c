@@ -4,23 +4,16 @@
 
 #include "cpu/pipeline.h"
 #include "cpu/weights.h"
+#include "cpu/words.h"
 
 typedef struct resizer {
     yf_pipeline pipeline;
     yf_streams streams;
     yf_line *lines[2];     /* by grid */
-    yf_columns columns[2]; /* empty where output i is sample i */
+    yf_columns columns[2]; /* empty where columns are copied or doubled */
     float *words, *values; /* one line: as it is stored, and as it is filtered across */
 } resizer;
 _Static_assert(sizeof(resizer) <= YF_STATE_BYTES, "the state must fit");
-
-static bool copies_columns(const yf_pass *pass, const yf_axis *axis)
-{
-    const int32_t first = yf_whole(axis->origin + YF_ONE / 2);
-    return axis->step == YF_ONE && axis->shift == 0 && first >= axis->first &&
-           first + yf_outputs_along(pass, 0) - 1 <= axis->last &&
-           (pass->filter == YF_NEAREST || (yf_fraction(axis->origin) == 0 && axis->width == 1));
-}
 
 /* Samples `first` to `first + length` of a stream's rows. */
 typedef struct span {
@@ -68,12 +61,55 @@ static void copy_stream(const resizer *self, const yf_stream *in, const yf_addre
         split_line(self, in, c, samples.length, out[in->slot[c]]);
 }
 
-static void filter_stream(const resizer *self, const yf_stream *in, const yf_addresses *at,
+/* How the outputs from `start` on mix the samples from the one that is returned. */
+static int32_t weigh_doubling(yf_doubling *how, const yf_axis *axis, int32_t start)
+{
+    const int64_t position = axis->origin + start * axis->step + YF_ONE / 2;
+    const int32_t nearest = yf_whole(position);
+    const float first = axis->shift ? 0 : yf_fraction(position) - 0.5F;
+    const float places[2] = {first, axis->shift ? (float)(nearest & 1) : first + 0.5F};
+    for (int32_t i = 0; i < 2; i++) {
+        how->weight[0][i] = yf_at_least(-places[i], 0);
+        how->weight[1][i] = 1 - fabsf(places[i]);
+        how->weight[2][i] = yf_at_least(places[i], 0);
+    }
+    return nearest >> axis->shift;
+}
+
+static void double_stream(const resizer *self, const yf_stream *in, const yf_addresses *at,
                           int32_t line, span outputs, float *const out[])
 {
     const yf_axis *axis = &self->pipeline.pass->axis[in->grid][0];
+    const int32_t word = yf_type_bytes(in->type);
+    yf_doubling how = {.stride = in->step / word};
+    const int32_t start = weigh_doubling(&how, axis, outputs.first);
+    const int32_t end = start + (outputs.length + 1) / 2;
+    const int32_t low = axis->first >> axis->shift, high = axis->last >> axis->shift;
+    const int32_t first = yf_clamp(start - 1, low, high), last = yf_clamp(end, low, high);
+
+    /* Samples count from `first` here. Those past an edge repeat the one at it. */
+    float *const values = self->values + YF_SLACK;
+    const ptrdiff_t stride = how.stride;
+    blend_line(self, in, at, line, (span){first, last - first + 1}, values);
+    for (int32_t c = 0; c < in->channels; c++) {
+        float *samples = values + in->offset[c] / word;
+        for (int32_t i = start - 1 - first; i < 0; i++)
+            samples[i * stride] = samples[0];
+        for (int32_t i = last - first + 1; i <= end - first; i++)
+            samples[i * stride] = samples[(last - first) * stride];
+        self->pipeline.rows->double_line(out[in->slot[c]], samples + (start - first) * stride, &how,
+                                         outputs.length);
+    }
+}
+
+static void filter_stream(const resizer *self, const yf_stream *in, const yf_addresses *at,
+                          int32_t line, span outputs, float *const out[])
+{
+    const yf_float_rows *rows = self->pipeline.rows;
+    const yf_axis *axis = &self->pipeline.pass->axis[in->grid][0];
     const yf_columns *columns = &self->columns[in->grid];
-    const int32_t channels = columns->channels, taps = columns->pieces * columns->piece;
+    const int32_t channels = columns->channels, word = yf_type_bytes(in->type);
+    const int32_t reach = columns->pieces * (channels > 2 ? channels : columns->piece);
 
     /* The values of the line that these outputs read, once they are widened to whole groups. */
     const int32_t skipped = outputs.first % YF_GROUP, start = outputs.first - skipped;
@@ -81,21 +117,19 @@ static void filter_stream(const resizer *self, const yf_stream *in, const yf_add
     const int32_t ends[2] = {columns->first[start], columns->first[start + count - 1]};
     const int32_t first = yf_min(ends[0], ends[1]);
     const int32_t end =
-        yf_min(yf_max(ends[0], ends[1]) + taps, ((axis->last >> axis->shift) + 1) * channels);
+        yf_min(yf_max(ends[0], ends[1]) + reach, ((axis->last >> axis->shift) + 1) * channels);
     const span samples = {first / channels, (end - first) / channels};
 
-    float *const values = self->values + (-first & (YF_GROUP - 1)); /* aligns `first` */
-    const bool splits = in->step > channels * yf_type_bytes(in->type);
+    float *const values = self->values + (-first & (YF_SLACK - 1)); /* aligns `first` */
+    const bool splits = in->step > channels * word;
     blend_line(self, in, at, line, samples, splits ? self->words : values + first);
-    for (int32_t c = 0; c < in->channels; c += channels) {
-        if (splits)
-            split_line(self, in, c, samples.length, values + first);
-        memset(values + end, 0, taps * sizeof *values); /* no weight, but must be finite */
-        float *rows[2];
-        for (int32_t i = 0; i < channels; i++)
-            rows[channels == 2 && in->offset[i] > 0] = out[in->slot[c + i]] - skipped;
-        self->pipeline.rows->filter(rows, values, columns, start, count);
-    }
+    if (splits)
+        split_line(self, in, 0, samples.length, values + first);
+    memset(values + end, 0, reach * sizeof *values); /* no weight, but must be finite */
+    float *by_place[4] = {0};
+    for (int32_t c = 0; c < in->channels; c++)
+        by_place[in->offset[c] / word] = out[in->slot[c]] - skipped;
+    (channels > 2 ? rows->filter_pixels : rows->filter)(by_place, values, columns, start, count);
 }
 
 static yf_cover sample(void *state, const yf_addresses *at, int32_t line, int32_t start,
@@ -106,6 +140,8 @@ static yf_cover sample(void *state, const yf_addresses *at, int32_t line, int32_
         const yf_stream *in = &self->streams.stream[i];
         if (self->columns[in->grid].pieces)
             filter_stream(self, in, at, line, (span){start, count}, out);
+        else if (yf_doubles_columns(self->pipeline.pass, in))
+            double_stream(self, in, at, line, (span){start, count}, out);
         else
             copy_stream(self, in, at, line, (span){start, count}, out);
     }
@@ -126,15 +162,15 @@ static void set_up(void *state, const yf_pass *pass, const yf_rows *rows, yf_are
         const yf_axis *axis = &pass->axis[in->grid][0];
         if (i > 0 && in->grid == in[-1].grid) /* planar U and V */
             continue;
-        const bool paired = in->channels == 2 && in->step == 2 * yf_type_bytes(in->type);
+        const int32_t channels = in->channels == 1 ? 1 : in->step / yf_type_bytes(in->type);
         self->lines[in->grid] = yf_weigh_lines(pass, in->grid, arena);
-        if (!copies_columns(pass, axis))
-            self->columns[in->grid] = yf_weigh_columns(pass, in->grid, 1 + paired, arena);
-        const size_t length = axis->last + yf_most_taps(axis, pass->filter) + YF_SLACK;
+        if (!yf_copies_columns(pass, in->grid) && !yf_doubles_columns(pass, in))
+            self->columns[in->grid] = yf_weigh_columns(pass, in->grid, channels, arena);
+        const size_t length = axis->last + yf_most_taps(axis, pass->filter) + 3 * YF_SLACK;
         longest = length > longest ? length : longest;
     }
     self->words = yf_take(arena, 4 * longest, sizeof(float));
-    self->values = yf_take(arena, 2 * longest, sizeof(float));
+    self->values = yf_take_row(arena, 4 * longest);
 }
 
 static bool accepts(const yf_pass *pass) { return pass->mapping == YF_RESIZE; }

@@ -28,7 +28,7 @@ static void split(float *out, const float *line, ptrdiff_t stride, ptrdiff_t cou
         out[x] = line[x * stride];
 }
 
-YF_INLINE void filter_as(ptrdiff_t piece, float *const out[2], const float *line,
+YF_INLINE void filter_as(ptrdiff_t piece, float *const out[4], const float *line,
                          yf_columns columns, ptrdiff_t start, ptrdiff_t count)
 {
     for (ptrdiff_t x = 0; x < count; x++) {
@@ -45,13 +45,38 @@ YF_INLINE void filter_as(ptrdiff_t piece, float *const out[2], const float *line
     }
 }
 
-static void filter(float *const out[2], const float *line, const yf_columns *columns,
+static void filter(float *const out[4], const float *line, const yf_columns *columns,
                    ptrdiff_t start, ptrdiff_t count)
 {
     if (columns->piece == YF_PAIR)
         filter_as(YF_PAIR, out, line, *columns, start, count);
     else
         filter_as(YF_QUAD, out, line, *columns, start, count);
+}
+
+static void filter_pixels(float *const out[4], const float *line, const yf_columns *columns,
+                          ptrdiff_t start, ptrdiff_t count)
+{
+    for (ptrdiff_t x = 0; x < count; x++) {
+        const float *in = line + columns->first[start + x];
+        const float *weights = columns->weights + yf_weight_index(columns, start + x, 0);
+        float sum[YF_QUAD] = {0};
+        for (ptrdiff_t tap = 0; tap < columns->pieces; tap++)
+            for (ptrdiff_t i = 0; i < YF_QUAD; i++)
+                sum[i] += in[tap * columns->channels + i] * weights[tap * YF_QUAD * YF_GROUP + i];
+        for (ptrdiff_t i = 0; i < YF_QUAD; i++)
+            if (out[i])
+                out[i][x] = sum[i];
+    }
+}
+
+static void double_line(float *out, const float *line, const yf_doubling *how, ptrdiff_t count)
+{
+    for (ptrdiff_t x = 0; x < count; x++) {
+        const float *own = line + x / 2 * how->stride;
+        out[x] = how->weight[0][x % 2] * own[-how->stride] + how->weight[1][x % 2] * own[0] +
+                 how->weight[2][x % 2] * own[how->stride];
+    }
 }
 
 YF_INLINE void bilinear_as(int32_t type, float *restrict out, const yf_bilinear *line,
@@ -254,6 +279,8 @@ const yf_float_rows yf_float_rows_c = {
     .blend = blend,
     .split = split,
     .filter = filter,
+    .filter_pixels = filter_pixels,
+    .double_line = double_line,
     .bilinear = bilinear,
     .transpose = transpose,
     .locate = yf_locate_row,

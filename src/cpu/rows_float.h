@@ -33,11 +33,12 @@ typedef struct yf_blend {
 
 enum { YF_PAIR = 2, YF_QUAD = 4 };
 
-/* Output i sums `pieces * piece` values of a line, from first[i] on. In a line of two interleaved
- * channels, the even ones and the odd ones have a sum each.
+/* Output i sums `pieces` pieces of a line, from value first[i] on. Each of the line's interleaved
+ * channels has its own sum.
  *
- * A piece is a YF_PAIR where outputs lie close enough to be permuted out of one vector: the pairs
- * of each group lie within 16 values, and those of each half group within 8. Else it is a YF_QUAD. */
+ * With 3 or 4 channels, a piece is the YF_QUAD of values that starts with a pixel. With fewer, it
+ * is a YF_PAIR where outputs lie close enough to be permuted out of one vector: the first pairs of
+ * each group lie within 16 values, and those of each half group within 8. Else it is a YF_QUAD. */
 typedef struct yf_columns {
     int32_t *first;
     int32_t (*pairs)[2]; /* first[i] and the place after it */
@@ -52,6 +53,15 @@ YF_INLINE ptrdiff_t yf_weight_index(const yf_columns *columns, ptrdiff_t output,
     const ptrdiff_t before = (output - own) * columns->pieces + own;
     return before * columns->piece + (tap - within) * YF_GROUP + within;
 }
+
+typedef void yf_filter_row(float *const out[4], const float *line, const yf_columns *columns,
+                           ptrdiff_t start, ptrdiff_t count);
+
+/* Outputs 2i and 2i + 1 each mix samples i - 1, i and i + 1 of a line. */
+typedef struct yf_doubling {
+    float weight[3][2]; /* by sample, then by output */
+    int32_t stride;     /* between samples: 1 or 2 */
+} yf_doubling;
 
 enum { YF_WINDOW = 16, YF_NO_BYTE = 0x80 };
 
@@ -143,9 +153,11 @@ typedef struct yf_float_rows {
     /* out[i] = line[i * stride], for a stride of 2, 3 or 4. */
     void (*split)(float *out, const float *line, ptrdiff_t stride, ptrdiff_t count);
 
-    /* Whole groups of outputs, from output `start`. `out` has a row for each channel. */
-    void (*filter)(float *const out[2], const float *line, const yf_columns *columns,
-                   ptrdiff_t start, ptrdiff_t count);
+    /* Whole groups of outputs, from output `start`. `out` has a row for each channel. The first
+     * function is for 1 or 2 of them; the second is for 3 or 4, and passes over a NULL. */
+    yf_filter_row *filter, *filter_pixels;
+
+    void (*double_line)(float *out, const float *line, const yf_doubling *how, ptrdiff_t count);
 
     /* From the start of a group. */
     void (*bilinear)(float *const out[4], const yf_bilinear *line, ptrdiff_t count);

@@ -129,7 +129,8 @@ yf_columns yf_weigh_columns(const yf_pass *pass, int32_t grid, int32_t channels,
 {
     const yf_axis *axis = &pass->axis[grid][0];
     const int32_t count = yf_outputs_along(pass, 0), padded = yf_round_up(count, YF_GROUP);
-    const size_t most = yf_round_up(yf_most_taps(axis, pass->filter) * channels, YF_QUAD);
+    const int32_t per_tap = channels > 2 ? YF_QUAD : channels; /* weights */
+    const size_t most = yf_round_up(yf_most_taps(axis, pass->filter) * per_tap, YF_QUAD);
     yf_columns columns = {.channels = channels, .descends = axis->step < 0};
     columns.first = yf_take(arena, padded, sizeof *columns.first);
     columns.pairs = yf_take(arena, padded, sizeof *columns.pairs);
@@ -138,23 +139,24 @@ yf_columns yf_weigh_columns(const yf_pass *pass, int32_t grid, int32_t channels,
     if (!arena->base)
         return columns;
 
-    int32_t values = 0;
+    int32_t longest = 0;
     for (int32_t i = 0; i < padded; i++) {
         const yf_taps taps = taps_of(axis, pass->filter, yf_min(i, count - 1));
-        columns.first[i] = columns.pairs[i][0] = yf_tap_sample(axis, taps.first) * channels;
-        columns.pairs[i][1] = columns.first[i] + 1;
-        values = yf_max(values, (yf_tap_sample(axis, taps.last) + 1) * channels - columns.first[i]);
+        const int32_t first = yf_tap_sample(axis, taps.first);
+        columns.first[i] = columns.pairs[i][0] = first * channels;
+        columns.pairs[i][1] = first * channels + 1;
+        longest = yf_max(longest, yf_tap_sample(axis, taps.last) - first + 1);
     }
-    const bool close = lie_close(columns.first, padded, YF_GROUP) &&
+    const bool close = channels <= 2 && lie_close(columns.first, padded, YF_GROUP) &&
                        lie_close(columns.first, padded, YF_GROUP / 2);
     columns.piece = close ? YF_PAIR : YF_QUAD;
-    columns.pieces = (values + columns.piece - 1) / columns.piece;
+    columns.pieces = (longest * per_tap + columns.piece - 1) / columns.piece;
     memset(columns.weights, 0, sizeof *columns.weights * padded * columns.pieces * columns.piece);
     for (int32_t i = 0; i < padded; i++) {
         const yf_taps taps = taps_of(axis, pass->filter, yf_min(i, count - 1));
         const int32_t used = weigh(scratch, axis, pass->filter, taps);
-        for (int32_t tap = 0; tap < used * channels; tap++)
-            columns.weights[yf_weight_index(&columns, i, tap)] = scratch[tap >> (channels - 1)];
+        for (int32_t tap = 0; tap < used * per_tap; tap++)
+            columns.weights[yf_weight_index(&columns, i, tap)] = scratch[tap >> per_tap / 2];
     }
     return columns;
 }

@@ -109,7 +109,7 @@ YF_INLINE void filter_as(ptrdiff_t piece, float *out, float *second, const float
     }
 }
 
-static void filter(float *const out[2], const float *line, const yf_columns *columns,
+static void filter(float *const out[4], const float *line, const yf_columns *columns,
                    ptrdiff_t start, ptrdiff_t count)
 {
     float *second = columns->channels == 2 ? out[1] : NULL;
@@ -119,18 +119,59 @@ static void filter(float *const out[2], const float *line, const yf_columns *col
         filter_as(YF_QUAD, out[0], second, line, *columns, start, count);
 }
 
+/* Float j of v[i] becomes float i of v[j]. */
+YF_INLINE void transpose_quads(float32x4_t v[4])
+{
+    const float32x4x2_t even = vzipq_f32(v[0], v[2]), odd = vzipq_f32(v[1], v[3]);
+    for (int i = 0; i < 4; i++)
+        v[i] = vzipq_f32(even.val[i / 2], odd.val[i / 2]).val[i % 2];
+}
+
+static void filter_pixels(float *const out[4], const float *line, const yf_columns *columns,
+                          ptrdiff_t start, ptrdiff_t count)
+{
+    const yf_columns k = *columns;
+    for (ptrdiff_t x = 0; x < count; x += 4) {
+        const float *weights = k.weights + yf_weight_index(&k, start + x, 0);
+        float32x4_t sums[4] = {0};
+        for (ptrdiff_t tap = 0; tap < k.pieces; tap++)
+            for (ptrdiff_t i = 0; i < 4; i++)
+                sums[i] =
+                    vfmaq_f32(sums[i], vld1q_f32(line + k.first[start + x + i] + tap * k.channels),
+                              vld1q_f32(weights + (tap * YF_GROUP + i) * YF_QUAD));
+        transpose_quads(sums);
+        for (ptrdiff_t i = 0; i < 4; i++)
+            if (out[i])
+                vst1q_f32(out[i] + x, sums[i]);
+    }
+}
+
+static void double_line(float *out, const float *line, const yf_doubling *how, ptrdiff_t count)
+{
+    const yf_doubling k = *how;
+    for (ptrdiff_t x = 0; x < count; x += YF_GROUP) {
+        float32x4x2_t sums = {0};
+        for (ptrdiff_t tap = 0; tap < 3; tap++) {
+            const float *at = line + (x / 2 + tap - 1) * k.stride;
+            const float32x4_t samples = k.stride == 1 ? vld1q_f32(at) : vld2q_f32(at).val[0];
+            for (int i = 0; i < 2; i++)
+                sums.val[i] = vfmaq_n_f32(sums.val[i], samples, k.weight[tap][i]);
+        }
+        vst2q_f32(out + x, sums);
+    }
+}
+
 static void transpose(float *out, ptrdiff_t out_pitch, const float *in, ptrdiff_t in_pitch,
                       ptrdiff_t count)
 {
     for (ptrdiff_t x = 0; x < count; x += 4) {
         for (ptrdiff_t y = 0; y < YF_GROUP; y += 4) {
-            const float *at = in + y * in_pitch + x;
-            const float32x4x2_t even = vzipq_f32(vld1q_f32(at), vld1q_f32(at + 2 * in_pitch));
-            const float32x4x2_t odd =
-                vzipq_f32(vld1q_f32(at + in_pitch), vld1q_f32(at + 3 * in_pitch));
-            for (int i = 0; i < 4; i++)
-                vst1q_f32(out + (x + i) * out_pitch + y,
-                          vzipq_f32(even.val[i / 2], odd.val[i / 2]).val[i % 2]);
+            float32x4_t v[4];
+            for (ptrdiff_t i = 0; i < 4; i++)
+                v[i] = vld1q_f32(in + (y + i) * in_pitch + x);
+            transpose_quads(v);
+            for (ptrdiff_t i = 0; i < 4; i++)
+                vst1q_f32(out + (x + i) * out_pitch + y, v[i]);
         }
     }
 }
@@ -140,5 +181,7 @@ void yf_install_resize_neon(yf_rows *rows)
     rows->floats.blend = blend;
     rows->floats.split = split;
     rows->floats.filter = filter;
+    rows->floats.filter_pixels = filter_pixels;
+    rows->floats.double_line = double_line;
     rows->floats.transpose = transpose;
 }

@@ -21,6 +21,19 @@ YF_INLINE __m256i load_lanes(const void *low, const void *high)
     return _mm256_inserti128_si256(_mm256_castsi128_si256(load16(low)), load16(high), 1);
 }
 
+YF_INLINE __m256i broadcast8(const void *at) { return _mm256_broadcastq_epi64(_mm_loadu_si64(at)); }
+
+/* In each lane, float j of v[i] becomes float i of v[j]. */
+YF_INLINE void transpose_within_lanes(__m256 v[4])
+{
+    const __m256 a = _mm256_unpacklo_ps(v[0], v[1]), b = _mm256_unpacklo_ps(v[2], v[3]);
+    const __m256 c = _mm256_unpackhi_ps(v[0], v[1]), d = _mm256_unpackhi_ps(v[2], v[3]);
+    v[0] = _mm256_shuffle_ps(a, b, 0x44);
+    v[1] = _mm256_shuffle_ps(a, b, 0xee);
+    v[2] = _mm256_shuffle_ps(c, d, 0x44);
+    v[3] = _mm256_shuffle_ps(c, d, 0xee);
+}
+
 /* Swaps the middle quarters, which undoes the order that packing by lanes leaves. */
 YF_INLINE __m256i in_order(__m256i v) { return _mm256_permute4x64_epi64(v, 0xd8); }
 

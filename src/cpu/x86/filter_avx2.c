@@ -7,19 +7,19 @@ YF_INLINE __m256 fold(__m256 a, __m256 b)
     return _mm256_add_ps(_mm256_shuffle_ps(a, b, 0x4e), _mm256_blend_ps(a, b, 0xcc));
 }
 
-/* Each lane sums the taps of one output. Leaves outputs 0, 2, 1, 3 and 4, 6, 5, 7. */
-YF_INLINE void sum_quads(__m256 out[2], ptrdiff_t pieces, const float *line, const int32_t *first,
-                         const float *weights)
+/* Lane j of sums[i] sums the quads of output 2i + j, which lie `stride` values apart. */
+YF_INLINE void sum_quads(__m256 sums[4], ptrdiff_t pieces, ptrdiff_t stride, const float *line,
+                         const int32_t *first, const float *weights)
 {
-    __m256 sums[4] = {0};
-    for (const float *in = line; in < line + pieces * YF_QUAD; in += YF_QUAD) {
+    for (ptrdiff_t i = 0; i < 4; i++)
+        sums[i] = _mm256_setzero_ps();
+    for (ptrdiff_t piece = 0; piece < pieces; piece++) {
+        const float *in = line + piece * stride;
         for (ptrdiff_t i = 0; i < 4; i++, weights += 8) {
             const __m256 taps = _mm256_loadu2_m128(in + first[2 * i + 1], in + first[2 * i]);
             sums[i] = _mm256_fmadd_ps(taps, _mm256_load_ps(weights), sums[i]);
         }
     }
-    out[0] = fold(sums[0], sums[1]);
-    out[1] = fold(sums[2], sums[3]);
 }
 
 /* Each vector sums the taps of four outputs, of which the one at `lowest` starts first. */
@@ -38,7 +38,7 @@ YF_INLINE void sum_close_pairs(__m256 out[2], ptrdiff_t pieces, const float *lin
     }
 }
 
-YF_INLINE void filter_as(ptrdiff_t pieces, ptrdiff_t piece, float *const out[2], const float *line,
+YF_INLINE void filter_as(ptrdiff_t pieces, ptrdiff_t piece, float *const out[4], const float *line,
                          const yf_columns *columns, ptrdiff_t start, ptrdiff_t count)
 {
     const yf_columns k = *columns;
@@ -47,11 +47,14 @@ YF_INLINE void filter_as(ptrdiff_t pieces, ptrdiff_t piece, float *const out[2],
                                            : _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7);
     float *first = out[0], *second = k.channels == 2 ? out[1] : NULL;
     for (ptrdiff_t x = 0; x < count; x += YF_GROUP, weights += YF_GROUP * piece * pieces) {
-        __m256 sums[2];
-        if (piece == YF_PAIR)
+        __m256 sums[4];
+        if (piece == YF_PAIR) {
             sum_close_pairs(sums, pieces, line, k.pairs + start + x, k.descends ? 3 : 0, weights);
-        else
-            sum_quads(sums, pieces, line, k.first + start + x, weights);
+        } else {
+            sum_quads(sums, pieces, YF_QUAD, line, k.first + start + x, weights);
+            sums[0] = fold(sums[0], sums[1]);
+            sums[1] = fold(sums[2], sums[3]);
+        }
         const __m256 even = _mm256_shuffle_ps(sums[0], sums[1], 0x88);
         const __m256 odd = _mm256_shuffle_ps(sums[0], sums[1], 0xdd);
         if (second) {
@@ -63,7 +66,7 @@ YF_INLINE void filter_as(ptrdiff_t pieces, ptrdiff_t piece, float *const out[2],
     }
 }
 
-void yf_filter_avx2(float *const out[2], const float *line, const yf_columns *columns,
+void yf_filter_avx2(float *const out[4], const float *line, const yf_columns *columns,
                     ptrdiff_t start, ptrdiff_t count)
 {
     if (columns->piece == YF_PAIR)
@@ -72,4 +75,60 @@ void yf_filter_avx2(float *const out[2], const float *line, const yf_columns *co
         WITH_FEW(columns->pieces, filter_as, YF_QUAD, out, line, columns, start, count);
 }
 
-void yf_install_filter_avx2(yf_rows *rows) { rows->floats.filter = yf_filter_avx2; }
+YF_INLINE void filter_pixels_as(ptrdiff_t pieces, float *const out[4], const float *line,
+                                const yf_columns *columns, ptrdiff_t start, ptrdiff_t count)
+{
+    const yf_columns k = *columns;
+    const float *weights = k.weights + yf_weight_index(&k, start, 0);
+    const __m256i order = _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7);
+    float *const rows[4] = {out[0], out[1], out[2], out[3]};
+    for (ptrdiff_t x = 0; x < count; x += YF_GROUP, weights += pieces * YF_GROUP * YF_QUAD) {
+        __m256 sums[4];
+        sum_quads(sums, pieces, k.channels, line, k.first + start + x, weights);
+        transpose_within_lanes(sums);
+        for (ptrdiff_t i = 0; i < 4; i++)
+            if (rows[i])
+                _mm256_storeu_ps(rows[i] + x, _mm256_permutevar8x32_ps(sums[i], order));
+    }
+}
+
+static void filter_pixels(float *const out[4], const float *line, const yf_columns *columns,
+                          ptrdiff_t start, ptrdiff_t count)
+{
+    WITH_FEW(columns->pieces, filter_pixels_as, out, line, columns, start, count);
+}
+
+YF_INLINE void double_as(ptrdiff_t first_tap, float *out, const float *line, const yf_doubling *how,
+                         ptrdiff_t count)
+{
+    const ptrdiff_t stride = how->stride;
+    const __m256i twice = _mm256_mullo_epi32(_mm256_setr_epi32(0, 0, 1, 1, 2, 2, 3, 3),
+                                             _mm256_set1_epi32(how->stride));
+    __m256 weights[3];
+    for (ptrdiff_t tap = 0; tap < 3; tap++)
+        weights[tap] = _mm256_castsi256_ps(broadcast8(how->weight[tap]));
+#pragma GCC unroll 2
+    for (ptrdiff_t x = 0; x < count; x += YF_GROUP, line += YF_GROUP / 2 * stride) {
+        __m256 sum = _mm256_setzero_ps();
+        for (ptrdiff_t tap = first_tap; tap < 3; tap++)
+            sum = _mm256_fmadd_ps(
+                _mm256_permutevar8x32_ps(_mm256_loadu_ps(line + (tap - 1) * stride), twice),
+                weights[tap], sum);
+        _mm256_storeu_ps(out + x, sum);
+    }
+}
+
+static void double_line(float *out, const float *line, const yf_doubling *how, ptrdiff_t count)
+{
+    if (how->weight[0][0] == 0)
+        double_as(1, out, line, how, count);
+    else
+        double_as(0, out, line, how, count);
+}
+
+void yf_install_filter_avx2(yf_rows *rows)
+{
+    rows->floats.filter = yf_filter_avx2;
+    rows->floats.filter_pixels = filter_pixels;
+    rows->floats.double_line = double_line;
+}

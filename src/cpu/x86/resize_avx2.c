@@ -82,10 +82,31 @@ YF_INLINE void sweep_as(int32_t type, float *out, yf_blend rows, ptrdiff_t count
     }
 }
 
+/* With a constant number of taps. */
+YF_INLINE void blend_few(int32_t type, int32_t taps, float *out, yf_blend rows, ptrdiff_t count)
+{
+    static const float whole = 1;
+    const float weights[2] = {rows.weights[0], rows.weights[taps - 1]};
+    rows.taps = taps;
+    rows.weights = taps == 1 ? &whole : weights;
+    sweep_as(type, out, rows, count, false);
+}
+
 void yf_blend_avx2(float *out, const yf_blend *rows, ptrdiff_t count)
 {
     if (count < BLOCK) {
         yf_float_rows_c.blend(out, rows, count);
+        return;
+    }
+    if (rows->taps <= 2 && (rows->type == YF_U8 || rows->type == YF_U16)) {
+        if (rows->type == YF_U8 && rows->taps == 1)
+            blend_few(YF_U8, 1, out, *rows, count);
+        else if (rows->type == YF_U8)
+            blend_few(YF_U8, 2, out, *rows, count);
+        else if (rows->taps == 1)
+            blend_few(YF_U16, 1, out, *rows, count);
+        else
+            blend_few(YF_U16, 2, out, *rows, count);
         return;
     }
     for (int32_t tap = 0; tap < rows->taps; tap += SWEEP) {
@@ -130,12 +151,9 @@ static void transpose(float *out, ptrdiff_t out_pitch, const float *in, ptrdiff_
         __m256 r[4];
         for (ptrdiff_t y = 0; y < 4; y++)
             r[y] = _mm256_loadu2_m128(in + (y + 4) * in_pitch + x, in + y * in_pitch + x);
-        const __m256 a = _mm256_unpacklo_ps(r[0], r[1]), b = _mm256_unpacklo_ps(r[2], r[3]);
-        const __m256 c = _mm256_unpackhi_ps(r[0], r[1]), d = _mm256_unpackhi_ps(r[2], r[3]);
-        _mm256_storeu_ps(out + x * out_pitch, _mm256_shuffle_ps(a, b, 0x44));
-        _mm256_storeu_ps(out + (x + 1) * out_pitch, _mm256_shuffle_ps(a, b, 0xee));
-        _mm256_storeu_ps(out + (x + 2) * out_pitch, _mm256_shuffle_ps(c, d, 0x44));
-        _mm256_storeu_ps(out + (x + 3) * out_pitch, _mm256_shuffle_ps(c, d, 0xee));
+        transpose_within_lanes(r);
+        for (ptrdiff_t i = 0; i < 4; i++)
+            _mm256_storeu_ps(out + (x + i) * out_pitch, r[i]);
     }
 }
 

@@ -1,4 +1,5 @@
-/* Filtering down and across. A load of bytes takes a whole cache line, so rows cannot evict each other's. */
+/* Filtering down and across. A load of bytes takes a whole cache line, so rows cannot evict each
+ * other's. */
 #include "cpu/x86/avx512.h"
 
 enum { BLOCK = 64, MOST_TAPS = 48 };
@@ -16,8 +17,9 @@ YF_INLINE void transpose_lanes(__m512i v[4])
 }
 
 /* Two rows at a time, with 16-bit weights. An odd row out pairs with itself. */
-static void blend_bytes(float *out, yf_blend rows, ptrdiff_t count)
+YF_INLINE void blend_bytes(int32_t taps, float *out, yf_blend rows, ptrdiff_t count)
 {
+    rows.taps = taps;
     const __m512i zero = _mm512_setzero_si512();
     for (ptrdiff_t x = 0; x < count; x = next_block(x, BLOCK, count)) {
         __m512i sums[4] = {zero, zero, zero, zero};
@@ -42,7 +44,8 @@ static void blend_bytes(float *out, yf_blend rows, ptrdiff_t count)
     }
 }
 
-YF_INLINE void blend_words(ptrdiff_t taps, ptrdiff_t bytes, float *out, yf_blend rows, ptrdiff_t count)
+YF_INLINE void blend_words(ptrdiff_t taps, ptrdiff_t bytes, float *out, yf_blend rows,
+                           ptrdiff_t count)
 {
     const __m512i mask = _mm512_set1_epi32((int32_t)rows.mask);
     for (ptrdiff_t x = 0; x < count; x = next_block(x, BLOCK, count)) {
@@ -51,9 +54,11 @@ YF_INLINE void blend_words(ptrdiff_t taps, ptrdiff_t bytes, float *out, yf_blend
             const uint8_t *row = rows.first + tap * rows.pitch + x * bytes;
             for (ptrdiff_t i = 0; i < 4; i++) {
                 const uint8_t *at = row + i * LANES * bytes;
-                const __m512i words = bytes == 1 ? _mm512_cvtepu8_epi32(load16(at))
-                                                 : _mm512_and_si512(_mm512_cvtepu16_epi32(load32(at)), mask);
-                sums[i] = _mm512_fmadd_ps(_mm512_cvtepi32_ps(words), _mm512_set1_ps(rows.weights[tap]), sums[i]);
+                const __m512i words =
+                    bytes == 1 ? _mm512_cvtepu8_epi32(load16(at))
+                               : _mm512_and_si512(_mm512_cvtepu16_epi32(load32(at)), mask);
+                sums[i] = _mm512_fmadd_ps(_mm512_cvtepi32_ps(words),
+                                          _mm512_set1_ps(rows.weights[tap]), sums[i]);
             }
             for (ptrdiff_t line = 0; line < bytes; line++)
                 prefetch_among(row + 64 * line, rows.ahead);
@@ -69,15 +74,15 @@ static void blend(float *out, const yf_blend *rows, ptrdiff_t count)
     if (type == YF_U8 && rows->taps == 1)
         blend_words(1, 1, out, *rows, count);
     else if (type == YF_U8 && rows->fixed)
-        blend_bytes(out, *rows, count);
+        WITH_FEW(rows->taps, blend_bytes, out, *rows, count);
     else if (type == YF_U16)
-        blend_words(rows->taps, 2, out, *rows, count);
+        WITH_FEW(rows->taps, blend_words, 2, out, *rows, count);
     else
         yf_blend_avx2(out, rows, count);
 }
 
 /* Each vector sums the taps of a group, whose pairs lie close. */
-YF_INLINE void filter_pairs(ptrdiff_t pieces, float *const out[2], const float *line,
+YF_INLINE void filter_pairs(ptrdiff_t pieces, float *const out[4], const float *line,
                             const yf_columns *columns, ptrdiff_t start, ptrdiff_t count)
 {
     const yf_columns k = *columns;
@@ -89,10 +94,12 @@ YF_INLINE void filter_pairs(ptrdiff_t pieces, float *const out[2], const float *
             const ptrdiff_t group = start + x + half * YF_GROUP;
             const float *weights = k.weights + group * pieces * YF_PAIR;
             const int32_t window = k.pairs[group + lowest][0];
-            const __m512i places = _mm512_sub_epi32(load64(k.pairs + group), _mm512_set1_epi32(window));
+            const __m512i places =
+                _mm512_sub_epi32(load64(k.pairs + group), _mm512_set1_epi32(window));
             for (ptrdiff_t tap = 0; tap < pieces * YF_PAIR; tap += YF_PAIR)
-                sums[half] = _mm512_fmadd_ps(_mm512_permutexvar_ps(places, _mm512_loadu_ps(line + window + tap)),
-                                             _mm512_load_ps(weights + tap * YF_GROUP), sums[half]);
+                sums[half] = _mm512_fmadd_ps(
+                    _mm512_permutexvar_ps(places, _mm512_loadu_ps(line + window + tap)),
+                    _mm512_load_ps(weights + tap * YF_GROUP), sums[half]);
         }
         const __m512 even = _mm512_permutex2var_ps(sums[0], counting(0, 2), sums[1]);
         const __m512 odd = _mm512_permutex2var_ps(sums[0], counting(1, 2), sums[1]);
@@ -102,7 +109,7 @@ YF_INLINE void filter_pairs(ptrdiff_t pieces, float *const out[2], const float *
     }
 }
 
-static void filter(float *const out[2], const float *line, const yf_columns *columns,
+static void filter(float *const out[4], const float *line, const yf_columns *columns,
                    ptrdiff_t start, ptrdiff_t count)
 {
     if (columns->piece == YF_PAIR && count >= LANES)
@@ -111,8 +118,30 @@ static void filter(float *const out[2], const float *line, const yf_columns *col
         yf_filter_avx2(out, line, columns, start, count);
 }
 
+static void double_line(float *out, const float *line, const yf_doubling *how, ptrdiff_t count)
+{
+    const ptrdiff_t stride = how->stride;
+    const __m512i twice =
+        _mm512_mullo_epi32(_mm512_srli_epi32(counting(0, 1), 1), _mm512_set1_epi32(how->stride));
+    __m512 weights[3];
+    for (int32_t tap = 0; tap < 3; tap++)
+        weights[tap] =
+            _mm512_castsi512_ps(_mm512_broadcastq_epi64(_mm_loadu_si64(how->weight[tap])));
+    const bool looks_back = how->weight[0][0] != 0;
+    for (ptrdiff_t x = 0; x < count; x += LANES, line += LANES / 2 * stride) {
+        __m512 sum = _mm512_mul_ps(_mm512_permutexvar_ps(twice, _mm512_loadu_ps(line)), weights[1]);
+        sum = _mm512_fmadd_ps(_mm512_permutexvar_ps(twice, _mm512_loadu_ps(line + stride)),
+                              weights[2], sum);
+        if (looks_back)
+            sum = _mm512_fmadd_ps(_mm512_permutexvar_ps(twice, _mm512_loadu_ps(line - stride)),
+                                  weights[0], sum);
+        _mm512_storeu_ps(out + x, sum);
+    }
+}
+
 void yf_install_resize_avx512(yf_rows *rows)
 {
     rows->floats.blend = blend;
     rows->floats.filter = filter;
+    rows->floats.double_line = double_line;
 }

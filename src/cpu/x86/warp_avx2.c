@@ -45,11 +45,6 @@ static void gather(float *const out[4], const yf_source *source, const yf_warp_t
                      count);
 }
 
-YF_INLINE __m256i broadcast8(const uint8_t *at)
-{
-    return _mm256_broadcastq_epi64(_mm_loadu_si64(at));
-}
-
 /* YF_PAIR_BYTES at offsets 0, 1, 4 and 5. Loads and blends outrun the gather instruction. */
 YF_INLINE __m256i load_pairs(const uint8_t *base, const int32_t *offsets)
 {
