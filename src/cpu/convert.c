@@ -22,7 +22,8 @@ static int32_t siting_of(const yf_pass *pass)
         return YF_CHROMA_REPEATED;
     if (pass->filter != YF_LINEAR || chroma->step != YF_ONE / 2)
         return -1;
-    return chroma->origin == luma->origin / 2 ? YF_CHROMA_COSITED : YF_CHROMA_CENTERED;
+    const int64_t lag = luma->origin / 2 - chroma->origin;
+    return lag == 0 ? YF_CHROMA_COSITED : lag == YF_ONE / 4 ? YF_CHROMA_CENTERED : -1;
 }
 
 static bool accepts(const yf_pass *pass)

@@ -179,4 +179,16 @@ static void halve(uint8_t *dst, const yf_halving *rows, ptrdiff_t count)
         halve_as(2, 1, dst, *rows, count);
 }
 
-const yf_direct_rows yf_direct_rows_c = {blend_chroma, to_rgb, to_yuv, yf_repack_row, halve};
+YF_INLINE void turn_as(int32_t bytes, yf_turning k)
+{
+    for (ptrdiff_t y = 0; y < k.height; y++)
+        for (ptrdiff_t x = 0; x < k.width; x++)
+            memcpy(k.dst + x * k.dst_pitch + y * bytes, k.src + y * k.src_pitch + x * bytes, bytes);
+}
+
+static void turn(const yf_turning *block)
+{
+    YF_WITH_PIXEL_BYTES(block->pixel_bytes, turn_as, *block);
+}
+
+const yf_direct_rows yf_direct_rows_c = {blend_chroma, to_rgb, to_yuv, yf_repack_row, halve, turn};

@@ -89,6 +89,15 @@ typedef struct yf_halving {
     int64_t ahead; /* to the next two rows, for prefetching */
 } yf_halving;
 
+/* Pixel x of source row y becomes pixel y of destination row x. */
+typedef struct yf_turning {
+    uint8_t *dst;
+    const uint8_t *src;
+    int64_t dst_pitch, src_pitch;
+    int32_t pixel_bytes;   /* 1, 2 or 4 */
+    int32_t width, height; /* of the source */
+} yf_turning;
+
 typedef struct yf_direct_rows {
     /* Lifted samples, a line for each slot. */
     void (*blend_chroma)(uint16_t *const out[2], const yf_chroma_rows *rows, ptrdiff_t count);
@@ -101,6 +110,7 @@ typedef struct yf_direct_rows {
     void (*repack)(uint8_t *const dst[2], const uint8_t *const src[2], const yf_plane_words *words,
                    ptrdiff_t count);
     void (*halve)(uint8_t *dst, const yf_halving *rows, ptrdiff_t count);
+    void (*turn)(const yf_turning *block);
 } yf_direct_rows;
 
 extern const yf_direct_rows yf_direct_rows_c;

@@ -110,4 +110,10 @@ YF_INLINE uint32_t yf_to_word(float value, int32_t type, float top)
      : (type) == YF_I8   ? function(YF_I8, __VA_ARGS__)   \
                          : function(YF_U32, __VA_ARGS__))
 
+/* The same for a size of 1, 2 or 4 bytes. */
+#define YF_WITH_PIXEL_BYTES(bytes, function, ...) \
+    ((bytes) == 1   ? function(1, __VA_ARGS__)    \
+     : (bytes) == 2 ? function(2, __VA_ARGS__)    \
+                    : function(4, __VA_ARGS__))
+
 #endif

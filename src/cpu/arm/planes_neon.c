@@ -1,4 +1,4 @@
-/* Halving planes. */
+/* Halving and turning planes. */
 #include "cpu/arm/neon.h"
 
 enum { BLOCK = 16 }; /* bytes of output */
@@ -74,4 +74,49 @@ static void halve(uint8_t *dst, const yf_halving *rows, ptrdiff_t count)
         halve_as(rows->words.bytes == 2, 2, dst, *rows, count * step);
 }
 
-void yf_install_planes_neon(yf_rows *rows) { rows->direct.halve = halve; }
+YF_INLINE uint8x16_t zip(int32_t bytes, uint8x16_t a, uint8x16_t b, int half)
+{
+    if (bytes == 1)
+        return vzipq_u8(a, b).val[half];
+    if (bytes == 2)
+        return vreinterpretq_u8_u16(
+            vzipq_u16(vreinterpretq_u16_u8(a), vreinterpretq_u16_u8(b)).val[half]);
+    return vreinterpretq_u8_u32(
+        vzipq_u32(vreinterpretq_u32_u8(a), vreinterpretq_u32_u8(b)).val[half]);
+}
+
+/* Zipping the halves of a square, once for each bit of its side, transposes it. */
+YF_INLINE void turn_as(int32_t bytes, yf_turning k)
+{
+    const int32_t side = BLOCK / bytes, rounds = 4 - bytes / 2;
+    for (ptrdiff_t y = 0; y < k.height; y = next_block(y, side, k.height)) {
+        for (ptrdiff_t x = 0; x < k.width; x = next_block(x, side, k.width)) {
+            uint8x16_t v[2][BLOCK];
+#pragma GCC unroll 16
+            for (int32_t i = 0; i < side; i++)
+                v[0][i] = vld1q_u8(k.src + (y + i) * k.src_pitch + x * bytes);
+#pragma GCC unroll 64
+            for (int32_t step = 0; step < rounds * side; step++) {
+                const int32_t from = step / side % 2, i = step % side;
+                v[!from][i] = zip(bytes, v[from][i / 2], v[from][(i + side) / 2], i % 2);
+            }
+#pragma GCC unroll 16
+            for (int32_t i = 0; i < side; i++)
+                vst1q_u8(k.dst + (x + i) * k.dst_pitch + y * bytes, v[rounds % 2][i]);
+        }
+    }
+}
+
+static void turn(const yf_turning *block)
+{
+    if (yf_min(block->width, block->height) * block->pixel_bytes < BLOCK)
+        yf_direct_rows_c.turn(block);
+    else
+        YF_WITH_PIXEL_BYTES(block->pixel_bytes, turn_as, *block);
+}
+
+void yf_install_planes_neon(yf_rows *rows)
+{
+    rows->direct.halve = halve;
+    rows->direct.turn = turn;
+}

@@ -1,4 +1,4 @@
-/* Repacking and halving planes. */
+/* Repacking, halving and turning planes. */
 #include "cpu/loops_repack.h"
 #include "cpu/x86/avx2.h"
 
@@ -67,8 +67,63 @@ static void halve(uint8_t *dst, const yf_halving *rows, ptrdiff_t count)
         halve_as(true, interleaved, dst, *rows, bytes);
 }
 
+YF_INLINE __m256i zip(int32_t bytes, __m256i a, __m256i b, bool high)
+{
+    if (bytes == 1)
+        return high ? _mm256_unpackhi_epi8(a, b) : _mm256_unpacklo_epi8(a, b);
+    if (bytes == 2)
+        return high ? _mm256_unpackhi_epi16(a, b) : _mm256_unpacklo_epi16(a, b);
+    return high ? _mm256_unpackhi_epi32(a, b) : _mm256_unpacklo_epi32(a, b);
+}
+
+/* Each lane takes a square. Zipping its halves, once for each bit of its side, transposes it. */
+YF_INLINE void turn_squares(int32_t bytes, uint8_t *dst, int64_t dst_pitch, const uint8_t *src,
+                            int64_t src_pitch)
+{
+    const int32_t side = 16 / bytes, rounds = 4 - bytes / 2;
+    __m256i v[2][16];
+#pragma GCC unroll 16
+    for (int32_t i = 0; i < side; i++, src += src_pitch)
+        v[0][i] = load_lanes(src, src + side * src_pitch);
+#pragma GCC unroll 4
+    for (int32_t round = 0; round < rounds; round++)
+#pragma GCC unroll 16
+        for (int32_t i = 0; i < side; i++)
+            v[!(round % 2)][i] =
+                zip(bytes, v[round % 2][i / 2], v[round % 2][(i + side) / 2], i % 2);
+#pragma GCC unroll 16
+    for (int32_t i = 0; i < side; i++)
+        store32(dst + i * dst_pitch, v[rounds % 2][i]);
+}
+
+YF_INLINE void turn_as(int32_t bytes, yf_turning k)
+{
+    const ptrdiff_t side = 16 / bytes;
+    for (ptrdiff_t y = 0; y < k.height; y = next_block(y, 2 * side, k.height)) {
+        const uint8_t *row = k.src + y * k.src_pitch;
+        for (ptrdiff_t x = 0; x < k.width; x = next_block(x, side, k.width)) {
+            /* Four blocks share each cache line, so each fetches a quarter of the next rows. */
+            for (ptrdiff_t i = x / side % 4; i < 2 * side; i += 4)
+                prefetch_among(row + (x * bytes & -64), (i + 2 * side) * k.src_pitch);
+            turn_squares(bytes, k.dst + x * k.dst_pitch + y * bytes, k.dst_pitch, row + x * bytes,
+                         k.src_pitch);
+        }
+        for (ptrdiff_t i = 0; i < 2 * side; i++)
+            prefetch_among(row + (ptrdiff_t)k.width * bytes - 1, (i + 2 * side) * k.src_pitch);
+    }
+}
+
+static void turn(const yf_turning *block)
+{
+    if (block->width * block->pixel_bytes < 16 || block->height * block->pixel_bytes < 32)
+        yf_direct_rows_c.turn(block);
+    else
+        YF_WITH_PIXEL_BYTES(block->pixel_bytes, turn_as, *block);
+}
+
 void yf_install_planes_avx2(yf_rows *rows)
 {
     rows->direct.repack = yf_repack_row;
     rows->direct.halve = halve;
+    rows->direct.turn = turn;
 }
