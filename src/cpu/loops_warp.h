@@ -12,6 +12,17 @@ YF_INLINE double yf_hold(double value, double low, double high)
     return value < high ? value : high;
 }
 
+/* yf_keys_cubic for the four taps around a position, without its choice of a piece. */
+YF_INLINE void yf_cubic_weights(float weights[4], float fraction)
+{
+    const float rest = 1.0F - fraction, dip = -0.75F * fraction * rest;
+    const float eased = fraction * fraction * (3.0F - 2.0F * fraction);
+    weights[0] = dip * rest;
+    weights[3] = dip * fraction;
+    weights[1] = 1.0F - eased - weights[3];
+    weights[2] = eased - weights[0];
+}
+
 /* Luma positions in the frame, and a coverage of 1, or YF_UNCOVERED for pixels that are padding. */
 YF_INLINE void yf_warp_positions(const yf_pass *pass, int32_t x0, int32_t y, int32_t count,
                                  double position[restrict 2][YF_WARP_RUN], float *restrict coverage)
@@ -50,16 +61,15 @@ YF_INLINE void yf_warp_axis_as(int32_t filter, yf_warp_taps *restrict taps, yf_a
         const double p = origin + position[i] * step;
         const int32_t whole = (int32_t)p;
         const float fraction = (float)(p - whole);
+        float weights[4] = {filter == YF_LINEAR ? 1.0F - fraction : 1.0F, fraction};
+        if (filter == YF_CUBIC)
+            yf_cubic_weights(weights, fraction);
 #pragma GCC unroll 4
         for (int32_t t = 0; t < tap_count; t++) {
-            const int32_t offset = t - (filter == YF_CUBIC), tap = whole - bias + offset;
-            const float distance = fabsf((float)offset - fraction);
-            const float weight = filter == YF_CUBIC    ? yf_keys_cubic(distance, -0.75F)
-                                 : filter == YF_LINEAR ? 1.0F - distance
-                                                       : 1.0F;
+            const int32_t tap = whole - bias + t - (filter == YF_CUBIC);
             const int32_t held = yf_clamp(tap, axis.first, axis.last);
             taps->sample[t][i] = held >> axis.shift;
-            taps->weight[t][i] = weight * (held == tap ? 1.0F : outside);
+            taps->weight[t][i] = weights[t] * (held == tap ? 1.0F : outside);
         }
     }
 }
@@ -139,15 +149,20 @@ YF_INLINE int32_t yf_square_position(yf_axis axis, bool may_repeat, int32_t posi
     return may_repeat && axis.shift ? (p >> 1 & -YF_SQUARE_ONE) + yf_max(past_second, 0) : p;
 }
 
+/* Along each axis, the luma position of pixel i is `first + steps[i]`. */
+typedef struct yf_run_positions {
+    int32_t first[2];
+    const int32_t *steps[2];
+} yf_run_positions;
+
 YF_INLINE void yf_weigh_squares(int32_t side, bool may_repeat, yf_warp_squares *restrict squares,
-                                const yf_axis axes[2], const int32_t *u, const int32_t *v,
-                                int32_t count)
+                                const yf_axis axes[2], yf_run_positions run, int32_t count)
 {
     const yf_axis across = axes[0], down = axes[1];
     squares->side = side;
     for (int32_t i = 0; i < count; i++) {
-        const int32_t x = yf_square_position(across, may_repeat, u[i]);
-        const int32_t y = yf_square_position(down, may_repeat, v[i]);
+        const int32_t x = yf_square_position(across, may_repeat, run.first[0] + run.steps[0][i]);
+        const int32_t y = yf_square_position(down, may_repeat, run.first[1] + run.steps[1][i]);
         const int32_t right = x & (YF_SQUARE_ONE - 1);
         const float lower = (float)(y & (YF_SQUARE_ONE - 1)) / YF_SQUARE_ONE;
         squares->x[i] = (x >> YF_SQUARE_BITS) - (side / 2 - 1);
@@ -158,32 +173,27 @@ YF_INLINE void yf_weigh_squares(int32_t side, bool may_repeat, yf_warp_squares *
             squares->down[1][i] = lower;
             continue;
         }
+        float weights[2][4];
+        yf_cubic_weights(weights[0], (float)right / YF_SQUARE_ONE);
+        yf_cubic_weights(weights[1], lower);
         int32_t w[4];
 #pragma GCC unroll 4
         for (int32_t t = 0; t < 4; t++) {
-            const float distance = fabsf((float)(t - 1) - (float)right / YF_SQUARE_ONE);
-            w[t] = yf_round(yf_keys_cubic(distance, -0.75F) * YF_PAIR_ONE);
-            squares->down[t][i] = yf_keys_cubic(fabsf((float)(t - 1) - lower), -0.75F);
+            w[t] = yf_round(weights[0][t] * YF_PAIR_ONE);
+            squares->down[t][i] = weights[1][t];
         }
         squares->across[0][i] = yf_weight_pair(w[0], YF_PAIR_ONE - w[0] - w[2] - w[3]);
         squares->across[1][i] = yf_weight_pair(w[2], w[3]);
     }
 }
 
-/* `row` is the axis's row of the matrix. Steps are added in fixed point within a group only, where
- * their rounding cannot build up. */
-YF_INLINE void yf_affine_positions(int32_t *restrict position, const double *row, int32_t x,
-                                   int32_t y, int32_t count)
+/* Each is rounded alone, so that errors cannot build up. One that is held leaves any frame. */
+YF_INLINE void yf_measure_steps(int32_t steps[2][YF_WARP_RUN], const double *m)
 {
-    const double slope = row[0] * YF_SQUARE_ONE;
-    const double base = (row[0] * x + row[1] * y + row[2]) * YF_SQUARE_ONE;
-    int32_t steps[YF_GROUP];
-    for (int32_t i = 0; i < YF_GROUP; i++)
-        steps[i] = (int32_t)(slope * i + copysign(0.5, slope));
-    for (int32_t group = 0; group < count; group += YF_GROUP) {
-        const int32_t first = (int32_t)(slope * group + base + 1);
-        for (int32_t i = 0; i < YF_GROUP; i++)
-            position[group + i] = first + steps[i];
+    for (ptrdiff_t axis = 0; axis < 2; axis++) {
+        const double slope = m[3 * axis] * YF_SQUARE_ONE;
+        for (int32_t i = 0; i < YF_WARP_RUN; i++)
+            steps[axis][i] = (int32_t)yf_hold(slope * i + copysign(0.5, slope), -0x1p30, 0x1p30);
     }
 }
 
@@ -206,25 +216,30 @@ YF_INLINE void yf_exact_positions(int32_t position[restrict 2][YF_WARP_RUN], con
 }
 
 static inline void yf_locate_squares(yf_warp_squares squares[restrict 2], const yf_pass *pass,
-                                     const yf_region *inside, int32_t x, int32_t y, int32_t count)
+                                     const yf_warp_inside *inside, int32_t x, int32_t y,
+                                     int32_t count)
 {
     const double *m = pass->warp;
     count = (count + YF_GROUP - 1) & -YF_GROUP;
     int32_t position[2][YF_WARP_RUN];
+    yf_run_positions run = {.steps = {position[0], position[1]}};
     if (pass->mapping == YF_AFFINE && pass->filter != YF_NEAREST) {
-        yf_affine_positions(position[0], m, x, y, count);
-        yf_affine_positions(position[1], m + 3, x, y, count);
+        for (ptrdiff_t axis = 0; axis < 2; axis++) {
+            const double *row = m + 3 * axis;
+            run.first[axis] = (int32_t)((row[0] * x + row[1] * y + row[2]) * YF_SQUARE_ONE + 1);
+            run.steps[axis] = inside->steps[axis];
+        }
     } else {
-        yf_exact_positions(position, m, *inside, pass->filter == YF_NEAREST, x, y, count);
+        yf_exact_positions(position, m, inside->region, pass->filter == YF_NEAREST, x, y, count);
     }
     for (int32_t grid = 0; grid <= ((pass->src.slots & YF_SLOTS_CHROMA) != 0); grid++) {
         const yf_axis *axes = pass->axis[grid];
         if (pass->filter == YF_CUBIC)
-            yf_weigh_squares(4, false, &squares[grid], axes, position[0], position[1], count);
+            yf_weigh_squares(4, false, &squares[grid], axes, run, count);
         else if (axes[0].shift || axes[1].shift)
-            yf_weigh_squares(2, true, &squares[grid], axes, position[0], position[1], count);
+            yf_weigh_squares(2, true, &squares[grid], axes, run, count);
         else
-            yf_weigh_squares(2, false, &squares[grid], axes, position[0], position[1], count);
+            yf_weigh_squares(2, false, &squares[grid], axes, run, count);
     }
 }
 

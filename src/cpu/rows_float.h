@@ -107,6 +107,12 @@ typedef struct yf_warp_squares {
     int32_t side; /* 2 or 4 */
 } yf_warp_squares;
 
+/* What the runs of a pass that are well inside the frame have in common. */
+typedef struct yf_warp_inside {
+    yf_region region;              /* the luma positions whose taps form squares; may be empty */
+    int32_t steps[2][YF_WARP_RUN]; /* if affine: from a run's first position to each, by axis */
+} yf_warp_inside;
+
 /* A stream of one frame. Sample x of row y starts at `first + y * pitch + x * stream->step`. */
 typedef struct yf_source {
     const yf_stream *stream;
@@ -174,8 +180,8 @@ typedef struct yf_float_rows {
 
     /* The same by grid, for a run whose luma positions are all in `inside`.
      * A gather reads YF_PAIR_BYTES at every second sample of a square. */
-    void (*locate_squares)(yf_warp_squares squares[2], const yf_pass *pass, const yf_region *inside,
-                           int32_t x, int32_t y, int32_t count);
+    void (*locate_squares)(yf_warp_squares squares[2], const yf_pass *pass,
+                           const yf_warp_inside *inside, int32_t x, int32_t y, int32_t count);
     void (*gather_squares)(float *const out[4], const yf_source *source,
                            const yf_warp_squares *squares, ptrdiff_t count);
 

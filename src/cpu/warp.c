@@ -1,5 +1,6 @@
 /* The class "warp": affine and perspective maps, where each pixel has taps of its own. Runs that
  * are well inside the frame take a shorter way than those that may meet its border. */
+#include "cpu/loops_warp.h"
 #include "cpu/pipeline.h"
 #include "plan/taps.h"
 
@@ -9,7 +10,7 @@ typedef struct warper {
     yf_pipeline pipeline;
     yf_streams streams;
     yf_source sources[4]; /* by stream */
-    yf_region inside;     /* the luma positions whose taps form squares; empty if none can */
+    yf_warp_inside inside;
     yf_warp_taps (*taps)[2];
     yf_warp_squares *squares;
 } warper;
@@ -28,8 +29,8 @@ static yf_cover cover_of(const warper *self, int32_t x, int32_t y, int32_t count
     if (!(scale[0] * scale[1] > 0))
         return YF_AT_BORDER;
 
-    const int32_t low[2] = {self->inside.x0, self->inside.y0};
-    const int32_t high[2] = {self->inside.x1 - 1, self->inside.y1 - 1};
+    const int32_t low[2] = {self->inside.region.x0, self->inside.region.y0};
+    const int32_t high[2] = {self->inside.region.x1 - 1, self->inside.region.y1 - 1};
     bool inside = true;
     for (ptrdiff_t a = 0; a < 2; a++) {
         const double base = m[3 * a + 1] * y + m[3 * a + 2];
@@ -118,7 +119,9 @@ static void set_up(void *state, const yf_pass *pass, const yf_rows *rows, yf_are
     self->streams = yf_find_streams(&pass->src);
     for (int32_t i = 0; i < self->streams.count; i++)
         self->sources[i] = source_of(pass, &self->streams.stream[i]);
-    self->inside = find_inside(self, pass);
+    self->inside.region = find_inside(self, pass);
+    if (arena->base)
+        yf_measure_steps(self->inside.steps, pass->warp);
     self->taps = yf_take(arena, 2, sizeof *self->taps);
     self->squares = yf_take(arena, 2, sizeof *self->squares);
 }
