@@ -70,6 +70,7 @@ endif()
 
 add_subdirectory(support)
 add_subdirectory(core)
+add_subdirectory(cpu)
 if(YF_VIDEO)
   add_subdirectory(video)
 endif()

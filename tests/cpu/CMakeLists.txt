@@ -1,0 +1,23 @@
+set(sets avx2 avx512)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$")
+  set(sets neon)
+endif()
+
+yf_add_test_program(seams SOURCES test_seams.c LIBRARIES test_support)
+foreach(set c ${sets})
+  yf_add_test_command(${set}.seams test_seams cpu:${set})
+  set_tests_properties(${set}.seams PROPERTIES LABELS ${set})
+endforeach()
+
+# The library's own objects, linked so that they find the test's tables of C row functions.
+if(CMAKE_SYSTEM_NAME STREQUAL Linux)
+  get_target_property(objects yuvfuse SOURCES)
+  get_target_property(links yuvfuse-static YF_LINKS)
+  yf_add_test_program(vectors SOURCES test_vectors.c ${objects} LIBRARIES test_support ${links})
+  target_include_directories(test_vectors PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  target_link_options(test_vectors PRIVATE LINKER:--wrap=yf_float_rows_c,--wrap=yf_direct_rows_c)
+  foreach(set ${sets})
+    yf_add_test_command(${set}.vectors test_vectors cpu:${set})
+    set_tests_properties(${set}.vectors PROPERTIES LABELS ${set})
+  endforeach()
+endif()
