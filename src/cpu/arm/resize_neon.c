@@ -29,8 +29,9 @@ YF_INLINE void blend_words(int32_t type, float *out, yf_blend rows, ptrdiff_t co
         float32x4_t sums[4] = {0};
         for (ptrdiff_t tap = 0; tap < rows.taps; tap++) {
             for (int i = 0; i < 4; i++) {
-                const uint16x8_t words =
-                    load_words(rows.first + tap * rows.pitch + 2 * x + (i < 2 ? 0 : 16));
+                const uint8_t *at =
+                    rows.first + tap * rows.pitch + (x + (i < 2 ? 0 : 8)) * yf_type_bytes(type);
+                const uint16x8_t words = type == YF_U8 ? vmovl_u8(vld1_u8(at)) : load_words(at);
                 const float16x4_t halves =
                     vreinterpret_f16_u16(i % 2 ? vget_high_u16(words) : vget_low_u16(words));
                 const float32x4_t samples =
@@ -49,6 +50,8 @@ static void blend(float *out, const yf_blend *rows, ptrdiff_t count)
     const int32_t type = count < BLOCK ? -1 : rows->type;
     if (type == YF_U8 && rows->fixed && rows->taps > 1)
         blend_bytes(out, *rows, count);
+    else if (type == YF_U8)
+        blend_words(YF_U8, out, *rows, count);
     else if (type == YF_U16)
         blend_words(YF_U16, out, *rows, count);
     else if (type == YF_F16)
