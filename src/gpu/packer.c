@@ -223,6 +223,9 @@ static yf_launch_items launch_items(const yf_items *items, yf_direction directio
         .fit_stride = (int32_t)items->fit.stride,
         .frame_count = items->frame_count,
         .given_to_src = direction == YF_DST_TO_SRC,
+        .value_count = items->kind == YF_ITEM_BOX      ? 4
+                       : items->kind == YF_ITEM_AFFINE ? 6
+                                                       : 9,
     };
 }
 

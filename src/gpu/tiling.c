@@ -55,8 +55,8 @@ yf_tiling yf_choose_tiling(int module, const yf_pass *pass, bool items)
         return tiling_of(pass, YF_WIDE_TILE, YF_CONVERT_TILE_ROWS);
     case YF_MODULE_sample8:
     case YF_MODULE_sample16:
-        return tiling_of(pass, even_share(pass->width, YF_SAMPLE_TILE),
-                         even_share(pass->height, YF_SAMPLE_TILE));
+        return tiling_of(pass, even_share(pass->width, 2 * YF_SAMPLE_PART),
+                         even_share(pass->height, YF_SAMPLE_PART));
     case YF_MODULE_separable8:
     case YF_MODULE_separable16: {
         const yf_tiling most = yf_separable_tile(pass);

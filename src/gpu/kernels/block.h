@@ -5,6 +5,12 @@
 
 #include "gpu/kernels/machine.h"
 
+typedef struct yf_item {
+    float values[9];
+    int32_t fit;
+    bool counts; /* it comes before the count */
+} yf_item;
+
 typedef struct yf_block {
     int32_t x, y; /* of the tile */
     union {
@@ -15,7 +21,8 @@ typedef struct yf_block {
         yf_addresses at;
         uint64_t address_words[6];
     };
-    bool has_frame, is_ours;                                                  /* of an item */
+    yf_item item;
+    bool has_frame, is_ours;                                                  /* of the item */
     __attribute__((aligned(16))) uint32_t exchange[4 * YF_BLOCK_THREADS + 1]; /* see exchange.h */
 } yf_block;
 
@@ -56,27 +63,40 @@ YF_INLINE int32_t yf_item_integer(int array, uint64_t column, int32_t stride, ui
                   : fallback;
 }
 
-#ifndef YF_NO_DOUBLES
-/* An item's values, by value: the planning below is a function of its own, so that its doubles
- * do not compete with the kernel for registers. */
-typedef struct yf_item {
-    float values[9];
-    int32_t fit;
-} yf_item;
-
-YF_OUTLINE void yf_aim_at_box(YF_LOCAL yf_kernel_plan *plan, const yf_item item)
+/* The share of thread `t` in reading the block's item. */
+YF_INLINE void yf_fetch_item(const yf_launch *launch, int32_t t, YF_LOCAL yf_item *item)
 {
+    const yf_launch_items *items = &launch->items;
+    const uint32_t index = launch->first_item + yf_block_index(2);
+    const uint64_t cell = (uint64_t)index * (uint32_t)items->values_stride + (uint64_t)t * 4;
+    if (t < 9)
+        item->values[t] = t < items->value_count
+                              ? yf_bits_to_float(yf_load_cell(YF_ITEM_VALUES, items->values, cell))
+                              : 0.0F;
+    if (t == 32 && items->value_count == 4)
+        item->fit = yf_item_integer(YF_ITEM_FITS, items->fit, items->fit_stride, index, 0);
+    if (t == 64)
+        item->counts = (int32_t)index < yf_item_integer(YF_ITEM_COUNT, items->count, 0, 0, 1 << 30);
+}
+
+#ifndef YF_NO_DOUBLES
+/* Functions of their own, so that their doubles do not compete with the kernel for registers. */
+YF_OUTLINE void yf_aim_at_box(YF_LOCAL yf_block *block, bool has_fit)
+{
+    YF_LOCAL yf_kernel_plan *plan = &block->plan;
+    const yf_item item = block->item;
+    const int32_t fit = has_fit ? item.fit : plan->framing.fit;
     yf_window crop;
-    if ((uint32_t)item.fit < YF_FITS && yf_item_crop(&plan->framing, item.values, &crop))
-        yf_aim_resize(&plan->pass, &plan->framing, crop,
-                      yf_fit_window(&plan->framing, item.fit, crop));
+    if ((uint32_t)fit < YF_FITS && yf_item_crop(&plan->framing, item.values, &crop))
+        yf_aim_resize(&plan->pass, &plan->framing, crop, yf_fit_window(&plan->framing, fit, crop));
     else
         yf_aim_at_nothing(&plan->pass);
 }
 
-YF_OUTLINE void yf_aim_by_matrix(YF_LOCAL yf_kernel_plan *plan, const yf_item item,
-                                 bool given_to_src)
+YF_OUTLINE void yf_aim_by_matrix(YF_LOCAL yf_block *block, bool given_to_src)
 {
+    YF_LOCAL yf_kernel_plan *plan = &block->plan;
+    const yf_item item = block->item;
     yf_mat3 to_src;
     if (yf_item_warp(&plan->framing, item.values, plan->pass.mapping == YF_AFFINE, given_to_src,
                      &to_src))
@@ -85,25 +105,14 @@ YF_OUTLINE void yf_aim_by_matrix(YF_LOCAL yf_kernel_plan *plan, const yf_item it
         yf_aim_at_nothing(&plan->pass);
 }
 
-YF_INLINE void yf_aim_item(const yf_launch_items *items, uint32_t index, bool has_frame, int kind,
-                           YF_LOCAL yf_kernel_plan *plan)
+YF_INLINE void yf_aim_item(const yf_launch_items *items, int kind, YF_LOCAL yf_block *block)
 {
-    const int floats = kind == YF_BOXES ? 4 : plan->pass.mapping == YF_AFFINE ? 6 : 9;
-    const uint64_t row = (uint64_t)index * (uint32_t)items->values_stride;
-    yf_item item;
-    YF_UNROLLED (i, 9)
-        item.values[i] = i < floats ? yf_bits_to_float(yf_load_cell(YF_ITEM_VALUES, items->values,
-                                                                    row + (uint64_t)i * 4))
-                                    : 0.0F;
-    item.fit = kind == YF_BOXES ? yf_item_integer(YF_ITEM_FITS, items->fit, items->fit_stride,
-                                                  index, plan->framing.fit)
-                                : 0;
-    if (!has_frame || (int32_t)index >= yf_item_integer(YF_ITEM_COUNT, items->count, 0, 0, 1 << 30))
-        yf_aim_at_nothing(&plan->pass);
+    if (!block->has_frame || !block->item.counts)
+        yf_aim_at_nothing(&block->plan.pass);
     else if (kind == YF_BOXES)
-        yf_aim_at_box(plan, item);
+        yf_aim_at_box(block, items->fit != 0);
     else
-        yf_aim_by_matrix(plan, item, items->given_to_src);
+        yf_aim_by_matrix(block, items->given_to_src);
 }
 #endif
 
@@ -154,6 +163,8 @@ YF_INLINE bool yf_begin(const yf_launch *launch, int item_kind, YF_LOCAL yf_bloc
     YF_EACH_THREAD (t) {
         if (t < YF_FETCHING_THREADS)
             yf_fetch_task(launch, has_items, t, block);
+        else if (has_items)
+            yf_fetch_item(launch, t - YF_FETCHING_THREADS, &block->item);
     }
     yf_barrier();
     if (!has_items)
@@ -164,8 +175,7 @@ YF_INLINE bool yf_begin(const yf_launch *launch, int item_kind, YF_LOCAL yf_bloc
 #ifndef YF_NO_DOUBLES /* such a device is given no items */
     YF_EACH_THREAD (t) {
         if (t == 0)
-            yf_aim_item(&launch->items, launch->first_item + yf_block_index(2), block->has_frame,
-                        item_kind, &block->plan);
+            yf_aim_item(&launch->items, item_kind, block);
     }
 #endif
     yf_barrier();

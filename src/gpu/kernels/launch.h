@@ -37,7 +37,7 @@ YF_INLINE bool yf_makes_plain_bytes(YF_LOCAL const yf_pass *pass)
 enum { YF_BLOCK_THREADS = 256 };
 enum { YF_WIDE_TILE = 128 }; /* a quad for each of 32 threads */
 enum { YF_CONVERT_TILE_ROWS = 32, YF_RESIZE_TILE_ROWS = 32 };
-enum { YF_SAMPLE_TILE = 64 }; /* a side, at most */
+enum { YF_SAMPLE_PART = 64 }; /* a side, at most; a tile is two parts wide */
 enum { YF_COPY_PIECE = 16, YF_COPY_TILE_BYTES = 32 * YF_COPY_PIECE, YF_COPY_TILE_ROWS = 32 };
 
 /* What the separable kernel has room for: a line of the source, a row of the tile, and the weights
@@ -99,7 +99,7 @@ typedef struct yf_launch_items {
     int32_t values_stride, frame_stride, fit_stride;
     int32_t frame_count; /* 0 in a launch without items */
     int32_t given_to_src;
-    int32_t unused;
+    int32_t value_count; /* of an item */
 } yf_launch_items;
 
 /* The records come first, and then their plans. They travel in `words` if they fit, which costs

@@ -8,11 +8,12 @@
 
 #ifndef YF_NO_DOUBLES
 /* The luma position along stored axis `a` for x, y of the grid, cut to within 2^30 pixels. */
-YF_INLINE int64_t yf_place(YF_LOCAL const yf_pass *pass, int32_t a, int32_t x, int32_t y)
+YF_INLINE int64_t yf_place(YF_LOCAL const yf_pass *pass, bool is_affine, int32_t a, int32_t x,
+                           int32_t y)
 {
     YF_LOCAL const double *row = a ? pass->warp + 3 : pass->warp, *last = pass->warp + 6;
     double place = row[0] * x + row[1] * y + row[2];
-    if (pass->mapping == YF_AFFINE)
+    if (is_affine)
         return yf_position(place);
     place *= 1.0 / (last[0] * x + last[1] * y + last[2]);
     return fabs(place) < 0x1p1023 ? yf_position(fmin(fmax(place, -0x1p30), 0x1p30)) : YF_NOWHERE;
@@ -62,11 +63,12 @@ YF_INLINE yf_sum yf_row_at(YF_LOCAL const uint64_t *row, int32_t x, int32_t y, i
     return yf_add_product(sum, yf_sum_of_double(row[1], *scale), y);
 }
 
-YF_INLINE int64_t yf_place(YF_LOCAL const yf_pass *pass, int32_t a, int32_t x, int32_t y)
+YF_INLINE int64_t yf_place(YF_LOCAL const yf_pass *pass, bool is_affine, int32_t a, int32_t x,
+                           int32_t y)
 {
     int scale, below = 0;
     yf_sum place = yf_row_at(pass->warp + 3 * a, x, y, &scale);
-    if (pass->mapping != YF_AFFINE) {
+    if (!is_affine) {
         const yf_sum w = yf_row_at(pass->warp + 6, x, y, &below);
         const float quotient = (place.high + place.low) / (w.high + w.low);
         if (!(fabsf(ldexp(quotient, scale - below)) < 0x1p30F))

@@ -5,15 +5,26 @@
 #include "gpu/kernels/quad.h"
 #include "gpu/kernels/spread.h"
 
-typedef struct __attribute__((aligned(16))) workspace {
-    yf_cutout copy;
-    int64_t corners[2][4]; /* of a part of the tile, by axis */
-    int64_t steps[2][2];   /* of an affine warp: by axis, then across and down */
-    bool is_inside;        /* the part is all picture, and its taps exist */
+/* Each half of the tile is one part, or else its four quarters, which follow it. */
+enum { PARTS_A_HALF = 5, PARTS = 2 * PARTS_A_HALF };
+
+typedef struct __attribute__((aligned(16))) tile_part {
+    yf_region pixels;
+    int64_t steps[2][2]; /* of an affine warp: by axis, then across and down */
+    int64_t corner[2];
+    yf_cutout cutout;
+    bool is_inside; /* it is all picture, and all its taps exist */
+} tile_part;
+
+typedef struct workspace {
+    yf_piece copy[YF_CUTOUT_PIECES];
+    tile_part parts[PARTS];
 } workspace;
 
-/* How a part is sampled. These are constants, so each way has code of its own. */
+/* How a part is sampled. The flags are constants, so each way has code of its own. */
 typedef struct way {
+    YF_LOCAL const tile_part *part;
+    YF_LOCAL const yf_piece *copy;
     bool is_copied, is_inside, is_paired;
 } way;
 
@@ -34,19 +45,42 @@ YF_INLINE bool reads(YF_LOCAL const yf_pass *pass, int slot)
     return yf_is_plain() ? slot < 3 : pass->src.slots >> slot & 1;
 }
 
-/* Threads 0 to 7 place the corners, and the next four find the steps. */
-YF_INLINE void place_corner(YF_LOCAL const yf_pass *pass, yf_region part, int32_t t,
-                            YF_LOCAL workspace *work)
+YF_INLINE int32_t middle_of(int32_t x0, int32_t x1)
 {
-    const int32_t a = t & 1, i = t >> 1;
-    const int32_t x = i & 1 ? part.x1 - 1 : part.x0, y = i & 2 ? part.y1 - 1 : part.y0;
-    if (i >= 4)
-        work->steps[a][i & 1] = yf_place(pass, a, part.x0 + !(i & 1), part.y0 + (i & 1)) -
-                                yf_place(pass, a, part.x0, part.y0);
-    else if (is_affine(pass) || yf_is_ahead(pass, x, y) == yf_is_ahead(pass, part.x0, part.y0))
-        work->corners[a][i] = yf_place(pass, a, x, y);
-    else /* the horizon runs through the part, so its corners do not bound it */
-        work->corners[a][i] = YF_NOWHERE;
+    return yf_min(x0 + (x1 - x0 + 7) / 8 * 4, x1);
+}
+
+YF_INLINE yf_region pixels_of(YF_LOCAL const yf_block *block, int32_t index)
+{
+    yf_region r = {block->x, block->y,
+                   yf_min(block->x + block->plan.tiling.width, block->plan.pass.width),
+                   yf_min(block->y + block->plan.tiling.height, block->plan.pass.height)};
+    int32_t x = r.x1 - r.x0 > YF_SAMPLE_PART ? middle_of(r.x0, r.x1) : r.x1;
+    r.x0 = index < PARTS_A_HALF ? r.x0 : x;
+    r.x1 = index < PARTS_A_HALF ? x : r.x1;
+    const int32_t quarter = index % PARTS_A_HALF - 1, y = (r.y0 + r.y1 + 1) / 2;
+    x = middle_of(r.x0, r.x1);
+    const yf_region within = {quarter & 1 ? x : r.x0, quarter & 2 ? y : r.y0,
+                              quarter & 1 ? r.x1 : x, quarter & 2 ? r.y1 : y};
+    return quarter < 0 ? r : within;
+}
+
+/* The luma pixels that the corners of a part fall in, which bound those of the rest. If the horizon
+ * runs through the part, there are no bounds. */
+YF_INLINE yf_region bounds_of(YF_LOCAL const yf_pass *pass, yf_region pixels)
+{
+    yf_region bounds = {0x7fffffff, 0x7fffffff, -0x7fffffff, -0x7fffffff};
+    YF_UNROLLED (i, 4) {
+        const int32_t x = i & 1 ? pixels.x1 - 1 : pixels.x0, y = i & 2 ? pixels.y1 - 1 : pixels.y0;
+        const int32_t across = yf_whole(yf_place(pass, is_affine(pass), 0, x, y)),
+                      down = yf_whole(yf_place(pass, is_affine(pass), 1, x, y));
+        const yf_region grown = {yf_min(bounds.x0, across), yf_min(bounds.y0, down),
+                                 yf_max(bounds.x1, across), yf_max(bounds.y1, down)};
+        bounds = grown;
+        if (!is_affine(pass) && yf_is_ahead(pass, x, y) != yf_is_ahead(pass, pixels.x0, pixels.y0))
+            bounds.x0 = -0x7fffffff;
+    }
+    return bounds;
 }
 
 YF_INLINE int32_t sample_near(YF_LOCAL const yf_axis *axis, int32_t pixel, int32_t taps)
@@ -54,26 +88,30 @@ YF_INLINE int32_t sample_near(YF_LOCAL const yf_axis *axis, int32_t pixel, int32
     return yf_tap_sample(axis, yf_whole(axis->origin + pixel * axis->step) + taps);
 }
 
-YF_INLINE void plan_part(YF_LOCAL const yf_block *block, yf_region part, YF_LOCAL workspace *work)
+YF_INLINE void plan_part(YF_LOCAL const yf_block *block, yf_region pixels, YF_LOCAL tile_part *part)
 {
     YF_LOCAL const yf_pass *pass = &block->plan.pass;
     const int32_t reach = filter_of(pass) == YF_CUBIC ? 2 : 1;
-    bool is_inside = part.x0 >= pass->picture.x0 && part.y0 >= pass->picture.y0 &&
-                     part.x1 <= pass->picture.x1 && part.y1 <= pass->picture.y1 && reach == 1;
-    bool is_near = true;
-    int32_t low[2], high[2];
+    const yf_region bounds = bounds_of(pass, pixels);
+    int32_t low[2] = {bounds.x0, bounds.y0}, high[2] = {bounds.x1, bounds.y1};
+    bool is_inside = (pixels.x0 >= pass->picture.x0) & (pixels.y0 >= pass->picture.y0) &
+                     (pixels.x1 <= pass->picture.x1) & (pixels.y1 <= pass->picture.y1) &
+                     (reach == 1);
+    bool is_small = true;
     YF_UNROLLED (a, 2) {
-        low[a] = high[a] = yf_whole(work->corners[a][0]);
-        YF_UNROLLED (i, 4) {
-            low[a] = yf_min(low[a], yf_whole(work->corners[a][i]));
-            high[a] = yf_max(high[a], yf_whole(work->corners[a][i]));
+        if (is_affine(pass)) {
+            const int64_t corner = yf_place(pass, true, a, pixels.x0, pixels.y0);
+            part->corner[a] = corner;
+            part->steps[a][0] = yf_place(pass, true, a, pixels.x0 + 1, pixels.y0) - corner;
+            part->steps[a][1] = yf_place(pass, true, a, pixels.x0, pixels.y0 + 1) - corner;
         }
         const int32_t last = pass->axis[0][a].last;
-        is_near &= low[a] > -(1 << 20) && high[a] < 1 << 20;
+        is_small &= (low[a] > -(1 << 20)) & (high[a] < 1 << 20);
         is_inside &=
-            low[a] > 1 && high[a] < last - 3 && pass->axis[1][a].shift == (int32_t)yf_repeats();
+            (low[a] > 1) & (high[a] < last - 3) & (pass->axis[1][a].shift == (int32_t)yf_repeats());
         low[a] = yf_clamp(low[a] - 1, 0, last); /* with a margin for rounding */
         high[a] = yf_clamp(high[a] + 1, 0, last);
+        is_small &= high[a] - low[a] < 4096;
     }
     yf_region samples[2];
     YF_UNROLLED (grid, 2) {
@@ -84,11 +122,11 @@ YF_INLINE void plan_part(YF_LOCAL const yf_block *block, yf_region part, YF_LOCA
                                sample_near(&axis[1], high[1], reach + grid)};
         samples[grid] = box;
     }
-    work->is_inside = is_inside;
-    if (is_near && yf_max(high[0] - low[0], high[1] - low[1]) < 4096)
-        yf_plan_cutout(block, samples, &work->copy);
+    part->is_inside = is_inside;
+    if (is_small)
+        yf_plan_cutout(block, samples, &part->cutout);
     else
-        work->copy.bytes = 0x7fffffff;
+        part->cutout.size = 0x7fffffff;
 }
 
 /* The two taps along an axis on each grid. */
@@ -133,10 +171,11 @@ YF_INLINE footing footing_at(YF_LOCAL const yf_pass *pass, int a, bool inside, i
 }
 
 /* Blends four taps of one slot, or of a pair. */
-YF_INLINE void blend_taps(YF_LOCAL const yf_block *block, YF_LOCAL const yf_cutout *copy, way how,
-                          int slot, int slots, yf_two_taps across, yf_two_taps down, float *values)
+YF_INLINE void blend_taps(YF_LOCAL const yf_block *block, way how, int slot, int slots,
+                          yf_two_taps across, yf_two_taps down, float *values)
 {
-    const yf_reader reader = yf_cutout_reader(block, how.is_copied, copy, slot);
+    const yf_view view = yf_view_of(block, slot, how.is_copied, &how.part->cutout, how.copy);
+    const yf_reader reader = view.reader;
     const int32_t first = down.sample * reader.down + across.sample * reader.across;
     const int32_t right = how.is_inside || across.weight != 0.0F ? reader.across : 0;
     const int32_t below = how.is_inside || down.weight != 0.0F ? reader.down : 0;
@@ -144,8 +183,7 @@ YF_INLINE void blend_taps(YF_LOCAL const yf_block *block, YF_LOCAL const yf_cuto
     const yf_square square = {{0, 0}, 0, across.weight, down.weight};
     uint32_t words[4];
     YF_UNROLLED (i, 4)
-        words[i] = mask & yf_cutout_read(how.is_copied, copy, reader,
-                                         first + i / 2 * below + i % 2 * right, slots * YF_IN);
+        words[i] = mask & yf_view_word(&view, first + i / 2 * below, i % 2 * right, slots * YF_IN);
     YF_UNROLLED (c, slots) {
         float corners[4];
         YF_UNROLLED (i, 4)
@@ -161,8 +199,7 @@ typedef struct sampled {
     bool is_pad;
 } sampled;
 
-YF_INLINE sampled sample_linear(YF_LOCAL const yf_block *block, YF_LOCAL const yf_cutout *copy,
-                                way how, const int64_t position[2])
+YF_INLINE sampled sample_linear(YF_LOCAL const yf_block *block, way how, const int64_t position[2])
 {
     YF_LOCAL const yf_pass *pass = &block->plan.pass;
     const footing across = footing_at(pass, 0, how.is_inside, position[0]),
@@ -170,16 +207,15 @@ YF_INLINE sampled sample_linear(YF_LOCAL const yf_block *block, YF_LOCAL const y
     sampled pixel = {{0}, across.coverage * down.coverage};
     YF_UNROLLED (s, 4) {
         if (reads(pass, s) && !(how.is_paired && s == 2))
-            blend_taps(block, copy, how, s, 1 + (how.is_paired && s == 1),
-                       across.grid[yf_slot_grid(s)], down.grid[yf_slot_grid(s)], &pixel.v[s]);
+            blend_taps(block, how, s, 1 + (how.is_paired && s == 1), across.grid[yf_slot_grid(s)],
+                       down.grid[yf_slot_grid(s)], &pixel.v[s]);
         pixel.v[s] *= pixel.coverage;
     }
     pixel.is_pad = pixel.coverage == 0.0F;
     return pixel;
 }
 
-YF_INLINE sampled sample_cubic(YF_LOCAL const yf_block *block, YF_LOCAL const yf_cutout *copy,
-                               way how, const int64_t position[2])
+YF_INLINE sampled sample_cubic(YF_LOCAL const yf_block *block, way how, const int64_t position[2])
 {
     YF_LOCAL const yf_pass *pass = &block->plan.pass;
     yf_spread across[2], down[2];
@@ -190,16 +226,16 @@ YF_INLINE sampled sample_cubic(YF_LOCAL const yf_block *block, YF_LOCAL const yf
     YF_UNROLLED (s, 4) {
         if (!reads(pass, s))
             continue;
-        const yf_reader reader = yf_cutout_reader(block, how.is_copied, copy, s);
+        const yf_view view = yf_view_of(block, s, how.is_copied, &how.part->cutout, how.copy);
         const uint32_t mask = yf_word_mask(&pass->src, s);
         const int grid = yf_slot_grid(s);
         YF_UNROLLED (r, YF_WARP_TAPS) {
             float row = 0.0F;
             YF_UNROLLED (i, YF_WARP_TAPS) {
-                const int32_t offset =
-                    down[grid].sample[r] * reader.down + across[grid].sample[i] * reader.across;
-                row += across[grid].weight[i] *
-                       (float)(yf_cutout_read(how.is_copied, copy, reader, offset, YF_IN) & mask);
+                const int32_t offset = down[grid].sample[r] * view.reader.down +
+                                       across[grid].sample[i] * view.reader.across;
+                row +=
+                    across[grid].weight[i] * (float)(yf_view_word(&view, offset, 0, YF_IN) & mask);
             }
             pixel.v[s] += down[grid].weight[r] * row;
         }
@@ -207,56 +243,47 @@ YF_INLINE sampled sample_cubic(YF_LOCAL const yf_block *block, YF_LOCAL const yf
     return pixel;
 }
 
-YF_INLINE void place_quad(YF_LOCAL const workspace *work, yf_region part, yf_spot spot,
-                          int64_t position[2])
-{
-    YF_UNROLLED (a, 2)
-        position[a] = (int64_t)((uint64_t)work->corners[a][0] +
-                                (uint64_t)work->steps[a][0] * (uint32_t)(spot.x - part.x0) +
-                                (uint64_t)work->steps[a][1] * (uint32_t)(spot.y - part.y0));
-}
-
-/* Samples pixel `p` of a quad, and moves `position` on. A quad that the part cuts short repeats its
- * last pixel. */
-YF_INLINE sampled sample_next(YF_LOCAL const yf_block *block, YF_LOCAL const workspace *work,
-                              way how, yf_region part, yf_spot spot, int32_t p, int64_t position[2])
+/* Samples pixel `p` of a quad, and moves `position` there. A quad that the part cuts short repeats
+ * its last pixel. */
+YF_INLINE sampled sample_next(YF_LOCAL const yf_block *block, way how, yf_spot spot, int32_t p,
+                              int64_t position[2])
 {
     YF_LOCAL const yf_pass *pass = &block->plan.pass;
+    YF_LOCAL const tile_part *part = how.part;
     YF_UNROLLED (a, 2) {
         if (!is_affine(pass))
-            position[a] = yf_place(pass, a, yf_min(spot.x + p, part.x1 - 1), spot.y);
-        else if (p && (yf_is_plain() || spot.x + p < part.x1))
-            position[a] += work->steps[a][0];
+            position[a] = yf_place(pass, false, a, yf_min(spot.x + p, part->pixels.x1 - 1), spot.y);
+        else if (p == 0)
+            position[a] = part->corner[a] +
+                          part->steps[a][0] * (uint32_t)(spot.x - part->pixels.x0) +
+                          part->steps[a][1] * (uint32_t)(spot.y - part->pixels.y0);
+        else if (yf_is_plain() || spot.x + p < part->pixels.x1)
+            position[a] += part->steps[a][0];
     }
-    return !how.is_inside && filter_of(pass) == YF_CUBIC
-               ? sample_cubic(block, &work->copy, how, position)
-               : sample_linear(block, &work->copy, how, position);
+    return !how.is_inside && filter_of(pass) == YF_CUBIC ? sample_cubic(block, how, position)
+                                                         : sample_linear(block, how, position);
 }
 
-YF_INLINE void sample_inside(YF_LOCAL const yf_block *block, YF_LOCAL const workspace *work,
-                             way how, yf_region part, yf_spot spot, yf_quad *quad)
+YF_INLINE void sample_inside(YF_LOCAL const yf_block *block, way how, yf_spot spot, yf_quad *quad)
 {
-    int64_t position[2];
-    place_quad(work, part, spot, position);
+    int64_t position[2] = {0, 0};
     YF_UNROLLED (p, 4) {
-        const sampled pixel = sample_next(block, work, how, part, spot, p, position);
+        const sampled pixel = sample_next(block, how, spot, p, position);
         YF_UNROLLED (s, 4)
             quad->v[s][p] = pixel.v[s];
     }
 }
 
 /* Samples and shades a quad anywhere. Each pixel comes in last, and moves the others up. */
-YF_INLINE void make_anywhere(YF_LOCAL const yf_block *block, YF_LOCAL const workspace *work,
-                             bool is_copied, yf_region part, yf_spot spot, yf_quad *quad)
+YF_INLINE void make_anywhere(YF_LOCAL const yf_block *block, way how, yf_spot spot, yf_quad *quad)
 {
     YF_LOCAL const yf_pass *pass = &block->plan.pass;
-    const way copied = {true, false, false}, direct = {false, false, false};
-    int64_t position[2];
-    place_quad(work, part, spot, position);
+    const way copied = {how.part, how.copy, true}, direct = {how.part, how.copy, false};
+    int64_t position[2] = {0, 0};
     YF_NO_UNROLL
     for (int32_t p = 0; p < 4; p++) {
-        const sampled pixel = is_copied ? sample_next(block, work, copied, part, spot, p, position)
-                                        : sample_next(block, work, direct, part, spot, p, position);
+        const sampled pixel = how.is_copied ? sample_next(block, copied, spot, p, position)
+                                            : sample_next(block, direct, spot, p, position);
         yf_forget_shared();
         const yf_palette palette = yf_quad_palette(pass);
         const yf_color v = {{pixel.v[0], pixel.v[1], pixel.v[2]}};
@@ -274,47 +301,45 @@ YF_INLINE void make_anywhere(YF_LOCAL const yf_block *block, YF_LOCAL const work
     }
 }
 
-YF_INLINE void make_quad(YF_LOCAL const yf_block *block, YF_LOCAL const workspace *work,
-                         bool is_copied, yf_region part, yf_spot spot, yf_quad *quad)
+YF_INLINE void make_quad(YF_LOCAL const yf_block *block, way how, yf_spot spot, yf_quad *quad)
 {
-    const way pairs = {true, true, true}, copied = {true, true, false};
-    const way direct = {false, true, false};
-    if (!work->is_inside) {
-        make_anywhere(block, work, is_copied, part, spot, quad);
+    const way pairs = {how.part, how.copy, true, true, true};
+    const way copied = {how.part, how.copy, true, true}, direct = {how.part, how.copy, false, true};
+    if (!how.is_inside) {
+        make_anywhere(block, how, spot, quad);
         return;
     }
-    if (!is_copied)
-        sample_inside(block, work, direct, part, spot, quad);
+    if (!how.is_copied)
+        sample_inside(block, direct, spot, quad);
     else if (reads(&block->plan.pass, 1) && yf_are_paired(block))
-        sample_inside(block, work, pairs, part, spot, quad);
+        sample_inside(block, pairs, spot, quad);
     else
-        sample_inside(block, work, copied, part, spot, quad);
+        sample_inside(block, copied, spot, quad);
     yf_shade_slots(&block->plan.pass, 0, quad);
 }
 
-YF_INLINE void sample_part(YF_LOCAL const yf_block *block, YF_LOCAL const workspace *work,
-                           bool is_copied, yf_region part)
+YF_INLINE void make_part(YF_LOCAL const yf_block *block, int32_t index, YF_LOCAL workspace *work)
 {
-    YF_SHARE_OUT (i, yf_spot_count(part)) {
-        const yf_spot spot = yf_spot_in(part, i);
+    YF_LOCAL const tile_part *part = &work->parts[index];
+    YF_LOCAL const yf_cutout *next = &work->parts[PARTS_A_HALF].cutout;
+    const way how = {part, work->copy, part->cutout.size <= YF_CUTOUT_PIECES, part->is_inside};
+    if (how.is_copied) {
+        if (index)
+            yf_barrier();
+        YF_EACH_THREAD (t) {
+            yf_make_cutout(&part->cutout, t, work->copy);
+            if (index == 0 && next->size && next->size <= YF_CUTOUT_PIECES)
+                yf_prefetch_cutout(next, t);
+        }
+        yf_barrier();
+    }
+    YF_SHARE_OUT (i, yf_spot_count(part->pixels)) {
+        const yf_spot spot = yf_spot_in(part->pixels, i);
         yf_quad quad = {{{0}}};
         if (!yf_stores_together() || yf_has_quad(spot))
-            make_quad(block, work, is_copied, part, spot, &quad);
+            make_quad(block, how, spot, &quad);
         yf_store_slots(block, spot, &quad);
     }
-}
-
-/* Part 0 is the whole tile, and parts 1 to 4 are its quarters. */
-YF_INLINE yf_region part_of(YF_LOCAL const yf_block *block, int32_t index)
-{
-    const int32_t width = yf_min(block->plan.tiling.width, block->plan.pass.width - block->x);
-    const int32_t height = yf_min(block->plan.tiling.height, block->plan.pass.height - block->y);
-    const int32_t x = block->x + yf_min((width + 7) / 8 * 4, width),
-                  y = block->y + (height + 1) / 2;
-    const yf_region part = {index == 2 || index == 4 ? x : block->x, index > 2 ? y : block->y,
-                            index % 2 ? x : block->x + width,
-                            index == 1 || index == 2 ? y : block->y + height};
-    return part;
 }
 
 YF_KERNEL
@@ -323,28 +348,21 @@ YF_KERNEL
     YF_SHARED workspace work;
     if (!yf_begin(&launch, YF_MATRICES, &block))
         return;
+    YF_SHARE_OUT (i, PARTS) {
+        const yf_region pixels = work.parts[i].pixels = pixels_of(&block, i);
+        work.parts[i].cutout.size = 0;
+        if (pixels.x0 < pixels.x1 && pixels.y0 < pixels.y1)
+            plan_part(&block, pixels, &work.parts[i]);
+    }
+    yf_barrier();
     YF_NO_UNROLL
-    for (int32_t index = 0; index <= 4; index++) {
-        const yf_region part = part_of(&block, index);
-        if (part.x0 == part.x1 || part.y0 == part.y1)
+    for (int32_t i = 0; i < PARTS; i++) {
+        const int32_t size = work.parts[i].cutout.size;
+        const bool is_half = i % PARTS_A_HALF == 0;
+        if (is_half && size > YF_CUTOUT_PIECES && size <= 4 * YF_CUTOUT_PIECES)
             continue;
-        YF_SHARE_OUT (t, is_affine(&block.plan.pass) ? 12 : 8)
-            place_corner(&block.plan.pass, part, t, &work);
-        yf_warp_barrier();
-        YF_SHARE_OUT (t, 1)
-            plan_part(&block, part, &work);
-        yf_barrier();
-        const bool fits = yf_cutout_fits(&work.copy);
-        const bool splits = !fits && index == 0 && work.copy.bytes <= 4 * 16 * YF_CUTOUT_PIECES;
-        if (fits) {
-            YF_EACH_THREAD (t)
-                yf_make_cutout(t, &work.copy);
-            yf_barrier();
-        }
-        if (!splits)
-            sample_part(&block, &work, fits, part);
-        if (index == 0 && !splits)
-            return;
-        yf_barrier();
+        if (size)
+            make_part(&block, i, &work);
+        i += is_half ? PARTS_A_HALF - 1 : 0;
     }
 }

@@ -39,7 +39,9 @@ YF_INLINE float sample_slot(YF_LOCAL const yf_block *block, int slot, const yf_s
 YF_INLINE yf_pixel warp_pixel(YF_LOCAL const yf_block *block, int32_t x, int32_t y)
 {
     YF_LOCAL const yf_pass *pass = &block->plan.pass;
-    const int64_t place[2] = {yf_place(pass, 0, x, y), yf_place(pass, 1, x, y)};
+    const bool is_affine = pass->mapping == YF_AFFINE;
+    const int64_t place[2] = {yf_place(pass, is_affine, 0, x, y),
+                              yf_place(pass, is_affine, 1, x, y)};
     if (!yf_meets_picture(pass, x, y, 1, 1) || place[0] == YF_NOWHERE || place[1] == YF_NOWHERE)
         return yf_pad_pixel(pass);
     yf_spread across[2], down[2];
