@@ -26,6 +26,7 @@ else()
     $<$<CONFIG:>:-O3>) # in a project that has chosen no build type
 endif()
 if(YF_SANITIZE)
-  add_compile_options(-fsanitize=${YF_SANITIZE} -fno-sanitize-recover=all -g1)
+  add_compile_options(-fsanitize=${YF_SANITIZE} -fno-sanitize-recover=all -g1
+    -Wno-error) # instrumented code draws false warnings from GCC
   add_link_options(-fsanitize=${YF_SANITIZE})
 endif()

@@ -46,7 +46,7 @@ yf_add_test_command(rocm.abi test_hip_abi ${HIP_LIBRARY} ${HIPRTC_LIBRARY})
 yf_add_test_program(hip_variants SOURCES test_variants.c
   LIBRARIES test_support hiprtc7-emulator ${CMAKE_DL_LIBS})
 target_compile_definitions(test_hip_variants PRIVATE _GNU_SOURCE)
-foreach(architecture gfx90a gfx1030)
-  yf_add_test_command(rocm.${architecture} test_hip_variants ${HIPRTC_LIBRARY} ${architecture})
-  set_tests_properties(rocm.${architecture} PROPERTIES LABELS rocm COST 100)
-endforeach()
+# They have waves of 64 and of 32, which matters to the kernels but not to their traits.
+yf_add_test_command(rocm.gfx90a test_hip_variants ${HIPRTC_LIBRARY} gfx90a)
+yf_add_test_command(rocm.gfx1030 test_hip_variants ${HIPRTC_LIBRARY} gfx1030 traits)
+set_tests_properties(rocm.gfx90a rocm.gfx1030 PROPERTIES LABELS rocm COST 100)

@@ -1,7 +1,7 @@
 /* Builds kernel variants with the real hipRTC, which needs no GPU for that: enough to have every
- * module and every value of the traits, or with YF_TEST_ALL_VARIANTS set, all of them.
+ * module, and with `traits` every value of those too. With YF_TEST_ALL_VARIANTS set, all of them.
  *
- *     test_hip_variants HIPRTC_LIBRARY ARCHITECTURE
+ *     test_hip_variants HIPRTC_LIBRARY ARCHITECTURE [traits]
  *
  * The library runs on a stand-in, which hands each program on to us. */
 #include <dlfcn.h>
@@ -16,6 +16,7 @@
 
 static void *compiler;
 static char target[64];
+static bool wants_traits;
 static int variants, builds;
 
 #define REAL(function, ...) ((__typeof__(function) *)dlsym(compiler, #function))(__VA_ARGS__)
@@ -37,7 +38,7 @@ static bool is_first_with(const char *text, const char *beginning)
 static const char *compile(const char *text, int count, const char **given)
 {
     const bool has_new_module = is_first_with(text, "#define YF_NAME ");
-    const bool has_new_traits = is_first_with(text, "#define YF_VARIANT_TRAITS ");
+    const bool has_new_traits = wants_traits && is_first_with(text, "#define YF_VARIANT_TRAITS ");
     variants++;
     if (!has_new_module && !has_new_traits && !getenv("YF_TEST_ALL_VARIANTS"))
         return NULL;
@@ -115,8 +116,9 @@ static void random_jobs_find_no_other(NO_STATE)
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {TEST(variants_build), TEST(random_jobs_find_no_other)};
-    if (argc != 3 || !(compiler = dlopen(argv[1], RTLD_NOW | RTLD_DEEPBIND)))
+    if (argc < 3 || !(compiler = dlopen(argv[1], RTLD_NOW | RTLD_DEEPBIND)))
         return 2;
+    wants_traits = argc > 3;
     snprintf(target, sizeof target, "--offload-arch=%s", argv[2]);
     stand_in_on_compile = compile;
     return RUN_ON_DEVICE(tests, 2, ((char *[]){argv[0], "hip"}));
