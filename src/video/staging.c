@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -111,6 +112,9 @@ static int create_temporary(const yf_paths *paths)
 yf_status staging_flush(yf_staging *staging, yf_error *error)
 {
     avio_flush(staging->io);
+    struct pollfd out = {STDOUT_FILENO}; /* an array for a pipe is not written until its end */
+    if (!avio_tell(staging->io) && !strcmp(staging->name, "-") && poll(&out, 1, 0) > 0)
+        return check_av(AVERROR(EPIPE), "write it", error);
     return check_av(staging->io->error, "write it", error);
 }
 

@@ -143,11 +143,12 @@ def test_a_closed_standard_output_or_error():
     assert Path("new.raw").read_bytes() == Path("in.raw").read_bytes()
 
 
-@pytest.mark.parametrize("outputs", ["-o - --metadata old.json", "-o old.npy --metadata -"])
+@pytest.mark.parametrize(
+    "outputs", ["-o - --metadata old.json", "-o old.npy --metadata -", "-o - --out-kind npy"]
+)
 def test_a_closed_pipe_ends_an_endless_input(outputs):
     earlier = files()
     with start("convert /dev/zero", RAW, outputs, **PIPES) as process:
-        process.stdout.read(10)
         process.stdout.close()
         assert process.wait(PATIENCE) == 1
         assert process.stderr.read().endswith(b"standard output: cannot write it: Broken pipe\n")
