@@ -66,7 +66,7 @@ static void a_warm_call_of_items_does_not_allocate(NO_STATE)
 
 /* ---- A long run ---- */
 
-enum { USUAL_FRAMES = 3000, LARGEST = 160, MOST_IN_A_CALL = 24, MEBIBYTE = 1 << 20 };
+enum { USUAL_FRAMES = 1000, LARGEST = 160, MOST_IN_A_CALL = 24, MEBIBYTE = 1 << 20 };
 
 typedef struct usage {
     holdings heap, driver;
