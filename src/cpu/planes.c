@@ -98,27 +98,44 @@ static bool accepts_halve(const yf_pass *pass)
            pass->src.slot[slot].step == pass->dst.slot[slot].step;
 }
 
+enum { MOST_PARTS = 4 };
+
+/* Halves `parts * length` rows from y, in parts of that length. */
+static void halve_parts(const mover *self, const yf_addresses *at, int32_t slot, yf_halving rows,
+                        int32_t y, int32_t length)
+{
+    const yf_pass *pass = self->pass;
+    const yf_region picture = pass->picture;
+    const yf_axis *axes = pass->axis[self->slot];
+    rows.src_apart = 2 * pass->src.pitch[pass->src.slot[slot].plane] * length;
+    rows.dst_apart = pass->dst.pitch[pass->dst.slot[slot].plane] * length;
+    for (int32_t line = y; line < y + length; line++) {
+        const int32_t row = yf_whole(axes[1].origin) + 2 * (line - picture.y0);
+        for (int32_t i = 0; i < 2; i++)
+            rows.src[i] = yf_src_sample(pass, at, slot, yf_whole(axes[0].origin), row + i);
+        self->rows->halve(yf_dst_sample(pass, at, slot, picture.x0, line), &rows,
+                          picture.x1 - picture.x0);
+    }
+}
+
 static void run_halve(void *state, const yf_addresses *at, int32_t y0, int32_t y1)
 {
     const mover *self = state;
     const yf_pass *pass = self->pass;
-    const yf_region picture = pass->picture;
     const yf_axis *axes = pass->axis[self->slot];
     const int32_t right = (int32_t)(4 * yf_fraction(axes[0].origin)), left = 4 - right;
     const int32_t lower = (int32_t)(4 * yf_fraction(axes[1].origin)), upper = 4 - lower;
     yf_halving rows = {self->words,
                        .weight = {{upper * left, upper * right}, {lower * left, lower * right}}};
     const int32_t planes = self->words.src_interleaved ? 1 : self->words.channels;
+    const int32_t first = yf_max(y0, pass->picture.y0), end = yf_min(y1, pass->picture.y1);
+    const int32_t length = (end - first) / MOST_PARTS, rest = (end - first) % MOST_PARTS;
     yf_write_padding(&self->padding, at, y0, y1);
     for (int32_t slot = self->slot; slot < self->slot + planes; slot++) {
-        rows.ahead = 2 * pass->src.pitch[pass->src.slot[slot].plane];
-        for (int32_t y = yf_max(y0, picture.y0); y < yf_min(y1, picture.y1); y++) {
-            const int32_t row = yf_whole(axes[1].origin) + 2 * (y - picture.y0);
-            for (int32_t i = 0; i < 2; i++)
-                rows.src[i] = yf_src_sample(pass, at, slot, yf_whole(axes[0].origin), row + i);
-            self->rows->halve(yf_dst_sample(pass, at, slot, picture.x0, y), &rows,
-                              picture.x1 - picture.x0);
-        }
+        rows.parts = MOST_PARTS;
+        halve_parts(self, at, slot, rows, first, length);
+        rows.parts = 1;
+        halve_parts(self, at, slot, rows, end - rest, rest);
     }
 }
 

@@ -167,7 +167,7 @@ YF_INLINE void halve_as(int32_t bytes, ptrdiff_t channels, uint8_t *restrict dst
         }
 }
 
-static void halve(uint8_t *dst, const yf_halving *rows, ptrdiff_t count)
+static void halve_row(uint8_t *dst, const yf_halving *rows, ptrdiff_t count)
 {
     if (rows->words.bytes == 1 && rows->words.src_interleaved)
         halve_as(1, 2, dst, *rows, count);
@@ -177,6 +177,16 @@ static void halve(uint8_t *dst, const yf_halving *rows, ptrdiff_t count)
         halve_as(2, 2, dst, *rows, count);
     else
         halve_as(2, 1, dst, *rows, count);
+}
+
+static void halve(uint8_t *dst, const yf_halving *rows, ptrdiff_t count)
+{
+    yf_halving row = *rows;
+    for (ptrdiff_t part = 0; part < rows->parts; part++) {
+        for (int32_t i = 0; i < 2; i++)
+            row.src[i] = rows->src[i] + part * rows->src_apart;
+        halve_row(dst + part * rows->dst_apart, &row, count);
+    }
 }
 
 YF_INLINE void turn_as(int32_t bytes, yf_turning k)

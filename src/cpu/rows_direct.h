@@ -81,12 +81,14 @@ typedef struct yf_plane_words {
     uint16_t top;
 } yf_plane_words;
 
-/* Each output mixes 2 x 2 samples, with weights in sixteenths. Both sides are laid out alike. */
+/* Each output mixes 2 x 2 samples, with weights in sixteenths. Both sides are laid out alike.
+ * Memory delivers more from several distant places than from one, so rows go in `parts`. */
 typedef struct yf_halving {
     yf_plane_words words;
     const uint8_t *src[2];
     uint8_t weight[2][2];
-    int64_t ahead; /* to the next two rows, for prefetching */
+    int32_t parts;                /* rows of output, of which `src` has the first one's */
+    int64_t src_apart, dst_apart; /* from one of them to the next */
 } yf_halving;
 
 /* Pixel x of source row y becomes pixel y of destination row x. */

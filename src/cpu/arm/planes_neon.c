@@ -51,13 +51,16 @@ YF_INLINE uint16x8_t mix_words(const uint8x16_t taps[4], const yf_halving *rows)
 YF_INLINE void halve_as(bool deep, int32_t step, uint8_t *dst, yf_halving rows, ptrdiff_t bytes)
 {
     for (ptrdiff_t x = 0; x < bytes; x = next_block(x, BLOCK, bytes)) {
-        uint8x16_t taps[4];
-        for (int i = 0; i < 4; i++)
-            taps[i] = load_taps(rows.src[i / 2] + 2 * x, step, i % 2);
-        if (deep)
-            store_words(dst + x, mix_words(taps, &rows));
-        else
-            vst1q_u8(dst + x, mix_bytes(taps, &rows));
+        for (ptrdiff_t part = 0; part < rows.parts; part++) {
+            uint8_t *out = dst + part * rows.dst_apart + x;
+            uint8x16_t taps[4];
+            for (int i = 0; i < 4; i++)
+                taps[i] = load_taps(rows.src[i / 2] + part * rows.src_apart + 2 * x, step, i % 2);
+            if (deep)
+                store_words(out, mix_words(taps, &rows));
+            else
+                vst1q_u8(out, mix_bytes(taps, &rows));
+        }
     }
 }
 

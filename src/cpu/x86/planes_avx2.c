@@ -2,7 +2,10 @@
 #include "cpu/loops_repack.h"
 #include "cpu/x86/avx2.h"
 
-enum { BLOCK = 32 }; /* bytes of output */
+enum {
+    BLOCK = 32,        /* bytes of output */
+    LOADS_AHEAD = 512, /* bytes */
+};
 
 /* Sixteen sums of bytes, divided by 16 with ties to even. */
 YF_INLINE __m256i halve_bytes(const __m256i in[2], const __m256i weights[2])
@@ -38,20 +41,23 @@ YF_INLINE void halve_as(bool deep, bool interleaved, uint8_t *dst, yf_halving ro
                          : _mm256_set1_epi16((int16_t)(rows.weight[i][0] | rows.weight[i][1] << 8));
 
     for (ptrdiff_t x = 0; x < bytes; x = next_block(x, BLOCK, bytes)) {
-        __m256i out[2];
-        for (ptrdiff_t half = 0; half < 2; half++) {
-            __m256i in[2];
-            for (int i = 0; i < 2; i++) {
-                in[i] = load32(rows.src[i] + 2 * x + BLOCK * half);
-                in[i] = interleaved ? _mm256_shuffle_epi8(in[i], together) : in[i];
+        for (ptrdiff_t part = 0; part < rows.parts; part++) {
+            const ptrdiff_t from = part * rows.src_apart + 2 * x;
+            __m256i out[2];
+            for (ptrdiff_t half = 0; half < 2; half++) {
+                __m256i in[2];
+                for (int i = 0; i < 2; i++) {
+                    in[i] = load32(rows.src[i] + from + BLOCK * half);
+                    in[i] = interleaved ? _mm256_shuffle_epi8(in[i], together) : in[i];
+                }
+                out[half] = deep ? halve_words(in, weights, mask, unit) : halve_bytes(in, weights);
+                prefetch_among(rows.src[half] + from, LOADS_AHEAD);
             }
-            out[half] = deep ? halve_words(in, weights, mask, unit) : halve_bytes(in, weights);
-            prefetch_among(rows.src[half] + 2 * x, rows.ahead);
+            const __m256i packed = deep ? _mm256_sll_epi16(_mm256_packus_epi32(out[0], out[1]),
+                                                           _mm_cvtsi32_si128(rows.words.dst_shift))
+                                        : _mm256_packus_epi16(out[0], out[1]);
+            store32(dst + part * rows.dst_apart + x, in_order(packed));
         }
-        const __m256i packed = deep ? _mm256_sll_epi16(_mm256_packus_epi32(out[0], out[1]),
-                                                       _mm_cvtsi32_si128(rows.words.dst_shift))
-                                    : _mm256_packus_epi16(out[0], out[1]);
-        store32(dst + x, in_order(packed));
     }
 }
 

@@ -11,25 +11,32 @@ YF_INLINE void add_or_set(float *out, __m256 sum, bool adds)
     _mm256_storeu_ps(out, adds ? _mm256_add_ps(sum, _mm256_loadu_ps(out)) : sum);
 }
 
+YF_INLINE void add_rows(__m256i sums[4], __m256i a, __m256i b, const int16_t *fixed)
+{
+    const __m256i zero = _mm256_setzero_si256();
+    const __m256i weights = _mm256_broadcastd_epi32(_mm_loadu_si32(fixed));
+    const __m256i low = _mm256_unpacklo_epi8(a, b), high = _mm256_unpackhi_epi8(a, b);
+    const __m256i pairs[4] = {_mm256_unpacklo_epi8(low, zero), _mm256_unpackhi_epi8(low, zero),
+                              _mm256_unpacklo_epi8(high, zero), _mm256_unpackhi_epi8(high, zero)};
+    for (int i = 0; i < 4; i++)
+        sums[i] = _mm256_add_epi32(sums[i], _mm256_madd_epi16(pairs[i], weights));
+}
+
 /* Two rows at a time, with 16-bit weights. An odd row out pairs with itself. */
 YF_INLINE void blend_bytes(float *out, const yf_blend *rows, ptrdiff_t x, bool adds)
 {
-    const __m256i zero = _mm256_setzero_si256();
     const uint8_t *row = rows->first + x;
     const int64_t ahead = rows->ahead + (x & BLOCK ? rows->pitch : 0); /* two blocks share a line */
-    __m256i sums[4] = {zero, zero, zero, zero};
+    const int16_t *fixed = rows->fixed, *end = fixed + (rows->taps & ~1);
+    __m256i sums[4] = {0};
 #pragma GCC unroll 1
-    for (ptrdiff_t tap = 0; tap < rows->taps; tap += 2) {
-        const __m256i weights = _mm256_broadcastd_epi32(_mm_loadu_si32(rows->fixed + tap));
-        const uint8_t *upper = row + tap * rows->pitch;
-        const __m256i a = load32(upper), b = tap + 1 < rows->taps ? load32(upper + rows->pitch) : a;
-        const __m256i low = _mm256_unpacklo_epi8(a, b), high = _mm256_unpackhi_epi8(a, b);
-        const __m256i pairs[4] = {_mm256_unpacklo_epi8(low, zero), _mm256_unpackhi_epi8(low, zero),
-                                  _mm256_unpacklo_epi8(high, zero),
-                                  _mm256_unpackhi_epi8(high, zero)};
-        for (int i = 0; i < 4; i++)
-            sums[i] = _mm256_add_epi32(sums[i], _mm256_madd_epi16(pairs[i], weights));
-        prefetch_among(upper, ahead);
+    for (; fixed < end; fixed += 2, row += 2 * rows->pitch) {
+        add_rows(sums, load32(row), load32(row + rows->pitch), fixed);
+        prefetch_among(row, ahead);
+    }
+    if (rows->taps % 2) {
+        add_rows(sums, load32(row), load32(row), fixed);
+        prefetch_among(row, rows->ahead);
     }
     const __m256 unit = _mm256_set1_ps(rows->unit);
     for (ptrdiff_t i = 0; i < 4; i += 2) {
