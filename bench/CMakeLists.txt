@@ -104,9 +104,12 @@ list(TRANSFORM peers APPEND "_peers,")
 list(JOIN peers "" peer_lists)
 set_source_files_properties(main.c PROPERTIES COMPILE_DEFINITIONS "PEER_LISTS=${peer_lists}")
 
-add_executable(yuvfuse-bench-sweep sweep.c)
-target_link_libraries(yuvfuse-bench-sweep PRIVATE bench_runner m)
-set_target_properties(yuvfuse-bench-sweep PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+foreach(name latency sweep)
+  add_executable(yuvfuse-bench-${name} ${name}.c)
+  target_link_libraries(yuvfuse-bench-${name} PRIVATE bench_runner m)
+  set_target_properties(yuvfuse-bench-${name} PROPERTIES
+    RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+endforeach()
 
 if(TARGET painter)
   add_executable(yuvfuse-bench-textures textures.c)

@@ -38,6 +38,8 @@ struct runtime {
     CUresult (*cuGraphLaunch)(void *executable, CUstream stream);
     CUresult (*cuGraphExecDestroy)(void *executable);
     CUresult (*cuGraphDestroy)(void *graph);
+    CUresult (*cuMemHostAlloc)(void **memory, size_t bytes, unsigned flags);
+    CUresult (*cuMemFreeHost)(void *memory);
 
     bool is_current;
     CUdevice device;
@@ -71,7 +73,8 @@ static bool open_cuda(struct gpu *gpu, yf_error *error)
         {SYMBOL(cuEventElapsedTime)},   {SYMBOL(cuStreamBeginCapture_v2)},
         {SYMBOL(cuStreamEndCapture)},   {SYMBOL(cuGraphInstantiateWithFlags)},
         {SYMBOL(cuGraphLaunch)},        {SYMBOL(cuGraphExecDestroy)},
-        {SYMBOL(cuGraphDestroy)},       {0},
+        {SYMBOL(cuGraphDestroy)},       {SYMBOL(cuMemHostAlloc)},
+        {SYMBOL(cuMemFreeHost)},        {0},
     };
     struct runtime *own = gpu->own;
     own->is_current = gpu_find_symbols(dlopen("libcuda.so.1", RTLD_NOW), symbols, error) &&
@@ -104,6 +107,14 @@ int gpu_attribute(const struct gpu *gpu, int attribute)
     gpu->own->cuDeviceGetAttribute(&value, (CUdevice_attribute)attribute, gpu->own->device);
     return value;
 }
+
+void *gpu_alloc_pinned(struct gpu *gpu, size_t bytes, yf_error *error)
+{
+    void *memory;
+    return CALL(cuMemHostAlloc, &memory, bytes, 0) ? memory : NULL;
+}
+
+void gpu_free_pinned(struct gpu *gpu, void *memory) { gpu->own->cuMemFreeHost(memory); }
 
 static bool copy(struct gpu *gpu, void *dst, const void *src, size_t bytes, yf_error *error)
 {

@@ -35,6 +35,10 @@ int gpu_ordinal(const struct gpu *gpu);
 /* A CUdevice_attribute, which has the number of its cudaDeviceAttr. */
 int gpu_attribute(const struct gpu *gpu, int attribute);
 
+/* NULL on failure. */
+void *gpu_alloc_pinned(struct gpu *gpu, size_t bytes, yf_error *error);
+void gpu_free_pinned(struct gpu *gpu, void *memory);
+
 /* Records `work` as a graph; NULL on failure. */
 void *gpu_capture(struct gpu *gpu, gpu_work *work, void *argument, yf_error *error);
 bool gpu_launch_graph(struct gpu *gpu, void *graph, yf_error *error);

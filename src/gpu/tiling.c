@@ -27,14 +27,17 @@ static int32_t even_share(int32_t side, int32_t most)
 yf_tiling yf_separable_tile(const yf_pass *pass)
 {
     const int slots = pass->src.slots;
-    int32_t columns = yf_min(YF_ROW_COLUMNS, YF_ROW_SAMPLES / yf_slot_count(slots));
+    int32_t columns =
+        yf_min(YF_ROW_COLUMNS, YF_ROW_SAMPLES / (pass->average[0] ? 3 : yf_slot_count(slots)));
     int32_t rows = YF_SEPARABLE_TILE_ROWS;
     for (int grid = !(slots & YF_SLOTS_LUMA); grid <= (slots != YF_SLOTS_LUMA); grid++) {
         columns = yf_min(columns, YF_WEIGHTS_ACROSS / (yf_most_samples(pass, grid, 0) | 1));
         rows = yf_min(rows, YF_WEIGHTS_DOWN / (yf_most_samples(pass, grid, 1) | 1));
     }
-    return (yf_tiling){(uint16_t)columns_within(pass, YF_LINE_BYTES - 15, columns),
-                       (uint16_t)(rows & ~7)};
+    columns = columns_within(pass, YF_LINE_BYTES - 15, columns);
+    if (pass->average[0]) /* less a margin, and with whole quads of chroma */
+        columns = yf_max(columns - 4, 0) & ~7;
+    return (yf_tiling){(uint16_t)columns, (uint16_t)(rows & ~7)};
 }
 
 static yf_tiling tiling_of(const yf_pass *pass, int32_t width, int32_t height)
@@ -60,7 +63,8 @@ yf_tiling yf_choose_tiling(int module, const yf_pass *pass, bool items)
     case YF_MODULE_separable8:
     case YF_MODULE_separable16: {
         const yf_tiling most = yf_separable_tile(pass);
-        return tiling_of(pass, even_share(pass->width, most.width), most.height);
+        const int32_t width = even_share(pass->width, most.width);
+        return tiling_of(pass, pass->average[0] ? (width + 7) & ~7 : width, most.height);
     }
     case YF_MODULE_copy:
         return tiling_of(pass,

@@ -78,7 +78,7 @@ static int quad_channels(const yf_pass *pass)
     if (!is_compact(dst, pass->height + 4))
         return 0;
     if (pass->average[0])
-        return channels;
+        return channels <= 2 ? channels : 0;
     if (pass->mixes)
         return 0;
     if ((dst->slots & YF_SLOTS_COLOR) == YF_SLOTS_COLOR) {
@@ -93,7 +93,7 @@ static int quad_channels(const yf_pass *pass)
 static bool suits_separable(const yf_pass *pass)
 {
     if (pass->mapping != YF_RESIZE || pass->transposed || pass->src.slots & YF_SLOTS_ALPHA ||
-        pass->picture.x1 == 0)
+        pass->picture.x1 == 0 || pass->average[1] == YF_AVERAGE_COSITED)
         return false;
     const yf_tiling tile = yf_separable_tile(pass);
     return tile.width >= 4 && tile.height > 0;
@@ -108,15 +108,15 @@ static int fast_module(const yf_pass *pass, bool items)
         !is_compact(src, yf_max(pass->axis[0][1].last, pass->axis[1][1].last) + 16) ||
         src->pitch[src->slot[1].plane] != src->pitch[src->slot[2].plane])
         return -1;
-    if (pass->average[0])
-        return has_two_taps && !items && suits_encode(pass) ? YF_MODULE_encode8 : -1;
+    if (pass->average[0] && has_two_taps && !items && suits_encode(pass))
+        return YF_MODULE_encode8;
     const bool makes_color = (pass->dst.slots & YF_SLOTS_COLOR) == YF_SLOTS_COLOR;
     if (!is_codes(src) || (pass->transfer && src->type == YF_U8) ||
         (makes_color ? !(src->slots & YF_SLOTS_LUMA) : src->slots != pass->dst.slots))
         return -1;
     if (pass->mapping != YF_RESIZE)
-        return pass->fields ? -1 : YF_MODULE_sample8;
-    if (!has_two_taps)
+        return pass->fields || pass->average[0] ? -1 : YF_MODULE_sample8;
+    if (!has_two_taps || pass->average[0])
         return !items && suits_separable(pass) ? YF_MODULE_separable8 : -1;
     if (makes_color)
         return !items && suits_convert(pass) ? YF_MODULE_convert8 : YF_MODULE_gather8;
@@ -175,7 +175,8 @@ static int plain_src_alignment(const yf_pass *pass, int module, bool halved)
             bytes == 1 && pass->clip && first.step >= 3 && first.offset == 0 && starts_a_quad;
         return suits ? first.step == 4 ? 16 : 4 : 0;
     }
-    if (!is_semi_planar(&pass->src) || pass->src.slots != (pass->dst.slots & YF_SLOTS_COLOR))
+    if (pass->average[0] || !is_semi_planar(&pass->src) ||
+        pass->src.slots != (pass->dst.slots & YF_SLOTS_COLOR))
         return 0;
     const yf_axis *chroma = pass->axis[1];
     if (module == YF_MODULE_sample8 &&

@@ -107,7 +107,7 @@ YF_INLINE void yf_store_run(YF_LOCAL const yf_block *block, yf_spot spot, uint64
         yf_is_plain() || (spot.is_whole && (((int32_t)origin | pitch) & (4 * size - 1)) == 0);
     if (is_aligned && (count <= 4 || YF_LANES == 1)) {
         const uint64_t address = yf_advance(origin, spot.y * pitch + spot.x * count, 1);
-        if (yf_stores_together() && !yf_has_quad(spot))
+        if (!yf_is_plain() && !yf_has_quad(spot))
             return;
         YF_UNROLLED (p, pieces) {
             if (size == 4)

@@ -136,10 +136,14 @@ YF_INLINE void yf_store_plane_quad(YF_LOCAL const yf_block *block, int slots, fl
         yf_write_run(block, yf_writer_for(block, slots - 1 + c), 2, planes[c], 1, spot);
 }
 
+YF_INLINE bool yf_may_be_yuv(void)
+{
+    return yf_dst_channels() <= 2 && (yf_dst_type() == YF_U8 || yf_dst_type() == YF_U16);
+}
+
 YF_INLINE bool yf_writes_only(YF_LOCAL const yf_pass *pass, int32_t slots)
 {
-    return yf_dst_channels() <= 2 && (yf_dst_type() == YF_U8 || yf_dst_type() == YF_U16) &&
-           pass->dst.slots == slots;
+    return yf_may_be_yuv() && pass->dst.slots == slots;
 }
 
 /* Stores the slots that the pass has, whichever they are. */

@@ -2,8 +2,8 @@
  *
  * The block works out its weights once. Then each warp makes output rows by itself: it sums source
  * rows into a line, 16 bytes a thread whatever they mean, and filters that line across. */
-#include "gpu/kernels/quad.h"
 #include "gpu/kernels/reader.h"
+#include "gpu/kernels/subsample.h"
 
 enum { WARPS = YF_BLOCK_THREADS / 32, LANE_WORDS = 16 / YF_IN };
 
@@ -333,6 +333,8 @@ YF_KERNEL
     if (!yf_begin(&launch, YF_NO_ITEMS, &block))
         return;
     YF_LOCAL const yf_pass *pass = &block.plan.pass;
+    if (yf_subsamples(pass))
+        yf_add_margin(&block);
     const yf_tiling tiling = block.plan.tiling;
     if (yf_meets_picture(pass, block.x, block.y, tiling.width, tiling.height))
         plan_tile(&block, &work);
@@ -342,8 +344,17 @@ YF_KERNEL
         if (yf_meets_picture(pass, block.x, block.y + row, tiling.width, WARPS))
             filter_rows(&block, row, &work);
         YF_EACH_THREAD (t) {
-            if (block.y + row + t / 32 < pass->height)
-                finish_row(&block, block.y + row + t / 32, t % 32, work.samples[t / 32]);
+            const int32_t y = block.y + row + t / 32;
+            if (y < pass->height && yf_subsamples(pass))
+                yf_store_luma(&block, y, t % 32, work.samples[t / 32]);
+            else if (y < pass->height)
+                finish_row(&block, y, t % 32, work.samples[t / 32]);
+        }
+        if (yf_subsamples(pass)) {
+            yf_barrier();
+            yf_store_chroma(&block, block.y + row, WARPS,
+                            (YF_LOCAL const float(*)[YF_ROW_SAMPLES])work.samples);
+            yf_barrier();
         }
     }
 }
