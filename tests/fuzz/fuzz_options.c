@@ -41,6 +41,14 @@ static void put_number(FILE *out)
         fprintf(out, "%d", take_int(take_one_in(8) ? -20 : 1, 20));
 }
 
+static void put_numbers(FILE *out, int count, const char *end)
+{
+    while (count--) {
+        put_number(out);
+        fputs(count ? "," : end, out);
+    }
+}
+
 /* One of the forms between bars, with numbers for its letters: "WxH", "V|R,G,B", "X,Y,...". */
 static void put_like(FILE *out, const char *forms)
 {
@@ -55,7 +63,7 @@ static void put_like(FILE *out, const char *forms)
         if (strchr(",:x", *c))
             fputc(*c, out);
         else if (*c == '.')
-            put_like(out, c[1] ? "X,Y," : take_one_in(2) ? "X,Y" : "X,Y,X,Y");
+            put_numbers(out, c[1] || take_one_in(2) ? 2 : 4, c[1] ? "," : "");
         else if (isalpha(*c) && !isupper(c[1]) && !take_one_in(32))
             put_number(out);
     }
@@ -140,8 +148,9 @@ static void try_command_line(void)
         yf_job job;
         if (!request.wants_help && make_job(&request, &frame, &output, &job) == 0)
             REQUIRE(yf_job_transform(&job, &(yf_transform){0}, NULL) == YF_OK);
-        if (memcmp(&request.input.select, &(yf_selection){0}, offsetof(yf_selection, reserved)))
-            read_selected_frames(&request.input.select);
+        const yf_selection *select = &request.input.select;
+        if (memcmp(select, &(yf_selection){0}, offsetof(yf_selection, reserved)) != 0)
+            read_selected_frames(select);
     }
     free_request(&request);
     for (int i = 0; i < count; i++)
