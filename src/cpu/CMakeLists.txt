@@ -18,8 +18,7 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
   set(avx512_sources
     x86/convert_avx512.c x86/resize_avx512.c x86/shade_avx512.c x86/store_avx512.c)
   set(avx2_flags -mavx2 -mfma -mf16c)
-  set(avx512_flags -mavx512bw -mavx512dq -mavx512vl -mavx512vbmi -mavx512vnni
-    -mprefer-vector-width=512)
+  set(avx512_flags -mavx512bw -mavx512dq -mavx512vl -mavx512vbmi -mprefer-vector-width=512)
   if(MSVC)
     set(avx2_flags /arch:AVX2)
     set(avx512_flags /arch:AVX512)

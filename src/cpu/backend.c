@@ -35,7 +35,7 @@ bool yf_install_neon(yf_rows *rows) { return (void)rows, false; }
 static const instruction_set instruction_sets[] = {
     {"c", "portable C", install_c},
     {"avx2", "AVX2, FMA and F16C", yf_install_avx2},
-    {"avx512", "AVX-512 with VBMI and VNNI", yf_install_avx512},
+    {"avx512", "AVX-512 with VBMI", yf_install_avx512},
     {"neon", "NEON", yf_install_neon},
 };
 enum { INSTRUCTION_SETS = sizeof instruction_sets / sizeof *instruction_sets };

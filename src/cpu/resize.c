@@ -20,24 +20,17 @@ typedef struct span {
     int32_t first, length;
 } span;
 
-/* By how many rows the next line starts later. */
-static int32_t advance_of(const resizer *self, const yf_stream *in, int32_t index)
-{
-    const yf_line *line = &self->lines[in->grid][index];
-    return index + 1 < yf_outputs_along(self->pipeline.pass, 1) ? line[1].first - line->first : 0;
-}
-
-/* Prefetches the next line's rows too, but for the last `rows_left`. */
 static void blend_line(const resizer *self, const yf_stream *in, const yf_addresses *at,
-                       int32_t index, span samples, int32_t rows_left, float *out)
+                       int32_t index, span samples, float *out)
 {
     const yf_pass *pass = self->pipeline.pass;
     const yf_line *line = &self->lines[in->grid][index];
+    const yf_line *next = line + (index + 1 < yf_outputs_along(pass, 1));
     const uint8_t *row = yf_src_row(pass, at, in->plane, line->first) + in->start;
     const int64_t pitch = pass->src.pitch[in->plane];
     const yf_blend rows = {.first = row + (ptrdiff_t)samples.first * in->step,
                            .pitch = pitch,
-                           .ahead = (advance_of(self, in, index) - rows_left) * pitch,
+                           .ahead = (next->first - line->first) * pitch,
                            .type = in->type,
                            .mask = in->mask,
                            .taps = line->taps,
@@ -63,7 +56,7 @@ static void copy_stream(const resizer *self, const yf_stream *in, const yf_addre
     const yf_axis *axis = &self->pipeline.pass->axis[in->grid][0];
     const span samples = {yf_whole(axis->origin + YF_ONE / 2) + outputs.first, outputs.length};
     const bool interleaved = in->step > yf_type_bytes(in->type);
-    blend_line(self, in, at, line, samples, 0, interleaved ? self->words : out[in->slot[0]]);
+    blend_line(self, in, at, line, samples, interleaved ? self->words : out[in->slot[0]]);
     for (int32_t c = 0; interleaved && c < in->channels; c++)
         split_line(self, in, c, samples.length, out[in->slot[c]]);
 }
@@ -97,7 +90,7 @@ static void double_stream(const resizer *self, const yf_stream *in, const yf_add
     /* Samples count from `first` here. Those past an edge repeat the one at it. */
     float *const values = self->values + YF_SLACK;
     const ptrdiff_t stride = how.stride;
-    blend_line(self, in, at, line, (span){first, last - first + 1}, 0, values);
+    blend_line(self, in, at, line, (span){first, last - first + 1}, values);
     for (int32_t c = 0; c < in->channels; c++) {
         float *samples = values + in->offset[c] / word;
         for (int32_t i = start - 1 - first; i < 0; i++)
@@ -107,21 +100,6 @@ static void double_stream(const resizer *self, const yf_stream *in, const yf_add
         self->pipeline.rows->double_line(out[in->slot[c]], samples + (start - first) * stride, &how,
                                          outputs.length);
     }
-}
-
-/* A reduction spends about as long across as down, so that step prefetches half of the new rows. */
-static yf_lookahead lookahead_of(const resizer *self, const yf_stream *in, const yf_addresses *at,
-                                 int32_t index, span samples, int32_t groups)
-{
-    const yf_pass *pass = self->pipeline.pass;
-    const int32_t rows = advance_of(self, in, index) / 2 + 1;
-    if (rows < 2 || self->columns[in->grid].piece == YF_PAIR)
-        return (yf_lookahead){0};
-    const yf_line *next = &self->lines[in->grid][index + 1];
-    const int32_t left = yf_min(rows, next->taps);
-    const uint8_t *row = yf_src_row(pass, at, in->plane, next->first + next->taps - left);
-    return (yf_lookahead){row + (ptrdiff_t)samples.first * in->step, pass->src.pitch[in->plane],
-                          left, samples.length * in->step / groups + 1};
 }
 
 static void filter_stream(const resizer *self, const yf_stream *in, const yf_addresses *at,
@@ -144,17 +122,14 @@ static void filter_stream(const resizer *self, const yf_stream *in, const yf_add
 
     float *const values = self->values + (-first & (YF_SLACK - 1)); /* aligns `first` */
     const bool splits = in->step > channels * word;
-    const yf_across across = {values, columns, start,
-                              lookahead_of(self, in, at, line, samples, count / YF_GROUP)};
-    blend_line(self, in, at, line, samples, across.soon.rows,
-               splits ? self->words : values + first);
+    blend_line(self, in, at, line, samples, splits ? self->words : values + first);
     if (splits)
         split_line(self, in, 0, samples.length, values + first);
     memset(values + end, 0, reach * sizeof *values); /* no weight, but must be finite */
     float *by_place[4] = {0};
     for (int32_t c = 0; c < in->channels; c++)
         by_place[in->offset[c] / word] = out[in->slot[c]] - skipped;
-    (channels > 2 ? rows->filter_pixels : rows->filter)(by_place, &across, count);
+    (channels > 2 ? rows->filter_pixels : rows->filter)(by_place, values, columns, start, count);
 }
 
 static yf_cover sample(void *state, const yf_addresses *at, int32_t line, int32_t start,

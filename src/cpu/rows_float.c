@@ -28,12 +28,9 @@ static void split(float *out, const float *line, ptrdiff_t stride, ptrdiff_t cou
         out[x] = line[x * stride];
 }
 
-YF_INLINE void filter_as(ptrdiff_t piece, float *const out[4], const yf_across *across,
-                         ptrdiff_t count)
+YF_INLINE void filter_as(ptrdiff_t piece, float *const out[4], const float *line,
+                         yf_columns columns, ptrdiff_t start, ptrdiff_t count)
 {
-    const yf_columns columns = *across->columns;
-    const float *line = across->line;
-    const ptrdiff_t start = across->start;
     for (ptrdiff_t x = 0; x < count; x++) {
         const float *in = line + columns.first[start + x];
         const float *weights = columns.weights + yf_weight_index(&columns, start + x, 0);
@@ -48,26 +45,25 @@ YF_INLINE void filter_as(ptrdiff_t piece, float *const out[4], const yf_across *
     }
 }
 
-static void filter(float *const out[4], const yf_across *across, ptrdiff_t count)
+static void filter(float *const out[4], const float *line, const yf_columns *columns,
+                   ptrdiff_t start, ptrdiff_t count)
 {
-    if (across->columns->piece == YF_PAIR)
-        filter_as(YF_PAIR, out, across, count);
+    if (columns->piece == YF_PAIR)
+        filter_as(YF_PAIR, out, line, *columns, start, count);
     else
-        filter_as(YF_QUAD, out, across, count);
+        filter_as(YF_QUAD, out, line, *columns, start, count);
 }
 
-static void filter_pixels(float *const out[4], const yf_across *across, ptrdiff_t count)
+static void filter_pixels(float *const out[4], const float *line, const yf_columns *columns,
+                          ptrdiff_t start, ptrdiff_t count)
 {
-    const yf_columns columns = *across->columns;
-    const float *line = across->line;
-    const ptrdiff_t start = across->start;
     for (ptrdiff_t x = 0; x < count; x++) {
-        const float *in = line + columns.first[start + x];
-        const float *weights = columns.weights + yf_weight_index(&columns, start + x, 0);
+        const float *in = line + columns->first[start + x];
+        const float *weights = columns->weights + yf_weight_index(columns, start + x, 0);
         float sum[YF_QUAD] = {0};
-        for (ptrdiff_t tap = 0; tap < columns.pieces; tap++)
+        for (ptrdiff_t tap = 0; tap < columns->pieces; tap++)
             for (ptrdiff_t i = 0; i < YF_QUAD; i++)
-                sum[i] += in[tap * columns.channels + i] * weights[tap * YF_QUAD * YF_GROUP + i];
+                sum[i] += in[tap * columns->channels + i] * weights[tap * YF_QUAD * YF_GROUP + i];
         for (ptrdiff_t i = 0; i < YF_QUAD; i++)
             if (out[i])
                 out[i][x] = sum[i];

@@ -54,22 +54,8 @@ YF_INLINE ptrdiff_t yf_weight_index(const yf_columns *columns, ptrdiff_t output,
     return before * columns->piece + (tap - within) * YF_GROUP + within;
 }
 
-/* Rows of the source to prefetch, so that memory does not idle while a line is filtered across. */
-typedef struct yf_lookahead {
-    const uint8_t *first;
-    int64_t pitch;
-    int32_t rows, group_bytes; /* of each row, for each group of outputs */
-} yf_lookahead;
-
-/* A line that is filtered across, from output `start`. */
-typedef struct yf_across {
-    const float *line;
-    const yf_columns *columns;
-    ptrdiff_t start;
-    yf_lookahead soon;
-} yf_across;
-
-typedef void yf_filter_row(float *const out[4], const yf_across *across, ptrdiff_t count);
+typedef void yf_filter_row(float *const out[4], const float *line, const yf_columns *columns,
+                           ptrdiff_t start, ptrdiff_t count);
 
 /* Outputs 2i and 2i + 1 each mix samples i - 1, i and i + 1 of a line. */
 typedef struct yf_doubling {
@@ -173,7 +159,7 @@ typedef struct yf_float_rows {
     /* out[i] = line[i * stride], for a stride of 2, 3 or 4. */
     void (*split)(float *out, const float *line, ptrdiff_t stride, ptrdiff_t count);
 
-    /* Whole groups of outputs. `out` has a row for each channel. The first
+    /* Whole groups of outputs, from output `start`. `out` has a row for each channel. The first
      * function is for 1 or 2 of them; the second is for 3 or 4, and passes over a NULL. */
     yf_filter_row *filter, *filter_pixels;
 

@@ -96,12 +96,9 @@ YF_INLINE float32x4x2_t sum_evens_and_odds(ptrdiff_t piece, ptrdiff_t pieces, co
                             : vuzpq_f32(sums[0], sums[1]);
 }
 
-YF_INLINE void filter_as(ptrdiff_t piece, float *out, float *second, const yf_across *across,
-                         ptrdiff_t count)
+YF_INLINE void filter_as(ptrdiff_t piece, float *out, float *second, const float *line,
+                         yf_columns columns, ptrdiff_t start, ptrdiff_t count)
 {
-    const yf_columns columns = *across->columns;
-    const float *line = across->line;
-    const ptrdiff_t start = across->start;
     const int32_t *first = columns.first + start;
     const float *weights = columns.weights + yf_weight_index(&columns, start, 0);
     for (ptrdiff_t x = 0; x < count; x += YF_GROUP, weights += YF_GROUP * piece * columns.pieces) {
@@ -115,13 +112,14 @@ YF_INLINE void filter_as(ptrdiff_t piece, float *out, float *second, const yf_ac
     }
 }
 
-static void filter(float *const out[4], const yf_across *across, ptrdiff_t count)
+static void filter(float *const out[4], const float *line, const yf_columns *columns,
+                   ptrdiff_t start, ptrdiff_t count)
 {
-    float *second = across->columns->channels == 2 ? out[1] : NULL;
-    if (across->columns->piece == YF_PAIR)
-        filter_as(YF_PAIR, out[0], second, across, count);
+    float *second = columns->channels == 2 ? out[1] : NULL;
+    if (columns->piece == YF_PAIR)
+        filter_as(YF_PAIR, out[0], second, line, *columns, start, count);
     else
-        filter_as(YF_QUAD, out[0], second, across, count);
+        filter_as(YF_QUAD, out[0], second, line, *columns, start, count);
 }
 
 /* Float j of v[i] becomes float i of v[j]. */
@@ -132,11 +130,10 @@ YF_INLINE void transpose_quads(float32x4_t v[4])
         v[i] = vzipq_f32(even.val[i / 2], odd.val[i / 2]).val[i % 2];
 }
 
-static void filter_pixels(float *const out[4], const yf_across *across, ptrdiff_t count)
+static void filter_pixels(float *const out[4], const float *line, const yf_columns *columns,
+                          ptrdiff_t start, ptrdiff_t count)
 {
-    const yf_columns k = *across->columns;
-    const float *line = across->line;
-    const ptrdiff_t start = across->start;
+    const yf_columns k = *columns;
     for (ptrdiff_t x = 0; x < count; x += 4) {
         const float *weights = k.weights + yf_weight_index(&k, start + x, 0);
         float32x4_t sums[4] = {0};

@@ -1,14 +1,6 @@
 /* Filtering across, for any number of taps. */
 #include "cpu/x86/avx2.h"
 
-/* Prefetches the share of the group from x. `done` counts the bytes of each row so far. */
-YF_INLINE void look_ahead(const yf_lookahead *soon, ptrdiff_t x, ptrdiff_t *done)
-{
-    for (; *done < ((x >> 3) + 1) * soon->group_bytes; *done += 64)
-        for (int32_t row = 0; row < soon->rows; row++)
-            prefetch_among(soon->first, *done + row * soon->pitch);
-}
-
 /* In each lane: a0 + a2, a1 + a3, b0 + b2, b1 + b3. */
 YF_INLINE __m256 fold(__m256 a, __m256 b)
 {
@@ -46,24 +38,19 @@ YF_INLINE void sum_close_pairs(__m256 out[2], ptrdiff_t pieces, const float *lin
     }
 }
 
-YF_INLINE void filter_as(ptrdiff_t pieces, ptrdiff_t piece, float *const out[4],
-                         const yf_across *across, ptrdiff_t count)
+YF_INLINE void filter_as(ptrdiff_t pieces, ptrdiff_t piece, float *const out[4], const float *line,
+                         const yf_columns *columns, ptrdiff_t start, ptrdiff_t count)
 {
-    const yf_columns k = *across->columns;
-    const float *line = across->line;
-    const ptrdiff_t start = across->start;
+    const yf_columns k = *columns;
     const float *weights = k.weights + yf_weight_index(&k, start, 0);
     const __m256i order = piece == YF_PAIR ? _mm256_setr_epi32(0, 1, 4, 5, 2, 3, 6, 7)
                                            : _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7);
     float *first = out[0], *second = k.channels == 2 ? out[1] : NULL;
-    const yf_lookahead soon = across->soon;
-    for (ptrdiff_t x = 0, fetched = 0; x < count;
-         x += YF_GROUP, weights += YF_GROUP * piece * pieces) {
+    for (ptrdiff_t x = 0; x < count; x += YF_GROUP, weights += YF_GROUP * piece * pieces) {
         __m256 sums[4];
         if (piece == YF_PAIR) {
             sum_close_pairs(sums, pieces, line, k.pairs + start + x, k.descends ? 3 : 0, weights);
         } else {
-            look_ahead(&soon, x, &fetched);
             sum_quads(sums, pieces, YF_QUAD, line, k.first + start + x, weights);
             sums[0] = fold(sums[0], sums[1]);
             sums[1] = fold(sums[2], sums[3]);
@@ -79,28 +66,24 @@ YF_INLINE void filter_as(ptrdiff_t pieces, ptrdiff_t piece, float *const out[4],
     }
 }
 
-void yf_filter_avx2(float *const out[4], const yf_across *across, ptrdiff_t count)
+void yf_filter_avx2(float *const out[4], const float *line, const yf_columns *columns,
+                    ptrdiff_t start, ptrdiff_t count)
 {
-    if (across->columns->piece == YF_PAIR)
-        WITH_FEW(across->columns->pieces, filter_as, YF_PAIR, out, across, count);
+    if (columns->piece == YF_PAIR)
+        WITH_FEW(columns->pieces, filter_as, YF_PAIR, out, line, columns, start, count);
     else
-        WITH_FEW(across->columns->pieces, filter_as, YF_QUAD, out, across, count);
+        WITH_FEW(columns->pieces, filter_as, YF_QUAD, out, line, columns, start, count);
 }
 
-YF_INLINE void filter_pixels_as(ptrdiff_t pieces, float *const out[4], const yf_across *across,
-                                ptrdiff_t count)
+YF_INLINE void filter_pixels_as(ptrdiff_t pieces, float *const out[4], const float *line,
+                                const yf_columns *columns, ptrdiff_t start, ptrdiff_t count)
 {
-    const yf_columns k = *across->columns;
-    const float *line = across->line;
-    const ptrdiff_t start = across->start;
+    const yf_columns k = *columns;
     const float *weights = k.weights + yf_weight_index(&k, start, 0);
     const __m256i order = _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7);
     float *const rows[4] = {out[0], out[1], out[2], out[3]};
-    const yf_lookahead soon = across->soon;
-    for (ptrdiff_t x = 0, fetched = 0; x < count;
-         x += YF_GROUP, weights += pieces * YF_GROUP * YF_QUAD) {
+    for (ptrdiff_t x = 0; x < count; x += YF_GROUP, weights += pieces * YF_GROUP * YF_QUAD) {
         __m256 sums[4];
-        look_ahead(&soon, x, &fetched);
         sum_quads(sums, pieces, k.channels, line, k.first + start + x, weights);
         transpose_within_lanes(sums);
         for (ptrdiff_t i = 0; i < 4; i++)
@@ -109,9 +92,10 @@ YF_INLINE void filter_pixels_as(ptrdiff_t pieces, float *const out[4], const yf_
     }
 }
 
-static void filter_pixels(float *const out[4], const yf_across *across, ptrdiff_t count)
+static void filter_pixels(float *const out[4], const float *line, const yf_columns *columns,
+                          ptrdiff_t start, ptrdiff_t count)
 {
-    WITH_FEW(across->columns->pieces, filter_pixels_as, out, across, count);
+    WITH_FEW(columns->pieces, filter_pixels_as, out, line, columns, start, count);
 }
 
 YF_INLINE void double_as(ptrdiff_t first_tap, float *out, const float *line, const yf_doubling *how,

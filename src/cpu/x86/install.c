@@ -18,8 +18,7 @@ enum {
     AVX512DQ = 1 << 17,
     AVX512BW = 1 << 30,
     AVX512VL_BIT = 31,
-    AVX512VBMI = 2,
-    AVX512VNNI = 1 << 11,
+    AVX512VBMI = 2
 };
 
 static bool has_avx2(void)
@@ -63,7 +62,7 @@ static bool has_avx512(void)
     if ((r[EAX] & vector_state) != vector_state)
         return false;
     CPUID(7, r);
-    return (r[EBX] & needed) == needed && r[ECX] & AVX512VBMI && r[ECX] & AVX512VNNI;
+    return (r[EBX] & needed) == needed && r[ECX] & AVX512VBMI;
 }
 
 bool yf_install_avx512(yf_rows *rows)

@@ -24,6 +24,7 @@ void yf_install_store_avx512(yf_rows *rows);
 void yf_store_avx2(uint8_t *dst, const yf_packing *packing, const yf_values *values,
                    ptrdiff_t count);
 void yf_blend_avx2(float *out, const yf_blend *rows, ptrdiff_t count);
-void yf_filter_avx2(float *const out[4], const yf_across *across, ptrdiff_t count);
+void yf_filter_avx2(float *const out[4], const float *line, const yf_columns *columns,
+                    ptrdiff_t start, ptrdiff_t count);
 
 #endif

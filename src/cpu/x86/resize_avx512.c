@@ -33,7 +33,7 @@ YF_INLINE void blend_bytes(int32_t taps, float *out, yf_blend rows, ptrdiff_t co
                 _mm512_unpacklo_epi8(low, zero), _mm512_unpackhi_epi8(low, zero),
                 _mm512_unpacklo_epi8(high, zero), _mm512_unpackhi_epi8(high, zero)};
             for (int i = 0; i < 4; i++)
-                sums[i] = _mm512_dpwssd_epi32(sums[i], pairs[i], weights);
+                sums[i] = _mm512_add_epi32(sums[i], _mm512_madd_epi16(pairs[i], weights));
             prefetch_among(upper, rows.ahead);
             prefetch_among(lower, rows.ahead);
         }
@@ -82,12 +82,10 @@ static void blend(float *out, const yf_blend *rows, ptrdiff_t count)
 }
 
 /* Each vector sums the taps of a group, whose pairs lie close. */
-YF_INLINE void filter_pairs(ptrdiff_t pieces, float *const out[4], const yf_across *across,
-                            ptrdiff_t count)
+YF_INLINE void filter_pairs(ptrdiff_t pieces, float *const out[4], const float *line,
+                            const yf_columns *columns, ptrdiff_t start, ptrdiff_t count)
 {
-    const yf_columns k = *across->columns;
-    const float *line = across->line;
-    const ptrdiff_t start = across->start;
+    const yf_columns k = *columns;
     const ptrdiff_t lowest = k.descends ? YF_GROUP - 1 : 0;
     float *first = out[0], *second = k.channels == 2 ? out[1] : NULL;
     for (ptrdiff_t x = 0; x < count; x = next_block(x, LANES, count)) {
@@ -111,12 +109,13 @@ YF_INLINE void filter_pairs(ptrdiff_t pieces, float *const out[4], const yf_acro
     }
 }
 
-static void filter(float *const out[4], const yf_across *across, ptrdiff_t count)
+static void filter(float *const out[4], const float *line, const yf_columns *columns,
+                   ptrdiff_t start, ptrdiff_t count)
 {
-    if (across->columns->piece == YF_PAIR && count >= LANES)
-        WITH_FEW(across->columns->pieces, filter_pairs, out, across, count);
+    if (columns->piece == YF_PAIR && count >= LANES)
+        WITH_FEW(columns->pieces, filter_pairs, out, line, columns, start, count);
     else
-        yf_filter_avx2(out, across, count);
+        yf_filter_avx2(out, line, columns, start, count);
 }
 
 static void double_line(float *out, const float *line, const yf_doubling *how, ptrdiff_t count)
