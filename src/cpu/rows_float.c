@@ -33,7 +33,7 @@ YF_INLINE void filter_as(ptrdiff_t piece, float *const out[4], const float *line
 {
     for (ptrdiff_t x = 0; x < count; x++) {
         const float *in = line + columns.first[start + x];
-        const float *weights = columns.weights + yf_weight_index(&columns, start + x, 0);
+        const float *weights = yf_weights_of(&columns, start + x);
         float sum[YF_QUAD] = {0};
         for (ptrdiff_t tap = 0; tap < columns.pieces * piece; tap += piece)
             for (ptrdiff_t i = 0; i < piece; i++)
@@ -59,7 +59,7 @@ static void filter_pixels(float *const out[4], const float *line, const yf_colum
 {
     for (ptrdiff_t x = 0; x < count; x++) {
         const float *in = line + columns->first[start + x];
-        const float *weights = columns->weights + yf_weight_index(columns, start + x, 0);
+        const float *weights = yf_weights_of(columns, start + x);
         float sum[YF_QUAD] = {0};
         for (ptrdiff_t tap = 0; tap < columns->pieces; tap++)
             for (ptrdiff_t i = 0; i < YF_QUAD; i++)

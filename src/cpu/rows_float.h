@@ -41,17 +41,16 @@ enum { YF_PAIR = 2, YF_QUAD = 4 };
  * each group lie within 16 values, and those of each half group within 8. Else it is a YF_QUAD. */
 typedef struct yf_columns {
     int32_t *first;
-    int32_t (*pairs)[2]; /* first[i] and the place after it */
-    float *weights;      /* see yf_weight_index */
+    int32_t (*pairs)[2];   /* first[i] and the place after it */
+    const float **weights; /* by group: a piece of each output, then the next piece of each */
     int32_t piece, pieces, channels;
     bool descends; /* `first` falls from one output to the next */
 } yf_columns;
 
-YF_INLINE ptrdiff_t yf_weight_index(const yf_columns *columns, ptrdiff_t output, ptrdiff_t tap)
+/* Those of the output's first piece. */
+YF_INLINE const float *yf_weights_of(const yf_columns *columns, size_t output)
 {
-    const ptrdiff_t within = tap & (columns->piece - 1), own = output % YF_GROUP;
-    const ptrdiff_t before = (output - own) * columns->pieces + own;
-    return before * columns->piece + (tap - within) * YF_GROUP + within;
+    return columns->weights[output / YF_GROUP] + output % YF_GROUP * columns->piece;
 }
 
 typedef void yf_filter_row(float *const out[4], const float *line, const yf_columns *columns,

@@ -125,6 +125,23 @@ static bool lie_close(const int32_t *first, int32_t count, int32_t outputs)
     return true;
 }
 
+/* A recent group of `table` that equals `fresh` but for rounding, or else `fresh`. At the usual
+ * ratios weights soon repeat, and a table without the repeats stays in the nearest cache. */
+static const float *find_equal(const float *table, const float *fresh, ptrdiff_t size)
+{
+    enum { LONGEST_PERIOD = 8 };
+    const float *known = fresh;
+    for (int32_t back = 0; back < LONGEST_PERIOD && known > table; back++) {
+        known -= size;
+        ptrdiff_t i = 0;
+        while (i < size && fabsf(known[i] - fresh[i]) < 0x1p-24F)
+            i++;
+        if (i == size)
+            return known;
+    }
+    return fresh;
+}
+
 yf_columns yf_weigh_columns(const yf_pass *pass, int32_t grid, int32_t channels, yf_arena *arena)
 {
     const yf_axis *axis = &pass->axis[grid][0];
@@ -134,7 +151,8 @@ yf_columns yf_weigh_columns(const yf_pass *pass, int32_t grid, int32_t channels,
     yf_columns columns = {.channels = channels, .descends = axis->step < 0};
     columns.first = yf_take(arena, padded, sizeof *columns.first);
     columns.pairs = yf_take(arena, padded, sizeof *columns.pairs);
-    columns.weights = yf_take(arena, padded * most, sizeof *columns.weights);
+    columns.weights = yf_take(arena, padded / YF_GROUP, sizeof *columns.weights);
+    float *table = yf_take(arena, padded * most, sizeof *table);
     float *scratch = yf_take(arena, most, sizeof *scratch);
     if (!arena->base)
         return columns;
@@ -151,12 +169,22 @@ yf_columns yf_weigh_columns(const yf_pass *pass, int32_t grid, int32_t channels,
                        lie_close(columns.first, padded, YF_GROUP / 2);
     columns.piece = close ? YF_PAIR : YF_QUAD;
     columns.pieces = (longest * per_tap + columns.piece - 1) / columns.piece;
-    memset(columns.weights, 0, sizeof *columns.weights * padded * columns.pieces * columns.piece);
-    for (int32_t i = 0; i < padded; i++) {
-        const yf_taps taps = taps_of(axis, pass->filter, yf_min(i, count - 1));
-        const int32_t used = weigh(scratch, axis, pass->filter, taps);
-        for (int32_t tap = 0; tap < used * per_tap; tap++)
-            columns.weights[yf_weight_index(&columns, i, tap)] = scratch[tap >> per_tap / 2];
+
+    const ptrdiff_t piece = columns.piece, size = YF_GROUP * piece * columns.pieces;
+    float *fresh = table;
+    for (int32_t group = 0; group < padded; group += YF_GROUP) {
+        memset(fresh, 0, size * sizeof *fresh);
+        for (int32_t i = 0; i < YF_GROUP; i++) {
+            const yf_taps taps = taps_of(axis, pass->filter, yf_min(group + i, count - 1));
+            const int32_t used = weigh(scratch, axis, pass->filter, taps);
+            for (ptrdiff_t tap = 0; tap < (ptrdiff_t)used * per_tap; tap++) {
+                const ptrdiff_t within = tap & (piece - 1);
+                fresh[(tap - within) * YF_GROUP + i * piece + within] = scratch[tap >> per_tap / 2];
+            }
+        }
+        const float *known = find_equal(table, fresh, size);
+        columns.weights[group / YF_GROUP] = known;
+        fresh += known == fresh ? size : 0;
     }
     return columns;
 }

@@ -100,15 +100,12 @@ YF_INLINE void filter_as(ptrdiff_t piece, float *out, float *second, const float
                          yf_columns columns, ptrdiff_t start, ptrdiff_t count)
 {
     const int32_t *first = columns.first + start;
-    const float *weights = columns.weights + yf_weight_index(&columns, start, 0);
-    for (ptrdiff_t x = 0; x < count; x += YF_GROUP, weights += YF_GROUP * piece * columns.pieces) {
-        for (ptrdiff_t i = 0; i < YF_GROUP; i += 4) {
-            const float32x4x2_t sums =
-                sum_evens_and_odds(piece, columns.pieces, line, first + x + i, weights + i * piece);
-            if (second)
-                vst1q_f32(second + x + i, sums.val[1]);
-            vst1q_f32(out + x + i, second ? sums.val[0] : vaddq_f32(sums.val[0], sums.val[1]));
-        }
+    for (ptrdiff_t x = 0; x < count; x += 4) {
+        const float32x4x2_t sums = sum_evens_and_odds(piece, columns.pieces, line, first + x,
+                                                      yf_weights_of(&columns, start + x));
+        if (second)
+            vst1q_f32(second + x, sums.val[1]);
+        vst1q_f32(out + x, second ? sums.val[0] : vaddq_f32(sums.val[0], sums.val[1]));
     }
 }
 
@@ -135,7 +132,7 @@ static void filter_pixels(float *const out[4], const float *line, const yf_colum
 {
     const yf_columns k = *columns;
     for (ptrdiff_t x = 0; x < count; x += 4) {
-        const float *weights = k.weights + yf_weight_index(&k, start + x, 0);
+        const float *weights = yf_weights_of(&k, start + x);
         float32x4_t sums[4] = {0};
         for (ptrdiff_t tap = 0; tap < k.pieces; tap++)
             for (ptrdiff_t i = 0; i < 4; i++)

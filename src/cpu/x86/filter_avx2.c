@@ -13,8 +13,7 @@ YF_INLINE void sum_quads(__m256 sums[4], ptrdiff_t pieces, ptrdiff_t stride, con
 {
     for (ptrdiff_t i = 0; i < 4; i++)
         sums[i] = _mm256_setzero_ps();
-    for (ptrdiff_t piece = 0; piece < pieces; piece++) {
-        const float *in = line + piece * stride;
+    for (const float *in = line; in < line + pieces * stride; in += stride) {
         for (ptrdiff_t i = 0; i < 4; i++, weights += 8) {
             const __m256 taps = _mm256_loadu2_m128(in + first[2 * i + 1], in + first[2 * i]);
             sums[i] = _mm256_fmadd_ps(taps, _mm256_load_ps(weights), sums[i]);
@@ -26,32 +25,36 @@ YF_INLINE void sum_quads(__m256 sums[4], ptrdiff_t pieces, ptrdiff_t stride, con
 YF_INLINE void sum_close_pairs(__m256 out[2], ptrdiff_t pieces, const float *line,
                                int32_t (*pairs)[2], ptrdiff_t lowest, const float *weights)
 {
+    const float *windows[2];
+    __m256i places[2];
     for (ptrdiff_t half = 0; half < 2; half++) {
         const int32_t *start = pairs[4 * half + lowest];
-        const __m256i places = _mm256_sub_epi32(load32(pairs + 4 * half),
-                                                _mm256_broadcastd_epi32(_mm_loadu_si32(start)));
+        windows[half] = line + *start;
+        places[half] = _mm256_sub_epi32(load32(pairs + 4 * half),
+                                        _mm256_broadcastd_epi32(_mm_loadu_si32(start)));
         out[half] = _mm256_setzero_ps();
-        for (ptrdiff_t tap = 0; tap < pieces * YF_PAIR; tap += YF_PAIR)
-            out[half] = _mm256_fmadd_ps(
-                _mm256_permutevar8x32_ps(_mm256_loadu_ps(line + *start + tap), places),
-                _mm256_load_ps(weights + (tap + half) * YF_GROUP), out[half]);
     }
+    for (ptrdiff_t tap = 0; tap < pieces * YF_PAIR; tap += YF_PAIR)
+        for (ptrdiff_t half = 0; half < 2; half++)
+            out[half] = _mm256_fmadd_ps(
+                _mm256_permutevar8x32_ps(_mm256_loadu_ps(windows[half] + tap), places[half]),
+                _mm256_load_ps(weights + (tap + half) * YF_GROUP), out[half]);
 }
 
 YF_INLINE void filter_as(ptrdiff_t pieces, ptrdiff_t piece, float *const out[4], const float *line,
                          const yf_columns *columns, ptrdiff_t start, ptrdiff_t count)
 {
     const yf_columns k = *columns;
-    const float *weights = k.weights + yf_weight_index(&k, start, 0);
+    const float *const *weights = k.weights + start / YF_GROUP;
     const __m256i order = piece == YF_PAIR ? _mm256_setr_epi32(0, 1, 4, 5, 2, 3, 6, 7)
                                            : _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7);
     float *first = out[0], *second = k.channels == 2 ? out[1] : NULL;
-    for (ptrdiff_t x = 0; x < count; x += YF_GROUP, weights += YF_GROUP * piece * pieces) {
+    for (ptrdiff_t x = 0; x < count; x += YF_GROUP, weights++) {
         __m256 sums[4];
         if (piece == YF_PAIR) {
-            sum_close_pairs(sums, pieces, line, k.pairs + start + x, k.descends ? 3 : 0, weights);
+            sum_close_pairs(sums, pieces, line, k.pairs + start + x, k.descends ? 3 : 0, *weights);
         } else {
-            sum_quads(sums, pieces, YF_QUAD, line, k.first + start + x, weights);
+            sum_quads(sums, pieces, YF_QUAD, line, k.first + start + x, *weights);
             sums[0] = fold(sums[0], sums[1]);
             sums[1] = fold(sums[2], sums[3]);
         }
@@ -79,12 +82,12 @@ YF_INLINE void filter_pixels_as(ptrdiff_t pieces, float *const out[4], const flo
                                 const yf_columns *columns, ptrdiff_t start, ptrdiff_t count)
 {
     const yf_columns k = *columns;
-    const float *weights = k.weights + yf_weight_index(&k, start, 0);
+    const float *const *weights = k.weights + start / YF_GROUP;
     const __m256i order = _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7);
     float *const rows[4] = {out[0], out[1], out[2], out[3]};
-    for (ptrdiff_t x = 0; x < count; x += YF_GROUP, weights += pieces * YF_GROUP * YF_QUAD) {
+    for (ptrdiff_t x = 0; x < count; x += YF_GROUP, weights++) {
         __m256 sums[4];
-        sum_quads(sums, pieces, k.channels, line, k.first + start + x, weights);
+        sum_quads(sums, pieces, k.channels, line, k.first + start + x, *weights);
         transpose_within_lanes(sums);
         for (ptrdiff_t i = 0; i < 4; i++)
             if (rows[i])

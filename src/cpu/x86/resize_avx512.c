@@ -89,18 +89,20 @@ YF_INLINE void filter_pairs(ptrdiff_t pieces, float *const out[4], const float *
     const ptrdiff_t lowest = k.descends ? YF_GROUP - 1 : 0;
     float *first = out[0], *second = k.channels == 2 ? out[1] : NULL;
     for (ptrdiff_t x = 0; x < count; x = next_block(x, LANES, count)) {
-        __m512 sums[2] = {0};
+        const float *const *weights = k.weights + (size_t)(start + x) / YF_GROUP, *windows[2];
+        __m512i places[2];
         for (ptrdiff_t half = 0; half < 2; half++) {
             const ptrdiff_t group = start + x + half * YF_GROUP;
-            const float *weights = k.weights + group * pieces * YF_PAIR;
             const int32_t window = k.pairs[group + lowest][0];
-            const __m512i places =
-                _mm512_sub_epi32(load64(k.pairs + group), _mm512_set1_epi32(window));
-            for (ptrdiff_t tap = 0; tap < pieces * YF_PAIR; tap += YF_PAIR)
-                sums[half] = _mm512_fmadd_ps(
-                    _mm512_permutexvar_ps(places, _mm512_loadu_ps(line + window + tap)),
-                    _mm512_load_ps(weights + tap * YF_GROUP), sums[half]);
+            windows[half] = line + window;
+            places[half] = _mm512_sub_epi32(load64(k.pairs + group), _mm512_set1_epi32(window));
         }
+        __m512 sums[2] = {0};
+        for (ptrdiff_t tap = 0; tap < pieces * YF_PAIR; tap += YF_PAIR)
+            for (ptrdiff_t half = 0; half < 2; half++)
+                sums[half] = _mm512_fmadd_ps(
+                    _mm512_permutexvar_ps(places[half], _mm512_loadu_ps(windows[half] + tap)),
+                    _mm512_load_ps(weights[half] + tap * YF_GROUP), sums[half]);
         const __m512 even = _mm512_permutex2var_ps(sums[0], counting(0, 2), sums[1]);
         const __m512 odd = _mm512_permutex2var_ps(sums[0], counting(1, 2), sums[1]);
         if (second)
