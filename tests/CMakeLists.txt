@@ -19,7 +19,7 @@ endfunction()
 
 # Stands for tests that could not be built.
 function(yf_add_skipped_test name reason)
-  yf_add_test_command(${name} sh -c "echo '${reason}' && exit 77")
+  yf_add_test_command(${name} sh -c [[echo "$0" && exit 77]] "${reason}")
 endfunction()
 
 # Builds a cmocka program as above, and registers it.
