@@ -76,11 +76,24 @@ static void doubled_chroma_crosses_runs(NO_STATE)
     assert_true(resized > JOBS * 3 / 4);
 }
 
+/* The widest vectors serve only long runs, and end them under a mask. */
+static void long_runs_end_anywhere(NO_STATE)
+{
+    static const yf_format formats[] = {
+        YF_FORMAT_RGB24,       YF_FORMAT_BGRA,         YF_FORMAT_ARGB,       YF_FORMAT_RGB_CHW_U8,
+        YF_FORMAT_RGB_CHW_F16, YF_FORMAT_RGB_CHW_BF16, YF_FORMAT_RGB_CHW_F32};
+    for (int i = 0; i < 16 * (int)COUNT(formats); i++) {
+        yf_job job = job_between(YF_FORMAT_YUV444P, formats[i / 16], 320 + i % 16, 2);
+        assert_true(check(job, "/resize:"));
+    }
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         TEST(quarter_turns_cross_bands),
         TEST(doubled_chroma_crosses_runs),
+        TEST(long_runs_end_anywhere),
     };
     return RUN_ON_DEVICE(tests, argc, argv);
 }

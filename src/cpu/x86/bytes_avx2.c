@@ -63,8 +63,8 @@ static void store(uint8_t *dst, const yf_packing *packing, const yf_values *valu
         store_bytes_as(4, dst, packing, values, count);
 }
 
-static void store_picture(uint8_t *const rows[3], float *const samples[3], const yf_coloring *how,
-                          ptrdiff_t count)
+void yf_store_picture_avx2(uint8_t *const rows[3], float *const samples[3], const yf_coloring *how,
+                           ptrdiff_t count)
 {
     if (count < BLOCK) {
         yf_float_rows_c.store_picture(rows, samples, how, count);
@@ -90,5 +90,5 @@ static void store_picture(uint8_t *const rows[3], float *const samples[3], const
 void yf_install_bytes_avx2(yf_rows *rows)
 {
     rows->floats.store = store;
-    rows->floats.store_picture = store_picture;
+    rows->floats.store_picture = yf_store_picture_avx2;
 }

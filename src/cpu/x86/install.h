@@ -26,5 +26,6 @@ void yf_store_avx2(uint8_t *dst, const yf_packing *packing, const yf_values *val
 void yf_blend_avx2(float *out, const yf_blend *rows, ptrdiff_t count);
 void yf_filter_avx2(float *const out[4], const float *line, const yf_columns *columns,
                     ptrdiff_t start, ptrdiff_t count);
+yf_store_colors yf_store_tensor_avx2, yf_store_picture_avx2;
 
 #endif

@@ -180,8 +180,8 @@ YF_INLINE void store_tensor_as(int32_t type, uint8_t *const planes[3], float *co
     }
 }
 
-static void store_tensor(uint8_t *const dst[3], float *const samples[3], const yf_coloring *how,
-                         ptrdiff_t count)
+void yf_store_tensor_avx2(uint8_t *const dst[3], float *const samples[3], const yf_coloring *how,
+                          ptrdiff_t count)
 {
     if (count < YF_GROUP)
         yf_float_rows_c.store_tensor(dst, samples, how, count);
@@ -193,4 +193,4 @@ static void store_tensor(uint8_t *const dst[3], float *const samples[3], const y
         store_tensor_as(YF_BF16, dst, samples, how, count);
 }
 
-void yf_install_store_avx2(yf_rows *rows) { rows->floats.store_tensor = store_tensor; }
+void yf_install_store_avx2(yf_rows *rows) { rows->floats.store_tensor = yf_store_tensor_avx2; }

@@ -1,6 +1,9 @@
 /* Shading and storing tensors and pictures. A row's last vector is stored under a mask. */
 #include "cpu/x86/avx512.h"
 
+/* Wide vectors slow the code around them, such as a warp's, by more than a short run gains. */
+enum { SHORTEST_RUN = 256 };
+
 /* The first `count` bytes of a vector, or all of it. */
 YF_INLINE void store_first(uint8_t *dst, __m512i v, ptrdiff_t count)
 {
@@ -47,7 +50,9 @@ YF_INLINE void store_tensor_as(int32_t type, uint8_t *const planes[3], float *co
 static void store_tensor(uint8_t *const dst[3], float *const samples[3], const yf_coloring *how,
                          ptrdiff_t count)
 {
-    if (how->type == YF_F32)
+    if (count < SHORTEST_RUN)
+        yf_store_tensor_avx2(dst, samples, how, count);
+    else if (how->type == YF_F32)
         store_tensor_as(YF_F32, dst, samples, *how, count);
     else if (how->type == YF_F16)
         store_tensor_as(YF_F16, dst, samples, *how, count);
@@ -63,7 +68,8 @@ YF_INLINE __m512i order_for(int32_t layout)
     for (int32_t i = 0; i < 64; i++) {
         const int32_t step = layout == YF_RGB_PACKED ? 3 : 4;
         const int32_t pixel = layout == YF_RGB_PLANES ? i % LANES : i / step;
-        const int32_t channel = layout == YF_RGB_PLANES ? i / LANES : (i - (layout == YF_ALPHA_THEN_RGB) + step) % step;
+        const int32_t channel =
+            layout == YF_RGB_PLANES ? i / LANES : (i - (layout == YF_ALPHA_THEN_RGB) + step) % step;
         places[i] = (uint8_t)(pixel / 4 * 16 + channel * 4 + pixel % 4);
     }
     return load64(places);
@@ -100,7 +106,9 @@ YF_INLINE void store_picture_as(int32_t layout, uint8_t *const rows[3], float *c
 static void store_picture(uint8_t *const dst[3], float *const samples[3], const yf_coloring *how,
                           ptrdiff_t count)
 {
-    if (how->layout == YF_RGB_PLANES)
+    if (count < SHORTEST_RUN)
+        yf_store_picture_avx2(dst, samples, how, count);
+    else if (how->layout == YF_RGB_PLANES)
         store_picture_as(YF_RGB_PLANES, dst, samples, how, count);
     else if (how->layout == YF_RGB_PACKED)
         store_picture_as(YF_RGB_PACKED, dst, samples, how, count);
