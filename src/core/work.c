@@ -62,12 +62,27 @@ static yf_status plan_recipe(yf_work *work, const yf_items *items, yf_recipe *re
                              yf_error *error)
 {
     yf_batch *pixels = &work->pixels.batch, *edges = &work->edges.batch;
-    YF_TRY(yf_check_job(&recipe->job, error));
+    yf_memo *memo = &work->memo;
+    const bool is_known =
+        !items && memo->count && same_bytes(&memo->job, &recipe->job, sizeof memo->job);
+    if (!is_known)
+        YF_TRY(yf_check_job(&recipe->job, error));
     YF_TRY(make_room(&work->pixels, YF_MAX_PASSES, 0, error));
     YF_TRY(make_room(&work->edges, YF_MAX_EDGE_PASSES, 0, error));
     yf_framing *framings = &pixels->framings[pixels->pass_count];
     recipe->first_pass = pixels->pass_count;
-    recipe->passes = yf_plan(&recipe->job, items, &pixels->passes[pixels->pass_count], framings);
+    yf_pass *passes = &pixels->passes[pixels->pass_count];
+    if (items) {
+        recipe->passes = yf_plan(&recipe->job, items, passes, framings);
+    } else {
+        if (!is_known) {
+            memo->job = recipe->job;
+            memo->count = yf_plan(&recipe->job, NULL, memo->passes, memo->framings);
+        }
+        recipe->passes = memo->count;
+        memcpy(passes, memo->passes, (size_t)memo->count * sizeof *passes);
+        memcpy(framings, memo->framings, (size_t)memo->count * sizeof *framings);
+    }
     pixels->pass_count += (size_t)recipe->passes;
     recipe->first_edge = edges->pass_count;
     recipe->edges = yf_plan_edges(&recipe->job, &edges->passes[edges->pass_count]);

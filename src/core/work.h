@@ -3,6 +3,7 @@
 #define YF_WORK_H
 
 #include "core/backend.h"
+#include "plan/planner.h"
 
 enum { YF_RECIPES = 8 };
 
@@ -19,9 +20,18 @@ typedef struct yf_recipe {
     int passes, edges;
 } yf_recipe;
 
+/* The latest plan, which outlives its call: a stream of frames asks for the same one each time. */
+typedef struct yf_memo {
+    yf_job job;
+    int count; /* of passes; 0 at first */
+    yf_pass passes[YF_MAX_PASSES];
+    yf_framing framings[YF_MAX_PASSES];
+} yf_memo;
+
 typedef struct yf_work {
     yf_growing_batch pixels, edges; /* run in this order */
-    yf_recipe recipes[YF_RECIPES];  /* the latest ones, in a ring */
+    yf_memo memo;
+    yf_recipe recipes[YF_RECIPES]; /* the latest ones, in a ring */
     size_t recipe_count, job_count;
     struct yf_work *next; /* among the context's idle ones */
 } yf_work;

@@ -162,6 +162,19 @@ static bool copies(const yf_pass *pass, int module, bool items)
     return same;
 }
 
+static bool is_usual(const yf_pass *pass, int module)
+{
+    const yf_axis *chroma = pass->axis[1];
+    if (pass->transfer || !pass->clip || pass->src.slots != YF_SLOTS_COLOR ||
+        !is_subsampled(&chroma[0]) || !is_subsampled(&chroma[1]))
+        return false;
+    if (module == YF_MODULE_sample8)
+        return pass->mapping == YF_AFFINE && pass->filter == YF_LINEAR;
+    const bool is_centered = chroma[0].step != YF_ONE && chroma[0].origin % YF_ONE != 0;
+    return module == YF_MODULE_convert8 && !is_centered &&
+           (pass->dst.type != YF_U8 || yf_makes_plain_bytes(pass));
+}
+
 /* The alignment that the source of a plain pass needs; 0 if the pass cannot be plain. */
 static int plain_src_alignment(const yf_pass *pass, int module, bool halved)
 {
@@ -178,17 +191,9 @@ static int plain_src_alignment(const yf_pass *pass, int module, bool halved)
     if (pass->average[0] || !is_semi_planar(&pass->src) ||
         pass->src.slots != (pass->dst.slots & YF_SLOTS_COLOR))
         return 0;
-    const yf_axis *chroma = pass->axis[1];
-    if (module == YF_MODULE_sample8 &&
-        (pass->mapping != YF_AFFINE || pass->filter != YF_LINEAR || !pass->clip ||
-         !is_subsampled(&chroma[0]) || !is_subsampled(&chroma[1])))
-        return 0;
-    if (module != YF_MODULE_convert8)
-        return halved ? 16 : 2 * bytes;
-    const bool is_centered = chroma[0].step != YF_ONE && chroma[0].origin % YF_ONE != 0;
-    if (pass->dst.type == YF_U8 && !yf_makes_plain_bytes(pass))
-        return 0;
-    return starts_a_quad && !is_centered && is_subsampled(&chroma[1]) ? 4 * bytes : 0;
+    if (module == YF_MODULE_convert8)
+        return starts_a_quad && is_usual(pass, module) ? 4 * bytes : 0;
+    return module == YF_MODULE_sample8 && !is_usual(pass, module) ? 0 : halved ? 16 : 2 * bytes;
 }
 
 static uint64_t all_bits(const uint64_t values[3]) { return values[0] | values[1] | values[2]; }
@@ -217,7 +222,8 @@ yf_choice yf_choose(const yf_pass *pass, bool items)
                          pass->axis[1][0].shift && pass->axis[1][1].shift;
     const yf_variant fast =
         (yf_variant)((module + bytes / 2) * YF_TRAITS + dst->type + channels * YF_TRAIT_CHANNEL +
-                     repeats * YF_TRAIT_REPEAT + halved * YF_TRAIT_HALVE);
+                     repeats * YF_TRAIT_REPEAT + halved * YF_TRAIT_HALVE +
+                     is_usual(pass, module) * YF_TRAIT_USUAL);
     if (copies(pass, module, items))
         return (yf_choice){YF_MODULE_copy * YF_TRAITS,
                            fast,

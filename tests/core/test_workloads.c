@@ -117,12 +117,56 @@ static void unchanged_planes_are_copied(NO_STATE)
     }
 }
 
+/* A GPU samples a copy of what a tile reads, in parts that shrink as the step grows, and at last
+ * the frame itself. Each warp here leaves the frame somewhere. */
+static void warps_match_at_every_step(NO_STATE)
+{
+    static const double steps[] = {0.4, 1.5, 2.4, 3.3, 5, 9};
+    static const yf_format pairs[][2] = {{YF_FORMAT_NV12, YF_FORMAT_RGB_CHW_F16},
+                                         {YF_FORMAT_P010, YF_FORMAT_P010},
+                                         {YF_FORMAT_RGBA, YF_FORMAT_BGRA}};
+    for (size_t i = 0; i < 4 * COUNT(steps) * COUNT(pairs); i++, free_blocks()) {
+        const size_t kind = i % 4, pair = i / 4 % COUNT(pairs);
+        const double step = steps[i / 4 / COUNT(pairs)], c = 0.8 * step, s = 0.6 * step;
+        const yf_job warp = {
+            .warp = {{c, -s, 100 * step, s, c, -9, kind == 3 ? 4e-4 : 0, 0, 1}, YF_DST_TO_SRC},
+            .filter = kind == 2 ? YF_FILTER_CUBIC : YF_FILTER_LINEAR};
+        const frame src = {pairs[pair][0], (int)(200 * step), (int)(220 * step)};
+        const frame dst = {pairs[pair][1], 248 - (int)kind, 128 - (int)kind};
+        const image_layout layout = kind % 2 ? word_aligned : as_packed;
+        const yf_job job = allocated(&(workload){"", &src, &dst, &warp}, layout, layout);
+        if (on_gpu())
+            assert_contains(explain(&job), "/sample");
+        convert(job);
+    }
+}
+
+static void common_jobs_avoid_the_general_gpu_kernels(NO_STATE)
+{
+    static const frame gray = {YF_FORMAT_GRAY, 1920, 1080}, full = {YF_FORMAT_YUV444P, 1920, 1080};
+    static const frame small = {YF_FORMAT_NV12, 1280, 720};
+    static const workload common[] = {
+        {"gray to RGB", &gray, &rgb, &plain, .gpu_class = "gather"},
+        {"gray to a tensor", &gray, &f16_224, &imagenet, .gpu_class = "separable"},
+        {"4:4:4 to 4:2:0", &full, &hd, &plain, .gpu_class = "encode"},
+        {"a screen to an encoder", &rgba, &small, &plain, .gpu_class = "separable"},
+    };
+    if (!on_gpu())
+        skip();
+    for (size_t i = 0; i < COUNT(common); i++, free_blocks()) {
+        assert_kernel(&common[i], misaligned, misaligned);
+        convert(allocated(&common[i], misaligned, misaligned));
+    }
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         TEST(workloads_match_the_reference),
         TEST(workloads_take_their_fast_paths),
         TEST(unchanged_planes_are_copied),
+        TEST(warps_match_at_every_step),
+        TEST(common_jobs_avoid_the_general_gpu_kernels),
     };
     return RUN_ON_DEVICE(tests, argc, argv);
 }

@@ -59,11 +59,11 @@ YF_INLINE uint32_t yf_float_to_bits(float v) { return __builtin_bit_cast(uint32_
 YF_INLINE float yf_bits_to_float(uint32_t v) { return __builtin_bit_cast(float, v); }
 #endif
 
-/* cuda/ptx.c writes the traits over the last two digits before it loads the module. */
+/* cuda/ptx.c writes the traits over the last three digits before it loads the module. */
 YF_INLINE __attribute__((const)) uint32_t yf_traits(void)
 {
     uint32_t traits;
-    asm("and.b32 %0,0x7ea17500,255;" : "=r"(traits));
+    asm("and.b32 %0,0x7ea17000,511;" : "=r"(traits));
     return traits;
 }
 

@@ -16,7 +16,7 @@ enum { YF_CU_DEDICATED = 1, YF_CU_ARRAY_SURFACE = 2, YF_CU_ARRAY_COLOR_ATTACHMEN
 enum { YF_CU_POINTER_MEMORY_TYPE = 2, YF_CU_POINTER_DEVICE_ORDINAL = 9 };
 
 /* In the PTX, this and two more hexadecimal digits are the traits: see dialect.h. */
-#define YF_TRAITS_MARK "0x7ea175"
+#define YF_TRAITS_MARK "0x7ea17"
 
 #ifdef _WIN32
 #define YF_CUDA_WINDOWS_FUNCTIONS(X) X(cuDeviceGetLuid, yf_cuDeviceGetLuid)

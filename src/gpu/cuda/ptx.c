@@ -98,8 +98,8 @@ yf_status yf_make_ptx(const yf_driver *driver, yf_variant variant, int surfaces,
     add_module(&(text){*ptx, .capacity = size.length + 1}, modules[variant / YF_TRAITS], surfaces);
     for (char *at = *ptx; (at = strstr(at, YF_TRAITS_MARK));) {
         at += strlen(YF_TRAITS_MARK);
-        at[0] = "0123456789abcdef"[variant / 16 % 16];
-        at[1] = "0123456789abcdef"[variant % 16];
+        for (int shift = 8; shift >= 0; shift -= 4)
+            *at++ = "0123456789abcdef"[variant % YF_TRAITS >> shift & 15];
     }
     return YF_OK;
 }

@@ -1,6 +1,6 @@
 /* The addresses by which kernels reach a CUDA surface, which has none of its own. From the top: a
- * mark, the surface object, the row, and the byte in the row. So
- * the host and the kernels compute with them as with any other. */
+ * mark, the surface object, the row, and the byte in the row. So the host and the kernels compute
+ * with them as with any other. */
 #ifndef YF_CUDA_TEXELS_H
 #define YF_CUDA_TEXELS_H
 

@@ -23,15 +23,15 @@ YF_INLINE leaning leaning_of(YF_LOCAL const yf_axis *axis)
     return lean;
 }
 
-/* A plain source is 4:2:0, and not centred across. */
+/* A usual source is 4:2:0, and not centred across. */
 YF_INLINE bool is_420(YF_LOCAL const yf_pass *pass)
 {
-    return yf_is_plain() || pass->axis[1][1].shift || pass->axis[1][1].step != YF_ONE;
+    return yf_is_usual() || pass->axis[1][1].shift || pass->axis[1][1].step != YF_ONE;
 }
 
 YF_INLINE bool leans_left(YF_LOCAL const yf_pass *pass)
 {
-    return !yf_is_plain() && !yf_repeats() && leaning_of(&pass->axis[1][0]).even != 0.0F;
+    return !yf_is_usual() && !yf_repeats() && leaning_of(&pass->axis[1][0]).even != 0.0F;
 }
 
 YF_INLINE int32_t within(YF_LOCAL const yf_axis *axis, int32_t sample)
@@ -167,7 +167,7 @@ YF_INLINE void chroma_of_row(const patch *in, int r, int c, float blend, leaning
 YF_INLINE yf_palette palette_of(YF_LOCAL const yf_pass *pass)
 {
     yf_palette palette = yf_quad_palette(pass);
-    palette.clip = yf_dst_type() != YF_U8 || !(yf_is_plain() || yf_makes_plain_bytes(pass));
+    palette.clip = yf_dst_type() != YF_U8 || !(yf_is_usual() || yf_makes_plain_bytes(pass));
     YF_UNROLLED (i, 12)
         palette.decode[i / 4][i % 4] *= palette.clip ? 1.0F : 255.0F;
     return palette;

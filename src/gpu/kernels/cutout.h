@@ -86,45 +86,57 @@ YF_INLINE yf_column yf_column_of(YF_LOCAL const yf_cutout *cutout, int32_t t)
     return column;
 }
 
-/* Where the column's piece of a row begins, from the first byte that is wanted. */
-YF_INLINE int32_t yf_piece_byte(const yf_column *column, int32_t row)
+YF_INLINE uint64_t yf_piece_address(const yf_column *column, int32_t row)
 {
-    return 16 * column->index - ((column->pane.place + row * column->pane.spacing) & 15);
+    const yf_pane *pane = &column->pane;
+    return yf_advance(pane->start, row * pane->pitch + 16 * column->index, 1) & ~(uint64_t)15;
 }
 
-/* The share of thread `t` in making the copy. Pieces that the frame's sides cut go byte by byte. */
+YF_INLINE int32_t yf_piece_place(const yf_column *column, int32_t row)
+{
+    return ((column->pane.place + row * column->pane.spacing) >> 4) + column->index;
+}
+
+/* For a column that the frame's sides may cut. */
+YF_INLINE void yf_copy_carefully(const yf_column *column, YF_LOCAL yf_piece *copy)
+{
+    const yf_pane *pane = &column->pane;
+    YF_NO_UNROLL
+    for (int32_t row = column->row; row < pane->rows; row += pane->rows_at_once) {
+        const int32_t byte = 16 * column->index - ((pane->place + row * pane->spacing) & 15);
+        const uint64_t address = yf_piece_address(column, row);
+        if (byte >= pane->bytes)
+            continue;
+        yf_piece piece = {{0}};
+        YF_UNROLLED (b, 16)
+            piece.words[b / 4] |=
+                yf_load_if(byte + b >= pane->low && byte + b < pane->high, address + (uint32_t)b, 1)
+                << 8 * (b % 4);
+        copy[yf_piece_place(column, row)] = piece;
+    }
+}
+
+/* The share of thread `t` in making the copy. */
 YF_INLINE void yf_make_cutout(YF_LOCAL const yf_cutout *cutout, int32_t t, YF_LOCAL yf_piece *copy)
 {
-    enum { AT_ONCE = 6 };
+    enum { AT_ONCE = 8 };
     const yf_column column = yf_column_of(cutout, t);
     const yf_pane pane = column.pane;
-    const int32_t whole_end = yf_min(pane.bytes, pane.high - 15);
+    const bool slips = pane.pitch & 15;
+    const int32_t byte = 16 * column.index - (slips ? 15 : pane.place & 15);
+    if (byte < pane.low || byte + (slips ? 31 : 16) > pane.high) {
+        yf_copy_carefully(&column, copy);
+        return;
+    }
     YF_NO_UNROLL
     for (int32_t top = column.row; top < pane.rows; top += AT_ONCE * pane.rows_at_once) {
-        yf_piece pieces[AT_ONCE] = {{{0}}};
-        int32_t places[AT_ONCE];
-        YF_UNROLLED (i, AT_ONCE) {
-            const int32_t row = top + i * pane.rows_at_once, byte = yf_piece_byte(&column, row);
-            const bool is_whole = (row < pane.rows) & (byte >= pane.low) & (byte < whole_end);
-            places[i] = is_whole ? pane.place + row * pane.spacing + byte : -1;
-            if (is_whole)
-                yf_load(yf_advance(pane.start, row * pane.pitch + byte, 1), 16, pieces[i].words);
-        }
+        yf_piece pieces[AT_ONCE];
         YF_UNROLLED (i, AT_ONCE)
-            if (places[i] >= 0)
-                copy[places[i] >> 4] = pieces[i];
-    }
-    if (16 * column.index - 15 >= pane.low && 16 * column.index + 16 <= pane.high)
-        return;
-    YF_NO_UNROLL
-    for (int32_t row = column.row; row < pane.rows; row += pane.rows_at_once) {
-        const int32_t byte = yf_piece_byte(&column, row);
-        if (byte >= pane.low && byte < whole_end)
-            continue;
-        YF_NO_UNROLL
-        for (int32_t b = yf_max(byte, 0); b < yf_min(byte + 16, pane.bytes); b++)
-            ((YF_LOCAL uint8_t *)copy)[pane.place + row * pane.spacing + b] =
-                (uint8_t)yf_load_one(yf_advance(pane.start, row * pane.pitch + b, 1), 1);
+            yf_load(yf_piece_address(&column, yf_min(top + i * pane.rows_at_once, pane.rows - 1)),
+                    16, pieces[i].words);
+        YF_UNROLLED (i, AT_ONCE)
+            if (top + i * pane.rows_at_once < pane.rows)
+                copy[yf_piece_place(&column, top + i * pane.rows_at_once)] = pieces[i];
     }
 }
 

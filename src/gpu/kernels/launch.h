@@ -11,19 +11,24 @@
  * planes, 2 for chroma pairs, 3 for packed RGB and 4 for a 32-bit pixel. With 0, a general
  * kernel stores each sample by itself.
  *
- * YF_PLAIN promises what decoders and tensors nearly always are: YUV is SDR and has interleaved
- * chroma, nothing is transposed, rows on both sides are aligned to a quad, and the width is a
- * multiple of 4. Without it a kernel finds these things out as it goes. */
+ * YF_TRAIT_PLAIN promises what decoders and tensors nearly always are: YUV is SDR and has
+ * interleaved chroma, nothing is transposed, rows on both sides are aligned to a quad, and the
+ * width is a multiple of 4. Without it a kernel finds these things out as it goes.
+ *
+ * YF_TRAIT_USUAL is the part of that which does not depend on the layout, for convert and sample:
+ * SDR 4:2:0 to RGB. convert then has chroma that is not centred across, and bytes that are not
+ * normalised; sample has a linear affine warp. */
 enum {
     YF_TRAIT_TYPE = 7,
     YF_TRAIT_CHANNEL = 8, /* times 1 to 4 */
     YF_TRAIT_REPEAT = 64, /* 4:2:0 chroma is repeated; for convert and sample */
     YF_TRAIT_HALVE = 64,  /* for a plain plane: the taps of a quad are eight samples in a row */
     YF_TRAIT_PLAIN = 128,
-    YF_TRAITS = 256,
+    YF_TRAIT_USUAL = 256,
+    YF_TRAITS = 512,
 };
 
-/* SDR, from 0 to 255. A plain convert kernel with a u8 destination counts on it. */
+/* SDR, from 0 to 255. A usual convert kernel with a u8 destination counts on it. */
 YF_INLINE bool yf_makes_plain_bytes(YF_LOCAL const yf_pass *pass)
 {
     bool plain = !pass->transfer;

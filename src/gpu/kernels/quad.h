@@ -12,8 +12,9 @@ typedef struct yf_quad {
 YF_INLINE yf_palette yf_quad_palette(YF_LOCAL const yf_pass *pass)
 {
     yf_palette palette = yf_palette_of(pass);
-    palette.is_hdr &= YF_IN != 1 && !yf_is_plain(); /* a general kernel takes the 8-bit kind */
-    palette.clip |= yf_is_plain();
+    const bool is_sdr_yuv = yf_is_plain() || yf_is_usual();
+    palette.is_hdr &= YF_IN != 1 && !is_sdr_yuv; /* a general kernel takes the 8-bit kind */
+    palette.clip |= is_sdr_yuv;
     if (yf_dst_type() == YF_I8) {
         YF_UNROLLED (s, 3)
             palette.bias[s] += (float)yf_sign_bias(YF_I8);

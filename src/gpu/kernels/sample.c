@@ -5,7 +5,7 @@
 #include "gpu/kernels/quad.h"
 #include "gpu/kernels/spread.h"
 
-/* Each half of the tile is one part, or else its four quarters, which follow it. */
+/* Each half of the tile is one part or, if its cutout is too large, the four that follow it. */
 enum { PARTS_A_HALF = 5, PARTS = 2 * PARTS_A_HALF };
 
 typedef struct __attribute__((aligned(16))) tile_part {
@@ -14,6 +14,7 @@ typedef struct __attribute__((aligned(16))) tile_part {
     int64_t corner[2];
     yf_cutout cutout;
     bool is_inside; /* it is all picture, and all its taps exist */
+    bool is_pad;    /* none do */
 } tile_part;
 
 typedef struct workspace {
@@ -30,24 +31,19 @@ typedef struct way {
 
 YF_INLINE bool is_affine(YF_LOCAL const yf_pass *pass)
 {
-    return yf_is_plain() || pass->mapping == YF_AFFINE;
+    return yf_is_usual() || pass->mapping == YF_AFFINE;
 }
 
 YF_INLINE int32_t filter_of(YF_LOCAL const yf_pass *pass)
 {
-    return yf_is_plain() ? (int32_t)YF_LINEAR : pass->filter;
+    return yf_is_usual() ? (int32_t)YF_LINEAR : pass->filter;
 }
 
 YF_INLINE bool reads(YF_LOCAL const yf_pass *pass, int slot)
 {
     if (slot == 3 && yf_dst_channels() != 4)
         return false;
-    return yf_is_plain() ? slot < 3 : pass->src.slots >> slot & 1;
-}
-
-YF_INLINE int32_t middle_of(int32_t x0, int32_t x1)
-{
-    return yf_min(x0 + (x1 - x0 + 7) / 8 * 4, x1);
+    return yf_is_usual() ? slot < 3 : pass->src.slots >> slot & 1;
 }
 
 YF_INLINE yf_region pixels_of(YF_LOCAL const yf_block *block, int32_t index)
@@ -55,11 +51,11 @@ YF_INLINE yf_region pixels_of(YF_LOCAL const yf_block *block, int32_t index)
     yf_region r = {block->x, block->y,
                    yf_min(block->x + block->plan.tiling.width, block->plan.pass.width),
                    yf_min(block->y + block->plan.tiling.height, block->plan.pass.height)};
-    int32_t x = r.x1 - r.x0 > YF_SAMPLE_PART ? middle_of(r.x0, r.x1) : r.x1;
+    int32_t x = yf_min(r.x0 + YF_SAMPLE_PART, r.x1);
     r.x0 = index < PARTS_A_HALF ? r.x0 : x;
     r.x1 = index < PARTS_A_HALF ? x : r.x1;
     const int32_t quarter = index % PARTS_A_HALF - 1, y = (r.y0 + r.y1 + 1) / 2;
-    x = middle_of(r.x0, r.x1);
+    x = yf_min(r.x0 + YF_SAMPLE_PART / 2, r.x1);
     const yf_region within = {quarter & 1 ? x : r.x0, quarter & 2 ? y : r.y0,
                               quarter & 1 ? r.x1 : x, quarter & 2 ? r.y1 : y};
     return quarter < 0 ? r : within;
@@ -97,7 +93,7 @@ YF_INLINE void plan_part(YF_LOCAL const yf_block *block, yf_region pixels, YF_LO
     bool is_inside = (pixels.x0 >= pass->picture.x0) & (pixels.y0 >= pass->picture.y0) &
                      (pixels.x1 <= pass->picture.x1) & (pixels.y1 <= pass->picture.y1) &
                      (reach == 1);
-    bool is_small = true;
+    bool is_small = true, is_outside = false;
     YF_UNROLLED (a, 2) {
         if (is_affine(pass)) {
             const int64_t corner = yf_place(pass, true, a, pixels.x0, pixels.y0);
@@ -109,6 +105,7 @@ YF_INLINE void plan_part(YF_LOCAL const yf_block *block, yf_region pixels, YF_LO
         is_small &= (low[a] > -(1 << 20)) & (high[a] < 1 << 20);
         is_inside &=
             (low[a] > 1) & (high[a] < last - 3) & (pass->axis[1][a].shift == (int32_t)yf_repeats());
+        is_outside |= (high[a] < -4) | (low[a] > last + 3);
         low[a] = yf_clamp(low[a] - 1, 0, last); /* with a margin for rounding */
         high[a] = yf_clamp(high[a] + 1, 0, last);
         is_small &= high[a] - low[a] < 4096;
@@ -123,7 +120,10 @@ YF_INLINE void plan_part(YF_LOCAL const yf_block *block, yf_region pixels, YF_LO
         samples[grid] = box;
     }
     part->is_inside = is_inside;
-    if (is_small)
+    part->is_pad =
+        (is_outside && is_small && !pass->replicate) ||
+        !yf_meets_picture(pass, pixels.x0, pixels.y0, pixels.x1 - pixels.x0, pixels.y1 - pixels.y0);
+    if (is_small && !part->is_pad)
         yf_plan_cutout(block, samples, &part->cutout);
     else
         part->cutout.size = 0x7fffffff;
@@ -151,7 +151,7 @@ YF_INLINE footing footing_at(YF_LOCAL const yf_pass *pass, int a, bool inside, i
         else if ((uint32_t)tap >= (uint32_t)luma->last)
             position = tap < 0 ? 0 : luma->last * YF_ONE;
     }
-    const bool is_halved = yf_is_plain() ? !yf_repeats() : chroma->step != YF_ONE;
+    const bool is_halved = yf_is_usual() ? !yf_repeats() : chroma->step != YF_ONE;
     const int64_t chroma_position = chroma->origin + (position >> is_halved);
     if (!inside) {
         at.grid[0] = yf_two_taps_at(luma, position);
@@ -306,7 +306,10 @@ YF_INLINE void make_quad(YF_LOCAL const yf_block *block, way how, yf_spot spot, 
     const way pairs = {how.part, how.copy, true, true, true};
     const way copied = {how.part, how.copy, true, true}, direct = {how.part, how.copy, false, true};
     if (!how.is_inside) {
-        make_anywhere(block, how, spot, quad);
+        if (how.part->is_pad)
+            yf_pad_quad(&block->plan.pass, 15, quad);
+        else
+            make_anywhere(block, how, spot, quad);
         return;
     }
     if (!how.is_copied)
