@@ -171,6 +171,7 @@ def as_codes(result: torch.Tensor, size: Size) -> torch.Tensor:
 def measure(name: str, source: Size, size: Size, settings: yuvfuse.Settings) -> dict[str, Any]:
     shape = FRAMES, source[1] * 3 // 2, source[0]
     frames = torch.randint(96, 160, shape, dtype=torch.uint8, device="cuda")
+    frames[:, source[1] :] = 140  # peers differ in how they interpolate chroma
 
     def convert() -> torch.Tensor:
         frame = yuvfuse.Frame(frames, "nv12", matrix="bt709", range="limited")

@@ -22,8 +22,8 @@ typedef struct yf_block {
         uint64_t address_words[6];
     };
     yf_item item;
-    bool has_frame, is_ours;                                                  /* of the item */
-    __attribute__((aligned(16))) uint32_t exchange[4 * YF_BLOCK_THREADS + 1]; /* see exchange.h */
+    bool has_frame, is_ours;                                              /* of the item */
+    __attribute__((aligned(16))) uint32_t exchange[4 * YF_BLOCK_THREADS]; /* see exchange.h */
 } yf_block;
 
 enum { YF_FETCHING_THREADS = 128 };

@@ -72,13 +72,12 @@ YF_INLINE void yf_store_as_team(yf_spot spot, YF_LOCAL const uint32_t *words, ui
     yf_lane_barrier();
     YF_UNROLLED (turn, 4) {
         const int32_t ahead = turn * spot.team;
-        if (turn < turns) {
-            const uint32_t word = yf_is_plain()
-                                      ? words[own + ahead]
-                                      : yf_pick_bytes(words[own + ahead], words[own + ahead + 1],
-                                                      0x3210 + 0x1111 * (uint32_t)lead);
-            if (own + ahead < whole)
-                yf_store(first + (uint64_t)(uint32_t)ahead * 4, 4, &word);
+        if ((turn < turns) & (own + ahead < whole)) {
+            YF_LOCAL const uint32_t *pair = words + own + ahead;
+            const uint32_t word = yf_is_plain() ? pair[0]
+                                                : yf_pick_bytes(pair[0], pair[lead != 0],
+                                                                0x3210 + 0x1111 * (uint32_t)lead);
+            yf_store(first + (uint64_t)(uint32_t)ahead * 4, 4, &word);
         }
     }
     const int32_t ends = yf_is_plain() ? 0 : bytes - 4 * whole; /* at most 6 bytes */
