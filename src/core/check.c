@@ -211,6 +211,11 @@ yf_status yf_check_job(const yf_job *job, yf_error *error)
     return check_values(job, error);
 }
 
+static uint64_t end_of(const yf_rows *rows)
+{
+    return rows->address + (uint64_t)(rows->pitch * (rows->count - 1) + rows->bytes);
+}
+
 /* Whether any byte is in both. Rows may interleave, as the halves of one picture do. */
 static bool overlap(yf_rows a, yf_rows b)
 {
@@ -223,7 +228,7 @@ static bool overlap(yf_rows a, yf_rows b)
         const uint64_t gap = b.address - a.address;
         if (gap < (uint64_t)a.bytes)
             return true;
-        if (gap >= (uint64_t)(a.pitch * (a.count - 1) + a.bytes))
+        if (b.address >= end_of(&a))
             return false;
         const int64_t passed = ((int64_t)gap - a.bytes) / a.pitch + 1; /* rows wholly below b */
         a.address += (uint64_t)(passed * a.pitch);
@@ -232,7 +237,21 @@ static bool overlap(yf_rows a, yf_rows b)
     return false;
 }
 
+yf_job_rows yf_rows_of_job(const yf_job *job)
+{
+    yf_job_rows rows;
+    for (int i = 0; i < 6; i++)
+        rows.planes[i / 3][i % 3] = yf_image_rows(i < 3 ? &job->src : &job->dst, i % 3);
+    return rows;
+}
+
 yf_status yf_check_addresses(const yf_job *job, yf_error *error)
+{
+    const yf_job_rows shapes = yf_rows_of_job(job);
+    return yf_check_addresses_like(job, &shapes, error);
+}
+
+yf_status yf_check_addresses_like(const yf_job *job, const yf_job_rows *shapes, yf_error *error)
 {
     yf_rows rows[6];
     const int src_planes = yf_format_describe(job->src.format)->planes;
@@ -244,9 +263,13 @@ yf_status yf_check_addresses(const yf_job *job, yf_error *error)
         if (!image->planes[p].data)
             return yf_reject(error, "%s.planes[%d].data is NULL, but %s has that plane",
                              is_dst ? "dst" : "src", p, yf_format_describe(image->format)->name);
-        rows[i] = yf_rows_ascending(yf_image_rows(image, p));
+        yf_rows own = shapes->planes[is_dst][p];
+        own.handle = yf_plane_handle(image, p);
+        own.address = yf_plane_address(&image->planes[p]) - (uintptr_t)own.handle;
+        rows[i] = yf_rows_ascending(own);
         for (int j = 0; is_dst && j < i; j++)
-            if (overlap(rows[i], rows[j]))
+            if (rows[i].address < end_of(&rows[j]) && rows[j].address < end_of(&rows[i]) &&
+                overlap(rows[i], rows[j]))
                 return yf_reject(
                     error, "dst.planes[%d] overlaps %s.planes[%d], but may share no byte with it",
                     p, j < src_planes ? "src" : "dst", j < src_planes ? j : j - src_planes);

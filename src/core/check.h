@@ -3,6 +3,7 @@
 #define YF_CHECK_H
 
 #include "core/error.h"
+#include "core/image.h"
 
 #include <string.h>
 
@@ -41,5 +42,13 @@ yf_status yf_check_job(const yf_job *job, yf_error *error);
 
 /* The addresses of a job that yf_check_job accepts. */
 yf_status yf_check_addresses(const yf_job *job, yf_error *error);
+
+/* The same at less cost, given the rows of a job that differs only in its addresses. */
+typedef struct yf_job_rows {
+    yf_rows planes[2][3]; /* the source's, then the destination's */
+} yf_job_rows;
+
+yf_job_rows yf_rows_of_job(const yf_job *job);
+yf_status yf_check_addresses_like(const yf_job *job, const yf_job_rows *shapes, yf_error *error);
 
 #endif

@@ -70,6 +70,7 @@ static yf_status plan_recipe(yf_work *work, const yf_items *items, yf_recipe *re
     YF_TRY(make_room(&work->pixels, YF_MAX_PASSES, 0, error));
     YF_TRY(make_room(&work->edges, YF_MAX_EDGE_PASSES, 0, error));
     yf_framing *framings = &pixels->framings[pixels->pass_count];
+    recipe->rows = yf_rows_of_job(&recipe->job);
     recipe->first_pass = pixels->pass_count;
     yf_pass *passes = &pixels->passes[pixels->pass_count];
     if (items) {
@@ -147,7 +148,7 @@ yf_status yf_work_add(yf_work *work, const yf_job *job, const yf_items *items, y
 {
     const yf_recipe *recipe;
     YF_TRY(find_recipe(work, job, items, &recipe, error));
-    YF_TRY(yf_check_addresses(job, error));
+    YF_TRY(yf_check_addresses_like(job, &recipe->rows, error));
     YF_TRY(make_room(&work->pixels, 0, (size_t)recipe->passes, error));
     yf_batch *batch = &work->pixels.batch;
     yf_task task = {.pass = recipe->first_pass, .job = work->job_count++};

@@ -3,6 +3,7 @@
 #define YF_WORK_H
 
 #include "core/backend.h"
+#include "core/check.h"
 #include "plan/planner.h"
 
 enum { YF_RECIPES = 8 };
@@ -15,6 +16,7 @@ typedef struct yf_growing_batch {
 /* A job without its addresses, and the passes that were planned for it. */
 typedef struct yf_recipe {
     yf_job job;
+    yf_job_rows rows;
     const yf_transform *box_transform;
     size_t first_pass, first_edge;
     int passes, edges;

@@ -3,8 +3,6 @@
 
 #include <string.h>
 
-#include "core/image.h"
-
 _Static_assert((int)YF_DTYPE_U32 == YF_U32 && (int)YF_DTYPE_F16 == YF_F16,
                "pass.h follows yf_dtype");
 _Static_assert((int)YF_FILTER_LANCZOS_AA == YF_LANCZOS_AA, "pass.h follows yf_filter");
@@ -146,7 +144,9 @@ static yf_surface surface_of(const yf_image *image, yf_order order, int32_t slot
         if (c.step && slots >> s & 1) {
             surface.slots |= 1 << s;
             surface.slot[s] = (yf_slot){c.plane, c.offset, c.step, c.shift};
-            surface.pitch[c.plane] = yf_image_rows(image, c.plane).pitch;
+            const int64_t pitch = image->planes[c.plane].pitch;
+            surface.pitch[c.plane] =
+                pitch ? pitch : yf_plane_row_bytes(image->format, c.plane, image->width);
         }
     }
     return surface;
