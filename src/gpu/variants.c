@@ -218,12 +218,12 @@ yf_choice yf_choose(const yf_pass *pass, bool items)
             : 4 * yf_type_bytes(dst->type) * (channels == 3 || pass->average[0] ? 1 : channels);
     const bool plain = src_alignment && pitch_bits(&pass->src) % (uint64_t)src_alignment == 0 &&
                        (pitch_bits(dst) & (uint64_t)(dst_alignment - 1)) == 0;
-    const bool repeats = (module == YF_MODULE_convert8 || module == YF_MODULE_sample8) &&
-                         pass->axis[1][0].shift && pass->axis[1][1].shift;
+    const bool usual = is_usual(pass, module);
+    const bool repeats =
+        (usual || module == YF_MODULE_sample8) && pass->axis[1][0].shift && pass->axis[1][1].shift;
     const yf_variant fast =
         (yf_variant)((module + bytes / 2) * YF_TRAITS + dst->type + channels * YF_TRAIT_CHANNEL +
-                     repeats * YF_TRAIT_REPEAT + halved * YF_TRAIT_HALVE +
-                     is_usual(pass, module) * YF_TRAIT_USUAL);
+                     repeats * YF_TRAIT_REPEAT + halved * YF_TRAIT_HALVE + usual * YF_TRAIT_USUAL);
     if (copies(pass, module, items))
         return (yf_choice){YF_MODULE_copy * YF_TRAITS,
                            fast,

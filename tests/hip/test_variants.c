@@ -1,5 +1,6 @@
 /* Builds kernel variants with the real hipRTC, which needs no GPU for that: enough to have every
- * module, and with `traits` every value of those too. With YF_TEST_ALL_VARIANTS set, all of them.
+ * module, and with `traits` every type and layout of destination. With YF_TEST_ALL_VARIANTS set,
+ * all of them.
  *
  *     test_hip_variants HIPRTC_LIBRARY ARCHITECTURE [traits]
  *
@@ -10,6 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "gpu/kernels/launch.h"
 #include "stand_in.h"
 #include "support/draw.h"
 #include "support/jobs.h"
@@ -38,7 +40,10 @@ static bool is_first_with(const char *text, const char *beginning)
 static const char *compile(const char *text, int count, const char **given)
 {
     const bool has_new_module = is_first_with(text, "#define YF_NAME ");
-    const bool has_new_traits = wants_traits && is_first_with(text, "#define YF_VARIANT_TRAITS ");
+    static const char traits[] = "#define YF_VARIANT_TRAITS ";
+    const bool has_new_traits =
+        wants_traits && is_first_with(text, traits) &&
+        strtol(strstr(text, traits) + strlen(traits), NULL, 10) < YF_TRAIT_REPEAT;
     variants++;
     if (!has_new_module && !has_new_traits && !getenv("YF_TEST_ALL_VARIANTS"))
         return NULL;

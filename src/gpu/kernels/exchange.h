@@ -9,8 +9,8 @@
 /* If so, all threads of a warp must reach each store, even those that have no quad. */
 YF_INLINE bool yf_stores_together(void)
 {
-    const bool is_long = yf_dst_channels() == 3 && yf_type_bytes(yf_dst_type()) > 1;
-    return YF_LANES > 1 && (is_long || !yf_is_plain());
+    return YF_LANES > 1 &&
+           (!yf_is_plain() || (yf_dst_channels() == 3 && yf_type_bytes(yf_dst_type()) > 1));
 }
 
 /* Where a quad goes. A team is the threads whose quads follow one another in a row. */
