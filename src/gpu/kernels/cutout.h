@@ -140,16 +140,6 @@ YF_INLINE void yf_make_cutout(YF_LOCAL const yf_cutout *cutout, int32_t t, YF_LO
     }
 }
 
-/* Starts on its way what thread `t` will copy later. */
-YF_INLINE void yf_prefetch_cutout(YF_LOCAL const yf_cutout *cutout, int32_t t)
-{
-    const yf_column column = yf_column_of(cutout, t);
-    const int32_t byte = yf_min(16 * column.index, column.pane.bytes - 1);
-    YF_NO_UNROLL
-    for (int32_t row = column.row; row < column.pane.rows; row += column.pane.rows_at_once)
-        yf_prefetch(yf_advance(column.pane.start, row * column.pane.pitch + byte, 1));
-}
-
 /* A slot of the source, or with `is_copied` of its copy. */
 typedef struct yf_view {
     yf_reader reader;

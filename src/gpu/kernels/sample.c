@@ -324,16 +324,12 @@ YF_INLINE void make_quad(YF_LOCAL const yf_block *block, way how, yf_spot spot, 
 YF_INLINE void make_part(YF_LOCAL const yf_block *block, int32_t index, YF_LOCAL workspace *work)
 {
     YF_LOCAL const tile_part *part = &work->parts[index];
-    YF_LOCAL const yf_cutout *next = &work->parts[PARTS_A_HALF].cutout;
     const way how = {part, work->copy, part->cutout.size <= YF_CUTOUT_PIECES, part->is_inside};
     if (how.is_copied) {
         if (index)
             yf_barrier();
-        YF_EACH_THREAD (t) {
+        YF_EACH_THREAD (t)
             yf_make_cutout(&part->cutout, t, work->copy);
-            if (index == 0 && next->size && next->size <= YF_CUTOUT_PIECES)
-                yf_prefetch_cutout(next, t);
-        }
         yf_barrier();
     }
     YF_SHARE_OUT (i, yf_spot_count(part->pixels)) {
