@@ -13,11 +13,6 @@ int32_t yf_most_taps(const yf_axis *axis, int32_t filter)
     return (int32_t)fminf(2.0F * yf_filter_reach(filter, axis->width) + 2.0F, samples);
 }
 
-static yf_taps taps_of(const yf_axis *axis, int32_t filter, int32_t output)
-{
-    return yf_taps_at(axis, filter, axis->origin + output * axis->step);
-}
-
 /* Fills `weights` from the sample of the first tap to that of the last, and returns how many. */
 static int32_t weigh(float *weights, const yf_axis *axis, int32_t filter, yf_taps taps)
 {
@@ -99,7 +94,7 @@ yf_line *yf_weigh_lines(const yf_pass *pass, int32_t grid, yf_arena *arena)
         return NULL;
 
     for (int32_t i = 0; i < count; i++) {
-        const yf_taps taps = taps_of(axis, pass->filter, i);
+        const yf_taps taps = yf_taps_at(axis, pass->filter, i);
         yf_line *line = &lines[i];
         *line =
             (yf_line){.first = yf_tap_sample(axis, taps.first), .weights = weights + i * stride};
@@ -159,7 +154,7 @@ yf_columns yf_weigh_columns(const yf_pass *pass, int32_t grid, int32_t channels,
 
     int32_t longest = 0;
     for (int32_t i = 0; i < padded; i++) {
-        const yf_taps taps = taps_of(axis, pass->filter, yf_min(i, count - 1));
+        const yf_taps taps = yf_taps_at(axis, pass->filter, yf_min(i, count - 1));
         const int32_t first = yf_tap_sample(axis, taps.first);
         columns.first[i] = columns.pairs[i][0] = first * channels;
         columns.pairs[i][1] = first * channels + 1;
@@ -175,7 +170,7 @@ yf_columns yf_weigh_columns(const yf_pass *pass, int32_t grid, int32_t channels,
     for (int32_t group = 0; group < padded; group += YF_GROUP) {
         memset(fresh, 0, size * sizeof *fresh);
         for (int32_t i = 0; i < YF_GROUP; i++) {
-            const yf_taps taps = taps_of(axis, pass->filter, yf_min(group + i, count - 1));
+            const yf_taps taps = yf_taps_at(axis, pass->filter, yf_min(group + i, count - 1));
             const int32_t used = weigh(scratch, axis, pass->filter, taps);
             for (ptrdiff_t tap = 0; tap < (ptrdiff_t)used * per_tap; tap++) {
                 const ptrdiff_t within = tap & (piece - 1);

@@ -109,6 +109,8 @@ YF_INLINE void yf_aim_axis(YF_LOCAL yf_pass *pass, YF_LOCAL const yf_framing *fr
         axis->first = first;
         axis->last = last;
         const float footprint = (float)fabs(step);
+        const bool is_tiny = pass->filter == YF_AREA && footprint < 0x1p-4F;
+        axis->drift = is_tiny ? (float)(step * 0x1p32 - rint(step * 0x1p32)) : 0.0F;
         axis->width = pass->filter == YF_AREA  ? footprint
                       : pass->filter > YF_AREA ? fmaxf(footprint, 1.0F)
                                                : 1.0F;

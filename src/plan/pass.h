@@ -66,6 +66,8 @@ typedef struct yf_axis {
     int32_t first, last;
     int32_t shift;
     float width; /* by how much the filter is stretched; for area, the footprint */
+    float drift; /* what rounding took from `step`, where a tiny footprint would show it */
+    int32_t unused;
 } yf_axis;
 
 typedef struct yf_region {

@@ -73,8 +73,9 @@ typedef struct yf_taps {
     float fraction;
 } yf_taps;
 
-YF_INLINE yf_taps yf_taps_at(YF_LOCAL const yf_axis *axis, int32_t filter, int64_t position)
+YF_INLINE yf_taps yf_taps_at(YF_LOCAL const yf_axis *axis, int32_t filter, int32_t output)
 {
+    int64_t position = axis->origin + output * axis->step + (int32_t)((float)output * axis->drift);
     yf_taps taps;
     if (filter >= YF_LINEAR_AA) { /* some tap within the edge must keep a weight */
         const int64_t slack = (int64_t)(axis->width * 0x1.8p31F);

@@ -236,6 +236,18 @@ static void a_coded_surface_is_cropped_on_the_way_back(NO_STATE)
                      .crop = yf_make_rect(0, 0, 1366, 767)});
 }
 
+/* A pixel that straddles two samples shows an error in its position thousands of times as large. */
+static void area_holds_when_it_enlarges_a_thousandfold(NO_STATE)
+{
+    for (int i = 0; i < 24; i++, free_blocks()) {
+        const int side = 20001 + 514 * i, short_side = 3 + i % 5;
+        yf_job job = {.filter = YF_FILTER_AREA};
+        job.src = new_image(YF_FORMAT_RGB24, i % 2 ? short_side : 1, i % 2 ? 1 : short_side);
+        job.dst = new_image(YF_FORMAT_RGB_CHW_F32, i % 2 ? side : 1, i % 2 ? 1 : side);
+        convert(job);
+    }
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
@@ -249,6 +261,7 @@ int main(int argc, char **argv)
         TEST(a_crop_is_padded_outside_the_frame),
         TEST(an_unscaled_crop_is_a_slice_of_the_converted_frame),
         TEST(every_orientation_turns_the_right_way),
+        TEST(area_holds_when_it_enlarges_a_thousandfold),
         TEST(a_coded_surface_repeats_the_edge),
         TEST(a_coded_surface_is_cropped_on_the_way_back),
     };

@@ -89,7 +89,7 @@ YF_INLINE yf_taps taps_of(YF_LOCAL const yf_pass *pass, yf_region region, int32_
         is_x ? yf_min(pass->picture.x1, region.x1) : yf_min(pass->picture.y1, region.y1);
     const int32_t steps = yf_clamp((is_x ? region.x0 : region.y0) + index, begin, end - 1) - begin;
     YF_LOCAL const yf_axis *axis = &pass->axis[grid][a];
-    return yf_taps_at(axis, pass->filter, axis->origin + (uint32_t)steps * axis->step);
+    return yf_taps_at(axis, pass->filter, steps);
 }
 
 /* Each kind of work has 32 threads to itself, or a multiple. */

@@ -44,7 +44,7 @@ YF_INLINE yf_taps taps_of(YF_LOCAL const yf_block *block, int32_t grid, int32_t 
     const int32_t begin = a ? pass->picture.y0 : pass->picture.x0,
                   end = a ? pass->picture.y1 : pass->picture.x1;
     const int32_t steps = yf_clamp((a ? block->y : block->x) + index, begin, end - 1) - begin;
-    return yf_taps_at(axis, pass->filter, axis->origin + (uint32_t)steps * axis->step);
+    return yf_taps_at(axis, pass->filter, steps);
 }
 
 typedef struct range {
