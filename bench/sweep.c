@@ -279,7 +279,7 @@ int main(int argc, char **argv)
     measure_copy_rate(on_gpu ? room : 4 << 20);
     printf("%s: %s; a copy moves %.0f GB/s\n", device->name, device->description, copy_rate / 1e3);
     sweep(argc > 2 ? argv[2] : NULL);
-    if (argc < 3)
+    if (argc < 3 || !argv[2][0])
         show_growth();
     yf_free(context, memory[0]);
     yf_free(context, memory[1]);
