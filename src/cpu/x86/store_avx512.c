@@ -21,7 +21,7 @@ YF_INLINE __m256i to_halves(__m512 v, int32_t type)
 }
 
 YF_INLINE void store_tensor_as(int32_t type, uint8_t *const planes[3], float *const samples[3],
-                               yf_coloring how, ptrdiff_t count)
+                               const yf_coloring how, ptrdiff_t count)
 {
     uint8_t *const dst[3] = {planes[0], planes[1], planes[2]};
     const float *const in[3] = {samples[0], samples[1], samples[2]};
