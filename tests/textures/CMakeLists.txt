@@ -20,6 +20,12 @@ foreach(route shared copy upload)
   yf_add_test_command(vulkan.emulator.${route} test_vulkan ${route} $<TARGET_FILE:cuda-emulator>)
 endforeach()
 
+if(TARGET test_watch)
+  yf_add_test_program(vulkan_heap SOURCES test_heap.c LIBRARIES test_support painter)
+  yf_watch(test_vulkan_heap)
+  yf_add_test_command(vulkan.heap test_vulkan_heap)
+endif()
+
 yf_add_test_program(vulkan_clips SOURCES test_clips.c shown.c LIBRARIES test_support feed)
 target_compile_definitions(test_vulkan_clips PRIVATE
   MEDIA_FOLDER="${PROJECT_SOURCE_DIR}/../shared/media")

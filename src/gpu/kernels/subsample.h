@@ -15,9 +15,11 @@ YF_INLINE bool yf_subsamples(YF_LOCAL const yf_pass *pass)
 
 YF_INLINE void yf_add_margin(YF_LOCAL yf_block *block)
 {
-    YF_SHARE_OUT (i, 1) {
-        block->x -= 4;
-        block->plan.tiling.width += 4;
+    YF_EACH_THREAD (t) {
+        if (t == 0) {
+            block->x -= 4;
+            block->plan.tiling.width += 4;
+        }
     }
     yf_barrier();
 }
