@@ -1,6 +1,6 @@
 yf_add_objects(yuvfuse_cpu
   backend.c kernel.c pool.c schedule.c
-  bilinear.c convert.c encode.c planes.c resize.c turn.c warp.c
+  bilinear.c convert.c encode.c planes.c resize.c shuffle.c turn.c warp.c
   curves.c pipeline.c shader.c streams.c weights.c writer.c
   rows_direct.c rows_float.c)
 target_include_directories(yuvfuse_cpu PRIVATE ..)

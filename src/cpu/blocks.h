@@ -19,12 +19,19 @@ YF_INLINE ptrdiff_t next_block(ptrdiff_t x, ptrdiff_t block, ptrdiff_t count)
 }
 
 /* Calls function(count, ...), with a count of up to 4 as a constant that unrolls its loops. */
-#define WITH_FEW(count, function, ...) \
-    ((count) == 1 ? function(1, __VA_ARGS__) \
+#define WITH_FEW(count, function, ...)         \
+    ((count) == 1   ? function(1, __VA_ARGS__) \
      : (count) == 2 ? function(2, __VA_ARGS__) \
      : (count) == 3 ? function(3, __VA_ARGS__) \
      : (count) == 4 ? function(4, __VA_ARGS__) \
-     : function(count, __VA_ARGS__))
+                    : function(count, __VA_ARGS__))
+
+/* The same for a count that is never more. */
+#define WITH_CHANNELS(count, function, ...)    \
+    ((count) == 1   ? function(1, __VA_ARGS__) \
+     : (count) == 2 ? function(2, __VA_ARGS__) \
+     : (count) == 3 ? function(3, __VA_ARGS__) \
+                    : function(4, __VA_ARGS__))
 
 /* Where blocks end that must start on even pixels. What is left goes to the C function. */
 YF_INLINE ptrdiff_t whole_pairs(ptrdiff_t x0, ptrdiff_t x1, ptrdiff_t block)

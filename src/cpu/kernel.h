@@ -32,8 +32,8 @@ typedef struct yf_kernel {
     void (*run)(void *state, const yf_addresses *at, int32_t y0, int32_t y1);
 } yf_kernel;
 
-extern const yf_kernel yf_repack_kernel, yf_halve_kernel, yf_convert_kernel, yf_encode_kernel,
-    yf_turn_kernel, yf_bilinear_kernel, yf_resize_kernel, yf_warp_kernel;
+extern const yf_kernel yf_repack_kernel, yf_shuffle_kernel, yf_halve_kernel, yf_convert_kernel,
+    yf_encode_kernel, yf_turn_kernel, yf_bilinear_kernel, yf_resize_kernel, yf_warp_kernel;
 
 /* The fastest class that accepts `pass`. */
 const yf_kernel *yf_choose_kernel(const yf_pass *pass);

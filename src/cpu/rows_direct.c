@@ -201,4 +201,21 @@ static void turn(const yf_turning *block)
     YF_WITH_PIXEL_BYTES(block->pixel_bytes, turn_as, *block);
 }
 
-const yf_direct_rows yf_direct_rows_c = {blend_chroma, to_rgb, to_yuv, yf_repack_row, halve, turn};
+static void shuffle(const yf_shuffling *how, const yf_byte_row *row, ptrdiff_t count)
+{
+    static const uint8_t opaque = UINT8_MAX;
+    for (int32_t c = 0; c < how->dst.count; c++) {
+        const int32_t origin = how->origin[c];
+        const ptrdiff_t src_step = origin == YF_OPAQUE ? 0 : how->src.step,
+                        dst_step = how->dst.step;
+        const uint8_t *src = origin == YF_OPAQUE
+                                 ? &opaque
+                                 : row->src[origin] + yf_channel_start(how->src, origin, 1);
+        uint8_t *dst = row->dst[c] + yf_channel_start(how->dst, c, 1);
+        for (ptrdiff_t x = 0; x < count; x++)
+            dst[x * dst_step] = src[x * src_step];
+    }
+}
+
+const yf_direct_rows yf_direct_rows_c = {blend_chroma, to_rgb, to_yuv, yf_repack_row,
+                                         halve,        turn,   shuffle};

@@ -100,6 +100,35 @@ typedef struct yf_turning {
     int32_t width, height; /* of the source */
 } yf_turning;
 
+/* ---- Bytes ---- */
+
+enum { YF_SHUFFLED = 16, YF_OPAQUE = -1 };
+
+/* Channels that are planes, with a step of 1, or else the bytes of a pixel. A block of YF_SHUFFLED
+ * pixels is a vector for each. */
+typedef struct yf_byte_channels {
+    int32_t count, step;
+} yf_byte_channels;
+
+/* From a row's start to a channel's first sample, where `unit` is 1, or to its first vector. */
+YF_INLINE ptrdiff_t yf_channel_start(yf_byte_channels side, ptrdiff_t channel, ptrdiff_t unit)
+{
+    return side.step == 1 ? 0 : channel * unit;
+}
+
+typedef struct yf_shuffling {
+    yf_byte_channels src, dst;
+    int32_t origin[4];               /* by channel: one of the source's, or YF_OPAQUE */
+    uint8_t pick[4][4][YF_SHUFFLED]; /* from each vector, for each: a byte, or YF_NO_BYTE */
+    uint8_t fill[4][YF_SHUFFLED];    /* the bytes that none gives; the others are 0 */
+} yf_shuffling;
+
+/* By channel, the first pixel in its plane. */
+typedef struct yf_byte_row {
+    const uint8_t *src[4];
+    uint8_t *dst[4];
+} yf_byte_row;
+
 typedef struct yf_direct_rows {
     /* Lifted samples, a line for each slot. */
     void (*blend_chroma)(uint16_t *const out[2], const yf_chroma_rows *rows, ptrdiff_t count);
@@ -113,6 +142,7 @@ typedef struct yf_direct_rows {
                    ptrdiff_t count);
     void (*halve)(uint8_t *dst, const yf_halving *rows, ptrdiff_t count);
     void (*turn)(const yf_turning *block);
+    void (*shuffle)(const yf_shuffling *how, const yf_byte_row *row, ptrdiff_t count);
 } yf_direct_rows;
 
 extern const yf_direct_rows yf_direct_rows_c;

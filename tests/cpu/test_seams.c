@@ -88,12 +88,30 @@ static void long_runs_end_anywhere(NO_STATE)
     }
 }
 
+/* Rows from under a block of the narrowest vectors to over two of the widest. */
+static void shuffled_rows_end_anywhere(NO_STATE)
+{
+    static const yf_format pairs[][2] = {
+        {YF_FORMAT_RGB24, YF_FORMAT_BGRA},      {YF_FORMAT_RGBA, YF_FORMAT_RGB24},
+        {YF_FORMAT_ARGB, YF_FORMAT_BGRA},       {YF_FORMAT_BGR24, YF_FORMAT_RGB_CHW_U8},
+        {YF_FORMAT_RGB_CHW_U8, YF_FORMAT_ARGB}, {YF_FORMAT_NV21, YF_FORMAT_NV12},
+        {YF_FORMAT_YUYV422, YF_FORMAT_NV16},    {YF_FORMAT_UYVY422, YF_FORMAT_YUV422P}};
+    for (size_t i = 0; i < COUNT(pairs); i++) {
+        for (int width = 14; width < 140; width++) {
+            const yf_job job = {.src = new_image(pairs[i][0], width, 4),
+                                .dst = new_image(pairs[i][1], width, 4)};
+            assert_true(check(job, "/shuffle:"));
+        }
+    }
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         TEST(quarter_turns_cross_bands),
         TEST(doubled_chroma_crosses_runs),
         TEST(long_runs_end_anywhere),
+        TEST(shuffled_rows_end_anywhere),
     };
     return RUN_ON_DEVICE(tests, argc, argv);
 }

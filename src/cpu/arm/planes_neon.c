@@ -1,4 +1,4 @@
-/* Halving and turning planes. */
+/* Shuffling, halving and turning planes. */
 #include "cpu/arm/neon.h"
 
 enum { BLOCK = 16 }; /* bytes of output */
@@ -118,8 +118,36 @@ static void turn(const yf_turning *block)
         YF_WITH_PIXEL_BYTES(block->pixel_bytes, turn_as, *block);
 }
 
+YF_INLINE void shuffle_as(ptrdiff_t outputs, const yf_shuffling *how, yf_byte_row row,
+                          ptrdiff_t count)
+{
+    const yf_byte_channels in = how->src, out = how->dst;
+    for (ptrdiff_t x = 0; x < count; x = next_block(x, YF_SHUFFLED, count)) {
+        uint8x16_t bytes[4];
+        for (ptrdiff_t j = 0; j < outputs; j++)
+            bytes[j] = vld1q_u8(how->fill[j]);
+        for (ptrdiff_t i = 0; i < in.count; i++) {
+            const uint8x16_t v =
+                vld1q_u8(row.src[i] + yf_channel_start(in, i, YF_SHUFFLED) + x * in.step);
+            for (ptrdiff_t j = 0; j < outputs; j++)
+                bytes[j] = vqtbx1q_u8(bytes[j], v, vld1q_u8(how->pick[i][j]));
+        }
+        for (ptrdiff_t j = 0; j < outputs; j++)
+            vst1q_u8(row.dst[j] + yf_channel_start(out, j, YF_SHUFFLED) + x * out.step, bytes[j]);
+    }
+}
+
+static void shuffle(const yf_shuffling *how, const yf_byte_row *row, ptrdiff_t count)
+{
+    if (count < YF_SHUFFLED)
+        yf_direct_rows_c.shuffle(how, row, count);
+    else
+        WITH_CHANNELS(how->dst.count, shuffle_as, how, *row, count);
+}
+
 void yf_install_planes_neon(yf_rows *rows)
 {
     rows->direct.halve = halve;
     rows->direct.turn = turn;
+    rows->direct.shuffle = shuffle;
 }

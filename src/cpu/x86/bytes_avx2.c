@@ -53,14 +53,8 @@ static void store(uint8_t *dst, const yf_packing *packing, const yf_values *valu
 {
     if (packing->type != YF_U8 || packing->step != packing->channels || count < BLOCK)
         yf_store_avx2(dst, packing, values, count);
-    else if (packing->channels == 1)
-        store_bytes_as(1, dst, packing, values, count);
-    else if (packing->channels == 2)
-        store_bytes_as(2, dst, packing, values, count);
-    else if (packing->channels == 3)
-        store_bytes_as(3, dst, packing, values, count);
     else
-        store_bytes_as(4, dst, packing, values, count);
+        WITH_CHANNELS(packing->channels, store_bytes_as, dst, packing, values, count);
 }
 
 void yf_store_picture_avx2(uint8_t *const rows[3], float *const samples[3], const yf_coloring *how,

@@ -1,4 +1,4 @@
-/* Repacking, halving and turning planes. */
+/* Repacking, shuffling, halving and turning planes. */
 #include "cpu/loops_repack.h"
 #include "cpu/x86/avx2.h"
 
@@ -127,9 +127,43 @@ static void turn(const yf_turning *block)
         YF_WITH_PIXEL_BYTES(block->pixel_bytes, turn_as, *block);
 }
 
+/* Each lane takes a block. */
+YF_INLINE void shuffle_as(ptrdiff_t outputs, const yf_shuffling *how, yf_byte_row row,
+                          ptrdiff_t count)
+{
+    const yf_byte_channels in = how->src, out = how->dst;
+    for (ptrdiff_t x = 0; x < count; x = next_block(x, BLOCK, count)) {
+        __m256i bytes[4];
+        for (ptrdiff_t j = 0; j < outputs; j++)
+            bytes[j] = both_lanes(load16(how->fill[j]));
+        for (ptrdiff_t i = 0; i < in.count; i++) {
+            const uint8_t *at = row.src[i] + yf_channel_start(in, i, YF_SHUFFLED) + x * in.step;
+            const __m256i v = load_lanes(at, at + (ptrdiff_t)YF_SHUFFLED * in.step);
+            for (ptrdiff_t j = 0; j < outputs; j++)
+                bytes[j] = _mm256_or_si256(
+                    bytes[j], _mm256_shuffle_epi8(v, both_lanes(load16(how->pick[i][j]))));
+        }
+        for (ptrdiff_t j = 0; j < outputs; j++) {
+            uint8_t *at = row.dst[j] + yf_channel_start(out, j, YF_SHUFFLED) + x * out.step;
+            prefetch_stores(row.dst[j] + yf_channel_start(out, j, BLOCK) + x * out.step, BLOCK);
+            store16(at, low_lane(bytes[j]));
+            store16(at + (ptrdiff_t)YF_SHUFFLED * out.step, high_lane(bytes[j]));
+        }
+    }
+}
+
+static void shuffle(const yf_shuffling *how, const yf_byte_row *row, ptrdiff_t count)
+{
+    if (count < BLOCK)
+        yf_direct_rows_c.shuffle(how, row, count);
+    else
+        WITH_CHANNELS(how->dst.count, shuffle_as, how, *row, count);
+}
+
 void yf_install_planes_avx2(yf_rows *rows)
 {
     rows->direct.repack = yf_repack_row;
     rows->direct.halve = halve;
     rows->direct.turn = turn;
+    rows->direct.shuffle = shuffle;
 }
