@@ -65,7 +65,7 @@ static bool accepts(const yf_pass *pass)
 {
     const yf_surface *dst = &pass->dst;
     const int32_t dst_step = dst->slot[first_slot(dst)].step;
-    if (!copies_rows(pass) || pass->mixes || pass->transfer != YF_TONE_NONE ||
+    if (!copies_rows(pass) || pass->mixes || yf_averages(pass) || pass->transfer != YF_TONE_NONE ||
         (pass->clip && !yf_encodes_plain_bytes(pass)) || !is_uniform(&pass->src) ||
         !is_uniform(dst) || (dst_step != 1 && dst_step != yf_slot_count(dst->slots)))
         return false;

@@ -105,6 +105,28 @@ static void shuffled_rows_end_anywhere(NO_STATE)
     }
 }
 
+static bool holds_bytes(yf_format format) { return format_of(format)->depth == 8; }
+
+/* Each pair is a chance for a class that only moves bytes to accept a pass that does more. */
+static void bytes_keep_their_size_in_every_format(NO_STATE)
+{
+    int shuffled = 0;
+    for (int i = 0; i < 100 * JOBS; i++) {
+        const yf_format from = draw_format(), to = draw_format_for(from);
+        if (!holds_bytes(from) || !holds_bytes(to))
+            continue;
+        yf_job job = job_between(from, to, random_int(60, 80), 8);
+        job.dst.matrix = job.src.matrix ? job.src.matrix : job.dst.matrix;
+        job.dst.range = job.src.range ? job.src.range : job.dst.range;
+        job.src.orientation = ONE_OF(0, 0, 0, YF_TURN_180, YF_MIRROR_TURN_180);
+        if (one_in(4))
+            job.src.fields = job.dst.fields = YF_TOP_FIELD_FIRST;
+        maybe_crop(&job);
+        shuffled += check(job, "/shuffle:");
+    }
+    assert_true(shuffled > JOBS);
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
@@ -112,6 +134,7 @@ int main(int argc, char **argv)
         TEST(doubled_chroma_crosses_runs),
         TEST(long_runs_end_anywhere),
         TEST(shuffled_rows_end_anywhere),
+        TEST(bytes_keep_their_size_in_every_format),
     };
     return RUN_ON_DEVICE(tests, argc, argv);
 }
