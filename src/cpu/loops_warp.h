@@ -232,7 +232,7 @@ static inline void yf_locate_squares(yf_warp_squares squares[restrict 2], const 
     } else {
         yf_exact_positions(position, m, inside->region, pass->filter == YF_NEAREST, x, y, count);
     }
-    for (int32_t grid = 0; grid <= ((pass->src.slots & YF_SLOTS_CHROMA) != 0); grid++) {
+    for (int32_t grid = 0; grid <= inside->last_grid; grid++) {
         const yf_axis *axes = pass->axis[grid];
         if (pass->filter == YF_CUBIC)
             yf_weigh_squares(4, false, &squares[grid], axes, run, count);

@@ -110,6 +110,7 @@ typedef struct yf_warp_squares {
 typedef struct yf_warp_inside {
     yf_region region;              /* the luma positions whose taps form squares; may be empty */
     int32_t steps[2][YF_WARP_RUN]; /* if affine: from a run's first position to each, by axis */
+    int32_t last_grid;             /* 0 unless there is chroma, with squares other than luma's */
 } yf_warp_inside;
 
 /* A stream of one frame. Sample x of row y starts at `first + y * pitch + x * stream->step`. */

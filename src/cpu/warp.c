@@ -63,7 +63,8 @@ static yf_cover sample(void *state, const yf_addresses *at, int32_t line, int32_
         const yf_stream *stream = source->stream;
         source->first = yf_src_row(pass, at, stream->plane, 0) + stream->start;
         if (cover == YF_INSIDE)
-            rows->gather_squares(out, source, &self->squares[stream->grid], count);
+            rows->gather_squares(
+                out, source, &self->squares[yf_min(stream->grid, self->inside.last_grid)], count);
         else
             rows->gather(out, source, self->taps[stream->grid], count);
     }
@@ -112,6 +113,17 @@ static yf_region find_inside(const warper *self, const yf_pass *pass)
                                               : nowhere;
 }
 
+static bool has_second_grid(const yf_pass *pass)
+{
+    bool differs = false;
+    for (int32_t a = 0; a < 2; a++) {
+        const yf_axis *luma = &pass->axis[0][a], *chroma = &pass->axis[1][a];
+        differs |= luma->origin != chroma->origin || luma->step != chroma->step ||
+                   luma->shift != chroma->shift;
+    }
+    return differs && pass->src.slots & YF_SLOTS_CHROMA;
+}
+
 static void set_up(void *state, const yf_pass *pass, const yf_rows *rows, yf_arena *arena)
 {
     warper *self = state;
@@ -120,6 +132,7 @@ static void set_up(void *state, const yf_pass *pass, const yf_rows *rows, yf_are
     for (int32_t i = 0; i < self->streams.count; i++)
         self->sources[i] = source_of(pass, &self->streams.stream[i]);
     self->inside.region = find_inside(self, pass);
+    self->inside.last_grid = has_second_grid(pass);
     if (arena->base)
         yf_measure_steps(self->inside.steps, pass->warp);
     self->taps = yf_take(arena, 2, sizeof *self->taps);

@@ -78,10 +78,14 @@ YF_INLINE void gather_squares_as(int32_t side, bool deep, int32_t channels, floa
             _mm256_madd_epi16(load32(squares->x + x), _mm256_set1_epi32((int32_t)step));
         store32(corners + x, _mm256_add_epi32(row, column));
     }
-    __m256i shuffles[4];
+    /* Where one load holds a whole row of a square, its second pair is only a shuffle away. */
+    const bool loads_once = channels <= 2 && 3 * step + in.stream->extent <= YF_PAIR_BYTES;
+    __m256i shuffles[2][4];
     float *rows[4];
     for (int32_t c = 0; c < channels; c++) {
-        shuffles[c] = pair_shuffle(in.stream, c, deep);
+        shuffles[0][c] = pair_shuffle(in.stream, c, deep);
+        shuffles[1][c] =
+            _mm256_add_epi8(shuffles[0][c], _mm256_set1_epi8((char)(loads_once ? 2 * step : 0)));
         rows[c] = out[in.stream->slot[c]];
     }
 
@@ -91,15 +95,18 @@ YF_INLINE void gather_squares_as(int32_t side, bool deep, int32_t channels, floa
         prefetch(in.first + corners[x + 4], in.ahead + in.pitch);
         for (int32_t j = 0; j < side; j++) {
             const __m256 down = _mm256_loadu_ps(squares->down[j] + x);
+            __m256i a, b;
             for (int32_t i = 0; i < side; i += 2) {
                 const uint8_t *base = in.first + j * in.pitch + i * step;
-                const __m256i a = load_pairs(base, corners + x),
-                              b = load_pairs(base, corners + x + 2);
+                if (i == 0 || !loads_once) {
+                    a = load_pairs(base, corners + x);
+                    b = load_pairs(base, corners + x + 2);
+                }
                 const __m256i across = load32(squares->across[i / 2] + x);
                 for (int32_t c = 0; c < channels; c++) {
                     const __m256i words =
-                        _mm256_blend_epi32(_mm256_shuffle_epi8(a, shuffles[c]),
-                                           _mm256_shuffle_epi8(b, shuffles[c]), 0xcc);
+                        _mm256_blend_epi32(_mm256_shuffle_epi8(a, shuffles[i / 2][c]),
+                                           _mm256_shuffle_epi8(b, shuffles[i / 2][c]), 0xcc);
                     const __m256 sum = _mm256_cvtepi32_ps(sum_pairs(words, across, deep, mask));
                     totals[c] = _mm256_fmadd_ps(sum, down, totals[c]);
                 }
