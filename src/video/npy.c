@@ -25,7 +25,8 @@ static void print_frame_shape(const yf_image *image, char *text, size_t capacity
     else if (format->planes == 3 && !format->chroma_shift_x)
         snprintf(text, capacity, "3, %zu, %zu", height, width);
     else if (format->planes == 1 && samples > width * height)
-        snprintf(text, capacity, "%zu, %zu, %zu", height, width, samples / width / height);
+        snprintf(text, capacity, "%d, %d, %d", image->height, image->width,
+                 (int)(samples / width / height));
     else
         snprintf(text, capacity, "%zu, %zu", samples / width, width);
 }

@@ -95,7 +95,7 @@ YF_INLINE void gather_squares_as(int32_t side, bool deep, int32_t channels, floa
         prefetch(in.first + corners[x + 4], in.ahead + in.pitch);
         for (int32_t j = 0; j < side; j++) {
             const __m256 down = _mm256_loadu_ps(squares->down[j] + x);
-            __m256i a, b;
+            __m256i a = {0}, b = {0};
             for (int32_t i = 0; i < side; i += 2) {
                 const uint8_t *base = in.first + j * in.pitch + i * step;
                 if (i == 0 || !loads_once) {

@@ -146,8 +146,8 @@ YF_INLINE footing footing_at(YF_LOCAL const yf_pass *pass, int a, bool inside, i
     if (!inside) {
         const int32_t tap = yf_whole(position);
         if (!pass->replicate)
-            at.coverage = yf_saturate((float)(tap + 1) + yf_fraction(position)) *
-                          yf_saturate((float)(luma->last + 1 - tap) - yf_fraction(position));
+            at.coverage = yf_saturate((float)tap + 1.0F + yf_fraction(position)) *
+                          yf_saturate((float)(luma->last + 1) - (float)tap - yf_fraction(position));
         else if ((uint32_t)tap >= (uint32_t)luma->last)
             position = tap < 0 ? 0 : luma->last * YF_ONE;
     }
