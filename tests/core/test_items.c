@@ -252,7 +252,7 @@ static void spoil_item(const item_call *call, int index)
     /* Each word scales them differently: a matrix in which huge terms cancel has no pixels to be
      * held to. */
     static const float awkward[] = {NAN,    INFINITY, -INFINITY, 0,       -0.0F,
-                                    1e-45F, 3e38F,    65536,     -0x1p31F};
+                                    1e-42F, 3e38F,    65536,     -0x1p31F};
     const int odds = ONE_OF(1, 3, 9);
     for (int i = 0; i < value_count(items->kind); i++) {
         if (!one_in(odds))

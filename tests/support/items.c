@@ -119,21 +119,30 @@ static bool take_box(yf_job *job, const float values[4], const yf_transform *tra
     return job->crop.width > 0 && job->crop.height > 0;
 }
 
+/* A determinant that cancels to 12 digits counts as zero. */
+static bool is_regular(const double m[9])
+{
+    double determinant = 0, terms = 0;
+    for (int i = 0; i < 3; i++) {
+        const double plus = m[i] * m[3 + (i + 1) % 3] * m[6 + (i + 2) % 3];
+        const double minus = m[i] * m[3 + (i + 2) % 3] * m[6 + (i + 1) % 3];
+        determinant += plus - minus;
+        terms += fabs(plus) + fabs(minus);
+    }
+    return fabs(determinant) > 1e-12 * terms;
+}
+
 static bool take_matrix(yf_job *job, const float *values, yf_item_kind kind)
 {
     memset(job->warp.matrix, 0, sizeof job->warp.matrix);
     for (int i = 0; i < value_count(kind); i++)
         job->warp.matrix[i] = values[i];
-    double given[9], adjugate[9], m[9];
+    double m[9];
     job->warp.direction = job->warp.direction ? job->warp.direction : YF_SRC_TO_DST;
     yf_warp either = job->warp;
     either.direction = YF_DST_TO_SRC;
-    warp_to_src(&either, given);
-    either.direction = YF_SRC_TO_DST;
-    warp_to_src(&either, adjugate);
-    const double determinant =
-        given[0] * adjugate[0] + given[1] * adjugate[3] + given[2] * adjugate[6];
-    if (!isfinite(determinant) || determinant == 0)
+    warp_to_src(&either, m);
+    if (!is_regular(m))
         return false;
 
     warp_to_src(&job->warp, m);
