@@ -71,6 +71,21 @@ YF_INLINE bool yf_has_slot(const yf_surface *surface, int32_t slot)
     return surface->slots >> slot & 1;
 }
 
+/* 1 in a chroma pass, and otherwise 0. */
+YF_INLINE int32_t yf_first_slot(const yf_surface *surface) { return !yf_has_slot(surface, 0); }
+
+/* Whether slots 1 and 2 are read, and at other places than slot 0. */
+YF_INLINE bool yf_has_second_grid(const yf_pass *pass)
+{
+    bool differs = false;
+    for (int32_t a = 0; a < 2; a++) {
+        const yf_axis *luma = &pass->axis[0][a], *chroma = &pass->axis[1][a];
+        differs |= luma->origin != chroma->origin || luma->step != chroma->step ||
+                   luma->shift != chroma->shift;
+    }
+    return differs && pass->src.slots & YF_SLOTS_CHROMA;
+}
+
 YF_INLINE bool yf_has_picture(const yf_pass *pass)
 {
     return pass->picture.x0 < pass->picture.x1 && pass->picture.y0 < pass->picture.y1;

@@ -12,8 +12,6 @@ typedef struct mover {
 } mover;
 _Static_assert(sizeof(mover) <= YF_STATE_BYTES, "the state must fit");
 
-static int32_t first_slot(const yf_pass *pass) { return pass->dst.slots == YF_SLOTS_CHROMA; }
-
 /* Whether the slots fill their planes, in slot order. */
 static bool is_dense(const yf_surface *surface)
 {
@@ -32,7 +30,7 @@ static bool keeps_codes(const yf_pass *pass)
         !yf_reads_short_codes(pass) || src->type != dst->type || src->depth != dst->depth ||
         src->slots != dst->slots || !is_dense(src) || !is_dense(dst))
         return false;
-    const int32_t slot = first_slot(pass);
+    const int32_t slot = yf_first_slot(&pass->dst);
     return pass->decode[slot][slot] * (float)(1 << src->slot[slot].shift) == 1 &&
            pass->decode[slot][3] == 0;
 }
@@ -40,7 +38,7 @@ static bool keeps_codes(const yf_pass *pass)
 /* Whether outputs step over `taps` samples each, all within the edges. */
 static bool steps_by(const yf_pass *pass, int32_t axis_index, int32_t taps)
 {
-    const yf_axis *axis = &pass->axis[first_slot(pass)][axis_index];
+    const yf_axis *axis = &pass->axis[yf_first_slot(&pass->dst)][axis_index];
     const int32_t first = yf_whole(axis->origin + (taps == 1 ? YF_ONE / 2 : 0));
     return axis->step == taps * YF_ONE && axis->shift == 0 && first >= axis->first &&
            first + taps * yf_outputs_along(pass, axis_index) - 1 <= axis->last;
@@ -49,7 +47,7 @@ static bool steps_by(const yf_pass *pass, int32_t axis_index, int32_t taps)
 static void set_up(void *state, const yf_pass *pass, const yf_rows *rows, yf_arena *arena)
 {
     mover *self = state;
-    const int32_t slot = first_slot(pass), bytes = yf_type_bytes(pass->src.type);
+    const int32_t slot = yf_first_slot(&pass->dst), bytes = yf_type_bytes(pass->src.type);
     const yf_slot src = pass->src.slot[slot], dst = pass->dst.slot[slot];
     *self = (mover){pass, &rows->direct, .slot = slot};
     self->words = (yf_plane_words){bytes,
@@ -89,7 +87,7 @@ static void run_repack(void *state, const yf_addresses *at, int32_t y0, int32_t 
 
 static bool accepts_halve(const yf_pass *pass)
 {
-    const int32_t slot = first_slot(pass);
+    const int32_t slot = yf_first_slot(&pass->dst);
     const yf_axis *axes = pass->axis[slot];
     const bool boxes = pass->filter == YF_AREA && yf_fraction(axes[0].origin) == 0.5F &&
                        yf_fraction(axes[1].origin) == 0.5F;

@@ -13,8 +13,6 @@ _Static_assert(sizeof(shuffler) <= YF_STATE_BYTES, "the state must fit");
 
 enum { COMPUTED = -2 };
 
-static int32_t first_slot(const yf_surface *surface) { return !yf_has_slot(surface, 0); }
-
 /* The source's slot whose bytes a slot gets, or YF_OPAQUE, or COMPUTED. */
 static int32_t origin_of(const yf_pass *pass, int32_t slot)
 {
@@ -36,7 +34,7 @@ static int32_t origin_of(const yf_pass *pass, int32_t slot)
 /* Whether the slots are bytes, each in a plane of its own or all in one pixel. */
 static bool is_uniform(const yf_surface *surface)
 {
-    const yf_slot first = surface->slot[first_slot(surface)];
+    const yf_slot first = surface->slot[yf_first_slot(surface)];
     bool uniform = surface->type == YF_U8 && first.step <= 4;
     for (int32_t slot = 0; slot < 4; slot++) {
         const yf_slot place = surface->slot[slot];
@@ -49,22 +47,16 @@ static bool is_uniform(const yf_surface *surface)
 /* Whether each row of the picture is part of one row of the source, the same for all slots. */
 static bool copies_rows(const yf_pass *pass)
 {
-    const int32_t grid = first_slot(&pass->src);
-    if (pass->mapping != YF_RESIZE || pass->transposed || pass->filter != YF_NEAREST ||
-        !yf_has_picture(pass) || pass->fields || !yf_copies_columns(pass, grid))
-        return false;
-    for (int32_t a = 0; a < 2 && yf_has_slot(&pass->src, 1); a++) {
-        const yf_axis *own = &pass->axis[grid][a], *chroma = &pass->axis[1][a];
-        if (own->origin != chroma->origin || own->step != chroma->step || chroma->shift)
-            return false;
-    }
-    return true;
+    const int32_t grid = yf_first_slot(&pass->src);
+    return pass->mapping == YF_RESIZE && !pass->transposed && pass->filter == YF_NEAREST &&
+           yf_has_picture(pass) && !pass->fields && yf_copies_columns(pass, grid) &&
+           (grid == 1 || !yf_has_second_grid(pass));
 }
 
 static bool accepts(const yf_pass *pass)
 {
     const yf_surface *dst = &pass->dst;
-    const int32_t dst_step = dst->slot[first_slot(dst)].step;
+    const int32_t dst_step = dst->slot[yf_first_slot(dst)].step;
     if (!copies_rows(pass) || pass->mixes || yf_averages(pass) || pass->transfer != YF_TONE_NONE ||
         (pass->clip && !yf_encodes_plain_bytes(pass)) || !is_uniform(&pass->src) ||
         !is_uniform(dst) || (dst_step != 1 && dst_step != yf_slot_count(dst->slots)))
@@ -77,14 +69,14 @@ static bool accepts(const yf_pass *pass)
 
 static yf_byte_channels channels_of(const yf_surface *surface)
 {
-    const int32_t step = surface->slot[first_slot(surface)].step;
+    const int32_t step = surface->slot[yf_first_slot(surface)].step;
     return (yf_byte_channels){step == 1 ? yf_slot_count(surface->slots) : step, step};
 }
 
 static int32_t channel_of(const yf_surface *surface, int32_t slot)
 {
     const yf_slot place = surface->slot[slot];
-    return place.step == 1 ? slot - first_slot(surface) : place.offset;
+    return place.step == 1 ? slot - yf_first_slot(surface) : place.offset;
 }
 
 /* Where a sample is among the bytes of a block. */
@@ -124,7 +116,7 @@ static void set_up(void *state, const yf_pass *pass, const yf_rows *rows, yf_are
 
 static int32_t plane_of(const yf_surface *surface, yf_byte_channels side, int32_t channel)
 {
-    return surface->slot[first_slot(surface) + (side.step == 1 ? channel : 0)].plane;
+    return surface->slot[yf_first_slot(surface) + (side.step == 1 ? channel : 0)].plane;
 }
 
 static void run(void *state, const yf_addresses *at, int32_t y0, int32_t y1)
@@ -133,7 +125,7 @@ static void run(void *state, const yf_addresses *at, int32_t y0, int32_t y1)
     const yf_pass *pass = self->pass;
     const yf_region picture = pass->picture;
     const yf_byte_channels in = self->how.src, out = self->how.dst;
-    const yf_axis *axes = pass->axis[first_slot(&pass->src)];
+    const yf_axis *axes = pass->axis[yf_first_slot(&pass->src)];
     const ptrdiff_t x = yf_pair_at(&axes[0], YF_NEAREST, 0).upper;
     yf_write_padding(&self->padding, at, y0, y1);
     for (int32_t y = yf_max(y0, picture.y0); y < yf_min(y1, picture.y1); y++) {

@@ -113,17 +113,6 @@ static yf_region find_inside(const warper *self, const yf_pass *pass)
                                               : nowhere;
 }
 
-static bool has_second_grid(const yf_pass *pass)
-{
-    bool differs = false;
-    for (int32_t a = 0; a < 2; a++) {
-        const yf_axis *luma = &pass->axis[0][a], *chroma = &pass->axis[1][a];
-        differs |= luma->origin != chroma->origin || luma->step != chroma->step ||
-                   luma->shift != chroma->shift;
-    }
-    return differs && pass->src.slots & YF_SLOTS_CHROMA;
-}
-
 static void set_up(void *state, const yf_pass *pass, const yf_rows *rows, yf_arena *arena)
 {
     warper *self = state;
@@ -132,7 +121,7 @@ static void set_up(void *state, const yf_pass *pass, const yf_rows *rows, yf_are
     for (int32_t i = 0; i < self->streams.count; i++)
         self->sources[i] = source_of(pass, &self->streams.stream[i]);
     self->inside.region = find_inside(self, pass);
-    self->inside.last_grid = has_second_grid(pass);
+    self->inside.last_grid = yf_has_second_grid(pass);
     if (arena->base)
         yf_measure_steps(self->inside.steps, pass->warp);
     self->taps = yf_take(arena, 2, sizeof *self->taps);
