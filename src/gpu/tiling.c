@@ -35,8 +35,8 @@ yf_tiling yf_separable_tile(const yf_pass *pass)
         rows = yf_min(rows, YF_WEIGHTS_DOWN / (yf_most_samples(pass, grid, 1) | 1));
     }
     columns = columns_within(pass, YF_LINE_BYTES - 15, columns);
-    if (pass->average[0]) /* less a margin, and with whole quads of chroma */
-        columns = yf_max(columns - 4, 0) & ~7;
+    if (pass->average[0]) /* less its margin */
+        columns = yf_max(columns - 4, 0);
     return (yf_tiling){(uint16_t)columns, (uint16_t)(rows & ~7)};
 }
 
@@ -49,6 +49,7 @@ static yf_tiling tiling_of(const yf_pass *pass, int32_t width, int32_t height)
 
 yf_tiling yf_choose_tiling(int module, const yf_pass *pass, bool items)
 {
+    const int32_t margin = pass->average[0] ? 4 : 0; /* see subsample.h */
     switch (module) {
     case YF_MODULE_convert8:
     case YF_MODULE_convert16:
@@ -58,23 +59,27 @@ yf_tiling yf_choose_tiling(int module, const yf_pass *pass, bool items)
         return tiling_of(pass, YF_WIDE_TILE, YF_CONVERT_TILE_ROWS);
     case YF_MODULE_sample8:
     case YF_MODULE_sample16:
-        return tiling_of(pass, even_share(pass->width, 2 * YF_SAMPLE_PART),
+        return tiling_of(pass, even_share(pass->width, 2 * (YF_SAMPLE_PART - margin)),
                          even_share(pass->height, YF_SAMPLE_PART));
     case YF_MODULE_separable8:
     case YF_MODULE_separable16: {
         const yf_tiling most = yf_separable_tile(pass);
-        const int32_t width = even_share(pass->width, most.width);
-        return tiling_of(pass, pass->average[0] ? (width + 7) & ~7 : width, most.height);
+        return tiling_of(pass, even_share(pass->width, most.width), most.height);
     }
-    case YF_MODULE_copy:
-        return tiling_of(pass,
-                         YF_COPY_TILE_BYTES / pass->src.slot[pass->src.slots != YF_SLOTS_LUMA].step,
-                         YF_COPY_TILE_ROWS);
+    case YF_MODULE_copy: { /* the pieces of a row may begin before it */
+        const int32_t step = pass->src.slot[pass->src.slots != YF_SLOTS_LUMA].step;
+        yf_tiling tiling = tiling_of(pass, YF_COPY_TILE_BYTES / step, YF_COPY_TILE_ROWS);
+        tiling.columns =
+            (uint16_t)((pass->width * step + YF_COPY_PIECE - 2) / YF_COPY_TILE_BYTES + 1);
+        return tiling;
+    }
     case YF_MODULE_filter:
     case YF_MODULE_warp:
         break;
     default:
-        return tiling_of(pass, YF_WIDE_TILE, YF_RESIZE_TILE_ROWS);
+        return tiling_of(pass,
+                         margin ? even_share(pass->width, YF_WIDE_TILE - margin) : YF_WIDE_TILE,
+                         YF_RESIZE_TILE_ROWS);
     }
     /* Sides stay multiples of 4, which keeps chroma samples and fields within a tile. */
     const int turned = pass->transposed;

@@ -33,6 +33,8 @@ static bool is_codes(const yf_surface *surface)
     return surface->type == YF_U8 || surface->type == YF_U16;
 }
 
+static bool mixes(const yf_pass *pass) { return pass->mixes || pass->average[0]; }
+
 static bool is_all_picture(const yf_pass *pass)
 {
     return pass->picture.x0 == 0 && pass->picture.y0 == 0 && pass->picture.x1 == pass->width &&
@@ -55,8 +57,10 @@ static bool is_subsampled(const yf_axis *chroma) { return chroma->shift || chrom
 static bool suits_convert(const yf_pass *pass)
 {
     const yf_axis *luma = pass->axis[0];
-    return is_unscaled(pass) && luma[1].step > 0 && is_subsampled(&pass->axis[1][0]) &&
-           (yf_whole(luma[0].origin) | yf_whole(luma[1].origin)) % 2 == 0;
+    return pass->clip && !mixes(pass) && pass->filter <= YF_LINEAR && is_unscaled(pass) &&
+           luma[1].step > 0 && is_subsampled(&pass->axis[1][0]) &&
+           yf_whole(luma[0].origin) % 2 == 0 &&
+           yf_whole(luma[1].origin) % (pass->fields ? 4 : 2) == 0;
 }
 
 static bool suits_encode(const yf_pass *pass)
@@ -80,7 +84,7 @@ static int quad_channels(const yf_pass *pass)
     if (pass->average[0])
         return channels <= 2 ? channels : 0;
     if (pass->mixes)
-        return 0;
+        return channels == 1 && is_codes(dst);
     if ((dst->slots & YF_SLOTS_COLOR) == YF_SLOTS_COLOR) {
         const bool is_odd =
             channels == 2 || (dst->type == YF_U16 && (channels == 4 || dst->slot[0].shift));
@@ -93,7 +97,7 @@ static int quad_channels(const yf_pass *pass)
 static bool suits_separable(const yf_pass *pass)
 {
     if (pass->mapping != YF_RESIZE || pass->transposed || pass->src.slots & YF_SLOTS_ALPHA ||
-        pass->picture.x1 == 0 || pass->average[1] == YF_AVERAGE_COSITED)
+        pass->picture.x1 == 0)
         return false;
     const yf_tiling tile = yf_separable_tile(pass);
     return tile.width >= 4 && tile.height > 0;
@@ -104,22 +108,24 @@ static int fast_module(const yf_pass *pass, bool items)
 {
     const yf_surface *src = &pass->src;
     const bool has_two_taps = pass->filter <= YF_LINEAR && !pass->fields;
-    if (!quad_channels(pass) ||
+    if (!quad_channels(pass) || pass->average[1] == YF_AVERAGE_COSITED ||
         !is_compact(src, yf_max(pass->axis[0][1].last, pass->axis[1][1].last) + 16) ||
         src->pitch[src->slot[1].plane] != src->pitch[src->slot[2].plane])
         return -1;
     if (pass->average[0] && has_two_taps && !items && suits_encode(pass))
         return YF_MODULE_encode8;
-    const bool makes_color = (pass->dst.slots & YF_SLOTS_COLOR) == YF_SLOTS_COLOR;
+    const bool makes_color = mixes(pass) || (pass->dst.slots & YF_SLOTS_COLOR) == YF_SLOTS_COLOR;
     if (!is_codes(src) || (pass->transfer && src->type == YF_U8) ||
         (makes_color ? !(src->slots & YF_SLOTS_LUMA) : src->slots != pass->dst.slots))
         return -1;
     if (pass->mapping != YF_RESIZE)
-        return pass->fields || pass->average[0] ? -1 : YF_MODULE_sample8;
-    if (!has_two_taps || pass->average[0])
+        return pass->fields ? -1 : YF_MODULE_sample8;
+    if (makes_color && !items && suits_convert(pass))
+        return YF_MODULE_convert8;
+    if (!has_two_taps)
         return !items && suits_separable(pass) ? YF_MODULE_separable8 : -1;
     if (makes_color)
-        return !items && suits_convert(pass) ? YF_MODULE_convert8 : YF_MODULE_gather8;
+        return YF_MODULE_gather8;
     return src->slots == YF_SLOTS_LUMA ? YF_MODULE_plane_y8 : YF_MODULE_plane_uv8;
 }
 
@@ -143,29 +149,41 @@ static bool halves(const yf_pass *pass, int module, bool items)
            first >= across->first && first + 2 * pass->width - 1 <= across->last;
 }
 
-/* The top left of a plane goes, in whole pieces, into one of the same layout. */
+/* Part of a plane, or of two, goes into the same layout. */
 static bool copies(const yf_pass *pass, int module, bool items)
 {
     const yf_surface *src = &pass->src, *dst = &pass->dst;
     const int first = module == YF_MODULE_plane_uv8;
     const yf_axis *axis = pass->axis[first];
     bool same = (first || module == YF_MODULE_plane_y8) && !items && !pass->transposed &&
-                is_all_picture(pass) && is_semi_planar(src) && src->depth == dst->depth &&
-                pass->width * src->slot[first].step % YF_COPY_PIECE == 0 &&
-                (pitch_bits(src) | pitch_bits(dst)) % YF_COPY_PIECE == 0;
+                is_all_picture(pass) && src->depth == dst->depth &&
+                (is_semi_planar(src) || src->slot[first].step == yf_type_bytes(src->type));
     for (int a = 0; a < 2; a++)
-        same &= !axis[a].origin && axis[a].step == YF_ONE && !axis[a].shift && !axis[a].first &&
-                (a ? pass->height : pass->width) - 1 <= axis[a].last;
+        same &= axis[a].origin % YF_ONE == 0 && axis[a].step == YF_ONE && !axis[a].shift &&
+                yf_whole(axis[a].origin) >= axis[a].first &&
+                yf_whole(axis[a].origin) + (a ? pass->height : pass->width) - 1 <= axis[a].last;
     for (int s = first; s <= 2 * first; s++)
         same &= !memcmp(&src->slot[s], &dst->slot[s], sizeof(yf_slot)) && pass->decode[s][3] == 0 &&
                 pass->decode[s][s] * (float)(1 << src->slot[s].shift) == 1;
     return same;
 }
 
+/* A copy is plain if it moves whole pieces. */
+static yf_choice copy_choice(const yf_pass *pass, yf_variant general)
+{
+    const int slot = pass->src.slots != YF_SLOTS_LUMA, step = pass->src.slot[slot].step;
+    const uint64_t bytes = (uint64_t)((pass->width | yf_whole(pass->axis[slot][0].origin)) * step);
+    const bool plain =
+        (bytes | pitch_bits(&pass->src) | pitch_bits(&pass->dst)) % YF_COPY_PIECE == 0;
+    const yf_variant fast = YF_MODULE_copy * YF_TRAITS;
+    return (yf_choice){(yf_variant)(fast + plain * YF_TRAIT_PLAIN), fast,          general,
+                       (uint8_t)yf_type_bytes(pass->src.type),      YF_COPY_PIECE, YF_COPY_PIECE};
+}
+
 static bool is_usual(const yf_pass *pass, int module)
 {
     const yf_axis *chroma = pass->axis[1];
-    if (pass->transfer || !pass->clip || pass->src.slots != YF_SLOTS_COLOR ||
+    if (pass->transfer || !pass->clip || mixes(pass) || pass->src.slots != YF_SLOTS_COLOR ||
         !is_subsampled(&chroma[0]) || !is_subsampled(&chroma[1]))
         return false;
     if (module == YF_MODULE_sample8)
@@ -188,7 +206,7 @@ static int plain_src_alignment(const yf_pass *pass, int module, bool halved)
             bytes == 1 && pass->clip && first.step >= 3 && first.offset == 0 && starts_a_quad;
         return suits ? first.step == 4 ? 16 : 4 : 0;
     }
-    if (pass->average[0] || !is_semi_planar(&pass->src) ||
+    if (mixes(pass) || !is_semi_planar(&pass->src) ||
         pass->src.slots != (pass->dst.slots & YF_SLOTS_COLOR))
         return 0;
     if (module == YF_MODULE_convert8)
@@ -202,13 +220,15 @@ yf_choice yf_choose(const yf_pass *pass, bool items)
 {
     const yf_surface *dst = &pass->dst;
     const int channels = quad_channels(pass);
-    const int filter_traits = dst->type + (pass->average[0] ? 0 : channels * YF_TRAIT_CHANNEL);
+    const int filter_traits = dst->type + (mixes(pass) ? 0 : channels * YF_TRAIT_CHANNEL);
     const yf_variant general =
         (yf_variant)(pass->mapping == YF_RESIZE ? YF_MODULE_filter * YF_TRAITS + filter_traits
                                                 : YF_MODULE_warp * YF_TRAITS + dst->type);
     const int module = fast_module(pass, items), bytes = yf_type_bytes(pass->src.type);
     if (module < 0 || pitch_bits(&pass->src) % (uint64_t)bytes != 0)
         return (yf_choice){general, general, general, 1, 1, 1};
+    if (copies(pass, module, items))
+        return copy_choice(pass, general);
 
     const bool halved = halves(pass, module, items);
     const int src_alignment = plain_src_alignment(pass, module, halved);
@@ -221,16 +241,11 @@ yf_choice yf_choose(const yf_pass *pass, bool items)
     const bool usual = is_usual(pass, module);
     const bool repeats =
         (usual || module == YF_MODULE_sample8) && pass->axis[1][0].shift && pass->axis[1][1].shift;
+    const bool mixed = mixes(pass) && module != YF_MODULE_encode8;
     const yf_variant fast =
         (yf_variant)((module + bytes / 2) * YF_TRAITS + dst->type + channels * YF_TRAIT_CHANNEL +
-                     repeats * YF_TRAIT_REPEAT + halved * YF_TRAIT_HALVE + usual * YF_TRAIT_USUAL);
-    if (copies(pass, module, items))
-        return (yf_choice){YF_MODULE_copy * YF_TRAITS,
-                           fast,
-                           general,
-                           (uint8_t)bytes,
-                           YF_COPY_PIECE,
-                           YF_COPY_PIECE};
+                     repeats * YF_TRAIT_REPEAT + halved * YF_TRAIT_HALVE + usual * YF_TRAIT_USUAL +
+                     mixed * YF_TRAIT_MIX);
     return (yf_choice){(yf_variant)(fast + plain * YF_TRAIT_PLAIN),
                        fast,
                        general,
@@ -253,8 +268,7 @@ void yf_name_variant(const char *backend, const yf_pass *pass, const yf_addresse
 {
     const yf_choice choice = yf_choose(pass, false);
     const yf_variant variant = yf_variant_for(&choice, at, 0);
-    const char *shortcut =
-        (pass->dst.slots & YF_SLOTS_COLOR) == YF_SLOTS_COLOR ? "+repeat" : "+halve";
+    const char *shortcut = variant / YF_TRAITS >= YF_MODULE_plane_y8 ? "+halve" : "+repeat";
     snprintf(name, capacity, "%s/%s%s%s", backend, yf_module_name(variant / YF_TRAITS),
              variant & YF_TRAIT_REPEAT ? shortcut : "", variant & YF_TRAIT_PLAIN ? "+plain" : "");
 }

@@ -75,6 +75,9 @@ YF_INLINE float yf_tiny_byte(uint32_t word, int index)
     return yf_bits_to_float((word >> 8 * index & 0xff) << 16);
 }
 
+#define YF_TINY_WORD 0x1p-149
+YF_INLINE float yf_tiny_word(uint32_t word) { return yf_bits_to_float(word); }
+
 #include "gpu/dialect/portable.h"
 
 YF_INLINE float yf_log2(float v) { return log2f(v); }

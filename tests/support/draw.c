@@ -338,10 +338,43 @@ static yf_job affine_crop(void)
     return job;
 }
 
+/* Any two formats, often interlaced or turned. */
+static yf_job unscaled(void)
+{
+    yf_job job = pair(one_in(2) ? common_420() : draw_format(), common_rgb, 1);
+    if (one_in(2) || model_of(job.src.format) == YF_MODEL_UV) {
+        const yf_format format = one_in(3) ? job.src.format : draw_format_for(job.src.format);
+        job.dst = draw_image(format, job.dst.width, job.dst.height);
+    }
+    if (one_in(2))
+        job.src.fields = YF_TOP_FIELD_FIRST;
+    if (one_in(4))
+        job.src.orientation = random_int(0, YF_MIRROR_TURN_270);
+    job.dst.width = axis_of(&job, 0).src_size;
+    job.dst.height = axis_of(&job, 1).src_size;
+    sometimes_inset(&job);
+    return job;
+}
+
+/* Chroma is averaged over pixels that were resized, warped or tone mapped. */
+static yf_job pixels_to_420(void)
+{
+    yf_job job = pair(one_in(3) ? YF_FORMAT_P010 : common_picture(), common_420, ONE_OF(0, 1, 2));
+    draw_source_tags(&job.src);
+    draw_aspect_and_fields(&job.dst);
+    job.filter = ONE_OF(YF_FILTER_DEFAULT, YF_FILTER_NEAREST, YF_FILTER_LINEAR, YF_FILTER_CUBIC);
+    if (one_in(2))
+        job.warp = draw_warp(&job, one_in(3));
+    else if (one_in(2))
+        draw_fit(&job);
+    return job;
+}
+
 static yf_job draw_job_in(bool allows_host)
 {
     static yf_job (*const families[])(void) = {unscaled_to_rgb, resized_to_rgb, resized_to_rgb,
-                                               rgb_to_420,      yuv_to_yuv,     affine_crop};
+                                               rgb_to_420,      yuv_to_yuv,     affine_crop,
+                                               unscaled,        pixels_to_420};
     const int family_count = sizeof families / sizeof *families;
     yf_job job = one_in(2) ? anything() : families[random_int(0, family_count - 1)]();
     draw_output(&job);

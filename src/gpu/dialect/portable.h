@@ -32,6 +32,8 @@ YF_INLINE uint32_t yf_pick_bytes(uint32_t low, uint32_t high, uint32_t picks)
 #ifndef YF_TINY /* a device may flush denormals, or be slow with them */
 #define YF_TINY 1.0F
 YF_INLINE float yf_tiny_byte(uint32_t word, int index) { return (float)(word >> 8 * index & 0xff); }
+#define YF_TINY_WORD 1.0F
+YF_INLINE float yf_tiny_word(uint32_t word) { return (float)word; }
 #endif
 
 YF_INLINE float yf_saturate(float v) { return fminf(fmaxf(v, 0.0F), 1.0F); }

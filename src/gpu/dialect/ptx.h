@@ -95,6 +95,10 @@ YF_INLINE float yf_tiny_byte(uint32_t word, int index)
     return yf_bits_to_float(yf_pick_bytes(word, 0, 0x4044 + 0x100 * (uint32_t)index));
 }
 
+/* A word of up to 23 bits, times YF_TINY_WORD, which takes none. */
+#define YF_TINY_WORD 0x1p-149
+YF_INLINE float yf_tiny_word(uint32_t word) { return yf_bits_to_float(word); }
+
 /* Clips to [0, 1], and NaN to 0. This merges with the instruction before it. */
 YF_INLINE float yf_saturate(float v)
 {

@@ -184,6 +184,7 @@ YF_INLINE bool yf_begin(const yf_launch *launch, int item_kind, YF_LOCAL yf_bloc
 
 YF_INLINE bool yf_is_plain(void) { return yf_traits() & YF_TRAIT_PLAIN; }
 YF_INLINE bool yf_is_usual(void) { return yf_traits() & YF_TRAIT_USUAL; }
+YF_INLINE bool yf_mixes(void) { return yf_traits() & YF_TRAIT_MIX; }
 YF_INLINE bool yf_repeats(void) { return yf_traits() & YF_TRAIT_REPEAT; }
 YF_INLINE int32_t yf_dst_type(void) { return (int32_t)(yf_traits() & YF_TRAIT_TYPE); }
 YF_INLINE int32_t yf_dst_channels(void) { return (int32_t)(yf_traits() / YF_TRAIT_CHANNEL % 8); }

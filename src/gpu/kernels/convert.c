@@ -1,4 +1,5 @@
-/* Subsampled YUV to RGB of the same size, a patch of 4x4 pixels a thread. */
+/* Subsampled YUV to RGB of the same size, a patch of 4x4 pixels a thread. In an interlaced frame,
+ * the rows of a patch are those of one field. */
 #include "gpu/kernels/quad.h"
 #include "gpu/kernels/reader.h"
 
@@ -23,10 +24,23 @@ YF_INLINE leaning leaning_of(YF_LOCAL const yf_axis *axis)
     return lean;
 }
 
-/* A usual source is 4:2:0, and not centred across. */
+YF_INLINE bool has_fields(YF_LOCAL const yf_pass *pass) { return !yf_is_usual() && pass->fields; }
+
+/* For the patch that begins in row `y`. */
+YF_INLINE leaning leaning_down(YF_LOCAL const yf_pass *pass, int32_t y)
+{
+    const float even = y & 1 ? 0.375F : 0.125F;
+    const leaning in_field = {even, 0.5F - even};
+    return !yf_is_usual() && pass->fields == YF_FIELD_CHROMA_INTERPOLATED
+               ? in_field
+               : leaning_of(&pass->axis[1][1]);
+}
+
+/* A usual source is progressive 4:2:0, and not centred across. */
 YF_INLINE bool is_420(YF_LOCAL const yf_pass *pass)
 {
-    return yf_is_usual() || pass->axis[1][1].shift || pass->axis[1][1].step != YF_ONE;
+    return yf_is_usual() || pass->axis[1][1].shift || pass->axis[1][1].step != YF_ONE ||
+           pass->fields;
 }
 
 YF_INLINE bool leans_left(YF_LOCAL const yf_pass *pass)
@@ -90,11 +104,15 @@ YF_INLINE void load_rows(YF_LOCAL const yf_block *block, int how, int32_t x, int
 {
     YF_LOCAL const yf_pass *pass = &block->plan.pass;
     YF_UNROLLED (r, 4)
-        load_luma(block, how, x, yf_min(y + r, pass->axis[0][1].last), in->luma[r]);
+        load_luma(block, how, x, yf_min(y + (r << has_fields(pass)), pass->axis[0][1].last),
+                  in->luma[r]);
     const yf_reader u = yf_reader_for(block, 1, false);
     const int32_t first = x >> 1, first_row = is_420(pass) ? (y >> 1) - 1 : y;
     YF_UNROLLED (r, 4) {
-        const int32_t row = within(&pass->axis[1][1], first_row + r);
+        const int32_t row =
+            has_fields(pass)
+                ? yf_field_rows(YF_FIELD_CHROMA_REPEATED, pass->chroma_rows, y + 4 * (r - 1)).upper
+                : within(&pass->axis[1][1], first_row + r);
         uint32_t pairs[4] = {0};
         if (how == ALIGNED) {
             yf_load(yf_sample_address(u, first, row), 4 * YF_IN, in->chroma[r]);
@@ -180,7 +198,7 @@ YF_INLINE void convert_patch(YF_LOCAL const yf_block *block, int32_t x, int32_t 
     load_patch(block, yf_stores_together() ? yf_min(x, (pass->width - 1) & ~3) : x, y, &in);
 
     const yf_palette palette = palette_of(pass);
-    const leaning across = leaning_of(&pass->axis[1][0]), down = leaning_of(&pass->axis[1][1]);
+    const leaning across = leaning_of(&pass->axis[1][0]), down = leaning_down(pass, y);
     const float blends[4] = {is_420(pass) ? 1.0F - down.even : 0.0F, down.odd, 1.0F - down.even,
                              is_420(pass) ? down.odd : 1.0F};
     const bool left = leans_left(pass);
@@ -193,8 +211,9 @@ YF_INLINE void convert_patch(YF_LOCAL const yf_block *block, int32_t x, int32_t 
             const yf_color samples = {{yf_unpack(in.luma[r], YF_IN, p), u[p], v[p]}};
             yf_put_pixel(&palette, yf_decode(pass, &palette, samples, 1.0F), p, &quad);
         }
-        if (y + r < pass->height)
-            yf_store_quad(block, yf_spot_in_row(pass, x, y + r), &quad);
+        const int32_t row = y + (r << has_fields(pass));
+        if (row < pass->height)
+            yf_store_quad(block, yf_spot_in_row(pass, x, row), &quad);
     }
 }
 
@@ -204,7 +223,9 @@ YF_KERNEL
     if (!yf_begin(&launch, YF_NO_ITEMS, &block))
         return;
     YF_SHARE_OUT (i, 32 * YF_CONVERT_TILE_ROWS / 4) {
-        const int32_t x = block.x + i % 32 * 4, y = block.y + i / 32 * 4;
+        const int32_t x = block.x + i % 32 * 4;
+        const int32_t y =
+            block.y + (has_fields(&block.plan.pass) ? i / 64 * 8 + i / 32 % 2 : i / 32 * 4);
         if ((yf_stores_together() || x < block.plan.pass.width) && y < block.plan.pass.height)
             convert_patch(&block, x, y);
     }

@@ -70,45 +70,11 @@ YF_INLINE row read_row(YF_LOCAL const yf_block *block, int32_t x, int32_t y)
     return rgb;
 }
 
-YF_INLINE float encode(YF_LOCAL const yf_pass *pass, int slot, yf_color rgb)
-{
-    YF_LOCAL const float *m = pass->encode[slot];
-    return m[0] * rgb.c[0] + (m[1] * rgb.c[1] + (m[2] * rgb.c[2] + m[3]));
-}
-
-/* Two pairs are a quad's worth of samples. */
-YF_INLINE void store_chroma(YF_LOCAL const yf_block *block, const float pairs[4], int32_t x,
-                            int32_t y)
-{
-    const int32_t samples = block->plan.pass.width - x > 2 ? 2 : 1;
-    if (yf_dst_channels() == 2) {
-        const yf_spot spot = yf_spot_at(x, y / 2, (block->plan.pass.width + 1) & ~1, y + 1, 32);
-        yf_write_run(block, yf_writer_for(block, 1), 2, pairs, 1, spot);
-        return;
-    }
-    if (yf_stores_together() && x >= block->plan.pass.width)
-        return;
-    const int32_t bytes = yf_type_bytes(yf_dst_type());
-    YF_UNROLLED (c, 2) {
-        const yf_writer plane = yf_writer_for(block, 1 + c);
-        YF_LOCAL const yf_surface *dst = &block->plan.pass.dst;
-        const uint32_t both =
-            (yf_deep_code(dst, pairs[c]) | yf_deep_code(dst, pairs[2 + c]) << 8 * bytes)
-            << plane.shift;
-        const uint64_t address = yf_advance(plane.origin, y / 2 * plane.pitch + x / 2 * bytes, 1);
-        if (samples == 1 || (uint32_t)address & (uint32_t)(2 * bytes - 1))
-            yf_store_bytes(address, both, 0, samples * bytes);
-        else if (bytes == 1)
-            yf_store(address, 2, &both);
-        else
-            yf_store(address, 4, &both);
-    }
-}
-
 YF_INLINE void encode_rows(YF_LOCAL const yf_block *block, bool clips, row upper, row lower,
                            int32_t x, int32_t y)
 {
     YF_LOCAL const yf_pass *pass = &block->plan.pass;
+    const yf_palette palette = yf_palette_of(pass);
     row sum;
     YF_UNROLLED (r, 2) {
         float luma[5];
@@ -116,11 +82,11 @@ YF_INLINE void encode_rows(YF_LOCAL const yf_block *block, bool clips, row upper
             yf_color rgb;
             YF_UNROLLED (s, 3) {
                 const float word = r ? lower.v[s][p] : upper.v[s][p];
-                rgb.c[s] = word * pass->decode[s][s] + pass->decode[s][3];
+                rgb.c[s] = word * palette.decode[s][s] + palette.decode[s][3];
                 rgb.c[s] = clips ? yf_saturate(rgb.c[s]) : rgb.c[s];
                 sum.v[s][p] = r ? sum.v[s][p] + rgb.c[s] : rgb.c[s];
             }
-            luma[p] = encode(pass, 0, rgb);
+            luma[p] = yf_encode(&palette, 0, rgb);
         }
         if (y + r < pass->height)
             yf_write_run(block, yf_writer_for(block, 0), 2, luma + 1, 1,
@@ -132,10 +98,10 @@ YF_INLINE void encode_rows(YF_LOCAL const yf_block *block, bool clips, row upper
         yf_color mean;
         YF_UNROLLED (s, 3)
             mean.c[s] = left * sum.v[s][i] + 0.25F * sum.v[s][i + 1] + right * sum.v[s][i + 2];
-        pairs[i] = encode(pass, 1, mean);
-        pairs[i + 1] = encode(pass, 2, mean);
+        pairs[i] = yf_encode(&palette, 1, mean);
+        pairs[i + 1] = yf_encode(&palette, 2, mean);
     }
-    store_chroma(block, pairs, x, y);
+    yf_write_pairs(block, pairs, yf_spot_at(x, y / 2, (pass->width + 1) & ~1, y + 1, 32));
 }
 
 YF_INLINE int32_t source_row(YF_LOCAL const yf_pass *pass, int32_t y)

@@ -45,7 +45,7 @@ YF_INLINE yf_spot yf_spot_in_row(YF_LOCAL const yf_pass *pass, int32_t x, int32_
 YF_INLINE int32_t yf_spots_across(yf_region region)
 {
     const int32_t quads = yf_subsampled(region.x1 - region.x0, 2);
-    return !yf_stores_together() ? quads : quads > 8 ? 16 : quads > 4 ? 8 : 4;
+    return yf_mixes() ? 16 : !yf_stores_together() ? quads : quads > 8 ? 16 : quads > 4 ? 8 : 4;
 }
 
 YF_INLINE int32_t yf_spot_count(yf_region region)
@@ -61,23 +61,25 @@ YF_INLINE yf_spot yf_spot_in(yf_region region, int32_t index)
                       yf_stores_together() ? across : 1);
 }
 
-/* Stores the first `bytes` that a team has laid out, of at most `turns` words for each of it. */
+/* Stores the first `bytes` that a team has laid out, of at most `turns` words for each of it. A
+ * store to part of a memory sector is slow, so each turn is aligned, and the last wraps round. */
 YF_INLINE void yf_store_as_team(yf_spot spot, YF_LOCAL const uint32_t *words, uint64_t address,
                                 int32_t bytes, int turns)
 {
     const int32_t own = spot.thread & (spot.team - 1);
-    const int32_t lead = yf_is_plain() ? 0 : (int32_t)((0 - (uint32_t)address) & 3);
+    const int32_t gap = yf_is_plain() ? 0 : (int32_t)(0 - (uint32_t)address), lead = gap & 3;
     const int32_t whole = yf_max(bytes - lead, 0) >> 2;
-    const uint64_t first = address + (uint32_t)(lead + 4 * own);
+    const int32_t first = turns > 1 ? own + (gap >> 2 & (spot.team - 1)) : own;
     yf_lane_barrier();
     YF_UNROLLED (turn, 4) {
-        const int32_t ahead = turn * spot.team;
-        if ((turn < turns) & (own + ahead < whole)) {
-            YF_LOCAL const uint32_t *pair = words + own + ahead;
+        const bool wraps = !yf_is_plain() && turn && turn + 1 == turns && first >= spot.team;
+        const int32_t ahead = wraps ? -spot.team : turn * spot.team;
+        if ((turn < turns) & (first + ahead < whole)) {
+            YF_LOCAL const uint32_t *pair = words + first + ahead;
             const uint32_t word = yf_is_plain() ? pair[0]
                                                 : yf_pick_bytes(pair[0], pair[lead != 0],
                                                                 0x3210 + 0x1111 * (uint32_t)lead);
-            yf_store(first + (uint64_t)(uint32_t)ahead * 4, 4, &word);
+            yf_store(yf_advance(address + (uint32_t)(lead + 4 * first), ahead, 4), 4, &word);
         }
     }
     const int32_t ends = yf_is_plain() ? 0 : bytes - 4 * whole; /* at most 6 bytes */

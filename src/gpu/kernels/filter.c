@@ -388,7 +388,8 @@ YF_INLINE void finish_quad(YF_LOCAL const yf_block *block, YF_LOCAL const worksp
                 quad.v[s][p] = pixel.v[s];
         }
     }
-    yf_finish_quad(block, spot, &quad);
+    yf_shade_slots(pass, yf_padded_pixels(pass, spot.x, spot.y), &quad);
+    yf_store_slots(block, spot, &quad);
 }
 
 YF_INLINE void finish_pixel(YF_LOCAL const yf_block *block, yf_region region, int32_t across,

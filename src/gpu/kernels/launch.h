@@ -17,7 +17,10 @@
  *
  * YF_TRAIT_USUAL is the part of that which does not depend on the layout, for convert and sample:
  * SDR 4:2:0 to RGB. convert then has chroma that is not centred across, and bytes that are not
- * normalised; sample has a linear affine warp. */
+ * normalised; sample has a linear affine warp.
+ *
+ * With YF_TRAIT_MIX, whole pixels become YUV or gray: `encode` is a full matrix, and chroma may be
+ * averaged. */
 enum {
     YF_TRAIT_TYPE = 7,
     YF_TRAIT_CHANNEL = 8, /* times 1 to 4 */
@@ -25,7 +28,8 @@ enum {
     YF_TRAIT_HALVE = 64,  /* for a plain plane: the taps of a quad are eight samples in a row */
     YF_TRAIT_PLAIN = 128,
     YF_TRAIT_USUAL = 256,
-    YF_TRAITS = 512,
+    YF_TRAIT_MIX = 512,
+    YF_TRAITS = 1024,
 };
 
 /* SDR, from 0 to 255. A usual convert kernel with a u8 destination counts on it. */

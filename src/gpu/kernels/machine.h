@@ -76,16 +76,26 @@ YF_INLINE uint32_t yf_load_one(uint64_t address, int bytes)
     return word;
 }
 
-/* Loads `count` words from any address. The 4 bytes on each side of them must be readable. */
+/* Loads `count` words, at most 5, from any address. The 4 bytes on each side of them must be
+ * readable. */
 YF_INLINE void yf_load_shifted(uint64_t address, int count, uint32_t *words)
 {
-    const uint32_t picks = 0x3210 + 0x1111 * ((uint32_t)address & 3);
-    uint32_t before = yf_load_one(address & ~(uint64_t)3, 4);
-    YF_UNROLLED (i, count) {
-        const uint32_t next = yf_load_one((address & ~(uint64_t)3) + (uint64_t)(i + 1) * 4, 4);
-        words[i] = yf_pick_bytes(before, next, picks);
-        before = next;
+    const uint64_t first = address & ~(uint64_t)3;
+    uint32_t around[6];
+    if (count == 4) { /* threads this far apart pay as much for a narrow load as for a wide one */
+        const uint32_t odd = (uint32_t)first & 4, single = yf_load_one(first + (odd ? 0 : 16), 4);
+        uint32_t pairs[4];
+        yf_load(first + odd, 8, pairs);
+        yf_load(first + odd + 8, 8, pairs + 2);
+        YF_UNROLLED (i, 5)
+            around[i] = odd ? i ? pairs[(i + 3) % 4] : single : i < 4 ? pairs[i % 4] : single;
+    } else {
+        YF_UNROLLED (i, count + 1)
+            around[i] = yf_load_one(first + (uint64_t)i * 4, 4);
     }
+    YF_UNROLLED (i, count)
+        words[i] =
+            yf_pick_bytes(around[i], around[i + 1], 0x3210 + 0x1111 * ((uint32_t)address & 3));
 }
 
 #endif

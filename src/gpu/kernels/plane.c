@@ -9,7 +9,7 @@ enum {
 
 /* Single loads would leave this, the commonest rendition, limited by the cache. */
 YF_INLINE void halve_quad(YF_LOCAL const yf_block *block, YF_LOCAL const yf_tile_taps *taps,
-                          int32_t column, int32_t row, float values[YF_SLOTS][4])
+                          int32_t column, int32_t row, float values[][4])
 {
     enum { WORDS = 2 * YF_SLOTS * YF_IN, PIECE = WORDS < 4 ? WORDS : 4 };
     const yf_reader reader = yf_reader_for(block, FIRST_SLOT, false);
@@ -35,30 +35,36 @@ YF_INLINE void halve_quad(YF_LOCAL const yf_block *block, YF_LOCAL const yf_tile
 }
 
 YF_INLINE void resize_column(YF_LOCAL const yf_block *block, YF_LOCAL const yf_tile_taps *taps,
-                             int32_t column, int32_t row)
+                             int32_t t, YF_LOCAL yf_counter *counters)
 {
     YF_LOCAL const yf_pass *pass = &block->plan.pass;
-    const int32_t x = block->x + column, rows = yf_resized_rows(block);
-    const uint32_t padded = yf_padded_columns(pass, x);
+    const yf_cell made = yf_cell_made(pass, t), stored = yf_cell_stored(pass, t);
+    const int32_t column = made.column, rows = yf_resized_rows(block);
+    const uint32_t padded = yf_padded_columns(pass, block->x + stored.column);
     YF_NO_UNROLL
-    for (; row < rows; row += ROWS_AT_ONCE * YF_BLOCK_THREADS / 32) {
-        float values[ROWS_AT_ONCE][YF_SLOTS][4];
+    for (int32_t row = made.row * ROWS_AT_ONCE; row < rows;
+         row += ROWS_AT_ONCE * YF_BLOCK_THREADS / 32) {
+        float values[2][4]; /* by row, or by slot */
         YF_UNROLLED (r, ROWS_AT_ONCE) {
             if (yf_is_plain() && yf_traits() & YF_TRAIT_HALVE)
-                halve_quad(block, taps, column, row + r, values[r]);
+                halve_quad(block, taps, column, row + r, &values[r]);
             else if (YF_SLOTS == 2 && yf_are_paired(block))
-                yf_resize_quad(block, FIRST_SLOT, YF_SLOTS, true, taps, column, row + r, values[r]);
+                yf_resize_quad(block, FIRST_SLOT, YF_SLOTS, true, taps, column, row + r,
+                               &values[r]);
             else
                 yf_resize_quad(block, FIRST_SLOT, YF_SLOTS, false, taps, column, row + r,
-                               values[r]);
+                               &values[r]);
         }
+        if (yf_hands_over(pass))
+            yf_hand_over(pass, values, 2, 2, counters);
         YF_UNROLLED (r, ROWS_AT_ONCE) {
-            if (row + r >= rows)
+            const int32_t own = row + (stored.row - made.row) * ROWS_AT_ONCE + r;
+            if (own >= rows)
                 break;
-            const yf_spot spot = yf_quad_spot(block, column, row + r);
-            yf_scale_plane_quad(pass, YF_SLOTS, values[r],
+            const yf_spot spot = yf_quad_spot(block, stored.column, own);
+            yf_scale_plane_quad(pass, YF_SLOTS, &values[r],
                                 yf_is_padded_row(pass, spot.y) ? 15 : padded);
-            yf_store_plane_quad(block, YF_SLOTS, values[r], spot);
+            yf_store_plane_quad(block, YF_SLOTS, &values[r], spot);
         }
     }
 }
@@ -67,14 +73,14 @@ YF_KERNEL
 {
     YF_SHARED yf_block block;
     YF_SHARED yf_tile_taps taps;
+    YF_SHARED yf_counter counters[2];
     if (!yf_begin(&launch, YF_BOXES, &block))
         return;
     YF_SHARE_OUT (entry, YF_TILE_TAPS)
         yf_plan_tap(&block, FIRST_SLOT, entry, &taps);
     yf_barrier();
     YF_EACH_THREAD (t) {
-        const int32_t column = yf_quad_column(&block.plan.pass, t);
-        if (!yf_skips_column(&block, column))
-            resize_column(&block, &taps, column, yf_quad_row(&block.plan.pass, t) * ROWS_AT_ONCE);
+        if (!yf_skips_column(&block, yf_cell_stored(&block.plan.pass, t).column))
+            resize_column(&block, &taps, t, counters);
     }
 }

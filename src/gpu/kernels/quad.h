@@ -17,19 +17,22 @@ YF_INLINE yf_palette yf_quad_palette(YF_LOCAL const yf_pass *pass)
     palette.clip |= is_sdr_yuv;
     if (yf_dst_type() == YF_I8) {
         YF_UNROLLED (s, 3)
-            palette.bias[s] += (float)yf_sign_bias(YF_I8);
+            palette.encode[s][3] += (float)yf_sign_bias(YF_I8);
     }
     return palette;
 }
 
-/* Clips and normalises an opaque pixel; a pass that does not clip has decoded to codes. */
+/* Clips and encodes an opaque pixel; a pass that does not clip has decoded to codes. */
 YF_INLINE void yf_put_pixel(const yf_palette *palette, yf_color c, int pixel, yf_quad *quad)
 {
-    YF_UNROLLED (s, 3)
-        quad->v[s][pixel] = palette->clip
-                                ? yf_saturate(c.c[s]) * palette->gain[s] + palette->bias[s]
-                            : yf_dst_type() == YF_I8 ? c.c[s] + (float)yf_sign_bias(YF_I8)
+    const yf_color clipped = {{yf_saturate(c.c[0]), yf_saturate(c.c[1]), yf_saturate(c.c[2])}};
+    YF_UNROLLED (s, 3) {
+        const float *row = palette->encode[s];
+        quad->v[s][pixel] = palette->clip            ? yf_mixes() ? yf_encode(palette, s, clipped)
+                                                                  : clipped.c[s] * row[s] + row[3]
+                                       : yf_dst_type() == YF_I8 ? c.c[s] + (float)yf_sign_bias(YF_I8)
                                                      : c.c[s];
+    }
     quad->v[3][pixel] = 255.0F;
 }
 
@@ -58,12 +61,22 @@ YF_INLINE void yf_pack_pixels(YF_LOCAL const yf_surface *dst, const yf_quad *qua
                 : yf_pack_bytes(quad->v[0][p], quad->v[1][p], quad->v[2][p], quad->v[3][p], order);
 }
 
+YF_INLINE bool yf_subsamples(YF_LOCAL const yf_pass *pass)
+{
+    return yf_mixes() && pass->average[0];
+}
+
+/* Chroma that is to be averaged is left to subsample.h. */
 YF_INLINE void yf_store_quad(YF_LOCAL const yf_block *block, yf_spot spot, const yf_quad *quad)
 {
     YF_LOCAL const yf_surface *dst = &block->plan.pass.dst;
-    if (yf_dst_channels() == 1) {
+    if (yf_dst_channels() <= 2) {
+        const bool is_luma =
+            yf_dst_channels() == 2 ||
+            (yf_mixes() && (yf_subsamples(&block->plan.pass) || dst->slots == YF_SLOTS_LUMA));
         YF_UNROLLED (s, 3)
-            yf_write_run(block, yf_writer_for(block, s), 4, quad->v[s], 1, spot);
+            if (s == 0 || !is_luma)
+                yf_write_run(block, yf_writer_for(block, s), 4, quad->v[s], 1, spot);
     } else if (yf_dst_channels() == 3) {
         float run[12];
         yf_interleave(quad, run);
@@ -86,6 +99,11 @@ YF_INLINE uint32_t yf_padded_columns(YF_LOCAL const yf_pass *pass, int32_t x)
 YF_INLINE bool yf_is_padded_row(YF_LOCAL const yf_pass *pass, int32_t y)
 {
     return y < pass->picture.y0 || y >= pass->picture.y1;
+}
+
+YF_INLINE uint32_t yf_padded_pixels(YF_LOCAL const yf_pass *pass, int32_t x, int32_t y)
+{
+    return yf_is_padded_row(pass, y) ? 15 : yf_padded_columns(pass, x);
 }
 
 YF_INLINE void yf_pad_quad(YF_LOCAL const yf_pass *pass, uint32_t padded, yf_quad *quad)
@@ -137,14 +155,12 @@ YF_INLINE void yf_store_plane_quad(YF_LOCAL const yf_block *block, int slots, fl
         yf_write_run(block, yf_writer_for(block, slots - 1 + c), 2, planes[c], 1, spot);
 }
 
-YF_INLINE bool yf_may_be_yuv(void)
-{
-    return yf_dst_channels() <= 2 && (yf_dst_type() == YF_U8 || yf_dst_type() == YF_U16);
-}
-
+/* Whether the pass is of luma or of chroma alone. */
 YF_INLINE bool yf_writes_only(YF_LOCAL const yf_pass *pass, int32_t slots)
 {
-    return yf_may_be_yuv() && pass->dst.slots == slots;
+    const bool may_be_yuv =
+        yf_dst_channels() <= 2 && (yf_dst_type() == YF_U8 || yf_dst_type() == YF_U16);
+    return may_be_yuv && !yf_mixes() && !yf_is_usual() && pass->dst.slots == slots;
 }
 
 /* Stores the slots that the pass has, whichever they are. */
@@ -174,14 +190,6 @@ YF_INLINE void yf_shade_slots(YF_LOCAL const yf_pass *pass, uint32_t padded, yf_
                 quad->v[3][p] = samples.v[3][p] * pass->alpha_scale;
         yf_pad_quad(pass, padded, quad);
     }
-}
-
-YF_INLINE void yf_finish_quad(YF_LOCAL const yf_block *block, yf_spot spot, yf_quad *quad)
-{
-    YF_LOCAL const yf_pass *pass = &block->plan.pass;
-    yf_shade_slots(pass, yf_is_padded_row(pass, spot.y) ? 15 : yf_padded_columns(pass, spot.x),
-                   quad);
-    yf_store_slots(block, spot, quad);
 }
 
 #endif

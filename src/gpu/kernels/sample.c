@@ -1,43 +1,19 @@
-/* Warps of 8- and 16-bit samples, a quad a thread, from a cutout if that has room. Affine positions
- * advance in fixed point, which is exact where floats are not, and fast where doubles are not. */
-#include "gpu/kernels/cutout.h"
-#include "gpu/kernels/place.h"
-#include "gpu/kernels/quad.h"
+/* Warps of 8- and 16-bit samples, a quad a thread, from a cutout if that has room. */
+#include "gpu/kernels/parts.h"
 #include "gpu/kernels/spread.h"
-
-/* Each half of the tile is one part or, if its cutout is too large, the four that follow it. */
-enum { PARTS_A_HALF = 5, PARTS = 2 * PARTS_A_HALF };
-
-typedef struct __attribute__((aligned(16))) tile_part {
-    yf_region pixels;
-    int64_t steps[2][2]; /* of an affine warp: by axis, then across and down */
-    int64_t corner[2];
-    yf_cutout cutout;
-    bool is_inside; /* it is all picture, and all its taps exist */
-    bool is_pad;    /* none do */
-} tile_part;
 
 typedef struct workspace {
     yf_piece copy[YF_CUTOUT_PIECES];
-    tile_part parts[PARTS];
+    yf_part parts[YF_PARTS];
 } workspace;
 
 /* How a part is sampled. The flags are constants, so each way has code of its own. */
 typedef struct way {
-    YF_LOCAL const tile_part *part;
+    YF_LOCAL const yf_part *part;
     YF_LOCAL const yf_piece *copy;
-    bool is_copied, is_inside, is_paired;
+    bool is_copied, is_inside;
+    int taps; /* along an axis: 2, or inside a cubic warp 4 */
 } way;
-
-YF_INLINE bool is_affine(YF_LOCAL const yf_pass *pass)
-{
-    return yf_is_usual() || pass->mapping == YF_AFFINE;
-}
-
-YF_INLINE int32_t filter_of(YF_LOCAL const yf_pass *pass)
-{
-    return yf_is_usual() ? (int32_t)YF_LINEAR : pass->filter;
-}
 
 YF_INLINE bool reads(YF_LOCAL const yf_pass *pass, int slot)
 {
@@ -46,150 +22,194 @@ YF_INLINE bool reads(YF_LOCAL const yf_pass *pass, int slot)
     return yf_is_usual() ? slot < 3 : pass->src.slots >> slot & 1;
 }
 
-YF_INLINE yf_region pixels_of(YF_LOCAL const yf_block *block, int32_t index)
+YF_INLINE int64_t position_of(YF_LOCAL const yf_pass *pass, YF_LOCAL const yf_part *part, int a,
+                              int32_t x, int32_t y)
 {
-    yf_region r = {block->x, block->y,
-                   yf_min(block->x + block->plan.tiling.width, block->plan.pass.width),
-                   yf_min(block->y + block->plan.tiling.height, block->plan.pass.height)};
-    int32_t x = yf_min(r.x0 + YF_SAMPLE_PART, r.x1);
-    r.x0 = index < PARTS_A_HALF ? r.x0 : x;
-    r.x1 = index < PARTS_A_HALF ? x : r.x1;
-    const int32_t quarter = index % PARTS_A_HALF - 1, y = (r.y0 + r.y1 + 1) / 2;
-    x = yf_min(r.x0 + YF_SAMPLE_PART / 2, r.x1);
-    const yf_region within = {quarter & 1 ? x : r.x0, quarter & 2 ? y : r.y0,
-                              quarter & 1 ? r.x1 : x, quarter & 2 ? r.y1 : y};
-    return quarter < 0 ? r : within;
+    if (!yf_is_affine(pass))
+        return yf_place(pass, false, a, x, y);
+    const int32_t left = yf_subsamples(pass) ? yf_max(part->pixels.x0 - 4, 0) : part->pixels.x0;
+    return part->corner[a] + part->steps[a][0] * (uint32_t)(x - left) +
+           part->steps[a][1] * (uint32_t)(y - part->pixels.y0);
 }
 
-/* The luma pixels that the corners of a part fall in, which bound those of the rest. If the horizon
- * runs through the part, there are no bounds. */
-YF_INLINE yf_region bounds_of(YF_LOCAL const yf_pass *pass, yf_region pixels)
+YF_INLINE int64_t chroma_position(YF_LOCAL const yf_pass *pass, int a, int64_t position)
 {
-    yf_region bounds = {0x7fffffff, 0x7fffffff, -0x7fffffff, -0x7fffffff};
-    YF_UNROLLED (i, 4) {
-        const int32_t x = i & 1 ? pixels.x1 - 1 : pixels.x0, y = i & 2 ? pixels.y1 - 1 : pixels.y0;
-        const int32_t across = yf_whole(yf_place(pass, is_affine(pass), 0, x, y)),
-                      down = yf_whole(yf_place(pass, is_affine(pass), 1, x, y));
-        const yf_region grown = {yf_min(bounds.x0, across), yf_min(bounds.y0, down),
-                                 yf_max(bounds.x1, across), yf_max(bounds.y1, down)};
-        bounds = grown;
-        if (!is_affine(pass) && yf_is_ahead(pass, x, y) != yf_is_ahead(pass, pixels.x0, pixels.y0))
-            bounds.x0 = -0x7fffffff;
+    YF_LOCAL const yf_axis *chroma = &pass->axis[1][a];
+    return chroma->origin + (position >> (yf_is_usual() ? !yf_repeats() : chroma->step != YF_ONE));
+}
+
+/* The taps along an axis. Samples are summed as tiny words, and the weights across and down
+ * together undo that. */
+typedef struct span {
+    int32_t first;
+    float weight[4];
+} span;
+
+YF_INLINE float unit_of(int a) { return a ? (float)(0x1p-32F / YF_TINY_WORD) : 0x1p32F; }
+
+YF_INLINE span linear_span(int a, int32_t first, float second_weight)
+{
+    const span taps = {first, {unit_of(a) - second_weight, second_weight}};
+    return taps;
+}
+
+YF_INLINE span span_inside(way how, int a, int64_t position)
+{
+    if (how.taps == 2)
+        return linear_span(a, yf_whole(position),
+                           (float)(uint32_t)position * (unit_of(a) * 0x1p-32F));
+    const float after = yf_fraction(position), before = 1.0F - after;
+    const float outer = -0.75F * unit_of(a) * after * before;
+    const float third = ((1.5F - 1.25F * after) * after + 0.75F) * after * unit_of(a);
+    const span taps = {yf_whole(position) - 1,
+                       {outer * before, unit_of(a) - outer - third, third, outer * after}};
+    return taps;
+}
+
+/* Of two taps that share a repeated sample, the first takes all the weight. */
+YF_INLINE span repeated_span(int a, int64_t position)
+{
+    const int32_t tap = yf_whole(position);
+    return linear_span(a, tap >> 1, tap & 1 ? yf_fraction(position) * unit_of(a) : 0.0F);
+}
+
+/* Blends one slot, or a pair. A pair of bytes is summed whole, and its first byte then taken out.
+ */
+YF_INLINE void blend_taps(YF_LOCAL const yf_block *block, way how, int slot, int slots, span across,
+                          span down, float *values)
+{
+    const yf_view view = yf_view_of(block, slot, how.is_copied, &how.part->cutout, how.copy);
+    const yf_reader reader = view.reader;
+    const int32_t first = down.first * reader.down + across.first * reader.across;
+    const int32_t right = how.is_inside || across.weight[1] != 0.0F ? reader.across : 0;
+    const int32_t below = how.is_inside || down.weight[1] != 0.0F ? reader.down : 0;
+    const uint32_t mask = YF_IN == 1 ? 0xff : yf_slot_mask(&block->plan.pass.src, slot);
+    YF_UNROLLED (r, how.taps) {
+        float row[2];
+        YF_UNROLLED (i, how.taps) {
+            const uint32_t word = yf_view_word(&view, first + r * below, i * right, slots * YF_IN);
+            const uint32_t both[2] = {YF_IN * slots == 1 ? word : word & mask,
+                                      YF_IN == 1 ? word : word >> 16 & mask};
+            YF_UNROLLED (c, slots) {
+                const float term = across.weight[i] * yf_tiny_word(both[c]);
+                row[c] = i ? row[c] + term : term;
+            }
+        }
+        YF_UNROLLED (c, slots)
+            values[c] = r ? values[c] + down.weight[r] * row[c] : down.weight[r] * row[c];
     }
-    return bounds;
+    if (slots == 2 && YF_IN == 1)
+        values[1] = (values[1] - values[0]) * 0x1p-8F;
 }
 
-YF_INLINE int32_t sample_near(YF_LOCAL const yf_axis *axis, int32_t pixel, int32_t taps)
+/* Samples `slots` from `slot` on, for the four pixels at `positions` of their grid. */
+YF_INLINE void blend_quad(YF_LOCAL const yf_block *block, way how, int slot, int slots,
+                          int64_t positions[2][4], yf_quad *quad)
 {
-    return yf_tap_sample(axis, yf_whole(axis->origin + pixel * axis->step) + taps);
+    YF_UNROLLED (p, 4) {
+        span spans[2];
+        YF_UNROLLED (a, 2)
+            spans[a] = yf_slot_grid(slot) && how.taps == 2 && yf_repeats()
+                           ? repeated_span(a, positions[a][p])
+                           : span_inside(how, a, positions[a][p]);
+        float values[2];
+        blend_taps(block, how, slot, slots, spans[0], spans[1], values);
+        YF_UNROLLED (c, slots)
+            quad->v[slot + c][p] = values[c];
+    }
 }
 
-YF_INLINE void plan_part(YF_LOCAL const yf_block *block, yf_region pixels, YF_LOCAL tile_part *part)
+/* The positions after the first, of which only `count` differ. */
+YF_INLINE void walk(int64_t positions[4], int64_t step, int32_t count)
+{
+    YF_UNROLLED (p, 3)
+        positions[p + 1] = positions[p] + (p + 1 < count ? step : 0);
+}
+
+YF_INLINE void sample_inside(YF_LOCAL const yf_block *block, way how, int64_t positions[2][4],
+                             int32_t count, yf_quad *quad)
 {
     YF_LOCAL const yf_pass *pass = &block->plan.pass;
-    const int32_t reach = filter_of(pass) == YF_CUBIC ? 2 : 1;
-    const yf_region bounds = bounds_of(pass, pixels);
-    int32_t low[2] = {bounds.x0, bounds.y0}, high[2] = {bounds.x1, bounds.y1};
-    bool is_inside = (pixels.x0 >= pass->picture.x0) & (pixels.y0 >= pass->picture.y0) &
-                     (pixels.x1 <= pass->picture.x1) & (pixels.y1 <= pass->picture.y1) &
-                     (reach == 1);
-    bool is_small = true, is_outside = false;
+    YF_UNROLLED_BY (s, 4, 3)
+        if (reads(pass, s))
+            blend_quad(block, how, s, 1, positions, quad);
+    if (!reads(pass, 1))
+        return;
     YF_UNROLLED (a, 2) {
-        if (is_affine(pass)) {
-            const int64_t corner = yf_place(pass, true, a, pixels.x0, pixels.y0);
-            part->corner[a] = corner;
-            part->steps[a][0] = yf_place(pass, true, a, pixels.x0 + 1, pixels.y0) - corner;
-            part->steps[a][1] = yf_place(pass, true, a, pixels.x0, pixels.y0 + 1) - corner;
+        if (yf_is_usual() && !yf_repeats()) {
+            positions[a][0] = chroma_position(pass, a, positions[a][0]);
+            walk(positions[a], how.part->steps[a][0] >> 1, count);
+        } else if (!yf_repeats()) {
+            YF_UNROLLED (p, 4)
+                positions[a][p] = chroma_position(pass, a, positions[a][p]);
         }
-        const int32_t last = pass->axis[0][a].last;
-        is_small &= (low[a] > -(1 << 20)) & (high[a] < 1 << 20);
-        is_inside &=
-            (low[a] > 1) & (high[a] < last - 3) & (pass->axis[1][a].shift == (int32_t)yf_repeats());
-        is_outside |= (high[a] < -4) | (low[a] > last + 3);
-        low[a] = yf_clamp(low[a] - 1, 0, last); /* with a margin for rounding */
-        high[a] = yf_clamp(high[a] + 1, 0, last);
-        is_small &= high[a] - low[a] < 4096;
     }
-    yf_region samples[2];
-    YF_UNROLLED (grid, 2) {
-        YF_LOCAL const yf_axis *axis = pass->axis[grid];
-        const yf_region box = {sample_near(&axis[0], low[0], 1 - reach),
-                               sample_near(&axis[1], low[1], 1 - reach),
-                               sample_near(&axis[0], high[0], reach + grid),
-                               sample_near(&axis[1], high[1], reach + grid)};
-        samples[grid] = box;
+    if (how.is_copied && yf_are_paired(block)) {
+        blend_quad(block, how, 1, 2, positions, quad);
+    } else {
+        YF_UNROLLED (c, 2)
+            blend_quad(block, how, 1 + c, 1, positions, quad);
     }
-    part->is_inside = is_inside;
-    part->is_pad =
-        (is_outside && is_small && !pass->replicate) ||
-        !yf_meets_picture(pass, pixels.x0, pixels.y0, pixels.x1 - pixels.x0, pixels.y1 - pixels.y0);
-    if (is_small && !part->is_pad)
-        yf_plan_cutout(block, samples, &part->cutout);
+}
+
+/* A quad that the part cuts short repeats its last pixel. */
+YF_INLINE void make_inside(YF_LOCAL const yf_block *block, way how, int32_t x, int32_t y,
+                           yf_quad *quad)
+{
+    YF_LOCAL const yf_pass *pass = &block->plan.pass;
+    const int32_t count = yf_is_plain() ? 4 : how.part->pixels.x1 - x;
+    int64_t positions[2][4];
+    if (yf_is_affine(pass)) {
+        YF_UNROLLED (a, 2) {
+            positions[a][0] = position_of(pass, how.part, a, x, y);
+            walk(positions[a], how.part->steps[a][0], count);
+        }
+    } else {
+        YF_UNROLLED (i, 8)
+            positions[i % 2][i / 2] = yf_place(pass, false, i % 2, x + yf_min(i / 2, count - 1), y);
+    }
+    if (yf_warp_filter(pass) == YF_NEAREST) {
+        YF_UNROLLED (i, 8)
+            positions[i % 2][i / 2] = yf_snap(YF_NEAREST, positions[i % 2][i / 2]);
+    }
+    const way cubic = {how.part, how.copy, true, true, 4};
+    const way copied = {how.part, how.copy, true, true, 2};
+    const way direct = {how.part, how.copy, false, true, 2};
+    if (yf_warp_filter(pass) == YF_CUBIC)
+        sample_inside(block, cubic, positions, count, quad);
+    else if (how.is_copied)
+        sample_inside(block, copied, positions, count, quad);
     else
-        part->cutout.size = 0x7fffffff;
+        sample_inside(block, direct, positions, count, quad);
+    yf_shade_slots(pass, 0, quad);
 }
 
 /* The two taps along an axis on each grid. */
 typedef struct footing {
-    yf_two_taps grid[2];
+    span grid[2];
     float coverage;
 } footing;
 
 /* A linear tap that is clamped reads what its partner does. So dropping it, as a constant border
  * asks, only scales the clamped sample by the coverage. */
-YF_INLINE footing footing_at(YF_LOCAL const yf_pass *pass, int a, bool inside, int64_t position)
+YF_INLINE footing footing_at(YF_LOCAL const yf_pass *pass, int a, int64_t position)
 {
-    YF_LOCAL const yf_axis *luma = &pass->axis[0][a], *chroma = &pass->axis[1][a];
+    const int32_t last = pass->axis[0][a].last;
     footing at;
     at.coverage = 1.0F;
-    position = yf_snap(filter_of(pass), position);
-    if (!inside) {
-        const int32_t tap = yf_whole(position);
-        if (!pass->replicate)
-            at.coverage = yf_saturate((float)tap + 1.0F + yf_fraction(position)) *
-                          yf_saturate((float)(luma->last + 1) - (float)tap - yf_fraction(position));
-        else if ((uint32_t)tap >= (uint32_t)luma->last)
-            position = tap < 0 ? 0 : luma->last * YF_ONE;
-    }
-    const bool is_halved = yf_is_usual() ? !yf_repeats() : chroma->step != YF_ONE;
-    const int64_t chroma_position = chroma->origin + (position >> is_halved);
-    if (!inside) {
-        at.grid[0] = yf_two_taps_at(luma, position);
-        at.grid[1] = yf_two_taps_at(chroma, chroma_position);
-        return at;
-    }
-    at.grid[0].sample = yf_whole(position);
-    at.grid[0].weight = yf_fraction(position);
-    if (yf_repeats()) {
-        at.grid[1].sample = at.grid[0].sample >> 1;
-        at.grid[1].weight = at.grid[0].sample & 1 ? at.grid[0].weight : 0.0F;
-    } else {
-        at.grid[1].sample = yf_whole(chroma_position);
-        at.grid[1].weight = yf_fraction(chroma_position);
+    position = yf_snap(yf_warp_filter(pass), position);
+    const int32_t tap = yf_whole(position);
+    if (!pass->replicate)
+        at.coverage = yf_saturate((float)tap + 1.0F + yf_fraction(position)) *
+                      yf_saturate((float)(last + 1) - (float)tap - yf_fraction(position));
+    else if ((uint32_t)tap >= (uint32_t)last)
+        position = tap < 0 ? 0 : last * YF_ONE;
+    YF_UNROLLED (grid, 2) {
+        const yf_two_taps two = yf_two_taps_at(
+            &pass->axis[grid][a], grid ? chroma_position(pass, a, position) : position);
+        at.grid[grid] = linear_span(a, two.sample, two.weight * unit_of(a));
     }
     return at;
-}
-
-/* Blends four taps of one slot, or of a pair. */
-YF_INLINE void blend_taps(YF_LOCAL const yf_block *block, way how, int slot, int slots,
-                          yf_two_taps across, yf_two_taps down, float *values)
-{
-    const yf_view view = yf_view_of(block, slot, how.is_copied, &how.part->cutout, how.copy);
-    const yf_reader reader = view.reader;
-    const int32_t first = down.sample * reader.down + across.sample * reader.across;
-    const int32_t right = how.is_inside || across.weight != 0.0F ? reader.across : 0;
-    const int32_t below = how.is_inside || down.weight != 0.0F ? reader.down : 0;
-    const uint32_t mask = yf_word_mask(&block->plan.pass.src, slot);
-    const yf_square square = {{0, 0}, 0, across.weight, down.weight};
-    uint32_t words[4];
-    YF_UNROLLED (i, 4)
-        words[i] = mask & yf_view_word(&view, first + i / 2 * below, i % 2 * right, slots * YF_IN);
-    YF_UNROLLED (c, slots) {
-        float corners[4];
-        YF_UNROLLED (i, 4)
-            corners[i] = yf_unpack_raised(&words[i], YF_IN, c);
-        values[c] = yf_blend(&square, corners, YF_MAGIC);
-    }
 }
 
 /* A pixel's samples, which have been multiplied by its coverage. */
@@ -202,13 +222,13 @@ typedef struct sampled {
 YF_INLINE sampled sample_linear(YF_LOCAL const yf_block *block, way how, const int64_t position[2])
 {
     YF_LOCAL const yf_pass *pass = &block->plan.pass;
-    const footing across = footing_at(pass, 0, how.is_inside, position[0]),
-                  down = footing_at(pass, 1, how.is_inside, position[1]);
+    const footing across = footing_at(pass, 0, position[0]),
+                  down = footing_at(pass, 1, position[1]);
     sampled pixel = {{0}, across.coverage * down.coverage};
     YF_UNROLLED (s, 4) {
-        if (reads(pass, s) && !(how.is_paired && s == 2))
-            blend_taps(block, how, s, 1 + (how.is_paired && s == 1), across.grid[yf_slot_grid(s)],
-                       down.grid[yf_slot_grid(s)], &pixel.v[s]);
+        if (reads(pass, s))
+            blend_taps(block, how, s, 1, across.grid[yf_slot_grid(s)], down.grid[yf_slot_grid(s)],
+                       &pixel.v[s]);
         pixel.v[s] *= pixel.coverage;
     }
     pixel.is_pad = pixel.coverage == 0.0F;
@@ -243,47 +263,27 @@ YF_INLINE sampled sample_cubic(YF_LOCAL const yf_block *block, way how, const in
     return pixel;
 }
 
-/* Samples pixel `p` of a quad, and moves `position` there. A quad that the part cuts short repeats
- * its last pixel. */
-YF_INLINE sampled sample_next(YF_LOCAL const yf_block *block, way how, yf_spot spot, int32_t p,
-                              int64_t position[2])
+YF_INLINE sampled sample_anywhere(YF_LOCAL const yf_block *block, way how,
+                                  const int64_t position[2])
 {
-    YF_LOCAL const yf_pass *pass = &block->plan.pass;
-    YF_LOCAL const tile_part *part = how.part;
-    YF_UNROLLED (a, 2) {
-        if (!is_affine(pass))
-            position[a] = yf_place(pass, false, a, yf_min(spot.x + p, part->pixels.x1 - 1), spot.y);
-        else if (p == 0)
-            position[a] = part->corner[a] +
-                          part->steps[a][0] * (uint32_t)(spot.x - part->pixels.x0) +
-                          part->steps[a][1] * (uint32_t)(spot.y - part->pixels.y0);
-        else if (yf_is_plain() || spot.x + p < part->pixels.x1)
-            position[a] += part->steps[a][0];
-    }
-    return !how.is_inside && filter_of(pass) == YF_CUBIC ? sample_cubic(block, how, position)
+    return yf_warp_filter(&block->plan.pass) == YF_CUBIC ? sample_cubic(block, how, position)
                                                          : sample_linear(block, how, position);
 }
 
-YF_INLINE void sample_inside(YF_LOCAL const yf_block *block, way how, yf_spot spot, yf_quad *quad)
-{
-    int64_t position[2] = {0, 0};
-    YF_UNROLLED (p, 4) {
-        const sampled pixel = sample_next(block, how, spot, p, position);
-        YF_UNROLLED (s, 4)
-            quad->v[s][p] = pixel.v[s];
-    }
-}
-
 /* Samples and shades a quad anywhere. Each pixel comes in last, and moves the others up. */
-YF_INLINE void make_anywhere(YF_LOCAL const yf_block *block, way how, yf_spot spot, yf_quad *quad)
+YF_INLINE void make_anywhere(YF_LOCAL const yf_block *block, way how, int32_t left, int32_t y,
+                             yf_quad *quad)
 {
     YF_LOCAL const yf_pass *pass = &block->plan.pass;
-    const way copied = {how.part, how.copy, true}, direct = {how.part, how.copy, false};
-    int64_t position[2] = {0, 0};
+    const way copied = {how.part, how.copy, true, false, 2};
+    const way direct = {how.part, how.copy, false, false, 2};
     YF_NO_UNROLL
     for (int32_t p = 0; p < 4; p++) {
-        const sampled pixel = how.is_copied ? sample_next(block, copied, spot, p, position)
-                                            : sample_next(block, direct, spot, p, position);
+        const int32_t x = yf_min(left + p, how.part->pixels.x1 - 1);
+        const int64_t position[2] = {position_of(pass, how.part, 0, x, y),
+                                     position_of(pass, how.part, 1, x, y)};
+        const sampled pixel = how.is_copied ? sample_anywhere(block, copied, position)
+                                            : sample_anywhere(block, direct, position);
         yf_forget_shared();
         const yf_palette palette = yf_quad_palette(pass);
         const yf_color v = {{pixel.v[0], pixel.v[1], pixel.v[2]}};
@@ -295,36 +295,37 @@ YF_INLINE void make_anywhere(YF_LOCAL const yf_block *block, way how, yf_spot sp
         yf_put_pixel(&palette, c, 3, quad);
         if (reads(pass, 3))
             quad->v[3][3] = pixel.v[3] * pass->alpha_scale + (1.0F - pixel.coverage) * pass->pad[3];
-        if (pixel.is_pad || !yf_meets_picture(pass, spot.x + p, spot.y, 1, 1) ||
-            position[0] == YF_NOWHERE || position[1] == YF_NOWHERE)
+        if (pixel.is_pad || !yf_meets_picture(pass, x, y, 1, 1) || position[0] == YF_NOWHERE ||
+            position[1] == YF_NOWHERE)
             yf_put_pad(pass, 3, quad);
     }
 }
 
-YF_INLINE void make_quad(YF_LOCAL const yf_block *block, way how, yf_spot spot, yf_quad *quad)
+/* The quad of thread `t` in the round that begins with quad `first` of the part. */
+YF_INLINE void make_quad(YF_LOCAL const yf_block *block, way how, yf_region pixels, int32_t first,
+                         int32_t t, YF_LOCAL yf_shares *shares)
 {
-    const way pairs = {how.part, how.copy, true, true, true};
-    const way copied = {how.part, how.copy, true, true}, direct = {how.part, how.copy, false, true};
-    if (!how.is_inside) {
-        if (how.part->is_pad)
-            yf_pad_quad(&block->plan.pass, 15, quad);
+    YF_LOCAL const yf_pass *pass = &block->plan.pass;
+    const yf_spot spot = yf_spot_in(pixels, first + t);
+    const int32_t x = yf_mixes() ? yf_quad_x(pass, pixels.x0, t % 16, 16) : spot.x;
+    yf_quad quad = {{{0}}};
+    if ((yf_is_plain() && !yf_stores_together()) || (x < pixels.x1 && spot.y < pixels.y1)) {
+        if (how.is_inside)
+            make_inside(block, how, x, spot.y, &quad);
+        else if (how.part->is_pad)
+            yf_pad_quad(pass, 15, &quad);
         else
-            make_anywhere(block, how, spot, quad);
-        return;
+            make_anywhere(block, how, x, spot.y, &quad);
     }
-    if (!how.is_copied)
-        sample_inside(block, direct, spot, quad);
-    else if (reads(&block->plan.pass, 1) && yf_are_paired(block))
-        sample_inside(block, pairs, spot, quad);
-    else
-        sample_inside(block, copied, spot, quad);
-    yf_shade_slots(&block->plan.pass, 0, quad);
+    if (yf_subsamples(pass))
+        yf_share_chroma(pass, x, &quad, t % 32, &shares[t / 32]);
+    yf_store_slots(block, spot, &quad);
 }
 
 YF_INLINE void make_part(YF_LOCAL const yf_block *block, int32_t index, YF_LOCAL workspace *work)
 {
-    YF_LOCAL const tile_part *part = &work->parts[index];
-    const way how = {part, work->copy, part->cutout.size <= YF_CUTOUT_PIECES, part->is_inside};
+    YF_LOCAL const yf_part *part = &work->parts[index];
+    const way how = {part, work->copy, part->cutout.size <= yf_cutout_room(), part->is_inside};
     if (how.is_copied) {
         if (index)
             yf_barrier();
@@ -332,12 +333,22 @@ YF_INLINE void make_part(YF_LOCAL const yf_block *block, int32_t index, YF_LOCAL
             yf_make_cutout(&part->cutout, t, work->copy);
         yf_barrier();
     }
-    YF_SHARE_OUT (i, yf_spot_count(part->pixels)) {
-        const yf_spot spot = yf_spot_in(part->pixels, i);
-        yf_quad quad = {{{0}}};
-        if (!yf_stores_together() || yf_has_quad(spot))
-            make_quad(block, how, spot, &quad);
-        yf_store_slots(block, spot, &quad);
+    YF_LOCAL yf_shares *shares = (YF_LOCAL yf_shares *)(work->copy + yf_cutout_room());
+    const yf_region pixels = part->pixels;
+    YF_NO_UNROLL
+    for (int32_t first = 0; first < yf_spot_count(pixels); first += YF_BLOCK_THREADS) {
+        YF_EACH_THREAD (t)
+            if (first + t < yf_spot_count(pixels))
+                make_quad(block, how, pixels, first, t, shares);
+        if (yf_subsamples(&block->plan.pass)) {
+            const int32_t top = pixels.y0 + first / 16;
+            const yf_region made = {pixels.x0, top, pixels.x1,
+                                    yf_min(top + YF_BLOCK_THREADS / 16, pixels.y1)};
+            yf_barrier();
+            YF_EACH_THREAD (t)
+                yf_store_chroma(block, made, 16, t, shares, sizeof *shares);
+            yf_barrier();
+        }
     }
 }
 
@@ -347,21 +358,21 @@ YF_KERNEL
     YF_SHARED workspace work;
     if (!yf_begin(&launch, YF_MATRICES, &block))
         return;
-    YF_SHARE_OUT (i, PARTS) {
-        const yf_region pixels = work.parts[i].pixels = pixels_of(&block, i);
+    YF_SHARE_OUT (i, YF_PARTS) {
+        const yf_region pixels = work.parts[i].pixels = yf_part_pixels(&block, i);
         work.parts[i].cutout.size = 0;
         if (pixels.x0 < pixels.x1 && pixels.y0 < pixels.y1)
-            plan_part(&block, pixels, &work.parts[i]);
+            yf_plan_part(&block, pixels, &work.parts[i]);
     }
     yf_barrier();
     YF_NO_UNROLL
-    for (int32_t i = 0; i < PARTS; i++) {
+    for (int32_t i = 0; i < YF_PARTS; i++) {
         const int32_t size = work.parts[i].cutout.size;
-        const bool is_half = i % PARTS_A_HALF == 0;
-        if (is_half && size > YF_CUTOUT_PIECES && size <= 4 * YF_CUTOUT_PIECES)
+        const bool is_half = i % YF_PARTS_A_HALF == 0;
+        if (is_half && size > yf_cutout_room() && size <= 4 * yf_cutout_room())
             continue;
         if (size)
             make_part(&block, i, &work);
-        i += is_half ? PARTS_A_HALF - 1 : 0;
+        i += is_half ? YF_PARTS_A_HALF - 1 : 0;
     }
 }

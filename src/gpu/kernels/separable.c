@@ -15,11 +15,17 @@ enum { WARPS = YF_BLOCK_THREADS / 32, LANE_WORDS = 16 / YF_IN };
 typedef struct __attribute__((aligned(16))) source {
     uint64_t start; /* the line's first byte, in row 0 */
     int32_t pitch;
-    int32_t is_new;               /* the slot before has another line */
+    bool is_new;                  /* the slot before has another line */
+    bool is_pair;                 /* the next slot follows it, and `word` is even */
     int32_t begin, end;           /* the bytes from `start` that are needed */
     int32_t wide_begin, wide_end; /* those of them that can be loaded 16 at a time */
     int32_t word, step;           /* of sample 0, and from one to the next */
 } source;
+
+YF_INLINE bool is_aligned(YF_LOCAL const source *from)
+{
+    return (from->pitch | (yf_is_plain() ? 0 : (int32_t)from->start)) % 16 == 0;
+}
 
 /* Weights are for real samples: those of clamped, repeated and interlaced taps are added up. Every
  * output has the same count, with zeros where it needs fewer. */
@@ -115,13 +121,16 @@ YF_INLINE void plan_source(YF_LOCAL const yf_block *block, int32_t slot, YF_LOCA
     const yf_extent extent = yf_extent_of(src, slot);
     const int32_t step = src->slot[slot].step;
     const range all = range_of(block, yf_slot_grid(slot), 0);
+    out->is_pair = slot == 1 && step == 2 * YF_IN && extent.high == step;
     out->start = yf_advance(block->at.src[slot], all.first * step + extent.low, 1) & ~(uint64_t)15;
+    if (!yf_is_plain() && out->is_pair)
+        out->start += block->at.src[slot] & YF_IN;
     const int32_t skipped = (int32_t)(out->start - block->at.src[slot]);
     out->pitch = (int32_t)src->pitch[slot];
     out->is_new = extent.is_first;
     out->begin = all.first * step + extent.low - skipped;
     out->end = all.last * step + extent.high - skipped;
-    const int32_t margin = out->pitch % 16 ? 4 : 0; /* of yf_load_shifted */
+    const int32_t margin = is_aligned(out) ? 0 : 4; /* of yf_load_shifted */
     const int32_t low = extent.low - skipped + margin;
     const int32_t high = (axis->last >> axis->shift) * step + extent.high - skipped - margin;
     out->wide_begin = yf_max(low + 15, 0) & ~15;
@@ -205,7 +214,7 @@ YF_INLINE void filter_down(YF_LOCAL const yf_block *block, int32_t slot, int32_t
     YF_LOCAL const source *from = &work->sources[slot];
     if (16 * lane >= from->wide_begin && 16 * lane < from->wide_end) {
         float sums[LANE_WORDS] = {0};
-        if (from->pitch % 16 == 0)
+        if (is_aligned(from))
             sum_rows(block, work, ALIGNED, slot, row, 16 * lane, sums);
         else
             sum_rows(block, work, SHIFTED, slot, row, 16 * lane, sums);
@@ -223,17 +232,13 @@ YF_INLINE void filter_down(YF_LOCAL const yf_block *block, int32_t slot, int32_t
     }
 }
 
-typedef struct __attribute__((aligned(8))) two {
-    float v[2];
-} two;
-
-YF_INLINE void add_tap(float weight, YF_LOCAL const float *word, int slots, two *sum)
+YF_INLINE void add_tap(float weight, YF_LOCAL const float *word, int slots, yf_two *sum)
 {
     if (slots == 1) {
         sum->v[0] += weight * *word;
         return;
     }
-    const two pair = *(YF_LOCAL const two *)word;
+    const yf_two pair = *(YF_LOCAL const yf_two *)word;
     YF_UNROLLED (c, 2)
         sum->v[c] += weight * pair.v[c];
 }
@@ -249,7 +254,7 @@ YF_INLINE void filter_across(YF_LOCAL const yf_block *block, int32_t slot, int s
     for (int32_t column = lane; column < width; column += 32) {
         YF_LOCAL const float *weight = &work->across[grid][weights_of(column, count)];
         YF_LOCAL const float *word = &line[first_word + work->first_column[grid][column] * step];
-        two sum = {{0.0F, 0.0F}};
+        yf_two sum = {{0.0F, 0.0F}};
         YF_NO_UNROLL
         for (int32_t left = count; left >= 8; left -= 8) {
             YF_UNROLLED (i, 8) {
@@ -270,16 +275,20 @@ YF_INLINE void filter_across(YF_LOCAL const yf_block *block, int32_t slot, int s
     }
 }
 
+/* With chroma to average, the tile begins with its margin, and the line takes the shares. */
 YF_INLINE void finish_row(YF_LOCAL const yf_block *block, int32_t y, int32_t lane,
-                          YF_LOCAL const float *samples)
+                          YF_LOCAL const float *samples, YF_LOCAL float *line)
 {
     YF_LOCAL const yf_pass *pass = &block->plan.pass;
     const int32_t width = block->plan.tiling.width, end = yf_min(width, pass->width - block->x);
+    const int32_t margin = yf_subsamples(pass) ? 4 : 0;
+    const bool needs_all = yf_stores_together() || margin;
     YF_NO_UNROLL
-    for (int32_t column = 4 * lane; column < (yf_stores_together() ? end + 4 * lane : end);
+    for (int32_t column = margin + 4 * lane; column < (needs_all ? end + 4 * lane : end);
          column += YF_WIDE_TILE) {
+        const int32_t made = margin ? column % YF_WIDE_TILE : column;
         yf_quad quad = {{{0}}};
-        int32_t at = yf_stores_together() ? yf_min(column, width - 4) : column;
+        int32_t at = needs_all ? yf_min(made, width - 4) : made;
         YF_UNROLLED (s, 3) {
             if (pass->src.slots >> s & 1) {
                 const yf_four four = ((YF_LOCAL const yf_four *)samples)[at >> 2];
@@ -288,11 +297,15 @@ YF_INLINE void finish_row(YF_LOCAL const yf_block *block, int32_t y, int32_t lan
                 at += width;
             }
         }
-        yf_finish_quad(block, yf_spot_at(block->x + column, y, block->x + end, y + 1, 32), &quad);
+        yf_shade_slots(pass, yf_padded_pixels(pass, block->x + made, y), &quad);
+        if (margin)
+            yf_share_chroma(pass, block->x + made, &quad, lane, (YF_LOCAL yf_shares *)line);
+        yf_store_slots(block, yf_spot_at(block->x + column, y, block->x + end, y + 1, 32), &quad);
     }
 }
 
-YF_INLINE void filter_slots(YF_LOCAL const yf_block *block, int32_t slot, int slots, int32_t step,
+/* One slot or a pair, in a row for each warp. */
+YF_INLINE void filter_slots(YF_LOCAL const yf_block *block, int32_t slot, bool is_pair,
                             int32_t first_row, YF_LOCAL workspace *work)
 {
     if (yf_is_plain() || work->sources[slot].is_new) {
@@ -301,29 +314,49 @@ YF_INLINE void filter_slots(YF_LOCAL const yf_block *block, int32_t slot, int sl
             filter_down(block, slot, first_row + t / 32, t % 32, work, work->line[t / 32]);
         yf_warp_barrier();
     }
+    const int32_t step = work->sources[slot].step;
     const int32_t place =
         (slot - !(block->plan.pass.src.slots & YF_SLOTS_LUMA)) * block->plan.tiling.width;
-    YF_EACH_THREAD (t)
-        filter_across(block, slot, slots, step, t % 32, work, work->line[t / 32],
-                      &work->samples[t / 32][place]);
+    YF_EACH_THREAD (t) {
+        YF_LOCAL const float *line = work->line[t / 32];
+        YF_LOCAL float *samples = &work->samples[t / 32][place];
+        if (is_pair)
+            filter_across(block, 1, 2, 2, t % 32, work, line, samples);
+        else if (yf_is_plain() || step == 1)
+            filter_across(block, slot, 1, 1, t % 32, work, line, samples);
+        else
+            filter_across(block, slot, 1, step, t % 32, work, line, samples);
+    }
 }
 
-/* A row for each warp. Where a barrier must be the whole block's, all warps still meet the same. */
+/* Where a barrier must be the whole block's, all warps still meet the same. */
 YF_INLINE void filter_rows(YF_LOCAL const yf_block *block, int32_t first_row,
                            YF_LOCAL workspace *work)
 {
     const int32_t slots = block->plan.pass.src.slots;
     if (yf_is_plain()) {
         if (slots & YF_SLOTS_LUMA)
-            filter_slots(block, 0, 1, 1, first_row, work);
+            filter_slots(block, 0, false, first_row, work);
         if (slots & YF_SLOTS_CHROMA)
-            filter_slots(block, 1, 2, 2, first_row, work);
+            filter_slots(block, 1, true, first_row, work);
     } else {
         YF_NO_UNROLL
-        for (int32_t slot = !(slots & YF_SLOTS_LUMA); slots >> slot; slot++)
-            filter_slots(block, slot, 1, work->sources[slot].step, first_row, work);
+        for (int32_t slot = !(slots & YF_SLOTS_LUMA); slots >> slot;
+             slot += 1 + work->sources[slot].is_pair)
+            filter_slots(block, slot, work->sources[slot].is_pair, first_row, work);
     }
     yf_warp_barrier();
+}
+
+YF_INLINE void add_margin(YF_LOCAL yf_block *block)
+{
+    YF_EACH_THREAD (t) {
+        if (t == 0) {
+            block->x -= 4;
+            block->plan.tiling.width += 4;
+        }
+    }
+    yf_barrier();
 }
 
 YF_KERNEL
@@ -334,26 +367,27 @@ YF_KERNEL
         return;
     YF_LOCAL const yf_pass *pass = &block.plan.pass;
     if (yf_subsamples(pass))
-        yf_add_margin(&block);
+        add_margin(&block);
     const yf_tiling tiling = block.plan.tiling;
     if (yf_meets_picture(pass, block.x, block.y, tiling.width, tiling.height))
         plan_tile(&block, &work);
     yf_barrier();
     YF_NO_UNROLL
     for (int32_t row = 0; row < yf_min(tiling.height, pass->height - block.y); row += WARPS) {
-        if (yf_meets_picture(pass, block.x, block.y + row, tiling.width, WARPS))
+        const int32_t top = block.y + row;
+        if (yf_meets_picture(pass, block.x, top, tiling.width, WARPS))
             filter_rows(&block, row, &work);
         YF_EACH_THREAD (t) {
-            const int32_t y = block.y + row + t / 32;
-            if (y < pass->height && yf_subsamples(pass))
-                yf_store_luma(&block, y, t % 32, work.samples[t / 32]);
-            else if (y < pass->height)
-                finish_row(&block, y, t % 32, work.samples[t / 32]);
+            if (top + t / 32 < pass->height)
+                finish_row(&block, top + t / 32, t % 32, work.samples[t / 32], work.line[t / 32]);
         }
         if (yf_subsamples(pass)) {
+            const yf_region made = {block.x + 4, top, yf_min(block.x + tiling.width, pass->width),
+                                    yf_min(top + WARPS, pass->height)};
             yf_barrier();
-            yf_store_chroma(&block, block.y + row, WARPS,
-                            (YF_LOCAL const float(*)[YF_ROW_SAMPLES])work.samples);
+            YF_EACH_THREAD (t)
+                yf_store_chroma(&block, made, 32, t, (YF_LOCAL const yf_shares *)work.line,
+                                sizeof work.line[0]);
             yf_barrier();
         }
     }

@@ -1,95 +1,66 @@
-/* From rows of samples in shared memory to YUV whose chroma is averaged over pixels.
+/* Chroma that is averaged over finished pixels. A block makes some whole rows, a quad a thread.
+ * Each thread stores its luma, and shares its chroma; after a barrier, the block adds that up.
  *
- * A row has three slots, each as long as the tile is wide. The tile's first quad is a margin, for
- * the pixel on which co-sited chroma leans. Beyond the grid, samples repeat the nearest. */
+ * Co-sited chroma leans on the pixel to its left. So the last thread of each row's team stores
+ * nothing, and makes the margin: the quad before the first. */
 #ifndef YF_SUBSAMPLE_H
 #define YF_SUBSAMPLE_H
 
 #include "gpu/kernels/quad.h"
-#include "gpu/kernels/tile.h"
 
-YF_INLINE bool yf_subsamples(YF_LOCAL const yf_pass *pass)
+/* What each of 32 quads gives to the two pairs over it, and to the pair that follows. */
+typedef struct yf_shares {
+    yf_four own[32];
+    yf_two next[32];
+} yf_shares;
+
+/* Where quad `own` of a team is made, if the first is at `left`. */
+YF_INLINE int32_t yf_quad_x(YF_LOCAL const yf_pass *pass, int32_t left, int32_t own, int32_t team)
 {
-    return !yf_is_plain() && yf_may_be_yuv() && pass->average[0];
+    return yf_subsamples(pass) && own == team - 1 ? yf_max(left - 4, 0) : left + 4 * own;
 }
 
-YF_INLINE void yf_add_margin(YF_LOCAL yf_block *block)
+/* For the finished quad at `x`. Beyond the grid, pixels repeat the nearest. */
+YF_INLINE void yf_share_chroma(YF_LOCAL const yf_pass *pass, int32_t x, const yf_quad *quad,
+                               int32_t lane, YF_LOCAL yf_shares *shares)
 {
-    YF_EACH_THREAD (t) {
-        if (t == 0) {
-            block->x -= 4;
-            block->plan.tiling.width += 4;
-        }
+    const float left = pass->average[0] == YF_AVERAGE_COSITED ? 0.25F : 0.0F, right = 0.5F - left;
+    yf_four own;
+    yf_two next;
+    YF_UNROLLED (c, 2) {
+        const float *v = quad->v[1 + c];
+        own.v[c] = (x ? 0.5F : 0.5F + left) * v[0] + right * (x + 1 < pass->width ? v[1] : v[0]);
+        own.v[2 + c] = left * v[1] + 0.5F * v[2] + right * (x + 3 < pass->width ? v[3] : v[2]);
+        next.v[c] = left * v[3];
     }
-    yf_barrier();
+    shares->own[lane] = own;
+    shares->next[lane] = next;
 }
 
-/* A warp stores the luma of row `y`, and leaves each pixel's chroma in place of its samples. The
- * last lane has the margin. */
-YF_INLINE void yf_store_luma(YF_LOCAL const yf_block *block, int32_t y, int32_t lane,
-                             YF_LOCAL float *row)
+/* The part of thread `t` in storing the chroma of `pixels`, whose rows have `team` quads each in
+ * `shares`. Those are `stride` bytes apart. */
+YF_INLINE void yf_store_chroma(YF_LOCAL const yf_block *block, yf_region pixels, int32_t team,
+                               int32_t t, YF_LOCAL const yf_shares *shares, int32_t stride)
 {
     YF_LOCAL const yf_pass *pass = &block->plan.pass;
-    YF_LOCAL yf_four *quads = (YF_LOCAL yf_four *)row;
-    const int32_t count = block->plan.tiling.width >> 2, own = (lane + 1) % 32;
-    float luma[1][4] = {{0}};
-    if (own < count) {
-        yf_four slots[3] = {quads[own]};
-        YF_UNROLLED (c, 2)
-            if (pass->src.slots & YF_SLOTS_CHROMA)
-                slots[1 + c] = quads[(1 + c) * count + own];
-        YF_UNROLLED (p, 4) {
-            const int32_t x = yf_clamp(block->x + 4 * own + p, 0, pass->width - 1);
-            const yf_pixel samples = {{slots[0].v[p], slots[1].v[p], slots[2].v[p]}};
-            const yf_pixel pixel = yf_meets_picture(pass, x, y, 1, 1)
-                                       ? yf_shade(pass, samples, 1.0F)
-                                       : yf_pad_pixel(pass);
-            luma[0][p] = pixel.v[0];
-            slots[1].v[p] = pixel.v[1];
-            slots[2].v[p] = pixel.v[2];
-        }
-        YF_UNROLLED (c, 2)
-            quads[(1 + c) * count + own] = slots[1 + c];
+    const int32_t shift = pass->average[1] != YF_KEEP, own = t % team;
+    const int32_t x = pixels.x0 + 4 * own, y = (pixels.y0 >> shift) + t / team;
+    const int32_t bottom = yf_subsampled(pixels.y1, shift);
+    if (y - t % 32 / team >= bottom)
+        return;
+    const yf_mean down = yf_mean_at(pass->average[1], yf_min(y, bottom - 1), pass->height);
+    float pairs[4] = {0};
+    YF_UNROLLED (tap, 2) {
+        const uint32_t first = (uint32_t)((down.pixel[tap] - pixels.y0) * team);
+        YF_LOCAL const yf_shares *row =
+            (YF_LOCAL const yf_shares *)((YF_LOCAL const uint8_t *)shares +
+                                         (int64_t)((int32_t)(first / 32) * stride));
+        const yf_four four = row->own[first % 32 + (uint32_t)own];
+        const yf_two before = row->next[first % 32 + (uint32_t)((own + team - 1) % team)];
+        YF_UNROLLED (i, 4)
+            pairs[i] += down.weight[tap] * (i < 2 && x ? four.v[i] + before.v[i % 2] : four.v[i]);
     }
-    const int32_t right = yf_min(block->x + 4 * count, pass->width);
-    yf_store_plane_quad(block, 1, luma, yf_spot_at(block->x + 4 + 4 * lane, y, right, y + 1, 32));
-}
-
-/* Adds eight pixels of a slot, in pairs and by `weight`, to four chroma samples. */
-YF_INLINE void yf_add_pairs(YF_LOCAL const float *pixels, float left, float weight, float sums[4])
-{
-    const yf_four fours[2] = {*(YF_LOCAL const yf_four *)pixels,
-                              *(YF_LOCAL const yf_four *)(pixels + 4)};
-    float before = pixels[-1];
-    YF_UNROLLED_BY (p, 8, 2) {
-        const float even = fours[p / 4].v[p % 4], odd = fours[p / 4].v[p % 4 + 1];
-        sums[p / 2] += weight * (left * before + 0.5F * even + (0.5F - left) * odd);
-        before = odd;
-    }
-}
-
-/* The block stores the chroma of `count` rows from `top` on, which yf_store_luma has left. */
-YF_INLINE void yf_store_chroma(YF_LOCAL const yf_block *block, int32_t top, int32_t count,
-                               YF_LOCAL const float rows[][YF_ROW_SAMPLES])
-{
-    YF_LOCAL const yf_pass *pass = &block->plan.pass;
-    const int32_t width = block->plan.tiling.width, shift = pass->average[1] != YF_KEEP;
-    const yf_region region = {block->x / 2 + 2, top >> shift,
-                              yf_subsampled(yf_min(block->x + width, pass->width), 1),
-                              yf_subsampled(yf_min(top + count, pass->height), shift)};
-    const float left = pass->average[0] == YF_AVERAGE_COSITED ? 0.25F : 0.0F;
-    YF_SHARE_OUT (i, yf_spot_count(region)) {
-        const yf_spot spot = yf_spot_in(region, i);
-        const yf_mean down = yf_mean_at(pass->average[1], spot.y, pass->height);
-        float sums[2][4] = {{0}};
-        if (yf_has_quad(spot)) {
-            YF_UNROLLED (tap, 4)
-                yf_add_pairs(
-                    &rows[down.pixel[tap % 2] - top][(1 + tap / 2) * width + 2 * spot.x - block->x],
-                    left, down.weight[tap % 2], sums[tap / 2]);
-        }
-        yf_store_plane_quad(block, 2, sums, spot);
-    }
+    yf_write_pairs(block, pairs, yf_spot_at(x, y, (pixels.x1 + 1) & ~1, bottom, team));
 }
 
 #endif

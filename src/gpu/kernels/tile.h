@@ -143,7 +143,7 @@ YF_INLINE yf_pixel yf_shade(YF_LOCAL const yf_pass *pass, yf_pixel samples, floa
     }
     yf_pixel out;
     YF_UNROLLED (s, 3)
-        out.v[s] = yf_dot(pass->encode[s], c) + pass->encode[s][3];
+        out.v[s] = yf_encode(&palette, s, c);
     out.v[3] = pass->src.slots & YF_SLOTS_ALPHA
                    ? samples.v[3] * pass->alpha_scale + (1.0F - coverage) * pass->pad[3]
                    : pass->pad[3];

@@ -10,6 +10,10 @@ typedef struct __attribute__((aligned(16))) yf_four {
     float v[4];
 } yf_four;
 
+typedef struct __attribute__((aligned(8))) yf_two {
+    float v[2];
+} yf_two;
+
 /* A float of this size counts in ones, so its low bits hold an integer. Going through it is
  * several times faster than the conversion instructions. */
 #define YF_MAGIC 0x1p23F
@@ -62,23 +66,26 @@ YF_OUTLINE yf_color yf_tone_map_call(YF_LOCAL const yf_pass *pass, yf_color sign
 
 /* The colour arithmetic of a pass, for a thread to hold in registers. */
 typedef struct yf_palette {
-    float decode[3][4];
-    float gain[3], bias[3]; /* `encode`, if that is diagonal */
+    float decode[3][4], encode[3][4];
     bool is_hdr, clip;
 } yf_palette;
 
 YF_INLINE yf_palette yf_palette_of(YF_LOCAL const yf_pass *pass)
 {
     yf_palette palette;
-    YF_UNROLLED (s, 3) {
-        YF_UNROLLED (c, 4)
-            palette.decode[s][c] = pass->decode[s][c];
-        palette.gain[s] = pass->encode[s][s];
-        palette.bias[s] = pass->encode[s][3];
+    YF_UNROLLED (i, 12) {
+        palette.decode[i / 4][i % 4] = pass->decode[i / 4][i % 4];
+        palette.encode[i / 4][i % 4] = pass->encode[i / 4][i % 4];
     }
     palette.is_hdr = pass->transfer;
     palette.clip = pass->clip;
     return palette;
+}
+
+YF_INLINE float yf_encode(const yf_palette *palette, int slot, yf_color c)
+{
+    const float *row = palette->encode[slot];
+    return row[0] * c.c[0] + (row[1] * c.c[1] + (row[2] * c.c[2] + row[3]));
 }
 
 /* From samples to the pass's `c`, before the last clip. `coverage` is 1 except at a warp's edge,

@@ -69,4 +69,33 @@ YF_INLINE void yf_write_run(YF_LOCAL const yf_block *block, yf_writer writer, in
     yf_store_run(block, spot, writer.origin, writer.pitch, words, pieces, bytes * count / 4);
 }
 
+/* Stores the two chroma pairs over a quad. The spot is that of their samples, were they
+ * interleaved. */
+YF_INLINE void yf_write_pairs(YF_LOCAL const yf_block *block, const float pairs[4], yf_spot spot)
+{
+    if (yf_dst_channels() == 2) {
+        yf_write_run(block, yf_writer_for(block, 1), 2, pairs, 1, spot);
+        return;
+    }
+    if (!yf_is_plain() && !yf_has_quad(spot))
+        return;
+    const int32_t samples = yf_is_plain() || block->plan.pass.width - spot.x > 2 ? 2 : 1;
+    const int32_t bytes = yf_type_bytes(yf_dst_type());
+    YF_UNROLLED (c, 2) {
+        const yf_writer plane = yf_writer_for(block, 1 + c);
+        YF_LOCAL const yf_surface *dst = &block->plan.pass.dst;
+        const uint32_t both =
+            (yf_deep_code(dst, pairs[c]) | yf_deep_code(dst, pairs[2 + c]) << 8 * bytes)
+            << plane.shift;
+        const uint64_t address =
+            yf_advance(plane.origin, spot.y * plane.pitch + spot.x / 2 * bytes, 1);
+        if (samples == 1 || (uint32_t)address & (uint32_t)(2 * bytes - 1))
+            yf_store_bytes(address, both, 0, samples * bytes);
+        else if (bytes == 1)
+            yf_store(address, 2, &both);
+        else
+            yf_store(address, 4, &both);
+    }
+}
+
 #endif
