@@ -36,6 +36,10 @@ YF_INLINE float yf_tiny_byte(uint32_t word, int index) { return (float)(word >> 
 YF_INLINE float yf_tiny_word(uint32_t word) { return (float)word; }
 #endif
 
+#ifndef YF_NO_DOUBLES
+YF_INLINE double yf_inverse(double v) { return 1.0 / v; }
+#endif
+
 YF_INLINE float yf_saturate(float v) { return fminf(fmaxf(v, 0.0F), 1.0F); }
 
 YF_INLINE uint32_t yf_round(float v, int bytes)

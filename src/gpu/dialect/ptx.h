@@ -133,6 +133,15 @@ YF_INLINE float yf_half_to_float(uint32_t bits)
     return v;
 }
 
+/* 1 / v, nearly, or else not finite. A division would call a routine for the rarest values. */
+YF_INLINE double yf_inverse(double v)
+{
+    double inverse;
+    asm("rcp.approx.ftz.f64 %0,%1;" : "=d"(inverse) : "d"(v));
+    inverse += inverse * (1.0 - v * inverse);
+    return inverse + inverse * (1.0 - v * inverse);
+}
+
 YF_INLINE float yf_log2(float v)
 {
     asm("lg2.approx.ftz.f32 %0,%1;" : "=f"(v) : "f"(v));

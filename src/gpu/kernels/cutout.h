@@ -153,9 +153,8 @@ YF_INLINE yf_view yf_view_of(YF_LOCAL const yf_block *block, int slot, bool is_c
     YF_LOCAL const yf_surface *src = &block->plan.pass.src;
     yf_view view = {yf_reader_for(block, slot, false), (YF_LOCAL const uint8_t *)copy, is_copied};
     if (is_copied) {
-        view.reader.origin =
-            (uint32_t)(cutout->origin[slot % 3] +
-                       (slot == 3 ? src->slot[3].offset - src->slot[0].offset : 0));
+        view.copy +=
+            cutout->origin[slot % 3] + (slot == 3 ? src->slot[3].offset - src->slot[0].offset : 0);
         view.reader.down = cutout->spacing[slot % 3];
     }
     return view;
@@ -166,7 +165,7 @@ YF_INLINE uint32_t yf_view_word(const yf_view *view, int32_t offset, int32_t fur
 {
     if (!view->is_copied)
         return yf_load_one(yf_advance(view->reader.origin, offset, 1) + (uint32_t)further, bytes);
-    YF_LOCAL const uint8_t *at = view->copy + ((int32_t)view->reader.origin + offset) + further;
+    YF_LOCAL const uint8_t *at = view->copy + offset + further;
     return bytes == 1   ? *at
            : bytes == 2 ? *(YF_LOCAL const uint16_t *)at
                         : *(YF_LOCAL const uint32_t *)at;

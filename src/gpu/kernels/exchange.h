@@ -13,6 +13,19 @@ YF_INLINE bool yf_stores_together(void)
            (!yf_is_plain() || (yf_dst_channels() == 3 && yf_type_bytes(yf_dst_type()) > 1));
 }
 
+/* Whether every quad of the pass is stored as it is, with no team. */
+YF_INLINE bool yf_stores_alone(YF_LOCAL const yf_block *block)
+{
+    YF_LOCAL const yf_pass *pass = &block->plan.pass;
+    const int32_t bytes = yf_type_bytes(yf_dst_type()), channels = yf_dst_channels();
+    const int32_t piece = 4 * (channels == 4 ? 4 : channels == 3 ? bytes : channels * bytes);
+    uint32_t bits = 0;
+    YF_UNROLLED (s, 3)
+        bits |=
+            ((uint32_t)block->at.dst[s] - pass->dst.slot[s].offset) | (uint32_t)pass->dst.pitch[s];
+    return pass->width % 4 == 0 && bits % (uint32_t)piece == 0 && (channels != 3 || bytes == 1);
+}
+
 /* Where a quad goes. A team is the threads whose quads follow one another in a row. */
 typedef struct yf_spot {
     int32_t x, y;
@@ -41,24 +54,29 @@ YF_INLINE yf_spot yf_spot_in_row(YF_LOCAL const yf_pass *pass, int32_t x, int32_
     return yf_spot_at(x, y, pass->width, y + 1, 32);
 }
 
-/* The spots of a region, at most 64 pixels wide, go by rows. This many are in each. */
-YF_INLINE int32_t yf_spots_across(yf_region region)
+/* The spots of a region, at most 64 pixels wide, by rows. */
+typedef struct __attribute__((aligned(16))) yf_spots {
+    yf_region pixels;
+    int32_t count, across;
+    int32_t inverse; /* of `across`, in 16 bits */
+} yf_spots;
+
+YF_INLINE yf_spots yf_spots_of(yf_region pixels)
 {
-    const int32_t quads = yf_subsampled(region.x1 - region.x0, 2);
-    return yf_mixes() ? 16 : !yf_stores_together() ? quads : quads > 8 ? 16 : quads > 4 ? 8 : 4;
+    const int32_t quads = yf_subsampled(pixels.x1 - pixels.x0, 2);
+    const int32_t team = quads > 8 || yf_mixes() ? 16 : quads > 4 ? 8 : 4;
+    const int32_t across = yf_stores_together() || yf_mixes() ? team : quads;
+    const int32_t count = across * (pixels.y1 - pixels.y0);
+    const yf_spots spots = {pixels, yf_stores_together() ? (count + 31) & ~31 : count, across,
+                            yf_quotient(0x10000, yf_max(across, 1)) + 1};
+    return spots;
 }
 
-YF_INLINE int32_t yf_spot_count(yf_region region)
+YF_INLINE yf_spot yf_spot_in(yf_spots spots, int32_t index)
 {
-    const int32_t count = yf_spots_across(region) * (region.y1 - region.y0);
-    return yf_stores_together() ? (count + 31) & ~31 : count;
-}
-
-YF_INLINE yf_spot yf_spot_in(yf_region region, int32_t index)
-{
-    const int32_t across = yf_spots_across(region), row = yf_quotient(index, across);
-    return yf_spot_at(region.x0 + 4 * (index - row * across), region.y0 + row, region.x1, region.y1,
-                      yf_stores_together() ? across : 1);
+    const int32_t row = index * spots.inverse >> 16;
+    return yf_spot_at(spots.pixels.x0 + 4 * (index - row * spots.across), spots.pixels.y0 + row,
+                      spots.pixels.x1, spots.pixels.y1, yf_stores_together() ? spots.across : 1);
 }
 
 /* Stores the first `bytes` that a team has laid out, of at most `turns` words for each of it. A

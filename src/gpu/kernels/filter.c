@@ -426,8 +426,9 @@ YF_KERNEL
 
     region = yf_tile_region(&block);
     if (yf_dst_channels()) {
-        YF_SHARE_OUT (i, yf_spot_count(region))
-            finish_quad(&block, &work, yf_spot_in(region, i));
+        const yf_spots spots = yf_spots_of(region);
+        YF_SHARE_OUT (i, spots.count)
+            finish_quad(&block, &work, yf_spot_in(spots, i));
         return;
     }
     const int32_t width = region.x1 - region.x0;

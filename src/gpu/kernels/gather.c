@@ -59,7 +59,8 @@ YF_INLINE void gather_column(YF_LOCAL const yf_block *block, YF_LOCAL const yf_t
                              YF_LOCAL workspace *work)
 {
     YF_LOCAL const yf_pass *pass = &block->plan.pass;
-    const yf_cell made = yf_cell_made(pass, t), stored = yf_cell_stored(pass, t);
+    const bool hands_over = yf_hands_over(block);
+    const yf_cell made = yf_cell_made(pass, t), stored = yf_cell_stored(pass, hands_over, t);
     const uint32_t padded_columns =
         has_picture ? yf_padded_columns(pass, yf_column_x(block, made.column)) : 15;
     YF_NO_UNROLL
@@ -71,24 +72,27 @@ YF_INLINE void gather_column(YF_LOCAL const yf_block *block, YF_LOCAL const yf_t
             gather_quad(block, taps, made.column, row, &quad);
             yf_pad_quad(pass, padded_columns, &quad);
         }
-        if (yf_hands_over(pass))
+        if (hands_over)
             yf_hand_over(pass, quad.v, 4, yf_max(yf_dst_channels(), 3), work->counters);
         if (yf_subsamples(pass))
             yf_share_chroma(pass, yf_column_x(block, stored.column), &quad, stored.column / 4,
                             &work->shares[stored.row]);
-        yf_store_quad(block, yf_quad_spot(block, stored.column, row - made.row + stored.row),
+        yf_store_quad(block,
+                      yf_quad_spot(block, hands_over, stored.column, row - made.row + stored.row),
                       &quad);
     }
 }
 
 /* Nearly half the tiles of a letterbox are only padding, and need no taps. */
-YF_INLINE void pad_column(YF_LOCAL const yf_block *block, yf_cell cell)
+YF_INLINE void pad_column(YF_LOCAL const yf_block *block, int32_t column, int32_t row)
 {
     yf_quad quad;
     yf_pad_quad(&block->plan.pass, 15, &quad);
     YF_UNROLLED_BY (i, YF_RESIZE_TILE_ROWS, ROWS_A_ROUND)
-        if (block->y + cell.row + i < block->plan.pass.height)
-            yf_store_quad(block, yf_quad_spot(block, cell.column, cell.row + i), &quad);
+        if (block->y + row + i < block->plan.pass.height)
+            yf_store_quad(block,
+                          yf_spot_in_row(&block->plan.pass, block->x + column, block->y + row + i),
+                          &quad);
 }
 
 YF_KERNEL
@@ -115,12 +119,12 @@ YF_KERNEL
     do {
         const int32_t bottom = yf_subsamples(pass) ? yf_min(top + ROWS_A_ROUND, rows) : rows;
         YF_EACH_THREAD (t) {
-            if (yf_skips_column(&block, yf_cell_stored(pass, t).column))
-                continue;
-            if (has_picture || yf_mixes())
-                gather_column(&block, taps, has_picture, t, top, bottom, &work);
-            else
-                pad_column(&block, yf_cell_stored(pass, t));
+            if (has_picture || yf_mixes()) {
+                if (!yf_skips_column(&block, yf_cell_made(pass, t).column))
+                    gather_column(&block, taps, has_picture, t, top, bottom, &work);
+            } else if (!yf_skips_column(&block, 4 * (t % 32))) {
+                pad_column(&block, 4 * (t % 32), t / 32);
+            }
         }
         if (!yf_subsamples(pass))
             break;

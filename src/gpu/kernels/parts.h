@@ -11,10 +11,11 @@
 enum { YF_PARTS_A_HALF = 5, YF_PARTS = 2 * YF_PARTS_A_HALF };
 
 typedef struct __attribute__((aligned(16))) yf_part {
-    yf_region pixels;
+    yf_spots spots;
     int64_t steps[2][2]; /* of an affine warp: by axis, then across and down */
     int64_t corner[2];   /* at the first pixel, which is that of any margin */
     yf_cutout cutout;
+    bool is_copied; /* the cutout has room */
     bool is_inside; /* it is all picture, and all its taps exist */
     bool is_pad;    /* none do */
 } yf_part;
@@ -120,8 +121,8 @@ YF_INLINE void yf_plan_part(YF_LOCAL const yf_block *block, yf_region pixels,
         yf_plan_cutout(block, samples, &part->cutout);
     else
         part->cutout.size = 0x7fffffff;
-    part->is_inside =
-        is_inside && (reach == 1 || (!yf_repeats() && part->cutout.size <= yf_cutout_room()));
+    part->is_copied = part->cutout.size <= yf_cutout_room();
+    part->is_inside = is_inside && (reach == 1 || (!yf_repeats() && part->is_copied));
 }
 
 #endif

@@ -15,7 +15,7 @@ YF_INLINE int64_t yf_place(YF_LOCAL const yf_pass *pass, bool is_affine, int32_t
     double place = row[0] * x + row[1] * y + row[2];
     if (is_affine)
         return yf_position(place);
-    place *= 1.0 / (last[0] * x + last[1] * y + last[2]);
+    place *= yf_inverse(last[0] * x + last[1] * y + last[2]);
     return fabs(place) < 0x1p1023 ? yf_position(fmin(fmax(place, -0x1p30), 0x1p30)) : YF_NOWHERE;
 }
 

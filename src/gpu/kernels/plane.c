@@ -38,7 +38,8 @@ YF_INLINE void resize_column(YF_LOCAL const yf_block *block, YF_LOCAL const yf_t
                              int32_t t, YF_LOCAL yf_counter *counters)
 {
     YF_LOCAL const yf_pass *pass = &block->plan.pass;
-    const yf_cell made = yf_cell_made(pass, t), stored = yf_cell_stored(pass, t);
+    const bool hands_over = yf_hands_over(block);
+    const yf_cell made = yf_cell_made(pass, t), stored = yf_cell_stored(pass, hands_over, t);
     const int32_t column = made.column, rows = yf_resized_rows(block);
     const uint32_t padded = yf_padded_columns(pass, block->x + stored.column);
     YF_NO_UNROLL
@@ -55,13 +56,13 @@ YF_INLINE void resize_column(YF_LOCAL const yf_block *block, YF_LOCAL const yf_t
                 yf_resize_quad(block, FIRST_SLOT, YF_SLOTS, false, taps, column, row + r,
                                &values[r]);
         }
-        if (yf_hands_over(pass))
+        if (hands_over)
             yf_hand_over(pass, values, 2, 2, counters);
         YF_UNROLLED (r, ROWS_AT_ONCE) {
             const int32_t own = row + (stored.row - made.row) * ROWS_AT_ONCE + r;
             if (own >= rows)
                 break;
-            const yf_spot spot = yf_quad_spot(block, stored.column, own);
+            const yf_spot spot = yf_quad_spot(block, hands_over, stored.column, own);
             yf_scale_plane_quad(pass, YF_SLOTS, &values[r],
                                 yf_is_padded_row(pass, spot.y) ? 15 : padded);
             yf_store_plane_quad(block, YF_SLOTS, &values[r], spot);
@@ -80,7 +81,7 @@ YF_KERNEL
         yf_plan_tap(&block, FIRST_SLOT, entry, &taps);
     yf_barrier();
     YF_EACH_THREAD (t) {
-        if (!yf_skips_column(&block, yf_cell_stored(&block.plan.pass, t).column))
+        if (!yf_skips_column(&block, yf_cell_made(&block.plan.pass, t).column))
             resize_column(&block, &taps, t, counters);
     }
 }

@@ -33,16 +33,17 @@ YF_INLINE yf_cell yf_cell_made(YF_LOCAL const yf_pass *pass, int32_t t)
     return cell;
 }
 
-/* Where warps store together, such quads then change hands, so that a warp stores a whole row. */
-YF_INLINE bool yf_hands_over(YF_LOCAL const yf_pass *pass)
+/* Unless each thread can store its own, such quads then change hands, so that a warp stores a
+ * whole row. */
+YF_INLINE bool yf_hands_over(YF_LOCAL const yf_block *block)
 {
-    return YF_LANES > 1 && yf_is_transposed(pass);
+    return YF_LANES > 1 && yf_is_transposed(&block->plan.pass) && !yf_stores_alone(block);
 }
 
-YF_INLINE yf_cell yf_cell_stored(YF_LOCAL const yf_pass *pass, int32_t t)
+YF_INLINE yf_cell yf_cell_stored(YF_LOCAL const yf_pass *pass, bool hands_over, int32_t t)
 {
     const yf_cell in_rows = {4 * (t % 32), t / 32};
-    return YF_LANES > 1 ? in_rows : yf_cell_made(pass, t);
+    return hands_over ? in_rows : yf_cell_made(pass, t);
 }
 
 typedef yf_four yf_counter[YF_LANES > 1 ? YF_BLOCK_THREADS : 1];
@@ -78,10 +79,12 @@ YF_INLINE int32_t yf_tile_right(YF_LOCAL const yf_block *block)
     return yf_mixes() ? yf_min(block->x + plan->tiling.width, plan->pass.width) : plan->pass.width;
 }
 
-YF_INLINE yf_spot yf_quad_spot(YF_LOCAL const yf_block *block, int32_t column, int32_t row)
+YF_INLINE yf_spot yf_quad_spot(YF_LOCAL const yf_block *block, bool hands_over, int32_t column,
+                               int32_t row)
 {
+    const int32_t team = yf_is_transposed(&block->plan.pass) && !hands_over ? 1 : 32;
     return yf_spot_at(block->x + column, block->y + row, yf_tile_right(block),
-                      block->plan.pass.height, 32);
+                      block->plan.pass.height, team);
 }
 
 /* Where a column of the tile is made. */
@@ -100,7 +103,7 @@ YF_INLINE bool yf_skips_column(YF_LOCAL const yf_block *block, int32_t column)
 YF_INLINE int32_t yf_resized_rows(YF_LOCAL const yf_block *block)
 {
     const int32_t rows = yf_min(block->plan.pass.height - block->y, YF_RESIZE_TILE_ROWS);
-    return yf_hands_over(&block->plan.pass) ? (rows + 15) & ~15 : rows;
+    return yf_stores_together() && yf_is_transposed(&block->plan.pass) ? (rows + 15) & ~15 : rows;
 }
 
 /* Outside the picture, a tap is that of the nearest column or row inside. */

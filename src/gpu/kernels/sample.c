@@ -27,9 +27,10 @@ YF_INLINE int64_t position_of(YF_LOCAL const yf_pass *pass, YF_LOCAL const yf_pa
 {
     if (!yf_is_affine(pass))
         return yf_place(pass, false, a, x, y);
-    const int32_t left = yf_subsamples(pass) ? yf_max(part->pixels.x0 - 4, 0) : part->pixels.x0;
+    const int32_t left =
+        yf_subsamples(pass) ? yf_max(part->spots.pixels.x0 - 4, 0) : part->spots.pixels.x0;
     return part->corner[a] + part->steps[a][0] * (uint32_t)(x - left) +
-           part->steps[a][1] * (uint32_t)(y - part->pixels.y0);
+           part->steps[a][1] * (uint32_t)(y - part->spots.pixels.y0);
 }
 
 YF_INLINE int64_t chroma_position(YF_LOCAL const yf_pass *pass, int a, int64_t position)
@@ -119,6 +120,12 @@ YF_INLINE void blend_quad(YF_LOCAL const yf_block *block, way how, int slot, int
     }
 }
 
+YF_INLINE void clear_slots(int slot, int slots, yf_quad *quad)
+{
+    YF_UNROLLED (i, 4 * slots)
+        quad->v[slot + i / 4][i % 4] = 0.0F;
+}
+
 /* The positions after the first, of which only `count` differ. */
 YF_INLINE void walk(int64_t positions[4], int64_t step, int32_t count)
 {
@@ -130,11 +137,16 @@ YF_INLINE void sample_inside(YF_LOCAL const yf_block *block, way how, int64_t po
                              int32_t count, yf_quad *quad)
 {
     YF_LOCAL const yf_pass *pass = &block->plan.pass;
-    YF_UNROLLED_BY (s, 4, 3)
+    YF_UNROLLED_BY (s, 4, 3) {
         if (reads(pass, s))
             blend_quad(block, how, s, 1, positions, quad);
-    if (!reads(pass, 1))
+        else
+            clear_slots(s, 1, quad);
+    }
+    if (!reads(pass, 1)) {
+        clear_slots(1, 2, quad);
         return;
+    }
     YF_UNROLLED (a, 2) {
         if (yf_is_usual() && !yf_repeats()) {
             positions[a][0] = chroma_position(pass, a, positions[a][0]);
@@ -157,7 +169,7 @@ YF_INLINE void make_inside(YF_LOCAL const yf_block *block, way how, int32_t x, i
                            yf_quad *quad)
 {
     YF_LOCAL const yf_pass *pass = &block->plan.pass;
-    const int32_t count = yf_is_plain() ? 4 : how.part->pixels.x1 - x;
+    const int32_t count = yf_is_plain() ? 4 : how.part->spots.pixels.x1 - x;
     int64_t positions[2][4];
     if (yf_is_affine(pass)) {
         YF_UNROLLED (a, 2) {
@@ -238,27 +250,30 @@ YF_INLINE sampled sample_linear(YF_LOCAL const yf_block *block, way how, const i
 YF_INLINE sampled sample_cubic(YF_LOCAL const yf_block *block, way how, const int64_t position[2])
 {
     YF_LOCAL const yf_pass *pass = &block->plan.pass;
-    yf_spread across[2], down[2];
     sampled pixel = {{0}};
-    pixel.coverage = yf_spread_axis(pass, YF_CUBIC, 0, position[0], across) *
-                     yf_spread_axis(pass, YF_CUBIC, 1, position[1], down);
-    pixel.is_pad = !across[0].meets_frame || !down[0].meets_frame;
-    YF_UNROLLED (s, 4) {
+    YF_NO_UNROLL
+    for (int32_t s = 0; s < 4; s++) {
         if (!reads(pass, s))
             continue;
+        yf_forget_shared();
+        yf_spread across, down;
+        pixel.coverage = yf_spread_axis(pass, YF_CUBIC, yf_slot_grid(s), 0, position[0], &across) *
+                         yf_spread_axis(pass, YF_CUBIC, yf_slot_grid(s), 1, position[1], &down);
+        pixel.is_pad = !across.meets_frame || !down.meets_frame;
         const yf_view view = yf_view_of(block, s, how.is_copied, &how.part->cutout, how.copy);
         const uint32_t mask = yf_word_mask(&pass->src, s);
-        const int grid = yf_slot_grid(s);
+        float sum = 0.0F;
         YF_UNROLLED (r, YF_WARP_TAPS) {
             float row = 0.0F;
             YF_UNROLLED (i, YF_WARP_TAPS) {
-                const int32_t offset = down[grid].sample[r] * view.reader.down +
-                                       across[grid].sample[i] * view.reader.across;
-                row +=
-                    across[grid].weight[i] * (float)(yf_view_word(&view, offset, 0, YF_IN) & mask);
+                const int32_t offset =
+                    down.sample[r] * view.reader.down + across.sample[i] * view.reader.across;
+                row += across.weight[i] * (float)(yf_view_word(&view, offset, 0, YF_IN) & mask);
             }
-            pixel.v[s] += down[grid].weight[r] * row;
+            sum += down.weight[r] * row;
         }
+        YF_UNROLLED (i, 4)
+            pixel.v[i] = i == s ? sum : pixel.v[i];
     }
     return pixel;
 }
@@ -277,9 +292,10 @@ YF_INLINE void make_anywhere(YF_LOCAL const yf_block *block, way how, int32_t le
     YF_LOCAL const yf_pass *pass = &block->plan.pass;
     const way copied = {how.part, how.copy, true, false, 2};
     const way direct = {how.part, how.copy, false, false, 2};
+    clear_slots(0, 4, quad);
     YF_NO_UNROLL
     for (int32_t p = 0; p < 4; p++) {
-        const int32_t x = yf_min(left + p, how.part->pixels.x1 - 1);
+        const int32_t x = yf_min(left + p, how.part->spots.pixels.x1 - 1);
         const int64_t position[2] = {position_of(pass, how.part, 0, x, y),
                                      position_of(pass, how.part, 1, x, y)};
         const sampled pixel = how.is_copied ? sample_anywhere(block, copied, position)
@@ -302,31 +318,34 @@ YF_INLINE void make_anywhere(YF_LOCAL const yf_block *block, way how, int32_t le
 }
 
 /* The quad of thread `t` in the round that begins with quad `first` of the part. */
-YF_INLINE void make_quad(YF_LOCAL const yf_block *block, way how, yf_region pixels, int32_t first,
-                         int32_t t, YF_LOCAL yf_shares *shares)
+YF_INLINE void make_quad(YF_LOCAL const yf_block *block, YF_LOCAL const yf_part *part,
+                         YF_LOCAL const yf_piece *copy, int32_t first, int32_t t,
+                         YF_LOCAL yf_shares *shares)
 {
+    const way how = {part, copy, part->is_copied, part->is_inside};
     YF_LOCAL const yf_pass *pass = &block->plan.pass;
-    const yf_spot spot = yf_spot_in(pixels, first + t);
+    const yf_region pixels = how.part->spots.pixels;
+    const yf_spot spot = yf_spot_in(how.part->spots, first + t);
     const int32_t x = yf_mixes() ? yf_quad_x(pass, pixels.x0, t % 16, 16) : spot.x;
-    yf_quad quad = {{{0}}};
-    if ((yf_is_plain() && !yf_stores_together()) || (x < pixels.x1 && spot.y < pixels.y1)) {
-        if (how.is_inside)
-            make_inside(block, how, x, spot.y, &quad);
-        else if (how.part->is_pad)
-            yf_pad_quad(pass, 15, &quad);
-        else
-            make_anywhere(block, how, x, spot.y, &quad);
-    }
+    const bool exists =
+        (yf_is_plain() && !yf_stores_together()) || (x < pixels.x1 && spot.y < pixels.y1);
+    yf_quad quad;
+    if (exists && how.is_inside)
+        make_inside(block, how, x, spot.y, &quad);
+    else if (exists && !how.part->is_pad)
+        make_anywhere(block, how, x, spot.y, &quad);
+    else
+        yf_pad_quad(pass, 15, &quad);
     if (yf_subsamples(pass))
         yf_share_chroma(pass, x, &quad, t % 32, &shares[t / 32]);
-    yf_store_slots(block, spot, &quad);
+    yf_forget_shared(); /* a whole spot is too much to keep in registers until now */
+    yf_store_slots(block, yf_is_plain() ? spot : yf_spot_in(part->spots, first + t), &quad);
 }
 
 YF_INLINE void make_part(YF_LOCAL const yf_block *block, int32_t index, YF_LOCAL workspace *work)
 {
     YF_LOCAL const yf_part *part = &work->parts[index];
-    const way how = {part, work->copy, part->cutout.size <= yf_cutout_room(), part->is_inside};
-    if (how.is_copied) {
+    if (part->is_copied) {
         if (index)
             yf_barrier();
         YF_EACH_THREAD (t)
@@ -334,13 +353,13 @@ YF_INLINE void make_part(YF_LOCAL const yf_block *block, int32_t index, YF_LOCAL
         yf_barrier();
     }
     YF_LOCAL yf_shares *shares = (YF_LOCAL yf_shares *)(work->copy + yf_cutout_room());
-    const yf_region pixels = part->pixels;
     YF_NO_UNROLL
-    for (int32_t first = 0; first < yf_spot_count(pixels); first += YF_BLOCK_THREADS) {
+    for (int32_t first = 0; first < part->spots.count; first += YF_BLOCK_THREADS) {
         YF_EACH_THREAD (t)
-            if (first + t < yf_spot_count(pixels))
-                make_quad(block, how, pixels, first, t, shares);
+            if (first + t < part->spots.count)
+                make_quad(block, part, work->copy, first, t, shares);
         if (yf_subsamples(&block->plan.pass)) {
+            const yf_region pixels = part->spots.pixels;
             const int32_t top = pixels.y0 + first / 16;
             const yf_region made = {pixels.x0, top, pixels.x1,
                                     yf_min(top + YF_BLOCK_THREADS / 16, pixels.y1)};
@@ -358,11 +377,14 @@ YF_KERNEL
     YF_SHARED workspace work;
     if (!yf_begin(&launch, YF_MATRICES, &block))
         return;
-    YF_SHARE_OUT (i, YF_PARTS) {
-        const yf_region pixels = work.parts[i].pixels = yf_part_pixels(&block, i);
-        work.parts[i].cutout.size = 0;
+    YF_EACH_THREAD (t) {
+        if (t >= YF_PARTS)
+            continue;
+        const yf_region pixels = yf_part_pixels(&block, t);
+        work.parts[t].spots = yf_spots_of(pixels);
+        work.parts[t].cutout.size = 0;
         if (pixels.x0 < pixels.x1 && pixels.y0 < pixels.y1)
-            yf_plan_part(&block, pixels, &work.parts[i]);
+            yf_plan_part(&block, pixels, &work.parts[t]);
     }
     yf_barrier();
     YF_NO_UNROLL

@@ -36,21 +36,25 @@ YF_INLINE yf_spread yf_spread_at(YF_LOCAL const yf_axis *axis, int32_t filter, i
     return out;
 }
 
-/* Fills in both grids of axis `a`, and returns its coverage. */
-YF_INLINE float yf_spread_axis(YF_LOCAL const yf_pass *pass, int32_t filter, int a, int64_t place,
-                               yf_spread grids[2])
+/* The taps along axis `a` of a grid. Returns the coverage; that and `meets_frame` are luma's. */
+YF_INLINE float yf_spread_axis(YF_LOCAL const yf_pass *pass, int32_t filter, int32_t grid, int a,
+                               int64_t place, yf_spread *taps)
 {
     YF_LOCAL const yf_axis *axis = &pass->axis[1][a];
     const int32_t margin = pass->replicate ? 0 : 4; /* further out, no tap reaches the frame */
     const int64_t lowest = -margin * YF_ONE, highest = (pass->axis[0][a].last + margin) * YF_ONE;
     const int64_t position = place < lowest ? lowest : place > highest ? highest : place;
-    const bool interpolated = axis->step != YF_ONE;
-    grids[0] = yf_spread_at(&pass->axis[0][a], filter, position, !pass->replicate);
-    grids[1] = yf_spread_at(axis, filter, axis->origin + (position >> interpolated),
-                            !pass->replicate && !interpolated);
-    YF_UNROLLED (i, YF_WARP_TAPS)
-        grids[1].weight[i] *= interpolated ? grids[0].total : 1.0F;
-    return grids[0].total;
+    const yf_spread luma = *taps =
+        yf_spread_at(&pass->axis[0][a], filter, position, !pass->replicate);
+    if (grid) {
+        const bool interpolated = axis->step != YF_ONE;
+        *taps = yf_spread_at(axis, filter, axis->origin + (position >> interpolated),
+                             !pass->replicate && !interpolated);
+        taps->meets_frame = luma.meets_frame;
+        YF_UNROLLED (i, YF_WARP_TAPS)
+            taps->weight[i] *= interpolated ? luma.total : 1.0F;
+    }
+    return luma.total;
 }
 
 #endif

@@ -45,8 +45,10 @@ YF_INLINE yf_pixel warp_pixel(YF_LOCAL const yf_block *block, int32_t x, int32_t
     if (!yf_meets_picture(pass, x, y, 1, 1) || place[0] == YF_NOWHERE || place[1] == YF_NOWHERE)
         return yf_pad_pixel(pass);
     yf_spread across[2], down[2];
-    const float coverage = yf_spread_axis(pass, pass->filter, 0, place[0], across) *
-                           yf_spread_axis(pass, pass->filter, 1, place[1], down);
+    float coverage = 1.0F;
+    YF_UNROLLED (grid, 2)
+        coverage = yf_spread_axis(pass, pass->filter, grid, 0, place[0], &across[grid]) *
+                   yf_spread_axis(pass, pass->filter, grid, 1, place[1], &down[grid]);
     if (!across[0].meets_frame || !down[0].meets_frame)
         return yf_pad_pixel(pass);
     yf_pixel samples;
