@@ -70,7 +70,8 @@ static bool suits_encode(const yf_pass *pass)
         diagonal &= i % 4 == 0 || pass->decode[i / 3][i % 3] == 0;
     const bool is_full = !is_subsampled(&pass->axis[1][0]) && !is_subsampled(&pass->axis[1][1]);
     return diagonal && is_full && !pass->transfer && pass->average[1] == YF_AVERAGE_CENTERED &&
-           pass->src.type != YF_I8 && is_unscaled(pass);
+           pass->filter <= YF_LINEAR && !pass->fields && pass->src.type != YF_I8 &&
+           is_unscaled(pass);
 }
 
 /* The trait by which quads are stored; 0 if they cannot be. */
@@ -103,16 +104,23 @@ static bool suits_separable(const yf_pass *pass)
     return tile.width >= 4 && tile.height > 0;
 }
 
+/* Interlaced chroma has more, unless each row is one of the source's. */
+static bool has_two_taps(const yf_pass *pass, bool items)
+{
+    const yf_axis *down = &pass->axis[1][1];
+    const bool on_rows = pass->filter == YF_NEAREST || (down->origin | down->step) % YF_ONE == 0;
+    return pass->filter <= YF_LINEAR && (!pass->fields || (on_rows && !pass->transposed && !items));
+}
+
 /* The module for 8-bit words, or -1 if only a general kernel will do. */
 static int fast_module(const yf_pass *pass, bool items)
 {
     const yf_surface *src = &pass->src;
-    const bool has_two_taps = pass->filter <= YF_LINEAR && !pass->fields;
     if (!quad_channels(pass) || pass->average[1] == YF_AVERAGE_COSITED ||
         !is_compact(src, yf_max(pass->axis[0][1].last, pass->axis[1][1].last) + 16) ||
         src->pitch[src->slot[1].plane] != src->pitch[src->slot[2].plane])
         return -1;
-    if (pass->average[0] && has_two_taps && !items && suits_encode(pass))
+    if (pass->average[0] && !items && suits_encode(pass))
         return YF_MODULE_encode8;
     const bool makes_color = mixes(pass) || (pass->dst.slots & YF_SLOTS_COLOR) == YF_SLOTS_COLOR;
     if (!is_codes(src) || (pass->transfer && src->type == YF_U8) ||
@@ -122,7 +130,7 @@ static int fast_module(const yf_pass *pass, bool items)
         return pass->fields ? -1 : YF_MODULE_sample8;
     if (makes_color && !items && suits_convert(pass))
         return YF_MODULE_convert8;
-    if (!has_two_taps)
+    if (!has_two_taps(pass, items))
         return !items && suits_separable(pass) ? YF_MODULE_separable8 : -1;
     if (makes_color)
         return YF_MODULE_gather8;
@@ -199,7 +207,8 @@ static int plain_src_alignment(const yf_pass *pass, int module, bool halved)
     const yf_slot first = pass->src.slot[0];
     const int bytes = yf_type_bytes(pass->src.type);
     const bool starts_a_quad = yf_whole(pass->axis[0][0].origin) % 4 == 0;
-    if (pass->width % 4 != 0 || pass->transposed || pass->transfer || (pass->fields && !pass->clip))
+    if (pass->width % 4 != 0 || pass->transposed || pass->transfer ||
+        (pass->fields && (!pass->clip || module != YF_MODULE_separable8)))
         return 0;
     if (module == YF_MODULE_encode8) { /* plain RGB is packed bytes, with any alpha last */
         const bool suits =

@@ -64,6 +64,7 @@ static yf_job allocated(const workload *w, image_layout src_layout, image_layout
     yf_job job = *w->settings;
     job.src = new_image_in(src_layout, w->src->format, w->src->width, w->src->height);
     job.dst = new_image_in(dst_layout, w->dst->format, w->dst->width, w->dst->height);
+    job.src.fields = w->settings->src.fields;
     return job;
 }
 
@@ -124,7 +125,8 @@ static void warps_match_at_every_step(NO_STATE)
     static const double steps[] = {0.4, 1.5, 2.4, 3.3, 5, 9};
     static const yf_format pairs[][2] = {{YF_FORMAT_NV12, YF_FORMAT_RGB_CHW_F16},
                                          {YF_FORMAT_P010, YF_FORMAT_P010},
-                                         {YF_FORMAT_RGBA, YF_FORMAT_BGRA}};
+                                         {YF_FORMAT_RGBA, YF_FORMAT_BGRA},
+                                         {YF_FORMAT_RGB24, YF_FORMAT_YUV420P}};
     for (size_t i = 0; i < 4 * COUNT(steps) * COUNT(pairs); i++, free_blocks()) {
         const size_t kind = i % 4, pair = i / 4 % COUNT(pairs);
         const double step = steps[i / 4 / COUNT(pairs)], c = 0.8 * step, s = 0.6 * step;
@@ -144,12 +146,22 @@ static void warps_match_at_every_step(NO_STATE)
 static void common_jobs_avoid_the_general_gpu_kernels(NO_STATE)
 {
     static const frame gray = {YF_FORMAT_GRAY, 1920, 1080}, full = {YF_FORMAT_YUV444P, 1920, 1080};
-    static const frame small = {YF_FORMAT_NV12, 1280, 720};
+    static const frame small = {YF_FORMAT_NV12, 1280, 720},
+                       small_rgb = {YF_FORMAT_RGB24, 1280, 720};
+    static const yf_job interlaced = {.src.fields = YF_TOP_FIELD_FIRST};
+    static const yf_job cropped = {
+        .crop = {.x = 6, .y = 2, .width = 1280, .height = 720, .is_set = 1}};
     static const workload common[] = {
         {"gray to RGB", &gray, &rgb, &plain, .gpu_class = "gather"},
         {"gray to a tensor", &gray, &f16_224, &imagenet, .gpu_class = "separable"},
         {"4:4:4 to 4:2:0", &full, &hd, &plain, .gpu_class = "encode"},
         {"a screen to an encoder", &rgba, &small, &plain, .gpu_class = "separable"},
+        {"the same, linear", &rgba, &small, &linear, .gpu_class = "gather"},
+        {"the same, warped", &rgba, &small, &face, .gpu_class = "sample"},
+        {"RGB to gray", &rgb, &gray, &plain, .gpu_class = "gather"},
+        {"interlaced to RGB", &small, &small_rgb, &interlaced, .gpu_class = "convert"},
+        {"interlaced to progressive", &small, &small, &interlaced, .gpu_class = "gather"},
+        {"a crop", &hd, &small, &cropped, .gpu_class = "copy"},
     };
     if (!on_gpu())
         skip();

@@ -43,7 +43,7 @@ static const char *compile(const char *text, int count, const char **given)
     static const char traits[] = "#define YF_VARIANT_TRAITS ";
     const bool has_new_traits =
         wants_traits && is_first_with(text, traits) &&
-        strtol(strstr(text, traits) + strlen(traits), NULL, 10) < YF_TRAIT_REPEAT;
+        strtol(strstr(text, traits) + strlen(traits), NULL, 10) % YF_TRAIT_MIX < YF_TRAIT_REPEAT;
     variants++;
     if (!has_new_module && !has_new_traits && !getenv("YF_TEST_ALL_VARIANTS"))
         return NULL;
@@ -84,12 +84,13 @@ static void prepare_every_kind(yf_image src, yf_format format, uint8_t *memory)
         {.dst = {.width = 40, .height = 24},
          .warp = {{1, 0, 0, 0, 1, 0, 0.01, 0, 1}, YF_DST_TO_SRC}},
     };
-    for (size_t i = 0; i < 4 * COUNT(kinds); i++) {
-        yf_job job = kinds[i / 4];
+    for (size_t i = 0; i < 8 * COUNT(kinds); i++) {
+        yf_job job = kinds[i / 8];
         src.orientation = job.src.orientation;
         job.src = src;
         job.dst = tagged(yf_image_packed(format, job.dst.width, job.dst.height, memory + i % 2));
         job.chroma = i / 2 % 2;
+        job.dst.matrix = i / 4 % 2 ? YF_MATRIX_BT601 : job.dst.matrix;
         prepare(&job);
     }
 }

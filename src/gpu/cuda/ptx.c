@@ -32,8 +32,8 @@ YF_PRINTF(2, 3) static void add(text *out, const char *format, ...)
 
 /* `access` is a load or a store as dialect/ptx.h writes them:
  *
- *     @p ld.global.nc.u8 %r1,[%rd2];
- *     st.global.v2.u32 [%rd2],{%r1,%r3};
+ *     @p ld.global.nc.u8 R1,[D2];
+ *     st.global.v2.u32 [D2],{R1,R3};
  *
  * It keeps its width, whatever the texels: stores of single texels take twice as long. A load may
  * also be from a table, whose address has no mark. */

@@ -40,12 +40,12 @@ YF_INLINE void copy_column(YF_LOCAL const yf_block *block, int32_t slot, int32_t
         const int32_t x = block->x * step + byte - (yf_is_plain() ? 0 : (int32_t)(to & 15));
         const int32_t margin = yf_is_plain() ? 0 : 4; /* of yf_load_shifted */
         const bool is_whole = x >= margin && x + YF_COPY_PIECE + margin <= bytes;
-        const uint32_t shifted_mask = x & 1 ? mask << 8 | mask >> 24 : mask;
+        const uint32_t shifted_mask = x & 1 ? yf_pick_bytes(mask, 0, 0x2301) : mask;
         if (i < PIECES) {
             if (is_whole && yf_is_plain())
                 yf_load(yf_advance(from, x, 1), YF_COPY_PIECE, words[i]);
             else if (is_whole)
-                yf_load_shifted(yf_advance(from, x, 1), 4, words[i]);
+                yf_load_shifted_piece(yf_advance(from, x, 1), words[i]);
         } else if (y < pass->height && is_whole) {
             YF_UNROLLED (w, 4)
                 words[i - PIECES][w] &= shifted_mask;

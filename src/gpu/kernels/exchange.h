@@ -79,25 +79,43 @@ YF_INLINE yf_spot yf_spot_in(yf_spots spots, int32_t index)
                       spots.pixels.x1, spots.pixels.y1, yf_stores_together() ? spots.across : 1);
 }
 
-/* Stores the first `bytes` that a team has laid out, of at most `turns` words for each of it. A
- * store to part of a memory sector is slow, so each turn is aligned, and the last wraps round. */
+/* Stores the pixels that a team has laid out, which are aligned to their `bytes`, one by one. A
+ * store to part of a memory sector is slow, so the turns begin at an aligned pixel, and wrap round.
+ */
+YF_INLINE void yf_store_singly(yf_spot spot, YF_LOCAL const uint32_t *laid, uint64_t address,
+                               int bytes)
+{
+    const int32_t skipped = (int32_t)((0 - (uint32_t)address) / (uint32_t)bytes) & (spot.team - 1);
+    const int32_t first = skipped + (spot.thread & (spot.team - 1));
+    yf_lane_barrier();
+    YF_UNROLLED (turn, 4) {
+        const int32_t i = first + (turn == 3 && first >= spot.team ? -1 : turn) * spot.team;
+        const uint32_t word = bytes == 1   ? ((YF_LOCAL const uint8_t *)laid)[i]
+                              : bytes == 2 ? ((YF_LOCAL const uint16_t *)laid)[i]
+                                           : laid[i];
+        if (i < spot.pixels)
+            yf_store(address + (uint32_t)(i * bytes), bytes, &word);
+    }
+    yf_lane_barrier();
+}
+
+/* Stores the first `bytes` that a team has laid out, of at most `turns` words for each of it. */
 YF_INLINE void yf_store_as_team(yf_spot spot, YF_LOCAL const uint32_t *words, uint64_t address,
                                 int32_t bytes, int turns)
 {
     const int32_t own = spot.thread & (spot.team - 1);
-    const int32_t gap = yf_is_plain() ? 0 : (int32_t)(0 - (uint32_t)address), lead = gap & 3;
+    const int32_t lead = yf_is_plain() ? 0 : (int32_t)((0 - (uint32_t)address) & 3);
     const int32_t whole = yf_max(bytes - lead, 0) >> 2;
-    const int32_t first = turns > 1 ? own + (gap >> 2 & (spot.team - 1)) : own;
+    const uint64_t first = address + (uint32_t)(lead + 4 * own);
     yf_lane_barrier();
     YF_UNROLLED (turn, 4) {
-        const bool wraps = !yf_is_plain() && turn && turn + 1 == turns && first >= spot.team;
-        const int32_t ahead = wraps ? -spot.team : turn * spot.team;
-        if ((turn < turns) & (first + ahead < whole)) {
-            YF_LOCAL const uint32_t *pair = words + first + ahead;
+        const int32_t ahead = turn * spot.team;
+        if ((turn < turns) & (own + ahead < whole)) {
+            YF_LOCAL const uint32_t *pair = words + own + ahead;
             const uint32_t word = yf_is_plain() ? pair[0]
                                                 : yf_pick_bytes(pair[0], pair[lead != 0],
                                                                 0x3210 + 0x1111 * (uint32_t)lead);
-            yf_store(yf_advance(address + (uint32_t)(lead + 4 * first), ahead, 4), 4, &word);
+            yf_store(first + (uint64_t)(uint32_t)ahead * 4, 4, &word);
         }
     }
     const int32_t ends = yf_is_plain() ? 0 : bytes - 4 * whole; /* at most 6 bytes */
@@ -150,10 +168,20 @@ YF_INLINE void yf_store_run(YF_LOCAL const yf_block *block, yf_spot spot, uint64
         YF_UNROLLED (i, 4 * pieces)
             if ((i % 4 < size) & (count <= 4 || (uint32_t)(place + i / 4) < (uint32_t)spot.team))
                 laid[(place + i / 4) * size + i % 4] = words[i / 4][i % 4];
-        yf_store_as_team(
-            spot, laid, yf_advance(origin, spot.y * pitch + (spot.x - 4 * own) * count + done, 1),
-            count <= 4 ? spot.pixels * count : yf_clamp(spot.pixels * count - done, 0, room),
-            size * at_once);
+        const uint64_t address =
+            yf_advance(origin, spot.y * pitch + (spot.x - 4 * own) * count + done, 1);
+        /* The two samples of a pair may be one texel. */
+        if (pieces == 1 && yf_dst_channels() != 2 &&
+            (((int32_t)origin | pitch) & (size - 1)) == 0) {
+            YF_UNROLLED (log, 3)
+                if (size == 1 << log)
+                    yf_store_singly(spot, laid, address, 1 << log);
+            return;
+        }
+        yf_store_as_team(spot, laid, address,
+                         count <= 4 ? spot.pixels * count
+                                    : yf_clamp(spot.pixels * count - done, 0, room),
+                         size * at_once);
     } while (count > 4 && ++round < 3);
 }
 

@@ -18,6 +18,12 @@ YF_INLINE bool yf_is_transposed(YF_LOCAL const yf_pass *pass)
     return !yf_is_plain() && pass->transposed;
 }
 
+/* Rows of interlaced chroma have two taps in one field, as long as each row is one of luma. */
+YF_INLINE bool yf_reads_fields(YF_LOCAL const yf_pass *pass, int32_t grid)
+{
+    return !yf_is_plain() && grid && pass->fields;
+}
+
 /* A quad of the tile. */
 typedef struct yf_cell {
     int32_t column, row;
@@ -116,8 +122,13 @@ YF_INLINE void yf_plan_tap(YF_LOCAL const yf_block *block, int32_t grid, int32_t
         is_row ? yf_min(block->y + entry - YF_WIDE_TILE, pass->picture.y1 - 1) - pass->picture.y0
                : yf_min(yf_column_x(block, entry), pass->picture.x1 - 1) - pass->picture.x0;
     YF_LOCAL const yf_axis *axis = &pass->axis[grid][is_row != yf_is_transposed(pass)];
-    const yf_two_taps two = yf_two_taps_at(
+    yf_two_taps two = yf_two_taps_at(
         axis, yf_snap(pass->filter, axis->origin + (uint32_t)yf_max(index, 0) * axis->step));
+    if (is_row && yf_reads_fields(pass, grid)) {
+        const yf_row_pair rows = yf_field_rows(pass->fields, pass->chroma_rows, two.sample);
+        two.sample = rows.upper;
+        two.weight = rows.lower == rows.upper ? 0.0F : rows.blend;
+    }
     const yf_reader reader = yf_reader_for(block, grid, yf_is_transposed(pass));
     taps->offset[entry] = two.sample * (is_row ? reader.down : reader.across);
     taps->weight[entry] = two.weight;
@@ -133,7 +144,8 @@ YF_INLINE void yf_resize_quad(YF_LOCAL const yf_block *block, int slot, int slot
     const yf_reader reader = yf_reader_for(block, slot, yf_is_transposed(pass));
     const uint32_t mask = yf_word_mask(&pass->src, slot);
     const uint64_t upper = yf_advance(reader.origin, taps->offset[YF_WIDE_TILE + row], 1);
-    if (!yf_is_plain() && pass->filter == YF_NEAREST) {
+    const bool by_field = yf_reads_fields(pass, yf_slot_grid(slot));
+    if (!yf_is_plain() && pass->filter == YF_NEAREST && !by_field) {
         YF_UNROLLED (i, 4 * slots) {
             const uint64_t row_start = upper + (i < 4 ? 0 : block->at.src[2] - reader.origin);
             values[i / 4][i % 4] =
@@ -144,7 +156,7 @@ YF_INLINE void yf_resize_quad(YF_LOCAL const yf_block *block, int slot, int slot
     }
     YF_UNROLLED (p, 4) {
         const uint64_t first = yf_advance(upper, taps->offset[column + p], 1);
-        const yf_square square = {{first, yf_advance(first, reader.down, 1)},
+        const yf_square square = {{first, yf_advance(first, reader.down, 1 + by_field)},
                                   reader.across,
                                   taps->weight[column + p],
                                   taps->weight[YF_WIDE_TILE + row]};

@@ -1,11 +1,11 @@
 /* Resizes with a wide filter, at ordinary ratios, of 8- and 16-bit samples.
  *
  * The block works out its weights once. Then each warp makes output rows by itself: it sums source
- * rows into a line, 16 bytes a thread whatever they mean, and filters that line across. */
+ * rows into a line, 8 or 16 bytes a thread whatever they mean, and filters that line across. */
 #include "gpu/kernels/reader.h"
 #include "gpu/kernels/subsample.h"
 
-enum { WARPS = YF_BLOCK_THREADS / 32, LANE_WORDS = 16 / YF_IN };
+enum { WARPS = YF_BLOCK_THREADS / 32, LANE_WORDS = 16 / YF_IN }; /* at most */
 
 /* Bytes are summed as tiny values. The weights across undo all of that but for this much. */
 #define LAST_GAIN (YF_IN == 1 ? 0x1p13F : 1.0F)
@@ -17,8 +17,8 @@ typedef struct __attribute__((aligned(16))) source {
     int32_t pitch;
     bool is_new;                  /* the slot before has another line */
     bool is_pair;                 /* the next slot follows it, and `word` is even */
-    int32_t begin, end;           /* the bytes from `start` that are needed */
-    int32_t wide_begin, wide_end; /* those of them that can be loaded 16 at a time */
+    int32_t wide_begin, wide_end; /* the bytes from `start` that can be loaded 16 at a time */
+    int32_t singles, begin;       /* how many more are needed, from where on, and around those */
     int32_t word, step;           /* of sample 0, and from one to the next */
 } source;
 
@@ -137,13 +137,15 @@ YF_INLINE void plan_source(YF_LOCAL const yf_block *block, int32_t slot, YF_LOCA
     const int32_t skipped = (int32_t)(out->start - block->at.src[slot]);
     out->pitch = (int32_t)src->pitch[slot];
     out->is_new = extent.is_first;
-    out->begin = all.first * step + extent.low - skipped;
-    out->end = all.last * step + extent.high - skipped;
+    const int32_t begin = all.first * step + extent.low - skipped;
+    const int32_t end = all.last * step + extent.high - skipped;
     const int32_t margin = is_aligned(out) ? 0 : 4; /* of yf_load_shifted */
     const int32_t low = extent.low - skipped + margin;
     const int32_t high = (axis->last >> axis->shift) * step + extent.high - skipped - margin;
     out->wide_begin = yf_max(low + 15, 0) & ~15;
-    out->wide_end = yf_max(yf_min(high, out->end + 15) & ~15, out->wide_begin);
+    out->wide_end = yf_max(yf_min(high, end + 15) & ~15, out->wide_begin);
+    out->begin = yf_min(begin, out->wide_begin);
+    out->singles = yf_min(end, out->wide_begin) - out->begin + yf_max(end - out->wide_end, 0);
     out->word = -skipped / YF_IN;
     out->step = step / YF_IN;
 }
@@ -165,28 +167,26 @@ YF_INLINE void plan_tile(YF_LOCAL const yf_block *block, YF_LOCAL workspace *wor
 }
 
 /* Neighbours store their groups of four in different orders, which spreads them over the banks. */
-YF_INLINE void store_sums(float sums[LANE_WORDS], int32_t lane, YF_LOCAL float *line)
+YF_INLINE void store_sums(float sums[LANE_WORDS], int words, int32_t lane, YF_LOCAL float *line)
 {
-    const int32_t order = lane / (32 / LANE_WORDS) % (LANE_WORDS / 4);
-    YF_UNROLLED (bit, LANE_WORDS / 8) {
-        YF_UNROLLED (i, LANE_WORDS) {
+    const int32_t order = lane / (32 / words) % (words / 4);
+    YF_UNROLLED (bit, words / 8) {
+        YF_UNROLLED (i, words) {
             const int partner = i | 4 << bit;
             const float own = sums[i], other = sums[partner];
             sums[i] = order >> bit & 1 ? other : own;
             sums[partner] = order >> bit & 1 ? own : other;
         }
     }
-    YF_UNROLLED_BY (i, LANE_WORDS, 4) {
+    YF_UNROLLED_BY (i, words, 4) {
         const yf_four four = {{sums[i], sums[i + 1], sums[i + 2], sums[i + 3]}};
-        ((YF_LOCAL yf_four *)line)[(lane * LANE_WORDS + i) / 4 ^ order] = four;
+        ((YF_LOCAL yf_four *)line)[(lane * words + i) / 4 ^ order] = four;
     }
 }
 
-/* How a thread loads its share of a row: 16 bytes, or at the sides of the frame a single word. */
-enum { ALIGNED, SHIFTED, SINGLY };
-
-YF_INLINE void sum_rows(YF_LOCAL const yf_block *block, YF_LOCAL const workspace *work, int how,
-                        int32_t slot, int32_t row, int32_t byte, float *sums)
+/* Sums `bytes` of each source row that a row of the tile needs. */
+YF_INLINE void sum_rows(YF_LOCAL const yf_block *block, YF_LOCAL const workspace *work, int bytes,
+                        bool is_shifted, int32_t slot, int32_t row, int32_t byte, float *sums)
 {
     enum { AT_ONCE = 5 }; /* rows that a thread loads before it waits for one */
     const int32_t grid = yf_slot_grid(slot), pitch = work->sources[slot].pitch;
@@ -199,16 +199,18 @@ YF_INLINE void sum_rows(YF_LOCAL const yf_block *block, YF_LOCAL const workspace
     for (; count > 0; count -= AT_ONCE, weights += AT_ONCE) {
         uint32_t words[AT_ONCE][4];
         YF_UNROLLED (r, AT_ONCE) {
-            if (how == SHIFTED)
-                yf_load_shifted(address, 4, words[r]);
+            if (is_shifted && bytes == 16)
+                yf_load_shifted_piece(address, words[r]);
+            else if (is_shifted)
+                yf_load_shifted(address, bytes / 4, words[r]);
             else
-                yf_load(address, how == SINGLY ? YF_IN : 16, words[r]);
+                yf_load(address, bytes, words[r]);
             address = yf_advance(address, r + 1 < count ? pitch : 0, 1);
         }
         YF_UNROLLED (r, AT_ONCE) {
             if (r > 0 && r >= count)
                 continue;
-            YF_UNROLLED (i, how == SINGLY ? 1 : LANE_WORDS) {
+            YF_UNROLLED (i, bytes / YF_IN) {
                 const uint32_t word = words[r][i * YF_IN / 4] & mask;
                 sums[i] += weights[r] *
                            (YF_IN == 1 ? yf_tiny_byte(word, i % 4) : yf_unpack(&word, 2, i % 2));
@@ -217,26 +219,36 @@ YF_INLINE void sum_rows(YF_LOCAL const yf_block *block, YF_LOCAL const workspace
     }
 }
 
+YF_INLINE void filter_wide(YF_LOCAL const yf_block *block, int bytes, int32_t slot, int32_t row,
+                           int32_t lane, YF_LOCAL const workspace *work, YF_LOCAL float *line)
+{
+    YF_LOCAL const source *from = &work->sources[slot];
+    if (bytes * lane < from->wide_begin || bytes * lane >= from->wide_end)
+        return;
+    float sums[LANE_WORDS] = {0};
+    if (is_aligned(from))
+        sum_rows(block, work, bytes, false, slot, row, bytes * lane, sums);
+    else
+        sum_rows(block, work, bytes, true, slot, row, bytes * lane, sums);
+    store_sums(sums, bytes / YF_IN, lane, line);
+}
+
+/* A short line is spread over as many threads as a long one. At the frame's sides, a thread takes
+ * a single word. */
 YF_INLINE void filter_down(YF_LOCAL const yf_block *block, int32_t slot, int32_t row, int32_t lane,
                            YF_LOCAL const workspace *work, YF_LOCAL float *line)
 {
     YF_LOCAL const source *from = &work->sources[slot];
-    if (16 * lane >= from->wide_begin && 16 * lane < from->wide_end) {
-        float sums[LANE_WORDS] = {0};
-        if (is_aligned(from))
-            sum_rows(block, work, ALIGNED, slot, row, 16 * lane, sums);
-        else
-            sum_rows(block, work, SHIFTED, slot, row, 16 * lane, sums);
-        store_sums(sums, lane, line);
-    }
-    const int32_t first = yf_min(from->begin, from->wide_begin);
-    const int32_t gap = from->wide_end - from->wide_begin;
+    if (from->wide_end > YF_LINE_BYTES / 2)
+        filter_wide(block, 16, slot, row, lane, work, line);
+    else
+        filter_wide(block, 8, slot, row, lane, work, line);
     YF_NO_UNROLL
-    for (int32_t i = first + YF_IN * lane; i + (i >= from->wide_begin ? gap : 0) < from->end;
-         i += 32 * YF_IN) {
-        const int32_t byte = i + (i >= from->wide_begin ? gap : 0);
+    for (int32_t i = YF_IN * lane; i < from->singles; i += 32 * YF_IN) {
+        const int32_t beyond = from->begin + i - from->wide_begin;
+        const int32_t byte = beyond + (beyond < 0 ? from->wide_begin : from->wide_end);
         float sum = 0.0F;
-        sum_rows(block, work, SINGLY, slot, row, byte, &sum);
+        sum_rows(block, work, YF_IN, false, slot, row, byte, &sum);
         line[byte / YF_IN] = sum;
     }
 }
