@@ -29,12 +29,13 @@ yf_tiling yf_separable_tile(const yf_pass *pass)
     const int slots = pass->src.slots;
     int32_t columns =
         yf_min(YF_ROW_COLUMNS, YF_ROW_SAMPLES / (pass->average[0] ? 3 : yf_slot_count(slots)));
-    int32_t rows = YF_SEPARABLE_TILE_ROWS;
+    int32_t rows = YF_SEPARABLE_TILE_ROWS, weights = 0;
     for (int grid = !(slots & YF_SLOTS_LUMA); grid <= (slots != YF_SLOTS_LUMA); grid++) {
-        columns = yf_min(columns, YF_WEIGHTS_ACROSS / (yf_most_samples(pass, grid, 0) | 1));
+        weights += yf_most_samples(pass, grid, 0) | 1;
         rows = yf_min(rows, YF_WEIGHTS_DOWN / (yf_most_samples(pass, grid, 1) | 1));
     }
-    columns = columns_within(pass, YF_LINE_BYTES - 15, columns);
+    columns =
+        columns_within(pass, YF_LINE_BYTES - 15, yf_min(columns, YF_WEIGHTS_ACROSS / weights));
     if (pass->average[0]) /* less its margin */
         columns = yf_max(columns - 4, 0);
     return (yf_tiling){(uint16_t)columns, (uint16_t)(rows & ~7)};

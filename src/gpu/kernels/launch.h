@@ -50,9 +50,9 @@ enum { YF_SAMPLE_PART = 64 }; /* a side, at most; a tile is two parts wide */
 enum { YF_COPY_PIECE = 16, YF_COPY_TILE_BYTES = 32 * YF_COPY_PIECE, YF_COPY_TILE_ROWS = 32 };
 
 /* What the separable kernel has room for: a line of the source, a row of the tile, and the weights
- * of the tile on one grid. */
+ * of the tile: across for both grids, and down for each. */
 enum { YF_LINE_BYTES = 512, YF_ROW_COLUMNS = 256, YF_ROW_SAMPLES = 384 };
-enum { YF_SEPARABLE_TILE_ROWS = 32, YF_WEIGHTS_ACROSS = 1216, YF_WEIGHTS_DOWN = 512 };
+enum { YF_SEPARABLE_TILE_ROWS = 32, YF_WEIGHTS_ACROSS = 2432, YF_WEIGHTS_DOWN = 512 };
 
 /* The most real samples that the taps of one output can lie among. */
 YF_INLINE int32_t yf_most_samples(YF_LOCAL const yf_pass *pass, int32_t grid, int32_t a)

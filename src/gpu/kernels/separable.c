@@ -32,7 +32,7 @@ YF_INLINE bool is_aligned(YF_LOCAL const source *from)
 typedef struct __attribute__((aligned(16))) workspace {
     float line[WARPS][YF_LINE_BYTES / YF_IN];
     float samples[WARPS][YF_ROW_SAMPLES]; /* by slot, then column */
-    float across[2][YF_WEIGHTS_ACROSS];   /* by grid, column, then tap */
+    float across[YF_WEIGHTS_ACROSS];      /* by column, then tap; chroma's are last */
     float down[2][YF_WEIGHTS_DOWN];
     uint16_t first_column[2][YF_ROW_COLUMNS], first_row[2][YF_SEPARABLE_TILE_ROWS];
     source sources[3];
@@ -43,6 +43,11 @@ typedef struct __attribute__((aligned(16))) workspace {
 
 /* Where the weights of an output begin. An odd pitch keeps neighbours in different banks. */
 YF_INLINE int32_t weights_of(int32_t index, int32_t count) { return index * (count | 1); }
+
+YF_INLINE int32_t weights_across(YF_LOCAL const yf_block *block, int32_t grid, int32_t count)
+{
+    return grid ? YF_WEIGHTS_ACROSS - weights_of(block->plan.tiling.width, count) : 0;
+}
 
 /* The taps of column or row `index` of the tile, or of the nearest one that is picture. */
 YF_INLINE yf_taps taps_of(YF_LOCAL const yf_block *block, int32_t grid, int32_t a, int32_t index)
@@ -94,7 +99,8 @@ YF_INLINE void plan_weights(YF_LOCAL const yf_block *block, int32_t grid, int32_
         work->count[grid][a] = count;
 
     YF_LOCAL float *weights =
-        (a ? work->down[grid] : work->across[grid]) + weights_of(index, count);
+        (a ? work->down[grid] : work->across + weights_across(block, grid, count)) +
+        weights_of(index, count);
     for (int32_t i = 0; i < count; i++)
         weights[i] = 0.0F;
     const float width = axis->width, inverse_width = 1.0F / width;
@@ -274,7 +280,8 @@ YF_INLINE void filter_across(YF_LOCAL const yf_block *block, int32_t slot, int s
     const int32_t first_word = work->sources[slot].word;
     YF_NO_UNROLL
     for (int32_t column = lane; column < width; column += 32) {
-        YF_LOCAL const float *weight = &work->across[grid][weights_of(column, room)];
+        YF_LOCAL const float *weight =
+            &work->across[weights_across(block, grid, room) + weights_of(column, room)];
         YF_LOCAL const float *word = &line[first_word + work->first_column[grid][column] * step];
         yf_two sum = {{0.0F, 0.0F}};
         YF_NO_UNROLL
