@@ -45,7 +45,7 @@ YF_INLINE void copy_column(YF_LOCAL const yf_block *block, int32_t slot, int32_t
             if (is_whole && yf_is_plain())
                 yf_load(yf_advance(from, x, 1), YF_COPY_PIECE, words[i]);
             else if (is_whole)
-                yf_load_shifted_piece(yf_advance(from, x, 1), words[i]);
+                yf_load_shifted(yf_advance(from, x, 1), 4, words[i]);
         } else if (y < pass->height && is_whole) {
             YF_UNROLLED (w, 4)
                 words[i - PIECES][w] &= shifted_mask;

@@ -144,7 +144,6 @@ YF_INLINE void yf_make_cutout(YF_LOCAL const yf_cutout *cutout, int32_t t, YF_LO
 typedef struct yf_view {
     yf_reader reader;
     YF_LOCAL const uint8_t *copy;
-    uint32_t mask; /* of a sample */
     bool is_copied;
 } yf_view;
 
@@ -152,8 +151,7 @@ YF_INLINE yf_view yf_view_of(YF_LOCAL const yf_block *block, int slot, bool is_c
                              YF_LOCAL const yf_cutout *cutout, YF_LOCAL const yf_piece *copy)
 {
     YF_LOCAL const yf_surface *src = &block->plan.pass.src;
-    yf_view view = {yf_reader_for(block, slot, false), (YF_LOCAL const uint8_t *)copy,
-                    YF_IN == 1 ? 0xff : yf_slot_mask(src, slot), is_copied};
+    yf_view view = {yf_reader_for(block, slot, false), (YF_LOCAL const uint8_t *)copy, is_copied};
     if (is_copied) {
         view.copy +=
             cutout->origin[slot % 3] + (slot == 3 ? src->slot[3].offset - src->slot[0].offset : 0);

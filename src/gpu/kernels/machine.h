@@ -76,35 +76,16 @@ YF_INLINE uint32_t yf_load_one(uint64_t address, int bytes)
     return word;
 }
 
-YF_INLINE uint32_t yf_shifted(uint64_t address, uint32_t word, uint32_t next)
-{
-    return yf_pick_bytes(word, next, 0x3210 + 0x1111 * ((uint32_t)address & 3));
-}
-
 /* Loads `count` words from any address. The 4 bytes on each side of them must be readable. */
 YF_INLINE void yf_load_shifted(uint64_t address, int count, uint32_t *words)
 {
+    const uint32_t picks = 0x3210 + 0x1111 * ((uint32_t)address & 3);
     uint32_t before = yf_load_one(address & ~(uint64_t)3, 4);
     YF_UNROLLED (i, count) {
         const uint32_t next = yf_load_one((address & ~(uint64_t)3) + (uint64_t)(i + 1) * 4, 4);
-        words[i] = yf_shifted(address, before, next);
+        words[i] = yf_pick_bytes(before, next, picks);
         before = next;
     }
-}
-
-/* The same for 16 bytes a thread, where a narrow load costs as much as a wide one. */
-YF_INLINE void yf_load_shifted_piece(uint64_t address, uint32_t words[4])
-{
-    const uint64_t first = address & ~(uint64_t)3;
-    const uint32_t odd = (uint32_t)first & 4;
-    uint32_t loaded[6], around[5];
-    loaded[0] = loaded[5] = yf_load_one(first + (odd ? 0 : 16), 4);
-    yf_load(first + odd, 8, loaded + 1);
-    yf_load(first + odd + 8, 8, loaded + 3);
-    YF_UNROLLED (i, 5) /* a choice would become a branch, which waits for the loads */
-        around[i] = yf_pick_bytes(loaded[i], loaded[i + 1], 0x7654 - 0x1111 * odd);
-    YF_UNROLLED (i, 4)
-        words[i] = yf_shifted(address, around[i], around[i + 1]);
 }
 
 #endif

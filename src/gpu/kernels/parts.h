@@ -12,7 +12,7 @@ enum { YF_PARTS_A_HALF = 5, YF_PARTS = 2 * YF_PARTS_A_HALF };
 
 typedef struct __attribute__((aligned(16))) yf_part {
     yf_spots spots;
-    int64_t steps[2][2]; /* of an affine warp: by axis, then across and down; even, to halve */
+    int64_t steps[2][2]; /* of an affine warp: by axis, then across and down */
     int64_t corner[2];   /* at the first pixel, which is that of any margin */
     yf_cutout cutout;
     bool is_copied; /* the cutout has room */
@@ -93,8 +93,8 @@ YF_INLINE void yf_plan_part(YF_LOCAL const yf_block *block, yf_region pixels,
         if (yf_is_affine(pass)) {
             const int64_t corner = yf_place(pass, true, a, pixels.x0, pixels.y0);
             part->corner[a] = corner;
-            part->steps[a][0] = (yf_place(pass, true, a, pixels.x0 + 1, pixels.y0) - corner) & -2;
-            part->steps[a][1] = (yf_place(pass, true, a, pixels.x0, pixels.y0 + 1) - corner) & -2;
+            part->steps[a][0] = yf_place(pass, true, a, pixels.x0 + 1, pixels.y0) - corner;
+            part->steps[a][1] = yf_place(pass, true, a, pixels.x0, pixels.y0 + 1) - corner;
         }
         const int32_t last = pass->axis[0][a].last;
         is_small &= (low[a] > -(1 << 20)) & (high[a] < 1 << 20);

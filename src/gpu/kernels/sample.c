@@ -22,11 +22,6 @@ YF_INLINE bool reads(YF_LOCAL const yf_pass *pass, int slot)
     return yf_is_usual() ? slot < 3 : pass->src.slots >> slot & 1;
 }
 
-YF_INLINE yf_view view_of(YF_LOCAL const yf_block *block, way how, int slot)
-{
-    return yf_view_of(block, slot, how.is_copied, &how.part->cutout, how.copy);
-}
-
 YF_INLINE int64_t position_of(YF_LOCAL const yf_pass *pass, YF_LOCAL const yf_part *part, int a,
                               int32_t x, int32_t y)
 {
@@ -81,18 +76,21 @@ YF_INLINE span repeated_span(int a, int64_t position)
 
 /* Blends one slot, or a pair. A pair of bytes is summed whole, and its first byte then taken out.
  */
-YF_INLINE void blend_taps(way how, yf_view view, int slots, span across, span down, float *values)
+YF_INLINE void blend_taps(YF_LOCAL const yf_block *block, way how, int slot, int slots, span across,
+                          span down, float *values)
 {
+    const yf_view view = yf_view_of(block, slot, how.is_copied, &how.part->cutout, how.copy);
     const yf_reader reader = view.reader;
     const int32_t first = down.first * reader.down + across.first * reader.across;
     const int32_t right = how.is_inside || across.weight[1] != 0.0F ? reader.across : 0;
     const int32_t below = how.is_inside || down.weight[1] != 0.0F ? reader.down : 0;
+    const uint32_t mask = YF_IN == 1 ? 0xff : yf_slot_mask(&block->plan.pass.src, slot);
     YF_UNROLLED (r, how.taps) {
         float row[2];
         YF_UNROLLED (i, how.taps) {
             const uint32_t word = yf_view_word(&view, first + r * below, i * right, slots * YF_IN);
-            const uint32_t both[2] = {YF_IN * slots == 1 ? word : word & view.mask,
-                                      YF_IN == 1 ? word : word >> 16 & view.mask};
+            const uint32_t both[2] = {YF_IN * slots == 1 ? word : word & mask,
+                                      YF_IN == 1 ? word : word >> 16 & mask};
             YF_UNROLLED (c, slots) {
                 const float term = across.weight[i] * yf_tiny_word(both[c]);
                 row[c] = i ? row[c] + term : term;
@@ -106,8 +104,8 @@ YF_INLINE void blend_taps(way how, yf_view view, int slots, span across, span do
 }
 
 /* Samples `slots` from `slot` on, for the four pixels at `positions` of their grid. */
-YF_INLINE void blend_quad(way how, yf_view view, int slot, int slots, int64_t positions[2][4],
-                          yf_quad *quad)
+YF_INLINE void blend_quad(YF_LOCAL const yf_block *block, way how, int slot, int slots,
+                          int64_t positions[2][4], yf_quad *quad)
 {
     YF_UNROLLED (p, 4) {
         span spans[2];
@@ -116,7 +114,7 @@ YF_INLINE void blend_quad(way how, yf_view view, int slot, int slots, int64_t po
                            ? repeated_span(a, positions[a][p])
                            : span_inside(how, a, positions[a][p]);
         float values[2];
-        blend_taps(how, view, slots, spans[0], spans[1], values);
+        blend_taps(block, how, slot, slots, spans[0], spans[1], values);
         YF_UNROLLED (c, slots)
             quad->v[slot + c][p] = values[c];
     }
@@ -136,12 +134,12 @@ YF_INLINE void walk(int64_t positions[4], int64_t step, int32_t count)
 }
 
 YF_INLINE void sample_inside(YF_LOCAL const yf_block *block, way how, int64_t positions[2][4],
-                             yf_quad *quad)
+                             int32_t count, yf_quad *quad)
 {
     YF_LOCAL const yf_pass *pass = &block->plan.pass;
     YF_UNROLLED_BY (s, 4, 3) {
         if (reads(pass, s))
-            blend_quad(how, view_of(block, how, s), s, 1, positions, quad);
+            blend_quad(block, how, s, 1, positions, quad);
         else
             clear_slots(s, 1, quad);
     }
@@ -149,15 +147,20 @@ YF_INLINE void sample_inside(YF_LOCAL const yf_block *block, way how, int64_t po
         clear_slots(1, 2, quad);
         return;
     }
-    if (!yf_repeats()) {
-        YF_UNROLLED (i, 8)
-            positions[i % 2][i / 2] = chroma_position(pass, i % 2, positions[i % 2][i / 2]);
+    YF_UNROLLED (a, 2) {
+        if (yf_is_usual() && !yf_repeats()) {
+            positions[a][0] = chroma_position(pass, a, positions[a][0]);
+            walk(positions[a], how.part->steps[a][0] >> 1, count);
+        } else if (!yf_repeats()) {
+            YF_UNROLLED (p, 4)
+                positions[a][p] = chroma_position(pass, a, positions[a][p]);
+        }
     }
     if (how.is_copied && yf_are_paired(block)) {
-        blend_quad(how, view_of(block, how, 1), 1, 2, positions, quad);
+        blend_quad(block, how, 1, 2, positions, quad);
     } else {
         YF_UNROLLED (c, 2)
-            blend_quad(how, view_of(block, how, 1 + c), 1 + c, 1, positions, quad);
+            blend_quad(block, how, 1 + c, 1, positions, quad);
     }
 }
 
@@ -185,11 +188,11 @@ YF_INLINE void make_inside(YF_LOCAL const yf_block *block, way how, int32_t x, i
     const way copied = {how.part, how.copy, true, true, 2};
     const way direct = {how.part, how.copy, false, true, 2};
     if (yf_warp_filter(pass) == YF_CUBIC)
-        sample_inside(block, cubic, positions, quad);
+        sample_inside(block, cubic, positions, count, quad);
     else if (how.is_copied)
-        sample_inside(block, copied, positions, quad);
+        sample_inside(block, copied, positions, count, quad);
     else
-        sample_inside(block, direct, positions, quad);
+        sample_inside(block, direct, positions, count, quad);
     yf_shade_slots(pass, 0, quad);
 }
 
@@ -236,8 +239,8 @@ YF_INLINE sampled sample_linear(YF_LOCAL const yf_block *block, way how, const i
     sampled pixel = {{0}, across.coverage * down.coverage};
     YF_UNROLLED (s, 4) {
         if (reads(pass, s))
-            blend_taps(how, view_of(block, how, s), 1, across.grid[yf_slot_grid(s)],
-                       down.grid[yf_slot_grid(s)], &pixel.v[s]);
+            blend_taps(block, how, s, 1, across.grid[yf_slot_grid(s)], down.grid[yf_slot_grid(s)],
+                       &pixel.v[s]);
         pixel.v[s] *= pixel.coverage;
     }
     pixel.is_pad = pixel.coverage == 0.0F;
@@ -257,15 +260,15 @@ YF_INLINE sampled sample_cubic(YF_LOCAL const yf_block *block, way how, const in
         pixel.coverage = yf_spread_axis(pass, YF_CUBIC, yf_slot_grid(s), 0, position[0], &across) *
                          yf_spread_axis(pass, YF_CUBIC, yf_slot_grid(s), 1, position[1], &down);
         pixel.is_pad = !across.meets_frame || !down.meets_frame;
-        const yf_view view = view_of(block, how, s);
+        const yf_view view = yf_view_of(block, s, how.is_copied, &how.part->cutout, how.copy);
+        const uint32_t mask = yf_word_mask(&pass->src, s);
         float sum = 0.0F;
         YF_UNROLLED (r, YF_WARP_TAPS) {
             float row = 0.0F;
             YF_UNROLLED (i, YF_WARP_TAPS) {
                 const int32_t offset =
                     down.sample[r] * view.reader.down + across.sample[i] * view.reader.across;
-                row +=
-                    across.weight[i] * (float)(yf_view_word(&view, offset, 0, YF_IN) & view.mask);
+                row += across.weight[i] * (float)(yf_view_word(&view, offset, 0, YF_IN) & mask);
             }
             sum += down.weight[r] * row;
         }
@@ -339,47 +342,6 @@ YF_INLINE void make_quad(YF_LOCAL const yf_block *block, YF_LOCAL const yf_part 
     yf_store_slots(block, yf_is_plain() ? spot : yf_spot_in(part->spots, first + t), &quad);
 }
 
-/* The same for all the quads of thread `t` in a part that is plain, copied and inside. They lie in
- * one column, so that their geometry stays in registers: reading shared memory limits this kernel.
- */
-YF_INLINE void make_column(YF_LOCAL const yf_block *block, YF_LOCAL const yf_part *part,
-                           YF_LOCAL const yf_piece *copy, int32_t t)
-{
-    YF_LOCAL const yf_pass *pass = &block->plan.pass;
-    const way how = {part, copy, true, true, 2};
-    const yf_spots spots = part->spots;
-    const int32_t rows = YF_BLOCK_THREADS * spots.inverse >> 16;
-    yf_spot spot = yf_spot_in(spots, t);
-    const int32_t bottom = spot.y - spots.pixels.y0 < rows ? spots.pixels.y1 : 0;
-    const yf_view views[2] = {view_of(block, how, 0), view_of(block, how, 1)};
-    int64_t at[2][2], across[2], down[2];
-    YF_UNROLLED (a, 2) {
-        at[0][a] = position_of(pass, part, a, spot.x, spot.y);
-        at[1][a] = chroma_position(pass, a, at[0][a]);
-        across[a] = part->steps[a][0];
-        down[a] = part->steps[a][1] * (uint32_t)rows;
-    }
-    YF_NO_UNROLL
-    for (int32_t left = spots.pixels.y1 - spots.pixels.y0; left > 0; left -= rows, spot.y += rows) {
-        yf_lane_barrier(); /* or NVIDIA's compiler would keep all else in registers too */
-        if (spot.y >= bottom)
-            continue;
-        yf_quad quad;
-        YF_UNROLLED (grid, 2) {
-            int64_t positions[2][4];
-            YF_UNROLLED (a, 2) {
-                const int halved = grid && !yf_repeats();
-                positions[a][0] = at[grid][a];
-                walk(positions[a], across[a] >> halved, 4);
-                at[grid][a] += down[a] >> halved;
-            }
-            blend_quad(how, views[grid], grid, 1 + grid, positions, &quad);
-        }
-        yf_shade_quad(pass, &quad);
-        yf_store_quad(block, spot, &quad);
-    }
-}
-
 YF_INLINE void make_part(YF_LOCAL const yf_block *block, int32_t index, YF_LOCAL workspace *work)
 {
     YF_LOCAL const yf_part *part = &work->parts[index];
@@ -389,11 +351,6 @@ YF_INLINE void make_part(YF_LOCAL const yf_block *block, int32_t index, YF_LOCAL
         YF_EACH_THREAD (t)
             yf_make_cutout(&part->cutout, t, work->copy);
         yf_barrier();
-    }
-    if (yf_is_plain() && !yf_stores_together() && part->is_copied && part->is_inside) {
-        YF_EACH_THREAD (t)
-            make_column(block, part, work->copy, t);
-        return;
     }
     YF_LOCAL yf_shares *shares = (YF_LOCAL yf_shares *)(work->copy + yf_cutout_room());
     YF_NO_UNROLL

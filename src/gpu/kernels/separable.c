@@ -28,7 +28,7 @@ YF_INLINE bool is_aligned(YF_LOCAL const source *from)
 }
 
 /* Weights are for real samples: those of clamped, repeated and interlaced taps are added up. Every
- * output has room for the same count, with zeros where it needs fewer. */
+ * output has the same count, with zeros where it needs fewer. */
 typedef struct __attribute__((aligned(16))) workspace {
     float line[WARPS][YF_LINE_BYTES / YF_IN];
     float samples[WARPS][YF_ROW_SAMPLES]; /* by slot, then column */
@@ -36,9 +36,7 @@ typedef struct __attribute__((aligned(16))) workspace {
     float down[2][YF_WEIGHTS_DOWN];
     uint16_t first_column[2][YF_ROW_COLUMNS], first_row[2][YF_SEPARABLE_TILE_ROWS];
     source sources[3];
-    int32_t count[2][2];                      /* by grid, then axis */
-    uint16_t rows[2][YF_SEPARABLE_TILE_ROWS]; /* of the source, that each of the tile's needs */
-    bool needs_all[2];                        /* some column has a weight in its last place */
+    int32_t count[2][2]; /* by grid, then axis */
 } workspace;
 
 /* Where the weights of an output begin. An odd pitch keeps neighbours in different banks. */
@@ -117,13 +115,6 @@ YF_INLINE void plan_weights(YF_LOCAL const yf_block *block, int32_t grid, int32_
             weights[pair.lower - first] += weight * pair.blend;
         total += weight;
     }
-    int32_t needed = count;
-    while (needed > 1 && weights[needed - 1] == 0.0F)
-        needed--;
-    if (a)
-        work->rows[grid][index] = (uint16_t)needed;
-    else if (needed == count)
-        work->needs_all[grid] = true;
     const float scale = 1.0F / total, gain = a ? 1.0F : WEIGHT_GAIN;
     for (int32_t i = 0; i < count; i++)
         weights[i] = weights[i] * scale * gain; /* in this order, or a small total overflows */
@@ -199,15 +190,13 @@ YF_INLINE void sum_rows(YF_LOCAL const yf_block *block, YF_LOCAL const workspace
     const uint32_t mask = yf_word_mask(&block->plan.pass.src, slot);
     uint64_t address =
         yf_advance(work->sources[slot].start, work->first_row[grid][row] * pitch + byte, 1);
-    int32_t count = work->rows[grid][row];
-    YF_LOCAL const float *weights = &work->down[grid][weights_of(row, work->count[grid][1])];
+    int32_t count = work->count[grid][1];
+    YF_LOCAL const float *weights = &work->down[grid][weights_of(row, count)];
     YF_NO_UNROLL
     for (; count > 0; count -= AT_ONCE, weights += AT_ONCE) {
         uint32_t words[AT_ONCE][4];
         YF_UNROLLED (r, AT_ONCE) {
-            if (is_shifted && bytes == 16)
-                yf_load_shifted_piece(address, words[r]);
-            else if (is_shifted)
+            if (is_shifted)
                 yf_load_shifted(address, bytes / 4, words[r]);
             else
                 yf_load(address, bytes, words[r]);
@@ -276,12 +265,11 @@ YF_INLINE void filter_across(YF_LOCAL const yf_block *block, int32_t slot, int s
                              YF_LOCAL const float *line, YF_LOCAL float *samples)
 {
     const int32_t grid = yf_slot_grid(slot), width = block->plan.tiling.width;
-    const int32_t room = work->count[grid][0], count = room - !work->needs_all[grid];
-    const int32_t first_word = work->sources[slot].word;
+    const int32_t count = work->count[grid][0], first_word = work->sources[slot].word;
     YF_NO_UNROLL
     for (int32_t column = lane; column < width; column += 32) {
         YF_LOCAL const float *weight =
-            &work->across[weights_across(block, grid, room) + weights_of(column, room)];
+            &work->across[weights_across(block, grid, count) + weights_of(column, count)];
         YF_LOCAL const float *word = &line[first_word + work->first_column[grid][column] * step];
         yf_two sum = {{0.0F, 0.0F}};
         YF_NO_UNROLL
@@ -392,8 +380,6 @@ YF_KERNEL
 {
     YF_SHARED yf_block block;
     YF_SHARED workspace work;
-    YF_SHARE_OUT (grid, 2)
-        work.needs_all[grid] = false;
     if (!yf_begin(&launch, YF_NO_ITEMS, &block))
         return;
     YF_LOCAL const yf_pass *pass = &block.plan.pass;
