@@ -184,8 +184,12 @@ static yf_choice copy_choice(const yf_pass *pass, yf_variant general)
     const bool plain =
         (bytes | pitch_bits(&pass->src) | pitch_bits(&pass->dst)) % YF_COPY_PIECE == 0;
     const yf_variant fast = YF_MODULE_copy * YF_TRAITS;
-    return (yf_choice){(yf_variant)(fast + plain * YF_TRAIT_PLAIN), fast,          general,
-                       (uint8_t)yf_type_bytes(pass->src.type),      YF_COPY_PIECE, YF_COPY_PIECE};
+    return (yf_choice){.plain = (yf_variant)(fast + plain * YF_TRAIT_PLAIN),
+                       .fast = fast,
+                       .general = general,
+                       .word_bytes = (uint8_t)yf_type_bytes(pass->src.type),
+                       .plain_src = YF_COPY_PIECE,
+                       .plain_dst = YF_COPY_PIECE};
 }
 
 static bool is_usual(const yf_pass *pass, int module)

@@ -15,7 +15,7 @@ typedef CUresult CUDAAPI yf_cuSurfObjectDestroy(unsigned long long surface);
 enum { YF_CU_DEDICATED = 1, YF_CU_ARRAY_SURFACE = 2, YF_CU_ARRAY_COLOR_ATTACHMENT = 0x20 };
 enum { YF_CU_POINTER_MEMORY_TYPE = 2, YF_CU_POINTER_DEVICE_ORDINAL = 9 };
 
-/* In the PTX, this and two more hexadecimal digits are the traits: see dialect.h. */
+/* In the PTX, this and three more hexadecimal digits are the traits: see dialect.h. */
 #define YF_TRAITS_MARK "0x7ea17"
 
 #ifdef _WIN32

@@ -49,7 +49,7 @@ YF_INLINE void gather_quad(YF_LOCAL const yf_block *block, YF_LOCAL const yf_til
 }
 
 typedef struct workspace {
-    yf_counter counters[4];
+    yf_tray trays[4];
     yf_shares shares[ROWS_A_ROUND];
 } workspace;
 
@@ -73,7 +73,7 @@ YF_INLINE void gather_column(YF_LOCAL const yf_block *block, YF_LOCAL const yf_t
             yf_pad_quad(pass, padded_columns, &quad);
         }
         if (hands_over)
-            yf_hand_over(pass, quad.v, 4, yf_max(yf_dst_channels(), 3), work->counters);
+            yf_hand_over(pass, quad.v, 4, yf_max(yf_dst_channels(), 3), work->trays);
         if (yf_subsamples(pass))
             yf_share_chroma(pass, yf_column_x(block, stored.column), &quad, stored.column / 4,
                             &work->shares[stored.row]);

@@ -35,7 +35,7 @@ YF_INLINE void halve_quad(YF_LOCAL const yf_block *block, YF_LOCAL const yf_tile
 }
 
 YF_INLINE void resize_column(YF_LOCAL const yf_block *block, YF_LOCAL const yf_tile_taps *taps,
-                             int32_t t, YF_LOCAL yf_counter *counters)
+                             int32_t t, YF_LOCAL yf_tray *trays)
 {
     YF_LOCAL const yf_pass *pass = &block->plan.pass;
     const bool hands_over = yf_hands_over(block);
@@ -57,7 +57,7 @@ YF_INLINE void resize_column(YF_LOCAL const yf_block *block, YF_LOCAL const yf_t
                                &values[r]);
         }
         if (hands_over)
-            yf_hand_over(pass, values, 2, 2, counters);
+            yf_hand_over(pass, values, 2, 2, trays);
         YF_UNROLLED (r, ROWS_AT_ONCE) {
             const int32_t own = row + (stored.row - made.row) * ROWS_AT_ONCE + r;
             if (own >= rows)
@@ -74,7 +74,7 @@ YF_KERNEL
 {
     YF_SHARED yf_block block;
     YF_SHARED yf_tile_taps taps;
-    YF_SHARED yf_counter counters[2];
+    YF_SHARED yf_tray trays[2];
     if (!yf_begin(&launch, YF_BOXES, &block))
         return;
     YF_SHARE_OUT (entry, YF_TILE_TAPS)
@@ -82,6 +82,6 @@ YF_KERNEL
     yf_barrier();
     YF_EACH_THREAD (t) {
         if (!yf_skips_column(&block, yf_cell_made(&block.plan.pass, t).column))
-            resize_column(&block, &taps, t, counters);
+            resize_column(&block, &taps, t, trays);
     }
 }
