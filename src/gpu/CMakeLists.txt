@@ -15,7 +15,7 @@ endfunction()
 
 # OpenCL and HIP bring a compiler, so they get the source.
 function(yf_embed_kernels dialect)
-  file(GLOB kernel_files CONFIGURE_DEPENDS kernels/* dialect/* ${dialect}/*.h ../plan/*.h)
+  file(GLOB_RECURSE kernel_files CONFIGURE_DEPENDS kernels/* dialect/* ${dialect}/*.h ../plan/*.h)
   set(text ${CMAKE_CURRENT_BINARY_DIR}/${dialect}.txt)
   add_custom_command(OUTPUT ${text}
     COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR}/src -DDIALECT=gpu/${dialect}/dialect.h

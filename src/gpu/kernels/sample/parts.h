@@ -1,9 +1,9 @@
 /* How the tile of a warp falls into parts, and what each reads. Affine positions advance in fixed
  * point, which is exact where floats are not, and fast where doubles are not. */
-#ifndef YF_PARTS_H
-#define YF_PARTS_H
+#ifndef YF_SAMPLE_PARTS_H
+#define YF_SAMPLE_PARTS_H
 
-#include "gpu/kernels/cutout.h"
+#include "gpu/kernels/sample/cutout.h"
 #include "gpu/kernels/place.h"
 #include "gpu/kernels/subsample.h"
 

@@ -1,7 +1,7 @@
 /* A cutout: the rectangle of the source that part of a warp reads, copied into shared memory.
  * Turned rows cross many cache lines, so taps are read much faster from there. */
-#ifndef YF_CUTOUT_H
-#define YF_CUTOUT_H
+#ifndef YF_SAMPLE_CUTOUT_H
+#define YF_SAMPLE_CUTOUT_H
 
 #include "gpu/kernels/reader.h"
 
