@@ -180,7 +180,7 @@ static bool copies(const yf_pass *pass, int module, bool items)
 static yf_choice copy_choice(const yf_pass *pass, yf_variant general)
 {
     const int slot = pass->src.slots != YF_SLOTS_LUMA, step = pass->src.slot[slot].step;
-    const uint64_t bytes = (uint64_t)((pass->width | yf_whole(pass->axis[slot][0].origin)) * step);
+    const uint32_t bytes = (uint32_t)((pass->width | yf_whole(pass->axis[slot][0].origin)) * step);
     const bool plain =
         (bytes | pitch_bits(&pass->src) | pitch_bits(&pass->dst)) % YF_COPY_PIECE == 0;
     const yf_variant fast = YF_MODULE_copy * YF_TRAITS;

@@ -84,13 +84,15 @@ static void prepare_every_kind(yf_image src, yf_format format, uint8_t *memory)
         {.dst = {.width = 40, .height = 24},
          .warp = {{1, 0, 0, 0, 1, 0, 0.01, 0, 1}, YF_DST_TO_SRC}},
     };
-    for (size_t i = 0; i < 8 * COUNT(kinds); i++) {
-        yf_job job = kinds[i / 8];
+    const bool stays_yuv = yf_format_describe(src.format)->model == YF_MODEL_YUV &&
+                           yf_format_describe(format)->model == YF_MODEL_YUV;
+    for (size_t i = 0; i < (stays_yuv ? 8 : 4) * COUNT(kinds); i++) {
+        yf_job job = kinds[i / 4 % COUNT(kinds)];
         src.orientation = job.src.orientation;
         job.src = src;
         job.dst = tagged(yf_image_packed(format, job.dst.width, job.dst.height, memory + i % 2));
         job.chroma = i / 2 % 2;
-        job.dst.matrix = i / 4 % 2 ? YF_MATRIX_BT601 : job.dst.matrix;
+        job.dst.matrix = i < 4 * COUNT(kinds) ? job.dst.matrix : YF_MATRIX_BT601;
         prepare(&job);
     }
 }

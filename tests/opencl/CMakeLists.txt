@@ -31,7 +31,9 @@ set_tests_properties(opencl.no_doubles PROPERTIES ENVIRONMENT "${layered};YF_TES
 
 get_directory_property(tests TESTS)
 set_tests_properties(${tests} PROPERTIES LABELS opencl)
-set_tests_properties(opencl.images PROPERTIES COST 100) # so that it starts early
+# It starts early, since its time goes to building kernels. PoCL takes half as long unoptimised.
+set_tests_properties(opencl.images PROPERTIES COST 100
+  ENVIRONMENT POCL_EXTRA_BUILD_FLAGS=-cl-opt-disable)
 
 # Unlike PoCL, the simulator runs the kernels as a GPU does: 256 threads, with barriers.
 if(NOT YF_SANITIZE)
