@@ -101,7 +101,7 @@ static bool suits_separable(const yf_pass *pass)
         pass->picture.x1 == 0)
         return false;
     const yf_tiling tile = yf_separable_tile(pass);
-    return tile.width >= 4 && tile.height > 0;
+    return tile.width >= (pass->average[0] ? 8 : 4) && tile.height > 0; /* wider than a margin */
 }
 
 /* Interlaced chroma has more, unless each row is one of the source's. */

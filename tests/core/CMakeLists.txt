@@ -22,6 +22,9 @@ else()
   yf_add_device_suite(avx512 cpu:avx512 ONLY color curves layouts random warps workloads)
 endif()
 yf_add_device_suite(cuda cuda)
+if(TARGET test_allocation) # it measures the whole GPU's free memory
+  set_tests_properties(cuda.allocation PROPERTIES RUN_SERIAL ON)
+endif()
 yf_add_test(helpers SOURCES test_helpers.c LIBRARIES test_support)
 target_compile_definitions(test_helpers PRIVATE
   FORMATS_PAGE="${PROJECT_SOURCE_DIR}/docs/formats.md")

@@ -70,11 +70,17 @@ YF_INLINE row read_row(YF_LOCAL const yf_block *block, int32_t x, int32_t y)
     return rgb;
 }
 
+/* There are no registers to spare for a palette. */
+YF_INLINE float encode(YF_LOCAL const yf_pass *pass, int slot, yf_color rgb)
+{
+    const yf_palette palette = yf_palette_of(pass);
+    return yf_encode(&palette, slot, rgb);
+}
+
 YF_INLINE void encode_rows(YF_LOCAL const yf_block *block, bool clips, row upper, row lower,
                            int32_t x, int32_t y)
 {
     YF_LOCAL const yf_pass *pass = &block->plan.pass;
-    const yf_palette palette = yf_palette_of(pass);
     row sum;
     YF_UNROLLED (r, 2) {
         float luma[5];
@@ -82,11 +88,11 @@ YF_INLINE void encode_rows(YF_LOCAL const yf_block *block, bool clips, row upper
             yf_color rgb;
             YF_UNROLLED (s, 3) {
                 const float word = r ? lower.v[s][p] : upper.v[s][p];
-                rgb.c[s] = word * palette.decode[s][s] + palette.decode[s][3];
+                rgb.c[s] = word * pass->decode[s][s] + pass->decode[s][3];
                 rgb.c[s] = clips ? yf_saturate(rgb.c[s]) : rgb.c[s];
                 sum.v[s][p] = r ? sum.v[s][p] + rgb.c[s] : rgb.c[s];
             }
-            luma[p] = yf_encode(&palette, 0, rgb);
+            luma[p] = encode(pass, 0, rgb);
         }
         if (y + r < pass->height)
             yf_write_run(block, yf_writer_for(block, 0), 2, luma + 1, 1,
@@ -98,8 +104,8 @@ YF_INLINE void encode_rows(YF_LOCAL const yf_block *block, bool clips, row upper
         yf_color mean;
         YF_UNROLLED (s, 3)
             mean.c[s] = left * sum.v[s][i] + 0.25F * sum.v[s][i + 1] + right * sum.v[s][i + 2];
-        pairs[i] = yf_encode(&palette, 1, mean);
-        pairs[i + 1] = yf_encode(&palette, 2, mean);
+        pairs[i] = encode(pass, 1, mean);
+        pairs[i + 1] = encode(pass, 2, mean);
     }
     yf_write_pairs(block, pairs, yf_spot_at(x, y / 2, (pass->width + 1) & ~1, y + 1, 32));
 }
