@@ -3,8 +3,8 @@
 #ifndef YF_SAMPLE_PARTS_H
 #define YF_SAMPLE_PARTS_H
 
-#include "gpu/kernels/sample/cutout.h"
 #include "gpu/kernels/place.h"
+#include "gpu/kernels/sample/cutout.h"
 #include "gpu/kernels/subsample.h"
 
 /* Each half of the tile is one part or, if its cutout is too large, the four that follow it. */
