@@ -76,7 +76,10 @@ def test_an_interrupt_leaves_a_valid_file(name, number):
 
 
 def test_a_terminal_gets_progress_but_no_frames(clip):
-    ours, theirs = pty.openpty()
+    try:
+        ours, theirs = pty.openpty()
+    except OSError as error:
+        pytest.skip(f"no pseudo-terminal: {error}")
     assert start("convert -o -", clip, stdout=theirs).wait(PATIENCE) == 2
 
     screen = b""
