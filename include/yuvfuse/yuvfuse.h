@@ -91,6 +91,12 @@ typedef enum yf_orientation {
 
 typedef enum yf_fields { YF_PROGRESSIVE, YF_TOP_FIELD_FIRST, YF_BOTTOM_FIELD_FIRST } yf_fields;
 
+/* What the alpha channel of a source means. */
+typedef enum yf_alpha {
+    YF_ALPHA_UNKNOWN, /* it may be junk, as renderers leave there */
+    YF_ALPHA_OPACITY, /* it is opacity, not premultiplied, as in a file */
+} yf_alpha;
+
 typedef struct yf_plane {
     void *data;     /* an address, or the handle of a kind of memory that has no addresses */
     int64_t pitch;  /* bytes from one row to the next; may be negative. Default: no gap */
@@ -115,7 +121,8 @@ typedef struct yf_image {
     yf_primaries primaries;
     float peak_nits; /* the brightest light in a PQ picture. Default: 1000 */
 
-    int32_t reserved[14];
+    yf_alpha alpha;
+    int32_t reserved[13];
 } yf_image;
 
 /* Planes back to back, with no gaps: a raw frame, or a tensor. */
@@ -216,6 +223,13 @@ typedef enum yf_tonemap {
     YF_TONEMAP_SDR, /* a PQ or HLG source becomes BT.709; an SDR source is left alone */
 } yf_tonemap;
 
+/* What becomes of a source's alpha where the destination has none. */
+typedef enum yf_background {
+    YF_BACKGROUND_AUTO,  /* white behind YF_ALPHA_OPACITY, and otherwise none */
+    YF_BACKGROUND_NONE,  /* alpha is dropped */
+    YF_BACKGROUND_COLOR, /* the picture is laid over yf_job.background_color */
+} yf_background;
+
 /* yf_job_complete and yf_job_preset fill in what a job leaves at zero. These bits of yf_job.given
  * say that a zero is meant, for the settings where it is a choice like any other. */
 typedef enum yf_given {
@@ -227,6 +241,7 @@ typedef enum yf_given {
     YF_GIVEN_MEAN = 32,
     YF_GIVEN_SITING = 64,  /* of dst */
     YF_GIVEN_FIELDS = 128, /* of dst */
+    YF_GIVEN_TONEMAP = 256,
 } yf_given;
 
 typedef struct yf_job {
@@ -256,6 +271,9 @@ typedef struct yf_job {
     float cover_fraction;
 
     uint64_t given; /* yf_given bits */
+
+    yf_background background;
+    float background_color[3]; /* R, G, B from 0 to 255 */
 } yf_job;
 
 YF_API yf_status yf_job_complete_sized(yf_job *job, size_t job_size, yf_error *error);

@@ -1,8 +1,10 @@
 yf_add_objects(yuvfuse_video
-  avframe.c common.c log.c tags.c
-  avif.c channel.c decoder.c demux.c feed.c gpu.c picture.c raw.c reader.c selection.c
-  timeline.c track.c
-  complete.c encoder.c kind.c npy.c staging.c writer.c)
+  avframe.c common.c log.c name.c tags.c
+  source/avif.c source/demux.c source/raw.c source/timeline.c
+  decode/decoder.c decode/gpu.c decode/repack.c decode/track.c
+  read/channel.c read/feed.c read/picture.c read/reader.c read/selection.c)
+add_subdirectory(write)
+target_include_directories(yuvfuse_video PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_compile_definitions(yuvfuse_video PRIVATE _FILE_OFFSET_BITS=64)
 target_link_libraries(yuvfuse_video PRIVATE PkgConfig::FFMPEG cuda-headers)
 

@@ -1,4 +1,4 @@
-#include "avframe.h"
+#include "video/avframe.h"
 
 #include <math.h>
 
@@ -6,8 +6,8 @@
 #include <libavutil/mastering_display_metadata.h>
 #include <libavutil/pixdesc.h>
 
-#include "compat.h"
-#include "tags.h"
+#include "video/compat.h"
+#include "video/tags.h"
 
 enum AVPixelFormat avframe_format(const AVFrame *frame)
 {

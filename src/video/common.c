@@ -1,4 +1,4 @@
-#include "common.h"
+#include "video/common.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -6,7 +6,9 @@
 
 #include <libavutil/avstring.h>
 
-enum { LONGEST_NAME = 240 };
+#include "video/name.h"
+
+enum { LONGEST_NAME = 240, LONGEST_URL = 4096 };
 
 void set_error(yf_error *error, yf_status status, const char *format, ...)
 {
@@ -22,6 +24,11 @@ void set_error(yf_error *error, yf_status status, const char *format, ...)
 
 void name_message(char *message, size_t capacity, const char *name, const char *text)
 {
+    char redacted[LONGEST_URL];
+    if (is_url(name)) {
+        yf_redact(name, redacted, sizeof redacted);
+        name = redacted;
+    }
     const size_t length = strlen(name);
     const char *shown = length > LONGEST_NAME ? name + length - LONGEST_NAME : name;
     while ((*shown & 0xc0) == 0x80) /* within a UTF-8 character */
@@ -56,7 +63,7 @@ yf_status parse_options(AVDictionary **options, const char *text, yf_error *erro
     const int result = av_dict_parse_string(options, text, "=", ",", 0);
     if (result == AVERROR(ENOMEM))
         return out_of_memory(error);
-    if (result < 0)
-        return reject(error, "the options \"%s\" are not of the form key=value,key=value", text);
+    if (result < 0) /* the text is not quoted, since it may hold a password */
+        return reject(error, "the options are not of the form key=value,key=value");
     return YF_OK;
 }

@@ -1,7 +1,7 @@
 /* Some damage shows nowhere but in FFmpeg's log, so whoever silences that listens to it. */
-#include "log.h"
+#include "video/log.h"
 
-#include "decoder.h"
+#include "video/decode/decoder.h"
 
 static _Thread_local int refused_width, refused_height;
 

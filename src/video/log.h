@@ -2,7 +2,7 @@
 #ifndef YF_VIDEO_LOG_H
 #define YF_VIDEO_LOG_H
 
-#include "common.h"
+#include "video/common.h"
 
 /* Returns `status`. FFmpeg gives any error at all for a picture that is too large, so if it has
  * refused one since the last call, a failure gets that for its message. */

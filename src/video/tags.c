@@ -1,4 +1,4 @@
-#include "tags.h"
+#include "video/tags.h"
 
 #include <stdio.h>
 #include <string.h>

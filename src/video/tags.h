@@ -4,7 +4,7 @@
 
 #include <libavutil/pixfmt.h>
 
-#include "common.h"
+#include "video/common.h"
 
 /* Each gives its type's "none" or "unset" for a value that the other side lacks. */
 yf_format format_from_av(enum AVPixelFormat format);

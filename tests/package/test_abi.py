@@ -36,10 +36,10 @@ def test_nothing_has_broken(functions):
     [
         ("yuvfuse.h", "} yf_job;", "double added; } yf_job;"),
         ("yuvfuse.h", "} yf_items;", "void *added; } yf_items;"),
-        ("yuvfuse.h", "int32_t reserved[14];", "float added; int32_t reserved[13];"),
+        ("yuvfuse.h", "int32_t reserved[8];", "float added; int32_t reserved[7];"),
         ("formats.h", "} yf_format;", "YF_FORMAT_ADDED } yf_format;"),
         (
-            "video.h",
+            "reader.h",
             "typedef struct yf_raw {",
             "typedef enum yf_a { A } yf_a; typedef struct yf_raw {",
         ),
@@ -59,7 +59,7 @@ def test_growth_is_no_break(functions, header, old, new):
         ("yuvfuse.h", "} yf_device;", "void *added; } yf_device;", "yf_device"),
         ("yuvfuse.h", "void *batch,", "void *batch, int added,", "yf_image_item"),
         ("formats.h", "YF_FORMAT_NV21,", "YF_FORMAT_ADDED, YF_FORMAT_NV21,", "YF_FORMAT_NV21"),
-        ("video.h", "YF_GUESSED_RANGE = 2", "YF_GUESSED_RANGE = 256", "YF_GUESSED_RANGE"),
+        ("reader.h", "YF_GUESSED_RANGE = 2", "YF_GUESSED_RANGE = 256", "YF_GUESSED_RANGE"),
     ],
 )
 def test_a_break_is_found(functions, header, old, new, culprit):

@@ -1,0 +1,28 @@
+/* The little of CUDA that a reader needs beside the core's API. */
+#ifndef YF_VIDEO_GPU_H
+#define YF_VIDEO_GPU_H
+
+#include <libavutil/buffer.h>
+
+#include "video/common.h"
+
+/* The driver, and the caller's context. Every function leaves the current context as it was. */
+typedef struct yf_driver yf_driver;
+
+/* `*opened` is NULL, and that is no failure, where the context is not CUDA's. */
+yf_status gpu_open(yf_driver **opened, yf_context *context, yf_error *error);
+void gpu_close(yf_driver *gpu);
+
+/* A stream that never waits for the default one. */
+yf_status gpu_create_stream(yf_driver *gpu, void **stream, yf_error *error);
+void gpu_destroy_stream(yf_driver *gpu, void *stream);
+
+/* FFmpeg's device for our context and `stream`. NULL if this FFmpeg has no CUDA. */
+AVBufferRef *gpu_create_av_device(yf_driver *gpu, void *stream);
+
+/* One fence, for one thread. It is passed once the work queued before it was set is done. */
+yf_status gpu_set_fence(yf_driver *gpu, void *stream, yf_error *error);
+bool gpu_passed_fence(yf_driver *gpu);
+void gpu_await_fence(yf_driver *gpu);
+
+#endif

@@ -1,0 +1,88 @@
+#include "video/name.h"
+
+#include <string.h>
+
+#include <libavutil/avstring.h>
+#include <libavutil/bprint.h>
+#include <libavutil/common.h>
+#include <yuvfuse/video.h>
+
+static const char hidden[] = "***";
+
+bool is_url(const char *name)
+{
+    const char *slash = strchr(name, '/');
+    return slash && slash > name && slash[-1] == ':' && slash[1] == '/';
+}
+
+/* The "@" that ends the user and the password, or NULL. People type passwords unescaped, so one may
+ * hold "@", "/", "?" or "#". What follows a colon counts as a password unless it is a port. */
+static const char *end_of_credentials(const char *authority)
+{
+    const size_t length = strcspn(authority, "/?#");
+    const char *end = NULL, *colon = NULL;
+    for (const char *at = authority; at < authority + length; at++) {
+        if (*at == '@')
+            end = at;
+        if (*at == ':' || *at == ']')
+            colon = *at == ':' ? at : NULL;
+    }
+    if (end || !colon)
+        return end;
+    const bool is_port = colon + 1 + strspn(colon + 1, "0123456789") == authority + length;
+    return is_port ? NULL : strrchr(authority, '@');
+}
+
+/* Keeps the keys, so that people can still tell what kind of URL it is. A lone word is a token. */
+static void print_query(AVBPrint *out, const char *query)
+{
+    while (*query) {
+        av_bprint_chars(out, *query++, 1);
+        const size_t length = strcspn(query, "&"), key = strcspn(query, "=&");
+        const bool has_value = key + 1 < length && query[key + 1] != '=';
+        av_bprintf(out, "%.*s%s", has_value ? (int)key + 1 : 0, query, length ? hidden : "");
+        query += length;
+    }
+}
+
+/* Some cameras and servers put their secret in the path, as in "/user=admin_password=secret". */
+static const char *start_of_query(const char *path)
+{
+    static const char *const keys[] = {"password=", "pwd=", "token=", "sessionid="};
+    const char *start = path + strcspn(path, "?#");
+    for (size_t i = 0; i < FF_ARRAY_ELEMS(keys); i++) {
+        const char *key = av_stristr(path, keys[i]);
+        if (key && key > path && key < start)
+            start = key - 1;
+    }
+    return start;
+}
+
+static void print_url(AVBPrint *out, const char *name)
+{
+    const char *rest = strchr(name, '/') + 2, *credentials_end = end_of_credentials(rest);
+    av_bprintf(out, "%.*s", (int)(rest - name), name);
+    if (credentials_end) { /* a user with no password is a token */
+        const char *colon = memchr(rest, ':', (size_t)(credentials_end - rest));
+        const bool has_password = colon && colon + 1 < credentials_end;
+        av_bprintf(out, "%.*s%s", has_password ? (int)(colon + 1 - rest) : 0, rest, hidden);
+        rest = credentials_end;
+    }
+    const char *query = start_of_query(rest);
+    av_bprintf(out, "%.*s", (int)(query - rest), rest);
+    print_query(out, query);
+}
+
+size_t yf_redact(const char *name, char *text, size_t capacity)
+{
+    AVBPrint out;
+    if (text && capacity)
+        av_bprint_init_for_buffer(&out, text, (unsigned)FFMIN(capacity, INT32_MAX));
+    else
+        av_bprint_init(&out, 0, AV_BPRINT_SIZE_COUNT_ONLY);
+    if (name && is_url(name))
+        print_url(&out, name);
+    else if (name)
+        av_bprintf(&out, "%s", name);
+    return out.len;
+}

@@ -1,0 +1,117 @@
+#include "video/read/picture.h"
+
+#include "video/source/raw.h"
+
+enum { PLANE_ALIGNMENT = 256 };
+
+yf_status picture_describe(yf_picture_maker *maker, const yf_track *track, yf_picture *picture,
+                           uint32_t *guessed, yf_error *error)
+{
+    const yf_input *input = track->demuxer.input;
+    const AVFrame *frame = track->frame;
+    *picture = (yf_picture){.frame = {.index = track->index,
+                                      .time = track->time,
+                                      .duration = track->duration,
+                                      .origin = track->origin,
+                                      .is_damaged = track_frame_is_damaged(track)}};
+    if (track->raw_size) {
+        picture->copy = av_buffer_ref(frame->buf[0]);
+        if (!picture->copy)
+            return out_of_memory(error);
+        *guessed = raw_describe(input, picture->copy->data, &picture->frame.src);
+        return YF_OK;
+    }
+    picture->decoded = av_frame_alloc();
+    if (!picture->decoded)
+        return out_of_memory(error);
+    return repack_frame(&maker->repacker, frame, track->demuxer.stream, &input->overrides,
+                        picture->decoded, &picture->frame.src, guessed, error);
+}
+
+/* ---- Copies on the device ---- */
+
+static void free_on_device(void *context, uint8_t *data) { yf_free(context, data); }
+
+static AVBufferRef *allocate_on_device(void *context, size_t size)
+{
+    uint8_t *data = yf_alloc(context, size, NULL);
+    AVBufferRef *buffer = data ? av_buffer_create(data, size, free_on_device, context, 0) : NULL;
+    if (data && !buffer)
+        yf_free(context, data);
+    return buffer;
+}
+
+/* The bytes from a plane's lowest address to its highest. */
+static size_t plane_span(const yf_image *image, int plane)
+{
+    const int64_t rows = yf_plane_rows(image->format, plane, image->height);
+    return (size_t)(llabs(plane_pitch(image, plane)) * (rows - 1) +
+                    yf_plane_row_bytes(image->format, plane, image->width));
+}
+
+/* Each plane keeps its pitch, so that it is a single transfer. */
+static yf_status copy_planes(const yf_picture_maker *maker, yf_image *image, uint8_t *to,
+                             yf_error *error)
+{
+    for (int i = 0; i < yf_format_describe(image->format)->planes; i++) {
+        const int64_t pitch = plane_pitch(image, i);
+        const int64_t rows = yf_plane_rows(image->format, i, image->height);
+        const int64_t first_row = pitch < 0 ? -pitch * (rows - 1) : 0;
+        const size_t span = plane_span(image, i);
+        TRY(yf_copy(maker->context, to, plane_start(image, i) - first_row, span, maker->stream,
+                    error));
+        image->planes[i] = (yf_plane){to + first_row, pitch, 0};
+        to += FFALIGN(span, PLANE_ALIGNMENT);
+    }
+    image->memory = YF_MEMORY_DEVICE;
+    return YF_OK;
+}
+
+static yf_status copy_to_device(yf_picture_maker *maker, yf_picture *picture, yf_error *error)
+{
+    yf_image *image = &picture->frame.src;
+    size_t size = 0;
+    for (int i = 0; i < yf_format_describe(image->format)->planes; i++)
+        size += FFALIGN(plane_span(image, i), PLANE_ALIGNMENT);
+    if (size > maker->copy_size) {
+        av_buffer_pool_uninit(&maker->copies);
+        maker->copies = av_buffer_pool_init2(size, maker->context, allocate_on_device, NULL);
+        maker->copy_size = size;
+    }
+    AVBufferRef *copy = maker->copies ? av_buffer_pool_get(maker->copies) : NULL;
+    if (!copy)
+        return fail(error, YF_ERROR_NO_MEMORY, "the GPU has no room for %zu more bytes", size);
+    const yf_status status = copy_planes(maker, image, copy->data, error);
+    picture_release(picture);
+    picture->copy = copy;
+    return status;
+}
+
+yf_status picture_make_ready(yf_picture_maker *maker, int spare_surfaces, yf_picture *picture,
+                             yf_error *error)
+{
+    if (!maker->context)
+        return YF_OK;
+    if (picture->frame.src.memory == YF_MEMORY_HOST ||
+        atomic_load(&maker->surfaces_held) >= spare_surfaces)
+        return copy_to_device(maker, picture, error);
+    picture->surfaces_held = &maker->surfaces_held;
+    atomic_fetch_add(picture->surfaces_held, 1);
+    /* The driver finishes a surface on this stream. */
+    return yf_wait(maker->context, maker->stream, error);
+}
+
+void picture_release(yf_picture *picture)
+{
+    av_frame_free(&picture->decoded);
+    av_buffer_unref(&picture->copy);
+    if (picture->surfaces_held)
+        atomic_fetch_sub(picture->surfaces_held, 1);
+    picture->surfaces_held = NULL;
+}
+
+void picture_maker_close(yf_picture_maker *maker)
+{
+    repacker_close(&maker->repacker);
+    av_buffer_pool_uninit(&maker->copies);
+}

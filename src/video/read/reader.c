@@ -1,0 +1,452 @@
+/* Gathers the channels' pictures into batches, and keeps them while a GPU may read them. */
+#include <time.h>
+
+#include "video/read/channel.h"
+
+enum { MOST_INPUTS = 4096 };
+
+/* A signal handler cannot wake a waiting thread, so waits look at hub.stop this often. */
+static const double cancel_interval = 0.02;
+static const double default_patience = 0.05;
+
+struct yf_reader {
+    yf_hub hub;
+    yf_channel *channels;
+    size_t turn;          /* the channel to ask first */
+    double patience_ends; /* for the batch that is being gathered; infinite until it has a frame */
+
+    /* Each array has room for `capacity`. */
+    size_t capacity;
+    yf_job *jobs;
+    yf_picture *batch; /* the first `lent` went to the caller; the rest await the next read */
+    size_t gathered, lent;
+    void *stream;        /* that the lent ones are read on */
+    yf_picture *retired; /* lent before that, and free once the GPU has passed the fence */
+    size_t retired_count;
+};
+
+static double now(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
+}
+
+static void await_news(yf_hub *hub, double deadline)
+{
+    const double until = fmin(deadline, now() + cancel_interval);
+    const struct timespec time = {(time_t)until, (long)(fmod(until, 1) * 1e9)};
+    pthread_cond_timedwait(&hub->news, &hub->lock, &time);
+}
+
+static bool is_cancelled(const yf_reader *reader) { return atomic_load(&reader->hub.stop); }
+
+/* Needs the lock, but lets go of it while the caller's function runs. */
+static void pass_on_notices(yf_reader *reader)
+{
+    yf_hub *hub = &reader->hub;
+    for (size_t i = 0; i < hub->channel_count; i++)
+        channel_tell_end(&reader->channels[i]);
+    if (!hub->has_notices || !hub->options.notify)
+        return;
+    hub->has_notices = false;
+    for (size_t i = 0; i < hub->channel_count; i++) {
+        for (int kind = 0; kind < NOTICE_KINDS; kind++) {
+            char *notice = reader->channels[i].notices[kind];
+            if (!notice[0])
+                continue;
+            /* A channel leaves a notice alone until it has been cleared. */
+            pthread_mutex_unlock(&hub->lock);
+            hub->options.notify(hub->options.user, (yf_notice_kind)kind, (int32_t)i, notice);
+            pthread_mutex_lock(&hub->lock);
+            notice[0] = '\0';
+        }
+    }
+}
+
+/* ---- The life of a picture ---- */
+
+static void release_all(yf_picture *pictures, size_t *count)
+{
+    for (size_t i = 0; i < *count; i++)
+        picture_release(&pictures[i]);
+    *count = 0;
+}
+
+static void await_retired(yf_reader *reader)
+{
+    if (reader->retired_count && reader->hub.gpu)
+        gpu_await_fence(reader->hub.gpu);
+    release_all(reader->retired, &reader->retired_count);
+}
+
+/* Takes back what the last read lent. The caller may so run one batch ahead of the GPU. */
+static yf_status retire(yf_reader *reader, yf_error *error)
+{
+    await_retired(reader);
+    if (!reader->lent)
+        return YF_OK;
+    if (reader->hub.gpu)
+        TRY(gpu_set_fence(reader->hub.gpu, reader->stream, error));
+    else /* OpenCL and HIP get no fence, so their work must be over before a frame is reused */
+        TRY(yf_wait(reader->hub.context, reader->stream, error));
+    memcpy(reader->retired, reader->batch, reader->lent * sizeof(yf_picture));
+    reader->retired_count = reader->lent;
+    reader->gathered -= reader->lent;
+    memmove(reader->batch, reader->batch + reader->lent, reader->gathered * sizeof(yf_picture));
+    reader->lent = 0;
+    return YF_OK;
+}
+
+static void release_if_unread(yf_reader *reader)
+{
+    if (reader->retired_count && (!reader->hub.gpu || gpu_passed_fence(reader->hub.gpu)))
+        release_all(reader->retired, &reader->retired_count);
+}
+
+static bool grow(void *array, size_t count, size_t size)
+{
+    void *old;
+    memcpy(&old, array, sizeof old);
+    void *grown = av_realloc_array(old, count, size);
+    if (grown)
+        memcpy(array, &grown, sizeof grown);
+    return grown;
+}
+
+static yf_status reserve(yf_reader *reader, size_t capacity, yf_error *error)
+{
+    if (capacity <= reader->capacity)
+        return YF_OK;
+    if (!grow(&reader->jobs, capacity, sizeof(yf_job)) ||
+        !grow(&reader->batch, capacity, sizeof(yf_picture)) ||
+        !grow(&reader->retired, capacity, sizeof(yf_picture)))
+        return out_of_memory(error);
+    reader->capacity = capacity;
+    return YF_OK;
+}
+
+/* ---- Batches ---- */
+
+/* Takes what is ready, a picture from each channel in turn. Needs the lock. */
+static void take_turns(yf_reader *reader, size_t wanted)
+{
+    const size_t count = reader->hub.channel_count;
+    for (size_t i = reader->turn, idle = 0; idle < count && reader->gathered < wanted;) {
+        const bool took = channel_take(&reader->channels[i], &reader->batch[reader->gathered]);
+        i = (i + 1) % count;
+        idle = took ? 0 : idle + 1;
+        if (took) {
+            reader->gathered++;
+            reader->turn = i;
+        }
+    }
+}
+
+/* Until when more frames are worth waiting for. Needs the lock. */
+static double deadline_for_more(const yf_reader *reader)
+{
+    double deadline = -INFINITY;
+    for (size_t i = 0; i < reader->hub.channel_count; i++) {
+        const yf_channel *channel = &reader->channels[i];
+        if (!channel->is_finished)
+            deadline = fmax(deadline, channel->is_live ? reader->patience_ends : INFINITY);
+    }
+    return deadline;
+}
+
+/* Returns false if the time `limit` came first. */
+static bool gather(yf_reader *reader, size_t wanted, double limit)
+{
+    yf_hub *hub = &reader->hub;
+    const size_t share = (wanted + hub->channel_count - 1) / hub->channel_count;
+    bool is_done = false;
+    for (bool is_late = false; !is_done && !is_late && !is_cancelled(reader);) {
+        release_if_unread(reader);
+        pthread_mutex_lock(&hub->lock);
+        /* So that the next batch can be decoded while this one is in use. */
+        hub->queue_length = av_clip((int)share, SHORTEST_QUEUE, LONGEST_QUEUE);
+        if (!reader->gathered) {
+            reader->patience_ends = INFINITY;
+            pass_on_notices(reader);
+        }
+        take_turns(reader, wanted);
+        if (reader->gathered)
+            reader->patience_ends = fmin(reader->patience_ends, now() + hub->options.patience);
+        const double deadline = deadline_for_more(reader);
+        is_done = reader->gathered >= wanted || now() >= deadline;
+        is_late = !(now() < limit);
+        if (!is_done && !is_late)
+            await_news(hub, fmin(deadline, limit));
+        pthread_mutex_unlock(&hub->lock);
+    }
+    return is_done || is_cancelled(reader);
+}
+
+/* Has the next frames at the start of reader->batch, and their number in `*count`. */
+static yf_status begin_read(yf_reader *reader, const yf_frame *frames, size_t capacity,
+                            size_t *count, yf_error *error)
+{
+    if (count)
+        *count = 0;
+    if (!reader || !frames || !count)
+        return reject(error, "reader, frames and count must not be NULL");
+    if (capacity < 1 || capacity > YF_MAX_JOBS)
+        return reject(error, "capacity is %zu, but must be 1 to %d", capacity, YF_MAX_JOBS);
+    TRY(retire(reader, error));
+    TRY(reserve(reader, capacity, error));
+    gather(reader, capacity, INFINITY);
+    *count = FFMIN(reader->gathered, capacity);
+    return YF_OK;
+}
+
+/* Needs the lock. */
+static yf_status fail_if_all_failed(const yf_reader *reader, yf_error *error)
+{
+    for (size_t i = 0; i < reader->hub.channel_count; i++)
+        if (!reader->channels[i].failure.status)
+            return YF_OK;
+    const yf_error *first = &reader->channels[0].failure;
+    return fail(error, first->status, "%s%s",
+                reader->hub.channel_count > 1 ? "every input has failed; " : "", first->message);
+}
+
+static yf_status lend(yf_reader *reader, size_t count, void *stream, yf_error *error)
+{
+    reader->lent = count;
+    reader->stream = stream;
+    pthread_mutex_lock(&reader->hub.lock);
+    for (size_t i = 0; i < count; i++)
+        reader->channels[reader->batch[i].frame.input].returned++;
+    pass_on_notices(reader);
+    const yf_status status = count ? YF_OK : fail_if_all_failed(reader, error);
+    pthread_mutex_unlock(&reader->hub.lock);
+    return status;
+}
+
+yf_status yf_read_sources(yf_reader *reader, yf_frame *frames, size_t capacity, size_t *count,
+                          void *stream, yf_error *error)
+{
+    TRY(begin_read(reader, frames, capacity, count, error));
+    for (size_t i = 0; i < *count; i++)
+        frames[i] = reader->batch[i].frame;
+    return lend(reader, *count, stream, error);
+}
+
+/* Slots lie yf_image_size apart, so rows with gaps would run into the next one. */
+static yf_status check_slots(const yf_image *dst, size_t capacity, yf_error *error)
+{
+    for (int i = 0; i < 4 && capacity > 1; i++) {
+        const int64_t row = yf_plane_row_bytes(dst->format, i, dst->width);
+        const int64_t pitch = dst->planes[i].pitch;
+        if (row && (pitch > row || pitch < -row))
+            return reject(error,
+                          "dst.planes[%d].pitch is %" PRId64 ", but in a batch rows have no gap "
+                          "and take %" PRId64 " bytes",
+                          i, pitch, row);
+    }
+    return YF_OK;
+}
+
+static yf_status convert(yf_reader *reader, const yf_job *job, yf_frame *frames, size_t count,
+                         void *stream, yf_error *error)
+{
+    const size_t stride = yf_image_size(job->dst.format, job->dst.width, job->dst.height);
+    for (size_t i = 0; i < count; i++) {
+        yf_job *own = &reader->jobs[i];
+        *own = *job;
+        own->src = reader->batch[i].frame.src;
+        for (int plane = 0; plane < 4; plane++)
+            if (own->dst.planes[plane].data)
+                own->dst.planes[plane].offset += (int64_t)(i * stride);
+        frames[i] = reader->batch[i].frame;
+        frames[i].dst = own->dst;
+        TRY(yf_job_transform(own, &frames[i].transform, error));
+    }
+    return count ? yf_convert(reader->hub.context, reader->jobs, count, stream, error) : YF_OK;
+}
+
+yf_status yf_read_sized(yf_reader *reader, const yf_job *given, size_t job_size, yf_frame *frames,
+                        size_t capacity, size_t *count, void *stream, yf_error *error)
+{
+    yf_job job;
+    size_t ready;
+    if (count)
+        *count = 0;
+    TRY(load_job(&job, given, job_size, error));
+    TRY(check_slots(&job.dst, capacity, error));
+    TRY(begin_read(reader, frames, capacity, count ? &ready : NULL, error));
+    TRY(convert(reader, &job, frames, ready, stream, error));
+    *count = ready;
+    return lend(reader, ready, stream, error);
+}
+
+/* ---- Inputs ---- */
+
+static yf_status check_input_index(const yf_reader *reader, size_t input, yf_error *error)
+{
+    if (!reader)
+        return reject(error, "reader is NULL");
+    if (input >= reader->hub.channel_count)
+        return reject(error, "there is no input %zu among %zu", input, reader->hub.channel_count);
+    return YF_OK;
+}
+
+/* Returns false if the time `limit` came first. Needs the lock. */
+static bool await_opening(yf_reader *reader, const yf_channel *channel, double limit)
+{
+    while (!channel->has_info && !channel->is_finished && !is_cancelled(reader)) {
+        if (!(now() < limit))
+            return false;
+        await_news(&reader->hub, limit);
+    }
+    return true;
+}
+
+int yf_reader_wait(yf_reader *reader, size_t capacity, double seconds)
+{
+    const double limit = now() + seconds;
+    if (!reader || capacity > YF_MAX_JOBS)
+        return 1; /* the read says what is wrong, here and below */
+    if (capacity)
+        return retire(reader, NULL) || reserve(reader, capacity, NULL) ||
+               gather(reader, capacity, limit);
+    bool are_open = true;
+    pthread_mutex_lock(&reader->hub.lock);
+    for (size_t i = 0; i < reader->hub.channel_count && are_open; i++)
+        are_open = await_opening(reader, &reader->channels[i], limit);
+    pthread_mutex_unlock(&reader->hub.lock);
+    return are_open;
+}
+
+yf_status yf_reader_info(yf_reader *reader, size_t input, yf_video_info *info, yf_error *error)
+{
+    TRY(check_input_index(reader, input, error));
+    if (!info)
+        return reject(error, "info is NULL");
+    const yf_channel *channel = &reader->channels[input];
+    pthread_mutex_lock(&reader->hub.lock);
+    await_opening(reader, channel, INFINITY);
+    pass_on_notices(reader);
+    yf_status status = YF_OK;
+    if (channel->has_info)
+        *info = channel->info;
+    else if (channel->failure.status)
+        status = fail(error, channel->failure.status, "%s", channel->failure.message);
+    else
+        status = blame(fail(error, YF_ERROR_IO, "cancelled before its first frame"),
+                       input_label(&channel->input), error);
+    pthread_mutex_unlock(&reader->hub.lock);
+    return status;
+}
+
+yf_input_status yf_reader_status(yf_reader *reader, size_t input)
+{
+    yf_input_status status = {.state = YF_INPUT_FAILED};
+    if (check_input_index(reader, input, &status.error) != YF_OK)
+        return status;
+    pthread_mutex_lock(&reader->hub.lock);
+    status = channel_status(&reader->channels[input]);
+    pthread_mutex_unlock(&reader->hub.lock);
+    return status;
+}
+
+void yf_reader_cancel(yf_reader *reader)
+{
+    if (reader)
+        atomic_store(&reader->hub.stop, true);
+}
+
+/* ---- Opening and closing ---- */
+
+static yf_status check_arguments(const yf_context *context, const yf_input *inputs, size_t count,
+                                 const yf_reader_options *options, yf_error *error)
+{
+    if (!context || !inputs)
+        return reject(error, "%s is NULL", context ? "inputs" : "context");
+    if (count < 1 || count > MOST_INPUTS)
+        return reject(error, "there are %zu inputs, but must be 1 to %d", count, MOST_INPUTS);
+    if (!(options->patience >= 0))
+        return reject(error, "patience is %g, but must be 0 or more seconds", options->patience);
+    if ((unsigned)options->decoder > YF_DECODER_HARDWARE)
+        return reject(error, "decoder is %d, which is no yf_decoder", options->decoder);
+    if (options->threads < 0 || options->threads > 1024)
+        return reject(error, "threads is %d, but must be 0 to 1024", options->threads);
+    for (size_t i = 0; i < count; i++) {
+        char label[32];
+        snprintf(label, sizeof label, "input %zu", i);
+        const yf_status status = input_check(&inputs[i], error);
+        TRY(count > 1 ? blame(status, label, error) : status);
+    }
+    return YF_OK;
+}
+
+static void open_hub(yf_hub *hub, yf_context *context, const yf_reader_options *options)
+{
+    hub->context = context;
+    hub->options = *options;
+    if (options->patience == 0)
+        hub->options.patience = default_patience;
+    hub->queue_length = SHORTEST_QUEUE;
+    pthread_mutex_init(&hub->lock, NULL);
+    pthread_condattr_t monotonic;
+    pthread_condattr_init(&monotonic);
+    pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
+    pthread_cond_init(&hub->news, &monotonic);
+    pthread_condattr_destroy(&monotonic);
+}
+
+static yf_status start(yf_reader *reader, const yf_input *inputs, size_t count, yf_error *error)
+{
+    yf_hub *hub = &reader->hub;
+    TRY(gpu_open(&hub->gpu, hub->context, error));
+    if (!hub->gpu && hub->options.decoder == YF_DECODER_HARDWARE)
+        return fail(error, YF_ERROR_NO_DEVICE, "hardware decoding needs a CUDA device, not %s",
+                    yf_context_device(hub->context)->name);
+    reader->channels = av_calloc(count, sizeof *reader->channels);
+    if (!reader->channels)
+        return out_of_memory(error);
+    hub->channel_count = count;
+    for (size_t i = 0; i < count; i++)
+        TRY(channel_open(&reader->channels[i], hub, (int32_t)i, &inputs[i], error));
+    return YF_OK;
+}
+
+yf_reader *yf_reader_open(yf_context *context, const yf_input *inputs, size_t count,
+                          const yf_reader_options *options, yf_error *error)
+{
+    static const yf_reader_options defaults;
+    options = options ? options : &defaults;
+    if (check_arguments(context, inputs, count, options, error) != YF_OK)
+        return NULL;
+    yf_reader *reader = av_mallocz(sizeof *reader);
+    if (!reader) {
+        out_of_memory(error);
+        return NULL;
+    }
+    open_hub(&reader->hub, context, options);
+    if (start(reader, inputs, count, error) == YF_OK)
+        return reader;
+    yf_reader_close(reader);
+    return NULL;
+}
+
+void yf_reader_close(yf_reader *reader)
+{
+    if (!reader)
+        return;
+    yf_reader_cancel(reader);
+    retire(reader, NULL);
+    await_retired(reader);
+    release_all(reader->batch, &reader->gathered);
+    for (size_t i = 0; i < reader->hub.channel_count; i++)
+        channel_close(&reader->channels[i]);
+    gpu_close(reader->hub.gpu);
+    pthread_cond_destroy(&reader->hub.news);
+    pthread_mutex_destroy(&reader->hub.lock);
+    av_free(reader->channels);
+    av_free(reader->jobs);
+    av_free(reader->batch);
+    av_free(reader->retired);
+    av_free(reader);
+}
