@@ -3,9 +3,9 @@ if(MINGW) # which stands in for MSVC here, and so may use no extension of GCC's
 endif()
 
 yf_add_objects(yuvfuse_core
-  core/absent.c core/check.c core/complete.c core/context.c core/convert.c core/error.c
-  core/explain.c core/format.c core/image.c core/items.c core/presets.c core/staging.c
-  core/transform.c core/work.c
+  core/absent.c core/advise.c core/check.c core/complete.c core/context.c core/convert.c
+  core/error.c core/explain.c core/format.c core/image.c core/items.c core/presets.c
+  core/staging.c core/transform.c core/work.c
   plan/color.c plan/planner.c)
 target_include_directories(yuvfuse_core PRIVATE .)
 if(CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$")

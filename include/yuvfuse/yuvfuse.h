@@ -64,6 +64,8 @@ typedef enum yf_matrix {
     YF_MATRIX_BT2020, /* non-constant luminance */
     YF_MATRIX_SMPTE240M,
     YF_MATRIX_FCC,
+    YF_MATRIX_YCGCO,
+    YF_MATRIX_DERIVED, /* from the image's primaries, with non-constant luminance */
 } yf_matrix;
 
 typedef enum yf_range { YF_RANGE_UNSET, YF_RANGE_LIMITED, YF_RANGE_FULL } yf_range;
@@ -74,7 +76,11 @@ typedef enum yf_primaries {
     YF_PRIMARIES_UNSET, /* tone mapping takes BT.2020 */
     YF_PRIMARIES_BT709,
     YF_PRIMARIES_BT2020,
-    YF_PRIMARIES_P3, /* with a D65 white */
+    YF_PRIMARIES_P3,        /* with a D65 white */
+    YF_PRIMARIES_DCI_P3,    /* with the cinema's white */
+    YF_PRIMARIES_BT470BG,   /* BT.601 with 625 lines */
+    YF_PRIMARIES_SMPTE170M, /* BT.601 with 525 lines, and SMPTE 240M */
+    YF_PRIMARIES_BT470M,
 } yf_primaries;
 
 /* What makes the stored pixels upright: a left-right mirror, then a clockwise turn. */
@@ -290,6 +296,17 @@ YF_API yf_status yf_job_complete_sized(yf_job *job, size_t job_size, yf_error *e
 static inline yf_status yf_job_complete(yf_job *job, yf_error *error)
 {
     return yf_job_complete_sized(job, sizeof *job, error);
+}
+
+YF_API int yf_job_advise_sized(const yf_job *job, size_t job_size, char *text, size_t capacity);
+
+/* Looks in a completed job for settings that are legal but cannot be what was meant: values that
+ * saturate an integer type or overflow f16, or a mean on one scale with pixels on another.
+ * Returns 1 and writes a line that names the remedy, which 256 bytes hold. Otherwise, and for a
+ * job that yf_convert would reject, returns 0. The images need no planes. */
+static inline int yf_job_advise(const yf_job *job, char *text, size_t capacity)
+{
+    return yf_job_advise_sized(job, sizeof *job, text, capacity);
 }
 
 /* ---- Geometry ---- */

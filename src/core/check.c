@@ -146,7 +146,7 @@ static yf_status check_geometry(const yf_job *job, yf_error *error)
     if (job->cover_fraction != 0 && !(job->cover_fraction >= 0.01F && job->cover_fraction <= 1))
         return yf_reject(error, "cover_fraction is %g, but must be from 0.01 to 1",
                          job->cover_fraction);
-    if (job->given >= 2ULL * YF_GIVEN_FIELDS)
+    if (job->given >= 2ULL * YF_GIVEN_TONEMAP)
         return yf_reject(error, "given is %llu, which has a bit that is no yf_given",
                          (unsigned long long)job->given);
     YF_TRY(yf_check_enum("", "anchor", job->anchor, YF_ANCHOR_TOPLEFT, error));

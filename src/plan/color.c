@@ -112,6 +112,13 @@ static affine levels(const yf_image *image, const yf_normalization *given, yf_or
     return map;
 }
 
+double yf_stored_value(const yf_image *image, const yf_normalization *normalization, int channel,
+                       double value)
+{
+    const affine map = levels(image, normalization, (yf_order){{0, 1, 2}});
+    return map.m[channel][channel] * value + map.m[channel][3];
+}
+
 /* From the words that a pass samples to unit values. */
 static affine read_levels(const yf_job *job, yf_order order)
 {

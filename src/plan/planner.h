@@ -51,6 +51,10 @@ yf_order yf_memory_order(yf_format format);
 bool yf_is_normalized(const yf_normalization *normalization);
 bool yf_has_limited_range(const yf_image *image);
 
+/* What an RGB or gray image holds in one of its channels for a value from 0 to 1, unrounded. */
+double yf_stored_value(const yf_image *image, const yf_normalization *normalization, int channel,
+                       double value);
+
 /* If not, each component of the destination comes from the same one of the source. */
 bool yf_passes_through_rgb(const yf_job *job);
 

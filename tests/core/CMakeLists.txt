@@ -25,6 +25,7 @@ yf_add_device_suite(cuda cuda)
 if(TARGET test_allocation) # it measures the whole GPU's free memory
   set_tests_properties(cuda.allocation PROPERTIES RUN_SERIAL ON)
 endif()
+yf_add_test(advice SOURCES test_advice.c LIBRARIES test_support)
 yf_add_test(helpers SOURCES test_helpers.c LIBRARIES test_support)
 target_compile_definitions(test_helpers PRIVATE
   FORMATS_PAGE="${PROJECT_SOURCE_DIR}/docs/formats.md")

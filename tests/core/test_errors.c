@@ -189,7 +189,7 @@ static void bad_values_are_rejected(NO_STATE)
     assert_job_rejected((job->pad_kind = YF_PAD_FINAL, job->pad[0] = NAN), "pad[0]", "nan");
     assert_job_rejected(job->pad_kind = 77, "pad_kind", "77");
     assert_job_rejected(job->tonemap = 77, "tonemap", "77");
-    assert_job_rejected(job->given = 256, "given", "256");
+    assert_job_rejected(job->given = 512, "given", "512");
     assert_job_rejected(job->cover_fraction = 77, "cover_fraction", "77");
 }
 
