@@ -59,6 +59,11 @@ if(WIN32) # the rest, but for the examples and the tests, is for Unix
   set(default OFF)
 endif()
 yf_part(VIDEO libyuvfuse-video ${nv_headers} FFMPEG_FOUND "FFmpeg 5.1 or later with pkg-config")
+yf_part(TIFF "the reader of every kind of TIFF" YF_VIDEO YF_VIDEO
+  LIBTIFF_FOUND "libtiff 4.5 or later")
+yf_part(WEBP "the reader of animated WebP" YF_VIDEO YF_VIDEO LIBWEBP_FOUND "libwebp 1.0 or later")
+yf_part(HEIF "the reader of HEIC and of every kind of AVIF" YF_VIDEO YF_VIDEO
+  LIBHEIF_FOUND "libheif 1.15 or later")
 
 if(NOT PROJECT_IS_TOP_LEVEL) # an including project wants only the libraries
   set(default OFF)

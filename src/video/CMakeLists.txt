@@ -3,6 +3,7 @@ yf_add_objects(yuvfuse_video
   source/avif.c source/demux.c source/raw.c source/timeline.c
   decode/decoder.c decode/gpu.c decode/repack.c decode/track.c
   read/channel.c read/feed.c read/picture.c read/reader.c read/selection.c)
+add_subdirectory(pictures)
 add_subdirectory(write)
 target_include_directories(yuvfuse_video PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_compile_definitions(yuvfuse_video PRIVATE _FILE_OFFSET_BITS=64)

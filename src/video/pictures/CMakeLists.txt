@@ -1,0 +1,16 @@
+target_sources(yuvfuse_video PRIVATE
+  ahead.c album.c box.c crop.c exif.c heif.c marks.c no_libtiff.c pattern.c series.c still.c webp.c)
+
+# Compiles the rest of the arguments with an optional part's library, or else the file `without`.
+function(yf_add_picture_part part without)
+  if(YF_${part})
+    target_sources(yuvfuse_video PRIVATE ${ARGN})
+    target_link_libraries(yuvfuse_video PRIVATE PkgConfig::LIB${part})
+    set(system_libraries ${system_libraries} ${LIB${part}_LDFLAGS} PARENT_SCOPE)
+  else()
+    target_sources(yuvfuse_video PRIVATE ${without})
+  endif()
+endfunction()
+
+yf_add_picture_part(WEBP no_libwebp.c animation.c)
+set(system_libraries ${system_libraries} PARENT_SCOPE) # which libyuvfuse-video is linked with

@@ -1,0 +1,178 @@
+#include "video/pictures/ahead.h"
+
+#include <pthread.h>
+
+#include <libavutil/mem.h>
+
+enum { MOST_THREADS = 16, SPARE_TASKS = 2 };
+
+typedef enum yf_task_state { TASK_FREE, TASK_WAITING, TASK_RUNNING, TASK_DONE } yf_task_state;
+
+typedef struct yf_picture_task {
+    yf_task_state state;
+    int64_t index;
+    AVFrame *frame; /* this and the rest belong to a worker while the task is running */
+    bool is_damaged;
+    yf_status status;
+    yf_error error;
+} yf_picture_task;
+
+struct yf_ahead {
+    yf_picture_maker *make;
+    void *opaque;
+    int64_t count;
+    int64_t last, step; /* the last index asked for, and its distance from the one before */
+    int threads, started;
+    pthread_t workers[MOST_THREADS];
+
+    pthread_mutex_t lock; /* guards all below */
+    pthread_cond_t has_work, has_result;
+    bool is_closing;
+    int task_count;
+    yf_picture_task tasks[MOST_THREADS + SPARE_TASKS];
+};
+
+/* The waiting task that will be asked for first, or NULL. */
+static yf_picture_task *most_urgent(yf_ahead *ahead)
+{
+    yf_picture_task *best = NULL;
+    for (yf_picture_task *task = ahead->tasks; task < ahead->tasks + ahead->task_count; task++)
+        if (task->state == TASK_WAITING &&
+            (!best || (task->index < best->index) == (ahead->step > 0)))
+            best = task;
+    return best;
+}
+
+static void *work(void *opaque)
+{
+    yf_ahead *ahead = opaque;
+    pthread_mutex_lock(&ahead->lock);
+    while (!ahead->is_closing) {
+        yf_picture_task *task = most_urgent(ahead);
+        if (!task) {
+            pthread_cond_wait(&ahead->has_work, &ahead->lock);
+            continue;
+        }
+        task->state = TASK_RUNNING;
+        pthread_mutex_unlock(&ahead->lock);
+        task->is_damaged = false;
+        task->status =
+            ahead->make(ahead->opaque, task->index, task->frame, &task->is_damaged, &task->error);
+        pthread_mutex_lock(&ahead->lock);
+        task->state = TASK_DONE;
+        pthread_cond_signal(&ahead->has_result);
+    }
+    pthread_mutex_unlock(&ahead->lock);
+    return NULL;
+}
+
+yf_ahead *ahead_open(yf_picture_maker *make, void *opaque, int64_t count, int threads)
+{
+    yf_ahead *ahead = av_malloc(sizeof *ahead);
+    if (!ahead)
+        return NULL;
+    threads = FFMIN(threads, MOST_THREADS);
+    *ahead = (yf_ahead){make,
+                        opaque,
+                        count,
+                        .last = -1,
+                        .threads = threads,
+                        .task_count = threads > 1 ? threads + SPARE_TASKS : 0};
+    pthread_mutex_init(&ahead->lock, NULL);
+    pthread_cond_init(&ahead->has_work, NULL);
+    pthread_cond_init(&ahead->has_result, NULL);
+    for (int i = 0; i < ahead->task_count; i++) {
+        if (!(ahead->tasks[i].frame = av_frame_alloc())) {
+            ahead_close(ahead);
+            return NULL;
+        }
+    }
+    return ahead;
+}
+
+static yf_picture_task *find_task(yf_ahead *ahead, int64_t index)
+{
+    for (int i = 0; i < ahead->task_count; i++)
+        if (ahead->tasks[i].state != TASK_FREE && ahead->tasks[i].index == index)
+            return &ahead->tasks[i];
+    return NULL;
+}
+
+/* Frees the tasks that are not among the next few steps from the last index. */
+static void drop_stale_tasks(yf_ahead *ahead)
+{
+    for (yf_picture_task *task = ahead->tasks; task < ahead->tasks + ahead->task_count; task++) {
+        const int64_t distance = task->index - ahead->last, steps = distance / ahead->step;
+        const bool is_due = distance % ahead->step == 0 && steps >= 0 && steps < ahead->task_count;
+        if (!is_due && task->state != TASK_RUNNING) {
+            av_frame_unref(task->frame);
+            task->state = TASK_FREE;
+        }
+    }
+}
+
+/* A thread that cannot be started is done without, as the caller makes what no worker has begun. */
+static void add_tasks(yf_ahead *ahead)
+{
+    yf_picture_task *task = ahead->tasks, *const end = task + ahead->task_count;
+    for (int steps = 1; steps < ahead->task_count; steps++) {
+        const int64_t index = ahead->last + steps * ahead->step;
+        while (task < end && task->state != TASK_FREE)
+            task++;
+        if (index < 0 || index >= ahead->count || task == end)
+            break;
+        if (find_task(ahead, index))
+            continue;
+        task->index = index;
+        task->state = TASK_WAITING;
+        if (ahead->started < ahead->threads &&
+            pthread_create(&ahead->workers[ahead->started], NULL, work, ahead) == 0)
+            ahead->started++;
+        pthread_cond_signal(&ahead->has_work);
+    }
+}
+
+yf_status ahead_get(yf_ahead *ahead, int64_t index, AVFrame *frame, bool *is_damaged,
+                    yf_error *error)
+{
+    pthread_mutex_lock(&ahead->lock);
+    if (index != ahead->last) {
+        const bool is_steady = index - ahead->last == ahead->step;
+        ahead->step = index - ahead->last;
+        ahead->last = index;
+        drop_stale_tasks(ahead);
+        if (is_steady)
+            add_tasks(ahead);
+    }
+    yf_picture_task *task = find_task(ahead, index);
+    while (task && task->state == TASK_RUNNING)
+        pthread_cond_wait(&ahead->has_result, &ahead->lock);
+    const bool is_made = task && task->state == TASK_DONE;
+    if (task)
+        task->state = TASK_FREE; /* only this thread gives out tasks, so the result stays */
+    pthread_mutex_unlock(&ahead->lock);
+
+    if (!is_made)
+        return ahead->make(ahead->opaque, index, frame, is_damaged, error);
+    av_frame_move_ref(frame, task->frame);
+    *is_damaged = task->is_damaged;
+    return task->status ? fail(error, task->status, "%s", task->error.message) : YF_OK;
+}
+
+void ahead_close(yf_ahead *ahead)
+{
+    if (!ahead)
+        return;
+    pthread_mutex_lock(&ahead->lock);
+    ahead->is_closing = true;
+    pthread_cond_broadcast(&ahead->has_work);
+    pthread_mutex_unlock(&ahead->lock);
+    for (int i = 0; i < ahead->started; i++)
+        pthread_join(ahead->workers[i], NULL);
+    for (int i = 0; i < ahead->task_count; i++)
+        av_frame_free(&ahead->tasks[i].frame);
+    pthread_cond_destroy(&ahead->has_result);
+    pthread_cond_destroy(&ahead->has_work);
+    pthread_mutex_destroy(&ahead->lock);
+    av_free(ahead);
+}

@@ -1,0 +1,246 @@
+#include "video/pictures/crop.h"
+
+#include <libavutil/avstring.h>
+#include <libavutil/intreadwrite.h>
+
+#include "video/compat.h"
+#include "video/pictures/box.h"
+
+static bool is_format(const AVFormatContext *format, const char *name)
+{
+    return av_match_name(name, format->iformat->name);
+}
+
+/* What a container says of a track. The display's size is 0 where it gives none. */
+typedef struct yf_framing {
+    yf_margins margins;
+    uint32_t display_width, display_height;
+} yf_framing;
+
+#if LIBAVFORMAT_VERSION_INT >= AV_VERSION_INT(61, 7, 100) /* FFmpeg 7.1 reads crops itself */
+
+static int read_framing(AVFormatContext *format, const AVStream *stream, yf_framing *framing)
+{
+    (void)format;
+    const uint8_t *sides = stream_side_data(stream, AV_PKT_DATA_FRAME_CROPPING, 16);
+    if (sides)
+        framing->margins = (yf_margins){AV_RL32(sides), AV_RL32(sides + 4), AV_RL32(sides + 8),
+                                        AV_RL32(sides + 12)};
+    return 0;
+}
+
+#else
+
+/* ---- MP4 and MOV ---- */
+
+enum { SAMPLE_TABLE_HEADER = 8, VISUAL_ENTRY_HEADER = 78 };
+
+static bool is_track(AVIOContext *io, const yf_iso_box *track, int id)
+{
+    yf_iso_box header;
+    if (!box_is(track, "trak") || !box_find(io, *track, "tkhd", &header))
+        return false;
+    const bool has_long_times = avio_r8(io) == 1;
+    const int64_t at = header.start + (has_long_times ? 20 : 12);
+    return at + 4 <= header.end && avio_seek(io, at, SEEK_SET) >= 0 && (int)avio_rb32(io) == id;
+}
+
+static void read_mp4(AVIOContext *io, int64_t end, const AVStream *stream, yf_framing *framing)
+{
+    yf_iso_box movie, track, entries, entry, aperture;
+    if (!box_find(io, (yf_iso_box){.end = end}, "moov", &movie))
+        return;
+    do {
+        if (!box_next(io, &movie, &track))
+            return;
+    } while (!is_track(io, &track, stream->id));
+    if (!box_find(io, track, "mdia/minf/stbl/stsd", &entries))
+        return;
+    entries.start += SAMPLE_TABLE_HEADER;
+    if (!box_next(io, &entries, &entry))
+        return;
+    entry.start += VISUAL_ENTRY_HEADER;
+    if (box_find(io, entry, "clap", &aperture) && aperture.end - aperture.start >= 32)
+        framing->margins = box_read_aperture(io, stream->codecpar->width, stream->codecpar->height);
+}
+
+/* ---- Matroska ---- */
+
+enum {
+    SEGMENT = 0x18538067,
+    SEEK_HEAD = 0x114d9b74,
+    SEEK = 0x4dbb,
+    SEEK_ID = 0x53ab,
+    SEEK_POSITION = 0x53ac,
+    TRACKS = 0x1654ae6b,
+    TRACK_ENTRY = 0xae,
+    TRACK_TYPE = 0x83,
+    CODEC_ID = 0x86,
+    VIDEO = 0xe0,
+    CROP_BOTTOM = 0x54aa,
+    CROP_TOP = 0x54bb,
+    CROP_LEFT = 0x54cc,
+    CROP_RIGHT = 0x54dd,
+    DISPLAY_WIDTH = 0x54b0,
+    DISPLAY_HEIGHT = 0x54ba,
+};
+enum { TYPE_VIDEO = 1, SEEK_HEAD_REACH = 4096 };
+
+typedef struct yf_element {
+    int64_t start, end; /* of its contents, in the file */
+} yf_element;
+
+/* Reads one of EBML's numbers, whose first set bit gives its length, or else returns -1. That bit
+ * is part of an ID, but not of a size. */
+static int64_t read_number(AVIOContext *io, int64_t end, bool is_id)
+{
+    const int first = avio_tell(io) < end ? avio_r8(io) : 0;
+    const int more = 7 - av_log2((unsigned)first);
+    if (!first || more > end - avio_tell(io))
+        return -1;
+    int64_t value = is_id ? first : first & (0x7f >> more);
+    for (int i = 0; i < more; i++)
+        value = value << 8 | avio_r8(io);
+    return value;
+}
+
+/* Takes elements off the front of `rest` up to one with that ID, and leaves `io` at its contents.
+ * An element of unknown size runs to the end of its parent. */
+static bool next_element(AVIOContext *io, yf_element *rest, int64_t id, yf_element *found)
+{
+    while (rest->start < rest->end && avio_seek(io, rest->start, SEEK_SET) >= 0) {
+        const int64_t its_id = read_number(io, rest->end, true), size_at = avio_tell(io);
+        const int64_t size = read_number(io, rest->end, false);
+        if (its_id < 0 || size < 0)
+            break;
+        found->start = avio_tell(io);
+        const bool is_unknown = size + 1 == INT64_C(1) << 7 * (found->start - size_at);
+        found->end = is_unknown ? rest->end : FFMIN(found->start + size, rest->end);
+        rest->start = found->end;
+        if (its_id == id)
+            return true;
+    }
+    return false;
+}
+
+static bool find_element(AVIOContext *io, yf_element parent, int64_t id, yf_element *found)
+{
+    return next_element(io, &parent, id, found);
+}
+
+/* It is 0 if it is absent. */
+static uint64_t find_integer(AVIOContext *io, yf_element parent, int64_t id)
+{
+    yf_element found;
+    uint64_t value = 0;
+    if (find_element(io, parent, id, &found) && found.end - found.start <= 8)
+        for (int64_t at = found.start; at < found.end; at++)
+            value = value << 8 | (unsigned)avio_r8(io);
+    return value;
+}
+
+static uint32_t find_length(AVIOContext *io, yf_element parent, int64_t id)
+{
+    const uint64_t length = find_integer(io, parent, id);
+    return (uint32_t)FFMIN(length, UINT32_MAX);
+}
+
+/* An editor that enlarges the tracks moves them to the end of the file. The seek head saves a walk
+ * over all the clusters to get there. */
+static bool find_tracks(AVIOContext *io, yf_element segment, yf_element *tracks)
+{
+    const yf_element front = {segment.start, FFMIN(segment.start + SEEK_HEAD_REACH, segment.end)};
+    yf_element head = {0}, seek;
+    const bool has_head = find_element(io, front, SEEK_HEAD, &head);
+    while (has_head && next_element(io, &head, SEEK, &seek)) {
+        const uint64_t offset = find_integer(io, seek, SEEK_POSITION);
+        if (find_integer(io, seek, SEEK_ID) == TRACKS &&
+            offset < (uint64_t)(segment.end - segment.start) &&
+            find_element(io, (yf_element){segment.start + (int64_t)offset, segment.end}, TRACKS,
+                         tracks))
+            return true;
+    }
+    return find_element(io, segment, TRACKS, tracks);
+}
+
+/* FFmpeg does not keep a track's number, but makes a stream of each that has a codec, in order. */
+static void read_matroska(const AVFormatContext *format, int64_t end, const AVStream *stream,
+                          yf_framing *framing)
+{
+    AVIOContext *io = format->pb;
+    int videos = 0;
+    for (int i = 0; i <= stream->index; i++)
+        videos += format->streams[i]->codecpar->codec_type == AVMEDIA_TYPE_VIDEO;
+
+    yf_element segment, tracks, track = {0}, codec, video;
+    if (!find_element(io, (yf_element){0, end}, SEGMENT, &segment) ||
+        !find_tracks(io, segment, &tracks))
+        return;
+    while (videos > 0 && next_element(io, &tracks, TRACK_ENTRY, &track))
+        videos -= find_integer(io, track, TRACK_TYPE) == TYPE_VIDEO &&
+                  find_element(io, track, CODEC_ID, &codec);
+    if (videos > 0 || !find_element(io, track, VIDEO, &video))
+        return;
+    framing->margins.top = find_length(io, video, CROP_TOP);
+    framing->margins.bottom = find_length(io, video, CROP_BOTTOM);
+    framing->margins.left = find_length(io, video, CROP_LEFT);
+    framing->margins.right = find_length(io, video, CROP_RIGHT);
+    framing->display_width = find_length(io, video, DISPLAY_WIDTH);
+    framing->display_height = find_length(io, video, DISPLAY_HEIGHT);
+}
+
+/* ---- Either ---- */
+
+static int read_framing(AVFormatContext *format, const AVStream *stream, yf_framing *framing)
+{
+    AVIOContext *io = format->pb;
+    if (!io || !(is_format(format, "mp4") || is_format(format, "matroska")))
+        return 0;
+    /* Of a pipe, only what the demuxer has read is read again, so that the buffer stays put. */
+    const int64_t position = avio_tell(io);
+    const int64_t size = io->seekable & AVIO_SEEKABLE_NORMAL ? avio_size(io) : 0;
+    const int64_t end = FFMAX(size, position);
+    if (avio_seek(io, 0, SEEK_SET) < 0)
+        return 0;
+    if (is_format(format, "mp4"))
+        read_mp4(io, end, stream, framing);
+    else
+        read_matroska(format, end, stream, framing);
+    return (int)FFMIN(avio_seek(io, position, SEEK_SET), 0);
+}
+
+#endif
+
+/* Matroska's display size is that of the cropped picture, but FFmpeg before 7.1 takes it for the
+ * whole one's. mkvmerge and mkvpropedit, for their part, leave it at the whole picture's size when
+ * they add a crop, and mean no change of shape by that. */
+static void correct_pixel_shape(AVStream *stream, const yf_framing *framing, int width, int height)
+{
+    AVRational *shape = &stream->sample_aspect_ratio;
+    if (shape->num <= 0)
+        return;
+    if (framing->display_width && framing->display_height)
+        av_reduce(&shape->num, &shape->den, (int64_t)framing->display_width * height,
+                  (int64_t)framing->display_height * width, INT_MAX);
+    const AVRational whole = {stream->codecpar->width, stream->codecpar->height};
+    if (!av_cmp_q(av_mul_q(*shape, (AVRational){width, height}), whole))
+        *shape = (AVRational){1, 1};
+}
+
+yf_status container_crop(AVFormatContext *format, AVStream *stream, yf_margins *margins,
+                         yf_error *error)
+{
+    *margins = (yf_margins){0};
+    yf_framing framing = {0};
+    TRY(check_av(read_framing(format, stream, &framing), "read it", error));
+    const int64_t across = (int64_t)framing.margins.left + framing.margins.right;
+    const int64_t down = (int64_t)framing.margins.top + framing.margins.bottom;
+    const int64_t width = stream->codecpar->width - across;
+    const int64_t height = stream->codecpar->height - down;
+    if (across + down == 0 || width <= 0 || height <= 0)
+        return YF_OK;
+    *margins = framing.margins;
+    if (is_format(format, "matroska"))
+        correct_pixel_shape(stream, &framing, (int)width, (int)height);
+    return YF_OK;
+}

@@ -1,0 +1,160 @@
+#include "video/pictures/marks.h"
+
+#include "video/pictures/riff.h"
+
+/* No encoder's compressed data ends in so many zeros, but a download that broke off does. */
+enum { ZERO_TAIL = 64 };
+
+static bool begins_with(yf_span span, const char *prefix, size_t length)
+{
+    return span.size >= length && !memcmp(span.data, prefix, length);
+}
+
+static size_t size_without_zeros(yf_span span)
+{
+    while (span.size >= 8 && !AV_RN64(span.data + span.size - 8))
+        span.size -= 8;
+    while (span.size > 0 && !span.data[span.size - 1])
+        span.size--;
+    return span.size;
+}
+
+/* ---- JPEG ---- */
+
+enum { DHT = 0xc4, RST0 = 0xd0, SOI = 0xd8, EOI = 0xd9, SOS = 0xda, APP0 = 0xe0, APP1 = 0xe1 };
+
+/* Moves `at` past the next marker and its segment, skipping any compressed data on the way.
+ * Returns the marker, or 0 at the end of the file. */
+static int next_segment(yf_span file, size_t *at, yf_span *segment)
+{
+    *segment = (yf_span){0};
+    while (*at + 1 < file.size) {
+        const uint8_t *found = memchr(file.data + *at, 0xff, file.size - *at - 1);
+        if (!found)
+            break;
+        const int marker = found[1];
+        *at = (size_t)(found - file.data) + 1;
+        if (marker < 0xc0 || marker == 0xff || (marker >= RST0 && marker <= SOI))
+            continue;
+        const size_t left = file.size - ++*at;
+        if (marker == EOI)
+            return EOI;
+        const size_t length = left >= 2 ? AV_RB16(found + 2) : 0;
+        if (length < 2 || length > left)
+            break;
+        *segment = (yf_span){found + 4, length - 2};
+        *at += length;
+        return marker;
+    }
+    return 0;
+}
+
+static yf_span jpeg_exif(yf_span file)
+{
+    size_t at = 0;
+    yf_span segment;
+    for (int marker; (marker = next_segment(file, &at, &segment)) && marker != SOS;)
+        if (marker == APP1 && begins_with(segment, "Exif\0", 6))
+            return segment;
+    return (yf_span){0};
+}
+
+static bool jpeg_is_whole(yf_span file)
+{
+    const size_t end = size_without_zeros(file);
+    if (end >= 2 && AV_RB16(file.data + end - 2) == (0xff00 | EOI))
+        return true;
+
+    bool has_scan = false, has_tables = false, is_from_avi = false;
+    size_t at = 0;
+    yf_span segment;
+    for (int marker; (marker = next_segment(file, &at, &segment));) {
+        if (marker == EOI && has_scan)
+            return true;
+        has_scan |= marker == SOS;
+        has_tables |= marker == DHT;
+        is_from_avi |= marker == APP0 && begins_with(segment, "AVI1", 4);
+    }
+    /* Some cameras leave the end marker out of Motion JPEG, whose frames are known by their AVI1
+     * segment or by their lack of Huffman tables. */
+    return has_scan && (is_from_avi || !has_tables) && file.size - end < ZERO_TAIL;
+}
+
+/* ---- PNG ---- */
+
+enum { PNG_SIGNATURE = 8, PNG_CHUNK_OVERHEAD = 12 };
+
+/* The contents of the first chunk of that type. They have no address if there is none. */
+static yf_span png_find(yf_span file, const char *type)
+{
+    size_t at = begins_with(file, "\x89PNG", 4) ? PNG_SIGNATURE : 0;
+    while (at + PNG_CHUNK_OVERHEAD <= file.size) {
+        const uint8_t *chunk = file.data + at;
+        const size_t length = AV_RB32(chunk);
+        if (length > file.size - at - PNG_CHUNK_OVERHEAD || !AV_RB32(chunk + 4))
+            break;
+        if (!memcmp(chunk + 4, type, 4))
+            return (yf_span){chunk + 8, length};
+        if (!memcmp(chunk + 4, "IEND", 4))
+            break;
+        at += PNG_CHUNK_OVERHEAD + length;
+    }
+    return (yf_span){0};
+}
+
+/* ---- WebP ---- */
+
+/* Only lossy data is checked for zeros: lossless data of a flat picture can be all zero bits. */
+static bool webp_is_whole(yf_span file)
+{
+    const yf_span lossy = riff_find(file, "VP8 ");
+    if (lossy.data)
+        return lossy.size - size_without_zeros(lossy) < ZERO_TAIL;
+    return riff_find(file, "VP8L").data || riff_find(file, "ANMF").data;
+}
+
+/* ---- Any of them ---- */
+
+static yf_span find_exif(enum AVCodecID codec, yf_span file)
+{
+    switch (codec) {
+    case AV_CODEC_ID_MJPEG:
+    case AV_CODEC_ID_JPEGLS:
+        return jpeg_exif(file);
+    case AV_CODEC_ID_PNG:
+    case AV_CODEC_ID_APNG:
+        return png_find(file, "eXIf");
+    case AV_CODEC_ID_WEBP:
+        return riff_find(file, "EXIF");
+    case AV_CODEC_ID_TIFF:
+        return file;
+    default:
+        return (yf_span){0};
+    }
+}
+
+yf_status picture_add_orientation(AVFrame *frame, enum AVCodecID codec, const uint8_t *data,
+                                  size_t size, yf_error *error)
+{
+    if (av_frame_get_side_data(frame, AV_FRAME_DATA_DISPLAYMATRIX))
+        return YF_OK;
+    yf_span exif = find_exif(codec, (yf_span){data, size});
+    if (begins_with(exif, "Exif\0", 6)) /* JPEG's prefix, which writers copy to other formats too */
+        exif = (yf_span){exif.data + 6, exif.size - 6};
+    return exif_orient(frame, exif_value(exif, EXIF_ORIENTATION, 0), error);
+}
+
+bool picture_is_whole(enum AVCodecID codec, const uint8_t *data, size_t size)
+{
+    const yf_span file = {data, size};
+    switch (codec) {
+    case AV_CODEC_ID_MJPEG:
+        return jpeg_is_whole(file);
+    case AV_CODEC_ID_PNG:
+        return png_find(file, "IEND").data;
+    case AV_CODEC_ID_WEBP:
+        return webp_is_whole(file);
+    default:
+        return true;
+    }
+}

@@ -1,0 +1,129 @@
+#include "video/pictures/still.h"
+
+#include <libavcodec/avcodec.h>
+#include <libavformat/avformat.h>
+#include <libavutil/avstring.h>
+#include <libavutil/imgutils.h>
+
+#include "video/pictures/marks.h"
+
+enum {
+    PROBE_SIZE = 1 << 16,
+    SILENCING_LOG_OFFSET = 64, /* puts a decoder's messages beyond every level that is printed */
+};
+
+/* FFmpeg names the demuxer of a picture format after its codec, as in "bmp_pipe". */
+static enum AVCodecID codec_of_demuxer(const char *demuxer)
+{
+    char name[32];
+    av_strlcpy(name, demuxer, sizeof name);
+    char *suffix = strstr(name, "_pipe");
+    if (suffix)
+        *suffix = '\0';
+    if (av_match_name(name, "jpeg,mjpeg"))
+        return AV_CODEC_ID_MJPEG;
+    if (!strcmp(name, "j2k"))
+        return AV_CODEC_ID_JPEG2000;
+    /* SVG is left out, since a drawing can include other files. */
+    const bool is_picture = suffix ? strcmp(name, "svg") != 0 : av_match_name(name, "gif,fits");
+    const AVCodecDescriptor *codec = is_picture ? avcodec_descriptor_get_by_name(name) : NULL;
+    return codec ? codec->id : AV_CODEC_ID_NONE;
+}
+
+enum AVCodecID still_codec(const AVBufferRef *file, const char *name)
+{
+    /* The two usual formats are spared a probe that asks every demuxer. FFmpeg's JPEG decoder
+     * reads JPEG-LS too. */
+    if (!memcmp(file->data, "\x89PNG", 4))
+        return AV_CODEC_ID_PNG;
+    if (!memcmp(file->data, "\xff\xd8\xff", 3))
+        return AV_CODEC_ID_MJPEG;
+    const AVProbeData probe = {"", file->data, (int)FFMIN(file->size, PROBE_SIZE)};
+    const AVInputFormat *demuxer = av_probe_input_format(&probe, 1);
+    const enum AVCodecID codec = demuxer ? codec_of_demuxer(demuxer->name) : AV_CODEC_ID_NONE;
+    return !codec && av_match_ext(name, "tga") ? AV_CODEC_ID_TARGA : codec;
+}
+
+/* Each picture gets a new decoder, since one that is reused keeps tables, tags and pixels from the
+ * picture before, and what it gives would depend on the order of reading. */
+static int run_decoder(const AVCodec *codec, AVBufferRef *file, int threads, int strictness,
+                       AVFrame *frame)
+{
+    AVCodecContext *decoder = avcodec_alloc_context3(codec);
+    AVPacket *packet = av_packet_alloc();
+    int result = AVERROR(ENOMEM);
+    if (decoder && packet && (packet->buf = av_buffer_ref(file))) {
+        packet->data = file->data;
+        packet->size = (int)file->size;
+        packet->flags = AV_PKT_FLAG_KEY;
+        decoder->log_level_offset = SILENCING_LOG_OFFSET;
+        decoder->err_recognition = strictness;
+        decoder->thread_count = threads;
+        decoder->thread_type = FF_THREAD_SLICE;
+        decoder->flags |= AV_CODEC_FLAG_UNALIGNED;
+        result = avcodec_open2(decoder, codec, NULL);
+    }
+    if (result >= 0)
+        result = avcodec_send_packet(decoder, packet);
+    if (result >= 0)
+        result = avcodec_send_packet(decoder, NULL);
+    if (result >= 0)
+        result = avcodec_receive_frame(decoder, frame);
+    av_packet_free(&packet);
+    avcodec_free_context(&decoder);
+    return result == AVERROR_EOF ? AVERROR_INVALIDDATA : result;
+}
+
+yf_status still_decode(enum AVCodecID codec, AVBufferRef *file, int threads, AVFrame *frame,
+                       bool *is_damaged, yf_error *error)
+{
+    const AVCodec *decoder = avcodec_find_decoder(codec);
+    if (!decoder)
+        return fail(error, YF_ERROR_IO, "this FFmpeg has no decoder for %s",
+                    avcodec_get_name(codec));
+    /* A decoder owns up to damage only when told to stop at it, and then gives no picture. */
+    int result = run_decoder(decoder, file, threads, AV_EF_EXPLODE, frame);
+    const bool has_stopped = result < 0 && result != AVERROR(ENOMEM);
+    if (has_stopped)
+        result = run_decoder(decoder, file, threads, 0, frame);
+    const bool is_whole = picture_is_whole(codec, file->data, file->size);
+    if (result < 0 && !is_whole)
+        return fail(error, YF_ERROR_IO, "cannot decode it: it is cut short");
+    TRY(check_av(result, "decode it", error));
+    *is_damaged = has_stopped || !is_whole || frame->decode_error_flags;
+    return picture_add_orientation(frame, codec, file->data, file->size, error);
+}
+
+yf_status still_check_size(int64_t width, int64_t height, yf_error *error)
+{
+    if (width <= 0 || height <= 0)
+        return fail(error, YF_ERROR_IO, "it has no pixels");
+    /* This is av_image_check_size's rule, without the line that it prints. */
+    if (width > INT_MAX / 8 || height > INT_MAX / 8 ||
+        (width + 128) * (height + 128) >= INT_MAX / 8)
+        return fail(error, YF_ERROR_IO, "it is %" PRId64 "x%" PRId64 ", but " FFMPEG_SIZE_LIMIT,
+                    width, height);
+    return YF_OK;
+}
+
+yf_status still_allocate(AVFrame *frame, enum AVPixelFormat format, int64_t width, int64_t height,
+                         yf_error *error)
+{
+    TRY(still_check_size(width, height, error));
+    frame->format = format;
+    frame->width = (int)width;
+    frame->height = (int)height;
+    frame->color_range = AVCOL_RANGE_JPEG;
+    return check_av(av_frame_get_buffer(frame, 0), "make room for its pixels", error);
+}
+
+yf_status still_add_profile(AVFrame *frame, yf_span profile, yf_error *error)
+{
+    if (!profile.size || av_frame_get_side_data(frame, AV_FRAME_DATA_ICC_PROFILE))
+        return YF_OK;
+    AVFrameSideData *side = av_frame_new_side_data(frame, AV_FRAME_DATA_ICC_PROFILE, profile.size);
+    if (!side)
+        return out_of_memory(error);
+    memcpy(side->data, profile.data, profile.size);
+    return YF_OK;
+}
