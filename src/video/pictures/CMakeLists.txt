@@ -1,5 +1,6 @@
 target_sources(yuvfuse_video PRIVATE
-  ahead.c album.c box.c crop.c exif.c heif.c marks.c no_libtiff.c pattern.c series.c still.c webp.c)
+  ahead.c album.c box.c crop.c exif.c heif.c item.c item_tags.c marks.c pattern.c samples.c
+  series.c still.c webp.c)
 
 # Compiles the rest of the arguments with an optional part's library, or else the file `without`.
 function(yf_add_picture_part part without)
@@ -12,5 +13,7 @@ function(yf_add_picture_part part without)
   endif()
 endfunction()
 
+yf_add_picture_part(TIFF no_libtiff.c page.c tiff.c)
 yf_add_picture_part(WEBP no_libwebp.c animation.c)
+yf_add_picture_part(HEIF no_libheif.c composite.c)
 set(system_libraries ${system_libraries} PARENT_SCOPE) # which libyuvfuse-video is linked with
