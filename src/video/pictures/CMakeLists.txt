@@ -15,5 +15,8 @@ endfunction()
 
 yf_add_picture_part(TIFF no_libtiff.c page.c tiff.c)
 yf_add_picture_part(WEBP no_libwebp.c animation.c)
-yf_add_picture_part(HEIF no_libheif.c composite.c)
+yf_add_picture_part(HEIF no_libheif.c composite.c plugin.c)
+if(YF_HEIF AND CMAKE_EXECUTABLE_FORMAT STREQUAL ELF) # libheif keeps pointers into plugin.c for good
+  list(APPEND system_libraries -Wl,-z,nodelete)
+endif()
 set(system_libraries ${system_libraries} PARENT_SCOPE) # which libyuvfuse-video is linked with

@@ -1,17 +1,17 @@
 #include "video/pictures/composite.h"
 
-#include <pthread.h>
-
 #include <libavutil/intreadwrite.h>
 #include <libavutil/pixdesc.h>
 #include <libheif/heif.h>
 
+#include "video/pictures/plugin.h"
 #include "video/pictures/samples.h"
 #include "video/pictures/still.h"
 
 struct yf_composite {
     const yf_heif_items *items;
     struct heif_context *context;
+    int threads;
     heif_item_id *ids;
 };
 
@@ -19,31 +19,24 @@ static yf_status check_heif(struct heif_error result, const char *action, yf_err
 {
     if (result.code == heif_error_Ok)
         return YF_OK;
-    /* Where libheif's decoders are plugins, each is a package of its own. */
-    const bool lacks_decoder = result.subcode == heif_suberror_Unsupported_codec ||
-                               result.code == heif_error_Plugin_loading_error;
-    return fail(error, YF_ERROR_IO, "cannot %s: %.*s%s", action, (int)strcspn(result.message, "\n"),
-                result.message,
-                lacks_decoder ? "; install libheif-plugin-libde265 and libheif-plugin-dav1d" : "");
+    return fail(error, YF_ERROR_IO, "cannot %s: %.*s", action, (int)strcspn(result.message, "\n"),
+                result.message);
 }
 
 /* ---- Opening ---- */
-
-/* This is never undone, since heif_deinit would take the decoders from a host program that uses
- * libheif without heif_init. */
-static void start_libheif(void) { heif_init(NULL); }
 
 yf_status composite_open(yf_composite **composite, const yf_heif_items *items, const char *kind,
                          int threads, int64_t *count, yf_error *error)
 {
     (void)kind;
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, start_libheif);
+    plugin_start();
     yf_composite *opened = *composite = av_mallocz(sizeof *opened);
     if (!opened || !(opened->context = heif_context_alloc()))
         return out_of_memory(error);
     opened->items = items;
-    heif_context_set_max_decoding_threads(opened->context, threads > 1 ? threads : 0);
+    opened->threads = threads;
+    heif_context_set_max_decoding_threads(opened->context,
+                                          0); /* its threads would miss the plugin */
     TRY(check_heif(heif_context_read_from_memory_without_copy(opened->context, items->file->data,
                                                               items->file->size, NULL),
                    "read it", error));
@@ -266,7 +259,9 @@ yf_status composite_decode(yf_composite *composite, int64_t index, AVFrame *fram
     TRY(check_heif(heif_context_get_image_handle(composite->context, (*item)->id, &handle),
                    "decode it", error));
     yf_decoded decoded = {0};
+    plugin_use(composite->threads);
     const yf_status status = decode_handle(composite->items, *item, handle, &decoded, frame, error);
+    plugin_use(0);
     if (decoded.image)
         heif_image_release(decoded.image);
     heif_image_handle_release(handle);

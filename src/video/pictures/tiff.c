@@ -153,8 +153,7 @@ static yf_status open_tiff(yf_album *album, yf_error *error)
     TIFFOpenOptionsSetErrorHandlerExtR(options, hear_error, &tiff->log);
     TIFFOpenOptionsSetWarningHandlerExtR(options, hear_warning, &tiff->log);
     TIFFOpenOptionsSetMaxSingleMemAlloc(options, INT_MAX);
-    /* "m" is for no mapping of the file, and "O" for reading a page's offsets only when needed. */
-    tiff->file = TIFFClientOpenExt("TIFF", "rmO", album->io, read_file, write_nothing, seek_file,
+    tiff->file = TIFFClientOpenExt("TIFF", "rm", album->io, read_file, write_nothing, seek_file,
                                    close_nothing, file_size, NULL, NULL, options);
     TIFFOpenOptionsFree(options);
     TRY(check_read(album, tiff->file, error));
