@@ -1,5 +1,6 @@
 #include "video/pictures/composite.h"
 
+#include <libavutil/imgutils.h>
 #include <libavutil/intreadwrite.h>
 #include <libavutil/pixdesc.h>
 #include <libheif/heif.h>
@@ -95,8 +96,10 @@ static const uint8_t *row_of(const yf_heif_plane *plane, int y)
 }
 
 /* FFmpeg's format for the image's planes as they are, or AV_PIX_FMT_NONE. */
-static enum AVPixelFormat matching_format(const char *family, const yf_heif_plane *planes)
+static enum AVPixelFormat matching_format(const yf_heif_plane *planes, bool is_gray)
 {
+    const char *const families[2][2] = {{"gbrp", "gbrap"}, {"gray", "none"}};
+    const char *family = families[is_gray][planes[3].data != NULL];
     for (int i = 1; i < 4; i++)
         if (planes[i].data && planes[i].depth != planes[0].depth)
             return AV_PIX_FMT_NONE;
@@ -111,15 +114,11 @@ static yf_status copy_planes(const yf_heif_plane *planes, enum AVPixelFormat for
     TRY(still_allocate(frame, format, planes[0].width, planes[0].height, error));
     const AVPixFmtDescriptor *layout = av_pix_fmt_desc_get(format);
     for (int i = 0; i < layout->nb_components; i++) {
-        const bool is_chroma = i == 1 || i == 2;
-        const int width = AV_CEIL_RSHIFT(frame->width, is_chroma ? layout->log2_chroma_w : 0);
-        const int height = AV_CEIL_RSHIFT(frame->height, is_chroma ? layout->log2_chroma_h : 0);
-        if (!is_usable(&planes[i], width, height))
+        if (!is_usable(&planes[i], frame->width, frame->height))
             return fail(error, YF_ERROR_IO, "its planes differ in size");
         const int to = layout->comp[i].plane;
-        for (int y = 0; y < height; y++)
-            memcpy(frame->data[to] + (ptrdiff_t)y * frame->linesize[to], row_of(&planes[i], y),
-                   (size_t)width * layout->comp[i].step);
+        av_image_copy_plane(frame->data[to], frame->linesize[to], planes[i].data, planes[i].stride,
+                            frame->width * layout->comp[i].step, frame->height);
     }
     return YF_OK;
 }
@@ -172,80 +171,56 @@ static yf_status convert_planes(const yf_heif_plane *planes, int colours, bool i
 
 /* ---- Decoding ---- */
 
-typedef struct yf_decoded {
-    struct heif_image *image;
-    yf_heif_plane planes[4];
-    enum AVPixelFormat format; /* that holds the planes as they are, if any does */
-    bool is_yuv, is_gray;
-} yf_decoded;
-
-/* Unless it is asked for RGB, libheif 1.15 gives RGB or gray, and later versions what is stored. */
-static yf_status decode_planes(const struct heif_image_handle *handle, const yf_heif_item *item,
-                               bool wants_rgb, yf_decoded *decoded, yf_error *error)
+static bool are_equal(const yf_heif_plane *a, const yf_heif_plane *b)
 {
-    *decoded = (yf_decoded){0};
-    TRY(check_heif(heif_decode_image(handle, &decoded->image,
-                                     wants_rgb ? heif_colorspace_RGB : heif_colorspace_undefined,
-                                     wants_rgb ? heif_chroma_444 : heif_chroma_undefined, NULL),
-                   "decode it", error));
-    const struct heif_image *image = decoded->image;
+    if (a->depth != b->depth || !is_usable(b, a->width, a->height))
+        return false;
+    for (int y = 0; y < a->height; y++)
+        if (memcmp(row_of(a, y), row_of(b, y), (size_t)a->width << (a->depth > 8)) != 0)
+            return false;
+    return true;
+}
+
+/* Colour is asked for as RGB, since libheif's versions differ in what they do to YUV. Gray is taken
+ * as it is, since libheif would make RGB of it without regard to its range. */
+static yf_status decode_image(const struct heif_image_handle *handle, const yf_heif_item *item,
+                              struct heif_image **image, yf_error *error)
+{
+    if (item->is_gray) {
+        TRY(check_heif(heif_decode_image(handle, image, heif_colorspace_undefined,
+                                         heif_chroma_undefined, NULL),
+                       "decode it", error));
+        if (!heif_image_has_channel(*image, heif_channel_Cb))
+            return YF_OK;
+        heif_image_release(*image);
+        *image = NULL;
+    }
+    return check_heif(heif_decode_image(handle, image, heif_colorspace_RGB, heif_chroma_444, NULL),
+                      "decode it", error);
+}
+
+static yf_status fill_frame(const yf_heif_items *items, const yf_heif_item *item,
+                            const struct heif_image *image, const yf_plugin_use *tags,
+                            bool is_premultiplied, AVFrame *frame, yf_error *error)
+{
     const bool is_rgb = heif_image_get_colorspace(image) == heif_colorspace_RGB;
-    yf_heif_plane *planes = decoded->planes;
-    for (int i = 0; i < 3; i++)
-        planes[i] = plane_of(image, (is_rgb ? heif_channel_R : heif_channel_Y) + i);
-    planes[3] = plane_of(image, heif_channel_Alpha);
-
-    /* libheif 1.15 makes RGB of gray tiles by copying luma, whatever its range. */
-    const bool has_alpha = planes[3].data;
-    decoded->is_gray = !planes[1].data || (is_rgb && item->is_gray && !wants_rgb);
-    decoded->is_yuv = !is_rgb && !decoded->is_gray;
-    static const char *const yuv[2][4] = {{"", "yuv420p", "yuv422p", "yuv444p"},
-                                          {"", "yuva420p", "yuva422p", "yuva444p"}};
-    const char *family = has_alpha ? "gbrap" : "gbrp";
-    if (decoded->is_gray)
-        family = has_alpha ? "" : "gray";
-    if (decoded->is_yuv)
-        family = yuv[has_alpha][heif_image_get_chroma_format(image) & 3];
-    decoded->format = matching_format(family, planes);
+    const yf_heif_plane planes[] = {
+        plane_of(image, is_rgb ? heif_channel_R : heif_channel_Y), plane_of(image, heif_channel_G),
+        plane_of(image, heif_channel_B), plane_of(image, heif_channel_Alpha)};
+    /* Of gray tiles, libheif 1.15 gives three copies of luma. */
+    const bool is_gray = !is_rgb || (item->is_gray && are_equal(&planes[0], &planes[1]) &&
+                                     are_equal(&planes[0], &planes[2]));
+    const enum AVColorRange range =
+        is_gray ? item_range(items, item, tags->range) : AVCOL_RANGE_JPEG;
+    const enum AVPixelFormat format = matching_format(planes, is_gray);
+    frame->color_primaries = tags->primaries;
+    frame->color_trc = tags->transfer;
+    if (is_premultiplied || format == AV_PIX_FMT_NONE)
+        return convert_planes(planes, is_gray ? 1 : 3, is_premultiplied, range == AVCOL_RANGE_MPEG,
+                              frame, error);
+    TRY(copy_planes(planes, format, frame, error));
+    frame->color_range = range;
     return YF_OK;
-}
-
-/* Takes the tags that libheif has for the planes, which it may have from the bitstream. */
-static void read_tags(const yf_decoded *decoded, AVFrame *frame)
-{
-    struct heif_color_profile_nclx *nclx = NULL;
-    if (heif_image_get_nclx_color_profile(decoded->image, &nclx).code != heif_error_Ok)
-        return;
-    frame->color_primaries = (enum AVColorPrimaries)nclx->color_primaries;
-    frame->color_trc = (enum AVColorTransferCharacteristic)nclx->transfer_characteristics;
-    if (decoded->is_yuv)
-        frame->colorspace = (enum AVColorSpace)nclx->matrix_coefficients;
-    if (decoded->is_yuv || decoded->is_gray)
-        frame->color_range = nclx->full_range_flag ? AVCOL_RANGE_JPEG : AVCOL_RANGE_MPEG;
-    heif_nclx_color_profile_free(nclx);
-}
-
-static yf_status decode_handle(const yf_heif_items *items, const yf_heif_item *item,
-                               const struct heif_image_handle *handle, yf_decoded *decoded,
-                               AVFrame *frame, yf_error *error)
-{
-    const bool is_premultiplied = heif_image_handle_is_premultiplied_alpha(handle);
-    TRY(decode_planes(handle, item, false, decoded, error));
-    if (decoded->is_yuv &&
-        (is_premultiplied || item_has_odd_crop(item) || decoded->format == AV_PIX_FMT_NONE)) {
-        heif_image_release(decoded->image);
-        TRY(decode_planes(handle, item, true, decoded, error));
-    }
-    if (!is_premultiplied && decoded->format != AV_PIX_FMT_NONE) {
-        TRY(copy_planes(decoded->planes, decoded->format, frame, error));
-        read_tags(decoded, frame);
-        return YF_OK;
-    }
-    frame->color_range = AVCOL_RANGE_JPEG;
-    read_tags(decoded, frame);
-    const bool is_limited = item_range(items, item, frame->color_range) == AVCOL_RANGE_MPEG;
-    return convert_planes(decoded->planes, decoded->is_gray ? 1 : 3, is_premultiplied,
-                          decoded->is_gray && is_limited, frame, error);
 }
 
 yf_status composite_decode(yf_composite *composite, int64_t index, AVFrame *frame,
@@ -258,12 +233,17 @@ yf_status composite_decode(yf_composite *composite, int64_t index, AVFrame *fram
     struct heif_image_handle *handle;
     TRY(check_heif(heif_context_get_image_handle(composite->context, (*item)->id, &handle),
                    "decode it", error));
-    yf_decoded decoded = {0};
-    plugin_use(composite->threads);
-    const yf_status status = decode_handle(composite->items, *item, handle, &decoded, frame, error);
-    plugin_use(0);
-    if (decoded.image)
-        heif_image_release(decoded.image);
+    struct heif_image *image = NULL;
+    yf_plugin_use use = {composite->threads, AVCOL_PRI_UNSPECIFIED, AVCOL_TRC_UNSPECIFIED,
+                         AVCOL_RANGE_JPEG};
+    plugin_use(&use);
+    yf_status status = decode_image(handle, *item, &image, error);
+    plugin_use(NULL);
+    if (status == YF_OK)
+        status = fill_frame(composite->items, *item, image, &use,
+                            heif_image_handle_is_premultiplied_alpha(handle), frame, error);
+    if (image)
+        heif_image_release(image);
     heif_image_handle_release(handle);
     return status;
 }

@@ -43,7 +43,9 @@ static const char *hard_avif_kind(const yf_heif_items *items)
         return "an AVIF with alpha";
     if (has_other_pictures(items))
         return "an AVIF of several pictures";
-    return item_has_odd_crop(items->primary) ? "an AVIF that is cropped at an odd pixel" : NULL;
+    /* Such a crop would split the chroma samples of subsampled YUV. */
+    const yf_margins *crop = &items->primary->crop;
+    return (crop->left | crop->top) & 1 ? "an AVIF that is cropped at an odd pixel" : NULL;
 }
 
 static yf_status open_heif(yf_album *album, yf_error *error)

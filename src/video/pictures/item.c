@@ -175,20 +175,21 @@ typedef struct yf_properties {
     bool takes_transforms; /* in this pass, and otherwise descriptions */
 } yf_properties;
 
-static void associate(yf_heif_items *items, const yf_properties *properties, yf_heif_item *item,
-                      uint8_t *association)
+/* Returns whether the association is to be struck out. */
+static bool associate(yf_heif_items *items, const yf_properties *properties, yf_heif_item *item,
+                      const uint8_t *association)
 {
     /* The top bit says whether the property is essential. Index 0 is no property. */
     const int index =
         properties->index_size == 2 ? AV_RB16(association) & 0x7fff : association[0] & 0x7f;
     if (!item || index < 1 || index > properties->count)
-        return;
+        return false;
     const yf_iso_box *property = &properties->list[index - 1];
     avio_seek(items->io, property->start, SEEK_SET);
-    if (!properties->takes_transforms)
-        take_description(item, property, items->io);
-    else if (take_transform(item, property, items->io))
-        memset(association, 0, (size_t)properties->index_size);
+    if (properties->takes_transforms)
+        return take_transform(item, property, items->io);
+    take_description(item, property, items->io);
+    return false;
 }
 
 static void associate_all(yf_heif_items *items, yf_properties *properties, yf_iso_box boxes)
@@ -201,8 +202,12 @@ static void associate_all(yf_heif_items *items, yf_properties *properties, yf_is
         for (at += 8; end - at > id_size;) {
             yf_heif_item *item = find_item(items, id_size == 4 ? AV_RB32(at) : AV_RB16(at));
             int left = at[id_size];
-            for (at += id_size + 1; left > 0 && end - at >= index_size; left--, at += index_size)
-                associate(items, properties, item, at);
+            at += id_size + 1;
+            uint8_t *kept = at;
+            for (; left > 0 && end - at >= index_size; left--, at += index_size)
+                if (!associate(items, properties, item, at))
+                    kept = (uint8_t *)memmove(kept, at, (size_t)index_size) + index_size;
+            memset(kept, 0, (size_t)(at - kept)); /* last, since libheif stops at an index of 0 */
         }
     }
 }

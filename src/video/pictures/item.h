@@ -40,12 +40,6 @@ static inline bool item_is(const yf_heif_item *item, const char *type)
     return !memcmp(item->type, type, 4);
 }
 
-/* Such a crop would split the chroma samples of subsampled YUV. */
-static inline bool item_has_odd_crop(const yf_heif_item *item)
-{
-    return (item->crop.left | item->crop.top) & 1;
-}
-
 /* Whether `from` has a reference of that type to `to`. NULL stands for any item. */
 bool item_refers(const yf_heif_items *items, const char *type, const yf_heif_item *from,
                  const yf_heif_item *to);

@@ -59,8 +59,7 @@ static void set_colour(const yf_heif_items *items, const yf_heif_item *item, AVF
     const char *name = av_get_pix_fmt_name(frame->format);
     if (frame->colorspace == AVCOL_SPC_RGB && strstr(name, "444p")) {
         char rgb_name[32];
-        snprintf(rgb_name, sizeof rgb_name, "gbr%sp%s", frame->data[3] ? "a" : "",
-                 strstr(name, "444p") + 4);
+        snprintf(rgb_name, sizeof rgb_name, "gbrp%s", strstr(name, "444p") + 4);
         frame->format = av_get_pix_fmt(rgb_name);
     }
 }

@@ -16,9 +16,11 @@
 
 enum { HIGHEST_PRIORITY = 1000 }; /* libheif's own decoders have about 100 */
 
-static _Thread_local int threads_in_use;
+enum { NAL_PREFIX_SEI = 39, NAL_UNSPECIFIED = 48 };
 
-void plugin_use(int threads) { threads_in_use = threads; }
+static _Thread_local yf_plugin_use *in_use;
+
+void plugin_use(yf_plugin_use *use) { in_use = use; }
 
 /* One coded picture, which may be a tile or an alpha plane. */
 typedef struct yf_coded_picture {
@@ -73,6 +75,8 @@ static bool mark_units(AVBufferRef *bytes)
         if (length > end - at - 4 || !AV_RB32(at + length))
             return false;
         AV_WB32(at, 1);
+        if (at[4] >> 1 == NAL_PREFIX_SEI) /* a fault in a message would count as damage */
+            at[4] = NAL_UNSPECIFIED << 1;
         at += 4 + length;
     }
     return true;
@@ -84,6 +88,9 @@ static bool mark_units(AVBufferRef *bytes)
  * browsers use BT.601. */
 static struct heif_error copy_tags(const AVFrame *frame, struct heif_image *image)
 {
+    if (!in_use->has_tags)
+        *in_use = (yf_plugin_use){in_use->threads, frame->color_primaries, frame->color_trc,
+                                  frame->color_range, true};
     struct heif_color_profile_nclx *nclx = heif_nclx_color_profile_alloc();
     if (!nclx)
         return no_memory;
@@ -129,7 +136,7 @@ static struct heif_error decode_picture(void *opaque, struct heif_image **image)
         return damaged;
     AVFrame *frame = av_frame_alloc();
     bool is_damaged = false;
-    const yf_status status = frame ? still_decode(picture->codec, picture->bytes, threads_in_use,
+    const yf_status status = frame ? still_decode(picture->codec, picture->bytes, in_use->threads,
                                                   frame, &is_damaged, NULL)
                                    : YF_ERROR_NO_MEMORY;
     struct heif_error result = status == YF_ERROR_NO_MEMORY ? no_memory : damaged;
@@ -155,7 +162,7 @@ static struct heif_error begin_av1(void **opaque) { return begin_picture(opaque,
 
 static int priority_if(bool is_its_format, enum AVCodecID codec)
 {
-    return threads_in_use && is_its_format && avcodec_find_decoder(codec) ? HIGHEST_PRIORITY : 0;
+    return in_use && is_its_format && avcodec_find_decoder(codec) ? HIGHEST_PRIORITY : 0;
 }
 
 static int priority_for_hevc(enum heif_compression_format format)

@@ -197,7 +197,7 @@ void samples_convert(const yf_sample_layout *layout, const uint8_t *const rows[]
     }
     const int colours = samples_colours(layout);
     const size_t step = layout->is_planar ? 1 : layout->per_pixel;
-    yf_pixel_run run;
+    yf_pixel_run run = {0};
     for (int done = 0; done < count; done += RUN) {
         run.count = FFMIN(count - done, RUN);
         for (int c = 0; c < colours + (layout->alpha > 0); c++) {
