@@ -18,7 +18,7 @@ typedef enum yf_notice_kind {
     YF_NOTICE_SOFTWARE, /* the GPU cannot decode this input, so the CPU does */
     YF_NOTICE_SWSCALE,  /* a pixel format outside our table takes an extra pass */
     YF_NOTICE_CHANGED,  /* the size, format or colour changed in mid-stream */
-    YF_NOTICE_DAMAGED,  /* an input has ended, and not all of it could be decoded */
+    YF_NOTICE_DAMAGED,  /* frames of an input are lost or flagged */
     YF_NOTICE_FAILED,   /* one input of several has failed */
     YF_NOTICE_OUTPUT,   /* a file cannot hold the frames exactly as they are */
 } yf_notice_kind;
@@ -27,8 +27,8 @@ typedef enum yf_notice_kind {
  * a call on the reader or writer, and must not call them. A writer's `input` is -1. */
 typedef void yf_notify(void *user, yf_notice_kind kind, int32_t input, const char *message);
 
-/* This library prints nothing, but FFmpeg does. This takes over its log, for the whole process.
- * Readers then also count the damage that FFmpeg reports only there. */
+/* This library prints nothing, but FFmpeg does, and shows URLs whole. This takes over its log, for
+ * the whole process. */
 YF_API void yf_silence_ffmpeg(void);
 
 /* ---- Describing frames ---- */
@@ -119,8 +119,8 @@ typedef struct yf_video_info {
     yf_image image;   /* the first frame as the reader describes it, without planes */
     uint32_t guessed; /* yf_guess bits */
 
-    /* Of the selected frames. Exact where the selection had to count them, else as the container
-     * claims; 0 if unknown. */
+    /* Of the selected frames; 0 if unknown. A reader that has not had to count them estimates their
+     * number from what the container claims, and `is_exact` is then 0. */
     int32_t rate_num, rate_den;
     int32_t is_exact;
     int64_t frames;
@@ -132,10 +132,19 @@ typedef struct yf_video_info {
     char matrix[32], transfer[32], primaries[32];
 
     int32_t track, tracks; /* which video track this is, and how many the input has */
-    int32_t reserved[14];
+
+    /* HDR's static metadata, in the units of HEVC's SEI messages; zeros where there is none. */
+    int32_t has_mastering;
+    uint16_t mastering_primaries[3][2]; /* x and y of red, green and blue, in steps of 0.00002 */
+    uint16_t mastering_white[2];
+    uint32_t mastering_min_luminance, mastering_max_luminance; /* in steps of 0.0001 nits */
+    uint16_t max_cll, max_fall;                                /* in nits */
+    int32_t reserved[6];
 } yf_video_info;
 
-/* Decodes the first frame, since containers can be wrong about it. Safe on any thread. */
+/* Decodes the first frame and counts the rest by their packets, since containers can be wrong about
+ * both. `frames` is exact, or else 0: for a pipe, a stream, or more than 64 MiB on a server. Safe
+ * on any thread. */
 YF_API yf_status yf_probe(const yf_input *input, yf_video_info *info, yf_error *error);
 
 /* ---- Reading ---- */
@@ -171,7 +180,10 @@ typedef struct yf_reader_options {
 
     /* Has yf_reader_info give what yf_probe does, which takes a pass over each file's packets. */
     int32_t counts_frames;
-    int32_t reserved[13];
+
+    /* Keeps the sound of pipes and streams, which cannot be read again, for a writer to take. */
+    int32_t keeps_sound;
+    int32_t reserved[12];
 } yf_reader_options;
 
 typedef struct yf_frame {
@@ -185,7 +197,11 @@ typedef struct yf_frame {
     double time, duration; /* seconds; the input's first frame is at 0, and times only rise */
     double origin;         /* what the input's own clock showed at time 0 */
     int32_t input;
-    int32_t is_damaged; /* the decoder had to conceal errors in it */
+
+    /* It is not the picture that was recorded, or may not be: it has errors, follows damage that no
+     * clean key frame has ended, or repeats the last frame in place of one that would not decode.
+     */
+    int32_t is_damaged;
     int32_t reserved[14];
 } yf_frame;
 
@@ -196,9 +212,12 @@ typedef struct yf_input_status {
     int32_t is_hardware;  /* the GPU decodes it */
     int64_t returned;     /* frames that reads have returned */
     int64_t decoded;      /* frames decoded, selected or not */
-    int64_t damaged;      /* frames found lost, cut short or concealed */
+    int64_t damaged;      /* those that were returned with is_damaged, and those lost */
     yf_error error;       /* why it failed */
-    int32_t reserved[16];
+
+    int64_t lost;               /* frames found missing so far, which have no index */
+    int32_t may_have_lost_more; /* the input does not say how many a hole took */
+    int32_t reserved[13];
 } yf_input_status;
 
 /* Starts decoding and returns at once, so that no input holds up another: one that cannot be
@@ -207,10 +226,12 @@ typedef struct yf_input_status {
 YF_API yf_reader *yf_reader_open(yf_context *context, const yf_input *inputs, size_t count,
                                  const yf_reader_options *options, yf_error *error);
 
-/* Waits for the last read's stream, which must still exist. NULL is fine. */
+/* Waits for the last read's stream, which must still exist. Damage that has been found in an input
+ * that was not read to its end gets its notice now. NULL is fine. */
 YF_API void yf_reader_close(yf_reader *reader);
 
-/* Waits until an input has been opened, and fails if it could not be. */
+/* Waits until an input has been opened, and fails if it could not be. A file whose turn has not
+ * come is probed. */
 YF_API yf_status yf_reader_info(yf_reader *reader, size_t input, yf_video_info *info,
                                 yf_error *error);
 
@@ -226,8 +247,8 @@ YF_API void yf_reader_cancel(yf_reader *reader);
  * last one's sources are gone. A capacity of 0 asks only whether yf_reader_info would wait. */
 YF_API int yf_reader_wait(yf_reader *reader, size_t capacity, double seconds);
 
-/* Returns up to `capacity` decoded frames, unconverted. Inputs take turns, and each keeps its
- * order. `*count` is 0 once all have ended. An input that fails leaves the others running; the
+/* Returns up to `capacity` decoded frames, unconverted, in the order that the options give.
+ * `*count` is 0 once all have ended. An input that fails leaves the others running; the
  * call fails when all have failed, after their last frames. */
 YF_API yf_status yf_read_sources(yf_reader *reader, yf_frame *frames, size_t capacity,
                                  size_t *count, void *stream, yf_error *error);

@@ -1,8 +1,13 @@
 yf_add_objects(yuvfuse_video
   avframe.c common.c log.c name.c tags.c
-  source/avif.c source/demux.c source/raw.c source/timeline.c
-  decode/decoder.c decode/gpu.c decode/repack.c decode/track.c
-  read/channel.c read/feed.c read/picture.c read/reader.c read/selection.c)
+  source/clock.c source/demux.c source/guard.c source/holes.c source/index.c source/raw.c
+  source/scan.c source/source.c source/streams.c
+  source/syntax/h264.c source/syntax/hevc.c source/syntax/mpeg.c source/syntax/syntax.c
+  source/syntax/vpx.c
+  decode/album_track.c decode/canvas.c decode/coded_track.c decode/decoder.c decode/gpu.c
+  decode/raw_track.c decode/repack.c decode/run.c decode/track.c
+  read/channel.c read/describe.c read/feed.c read/picture.c read/reader.c read/selection.c
+  read/sound.c read/turns.c)
 add_subdirectory(pictures)
 add_subdirectory(write)
 target_include_directories(yuvfuse_video PRIVATE ${PROJECT_SOURCE_DIR}/src)

@@ -67,3 +67,11 @@ yf_status parse_options(AVDictionary **options, const char *text, yf_error *erro
         return reject(error, "the options are not of the form key=value,key=value");
     return YF_OK;
 }
+
+AVFifo *new_queue(size_t element_size)
+{
+    AVFifo *queue = av_fifo_alloc2(4, element_size, AV_FIFO_FLAG_AUTO_GROW);
+    if (queue)
+        av_fifo_auto_grow_limit(queue, SIZE_MAX);
+    return queue;
+}

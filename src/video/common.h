@@ -6,6 +6,8 @@
 
 #include <libavutil/dict.h>
 #include <libavutil/error.h>
+#include <libavutil/fifo.h>
+#include <libavutil/mem.h>
 #include <yuvfuse/video.h>
 
 #define FFMPEG_SIZE_LIMIT "FFmpeg takes at most about 260 million pixels"
@@ -51,6 +53,22 @@ yf_status load_job(yf_job *job, const yf_job *given, size_t given_size, yf_error
 
 /* Adds "key=value,key=value", or nothing for NULL, to `options`. */
 yf_status parse_options(AVDictionary **options, const char *text, yf_error *error);
+
+/* The entry after `last`, or for NULL the first; NULL after the last. */
+static inline const AVDictionaryEntry *next_option(const AVDictionary *options,
+                                                   const AVDictionaryEntry *last)
+{
+    return av_dict_get(options, "", last, AV_DICT_IGNORE_SUFFIX);
+}
+
+/* Adds an element to an array for av_free, which starts as NULL. A failure empties it. */
+#define APPEND(array, count, element, error)                                                  \
+    (av_dynarray2_add((void **)&(array), &(count), sizeof(element), (const void *)&(element)) \
+         ? YF_OK                                                                              \
+         : out_of_memory(error))
+
+/* A queue that grows without limit. NULL on failure. */
+AVFifo *new_queue(size_t element_size);
 
 static inline uint8_t *plane_start(const yf_image *image, int plane)
 {

@@ -2,6 +2,8 @@
 #ifndef YF_VIDEO_COMPAT_H
 #define YF_VIDEO_COMPAT_H
 
+#include <stdbool.h>
+
 #include <libavcodec/avcodec.h>
 #include <libavformat/avformat.h>
 #include <yuvfuse/yuvfuse.h>
@@ -38,14 +40,27 @@ static inline void set_frame_fields(AVFrame *frame, yf_fields fields)
 #endif
 }
 
-static inline int64_t frame_duration(const AVFrame *frame)
+/* Before 6.0, a decoder's threads would otherwise each wait for the caller's to run it. */
+static inline void set_thread_safe_allocator(AVCodecContext *codec,
+                                             int allocate(AVCodecContext *, AVFrame *, int))
 {
-#if LIBAVUTIL_VERSION_MAJOR >= 58
-    return frame->duration;
-#else
-    return frame->pkt_duration;
+    codec->get_buffer2 = allocate;
+#if LIBAVCODEC_VERSION_MAJOR < 60
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+    codec->thread_safe_callbacks = 1;
+#pragma GCC diagnostic pop
 #endif
 }
+
+/* Before 8.0, with OpenSSL, it takes any certificate that a trusted authority has signed. */
+static inline bool tls_checks_host_names(void)
+{
+    const char *configuration = avformat_configuration();
+    return LIBAVFORMAT_VERSION_MAJOR >= 62 || !strstr(configuration, "--enable-openssl");
+}
+
+#define TLS_VERIFIES_BY_DEFAULT (LIBAVFORMAT_VERSION_MAJOR >= 63)
 
 /* NULL unless the stream has such data, of `size` bytes or more. */
 static inline const void *stream_side_data(const AVStream *stream, enum AVPacketSideDataType type,
@@ -60,6 +75,17 @@ static inline const void *stream_side_data(const AVStream *stream, enum AVPacket
     const uint8_t *found = av_stream_get_side_data(stream, type, &found_size);
     return found_size >= size ? found : NULL;
 #endif
+}
+
+/* The frame's own, or else that of `stream`, which may be NULL. */
+static inline const void *frame_side_data(const AVFrame *frame, enum AVFrameSideDataType in_frame,
+                                          const AVStream *stream,
+                                          enum AVPacketSideDataType in_stream, size_t size)
+{
+    const AVFrameSideData *found = av_frame_get_side_data(frame, in_frame);
+    if (found && found->size >= size)
+        return found->data;
+    return stream ? stream_side_data(stream, in_stream, size) : NULL;
 }
 
 /* Ends with AV_PIX_FMT_NONE. NULL if the encoder takes any. */

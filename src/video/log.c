@@ -1,7 +1,8 @@
-/* Some damage shows nowhere but in FFmpeg's log, so whoever silences that listens to it. */
 #include "video/log.h"
 
-#include "video/decode/decoder.h"
+#include <string.h>
+
+#include <libavutil/log.h>
 
 static _Thread_local int refused_width, refused_height;
 
@@ -16,15 +17,11 @@ yf_status explain_refused_size(yf_status status, yf_error *error)
 
 static void overhear(void *source, int level, const char *format, va_list arguments)
 {
+    (void)source, (void)level;
     if (!strcmp(format, "Picture size %ux%u is invalid\n")) {
         refused_width = (int)va_arg(arguments, unsigned);
         refused_height = (int)va_arg(arguments, unsigned);
     }
-    const AVClass *class = source ? *(const AVClass **)source : NULL;
-    if (class == avcodec_get_class())
-        decoder_overhear(source, format);
-    else if (class == avformat_get_class())
-        demux_overhear(source, level);
 }
 
 void yf_silence_ffmpeg(void)

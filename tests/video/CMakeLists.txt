@@ -32,6 +32,8 @@ target_compile_definitions(test_video_media PRIVATE
 
 if(TARGET test_watch)
   yf_add_test_program(video_faults SOURCES test_faults.c LIBRARIES video_support PkgConfig::FFMPEG)
+  get_target_property(links yuvfuse-video-static YF_LINKS)
+  target_link_libraries(test_video_faults PRIVATE ${links})
   file(STRINGS test_faults.c refusable REGEX "^REFUSABLE")
   list(TRANSFORM refusable REPLACE "REFUSABLE.([a-z0-9_]+),.*" "\\1")
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS test_faults.c)

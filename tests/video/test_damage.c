@@ -85,13 +85,12 @@ static void concealed_frames_are_marked(NO_STATE)
     for (int threads = 1; threads <= 8; threads *= 8) {
         const yf_reader_options options = {.decoder = YF_DECODER_SOFTWARE, .threads = threads};
         clip read = try_reading((yf_input){"a.h264"}, (yf_job){0}, options);
-        int marked = 0;
-        for (size_t i = 0; i < read.count; i++)
-            marked += read.frames[i].is_damaged;
+        size_t first = 0;
+        while (first < read.count && !read.frames[first].is_damaged)
+            first++;
         assert_int_equal(read.count, 30);
-        assert_int_equal(read.status.damaged, 1);
-        if (threads == 1) /* older FFmpeg counts it, but cannot say which it is */
-            assert_int_equal(marked, 1);
+        assert_in_range(first, 5, 25);
+        assert_true(read.frames[29].is_damaged); /* no key frame follows */
         assert_reported(&read);
         free_clip(&read);
     }

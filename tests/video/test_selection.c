@@ -87,12 +87,13 @@ static void files_that_allow_seeking(NO_STATE)
     check_clip("open-gop-hevc.mp4", HEVC ":keyint=24:open-gop=1:bframes=4", true);
     check_clip("a.webm", "-c:v libvpx-vp9 -deadline realtime", true);
     check_clip("a.y4m", "", true);
+    check_clip("no-timestamps.h264", H264, true);
+    check_clip("vp8.webm", "-c:v libvpx -deadline realtime", true);
 }
 
 static void files_that_have_to_be_decoded_through(NO_STATE)
 {
-    check_clip("no-timestamps.h264", H264, false);
-    check_clip("vp8.webm", "-c:v libvpx -deadline realtime", false);
+    check_clip("a.wmv", "-c:v wmv2", false);
 }
 
 static void raw_frames(NO_STATE)

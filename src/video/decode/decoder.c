@@ -1,26 +1,20 @@
 #include "video/decode/decoder.h"
 
-#include <libavutil/avstring.h>
 #include <libavutil/hwcontext.h>
 #include <libavutil/pixdesc.h>
 
 #include "video/compat.h"
 
 enum {
-    NVDEC_SURFACES = 32,   /* the most that it takes */
-    WORK_SURFACES = 3,     /* what FFmpeg adds to the number that it reports */
-    MOST_IDLE_CALLS = 100, /* that fail without asking for another packet */
+    NVDEC_SURFACES = 32, /* the most that it takes */
+    WORK_SURFACES = 3,   /* what FFmpeg adds to the number that it reports */
+    MOST_THREADS = 64,   /* each holds a packet back, and CANVASES has to cover them */
 
-    /* Puts a decoder's messages beyond every level that is printed, and marks it as ours. */
+    /* Puts a decoder's messages beyond every level that is printed. */
     QUIET_LOG_OFFSET = 101,
 };
 
-/* Before FFmpeg 6.1, a frame loses its error flags when another thread hands it out. */
-void decoder_overhear(const AVCodecContext *codec, const char *format)
-{
-    if (codec->log_level_offset == QUIET_LOG_OFFSET && av_strstart(format, "concealing", NULL))
-        atomic_fetch_add(&((yf_frame_decoder *)codec->opaque)->overheard, 1);
-}
+/* ---- NVDEC ---- */
 
 static bool drives_nvdec(const AVCodec *codec)
 {
@@ -75,117 +69,197 @@ static enum AVPixelFormat choose_format(AVCodecContext *codec, const enum AVPixe
     return decoder->is_refused ? AV_PIX_FMT_NONE : software;
 }
 
-static yf_status open_codec(yf_frame_decoder *decoder, yf_error *error)
-{
-    const AVStream *stream = decoder->demuxer->stream;
-    const enum AVCodecID id = stream->codecpar->codec_id;
-    const AVCodec *nvdec = decoder->options.device ? find_nvdec(id) : NULL;
-    const AVCodec *chosen = nvdec ? nvdec : avcodec_find_decoder(id);
-    if (!chosen)
-        return fail(error, YF_ERROR_IO, "this FFmpeg has no decoder for %s", avcodec_get_name(id));
+/* ---- Opening ---- */
 
-    avcodec_free_context(&decoder->codec);
+static int get_canvas(AVCodecContext *codec, AVFrame *frame, int flags)
+{
+    yf_frame_decoder *decoder = codec->opaque;
+    const int result = avcodec_default_get_buffer2(codec, frame, flags);
+    if (result < 0)
+        return result;
+    const int prepared = canvas_prepare(&decoder->canvases, frame, decoder->is_careful);
+    if (prepared < 0)
+        av_frame_unref(frame);
+    return prepared;
+}
+
+static yf_status find_codec(const yf_frame_decoder *decoder, const AVCodec **found, yf_error *error)
+{
+    const enum AVCodecID id = decoder->parameters->codec_id;
+    if (decoder->has_alpha) { /* FFmpeg's own decoders pass over it */
+        *found = avcodec_find_decoder_by_name(id == AV_CODEC_ID_VP8 ? "libvpx" : "libvpx-vp9");
+        return *found ? YF_OK
+                      : fail(error, YF_ERROR_IO, "this FFmpeg lacks libvpx, which reads %s's alpha",
+                             avcodec_get_name(id));
+    }
+    *found = decoder->options.device ? find_nvdec(id) : avcodec_find_decoder(id);
+    return *found ? YF_OK
+                  : fail(error, YF_ERROR_IO, "this FFmpeg has no decoder for %s",
+                         avcodec_get_name(id));
+}
+
+static bool replace_extradata(AVCodecContext *codec, const AVBufferRef *extradata)
+{
+    av_freep(&codec->extradata);
+    codec->extradata = av_mallocz(extradata->size + AV_INPUT_BUFFER_PADDING_SIZE);
+    codec->extradata_size = codec->extradata ? (int)extradata->size : 0;
+    if (codec->extradata)
+        memcpy(codec->extradata, extradata->data, extradata->size);
+    return codec->extradata;
+}
+
+static yf_status open_codec(yf_frame_decoder *decoder, const AVBufferRef *extradata,
+                            yf_error *error)
+{
+    const AVCodec *chosen;
+    TRY(find_codec(decoder, &chosen, error));
     AVCodecContext *codec = decoder->codec = avcodec_alloc_context3(chosen);
-    if (!codec || avcodec_parameters_to_context(codec, stream->codecpar) < 0)
+    if (!codec || avcodec_parameters_to_context(codec, decoder->parameters) < 0 ||
+        (extradata && !replace_extradata(codec, extradata)))
         return out_of_memory(error);
+    decoder->has_decoded = false;
+    decoder->has_new_extradata = extradata != NULL;
     codec->opaque = decoder;
     codec->log_level_offset = QUIET_LOG_OFFSET;
-    codec->pkt_timebase = stream->time_base;
     codec->flags |= AV_CODEC_FLAG_UNALIGNED; /* or a crop at the left is rounded down */
-    codec->thread_count = nvdec ? 1 : decoder->options.threads;
-    if (nvdec) {
+    /* The scan has decided which frames are shown, so the decoder is to hold none back. */
+    codec->flags |= AV_CODEC_FLAG_OUTPUT_CORRUPT;
+    codec->flags2 |= AV_CODEC_FLAG2_SHOW_ALL;
+    /* Otherwise it guesses how far frames are reordered, and drops one where it guesses short. */
+    if (codec->codec_id == AV_CODEC_ID_H264 && codec->has_b_frames)
+        codec->strict_std_compliance = FF_COMPLIANCE_STRICT;
+    codec->thread_count = decoder->is_careful ? 1 : FFMIN(decoder->options.threads, MOST_THREADS);
+    if (decoder_is_hardware(decoder)) {
+        codec->thread_count = 1;
         codec->get_format = choose_format;
         codec->hwaccel_flags |= AV_HWACCEL_FLAG_UNSAFE_OUTPUT;
         codec->hw_device_ctx = av_buffer_ref(decoder->options.device);
         if (!codec->hw_device_ctx)
             return out_of_memory(error);
+    } else if (decoder_can_judge(decoder)) {
+        set_thread_safe_allocator(codec, get_canvas);
+        if (!decoder->is_careful)
+            codec->error_concealment = 0;
     }
     return check_av(avcodec_open2(codec, chosen, NULL), "start its decoder", error);
 }
 
-static yf_status fall_back(yf_frame_decoder *decoder, yf_error *error)
-{
-    decoder->is_refused = false;
-    decoder->options.device = NULL;
-    decoder->has_packet = decoder->packet->data != NULL;
-    return open_codec(decoder, error);
-}
-
-yf_status decoder_open(yf_frame_decoder *decoder, yf_demuxer *demuxer,
+yf_status decoder_open(yf_frame_decoder *decoder, const AVStream *stream,
                        const yf_decoder_options *options, yf_error *error)
 {
-    *decoder = (yf_frame_decoder){demuxer, *options, .packet = av_packet_alloc()};
-    if (!decoder->packet)
+    const enum AVCodecID id = stream->codecpar->codec_id;
+    const AVDictionaryEntry *alpha = av_dict_get(stream->metadata, "alpha_mode", NULL, 0);
+    *decoder = (yf_frame_decoder){
+        avcodec_parameters_alloc(),
+        *options,
+        .has_alpha =
+            alpha && !strcmp(alpha->value, "1") && (id == AV_CODEC_ID_VP8 || id == AV_CODEC_ID_VP9),
+        .packet = av_packet_alloc(),
+        .canvases.lock = PTHREAD_MUTEX_INITIALIZER,
+    };
+    if (!decoder->parameters || !decoder->packet ||
+        avcodec_parameters_copy(decoder->parameters, stream->codecpar) < 0)
         return out_of_memory(error);
-    const yf_status status = open_codec(decoder, error);
-    return status != YF_OK && options->device ? fall_back(decoder, error) : status;
+    if (decoder->has_alpha || !find_nvdec(id))
+        decoder->options.device = NULL;
+    const AVCodec *unused;
+    return find_codec(decoder, &unused, error);
+}
+
+static void forget_all(yf_frame_decoder *decoder)
+{
+    for (int i = 0; i < CANVASES; i++)
+        decoder_forget(decoder, i);
 }
 
 void decoder_close(yf_frame_decoder *decoder)
 {
     avcodec_free_context(&decoder->codec);
+    forget_all(decoder);
     av_packet_free(&decoder->packet);
+    avcodec_parameters_free(&decoder->parameters);
 }
 
-/* A failure to read is put off until the frames under way are out. The packet is kept, in case
- * another decoder has to take over. */
-static int send_packet(yf_frame_decoder *decoder)
+yf_status decoder_restart(yf_frame_decoder *decoder, const yf_packet *start, bool is_careful,
+                          yf_error *error)
 {
-    AVPacket *packet = decoder->packet;
-    if (!decoder->has_packet && demux_read(decoder->demuxer, packet, &decoder->failure) != YF_OK)
-        av_packet_unref(packet);
-    decoder->has_packet = false;
-    decoder->is_draining = !packet->data;
-    decoder->torn += !!(packet->flags & AV_PKT_FLAG_CORRUPT);
-    return avcodec_send_packet(decoder->codec, decoder->is_draining ? NULL : packet);
-}
-
-static yf_status end_of_frames(const yf_frame_decoder *decoder, yf_error *error)
-{
-    const yf_error *failure = &decoder->failure;
-    return failure->status ? fail(error, failure->status, "%s", failure->message) : YF_OK;
-}
-
-yf_status decoder_next(yf_frame_decoder *decoder, AVFrame *frame, yf_error *error)
-{
-    for (int idle = 0; idle < MOST_IDLE_CALLS; idle++) {
-        int result = avcodec_receive_frame(decoder->codec, frame);
-        if (result >= 0) {
-            decoder->has_decoded = true;
-            return YF_OK;
-        }
-        if (result == AVERROR_EOF || (result == AVERROR(EAGAIN) && decoder->is_draining))
-            return end_of_frames(decoder, error);
-        if (result == AVERROR(EAGAIN)) {
-            idle = 0;
-            result = send_packet(decoder);
-        }
-
-        if (decoder->is_refused) {
-            TRY(fall_back(decoder, error));
-        } else if (result == AVERROR(ENOMEM)) {
-            return out_of_memory(error);
-        } else if (result < 0) {
-            decoder->lost++;
-            decoder->last_error = result;
-        }
-    }
-    return check_av(decoder->last_error, "decode it", error);
-}
-
-yf_status decoder_seek(yf_frame_decoder *decoder, const yf_keyframe *key, yf_error *error)
-{
-    decoder->is_draining = false;
-    decoder->has_packet = key != NULL;
-    if (key) {
+    const AVBufferRef *extradata = start->parameters.extradata;
+    if (decoder->is_refused)
+        decoder->options.device = NULL;
+    is_careful &= !decoder_is_hardware(decoder);
+    /* Other codecs may keep state through a flush, such as a palette or the last picture. */
+    const bool can_flush = codec_is_inspected(decoder->parameters->codec_id) ||
+                           decoder->parameters->codec_id == AV_CODEC_ID_RAWVIDEO;
+    if (decoder->codec && can_flush && !is_careful && !decoder->is_careful &&
+        !decoder->is_refused && !extradata && !decoder->has_new_extradata) {
         avcodec_flush_buffers(decoder->codec);
-        return demux_seek(decoder->demuxer, key, decoder->packet, error);
+        forget_all(decoder);
+        return YF_OK;
     }
-    /* A decoder that has seen later headers can find frames that a new one would not. */
     avcodec_free_context(&decoder->codec);
-    atomic_store(&decoder->overheard, 0);
-    decoder->lost = decoder->torn = 0;
-    decoder->has_decoded = false;
-    TRY(demux_rewind(decoder->demuxer, error));
-    return open_codec(decoder, error);
+    forget_all(decoder);
+    decoder->is_careful = is_careful;
+    decoder->is_refused = false;
+    const yf_status status = open_codec(decoder, extradata, error);
+    if (status != YF_ERROR_IO || !decoder_is_hardware(decoder))
+        return status;
+    decoder->options.device = NULL;
+    avcodec_free_context(&decoder->codec);
+    return open_codec(decoder, extradata, error);
+}
+
+/* ---- Decoding ---- */
+
+static int copy_with_sets(AVPacket *copy, const AVPacket *packet, const AVBufferRef *sets)
+{
+    const int result = av_new_packet(copy, (int)sets->size + packet->size);
+    if (result < 0)
+        return result;
+    memcpy(copy->data, sets->data, sets->size);
+    memcpy(copy->data + sets->size, packet->data, (size_t)packet->size);
+    return av_packet_copy_props(copy, packet);
+}
+
+int decoder_send(yf_frame_decoder *decoder, const yf_packet *packet, int64_t number, bool is_first)
+{
+    if (!packet)
+        return avcodec_send_packet(decoder->codec, NULL);
+    AVPacket *own = decoder->packet;
+    const AVBufferRef *sets = is_first ? packet->parameters.sets : NULL;
+    int result = sets ? copy_with_sets(own, packet->data, sets) : av_packet_ref(own, packet->data);
+    if (result >= 0) {
+        decoder->has_new_extradata |=
+            !!av_packet_get_side_data(own, AV_PKT_DATA_NEW_EXTRADATA, NULL);
+        own->pts = number;
+        own->dts = AV_NOPTS_VALUE;
+        own->flags &= ~AV_PKT_FLAG_DISCARD;
+        result = avcodec_send_packet(decoder->codec, own);
+    }
+    av_packet_unref(own);
+    return result;
+}
+
+int decoder_receive(yf_frame_decoder *decoder, AVFrame *frame)
+{
+    const int result = avcodec_receive_frame(decoder->codec, frame);
+    if (result >= 0 && decoder_is_hardware(decoder))
+        decoder->has_decoded = true;
+    return result;
+}
+
+bool decoder_is_hardware(const yf_frame_decoder *decoder) { return decoder->options.device; }
+
+bool decoder_can_judge(const yf_frame_decoder *decoder)
+{
+    return !decoder_is_hardware(decoder) && codec_needs_canvases(decoder->parameters->codec_id);
+}
+
+yf_verdict decoder_judge(yf_frame_decoder *decoder, int64_t number)
+{
+    return decoder_can_judge(decoder) ? canvas_judge(&decoder->canvases, number) : PICTURE_WHOLE;
+}
+
+void decoder_forget(yf_frame_decoder *decoder, int64_t number)
+{
+    canvas_release(&decoder->canvases, number);
 }

@@ -1,10 +1,12 @@
-/* Turns packets into frames: with NVDEC where it can, and past damage. */
+/* libavcodec, with NVDEC where it can: packets go in with numbers, and frames come out with them.
+ */
 #ifndef YF_VIDEO_DECODER_H
 #define YF_VIDEO_DECODER_H
 
-#include <libavcodec/avcodec.h>
+#include <libavformat/avformat.h>
 
-#include "video/source/demux.h"
+#include "video/decode/canvas.h"
+#include "video/source/scan.h"
 
 typedef struct yf_decoder_options {
     AVBufferRef *device; /* borrowed; NULL for software */
@@ -14,34 +16,40 @@ typedef struct yf_decoder_options {
 
 /* FFmpeg keeps its address, so it must not move while it is open. */
 typedef struct yf_frame_decoder {
-    yf_demuxer *demuxer;
+    AVCodecParameters *parameters;
     yf_decoder_options options;
+    bool has_alpha; /* beside the packets, as in WebM */
+
     AVCodecContext *codec;
     AVPacket *packet;
-    bool has_packet; /* that is yet to be sent */
-    bool is_draining, has_decoded;
-    bool is_refused; /* by NVDEC, before any frame */
-
-    int spare_surfaces;   /* how many the caller may hold at once */
-    int64_t lost;         /* packets that gave no frame */
-    int64_t torn;         /* packets that the demuxer found incomplete */
-    atomic_int overheard; /* frames that the log says were concealed */
-    int last_error;
-    yf_error failure; /* of the demuxer */
+    bool is_careful, has_decoded, has_new_extradata;
+    bool is_refused;    /* by NVDEC, before any frame; the next restart is in software */
+    int spare_surfaces; /* how many the caller may hold at once */
+    yf_canvases canvases;
 } yf_frame_decoder;
 
 /* Close it after a failure too. */
-yf_status decoder_open(yf_frame_decoder *decoder, yf_demuxer *demuxer,
+yf_status decoder_open(yf_frame_decoder *decoder, const AVStream *stream,
                        const yf_decoder_options *options, yf_error *error);
 void decoder_close(yf_frame_decoder *decoder);
 
-/* Leaves `frame` without data at the end. */
-yf_status decoder_next(yf_frame_decoder *decoder, AVFrame *frame, yf_error *error);
+/* Forgets all pictures, to begin again at a start. A careful decoder is a new one with one thread,
+ * which conceals damage, and in the same way every time. The other kind is fast. */
+yf_status decoder_restart(yf_frame_decoder *decoder, const yf_packet *start, bool is_careful,
+                          yf_error *error);
 
-/* Starts again from `key`, or for NULL from the start. */
-yf_status decoder_seek(yf_frame_decoder *decoder, const yf_keyframe *key, yf_error *error);
+/* These two return what libavcodec's own do. The first packet after a restart is sent with
+ * `is_first`, and NULL drains. A frame has its packet's `number` as its pts. */
+int decoder_send(yf_frame_decoder *decoder, const yf_packet *packet, int64_t number, bool is_first);
+int decoder_receive(yf_frame_decoder *decoder, AVFrame *frame);
 
-/* Takes a line of the log from any codec in the process, on any thread. */
-void decoder_overhear(const AVCodecContext *codec, const char *format);
+bool decoder_is_hardware(const yf_frame_decoder *decoder);
+
+/* Whether decoder_judge can tell anything. If not, only errors and missing frames show damage. */
+bool decoder_can_judge(const yf_frame_decoder *decoder);
+
+/* What became of a packet that the decoder has finished, until decoder_forget. */
+yf_verdict decoder_judge(yf_frame_decoder *decoder, int64_t number);
+void decoder_forget(yf_frame_decoder *decoder, int64_t number);
 
 #endif

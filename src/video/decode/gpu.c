@@ -63,6 +63,16 @@ void gpu_close(yf_driver *gpu)
     free(gpu);
 }
 
+void gpu_spare_captures(yf_driver *gpu)
+{
+    enum { CAPTURE_MODE_RELAXED = 2 };
+    int mode = CAPTURE_MODE_RELAXED;
+    CUresult (*exchange)(int *);
+    *(void **)&exchange = dlsym(gpu->driver->lib, "cuThreadExchangeStreamCaptureMode");
+    if (exchange)
+        exchange(&mode);
+}
+
 yf_status gpu_create_stream(yf_driver *gpu, void **stream, yf_error *error)
 {
     CUstream created = NULL;

@@ -13,6 +13,10 @@ typedef struct yf_driver yf_driver;
 yf_status gpu_open(yf_driver **opened, yf_context *context, yf_error *error);
 void gpu_close(yf_driver *gpu);
 
+/* Lets this thread allocate and wait while another captures a CUDA graph. By default any such call,
+ * on any thread, would spoil the capture. */
+void gpu_spare_captures(yf_driver *gpu);
+
 /* A stream that never waits for the default one. */
 yf_status gpu_create_stream(yf_driver *gpu, void **stream, yf_error *error);
 void gpu_destroy_stream(yf_driver *gpu, void *stream);

@@ -1,16 +1,75 @@
 #include "video/read/channel.h"
 
+#include <libavutil/avstring.h>
 #include <libavutil/cpu.h>
 
 /* NVDEC surfaces to hold for an input: two batches and a queue, at the usual sizes. */
 enum { SURFACES_FOR_ONE = 20, SURFACES_FOR_EACH = 8 };
 
-static void leave_notice(yf_channel *channel, yf_notice_kind kind, const char *text)
+static bool is_on_gpu(const yf_hub *hub)
 {
-    char *notice = channel->notices[kind];
-    if (!notice[0])
-        name_message(notice, sizeof channel->notices[kind], input_label(&channel->input), text);
-    channel->hub->has_notices = true;
+    return yf_context_device(hub->context)->memory == YF_MEMORY_DEVICE;
+}
+
+/* ---- Notices ---- */
+
+/* `text` has its input's name in it unless `label` is given. */
+static void leave_notice(yf_channel *channel, yf_notice_kind kind, const char *label,
+                         const char *text)
+{
+    yf_notice notice = {kind, channel->index};
+    if (label)
+        name_message(notice.message, sizeof notice.message, label, text);
+    else
+        av_strlcpy(notice.message, text, sizeof notice.message);
+    const bool may_flood = kind == YF_NOTICE_CHANGED;
+    if (!(may_flood && channel->untold & 1U << kind) &&
+        av_fifo_write(channel->hub->notices, &notice, 1) >= 0)
+        channel->untold |= 1U << kind;
+}
+
+bool hub_take_notice(yf_hub *hub, yf_notice *notice)
+{
+    if (!hub->notices || av_fifo_read(hub->notices, notice, 1) < 0)
+        return false;
+    hub->channels[notice->input].untold &= ~(1U << notice->kind);
+    return true;
+}
+
+void channel_tell_damage(yf_channel *channel, bool is_unfinished)
+{
+    const yf_losses losses = channel->progress.losses;
+    const int64_t damage = losses.frames + channel->flagged, returned = channel->returned;
+    if (!returned || damage <= channel->damage_told)
+        return;
+    channel->damage_told = damage;
+    char text[400];
+    snprintf(text, sizeof text, "it is damaged: read %" PRId64 " frame%s%s", returned,
+             returned == 1 ? "" : "s", is_unfinished ? " so far" : "");
+    if (losses.frames)
+        av_strlcatf(text, sizeof text, ", and found %s%" PRId64 " lost",
+                    losses.may_be_more ? "at least " : "", losses.frames);
+    if (channel->flagged)
+        av_strlcatf(text, sizeof text, "; flagged %" PRId64 " of those read", channel->flagged);
+    if (channel->progress.cause.status)
+        av_strlcatf(text, sizeof text, " (%s)", channel->progress.cause.message);
+    leave_notice(channel, YF_NOTICE_DAMAGED, input_label(&channel->input), text);
+}
+
+static bool is_drained(const yf_channel *channel)
+{
+    return (channel->is_finished || channel->progress.is_final) &&
+           channel->returned == channel->delivered;
+}
+
+static void tell_end(yf_channel *channel)
+{
+    if (channel->end_is_told || !is_drained(channel))
+        return;
+    channel->end_is_told = true;
+    channel_tell_damage(channel, false);
+    if (channel->failure.status && channel->hub->channel_count > 1)
+        leave_notice(channel, YF_NOTICE_FAILED, NULL, channel->failure.message);
 }
 
 /* ---- On the channel's thread ---- */
@@ -19,16 +78,28 @@ static void on_notice(void *listener, yf_notice_kind kind, const char *text)
 {
     yf_channel *channel = listener;
     pthread_mutex_lock(&channel->hub->lock);
-    leave_notice(channel, kind, text);
+    leave_notice(channel, kind, input_label(&channel->input), text);
     pthread_mutex_unlock(&channel->hub->lock);
 }
 
-static bool on_opened(void *listener, const yf_video_info *info, const yf_feed_progress *progress)
+static void on_connected(void *listener, bool is_live)
+{
+    yf_channel *channel = listener;
+    pthread_mutex_lock(&channel->hub->lock);
+    channel->is_connected = true;
+    channel->is_live |= is_live;
+    pthread_cond_signal(&channel->hub->news);
+    pthread_mutex_unlock(&channel->hub->lock);
+}
+
+static bool on_opened(void *listener, const yf_video_info *info, yf_sound *sound,
+                      const yf_feed_progress *progress)
 {
     yf_channel *channel = listener;
     pthread_mutex_lock(&channel->hub->lock);
     channel->info = *info;
     channel->has_info = true;
+    channel->sound = sound;
     channel->progress = *progress;
     pthread_cond_signal(&channel->hub->news);
     pthread_mutex_unlock(&channel->hub->lock);
@@ -45,7 +116,7 @@ static void on_picture(void *listener, yf_picture *picture, const yf_feed_progre
         pthread_cond_wait(&channel->room, &hub->lock);
     const bool is_wanted = !atomic_load(&hub->stop);
     if (is_wanted) {
-        channel->queue[(channel->head + channel->queued++) % LONGEST_QUEUE] = *picture;
+        channel->queue[(channel->head + channel->queued++) % LONGEST_QUEUE] = picture;
         channel->delivered++;
         channel->progress = *progress;
     }
@@ -58,7 +129,7 @@ static void on_picture(void *listener, yf_picture *picture, const yf_feed_progre
 
 static int decoder_threads(const yf_hub *hub)
 {
-    const int count = (int)hub->channel_count;
+    const int count = (int)hub->side_by_side;
     if (hub->options.threads || count == 1)
         return hub->options.threads;
     return FFMIN((av_cpu_count() + count - 1) / count, 16);
@@ -70,20 +141,29 @@ static yf_status play(yf_channel *channel, yf_feed_progress *progress, yf_error 
     yf_feed feed = {
         .input = &channel->input,
         .stop = &hub->stop,
-        .maker = &channel->maker,
-        .decoder.surfaces = hub->channel_count == 1 ? SURFACES_FOR_ONE : SURFACES_FOR_EACH,
+        .context = is_on_gpu(hub) ? hub->context : NULL,
+        .decoder.surfaces = hub->side_by_side == 1 ? SURFACES_FOR_ONE : SURFACES_FOR_EACH,
         .decoder.threads = decoder_threads(hub),
         .wants_hardware = hub->gpu && hub->options.decoder != YF_DECODER_SOFTWARE,
         .needs_hardware = hub->options.decoder == YF_DECODER_HARDWARE,
+        .counts_frames = hub->options.counts_frames,
+        .keeps_sound = hub->options.keeps_sound,
         .listener = channel,
+        .connected = on_connected,
         .opened = on_opened,
         .deliver = on_picture,
         .notice = on_notice,
     };
+    if (hub->gpu) {
+        gpu_spare_captures(hub->gpu);
+        TRY(gpu_create_stream(hub->gpu, &feed.stream, error));
+    }
     if (feed.wants_hardware)
-        feed.decoder.device = gpu_create_av_device(hub->gpu, channel->maker.stream);
+        feed.decoder.device = gpu_create_av_device(hub->gpu, feed.stream);
     const yf_status status = feed_play(&feed, progress, error);
     av_buffer_unref(&feed.decoder.device);
+    if (hub->gpu)
+        gpu_destroy_stream(hub->gpu, feed.stream);
     return status;
 }
 
@@ -106,9 +186,17 @@ static void *run(void *argument)
 
 /* ---- On the reader's thread ---- */
 
-static yf_status copy_input(yf_input *copy, const yf_input *input, yf_error *error)
+yf_status channel_open(yf_channel *channel, yf_hub *hub, int32_t index, const yf_input *input,
+                       yf_error *error)
 {
+    channel->hub = hub;
+    channel->index = index;
+    channel->place = place_of(input->name);
+    channel->is_live = channel->place == PLACE_PIPE || channel->place == PLACE_STREAM;
+    pthread_cond_init(&channel->room, NULL);
+
     const yf_selection *select = &input->select;
+    yf_input *copy = &channel->input;
     *copy = *input;
     copy->name = av_strdup(input->name);
     copy->ffmpeg_options = av_strdup(input->ffmpeg_options);
@@ -119,86 +207,98 @@ static yf_status copy_input(yf_input *copy, const yf_input *input, yf_error *err
     return is_whole ? YF_OK : out_of_memory(error);
 }
 
-yf_status channel_open(yf_channel *channel, yf_hub *hub, int32_t index, const yf_input *input,
-                       yf_error *error)
+yf_status channel_probe(const yf_channel *channel, yf_video_info *info, yf_error *error)
 {
-    channel->hub = hub;
-    channel->index = index;
-    channel->is_live = input_is_live(input->name);
-    pthread_cond_init(&channel->room, NULL);
-    TRY(copy_input(&channel->input, input, error));
-    if (is_on_gpu(hub))
-        channel->maker.context = hub->context;
-    if (hub->gpu)
-        TRY(gpu_create_stream(hub->gpu, &channel->maker.stream, error));
+    const yf_hub *hub = channel->hub;
+    if (channel->is_live)
+        return blame(reject(error, "it can be read only once, and its turn has not come"),
+                     input_label(&channel->input), error);
+    TRY(feed_probe(&channel->input, &hub->stop, hub->options.counts_frames, info, error));
+    info->image.memory = is_on_gpu(hub) ? YF_MEMORY_DEVICE : YF_MEMORY_HOST;
+    return YF_OK;
+}
+
+void channel_start(yf_channel *channel)
+{
+    channel->is_started = true;
+    channel->started_at = now();
     const int result = pthread_create(&channel->thread, NULL, run, channel);
     channel->has_thread = result == 0;
-    return check_av(AVERROR(result), "start a thread", error);
+    channel->is_finished = result != 0;
+    blame(check_av(AVERROR(result), "start a thread", &channel->failure),
+          input_label(&channel->input), &channel->failure);
 }
 
-void channel_close(yf_channel *channel)
-{
-    yf_hub *hub = channel->hub;
-    if (!hub)
-        return;
-    pthread_mutex_lock(&hub->lock);
-    pthread_cond_signal(&channel->room);
-    pthread_mutex_unlock(&hub->lock);
-    if (channel->has_thread)
-        pthread_join(channel->thread, NULL);
-
-    for (yf_picture picture; channel_take(channel, &picture);)
-        picture_release(&picture);
-    picture_maker_close(&channel->maker);
-    if (channel->maker.stream)
-        gpu_destroy_stream(hub->gpu, channel->maker.stream);
-    pthread_cond_destroy(&channel->room);
-    av_free((void *)channel->input.name);
-    av_free((void *)channel->input.ffmpeg_options);
-    av_free((void *)channel->input.select.indices);
-}
-
-bool channel_take(yf_channel *channel, yf_picture *picture)
+yf_picture *channel_take(yf_channel *channel)
 {
     if (!channel->queued)
-        return false;
-    *picture = channel->queue[channel->head];
+        return NULL;
+    yf_picture *picture = channel->queue[channel->head];
     channel->head = (channel->head + 1) % LONGEST_QUEUE;
     channel->queued--;
     pthread_cond_signal(&channel->room);
-    return true;
+    return picture;
+}
+
+static void join(yf_channel *channel)
+{
+    if (channel->has_thread)
+        pthread_join(channel->thread, NULL);
+    channel->has_thread = false;
+}
+
+void channel_retire(yf_channel *channel)
+{
+    join(channel);
+    tell_end(channel);
+}
+
+void channel_count_returned(yf_channel *channel, const yf_picture *picture)
+{
+    channel->returned++;
+    channel->flagged += picture->frame.is_damaged;
+    /* A stream may never end, so its first damage is told at once. */
+    if (channel->place != PLACE_PIPE && channel->is_live && !channel->damage_told &&
+        !is_drained(channel))
+        channel_tell_damage(channel, true);
+    tell_end(channel);
 }
 
 yf_input_status channel_status(const yf_channel *channel)
 {
-    yf_input_status status = {.is_hardware = channel->progress.is_hardware,
+    const yf_feed_progress *progress = &channel->progress;
+    yf_input_status status = {.is_hardware = progress->is_hardware,
                               .returned = channel->returned,
-                              .decoded = channel->progress.decoded,
-                              .damaged = channel->progress.damaged};
-    const bool is_drained = channel->is_finished && channel->returned == channel->delivered;
-    if (is_drained || atomic_load(&channel->hub->stop)) {
+                              .decoded = progress->decoded,
+                              .damaged = progress->losses.frames + channel->flagged,
+                              .lost = progress->losses.frames,
+                              .may_have_lost_more = progress->losses.may_be_more};
+    if (is_drained(channel) || atomic_load(&channel->hub->stop)) {
         status.state = channel->failure.status ? YF_INPUT_FAILED : YF_INPUT_ENDED;
         status.error = channel->failure;
     }
     return status;
 }
 
-void channel_tell_end(yf_channel *channel)
+void channel_stop(yf_channel *channel)
 {
-    if (channel->end_is_told || !channel->is_finished || channel->returned < channel->delivered)
+    if (!channel->hub)
         return;
-    channel->end_is_told = true;
-    const int64_t damaged = channel->progress.damaged, returned = channel->returned;
-    if (damaged && returned) {
-        char text[128];
-        snprintf(text, sizeof text,
-                 "it is damaged: read %" PRId64 " frame%s, and found %" PRId64 " lost or faulty",
-                 returned, returned == 1 ? "" : "s", damaged);
-        leave_notice(channel, YF_NOTICE_DAMAGED, text);
-    }
-    if (channel->failure.status && channel->hub->channel_count > 1) {
-        memcpy(channel->notices[YF_NOTICE_FAILED], channel->failure.message,
-               sizeof channel->failure.message);
-        channel->hub->has_notices = true;
-    }
+    pthread_mutex_lock(&channel->hub->lock);
+    pthread_cond_signal(&channel->room);
+    pthread_mutex_unlock(&channel->hub->lock);
+    join(channel);
+    while (channel->queued)
+        picture_release(channel_take(channel));
+}
+
+void channel_close(yf_channel *channel)
+{
+    if (!channel->hub)
+        return;
+    sound_close(channel->sound);
+    pthread_cond_destroy(&channel->room);
+    av_free((void *)channel->input.name);
+    av_free((void *)channel->input.ffmpeg_options);
+    av_free((void *)channel->input.select.indices);
 }

@@ -3,65 +3,103 @@
 #define YF_VIDEO_CHANNEL_H
 
 #include <pthread.h>
+#include <time.h>
 
 #include "video/decode/gpu.h"
 #include "video/read/feed.h"
 
-enum { SHORTEST_QUEUE = 4, LONGEST_QUEUE = 32, NOTICE_KINDS = YF_NOTICE_FAILED + 1 };
+enum { SHORTEST_QUEUE = 4, LONGEST_QUEUE = 32 };
+
+typedef struct yf_channel yf_channel;
+
+typedef struct yf_notice {
+    yf_notice_kind kind;
+    int32_t input;
+    char message[sizeof(yf_error){0}.message];
+} yf_notice;
 
 /* What a reader's channels share. */
 typedef struct yf_hub {
     yf_context *context;
     yf_driver *gpu; /* NULL unless the context is CUDA's */
     yf_reader_options options;
+    yf_channel *channels;
     size_t channel_count;
+    size_t side_by_side; /* how many are played at once */
     atomic_bool stop;
 
     pthread_mutex_t lock; /* of what follows, here and in each channel */
     pthread_cond_t news;  /* a channel has something for the reader */
     int queue_length;
-    bool has_notices;
+    AVFifo *notices; /* of each kind and input, only the oldest that is untold */
 } yf_hub;
 
-static inline bool is_on_gpu(const yf_hub *hub)
-{
-    return yf_context_device(hub->context)->memory == YF_MEMORY_DEVICE;
-}
-
-typedef struct yf_channel {
+struct yf_channel {
     yf_hub *hub;
     int32_t index;
     yf_input input; /* a deep copy */
-    bool is_live;
-    yf_picture_maker maker;
+    yf_place place;
     pthread_t thread;
-    bool has_thread;
+    bool is_started, has_thread;
+    double started_at;
+
+    bool is_connected;
+    bool is_live; /* a pipe or a stream, which can stall; a URL may turn out to be one */
+    yf_video_info info;
+    bool has_info;
+    yf_sound *sound;
 
     pthread_cond_t room;
-    yf_picture queue[LONGEST_QUEUE];
+    yf_picture *queue[LONGEST_QUEUE];
     int head, queued;
-    int64_t delivered, returned;
+    int64_t delivered, returned, flagged;
     yf_feed_progress progress;
-    yf_video_info info;
-    bool has_info, is_finished;
-    bool end_is_told;
+    bool is_finished;
     yf_error failure;
-    char notices[NOTICE_KINDS][sizeof(yf_error){0}.message]; /* the oldest untold of each kind */
-} yf_channel;
 
-/* `channel` starts as zeros, and needs closing after a failure too. */
+    uint32_t untold; /* a bit for each yf_notice_kind that waits in the hub */
+    bool end_is_told;
+    int64_t damage_told;
+};
+
+/* Seconds on the clock that the hub's waits use. */
+static inline double now(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
+}
+
+/* Opens nothing yet. `channel` starts as zeros, and needs closing after a failure too. */
 yf_status channel_open(yf_channel *channel, yf_hub *hub, int32_t index, const yf_input *input,
                        yf_error *error);
 
-/* Needs hub->stop set, and nothing to hold its pictures. */
+/* Describes its input on this thread, without starting it. */
+yf_status channel_probe(const yf_channel *channel, yf_video_info *info, yf_error *error);
+
+/* Waits for its thread, and empties its queue. It needs hub->stop set. */
+void channel_stop(yf_channel *channel);
 void channel_close(yf_channel *channel);
 
 /* The rest need the lock. */
 
-bool channel_take(yf_channel *channel, yf_picture *picture);
+/* If it gets no thread, it is finished and has failed. */
+void channel_start(yf_channel *channel);
+
+/* NULL if none is ready. */
+yf_picture *channel_take(yf_channel *channel);
+
+/* For one that is finished and empty: lets its thread go. */
+void channel_retire(yf_channel *channel);
+
+/* Counts a picture that has gone to the caller, and leaves a notice if it was the last. */
+void channel_count_returned(yf_channel *channel, const yf_picture *picture);
+
+/* Leaves a notice if there is damage that has not been told. */
+void channel_tell_damage(yf_channel *channel, bool is_unfinished);
+
 yf_input_status channel_status(const yf_channel *channel);
 
-/* Leaves a notice of how it ended, once its last frame has been returned. */
-void channel_tell_end(yf_channel *channel);
+bool hub_take_notice(yf_hub *hub, yf_notice *notice);
 
 #endif

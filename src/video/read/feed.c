@@ -1,10 +1,9 @@
 #include "video/read/feed.h"
 
-#include <libavutil/avstring.h>
-#include <libavutil/pixdesc.h>
+#include <math.h>
 
-#include "video/avframe.h"
 #include "video/log.h"
+#include "video/read/describe.h"
 #include "video/read/selection.h"
 #include "video/source/raw.h"
 #include "video/tags.h"
@@ -12,12 +11,17 @@
 /* Frames that are wanted out of order are decoded in order, this many at a time. */
 enum { REORDER_FRAMES = 256, REORDER_BYTES = 256 << 20 };
 
+/* Counting reads a whole file, which is too much to ask of a server beyond this size. */
+enum { LARGEST_REMOTE_COUNT = 64 << 20 };
+
 typedef struct yf_player {
     const yf_feed *feed;
     const yf_selection *selection;
     yf_feed_progress *progress;
     yf_track track;
-    yf_timeline timeline;
+    yf_picture_maker maker;
+    yf_sound *sound;
+    bool is_opened; /* so the listener has the sound */
     yf_playlist playlist;
     yf_video_info info;
     yf_image last; /* to notice a change */
@@ -30,6 +34,8 @@ yf_status input_check(const yf_input *input, yf_error *error)
         return reject(error, "the input has no name");
     if (!(input->timeout >= 0))
         return reject(error, "timeout is %g, but must be 0 or more seconds", input->timeout);
+    if (input->track < 0)
+        return reject(error, "track is %d, but must be 0 or more", input->track);
     const yf_raw *raw = &input->raw;
     int size;
     if (raw->format || raw->width || raw->height || raw->pitch || raw->coded_height)
@@ -48,7 +54,7 @@ const char *input_label(const yf_input *input)
 __attribute__((format(printf, 3, 4))) static void tell(yf_player *player, yf_notice_kind kind,
                                                        const char *format, ...)
 {
-    if (player->told & 1U << kind && kind != YF_NOTICE_CHANGED)
+    if (!player->feed->notice || (player->told & 1U << kind && kind != YF_NOTICE_CHANGED))
         return;
     player->told |= 1U << kind;
     char text[256];
@@ -87,17 +93,16 @@ static void tell_of_change(yf_player *player, const yf_frame *frame)
 static void tell_of_swscale(yf_player *player, const yf_image *image)
 {
     char text[256];
-    if (!player->track.raw_size && repack_explain(player->track.frame, image, text, sizeof text))
+    if (!player->feed->input->raw.format &&
+        repack_explain(player->track.frame, image, text, sizeof text))
         tell(player, YF_NOTICE_SWSCALE, "%s", text);
 }
 
 /* Nobody expects a GPU to decode still pictures, or frames that are not compressed. */
 static bool is_compressed_video(const yf_track *track)
 {
-    if (track->raw_size || track->demuxer.stream->codecpar->codec_id == AV_CODEC_ID_RAWVIDEO)
-        return false;
-    const char *container = track->demuxer.format->iformat->name;
-    return !strstr(container, "image2") && !strstr(container, "_pipe");
+    return track->demuxer && track_stream(track)->codecpar->codec_id != AV_CODEC_ID_RAWVIDEO &&
+           !strstr(track->container, "image2") && !strstr(track->container, "_pipe");
 }
 
 static yf_status check_hardware(yf_player *player, yf_error *error)
@@ -107,7 +112,7 @@ static yf_status check_hardware(yf_player *player, yf_error *error)
     if (track->frame->format == AV_PIX_FMT_CUDA || !feed->wants_hardware)
         return YF_OK;
     char cause[128] = "this FFmpeg has no NVDEC";
-    if (feed->decoder.device || track->raw_size)
+    if (feed->decoder.device || !track->demuxer)
         snprintf(cause, sizeof cause, "NVDEC does not take this %s stream", player->info.codec);
     if (feed->needs_hardware)
         return fail(error, YF_ERROR_NO_DEVICE, "%s", cause);
@@ -122,13 +127,15 @@ static void update_progress(yf_player *player)
 {
     const yf_track *track = &player->track;
     player->progress->decoded = track->decoded;
-    player->progress->damaged = FFMAX(player->progress->damaged, track_damage(track));
+    player->progress->losses = track->losses;
+    player->progress->losses.frames += track->skipped;
+    player->progress->cause = track->cause;
 }
 
 /* H.264 and HEVC may say once, with the first frame, what holds for all. */
 static void inherit_from_first(const yf_player *player, yf_image *image, uint32_t guessed)
 {
-    const AVStream *stream = player->track.demuxer.stream;
+    const AVStream *stream = track_stream(&player->track);
     const enum AVCodecID codec = stream ? stream->codecpar->codec_id : AV_CODEC_ID_NONE;
     if (codec != AV_CODEC_ID_H264 && codec != AV_CODEC_ID_HEVC)
         return;
@@ -139,128 +146,174 @@ static void inherit_from_first(const yf_player *player, yf_image *image, uint32_
 }
 
 /* Describes the track's frame, and says what is of note about it. */
-static yf_status inspect(yf_player *player, yf_picture *picture, uint32_t *guessed, yf_error *error)
+static yf_status inspect(yf_player *player, yf_picture **picture, uint32_t *guessed,
+                         yf_error *error)
 {
-    TRY(picture_describe(player->feed->maker, &player->track, picture, guessed, error));
+    TRY(picture_describe(&player->maker, &player->track, picture, guessed, error));
     TRY(check_hardware(player, error));
-    inherit_from_first(player, &picture->frame.src, *guessed);
+    yf_frame *frame = &(*picture)->frame;
+    inherit_from_first(player, &frame->src, *guessed);
     player->progress->is_hardware = player->track.frame->format == AV_PIX_FMT_CUDA;
-    tell_of_swscale(player, &picture->frame.src);
-    tell_of_guesses(player, &picture->frame.src, *guessed);
-    tell_of_change(player, &picture->frame);
+    tell_of_swscale(player, &frame->src);
+    tell_of_guesses(player, &frame->src, *guessed);
+    tell_of_change(player, frame);
     return YF_OK;
 }
 
-static yf_status take_picture(yf_player *player, yf_picture *picture, yf_error *error)
+/* `*picture` is NULL after a failure. */
+static yf_status take_picture(yf_player *player, yf_picture **picture, yf_error *error)
 {
+    const yf_frame_decoder *decoder = player->track.decoder;
     uint32_t guessed;
     yf_status status = inspect(player, picture, &guessed, error);
     if (status == YF_OK)
-        status = picture_make_ready(player->feed->maker, player->track.decoder.spare_surfaces,
-                                    picture, error);
-    if (status != YF_OK)
-        picture_release(picture);
+        status = picture_make_ready(&player->maker, decoder ? decoder->spare_surfaces : 0, *picture,
+                                    error);
+    if (status == YF_OK)
+        status = sound_follow_clock(player->sound, &player->track, error);
+    if (status != YF_OK) {
+        picture_release(*picture);
+        *picture = NULL;
+    }
     return status;
 }
 
-static yf_status deliver(yf_player *player, yf_picture *picture, yf_error *error)
+static yf_status deliver(yf_player *player, yf_picture *picture, bool is_last, yf_error *error)
 {
     update_progress(player);
+    player->progress->is_final = is_last;
     player->feed->deliver(player->feed->listener, picture, player->progress);
     return atomic_load(player->feed->stop) ? fail(error, YF_ERROR_IO, "stopped") : YF_OK;
 }
 
 /* ---- Opening ---- */
 
-static void copy_name(char name[32], const char *text)
-{
-    av_strlcpy(name, text ? text : "unknown", 32);
-}
-
-static void name_things(const yf_track *track, yf_video_info *info)
-{
-    const AVStream *stream = track->demuxer.stream;
-    const yf_colour_tags tags = avframe_tags(track->frame, stream);
-    copy_name(info->container, stream ? track->demuxer.format->iformat->name : "raw");
-    copy_name(info->codec, stream ? avcodec_get_name(stream->codecpar->codec_id) : "rawvideo");
-    copy_name(info->matrix, av_color_space_name(tags.matrix));
-    copy_name(info->transfer, av_color_transfer_name(tags.transfer));
-    copy_name(info->primaries, av_color_primaries_name(tags.primaries));
-    if (!stream)
-        copy_name(info->pixel_format, yf_format_describe(track->demuxer.input->raw.format)->name);
-    else if (track->frame->format == AV_PIX_FMT_CUDA)
-        copy_name(info->pixel_format, av_get_pix_fmt_name(track->decoder.codec->sw_pix_fmt));
-    else
-        copy_name(info->pixel_format, av_get_pix_fmt_name(track->frame->format));
-}
-
-static yf_status describe_input(yf_player *player, yf_error *error)
+/* A server's file has a size, though it may not be seekable. So has a live playlist. */
+static void tell_whether_live(const yf_player *player)
 {
     const yf_track *track = &player->track;
-    yf_video_info *info = &player->info;
-    name_things(track, info);
-    yf_picture first;
-    const yf_status status = inspect(player, &first, &info->guessed, error);
-    info->image = first.frame.src;
-    picture_release(&first);
-    memset(info->image.planes, 0, sizeof info->image.planes);
-    info->image.memory = player->feed->maker->context ? YF_MEMORY_DEVICE : YF_MEMORY_HOST;
+    const bool has_size = track->source.io && avio_size(track->source.io) > 0 &&
+                          !(track->demuxer && demux_has_parts(track->demuxer));
+    if (player->feed->connected)
+        player->feed->connected(player->feed->listener, !track->source.can_reread && !has_size);
+}
 
-    const AVRational rate = selection_rate(player->selection, track->rate);
-    info->rate_num = rate.num;
-    info->rate_den = rate.den;
-    info->duration = track_claimed_duration(track);
+static yf_status open_track(yf_player *player, yf_error *error)
+{
+    const yf_feed *feed = player->feed;
+    yf_track *track = &player->track;
+    TRY(track_connect(track, feed->input, feed->stop, error));
+    tell_whether_live(player);
+    TRY(track_open(track, &feed->decoder, error));
+    tell_whether_live(player);
+    TRY(sound_open(&player->sound, track, feed->keeps_sound, error));
+    return track_begin(track, error);
+}
+
+static yf_status describe_first_frame(yf_player *player, yf_error *error)
+{
+    yf_video_info *info = &player->info;
+    describe_track(&player->track, info);
+    yf_picture *first;
+    const yf_status status = inspect(player, &first, &info->guessed, error);
+    if (status == YF_OK)
+        info->image = first->frame.src;
+    picture_release(first);
+    memset(info->image.planes, 0, sizeof info->image.planes);
+    info->image.memory = player->feed->context ? YF_MEMORY_DEVICE : YF_MEMORY_HOST;
     return status;
 }
 
-static yf_status plan_by_decoding(yf_player *player, yf_error *error)
+static bool is_cheap_to_count(const yf_track *track)
 {
-    TRY(timeline_decode(&player->timeline, &player->track, selection_horizon(player->selection),
-                        error));
-    update_progress(player);
-    return selection_resolve(player->selection, &player->timeline, &player->playlist, error);
+    const yf_source *source = &track->source;
+    if (!track->demuxer || source->place == PLACE_FILE)
+        return true;
+    return source->io && !demux_has_parts(track->demuxer) &&
+           avio_size(source->io) <= LARGEST_REMOTE_COUNT;
 }
 
-/* Makes a playlist if the selection needs one, or if one allows seeking. */
+/* Makes a playlist if the selection needs one, if one allows seeking, or to count the frames. */
 static yf_status plan(yf_player *player, yf_error *error)
 {
     const yf_selection *selection = player->selection;
-    const yf_track *track = &player->track;
+    yf_track *track = &player->track;
     const bool is_needed = selection_needs_timeline(selection);
-    if (is_needed && !track->demuxer.can_reread)
-        return reject(error, "it can be read only once, but negative indices, frames out of order "
-                             "and evenly spaced frames need to know its length");
-    const bool may_pay = track->demuxer.can_reread && !input_is_live(player->feed->input->name) &&
-                         selection_has_gaps(selection, track->rate);
-    if (is_needed || may_pay)
-        TRY(timeline_predict(&player->timeline, track, selection_horizon(selection), error));
-    if (player->timeline.count)
-        return selection_resolve(selection, &player->timeline, &player->playlist, error);
-    return is_needed ? plan_by_decoding(player, error) : YF_OK;
+    if (!track->source.can_reread)
+        return is_needed
+                   ? reject(error, "it can be read only once, but negative indices, frames out "
+                                   "of order and evenly spaced frames need to know its length")
+                   : YF_OK;
+    const bool counts = player->feed->counts_frames && is_cheap_to_count(track);
+    const bool may_pay =
+        track->kind == &album_track ||
+        (track->source.place == PLACE_FILE && selection_has_gaps(selection, track->claimed.rate));
+    if (!is_needed && !counts && !may_pay)
+        return YF_OK;
+    const yf_horizon all = {INT64_MAX, INFINITY};
+    TRY(track_survey(track, counts ? all : selection_horizon(selection), error));
+    return selection_resolve(selection, &track->timeline, &player->playlist, error);
+}
+
+static void describe_extent(yf_player *player)
+{
+    const yf_track *track = &player->track;
+    yf_video_info *info = &player->info;
+    const bool counts = player->feed->counts_frames;
+    /* Unless it is asked to count, a reader gives the same rate whatever the selection reads. */
+    const yf_extent *extent =
+        counts && track->timeline.is_whole ? &track->counted : &track->claimed;
+    const AVRational rate = selection_rate(player->selection, extent->rate);
+    info->rate_num = rate.num;
+    info->rate_den = rate.den;
+    info->duration = extent->duration;
+    info->is_exact = player->playlist.indices != NULL;
+    if (info->is_exact)
+        info->frames = player->playlist.count;
+    else if (!counts)
+        info->frames = selection_estimate(player->selection, extent->frames, extent->rate);
 }
 
 /* ---- Playing ---- */
+
+/* Delivers the frame at the cursor `count` times, and moves on. A file's next frame is decoded
+ * first, so that its last picture can bring the news of any loss at the end. */
+static yf_status pass_frame(yf_player *player, int64_t count, bool *is_over, yf_error *error)
+{
+    yf_track *track = &player->track;
+    yf_picture *picture = NULL;
+    *is_over = selection_ends_at(player->selection, track->index, track->time);
+    if (count)
+        TRY(take_picture(player, &picture, error));
+    const bool looks_ahead = track->source.can_reread;
+    yf_status moved =
+        looks_ahead && !*is_over ? track_go_to(track, track->index + 1, error) : YF_OK;
+    const bool is_last = looks_ahead && moved == YF_OK && !player->selection->indices &&
+                         (*is_over || track->has_ended);
+    yf_status status = YF_OK;
+    while (count-- && status == YF_OK)
+        status = deliver(player, picture_retain(picture), is_last && !count, error);
+    picture_release(picture);
+    if (!looks_ahead && !*is_over && status == YF_OK)
+        moved = track_go_to(track, track->index + 1, error);
+    return status ? status : moved;
+}
 
 static yf_status play_in_one_pass(yf_player *player, yf_error *error)
 {
     const yf_selection *selection = player->selection;
     yf_track *track = &player->track;
     yf_picker picker = {0};
-    while (!track->has_ended) {
-        for (int64_t n = picker_take(&picker, selection, track->index, track->time); n > 0; n--) {
-            yf_picture picture;
-            TRY(take_picture(player, &picture, error));
-            TRY(deliver(player, &picture, error));
-        }
-        if (selection_ends_at(selection, track->index, track->time))
-            return YF_OK;
-        TRY(track_next(track, error));
-    }
+    for (bool is_over = false; !is_over && !track->has_ended;)
+        TRY(pass_frame(player, picker_take(&picker, selection, track->index, track->time), &is_over,
+                       error));
+    TRY(sound_follow_clock(player->sound, track, error));
+    TRY(sound_catch_up(player->sound, track, track->time + track->duration, error));
     return picker_finish(&picker, selection, track->index, error);
 }
 
 /* How many entries of the playlist to decode together, from `first` on. */
-static int run_length(const yf_player *player, int64_t first)
+static int group_length(const yf_player *player, int64_t first)
 {
     const yf_image *image = &player->last;
     const size_t bytes = yf_image_size(image->format, image->width, image->height) + 1;
@@ -274,98 +327,89 @@ static int run_length(const yf_player *player, int64_t first)
 }
 
 /* Fills `pictures` for `indices`, visiting the frames in rising order. */
-static yf_status decode_run(yf_player *player, const int64_t *indices, int length,
-                            yf_picture *pictures, bool *agrees, yf_error *error)
+static yf_status decode_together(yf_player *player, const int64_t *indices, int length,
+                                 yf_picture **pictures, yf_error *error)
 {
     for (int done = 0; done < length; done++) {
         int next = -1;
         for (int i = 0; i < length; i++)
-            if (!pictures[i].frame.src.format && (next < 0 || indices[i] < indices[next]))
+            if (!pictures[i] && (next < 0 || indices[i] < indices[next]))
                 next = i;
-        TRY(timeline_go_to(&player->timeline, &player->track, indices[next], agrees, error));
-        if (!*agrees)
-            break;
+        TRY(track_go_to(&player->track, indices[next], error));
         TRY(take_picture(player, &pictures[next], error));
     }
     return YF_OK;
 }
 
-static yf_status play_run(yf_player *player, int64_t first, int length, bool *agrees,
-                          yf_error *error)
-{
-    yf_picture *pictures = av_calloc((size_t)length, sizeof *pictures);
-    if (!pictures)
-        return out_of_memory(error);
-    yf_status status =
-        decode_run(player, player->playlist.indices + first, length, pictures, agrees, error);
-    for (int i = 0; i < length; i++) {
-        if (status == YF_OK && *agrees)
-            status = deliver(player, &pictures[i], error);
-        else
-            picture_release(&pictures[i]);
-    }
-    av_free(pictures);
-    return status;
-}
-
 static yf_status play_list(yf_player *player, yf_error *error)
 {
-    for (int64_t played = 0; played < player->playlist.count;) {
-        const int length = run_length(player, played);
-        bool agrees = true;
-        TRY(play_run(player, played, length, &agrees, error));
-        if (agrees)
-            played += length;
-        else if (player->timeline.is_predicted)
-            TRY(plan_by_decoding(player, error));
-        else
-            return fail(error, YF_ERROR_IO, "it gave other frames when it was read again");
+    const yf_playlist *playlist = &player->playlist;
+    yf_status status = YF_OK;
+    for (int64_t played = 0; played < playlist->count && status == YF_OK;) {
+        yf_picture *pictures[REORDER_FRAMES] = {0};
+        const int length = group_length(player, played);
+        status = decode_together(player, playlist->indices + played, length, pictures, error);
+        for (int i = 0; i < length; i++) {
+            if (status == YF_OK)
+                status = deliver(player, pictures[i], ++played == playlist->count, error);
+            else
+                picture_release(pictures[i]);
+        }
     }
-    return YF_OK;
+    return status;
 }
 
 static yf_status play(yf_player *player, yf_error *error)
 {
     const yf_feed *feed = player->feed;
-    yf_track *track = &player->track;
     explain_refused_size(YF_OK, NULL);
-    const yf_status status = track_open(track, feed->input, feed->stop, &feed->decoder, error);
-    TRY(explain_refused_size(status, error));
-    TRY(describe_input(player, error));
+    TRY(explain_refused_size(open_track(player, error), error));
+    TRY(describe_first_frame(player, error));
     TRY(plan(player, error));
-    const bool has_list = player->playlist.indices != NULL;
-    player->info.is_exact = has_list;
-    player->info.frames =
-        has_list ? player->playlist.count
-                 : selection_estimate(player->selection, track_claimed_frames(track), track->rate);
-    if (!feed->opened(feed->listener, &player->info, player->progress))
+    describe_extent(player);
+    update_progress(player);
+    TRY(sound_follow_clock(player->sound, &player->track, error));
+    player->is_opened = true;
+    if (!feed->opened(feed->listener, &player->info, player->sound, player->progress))
         return YF_OK;
-    return has_list ? play_list(player, error) : play_in_one_pass(player, error);
+    return player->playlist.indices ? play_list(player, error) : play_in_one_pass(player, error);
 }
 
 yf_status feed_play(const yf_feed *feed, yf_feed_progress *progress, yf_error *error)
 {
-    yf_player player = {feed, &feed->input->select, progress};
+    yf_player player = {feed, &feed->input->select, progress,
+                        .maker = {feed->context, feed->stream}};
     const yf_status status = play(&player, error);
     update_progress(&player);
     av_free(player.playlist.indices);
-    timeline_free(&player.timeline);
     track_close(&player.track);
+    picture_maker_close(&player.maker);
+    if (!player.is_opened)
+        sound_close(player.sound);
     return blame(status, input_label(feed->input), error);
 }
 
 /* ---- Probing ---- */
 
-static bool keep_info(void *kept, const yf_video_info *info, const yf_feed_progress *progress)
+static bool keep_info(void *kept, const yf_video_info *info, yf_sound *sound,
+                      const yf_feed_progress *progress)
 {
     (void)progress;
     *(yf_video_info *)kept = *info;
+    sound_close(sound);
     return false;
 }
 
-static void ignore_notice(void *listener, yf_notice_kind kind, const char *text)
+yf_status feed_probe(const yf_input *input, const atomic_bool *stop, bool counts_frames,
+                     yf_video_info *info, yf_error *error)
 {
-    (void)listener, (void)kind, (void)text;
+    const yf_feed feed = {input,
+                          stop,
+                          .decoder.threads = 1,
+                          .counts_frames = counts_frames,
+                          .listener = info,
+                          .opened = keep_info};
+    return feed_play(&feed, &(yf_feed_progress){0}, error);
 }
 
 yf_status yf_probe(const yf_input *input, yf_video_info *info, yf_error *error)
@@ -374,16 +418,5 @@ yf_status yf_probe(const yf_input *input, yf_video_info *info, yf_error *error)
         return reject(error, "info is NULL");
     TRY(input_check(input, error));
     const atomic_bool never = false;
-    yf_picture_maker maker = {0};
-    const yf_feed feed = {input,
-                          &never,
-                          &maker,
-                          .decoder.threads = 1,
-                          .listener = info,
-                          .opened = keep_info,
-                          .notice = ignore_notice};
-    yf_feed_progress progress = {0};
-    const yf_status status = feed_play(&feed, &progress, error);
-    picture_maker_close(&maker);
-    return status;
+    return feed_probe(input, &never, true, info, error);
 }

@@ -4,18 +4,21 @@
 
 enum { PLANE_ALIGNMENT = 256 };
 
-yf_status picture_describe(yf_picture_maker *maker, const yf_track *track, yf_picture *picture,
+yf_status picture_describe(yf_picture_maker *maker, const yf_track *track, yf_picture **described,
                            uint32_t *guessed, yf_error *error)
 {
-    const yf_input *input = track->demuxer.input;
-    const AVFrame *frame = track->frame;
-    *picture = (yf_picture){.frame = {.index = track->index,
-                                      .time = track->time,
-                                      .duration = track->duration,
-                                      .origin = track->origin,
-                                      .is_damaged = track_frame_is_damaged(track)}};
-    if (track->raw_size) {
-        picture->copy = av_buffer_ref(frame->buf[0]);
+    const yf_input *input = track->source.input;
+    yf_picture *picture = *described = av_malloc(sizeof *picture);
+    if (!picture)
+        return out_of_memory(error);
+    *picture = (yf_picture){{.index = track->index,
+                             .time = track->time,
+                             .duration = track->duration,
+                             .origin = track_offset(track, 0),
+                             .is_damaged = track->is_damaged},
+                            .references = 1};
+    if (input->raw.format) {
+        picture->copy = av_buffer_ref(track->frame->buf[0]);
         if (!picture->copy)
             return out_of_memory(error);
         *guessed = raw_describe(input, picture->copy->data, &picture->frame.src);
@@ -24,8 +27,15 @@ yf_status picture_describe(yf_picture_maker *maker, const yf_track *track, yf_pi
     picture->decoded = av_frame_alloc();
     if (!picture->decoded)
         return out_of_memory(error);
-    return repack_frame(&maker->repacker, frame, track->demuxer.stream, &input->overrides,
+    return repack_frame(&maker->repacker, track->frame, track_stream(track), &input->overrides,
                         picture->decoded, &picture->frame.src, guessed, error);
+}
+
+static void free_pixels(yf_picture *picture)
+{
+    av_frame_free(&picture->decoded);
+    av_buffer_unref(&picture->copy);
+    av_buffer_unref(&picture->surface);
 }
 
 /* ---- Copies on the device ---- */
@@ -82,7 +92,7 @@ static yf_status copy_to_device(yf_picture_maker *maker, yf_picture *picture, yf
     if (!copy)
         return fail(error, YF_ERROR_NO_MEMORY, "the GPU has no room for %zu more bytes", size);
     const yf_status status = copy_planes(maker, image, copy->data, error);
-    picture_release(picture);
+    free_pixels(picture);
     picture->copy = copy;
     return status;
 }
@@ -92,26 +102,35 @@ yf_status picture_make_ready(yf_picture_maker *maker, int spare_surfaces, yf_pic
 {
     if (!maker->context)
         return YF_OK;
-    if (picture->frame.src.memory == YF_MEMORY_HOST ||
-        atomic_load(&maker->surfaces_held) >= spare_surfaces)
+    const int held = maker->surfaces ? av_buffer_get_ref_count(maker->surfaces) - 1 : 0;
+    if (picture->frame.src.memory == YF_MEMORY_HOST || held >= spare_surfaces)
         return copy_to_device(maker, picture, error);
-    picture->surfaces_held = &maker->surfaces_held;
-    atomic_fetch_add(picture->surfaces_held, 1);
+    if (!maker->surfaces)
+        maker->surfaces = av_buffer_alloc(1);
+    picture->surface = maker->surfaces ? av_buffer_ref(maker->surfaces) : NULL;
+    if (!picture->surface)
+        return out_of_memory(error);
     /* The driver finishes a surface on this stream. */
     return yf_wait(maker->context, maker->stream, error);
 }
 
+yf_picture *picture_retain(yf_picture *picture)
+{
+    atomic_fetch_add(&picture->references, 1);
+    return picture;
+}
+
 void picture_release(yf_picture *picture)
 {
-    av_frame_free(&picture->decoded);
-    av_buffer_unref(&picture->copy);
-    if (picture->surfaces_held)
-        atomic_fetch_sub(picture->surfaces_held, 1);
-    picture->surfaces_held = NULL;
+    if (!picture || atomic_fetch_sub(&picture->references, 1) > 1)
+        return;
+    free_pixels(picture);
+    av_free(picture);
 }
 
 void picture_maker_close(yf_picture_maker *maker)
 {
     repacker_close(&maker->repacker);
+    av_buffer_unref(&maker->surfaces);
     av_buffer_pool_uninit(&maker->copies);
 }

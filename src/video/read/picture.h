@@ -5,29 +5,30 @@
 #include "video/decode/repack.h"
 #include "video/decode/track.h"
 
-/* Owns the pixels of frame.src, through `decoded` or `copy`. */
+/* Owns the pixels of frame.src, through `decoded` or `copy`. It may outlive its maker. */
 typedef struct yf_picture {
     yf_frame frame;
+    atomic_int references;
     AVFrame *decoded;
     AVBufferRef *copy;
-    atomic_int *surfaces_held; /* counts it, if it holds one of NVDEC's surfaces */
+    AVBufferRef *surface; /* a reference to its maker's count, if it holds one of NVDEC's */
 } yf_picture;
 
-/* Makes one input's pictures, on one thread, and must outlive them. */
+/* Makes one input's pictures, on one thread. Start it from zero. */
 typedef struct yf_picture_maker {
     yf_context *context; /* NULL to leave them in host memory */
     void *stream;
-    atomic_int surfaces_held;
     yf_repacker repacker;
+    AVBufferRef *surfaces; /* each of its other references stands for a surface that is held */
     AVBufferPool *copies;
     size_t copy_size;
 } yf_picture_maker;
 
 void picture_maker_close(yf_picture_maker *maker);
 
-/* Describes the track's frame where it lies, after swscale if its format needs that. Release the
- * picture after a failure too. */
-yf_status picture_describe(yf_picture_maker *maker, const yf_track *track, yf_picture *picture,
+/* Describes the track's frame where it lies, after an extra pass if its format needs one. Release
+ * the picture after a failure too. */
+yf_status picture_describe(yf_picture_maker *maker, const yf_track *track, yf_picture **picture,
                            uint32_t *guessed, yf_error *error);
 
 /* Has its pixels complete and on the device, for any stream. NVDEC's surfaces are few, so once
@@ -35,7 +36,8 @@ yf_status picture_describe(yf_picture_maker *maker, const yf_track *track, yf_pi
 yf_status picture_make_ready(yf_picture_maker *maker, int spare_surfaces, yf_picture *picture,
                              yf_error *error);
 
-/* On any thread, when nothing reads it any more. */
+/* These two are safe on any thread. The last release frees the pixels. NULL is fine. */
+yf_picture *picture_retain(yf_picture *picture);
 void picture_release(yf_picture *picture);
 
 #endif

@@ -1,9 +1,10 @@
 /* Gathers the channels' pictures into batches, and keeps them while a GPU may read them. */
+#include <math.h>
 #include <time.h>
 
-#include "video/read/channel.h"
+#include "video/read/turns.h"
 
-enum { MOST_INPUTS = 4096 };
+enum { MOST_INPUTS = 1 << 20, MOST_OPEN_FILES = 4096, DEFAULT_OPEN_FILES = 16 };
 
 /* A signal handler cannot wake a waiting thread, so waits look at hub.stop this often. */
 static const double cancel_interval = 0.02;
@@ -11,26 +12,25 @@ static const double default_patience = 0.05;
 
 struct yf_reader {
     yf_hub hub;
-    yf_channel *channels;
-    size_t turn;          /* the channel to ask first */
+    yf_turns turns;
     double patience_ends; /* for the batch that is being gathered; infinite until it has a frame */
 
     /* Each array has room for `capacity`. */
     size_t capacity;
     yf_job *jobs;
-    yf_picture *batch; /* the first `lent` went to the caller; the rest await the next read */
+    yf_picture **batch; /* the first `lent` went to the caller; the rest await the next read */
     size_t gathered, lent;
-    void *stream;        /* that the lent ones are read on */
-    yf_picture *retired; /* lent before that, and free once the GPU has passed the fence */
+    void *stream;         /* that the lent ones are read on */
+    yf_picture **retired; /* lent before that, and free once the GPU has passed the fence */
     size_t retired_count;
+
+    yf_channel *sounding; /* whose sound was taken last */
 };
 
-static double now(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
-}
+struct yf_hold {
+    size_t count;
+    yf_picture *pictures[];
+};
 
 static void await_news(yf_hub *hub, double deadline)
 {
@@ -45,31 +45,20 @@ static bool is_cancelled(const yf_reader *reader) { return atomic_load(&reader->
 static void pass_on_notices(yf_reader *reader)
 {
     yf_hub *hub = &reader->hub;
-    for (size_t i = 0; i < hub->channel_count; i++)
-        channel_tell_end(&reader->channels[i]);
-    if (!hub->has_notices || !hub->options.notify)
-        return;
-    hub->has_notices = false;
-    for (size_t i = 0; i < hub->channel_count; i++) {
-        for (int kind = 0; kind < NOTICE_KINDS; kind++) {
-            char *notice = reader->channels[i].notices[kind];
-            if (!notice[0])
-                continue;
-            /* A channel leaves a notice alone until it has been cleared. */
-            pthread_mutex_unlock(&hub->lock);
-            hub->options.notify(hub->options.user, (yf_notice_kind)kind, (int32_t)i, notice);
-            pthread_mutex_lock(&hub->lock);
-            notice[0] = '\0';
-        }
+    for (yf_notice notice; hub_take_notice(hub, &notice);) {
+        pthread_mutex_unlock(&hub->lock);
+        if (hub->options.notify)
+            hub->options.notify(hub->options.user, notice.kind, notice.input, notice.message);
+        pthread_mutex_lock(&hub->lock);
     }
 }
 
 /* ---- The life of a picture ---- */
 
-static void release_all(yf_picture *pictures, size_t *count)
+static void release_all(yf_picture **pictures, size_t *count)
 {
     for (size_t i = 0; i < *count; i++)
-        picture_release(&pictures[i]);
+        picture_release(pictures[i]);
     *count = 0;
 }
 
@@ -90,10 +79,10 @@ static yf_status retire(yf_reader *reader, yf_error *error)
         TRY(gpu_set_fence(reader->hub.gpu, reader->stream, error));
     else /* OpenCL and HIP get no fence, so their work must be over before a frame is reused */
         TRY(yf_wait(reader->hub.context, reader->stream, error));
-    memcpy(reader->retired, reader->batch, reader->lent * sizeof(yf_picture));
+    memcpy(reader->retired, reader->batch, reader->lent * sizeof(yf_picture *));
     reader->retired_count = reader->lent;
     reader->gathered -= reader->lent;
-    memmove(reader->batch, reader->batch + reader->lent, reader->gathered * sizeof(yf_picture));
+    memmove(reader->batch, reader->batch + reader->lent, reader->gathered * sizeof(yf_picture *));
     reader->lent = 0;
     return YF_OK;
 }
@@ -119,8 +108,8 @@ static yf_status reserve(yf_reader *reader, size_t capacity, yf_error *error)
     if (capacity <= reader->capacity)
         return YF_OK;
     if (!grow(&reader->jobs, capacity, sizeof(yf_job)) ||
-        !grow(&reader->batch, capacity, sizeof(yf_picture)) ||
-        !grow(&reader->retired, capacity, sizeof(yf_picture)))
+        !grow(&reader->batch, capacity, sizeof(yf_picture *)) ||
+        !grow(&reader->retired, capacity, sizeof(yf_picture *)))
         return out_of_memory(error);
     reader->capacity = capacity;
     return YF_OK;
@@ -128,53 +117,27 @@ static yf_status reserve(yf_reader *reader, size_t capacity, yf_error *error)
 
 /* ---- Batches ---- */
 
-/* Takes what is ready, a picture from each channel in turn. Needs the lock. */
-static void take_turns(yf_reader *reader, size_t wanted)
-{
-    const size_t count = reader->hub.channel_count;
-    for (size_t i = reader->turn, idle = 0; idle < count && reader->gathered < wanted;) {
-        const bool took = channel_take(&reader->channels[i], &reader->batch[reader->gathered]);
-        i = (i + 1) % count;
-        idle = took ? 0 : idle + 1;
-        if (took) {
-            reader->gathered++;
-            reader->turn = i;
-        }
-    }
-}
-
-/* Until when more frames are worth waiting for. Needs the lock. */
-static double deadline_for_more(const yf_reader *reader)
-{
-    double deadline = -INFINITY;
-    for (size_t i = 0; i < reader->hub.channel_count; i++) {
-        const yf_channel *channel = &reader->channels[i];
-        if (!channel->is_finished)
-            deadline = fmax(deadline, channel->is_live ? reader->patience_ends : INFINITY);
-    }
-    return deadline;
-}
-
 /* Returns false if the time `limit` came first. */
 static bool gather(yf_reader *reader, size_t wanted, double limit)
 {
     yf_hub *hub = &reader->hub;
-    const size_t share = (wanted + hub->channel_count - 1) / hub->channel_count;
     bool is_done = false;
     for (bool is_late = false; !is_done && !is_late && !is_cancelled(reader);) {
         release_if_unread(reader);
         pthread_mutex_lock(&hub->lock);
         /* So that the next batch can be decoded while this one is in use. */
-        hub->queue_length = av_clip((int)share, SHORTEST_QUEUE, LONGEST_QUEUE);
+        hub->queue_length =
+            av_clip((int)((wanted - 1) / hub->side_by_side + 1), SHORTEST_QUEUE, LONGEST_QUEUE);
         if (!reader->gathered) {
             reader->patience_ends = INFINITY;
             pass_on_notices(reader);
         }
-        take_turns(reader, wanted);
+        const yf_outlook outlook =
+            turns_take(&reader->turns, reader->batch, &reader->gathered, wanted);
         if (reader->gathered)
             reader->patience_ends = fmin(reader->patience_ends, now() + hub->options.patience);
-        const double deadline = deadline_for_more(reader);
-        is_done = reader->gathered >= wanted || now() >= deadline;
+        const double deadline = outlook == OUTLOOK_MAYBE ? reader->patience_ends : INFINITY;
+        is_done = reader->gathered >= wanted || outlook == OUTLOOK_NONE || now() >= deadline;
         is_late = !(now() < limit);
         if (!is_done && !is_late)
             await_news(hub, fmin(deadline, limit));
@@ -204,9 +167,9 @@ static yf_status begin_read(yf_reader *reader, const yf_frame *frames, size_t ca
 static yf_status fail_if_all_failed(const yf_reader *reader, yf_error *error)
 {
     for (size_t i = 0; i < reader->hub.channel_count; i++)
-        if (!reader->channels[i].failure.status)
+        if (!reader->hub.channels[i].failure.status)
             return YF_OK;
-    const yf_error *first = &reader->channels[0].failure;
+    const yf_error *first = &reader->hub.channels[0].failure;
     return fail(error, first->status, "%s%s",
                 reader->hub.channel_count > 1 ? "every input has failed; " : "", first->message);
 }
@@ -217,7 +180,8 @@ static yf_status lend(yf_reader *reader, size_t count, void *stream, yf_error *e
     reader->stream = stream;
     pthread_mutex_lock(&reader->hub.lock);
     for (size_t i = 0; i < count; i++)
-        reader->channels[reader->batch[i].frame.input].returned++;
+        channel_count_returned(&reader->hub.channels[reader->batch[i]->frame.input],
+                               reader->batch[i]);
     pass_on_notices(reader);
     const yf_status status = count ? YF_OK : fail_if_all_failed(reader, error);
     pthread_mutex_unlock(&reader->hub.lock);
@@ -229,8 +193,28 @@ yf_status yf_read_sources(yf_reader *reader, yf_frame *frames, size_t capacity, 
 {
     TRY(begin_read(reader, frames, capacity, count, error));
     for (size_t i = 0; i < *count; i++)
-        frames[i] = reader->batch[i].frame;
+        frames[i] = reader->batch[i]->frame;
     return lend(reader, *count, stream, error);
+}
+
+yf_hold *yf_reader_hold(yf_reader *reader, yf_error *error)
+{
+    yf_hold *hold = reader ? av_malloc(sizeof *hold + reader->lent * sizeof(yf_picture *)) : NULL;
+    if (!hold) {
+        set_error(error, reader ? YF_ERROR_NO_MEMORY : YF_ERROR_INVALID,
+                  reader ? "out of memory" : "reader is NULL");
+        return NULL;
+    }
+    for (hold->count = 0; hold->count < reader->lent; hold->count++)
+        hold->pictures[hold->count] = picture_retain(reader->batch[hold->count]);
+    return hold;
+}
+
+void yf_hold_release(yf_hold *hold)
+{
+    if (hold)
+        release_all(hold->pictures, &hold->count);
+    av_free(hold);
 }
 
 /* Slots lie yf_image_size apart, so rows with gaps would run into the next one. */
@@ -255,11 +239,11 @@ static yf_status convert(yf_reader *reader, const yf_job *job, yf_frame *frames,
     for (size_t i = 0; i < count; i++) {
         yf_job *own = &reader->jobs[i];
         *own = *job;
-        own->src = reader->batch[i].frame.src;
+        own->src = reader->batch[i]->frame.src;
         for (int plane = 0; plane < 4; plane++)
             if (own->dst.planes[plane].data)
                 own->dst.planes[plane].offset += (int64_t)(i * stride);
-        frames[i] = reader->batch[i].frame;
+        frames[i] = reader->batch[i]->frame;
         frames[i].dst = own->dst;
         TRY(yf_job_transform(own, &frames[i].transform, error));
     }
@@ -295,7 +279,8 @@ static yf_status check_input_index(const yf_reader *reader, size_t input, yf_err
 /* Returns false if the time `limit` came first. Needs the lock. */
 static bool await_opening(yf_reader *reader, const yf_channel *channel, double limit)
 {
-    while (!channel->has_info && !channel->is_finished && !is_cancelled(reader)) {
+    while (channel->is_started && !channel->has_info && !channel->is_finished &&
+           !is_cancelled(reader)) {
         if (!(now() < limit))
             return false;
         await_news(&reader->hub, limit);
@@ -314,7 +299,7 @@ int yf_reader_wait(yf_reader *reader, size_t capacity, double seconds)
     bool are_open = true;
     pthread_mutex_lock(&reader->hub.lock);
     for (size_t i = 0; i < reader->hub.channel_count && are_open; i++)
-        are_open = await_opening(reader, &reader->channels[i], limit);
+        are_open = await_opening(reader, &reader->hub.channels[i], limit);
     pthread_mutex_unlock(&reader->hub.lock);
     return are_open;
 }
@@ -324,7 +309,9 @@ yf_status yf_reader_info(yf_reader *reader, size_t input, yf_video_info *info, y
     TRY(check_input_index(reader, input, error));
     if (!info)
         return reject(error, "info is NULL");
-    const yf_channel *channel = &reader->channels[input];
+    const yf_channel *channel = &reader->hub.channels[input];
+    if (!channel->is_started && !is_cancelled(reader))
+        return channel_probe(channel, info, error);
     pthread_mutex_lock(&reader->hub.lock);
     await_opening(reader, channel, INFINITY);
     pass_on_notices(reader);
@@ -346,9 +333,42 @@ yf_input_status yf_reader_status(yf_reader *reader, size_t input)
     if (check_input_index(reader, input, &status.error) != YF_OK)
         return status;
     pthread_mutex_lock(&reader->hub.lock);
-    status = channel_status(&reader->channels[input]);
+    status = channel_status(&reader->hub.channels[input]);
     pthread_mutex_unlock(&reader->hub.lock);
     return status;
+}
+
+const yf_input *reader_input(yf_reader *reader, size_t input)
+{
+    return input < reader->hub.channel_count ? &reader->hub.channels[input].input : NULL;
+}
+
+const yf_sound_track *reader_sound_tracks(yf_reader *reader, size_t input, int *count)
+{
+    pthread_mutex_lock(&reader->hub.lock);
+    const yf_sound *sound = reader->hub.channels[input].sound;
+    pthread_mutex_unlock(&reader->hub.lock);
+    return sound_tracks(sound, count);
+}
+
+yf_status reader_take_sound(yf_reader *reader, size_t input, double until, AVPacket *packet,
+                            yf_error *error)
+{
+    yf_hub *hub = &reader->hub;
+    pthread_mutex_lock(&hub->lock);
+    yf_channel *channel = &hub->channels[input];
+    yf_sound *sound = channel->sound;
+    const bool has_ended = channel_status(channel).state != YF_INPUT_RUNNING;
+    const bool is_done_with_last = reader->sounding && reader->sounding != channel &&
+                                   channel_status(reader->sounding).state != YF_INPUT_RUNNING;
+    pthread_mutex_unlock(&hub->lock);
+    if (is_done_with_last) /* or a file would stay open for each input that was cut short */
+        sound_end(reader->sounding->sound);
+    reader->sounding = channel;
+    av_packet_unref(packet);
+    return sound ? blame(sound_take(sound, until, has_ended, packet, error),
+                         input_label(&channel->input), error)
+                 : YF_OK;
 }
 
 void yf_reader_cancel(yf_reader *reader)
@@ -372,6 +392,11 @@ static yf_status check_arguments(const yf_context *context, const yf_input *inpu
         return reject(error, "decoder is %d, which is no yf_decoder", options->decoder);
     if (options->threads < 0 || options->threads > 1024)
         return reject(error, "threads is %d, but must be 0 to 1024", options->threads);
+    if ((unsigned)options->order > YF_INPUTS_IN_SEQUENCE)
+        return reject(error, "order is %d, which is no yf_order_of_inputs", options->order);
+    if (options->open_files < 0 || options->open_files > MOST_OPEN_FILES)
+        return reject(error, "open_files is %d, but must be 0 to %d", options->open_files,
+                      MOST_OPEN_FILES);
     for (size_t i = 0; i < count; i++) {
         char label[32];
         snprintf(label, sizeof label, "input %zu", i);
@@ -387,6 +412,10 @@ static void open_hub(yf_hub *hub, yf_context *context, const yf_reader_options *
     hub->options = *options;
     if (options->patience == 0)
         hub->options.patience = default_patience;
+    if (options->order == YF_INPUTS_IN_SEQUENCE)
+        hub->options.open_files = 1;
+    else if (!options->open_files)
+        hub->options.open_files = DEFAULT_OPEN_FILES;
     hub->queue_length = SHORTEST_QUEUE;
     pthread_mutex_init(&hub->lock, NULL);
     pthread_condattr_t monotonic;
@@ -403,13 +432,14 @@ static yf_status start(yf_reader *reader, const yf_input *inputs, size_t count, 
     if (!hub->gpu && hub->options.decoder == YF_DECODER_HARDWARE)
         return fail(error, YF_ERROR_NO_DEVICE, "hardware decoding needs a CUDA device, not %s",
                     yf_context_device(hub->context)->name);
-    reader->channels = av_calloc(count, sizeof *reader->channels);
-    if (!reader->channels)
+    reader->hub.channels = av_calloc(count, sizeof *reader->hub.channels);
+    hub->notices = new_queue(sizeof(yf_notice));
+    if (!reader->hub.channels || !hub->notices)
         return out_of_memory(error);
     hub->channel_count = count;
     for (size_t i = 0; i < count; i++)
-        TRY(channel_open(&reader->channels[i], hub, (int32_t)i, &inputs[i], error));
-    return YF_OK;
+        TRY(channel_open(&reader->hub.channels[i], hub, (int32_t)i, &inputs[i], error));
+    return turns_open(&reader->turns, hub, error);
 }
 
 yf_reader *yf_reader_open(yf_context *context, const yf_input *inputs, size_t count,
@@ -440,11 +470,20 @@ void yf_reader_close(yf_reader *reader)
     await_retired(reader);
     release_all(reader->batch, &reader->gathered);
     for (size_t i = 0; i < reader->hub.channel_count; i++)
-        channel_close(&reader->channels[i]);
+        channel_stop(&reader->hub.channels[i]);
+    pthread_mutex_lock(&reader->hub.lock);
+    for (size_t i = 0; i < reader->hub.channel_count; i++)
+        channel_tell_damage(&reader->hub.channels[i], true);
+    pass_on_notices(reader);
+    pthread_mutex_unlock(&reader->hub.lock);
+    for (size_t i = 0; i < reader->hub.channel_count; i++)
+        channel_close(&reader->hub.channels[i]);
+    turns_close(&reader->turns);
+    av_fifo_freep2(&reader->hub.notices);
     gpu_close(reader->hub.gpu);
     pthread_cond_destroy(&reader->hub.news);
     pthread_mutex_destroy(&reader->hub.lock);
-    av_free(reader->channels);
+    av_free(reader->hub.channels);
     av_free(reader->jobs);
     av_free(reader->batch);
     av_free(reader->retired);

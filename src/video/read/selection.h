@@ -2,7 +2,7 @@
 #ifndef YF_VIDEO_SELECTION_H
 #define YF_VIDEO_SELECTION_H
 
-#include "video/source/timeline.h"
+#include "video/decode/track.h"
 
 yf_status selection_check(const yf_selection *selection, yf_error *error);
 

@@ -1,213 +1,152 @@
 #include "video/source/demux.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <math.h>
-#include <poll.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include <libavutil/avstring.h>
-#include <libavutil/parseutils.h>
-#include <libavutil/time.h>
 
-#include "video/source/avif.h"
+#include "video/source/guard.h"
+#include "video/source/streams.h"
 
-enum { PIPE_BUFFER = 1 << 16, POLL_MILLISECONDS = 20 };
+/* How far past a seek's landing a packet is looked for. */
+enum { LONGEST_WALK = 4096 };
 
-typedef enum yf_place { PLACE_FILE, PLACE_MISSING, PLACE_PIPE, PLACE_URL } yf_place;
-
-/* A file that exists wins over every other reading of its name, such as "concat:a" or "%d". */
-static yf_place place_of(const char *name)
+bool demux_is(const yf_demuxer *demuxer, const char *names)
 {
-    struct stat status;
-    if (!strcmp(name, "-"))
-        return PLACE_PIPE;
-    if (stat(name, &status) == 0)
-        return S_ISFIFO(status.st_mode) || S_ISCHR(status.st_mode) ? PLACE_PIPE : PLACE_FILE;
-    const char *protocol = avio_find_protocol_name(name);
-    const bool is_path = !protocol || (!strcmp(protocol, "file") && strncmp(name, "file:", 5) != 0);
-    return is_path && !strstr(name, "://") ? PLACE_MISSING : PLACE_URL;
+    return format_is(demuxer->format, names);
 }
 
-bool input_is_live(const char *name)
-{
-    const yf_place place = place_of(name);
-    return place == PLACE_PIPE || place == PLACE_URL;
-}
-
-static bool is_format(const yf_demuxer *demuxer, const char *name)
-{
-    return av_match_name(name, demuxer->format->iformat->name);
-}
-
-/* ---- Waiting ---- */
-
-static void start_waiting(yf_demuxer *demuxer) { demuxer->waiting_since = av_gettime_relative(); }
-
-static int should_give_up(void *opaque)
-{
-    yf_demuxer *demuxer = opaque;
-    const double waited = (double)(av_gettime_relative() - demuxer->waiting_since) / 1e6;
-    if (demuxer->input->timeout > 0 && waited > demuxer->input->timeout)
-        demuxer->timed_out = true;
-    return demuxer->timed_out || atomic_load(demuxer->stop);
-}
-
-/* check_av, for calls that wait: demuxers report an interruption as anything, even as the end. */
-static yf_status check_wait(const yf_demuxer *demuxer, int result, const char *action,
-                            yf_error *error)
-{
-    if (demuxer->timed_out)
-        return fail(error, YF_ERROR_IO, "timed out: no data for %g s", demuxer->input->timeout);
-    return check_av(atomic_load(demuxer->stop) ? AVERROR_EXIT : result, action, error);
-}
-
-/* FFmpeg's own reading of a pipe blocks, and cannot be interrupted. */
-static int read_pipe(void *opaque, uint8_t *data, int size)
-{
-    yf_demuxer *demuxer = opaque;
-    struct pollfd readable = {.fd = demuxer->pipe, .events = POLLIN};
-    while (!should_give_up(demuxer)) {
-        if (poll(&readable, 1, POLL_MILLISECONDS) <= 0)
-            continue;
-        const ssize_t got = read(demuxer->pipe, data, (size_t)size);
-        if (got >= 0) {
-            start_waiting(demuxer);
-            return got ? (int)got : AVERROR_EOF;
-        }
-        if (errno != EINTR && errno != EAGAIN)
-            return AVERROR(errno);
-    }
-    return AVERROR_EXIT;
-}
+bool demux_has_parts(const yf_demuxer *demuxer) { return demux_is(demuxer, "hls,dash,concat,imf"); }
 
 /* ---- Opening ---- */
 
-static int open_pipe(yf_demuxer *demuxer)
+/* A list's demuxer calls this for each segment, and silently passes over one that fails. */
+static int open_part(AVFormatContext *format, AVIOContext **io, const char *url, int flags,
+                     AVDictionary **options)
 {
-    const char *name = demuxer->input->name;
-    demuxer->pipe = strcmp(name, "-") != 0 ? open(name, O_RDONLY | O_NONBLOCK | O_CLOEXEC)
-                                           : fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0);
-    if (demuxer->pipe < 0)
-        return AVERROR(errno);
-    demuxer->is_pipe = true;
-    uint8_t *buffer = av_malloc(PIPE_BUFFER);
-    if (buffer)
-        demuxer->io = avio_alloc_context(buffer, PIPE_BUFFER, 0, demuxer, read_pipe, NULL, NULL);
-    if (demuxer->io)
-        return 0;
-    av_free(buffer);
-    return AVERROR(ENOMEM);
+    yf_demuxer *demuxer = format->opaque;
+    if (guard_part(demuxer->source, url, &demuxer->refusal) != YF_OK)
+        return AVERROR(EACCES);
+    AVDictionary *own = NULL;
+    options = options ? options : &own;
+    int result = av_dict_copy(options, demuxer->source->tls, 0);
+    if (result >= 0)
+        result = demuxer->open_part(format, io, url, flags, options);
+    av_dict_free(&own);
+    demuxer->holes.lost_parts += result < 0 || avio_size(*io) == 0;
+    return result;
 }
 
-static int open_url(yf_demuxer *demuxer, yf_place place, const char *url, AVDictionary **options)
+static yf_status check_reading(const yf_demuxer *demuxer, int result, yf_error *error)
 {
-    const AVIOInterruptCB interrupt = {should_give_up, demuxer};
-    const int result = place == PLACE_PIPE ? open_pipe(demuxer) : 0;
-    if (result < 0)
-        return result;
-    if (demuxer->input->raw.format)
-        return demuxer->io ? 0 : avio_open2(&demuxer->io, url, AVIO_FLAG_READ, &interrupt, options);
-
-    demuxer->format = avformat_alloc_context();
-    if (!demuxer->format)
-        return AVERROR(ENOMEM);
-    demuxer->format->interrupt_callback = interrupt;
-    demuxer->format->pb = demuxer->io;
-    if (place == PLACE_FILE) {
-        if (av_dict_set(options, "pattern_type", "none", AV_DICT_DONT_OVERWRITE) < 0)
-            return AVERROR(ENOMEM);
-        demuxer->format->pb = demuxer->avif = avif_open_reordered(url);
-    }
-    return avformat_open_input(&demuxer->format, url, NULL, options);
+    if (demuxer->refusal.status)
+        return fail(error, demuxer->refusal.status, "%s", demuxer->refusal.message);
+    const bool is_not_video = result == AVERROR_INVALIDDATA || result == AVERROR(EINVAL);
+    return source_check(demuxer->source, result, is_not_video ? "read it as video" : "read it",
+                        error);
 }
 
-static bool is_empty_file(const char *name)
+static yf_status find_kind(const yf_demuxer *demuxer, const AVInputFormat **kind, yf_error *error)
 {
-    struct stat status;
-    return stat(name, &status) == 0 && S_ISREG(status.st_mode) && status.st_size == 0;
+    const yf_source *source = demuxer->source;
+    *kind = NULL;
+    if (!source->io)
+        return YF_OK;
+    TRY(check_reading(demuxer, av_probe_input_buffer2(source->io, kind, source->url, NULL, 0, 0),
+                      error));
+    if (av_match_name((*kind)->name, "tty,bin,adf,idf,xbin"))
+        return fail(error, YF_ERROR_IO, "it is text, not video");
+    /* A photograph's file may hold more JPEGs, such as a gain map, which are not frames. */
+    if (source->can_reread && av_match_name((*kind)->name, "jpeg_pipe,mjpeg") &&
+        av_match_ext(source->url, "jpg,jpeg,mpo") && av_find_input_format("image2"))
+        *kind = av_find_input_format("image2");
+    return YF_OK;
 }
 
 static yf_status open_container(yf_demuxer *demuxer, yf_error *error)
 {
-    const char *name = demuxer->input->name;
-    const yf_place place = place_of(name);
-    char *url = place == PLACE_PIPE ? av_strdup("pipe:")
-                                    : av_asprintf("%s%s", place == PLACE_URL ? "" : "file:", name);
-    AVDictionary *options = NULL;
-    yf_status status =
-        url ? parse_options(&options, demuxer->input->ffmpeg_options, error) : out_of_memory(error);
-    if (status == YF_OK) {
-        const int result = open_url(demuxer, place, url, &options);
-        const bool is_not_video = result == AVERROR_INVALIDDATA || result == AVERROR(EINVAL);
-        status = check_wait(demuxer, result, is_not_video ? "read it as video" : "open it", error);
-    }
-    if (status == YF_ERROR_IO && is_empty_file(name))
-        status = fail(error, YF_ERROR_IO, "it is empty");
-    const AVDictionaryEntry *unused = av_dict_get(options, "", NULL, AV_DICT_IGNORE_SUFFIX);
-    if (unused && !strcmp(unused->key, "pattern_type"))
-        unused = av_dict_get(options, "", unused, AV_DICT_IGNORE_SUFFIX);
-    if (status == YF_OK && unused)
-        status = reject(error, "FFmpeg has no option \"%s\" for this input", unused->key);
-    av_dict_free(&options);
-    av_free(url);
-
-    const AVIOContext *io = demuxer->format ? demuxer->format->pb : demuxer->io;
-    demuxer->can_reread = io ? io->seekable & AVIO_SEEKABLE_NORMAL : !input_is_live(name);
-    return status;
+    yf_source *source = demuxer->source;
+    const AVInputFormat *kind;
+    TRY(find_kind(demuxer, &kind, error));
+    AVFormatContext *format = demuxer->format = avformat_alloc_context();
+    if (!format)
+        return out_of_memory(error);
+    TRY(guard_demuxer(source, kind, format, error));
+    format->pb = source->io;
+    format->interrupt_callback = source_interrupt(source);
+    format->opaque = demuxer;
+    demuxer->open_part = format->io_open;
+    format->io_open = open_part;
+    const int result = avformat_open_input(&demuxer->format, source->url, kind, &source->options);
+    TRY(check_reading(demuxer, result, error));
+    return source_check_options(source, error);
 }
 
-static bool is_cover_art(const AVStream *stream)
-{
-    return stream->disposition & AV_DISPOSITION_ATTACHED_PIC;
-}
-
-static yf_status choose_stream(yf_demuxer *demuxer, yf_error *error)
+/* A pipe can go back to its header only before its packets are read, and so before the main track
+ * is known. That is nearly always the first. */
+static yf_status find_streams(yf_demuxer *demuxer, yf_error *error)
 {
     AVFormatContext *format = demuxer->format;
-    const int best = av_find_best_stream(format, AVMEDIA_TYPE_VIDEO, -1, -1, NULL, 0);
-    if (best < 0)
-        return fail(error, YF_ERROR_IO, "it has no video stream");
-    AVStream *chosen = format->streams[best];
-    for (unsigned i = 0; i < format->nb_streams; i++) {
-        AVStream *stream = format->streams[i];
-        stream->discard = AVDISCARD_ALL;
-        if (is_cover_art(chosen) && stream->codecpar->codec_type == AVMEDIA_TYPE_VIDEO)
-            chosen = is_cover_art(stream) ? chosen : stream;
-    }
-    chosen->discard = AVDISCARD_DEFAULT;
-    demuxer->stream = chosen;
-    return YF_OK;
+    const int first = av_find_best_stream(format, AVMEDIA_TYPE_VIDEO, -1, -1, NULL, 0);
+    if (first >= 0)
+        TRY(container_crop(format, format->streams[first], &demuxer->crop, error));
+    const bool had_table = first >= 0 && avformat_index_get_entries_count(format->streams[first]);
+    source_expect_data(demuxer->source);
+    TRY(source_check(demuxer->source, avformat_find_stream_info(format, NULL), "find its streams",
+                     error));
+    TRY(choose_video(format, demuxer->source->input, &demuxer->stream, &demuxer->track,
+                     &demuxer->tracks, error));
+    if (demuxer->stream->index != first)
+        TRY(container_crop(format, demuxer->stream, &demuxer->crop, error));
+    holes_start(&demuxer->holes, demuxer->source, format, demuxer->stream, had_table);
+    return choose_sound(format, demuxer->stream, &demuxer->sound, &demuxer->sound_count, error);
 }
 
-yf_status demux_open(yf_demuxer *demuxer, const yf_input *input, const atomic_bool *stop,
-                     yf_error *error)
+yf_status demux_open(yf_demuxer *demuxer, yf_source *source, yf_error *error)
 {
-    *demuxer = (yf_demuxer){.input = input, .stop = stop};
-    start_waiting(demuxer);
+    *demuxer = (yf_demuxer){source};
+    TRY(source_peek(source, error));
     TRY(open_container(demuxer, error));
-    if (!demuxer->format)
-        return YF_OK;
-    start_waiting(demuxer);
-    TRY(check_wait(demuxer, avformat_find_stream_info(demuxer->format, NULL), "find its streams",
-                   error));
-    return choose_stream(demuxer, error);
+    TRY(find_streams(demuxer, error));
+    AVFormatContext *format = demuxer->format;
+    for (unsigned i = 0; i < format->nb_streams && !demuxer->holes.counts_bytes; i++)
+        format->streams[i]->discard = AVDISCARD_ALL;
+    demuxer->stream->discard = AVDISCARD_DEFAULT;
+
+    /* These containers need not stamp every picture, and MPEG-2's can be worked out. */
+    const enum AVCodecID codec = demuxer->stream->codecpar->codec_id;
+    if (demux_is(demuxer, "mpeg,mpegts") &&
+        (codec == AV_CODEC_ID_MPEG1VIDEO || codec == AV_CODEC_ID_MPEG2VIDEO))
+        format->flags |= AVFMT_FLAG_GENPTS;
+    if (demux_is(demuxer, "hls,dash")) /* only a live one has no duration */
+        source->can_reread = format->duration > 0 && source->place != PLACE_PIPE;
+    if (demux_is(demuxer, "sdp"))
+        source->can_reread = false;
+    /* While this flag is set, HLS does not keep the cookies that its segments come with. */
+    format->flags &= ~AVFMT_FLAG_CUSTOM_IO;
+    return YF_OK;
 }
 
 void demux_close(yf_demuxer *demuxer)
 {
+    if (demuxer->format && demuxer->source->io)
+        demuxer->format->flags |= AVFMT_FLAG_CUSTOM_IO;
     avformat_close_input(&demuxer->format);
+    av_freep(&demuxer->sound);
     demuxer->stream = NULL;
-    avif_close(&demuxer->avif);
-    if (demuxer->is_pipe) {
-        if (demuxer->io)
-            av_freep(&demuxer->io->buffer);
-        avio_context_free(&demuxer->io);
-        close(demuxer->pipe);
-        demuxer->is_pipe = false;
-    }
-    avio_closep(&demuxer->io);
+}
+
+yf_status demux_rewind(yf_demuxer *demuxer, yf_error *error)
+{
+    yf_source *source = demuxer->source;
+    demux_close(demuxer);
+    source_close(source);
+    TRY(source_open(source, source->input, source->stop, error));
+    return demux_open(demuxer, source, error);
+}
+
+void demux_tap_sound(yf_demuxer *demuxer, yf_sound_tap tap)
+{
+    demuxer->tap = tap;
+    for (int i = 0; i < demuxer->sound_count; i++)
+        demuxer->sound[i]->discard = AVDISCARD_DEFAULT;
 }
 
 /* ---- What the container claims ---- */
@@ -225,127 +164,128 @@ AVRational demux_rate(const yf_demuxer *demuxer)
 
 double demux_duration(const yf_demuxer *demuxer)
 {
-    if (demuxer->stream->duration > 0)
-        return (double)demuxer->stream->duration * av_q2d(demuxer->stream->time_base);
-    return demuxer->format->duration > 0 ? (double)demuxer->format->duration / AV_TIME_BASE : 0;
+    const double own = stream_duration(demuxer->stream);
+    return own > 0 ? own : (double)FFMAX(demuxer->format->duration, 0) / AV_TIME_BASE;
 }
 
-static int64_t frames_missing_from_matroska(const yf_demuxer *demuxer)
+int64_t demux_frames(const yf_demuxer *demuxer)
 {
-    const AVDictionaryEntry *tag = av_dict_get(demuxer->stream->metadata, "DURATION", NULL, 0);
-    const AVFormatContext *format = demuxer->format;
-    const bool is_stated = format->duration_estimation_method != AVFMT_DURATION_FROM_BITRATE;
-    int64_t promised = is_stated && format->nb_streams == 1 ? format->duration : 0;
-    if (tag && av_parse_time(&promised, tag->value, 1) < 0)
+    if (demuxer->stream->nb_frames <= 0 || !demux_is(demuxer, "mp4"))
         return 0;
-    const double end = (double)demuxer->end * av_q2d(demuxer->stream->time_base);
-    const double frames = ((double)promised / AV_TIME_BASE - end) * av_q2d(demux_rate(demuxer));
-    /* One frame is within doubt, as the last may have no duration. */
-    return frames > 1.5 && frames < 1e15 ? llround(frames) : 0;
-}
-
-/* Demuxers end quietly when a file is cut short, so this compares with what it promised. */
-static int64_t frames_missing(const yf_demuxer *demuxer, int64_t last_position)
-{
-    if (is_format(demuxer, "matroska"))
-        return frames_missing_from_matroska(demuxer);
-    if (is_format(demuxer, "yuv4mpegpipe"))
-        return avio_tell(demuxer->format->pb) > last_position;
-    if (is_format(demuxer, "mp4") && !demuxer->has_jumped)
-        return FFMAX(avformat_index_get_entries_count(demuxer->stream) - demuxer->packets, 0);
-    return 0;
-}
-
-/* Matroska's demuxer skips to the next cluster at damage, and returns no error. */
-void demux_overhear(const AVFormatContext *format, int level)
-{
-    if (format->interrupt_callback.callback != should_give_up || level > AV_LOG_ERROR)
-        return;
-    yf_demuxer *demuxer = format->interrupt_callback.opaque;
-    if (format->iformat && av_match_name("matroska", format->iformat->name))
-        demuxer->lost = FFMAX(demuxer->lost, 1);
+    int64_t shown = 0;
+    const AVIndexEntry *entry;
+    for (int i = 0; (entry = avformat_index_get_entry(demuxer->stream, i)); i++)
+        shown += !(entry->flags & AVINDEX_DISCARD_FRAME);
+    return shown;
 }
 
 /* ---- Reading ---- */
 
-static yf_status finish(yf_demuxer *demuxer, int result, int64_t last_position, yf_error *error)
+static yf_status finish(yf_demuxer *demuxer, int result, yf_error *error)
 {
     const AVIOContext *io = demuxer->format->pb;
     const bool is_bad_data = result == AVERROR_INVALIDDATA;
     if (result == AVERROR_EOF || is_bad_data)
         result = io && io->error != AVERROR_EOF ? io->error : 0;
-    TRY(check_wait(demuxer, result, "read it", error));
-    const int64_t missing = FFMAX(frames_missing(demuxer, last_position), is_bad_data);
-    demuxer->lost = FFMAX(demuxer->lost, missing);
+    TRY(check_reading(demuxer, result, error));
+    holes_end(&demuxer->holes, is_bad_data);
     return YF_OK;
 }
 
-yf_status demux_read(yf_demuxer *demuxer, AVPacket *packet, yf_error *error)
+/* Reads a packet of any stream. Sets `*is_over` at the end. */
+static yf_status read_any(yf_demuxer *demuxer, AVPacket *packet, bool *is_over, yf_error *error)
 {
     AVIOContext *io = demuxer->format->pb;
     for (;;) {
         av_packet_unref(packet);
-        start_waiting(demuxer);
-        TRY(check_wait(demuxer, 0, "read it", error));
+        source_expect_data(demuxer->source);
+        TRY(check_reading(demuxer, 0, error));
         const int64_t position = io ? avio_tell(io) : 0;
         const int result = av_read_frame(demuxer->format, packet);
         const bool skipped_bad_data =
             result == AVERROR_INVALIDDATA && io && !avio_feof(io) && avio_tell(io) > position;
-        if (skipped_bad_data)
-            demuxer->lost = FFMAX(demuxer->lost, 1);
+        demuxer->holes.is_open |= skipped_bad_data;
         if (result == AVERROR(EAGAIN) || skipped_bad_data)
             continue;
-        if (result < 0)
-            return finish(demuxer, result, position, error);
-        if (packet->stream_index != demuxer->stream->index)
-            continue;
-        demuxer->packets++;
-        if (packet->pts != AV_NOPTS_VALUE)
-            demuxer->end = FFMAX(demuxer->end, av_sat_add64(packet->pts, packet->duration));
-        if (packet->size > 0)
+        *is_over = result < 0;
+        if (*is_over)
+            return finish(demuxer, result, error);
+        holes_watch(&demuxer->holes, packet);
+        return YF_OK;
+    }
+}
+
+/* If it is sound, it gets the number of its track in place of its stream's. */
+static bool claim_as_sound(const yf_demuxer *demuxer, AVPacket *packet)
+{
+    for (int i = 0; i < demuxer->sound_count; i++) {
+        if (demuxer->sound[i]->index == packet->stream_index) {
+            packet->stream_index = i;
+            return packet->size > 0;
+        }
+    }
+    return false;
+}
+
+yf_status demux_read(yf_demuxer *demuxer, AVPacket *packet, yf_error *error)
+{
+    for (bool is_over;;) {
+        TRY(read_any(demuxer, packet, &is_over, error));
+        if (is_over || (packet->stream_index == demuxer->stream->index && packet->size > 0))
+            return YF_OK;
+        if (demuxer->tap.receive && claim_as_sound(demuxer, packet))
+            TRY(demuxer->tap.receive(demuxer->tap.listener, packet, error));
+    }
+}
+
+yf_status demux_read_sound(yf_demuxer *demuxer, AVPacket *packet, yf_error *error)
+{
+    demux_tap_sound(demuxer, (yf_sound_tap){0});
+    demuxer->stream->discard = AVDISCARD_ALL;
+    for (bool is_over;;) {
+        TRY(read_any(demuxer, packet, &is_over, error));
+        if (is_over || claim_as_sound(demuxer, packet))
             return YF_OK;
     }
 }
 
-yf_status demux_read_bytes(yf_demuxer *demuxer, uint8_t *data, int size, int *got, yf_error *error)
+/* In a stream with no table, the clock may repeat or be missing. */
+static bool seeks_by_bytes(const yf_demuxer *demuxer, const yf_bookmark *mark)
 {
-    start_waiting(demuxer);
-    const int result = avio_read(demuxer->io, data, size);
-    *got = FFMAX(result, 0);
-    return check_wait(demuxer, demuxer->io->error, "read it", error);
+    return mark->position >= 0 && demux_is(demuxer, "mpegts,h264,hevc");
 }
 
-/* Seeking to the start can land elsewhere, or lose what an edit list hides. Opening cannot. */
-yf_status demux_rewind(yf_demuxer *demuxer, yf_error *error)
+static int64_t earlier_time(const yf_bookmark *mark)
 {
-    demux_close(demuxer);
-    return demux_open(demuxer, demuxer->input, demuxer->stop, error);
+    const bool has_both = mark->pts != AV_NOPTS_VALUE && mark->dts != AV_NOPTS_VALUE;
+    return has_both ? FFMIN(mark->pts, mark->dts) : FFMAX(mark->pts, mark->dts);
 }
 
-/* Leaves `packet` without data if `key` is not ahead. */
-static yf_status skip_to(yf_demuxer *demuxer, const yf_keyframe *key, AVPacket *packet,
-                         yf_error *error)
+bool demux_can_seek(const yf_demuxer *demuxer, const yf_bookmark *mark)
 {
-    do {
-        TRY(demux_read(demuxer, packet, error));
-        if (packet->flags & AV_PKT_FLAG_KEY && packet->pts > key->pts)
-            av_packet_unref(packet);
-    } while (packet->data && (packet->pts != key->pts || packet->size != key->size));
-    return YF_OK;
+    /* In a list, neither a packet's position nor its time need be its alone. */
+    return !demux_has_parts(demuxer) &&
+           (seeks_by_bytes(demuxer, mark) || earlier_time(mark) != AV_NOPTS_VALUE);
 }
 
-yf_status demux_seek(yf_demuxer *demuxer, const yf_keyframe *key, AVPacket *packet, yf_error *error)
+yf_status demux_seek(yf_demuxer *demuxer, const yf_bookmark *mark, AVPacket *packet,
+                     yf_error *error)
 {
     /* Containers seek by one time or the other, and some only roughly: aim early, then walk. */
-    const int64_t time = key->dts == AV_NOPTS_VALUE ? key->pts : FFMIN(key->pts, key->dts);
-    demuxer->has_jumped = true;
-    start_waiting(demuxer);
-    if (av_seek_frame(demuxer->format, demuxer->stream->index, time, AVSEEK_FLAG_BACKWARD) >= 0) {
-        TRY(skip_to(demuxer, key, packet, error));
-        if (packet->data)
+    const bool by_bytes = seeks_by_bytes(demuxer, mark);
+    const int64_t time = earlier_time(mark);
+    av_packet_unref(packet);
+    source_expect_data(demuxer->source);
+    if (av_seek_frame(demuxer->format, demuxer->stream->index, by_bytes ? mark->position : time,
+                      by_bytes ? AVSEEK_FLAG_BYTE : AVSEEK_FLAG_BACKWARD) < 0)
+        return YF_OK;
+    for (int walked = 0; walked < LONGEST_WALK; walked++) {
+        TRY(demux_read(demuxer, packet, error));
+        if (!packet->data || (mark->position >= 0 && packet->pos > mark->position))
+            break;
+        if (packet->pos == mark->position && (by_bytes || packet->pts == mark->pts))
             return YF_OK;
     }
-    TRY(demux_rewind(demuxer, error));
-    TRY(skip_to(demuxer, key, packet, error));
-    return packet->data ? YF_OK : fail(error, YF_ERROR_IO, "it changed while it was being read");
+    av_packet_unref(packet);
+    return YF_OK;
 }

@@ -1,68 +1,71 @@
-/* Opens an input, and reads the packets of its video. */
+/* Opens a source's container, picks its video track, and reads that track's packets. */
 #ifndef YF_VIDEO_DEMUX_H
 #define YF_VIDEO_DEMUX_H
 
-#include <stdatomic.h>
+#include "video/pictures/crop.h"
+#include "video/source/holes.h"
+#include "video/source/source.h"
 
-#include <libavformat/avformat.h>
-
-#include "video/common.h"
+/* Gets each packet of sound, numbered by its track, and may take its data over. */
+typedef struct yf_sound_tap {
+    yf_status (*receive)(void *listener, AVPacket *packet, yf_error *error);
+    void *listener;
+} yf_sound_tap;
 
 /* FFmpeg keeps its address, so it must not move while it is open. */
 typedef struct yf_demuxer {
-    const yf_input *input;
-    const atomic_bool *stop; /* ends any wait for data */
+    yf_source *source;
+    AVFormatContext *format;
+    int (*open_part)(AVFormatContext *, AVIOContext **, const char *, int, AVDictionary **);
+    yf_error refusal; /* why a part of a list was not fetched */
 
-    AVIOContext *io;         /* of a pipe or of raw frames; FFmpeg opens the others itself */
-    AVIOContext *avif;       /* see avif.h */
-    AVFormatContext *format; /* NULL for raw frames */
     AVStream *stream;
-    int pipe; /* the descriptor behind `io`, if is_pipe */
-    bool is_pipe, can_reread;
+    int track, tracks;
+    yf_margins crop;
+    AVStream **sound; /* the tracks of sound that go with it */
+    int sound_count;
+    yf_sound_tap tap;
 
-    int64_t waiting_since; /* in microseconds */
-    bool timed_out;
-
-    bool has_jumped; /* so `packets` is not their number from the start */
-    int64_t packets;
-    int64_t end;  /* the latest time that a packet covers */
-    int64_t lost; /* frames that the container promised and did not give */
+    yf_holes holes; /* these mean nothing after a seek */
 } yf_demuxer;
 
-/* Identifies a packet at which decoding can start. */
-typedef struct yf_keyframe {
-    int64_t index; /* of its frame */
-    int64_t pts, dts;
-    int size;
-} yf_keyframe;
+/* Identifies a packet, so that it can be found again. */
+typedef struct yf_bookmark {
+    int64_t pts, dts, position;
+} yf_bookmark;
 
-/* Whether the input is a pipe or a stream, which can stall. */
-bool input_is_live(const char *name);
-
-/* Close it after a failure too. */
-yf_status demux_open(yf_demuxer *demuxer, const yf_input *input, const atomic_bool *stop,
-                     yf_error *error);
+/* `source` must outlive it. Close it after a failure too. */
+yf_status demux_open(yf_demuxer *demuxer, yf_source *source, yf_error *error);
 void demux_close(yf_demuxer *demuxer);
+
+/* Closes it and its source, and opens both again. Seeking to the start can land elsewhere, or lose
+ * what an edit list hides. */
+yf_status demux_rewind(yf_demuxer *demuxer, yf_error *error);
+
+/* From now on demux_read hands the packets of sound to `tap`. */
+void demux_tap_sound(yf_demuxer *demuxer, yf_sound_tap tap);
 
 /* Leaves `packet` without data at the end. */
 yf_status demux_read(yf_demuxer *demuxer, AVPacket *packet, yf_error *error);
 
-/* For raw frames. `*got` is less than `size` only at the end. */
-yf_status demux_read_bytes(yf_demuxer *demuxer, uint8_t *data, int size, int *got, yf_error *error);
+/* The same for the packets of sound, numbered by their tracks. The video is then never read. */
+yf_status demux_read_sound(yf_demuxer *demuxer, AVPacket *packet, yf_error *error);
 
-yf_status demux_rewind(yf_demuxer *demuxer, yf_error *error);
+bool demux_can_seek(const yf_demuxer *demuxer, const yf_bookmark *mark);
 
-/* Goes to `key`, and reads it into `packet`. */
-yf_status demux_seek(yf_demuxer *demuxer, const yf_keyframe *key, AVPacket *packet,
+/* Seeks to a marked packet and reads it. Where the container cannot find it, `packet` is left
+ * without data, and the demuxer anywhere. */
+yf_status demux_seek(yf_demuxer *demuxer, const yf_bookmark *mark, AVPacket *packet,
                      yf_error *error);
 
-/* Frames a second, or 0/1 if unknown. */
+bool demux_is(const yf_demuxer *demuxer, const char *names);
+
+/* Whether it is a list of other files, such as HLS. */
+bool demux_has_parts(const yf_demuxer *demuxer);
+
+/* What the container claims: frames a second or 0/1, seconds or 0, and frames or 0. */
 AVRational demux_rate(const yf_demuxer *demuxer);
-
-/* In seconds, or 0 if unknown. */
 double demux_duration(const yf_demuxer *demuxer);
-
-/* Takes a line of the log from any demuxer in the process, on that demuxer's thread. */
-void demux_overhear(const AVFormatContext *format, int level);
+int64_t demux_frames(const yf_demuxer *demuxer);
 
 #endif

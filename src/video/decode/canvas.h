@@ -1,0 +1,43 @@
+/* Tells whether a decoder has painted the whole of a picture.
+ *
+ * FFmpeg's decoders report a slice that is damaged or missing only in the log, or with flags that
+ * are lost between threads. So each new picture gets a mark at the end of every band of rows. With
+ * concealment off, a mark that is still there afterwards lies in a block that was never decoded. */
+#ifndef YF_VIDEO_CANVAS_H
+#define YF_VIDEO_CANVAS_H
+
+#include <pthread.h>
+#include <stdbool.h>
+
+#include <libavcodec/avcodec.h>
+
+typedef enum yf_verdict { PICTURE_WHOLE, PICTURE_PARTIAL, PICTURE_ABSENT } yf_verdict;
+
+typedef struct yf_canvas {
+    int64_t number; /* of its packet */
+    AVBufferRef *buffer;
+    const uint8_t *row_end; /* of the first row */
+    int pitch, rows;
+} yf_canvas;
+
+/* The pictures of the latest packets; more than a decoder can have under way. */
+enum { CANVASES = 256 };
+
+typedef struct yf_canvases {
+    pthread_mutex_t lock; /* a decoder's threads add to them */
+    yf_canvas each[CANVASES];
+} yf_canvases;
+
+/* Whether the codec paints every pixel of a new picture for each frame, and hides its errors. */
+bool codec_needs_canvases(enum AVCodecID codec);
+
+/* Marks a picture that a decoder has just been given. Its pts is the number of its packet. With
+ * `blanks`, the rest is made gray, so that what is never painted does not depend on chance. */
+int canvas_prepare(yf_canvases *canvases, AVFrame *frame, bool blanks);
+
+/* For a packet that the decoder has finished. */
+yf_verdict canvas_judge(yf_canvases *canvases, int64_t number);
+
+void canvas_release(yf_canvases *canvases, int64_t number);
+
+#endif

@@ -1,0 +1,370 @@
+#include "video/source/scan.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum {
+    DEFAULT_RATE = 25,
+    FASTEST_CLAIM = 999, /* a demuxer that has found no rate claims that of its ticks */
+    RATE_SAMPLES = 24,
+    LONGEST_LEAD = 64, /* how far to look for the end of a start's leading packets */
+    FLAG_LEAD = 2, /* a transport stream's demuxer may flag a packet this far before the damage */
+};
+
+typedef struct yf_inspected {
+    yf_packet packet;
+    yf_facts facts;
+    int64_t stamp;
+    bool follows_hole;
+} yf_inspected;
+
+void packet_release(yf_packet *packet)
+{
+    av_packet_free(&packet->data);
+    parameters_release(&packet->parameters);
+}
+
+/* ---- Reading ahead ---- */
+
+/* H.264 and HEVC may leave some pictures unstamped, and their times of decoding would mislead. */
+static int64_t stamp_of(yf_scan *scan, const AVPacket *packet)
+{
+    const enum AVCodecID codec = scan->demuxer->stream->codecpar->codec_id;
+    scan->has_pts |= packet->pts != AV_NOPTS_VALUE;
+    const bool needs_pts =
+        scan->has_pts && (codec == AV_CODEC_ID_H264 || codec == AV_CODEC_ID_HEVC);
+    return packet->pts != AV_NOPTS_VALUE || needs_pts ? packet->pts : packet->dts;
+}
+
+static yf_status inspect(yf_scan *scan, yf_inspected *next, yf_error *error)
+{
+    yf_holes *holes = &scan->demuxer->holes;
+    next->packet.serial = scan->serial++;
+    next->stamp = stamp_of(scan, next->packet.data);
+    next->follows_hole = holes->is_open;
+    holes->is_open = false;
+    TRY(syntax_inspect(scan->syntax, next->packet.data, &next->facts, error));
+    if (next->facts.is_key || next->facts.begins_refresh)
+        TRY(syntax_parameters(scan->syntax, &next->packet.parameters, error));
+    return av_fifo_write(scan->inspected, next, 1) < 0 ? out_of_memory(error) : YF_OK;
+}
+
+/* Lends the n-th packet that has no role yet, which has no data past the end. */
+static yf_status peek(yf_scan *scan, size_t n, yf_inspected *found, yf_error *error)
+{
+    while (av_fifo_can_read(scan->inspected) <= n && !scan->has_ended) {
+        yf_inspected next = {{av_packet_alloc()}};
+        if (!next.packet.data)
+            return out_of_memory(error);
+        scan->has_ended =
+            demux_read(scan->demuxer, next.packet.data, &scan->failure) || !next.packet.data->data;
+        const yf_status status = scan->has_ended ? YF_OK : inspect(scan, &next, error);
+        if (scan->has_ended || status != YF_OK)
+            packet_release(&next.packet);
+        TRY(status);
+    }
+    if (av_fifo_peek(scan->inspected, found, 1, n) < 0)
+        *found = (yf_inspected){0};
+    return YF_OK;
+}
+
+/* ---- The rate ---- */
+
+static int compare_stamps(const void *a, const void *b)
+{
+    return FFDIFFSIGN(*(const int64_t *)a, *(const int64_t *)b);
+}
+
+static yf_status find_rate(yf_scan *scan, yf_error *error)
+{
+    scan->rate = demux_rate(scan->demuxer);
+    if (scan->rate.num && av_q2d(scan->rate) <= FASTEST_CLAIM)
+        return YF_OK;
+    int64_t stamps[RATE_SAMPLES], steps[RATE_SAMPLES];
+    size_t count = 0, step_count = 0;
+    for (size_t n = 0; n < RATE_SAMPLES; n++) {
+        yf_inspected each;
+        TRY(peek(scan, n, &each, error));
+        if (each.facts.is_shown && each.stamp != AV_NOPTS_VALUE)
+            stamps[count++] = each.stamp;
+    }
+    qsort(stamps, count, sizeof *stamps, compare_stamps);
+    for (size_t i = 1; i < count; i++)
+        if (stamps[i] > stamps[i - 1])
+            steps[step_count++] = av_sat_sub64(stamps[i], stamps[i - 1]);
+    qsort(steps, step_count, sizeof *steps, compare_stamps);
+    const AVRational tick = scan->demuxer->stream->time_base;
+    scan->rate = (AVRational){0, 1};
+    if (step_count)
+        scan->rate = av_d2q(1 / ((double)steps[step_count / 2] * av_q2d(tick)), 1001000);
+    return YF_OK;
+}
+
+/* ---- Losses ---- */
+
+static void note_loss(yf_scan *scan)
+{
+    scan->is_faulty = scan->has_known_loss = scan->marks_clock = true;
+}
+
+static void note_hole(yf_scan *scan)
+{
+    note_loss(scan);
+    scan->has_hole = true;
+    scan->has_early_hole |= !scan->shown;
+    scan->shown_at_hole = scan->shown;
+}
+
+static bool is_wanted(const yf_inspected *each) /* an edit list hides the others */
+{
+    return (each->facts.is_shown || each->facts.is_broken) &&
+           !(each->packet.data->flags & AV_PKT_FLAG_DISCARD);
+}
+
+static void count_lost(yf_scan *scan, const yf_inspected *each)
+{
+    *(scan->shown ? &scan->lost_later : &scan->lost_at_start) += is_wanted(each);
+    scan->marks_clock |= is_wanted(each);
+}
+
+/* A transport stream's counters also jump where two sound streams are joined, as the segments of
+ * HLS often are. That is always just before a key frame, so there the decoder is left to judge. */
+static yf_status weigh_corruption(yf_scan *scan, yf_inspected *next, yf_error *error)
+{
+    bool is_before_key = false;
+    for (size_t n = 1; n <= FLAG_LEAD && demux_is(scan->demuxer, "mpegts,hls"); n++) {
+        yf_inspected each;
+        TRY(peek(scan, n, &each, error));
+        is_before_key |= each.facts.is_key;
+    }
+    scan->marks_clock = true;
+    next->facts.is_faulty |= !is_before_key;
+    if (!is_before_key && !demux_is(scan->demuxer, "mp4")) { /* whose table counts the rest */
+        scan->has_hole = true;
+        scan->shown_at_hole = scan->shown;
+    }
+    return YF_OK;
+}
+
+static yf_status find_losses(yf_scan *scan, yf_inspected *next, yf_error *error)
+{
+    const bool lacks_reference = next->facts.follows_loss && scan->has_begun;
+    if (next->follows_hole || (lacks_reference && !scan->has_known_loss))
+        note_hole(scan);
+    if (lacks_reference || (next->facts.is_broken && scan->has_begun))
+        note_loss(scan);
+    return next->packet.data->flags & AV_PKT_FLAG_CORRUPT ? weigh_corruption(scan, next, error)
+                                                          : YF_OK;
+}
+
+yf_losses scan_losses(const yf_scan *scan)
+{
+    const yf_clock *clock = &scan->clock;
+    const yf_holes *holes = &scan->demuxer->holes;
+    const bool can_count = !clock->is_irregular;
+    const int64_t tail = can_count ? llround(fmin(holes->unread_seconds / clock->period, 1e15)) : 0;
+    const int64_t by_time = can_count ? clock->frames_in_gaps + tail : 0;
+    const int64_t by_packets = scan->lost_later + holes->unread_frames;
+
+    /* A gap needs a frame on either side. */
+    const bool ends_in_hole = scan->has_hole && scan->shown - scan->shown_at_hole <= 1;
+    const bool is_uncounted = (scan->has_hole && !can_count) || scan->has_early_hole ||
+                              ((holes->is_cut || ends_in_hole) && !tail && !holes->unread_frames);
+    const int64_t frames = scan->lost_at_start + FFMAX(by_time, by_packets);
+    const bool is_complete = scan->has_ended && !scan->failure.status && !clock->waiting_count;
+    return (yf_losses){FFMAX(frames, is_uncounted && holes->is_cut),
+                       is_uncounted || (!is_complete && (frames || scan->has_hole))};
+}
+
+/* ---- Roles ---- */
+
+typedef struct yf_lead {
+    bool exists, is_damaged;
+    int frames;
+} yf_lead;
+
+/* Looks at the packets that lead the next one, and at the one after them. */
+static yf_status look_over_lead(yf_scan *scan, yf_lead *lead, yf_error *error)
+{
+    for (size_t n = 1; n < LONGEST_LEAD; n++) {
+        yf_inspected each;
+        TRY(peek(scan, n, &each, error));
+        lead->is_damaged |= each.follows_hole || each.facts.is_broken || each.facts.follows_loss;
+        if (!each.packet.data || (each.facts.has_picture && !each.facts.is_leading))
+            break;
+        lead->exists |= each.facts.is_leading;
+        lead->frames += each.facts.is_leading && is_wanted(&each);
+    }
+    return YF_OK;
+}
+
+/* The role of a key frame, or of the refresh at which the track begins. */
+static yf_status cast_start(yf_scan *scan, yf_inspected *next, bool jumps, yf_error *error)
+{
+    yf_lead lead = {0};
+    if (next->facts.may_be_led)
+        TRY(look_over_lead(scan, &lead, error));
+    /* Leading frames need both sides of the start, so a loss on either side takes them with it. */
+    scan->hides_lead = !scan->has_begun || jumps || scan->is_faulty || next->facts.is_splice ||
+                       (lead.exists && lead.is_damaged);
+    scan->is_warming_up = !next->facts.is_key;
+    scan->has_begun = true;
+    scan->is_in_lead = lead.exists;
+    scan->is_faulty = scan->has_known_loss = scan->owes_refreshed = false;
+
+    next->packet.role |= ROLE_START;
+    next->packet.frame = scan->shown;
+    if (scan->hides_lead) {
+        next->packet.role |= ROLE_RESET;
+    } else if (lead.exists) {
+        next->packet.role |= ROLE_OPEN;
+        next->packet.frame += lead.frames;
+    }
+    return YF_OK;
+}
+
+/* The role of any other packet that is sent. */
+static void cast_follower(yf_scan *scan, yf_inspected *next)
+{
+    const yf_facts *facts = &next->facts;
+    unsigned *role = &next->packet.role;
+    const bool trails = facts->has_picture && !facts->is_leading;
+    scan->is_in_lead &= !trails;
+    if (scan->is_in_lead)
+        *role |= ROLE_LEADING;
+    if (facts->begins_refresh)
+        *role |= ROLE_REFRESH;
+    const bool is_refreshed =
+        facts->ends_refresh ? !facts->may_be_led : scan->owes_refreshed && trails;
+    if (is_refreshed)
+        *role |= ROLE_REFRESHED;
+    if (scan->is_faulty && !(facts->begins_refresh && is_refreshed))
+        *role |= ROLE_FAULTY;
+    scan->owes_refreshed = (scan->owes_refreshed || facts->ends_refresh) && !is_refreshed;
+    scan->is_faulty &= !trails;
+}
+
+/* A lone timestamp that lies far back is a wrong one, and no jump. */
+static yf_status check_jump(yf_scan *scan, const yf_inspected *next, bool *jumps, yf_error *error)
+{
+    *jumps = is_wanted(next) && clock_jumps_at(&scan->clock, next->stamp, next->facts.is_key);
+    if (!*jumps || next->facts.is_key)
+        return YF_OK;
+    yf_inspected after;
+    TRY(peek(scan, 1, &after, error));
+    *jumps = !after.packet.data || after.stamp == AV_NOPTS_VALUE ||
+             clock_jumps_at(&scan->clock, after.stamp, true);
+    return YF_OK;
+}
+
+static yf_status show(yf_scan *scan, yf_inspected *next, bool jumps, yf_error *error)
+{
+    yf_stamp stamp = {next->stamp, next->packet.data->duration, jumps, scan->marks_clock};
+    if (next->facts.lacks_field) {
+        yf_inspected after;
+        TRY(peek(scan, 1, &after, error));
+        if (after.packet.data && !after.facts.has_picture)
+            stamp.duration = av_sat_add64(stamp.duration, after.packet.data->duration);
+    }
+    next->packet.role |= ROLE_SHOWN;
+    scan->shown++;
+    scan->marks_clock = false;
+    return clock_add(&scan->clock, stamp, error);
+}
+
+static yf_status cast(yf_scan *scan, yf_inspected *next, yf_error *error)
+{
+    const yf_facts *facts = &next->facts;
+    TRY(find_losses(scan, next, error));
+    const bool is_start = facts->is_key || (facts->begins_refresh && !scan->has_begun);
+    if (facts->is_broken || !(scan->has_begun || is_start)) {
+        count_lost(scan, next);
+        return YF_OK;
+    }
+    bool jumps;
+    TRY(check_jump(scan, next, &jumps, error));
+    next->packet.role =
+        ROLE_SENT | (facts->has_picture ? ROLE_PICTURE : 0) | (facts->is_faulty ? ROLE_FAULTY : 0);
+    if (is_start)
+        TRY(cast_start(scan, next, jumps, error));
+    else
+        cast_follower(scan, next);
+
+    scan->is_warming_up &= !facts->ends_refresh;
+    if (scan->is_warming_up || (next->packet.role & ROLE_LEADING && scan->hides_lead)) {
+        count_lost(scan, next);
+        return YF_OK;
+    }
+    scan->marks_clock |= facts->is_faulty;
+    return is_wanted(next) ? show(scan, next, jumps, error) : YF_OK;
+}
+
+/* Gives the next packet its role. Sets `*is_over` if there is none. */
+static yf_status advance(yf_scan *scan, bool *is_over, yf_error *error)
+{
+    yf_inspected next;
+    TRY(peek(scan, 0, &next, error));
+    *is_over = !next.packet.data;
+    if (*is_over) {
+        if (scan->demuxer->holes.is_cut || scan->marks_clock)
+            scan->clock.loss_reaches = INT64_MAX;
+        return YF_OK;
+    }
+    TRY(cast(scan, &next, error));
+    if (av_fifo_write(scan->ready, &next.packet, 1) < 0)
+        return out_of_memory(error);
+    av_fifo_drain2(scan->inspected, 1);
+    return YF_OK;
+}
+
+/* ---- The scan ---- */
+
+yf_status scan_next(yf_scan *scan, yf_packet *packet, yf_error *error)
+{
+    bool is_over;
+    *packet = (yf_packet){0};
+    if (!av_fifo_can_read(scan->ready))
+        TRY(advance(scan, &is_over, error));
+    av_fifo_read(scan->ready, packet, 1);
+    return YF_OK;
+}
+
+yf_status scan_moment(yf_scan *scan, bool is_decoded, yf_moment *moment, yf_error *error)
+{
+    for (bool is_over = false; !is_over && clock_needs_more(&scan->clock, is_decoded);)
+        TRY(advance(scan, &is_over, error));
+    return clock_take(&scan->clock, moment, error);
+}
+
+yf_status scan_failure(const yf_scan *scan, yf_error *error)
+{
+    const yf_error *failure = &scan->failure;
+    return failure->status ? fail(error, failure->status, "%s", failure->message) : YF_OK;
+}
+
+yf_status scan_open(yf_scan *scan, yf_demuxer *demuxer, yf_error *error)
+{
+    const AVStream *stream = demuxer->stream;
+    *scan = (yf_scan){demuxer, .inspected = new_queue(sizeof(yf_inspected)),
+                      .ready = new_queue(sizeof(yf_packet))};
+    if (!scan->inspected || !scan->ready)
+        return out_of_memory(error);
+    TRY(syntax_open(&scan->syntax, stream->codecpar, error));
+    TRY(find_rate(scan, error));
+    clock_start(&scan->clock, stream->time_base,
+                scan->rate.num ? 1 / av_q2d(scan->rate) : 1.0 / DEFAULT_RATE,
+                codec_reorders(stream->codecpar->codec_id));
+    return YF_OK;
+}
+
+void scan_close(yf_scan *scan)
+{
+    for (yf_inspected each; scan->inspected && av_fifo_read(scan->inspected, &each, 1) >= 0;)
+        packet_release(&each.packet);
+    for (yf_packet each; scan->ready && av_fifo_read(scan->ready, &each, 1) >= 0;)
+        packet_release(&each);
+    av_fifo_freep2(&scan->inspected);
+    av_fifo_freep2(&scan->ready);
+    syntax_close(&scan->syntax);
+    clock_close(&scan->clock);
+}

@@ -1,0 +1,86 @@
+/* Goes through a track's packets from the start, and decides what its frames are: which packets
+ * show one, at what times, where decoding can start, and what is lost. No decoder is asked, so
+ * reading in order and reading by an index, which is a record of a scan, always agree. */
+#ifndef YF_VIDEO_SCAN_H
+#define YF_VIDEO_SCAN_H
+
+#include "video/source/clock.h"
+#include "video/source/demux.h"
+#include "video/source/syntax/syntax.h"
+
+/* Bits for what a packet is to a decoder. One with none is not to be sent at all. */
+enum {
+    ROLE_SENT = 1 << 0,
+    ROLE_PICTURE = 1 << 1, /* it makes a picture */
+    ROLE_SHOWN = 1 << 2,   /* and that picture is the next frame, or else is hidden */
+    ROLE_START = 1 << 3,   /* decoding can start here */
+    ROLE_OPEN = 1 << 4,    /* a start that has leading packets */
+    ROLE_RESET = 1 << 5,   /* a start at which decoding must start anew */
+    ROLE_LEADING = 1 << 6, /* it follows a start, but needs what came before that */
+    ROLE_FAULTY = 1 << 7,  /* it is damaged, or what it refers to is lost */
+    ROLE_REFRESH = 1 << 8, /* damage before here is gone by the next ROLE_REFRESHED */
+    ROLE_REFRESHED = 1 << 9,
+    ROLE_BITS = 10,
+};
+
+typedef struct yf_packet {
+    AVPacket *data; /* NULL at the end */
+    int64_t serial; /* its place among all the track's packets */
+    unsigned role;
+
+    /* Of a start: the first frame that decoding from it gives, and what the decoder needs. */
+    int64_t frame;
+    yf_parameters parameters;
+} yf_packet;
+
+void packet_release(yf_packet *packet);
+
+typedef struct yf_losses {
+    int64_t frames;
+    bool may_be_more;
+} yf_losses;
+
+typedef struct yf_scan {
+    yf_demuxer *demuxer;
+    yf_syntax *syntax;
+    yf_clock clock;
+    AVRational rate;
+
+    AVFifo *inspected; /* packets that have been read, and have no role yet */
+    AVFifo *ready;     /* those that have one, as yf_packet */
+    bool has_ended;
+    yf_error failure; /* of the demuxer, which is put off until the packets before it are out */
+    int64_t serial, shown;
+
+    bool has_pts;
+    bool has_begun;
+    bool is_warming_up;  /* it began at a refresh, whose first frames are incomplete */
+    bool is_in_lead;     /* only leading pictures have come since the last start */
+    bool hides_lead;     /* and what they refer to is not there */
+    bool owes_refreshed; /* to the first picture that does not lead a refresh */
+    bool is_faulty;      /* a loss has yet to be marked on a picture that does not lead */
+    bool has_known_loss; /* since the last start, which explains any reference that is missing */
+    bool marks_clock;    /* the next stamp follows a loss */
+
+    int64_t lost_at_start, lost_later; /* packets whose frames are not shown */
+    bool has_hole, has_early_hole;     /* where an unknown number of packets are missing */
+    int64_t shown_at_hole;
+} yf_scan;
+
+/* Close it after a failure too. */
+yf_status scan_open(yf_scan *scan, yf_demuxer *demuxer, yf_error *error);
+void scan_close(yf_scan *scan);
+
+/* Gives every packet, in order. A failure to read is like the end, and scan_failure then has it. */
+yf_status scan_next(yf_scan *scan, yf_packet *packet, yf_error *error);
+
+/* Gives the time of each frame, in the order of display. Call it at most once for each shown packet
+ * that scan_next has given. With `is_decoded`, it waits for no packet that it can do without. */
+yf_status scan_moment(yf_scan *scan, bool is_decoded, yf_moment *moment, yf_error *error);
+
+yf_status scan_failure(const yf_scan *scan, yf_error *error);
+
+/* Those found so far. */
+yf_losses scan_losses(const yf_scan *scan);
+
+#endif

@@ -1,0 +1,198 @@
+#include "video/source/source.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <libavutil/avstring.h>
+#include <libavutil/time.h>
+
+#include "video/name.h"
+#include "video/pictures/album.h"
+#include "video/source/guard.h"
+
+enum { PIPE_BUFFER = 1 << 18, POLL_MILLISECONDS = 20, LONGEST_MAGIC = 12 };
+
+static const char *path_of(const char *name)
+{
+    struct stat status;
+    if (stat(name, &status) != 0)
+        av_strstart(name, "file:", &name);
+    return name;
+}
+
+yf_place place_of(const char *name)
+{
+    struct stat status;
+    const char *path = path_of(name);
+    if (!strcmp(name, "-"))
+        return PLACE_PIPE;
+    if (stat(path, &status) == 0)
+        return S_ISFIFO(status.st_mode) || S_ISCHR(status.st_mode) ? PLACE_PIPE : PLACE_FILE;
+    const char *protocol = avio_find_protocol_name(name);
+    if (protocol ? !strcmp(protocol, "file") : !is_url(name))
+        return album_is_pattern(path) ? PLACE_PATTERN : PLACE_FILE;
+    const char *with_files = "http,https,ftp,sftp,smb,concat,subfile,cache,async,crypto,data";
+    return protocol && av_match_name(protocol, with_files) ? PLACE_URL : PLACE_STREAM;
+}
+
+/* ---- Waiting ---- */
+
+void source_expect_data(yf_source *source) { source->waiting_since = av_gettime_relative(); }
+
+static int should_give_up(void *opaque)
+{
+    yf_source *source = opaque;
+    const double waited = (double)(av_gettime_relative() - source->waiting_since) / 1e6;
+    if (source->input->timeout > 0 && waited > source->input->timeout)
+        source->timed_out = true;
+    return source->timed_out || atomic_load(source->stop);
+}
+
+AVIOInterruptCB source_interrupt(yf_source *source)
+{
+    return (AVIOInterruptCB){should_give_up, source};
+}
+
+yf_status source_check(const yf_source *source, int result, const char *action, yf_error *error)
+{
+    if (source->timed_out)
+        return fail(error, YF_ERROR_IO, "timed out: no data for %g s", source->input->timeout);
+    return check_av(atomic_load(source->stop) ? AVERROR_EXIT : result, action, error);
+}
+
+/* FFmpeg's own reading of a pipe blocks, and cannot be interrupted. */
+static int read_pipe(void *opaque, uint8_t *data, int size)
+{
+    yf_source *source = opaque;
+    struct pollfd readable = {.fd = source->pipe, .events = POLLIN};
+    while (!should_give_up(source)) {
+        if (poll(&readable, 1, POLL_MILLISECONDS) <= 0)
+            continue;
+        const ssize_t got = read(source->pipe, data, (size_t)size);
+        if (got >= 0) {
+            source_expect_data(source);
+            return got ? (int)got : AVERROR_EOF;
+        }
+        if (errno != EINTR && errno != EAGAIN)
+            return AVERROR(errno);
+    }
+    return AVERROR_EXIT;
+}
+
+/* ---- Opening ---- */
+
+static int open_pipe(yf_source *source, const char *path)
+{
+    source->pipe = strcmp(path, "-") != 0 ? open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC)
+                                          : fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0);
+    if (source->pipe < 0)
+        return AVERROR(errno);
+    uint8_t *buffer = av_malloc(PIPE_BUFFER);
+    if (buffer)
+        source->io = avio_alloc_context(buffer, PIPE_BUFFER, 0, source, read_pipe, NULL, NULL);
+    if (!source->io) {
+        av_free(buffer);
+        return AVERROR(ENOMEM);
+    }
+    /* Each read then adds to the buffer until it is full, so a parser can go back to the start. */
+    source->io->max_packet_size = PIPE_BUFFER / 4;
+    return 0;
+}
+
+/* RTSP's demuxer is one that does, and so is that of a numbered series on a server. */
+static bool demuxer_connects(const char *url)
+{
+    uint8_t nothing[AVPROBE_PADDING_SIZE] = {0};
+    const AVInputFormat *format = av_probe_input_format(&(AVProbeData){url, nothing}, false);
+    if (!format || strcmp(format->name, "image2") != 0)
+        return format != NULL;
+    const char *number = strrchr(url, '%'); /* any but "%d" and "%03d" is an escaped character */
+    return number && (av_strstart(number, "%d.", NULL) ||
+                      (number[1] == '0' && av_isdigit(number[2]) && number[3] == 'd'));
+}
+
+static yf_status open_bytes(yf_source *source, yf_error *error)
+{
+    const AVIOInterruptCB interrupt = source_interrupt(source);
+    if (av_dict_copy(&source->options, source->tls, 0) < 0)
+        return out_of_memory(error);
+    const int result =
+        avio_open2(&source->io, source->url, AVIO_FLAG_READ, &interrupt, &source->options);
+    return guard_explain_failure(source, source_check(source, result, "open it", error), result,
+                                 error);
+}
+
+yf_status source_open(yf_source *source, const yf_input *input, const atomic_bool *stop,
+                      yf_error *error)
+{
+    *source = (yf_source){input, stop, place_of(input->name), .pipe = -1};
+    const char *path = path_of(input->name);
+    if (source->place == PLACE_PATTERN && input->raw.format)
+        source->place = PLACE_FILE;
+    if (source->place == PLACE_FILE)
+        source->url = av_asprintf("file:%s", path);
+    else
+        source->url = av_strdup(source->place == PLACE_PIPE ? "pipe:" : path);
+    if (!source->url)
+        return out_of_memory(error);
+    TRY(parse_options(&source->options, input->ffmpeg_options, error));
+    TRY(guard_connections(source, error));
+    source_expect_data(source);
+
+    if (source->place == PLACE_PIPE)
+        return check_av(open_pipe(source, path), "open it", error);
+    source->can_reread = source->place == PLACE_PATTERN;
+    if (source->place == PLACE_PATTERN ||
+        (source->place != PLACE_FILE && demuxer_connects(source->url)))
+        return YF_OK;
+    TRY(open_bytes(source, error));
+    source->can_reread = source->io->seekable & AVIO_SEEKABLE_NORMAL;
+    return YF_OK;
+}
+
+yf_status source_peek(yf_source *source, yf_error *error)
+{
+    AVIOContext *io = source->io;
+    if (!io || source->head_size)
+        return YF_OK;
+    /* Only what one read brings is sure to stay in a stream's buffer, but ours for a pipe grows. */
+    const int least = source->pipe >= 0 || source->can_reread ? LONGEST_MAGIC : 1;
+    int got = 0;
+    while (source->head_size < least && got >= 0) {
+        got = avio_read_partial(io, source->head + source->head_size,
+                                SOURCE_HEAD - source->head_size);
+        source->head_size += FFMAX(got, 0);
+    }
+    TRY(source_check(source, got == AVERROR_EOF ? 0 : got, "read it", error));
+    if (!source->head_size)
+        return fail(error, YF_ERROR_IO, "it is empty");
+    return source_check(source, (int)avio_seek(io, 0, SEEK_SET), "read it", error);
+}
+
+yf_status source_check_options(const yf_source *source, yf_error *error)
+{
+    const AVDictionaryEntry *unused = next_option(source->options, NULL);
+    while (unused &&
+           av_dict_get(source->tls, unused->key, NULL, 0)) /* only a connection takes it */
+        unused = next_option(source->options, unused);
+    return unused ? reject(error, "FFmpeg has no option \"%s\" for this input", unused->key)
+                  : YF_OK;
+}
+
+void source_close(yf_source *source)
+{
+    if (source->input && source->pipe >= 0) {
+        if (source->io)
+            av_freep(&source->io->buffer);
+        avio_context_free(&source->io);
+        close(source->pipe);
+        source->pipe = -1;
+    }
+    avio_closep(&source->io);
+    av_dict_free(&source->options);
+    av_dict_free(&source->tls);
+    av_freep(&source->url);
+}

@@ -1,0 +1,64 @@
+/* An input's bytes: opens its name, waits for its data, and limits what else it may reach. */
+#ifndef YF_VIDEO_SOURCE_H
+#define YF_VIDEO_SOURCE_H
+
+#include <stdatomic.h>
+
+#include <libavformat/avformat.h>
+
+#include "video/common.h"
+
+typedef enum yf_place {
+    PLACE_FILE,
+    PLACE_PATTERN, /* a series of pictures */
+    PLACE_PIPE,
+    PLACE_URL,    /* a file or a stream, which only opening it can tell */
+    PLACE_STREAM, /* a URL whose protocol has no files, such as RTSP */
+} yf_place;
+
+enum { SOURCE_HEAD = 4096 };
+
+/* FFmpeg keeps its address, so it must not move while it is open. */
+typedef struct yf_source {
+    const yf_input *input;
+    const atomic_bool *stop; /* ends any wait for data */
+    yf_place place;
+    char *url;
+    AVDictionary *options; /* the user's, less those that something has taken */
+    AVDictionary *tls;     /* for every connection that is made on its behalf */
+
+    AVIOContext *io; /* NULL for a pattern, and where the demuxer makes its own connections */
+    int pipe;        /* the descriptor behind `io`, or -1 */
+    bool can_reread;
+
+    /* The first bytes, once source_peek has been called. Zeros follow them. */
+    uint8_t head[SOURCE_HEAD + AVPROBE_PADDING_SIZE];
+    int head_size;
+
+    int64_t waiting_since; /* in microseconds */
+    bool timed_out;
+} yf_source;
+
+/* A file that exists wins over every other reading of its name, such as "concat:a" or "%d". */
+yf_place place_of(const char *name);
+
+/* Close it after a failure too. */
+yf_status source_open(yf_source *source, const yf_input *input, const atomic_bool *stop,
+                      yf_error *error);
+void source_close(yf_source *source);
+
+/* Fills `head` if it is empty, and leaves `io` at the start. A stream is not waited on for more
+ * than it has. */
+yf_status source_peek(yf_source *source, yf_error *error);
+
+/* Fails if an option is left that nothing has taken. */
+yf_status source_check_options(const yf_source *source, yf_error *error);
+
+/* Restarts the input's timeout. Call it before anything that may wait for data. */
+void source_expect_data(yf_source *source);
+AVIOInterruptCB source_interrupt(yf_source *source);
+
+/* check_av, for calls that wait: demuxers report an interruption as anything, even as the end. */
+yf_status source_check(const yf_source *source, int result, const char *action, yf_error *error);
+
+#endif

@@ -1,0 +1,60 @@
+/* What the inspectors of the codecs share. */
+#ifndef YF_VIDEO_CODECS_H
+#define YF_VIDEO_CODECS_H
+
+#include "video/source/syntax/bits.h"
+#include "video/source/syntax/syntax.h"
+
+typedef struct yf_parameter_set {
+    uint32_t key; /* its kind and identifier, in the order in which a decoder needs them */
+    uint8_t *data;
+    size_t size;
+} yf_parameter_set;
+
+typedef struct yf_inspector {
+    /* Reads the container's extradata, or a replacement of it. Optional */
+    void (*configure)(yf_syntax *syntax, yf_span extradata);
+    void (*inspect)(yf_syntax *syntax, const AVPacket *packet, yf_facts *facts);
+    size_t state_size;
+    bool has_units; /* its packets are NAL units, with start codes or lengths between them */
+} yf_inspector;
+
+struct yf_syntax {
+    enum AVCodecID codec;
+    const yf_inspector *inspector;
+    void *state; /* the inspector's own, which starts as zeros */
+
+    int stated_length_size; /* of a NAL unit's length, by the extradata; 0 for start codes */
+    int length_size;        /* the same, of the packet that was inspected last */
+
+    yf_parameter_set *sets; /* the latest of each key, in the order of the keys */
+    int set_count;
+    yf_parameters parameters; /* its `sets` is made when it is asked for */
+    bool lacks_memory;
+};
+
+extern const yf_inspector h264_inspector, hevc_inspector, mpeg2_inspector, mpeg4_inspector,
+    vp8_inspector, vp9_inspector, av1_inspector;
+
+void keep_parameter_set(yf_syntax *syntax, uint32_t key, yf_span set);
+
+/* Gives what follows the next start code, 00 00 01; nothing if there is none. */
+yf_span after_start_code(yf_span span);
+
+/* The NAL units of a packet or of extradata. */
+typedef struct yf_units {
+    yf_span rest;
+    int length_size; /* 0 for start codes */
+    bool is_torn;    /* a length ran past the end */
+} yf_units;
+
+yf_units units_of_packet(yf_syntax *syntax, const AVPacket *packet);
+bool next_unit(yf_units *units, yf_span *unit);
+
+/* The bits of a NAL unit, after a header of so many bytes. */
+static inline yf_bits payload_of(yf_span unit, size_t header)
+{
+    return (yf_bits){span_after(unit, header), .is_escaped = true};
+}
+
+#endif

@@ -1,0 +1,59 @@
+/* What a packet's headers say, read without decoding it. Containers can be wrong about key frames,
+ * and decoders hide missing references, so the index believes only the bitstream. */
+#ifndef YF_VIDEO_SYNTAX_H
+#define YF_VIDEO_SYNTAX_H
+
+#include <libavcodec/avcodec.h>
+
+#include "video/common.h"
+
+typedef struct yf_facts {
+    bool is_broken;   /* it has no header that a decoder could use */
+    bool has_picture; /* unlike a packet of parameter sets, or a frame's second field */
+    bool is_shown;    /* unlike a picture that only serves as a reference */
+    bool lacks_field; /* the frame's second field is to come in a packet of its own */
+
+    /* Decoding that starts here gives exactly the same frames from this one on. */
+    bool is_key;
+    /* It comes after a key frame but is shown before it, and refers to what came earlier. */
+    bool is_leading;
+    bool may_be_led; /* such packets may follow it */
+    /* A key frame at which a decoder may drop the frames that it still holds. */
+    bool is_splice;
+
+    /* Decoding may begin at the first, and its frames look right from the second on. They need not
+     * be exact, so this is no place to seek to. One packet can be both. */
+    bool begins_refresh, ends_refresh;
+
+    bool follows_loss; /* a picture that it refers to, or may refer to, is missing */
+    bool is_faulty;    /* its own picture cannot come out whole */
+} yf_facts;
+
+/* What a new decoder must be given before a key frame. Each is a reference, or NULL. */
+typedef struct yf_parameters {
+    AVBufferRef *sets;      /* bytes to put before the packet's own */
+    AVBufferRef *extradata; /* if the container has changed it since its header */
+} yf_parameters;
+
+typedef struct yf_syntax yf_syntax;
+
+yf_status syntax_open(yf_syntax **syntax, const AVCodecParameters *codec, yf_error *error);
+void syntax_close(yf_syntax **syntax);
+
+/* Takes every packet of a stream, in order. */
+yf_status syntax_inspect(yf_syntax *syntax, const AVPacket *packet, yf_facts *facts,
+                         yf_error *error);
+
+/* Gives those in force at the packet that was inspected last. */
+yf_status syntax_parameters(yf_syntax *syntax, yf_parameters *parameters, yf_error *error);
+
+yf_status parameters_copy(yf_parameters *copy, const yf_parameters *parameters, yf_error *error);
+void parameters_release(yf_parameters *parameters);
+
+/* Whether the codec can show frames in another order than that of its packets. */
+bool codec_reorders(enum AVCodecID codec);
+
+/* Whether each shown picture is sure to give a frame. Some codecs give none for a repeat. */
+bool codec_is_inspected(enum AVCodecID codec);
+
+#endif

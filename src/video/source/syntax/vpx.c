@@ -1,0 +1,119 @@
+/* The first bits of the frame headers of VP8 (RFC 6386), VP9 and AV1. None of the three reorders
+ * its frames: a picture that is coded early is hidden, and a later packet shows it. */
+#include <libavutil/intreadwrite.h>
+
+#include "video/source/syntax/codecs.h"
+
+/* ---- VP8 ---- */
+
+static void inspect_vp8(yf_syntax *syntax, const AVPacket *packet, yf_facts *facts)
+{
+    (void)syntax;
+    const uint32_t tag = packet->size >= 3 ? AV_RL24(packet->data) : UINT32_MAX;
+    facts->is_key = !(tag & 1);
+    facts->is_shown = tag & 0x10;
+    facts->has_picture = true;
+    facts->is_broken =
+        tag >> 5 > (uint32_t)packet->size ||
+        (facts->is_key && (packet->size < 10 || AV_RB24(packet->data + 3) != 0x9d012a));
+}
+
+const yf_inspector vp8_inspector = {NULL, inspect_vp8};
+
+/* ---- VP9 ---- */
+
+static void read_vp9_frame(yf_span frame, yf_facts *facts)
+{
+    yf_bits bits = {frame};
+    const bool has_marker = read_bits(&bits, 2) == 2;
+    read_bits(&bits, read_bits(&bits, 2) == 3); /* profile 3 has a bit to spare */
+    const bool shows_existing = read_bit(&bits);
+    const bool is_key = !shows_existing && !read_bit(&bits);
+    facts->is_shown |= shows_existing || read_bit(&bits);
+    if (facts->has_picture)
+        return;
+    facts->has_picture = true;
+    facts->is_key = is_key;
+    facts->is_broken = !has_marker || (is_key && (read_bits(&bits, 25) & 0xffffff) != 0x498342);
+}
+
+static void inspect_vp9(yf_syntax *syntax, const AVPacket *packet, yf_facts *facts)
+{
+    (void)syntax;
+    /* A superframe ends in the sizes of its frames, between two copies of a marker. */
+    yf_span rest = {packet->data, (size_t)packet->size};
+    const uint8_t marker = rest.data[rest.size - 1];
+    const size_t count = (marker & 7) + 1, width = (marker >> 3 & 3) + 1;
+    const size_t table_size = 2 + count * width;
+    const bool has_table =
+        marker >> 5 == 6 && rest.size >= table_size && rest.data[rest.size - table_size] == marker;
+    const uint8_t *sizes = has_table ? rest.data + rest.size - table_size + 1 : NULL;
+    read_vp9_frame(rest, facts);
+    for (size_t i = 1; sizes && i < count; i++, sizes += width) {
+        size_t size = 0;
+        for (size_t byte = 0; byte < width; byte++)
+            size |= (size_t)sizes[byte] << 8 * byte;
+        rest = span_after(rest, size);
+        read_vp9_frame(rest, facts);
+    }
+}
+
+const yf_inspector vp9_inspector = {NULL, inspect_vp9};
+
+/* ---- AV1 ---- */
+
+enum { OBU_SEQUENCE_HEADER = 1, OBU_FRAME_HEADER = 3, OBU_FRAME = 6, AV1C_HEADER = 4 };
+
+typedef struct yf_av1_state {
+    bool is_still; /* reduced_still_picture_header */
+} yf_av1_state;
+
+static void read_av1_frame(const yf_av1_state *state, yf_span header, yf_facts *facts)
+{
+    const uint8_t bits = state->is_still ? 0x10 : header.data[0];
+    if (!facts->has_picture) /* not an existing frame; frame_type KEY_FRAME; show_frame */
+        facts->is_key = bits >> 4 == 1;
+    facts->has_picture = true;
+    facts->is_shown |= bits & 0x90;
+}
+
+/* False if the data is not a series of open bitstream units. */
+static bool read_obus(yf_syntax *syntax, yf_span rest, yf_facts *facts)
+{
+    yf_av1_state *state = syntax->state;
+    while (rest.size && rest.data[0]) {
+        const uint8_t *start = rest.data;
+        const int type = start[0] >> 3;
+        const bool has_size = start[0] & 2;
+        rest = span_after(rest, start[0] & 4 ? 2 : 1);
+        uint64_t size = has_size ? 0 : rest.size;
+        for (int shift = 0, more = has_size; more && rest.size && shift < 56; shift += 7) {
+            size |= (uint64_t)(rest.data[0] & 0x7f) << shift;
+            more = rest.data[0] & 0x80;
+            rest = span_after(rest, 1);
+        }
+        if (type > 15 || size > rest.size)
+            return false;
+        if (type == OBU_SEQUENCE_HEADER && size && has_size) {
+            state->is_still = rest.data[0] & 8;
+            keep_parameter_set(syntax, 0, (yf_span){start, (size_t)(rest.data - start) + size});
+        } else if ((type == OBU_FRAME || type == OBU_FRAME_HEADER) && size) {
+            read_av1_frame(state, rest, facts);
+        }
+        rest = span_after(rest, size);
+    }
+    return !rest.size || facts->has_picture;
+}
+
+static void configure_av1(yf_syntax *syntax, yf_span extradata)
+{
+    read_obus(syntax, span_after(extradata, extradata.data[0] & 0x80 ? AV1C_HEADER : 0),
+              &(yf_facts){0});
+}
+
+static void inspect_av1(yf_syntax *syntax, const AVPacket *packet, yf_facts *facts)
+{
+    facts->is_broken = !read_obus(syntax, (yf_span){packet->data, (size_t)packet->size}, facts);
+}
+
+const yf_inspector av1_inspector = {configure_av1, inspect_av1, sizeof(yf_av1_state)};
