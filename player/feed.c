@@ -23,8 +23,9 @@ void seek_feed(feed *f, double seconds)
 
 void close_feed(const feed *f) { yf_reader_close(f->reader); }
 
-/* The shader takes two planes of progressive SDR. Most video only changes its layout for that; the
- * rest becomes 4:4:4 of 16 bits, which loses nothing that a screen shows. */
+/* The shader takes two planes of progressive SDR that needs no change of primaries. Most video only
+ * changes its layout for that; the rest becomes 4:4:4 of 16 bits, which loses nothing that a screen
+ * shows. */
 static yf_image image_for(const yf_image *src)
 {
     static const yf_format formats[2][3] = {{YF_FORMAT_NV24, YF_FORMAT_NV16, YF_FORMAT_NV12},
@@ -32,7 +33,11 @@ static yf_image image_for(const yf_image *src)
     const yf_format_info *info = yf_format_describe(src->format);
     const yf_image full = {YF_FORMAT_P416, src->width, src->height, .matrix = YF_MATRIX_BT709,
                            .range = YF_RANGE_FULL};
-    if (info->model != YF_MODEL_YUV || src->transfer != YF_TRANSFER_SDR ||
+    yf_job shown = {*src, .tonemap = YF_TONEMAP_SDR};
+    const bool keeps_colors = yf_job_complete(&shown, NULL) == YF_OK &&
+                              shown.dst.transfer == src->transfer &&
+                              shown.dst.primaries == src->primaries;
+    if (info->model != YF_MODEL_YUV || !keeps_colors ||
         (src->fields != YF_PROGRESSIVE && info->chroma_shift_y))
         return full;
     return (yf_image){formats[info->depth > 8][info->chroma_shift_x + info->chroma_shift_y],
@@ -40,7 +45,8 @@ static yf_image image_for(const yf_image *src)
                       src->height,
                       .matrix = src->matrix,
                       .range = src->range,
-                      .siting = src->siting};
+                      .siting = src->siting,
+                      .primaries = src->primaries};
 }
 
 static yf_status fill(yf_bridge *bridge, picture *into, const yf_image *src, yf_error *error)

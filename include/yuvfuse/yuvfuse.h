@@ -73,7 +73,7 @@ typedef enum yf_siting { YF_SITING_LEFT, YF_SITING_CENTER, YF_SITING_TOPLEFT } y
 typedef enum yf_transfer { YF_TRANSFER_SDR, YF_TRANSFER_PQ, YF_TRANSFER_HLG } yf_transfer;
 
 typedef enum yf_primaries {
-    YF_PRIMARIES_UNSET, /* tone mapping takes BT.2020 */
+    YF_PRIMARIES_UNSET, /* HDR is taken to have BT.2020's */
     YF_PRIMARIES_BT709,
     YF_PRIMARIES_BT2020,
     YF_PRIMARIES_P3,        /* with a D65 white */
@@ -82,6 +82,17 @@ typedef enum yf_primaries {
     YF_PRIMARIES_SMPTE170M, /* BT.601 with 525 lines, and SMPTE 240M */
     YF_PRIMARIES_BT470M,
 } yf_primaries;
+
+/* How an SDR signal becomes light. It matters only where wide primaries are converted. */
+typedef enum yf_curve {
+    YF_CURVE_UNSET,  /* sRGB for P3, a gamma of 2.6 for DCI-P3, and otherwise BT.1886 */
+    YF_CURVE_BT1886, /* a gamma of 2.4, by which BT.709 and BT.2020 video is shown */
+    YF_CURVE_SRGB,
+    YF_CURVE_GAMMA22,
+    YF_CURVE_GAMMA26,
+    YF_CURVE_GAMMA28,
+    YF_CURVE_LINEAR,
+} yf_curve;
 
 /* What makes the stored pixels upright: a left-right mirror, then a clockwise turn. */
 typedef enum yf_orientation {
@@ -122,13 +133,15 @@ typedef struct yf_image {
     int32_t aspect_num, aspect_den; /* a stored pixel's width over its height. Default: square */
     yf_orientation orientation;     /* a destination must be upright */
 
-    /* Only tone mapping reads these. */
+    /* Only tone mapping and YF_MATRIX_DERIVED read these. */
     yf_transfer transfer;
     yf_primaries primaries;
     float peak_nits; /* the brightest light in a PQ picture. Default: 1000 */
 
     yf_alpha alpha;
-    int32_t reserved[13];
+    int32_t is_opaque; /* a promise that every alpha is the largest code, which saves blending */
+    yf_curve curve;
+    int32_t reserved[11];
 } yf_image;
 
 /* Planes back to back, with no gaps: a raw frame, or a tensor. */
@@ -226,10 +239,10 @@ typedef enum yf_pad_kind {
 
 typedef enum yf_tonemap {
     YF_TONEMAP_OFF,
-    YF_TONEMAP_SDR, /* a PQ or HLG source becomes BT.709; an SDR source is left alone */
+    YF_TONEMAP_SDR, /* PQ, HLG, and SDR with BT.2020's or P3's primaries become BT.709 */
 } yf_tonemap;
 
-/* What becomes of a source's alpha where the destination has none. */
+/* What becomes of a source's alpha where the destination has none. Where it has, alpha is kept. */
 typedef enum yf_background {
     YF_BACKGROUND_AUTO,  /* white behind YF_ALPHA_OPACITY, and otherwise none */
     YF_BACKGROUND_NONE,  /* alpha is dropped */
@@ -292,7 +305,7 @@ YF_API yf_status yf_job_complete_sized(yf_job *job, size_t job_size, yf_error *e
  *   colour   a YUV source's matrix, range and siting; from RGB, or after tone mapping, BT.709,
  *            limited, left
  *
- * Transfer, primaries and field order follow the source where the job leaves them intact. */
+ * Transfer, primaries, alpha and field order follow the source where the job leaves them intact. */
 static inline yf_status yf_job_complete(yf_job *job, yf_error *error)
 {
     return yf_job_complete_sized(job, sizeof *job, error);

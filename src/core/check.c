@@ -50,13 +50,16 @@ yf_status yf_check_reserved(const char *owner, const void *reserved, size_t size
 static yf_status check_tags(const yf_image *image, const char *side, yf_error *error)
 {
     YF_TRY(yf_check_enum(side, "memory", image->memory, YF_MEMORY_TEXTURE, error));
-    YF_TRY(yf_check_enum(side, "matrix", image->matrix, YF_MATRIX_FCC, error));
+    YF_TRY(yf_check_enum(side, "matrix", image->matrix, YF_MATRIX_DERIVED, error));
     YF_TRY(yf_check_enum(side, "range", image->range, YF_RANGE_FULL, error));
     YF_TRY(yf_check_enum(side, "siting", image->siting, YF_SITING_TOPLEFT, error));
     YF_TRY(yf_check_enum(side, "fields", image->fields, YF_BOTTOM_FIELD_FIRST, error));
     YF_TRY(yf_check_enum(side, "orientation", image->orientation, YF_MIRROR_TURN_270, error));
     YF_TRY(yf_check_enum(side, "transfer", image->transfer, YF_TRANSFER_HLG, error));
-    YF_TRY(yf_check_enum(side, "primaries", image->primaries, YF_PRIMARIES_P3, error));
+    YF_TRY(yf_check_enum(side, "primaries", image->primaries, YF_PRIMARIES_BT470M, error));
+    YF_TRY(yf_check_enum(side, "alpha", image->alpha, YF_ALPHA_OPACITY, error));
+    YF_TRY(yf_check_between(side, "is_opaque", image->is_opaque, 0, 1, error));
+    YF_TRY(yf_check_enum(side, "curve", image->curve, YF_CURVE_LINEAR, error));
     if ((image->aspect_num || image->aspect_den) &&
         (image->aspect_num <= 0 || image->aspect_den <= 0))
         return yf_reject(
@@ -80,6 +83,8 @@ static yf_status check_image(const yf_image *image, const char *side, yf_error *
     if (info->model == YF_MODEL_YUV && (!image->matrix || !image->range))
         return yf_reject(error, "%s%s is unset, but %s needs it: it is never guessed", side,
                          image->matrix ? "range" : "matrix", info->name);
+    if (info->model != YF_MODEL_RGB && image->matrix == YF_MATRIX_DERIVED && !image->primaries)
+        return yf_reject(error, "%sprimaries is unset, but the matrix is derived from them", side);
     for (int p = 0; p < info->planes; p++) {
         const yf_rows rows = yf_image_rows(image, p);
         if (rows.pitch < -YF_MAX_PITCH || rows.pitch > YF_MAX_PITCH)
@@ -182,6 +187,21 @@ static yf_status check_normalization(const yf_normalization *given, const yf_ima
     return YF_OK;
 }
 
+static yf_status check_background(const yf_job *job, yf_error *error)
+{
+    YF_TRY(yf_check_enum("", "background", job->background, YF_BACKGROUND_COLOR, error));
+    for (int c = 0; c < 3; c++) {
+        const float value = job->background_color[c];
+        if (!(value >= 0 && value <= 255))
+            return yf_reject(error, "background_color[%d] is %g, but must be from 0 to 255", c,
+                             value);
+        if (value != 0 && job->background != YF_BACKGROUND_COLOR)
+            return yf_reject(error,
+                             "background_color is set, but background is not YF_BACKGROUND_COLOR");
+    }
+    return YF_OK;
+}
+
 static yf_status check_values(const yf_job *job, yf_error *error)
 {
     const yf_format_info *src = yf_format_describe(job->src.format);
@@ -199,6 +219,7 @@ static yf_status check_values(const yf_job *job, yf_error *error)
             return yf_reject(error, "pad[%d] is %g, but must be %s", c, pad,
                              job->pad_kind == YF_PAD_RGB ? "from 0 to 255" : "finite");
     }
+    YF_TRY(check_background(job, error));
     YF_TRY(check_normalization(&job->normalize, &job->dst, "normalize", error));
     return check_normalization(&job->denormalize, &job->src, "denormalize", error);
 }

@@ -3,6 +3,7 @@
 #include <stdbool.h>
 
 #include "core/check.h"
+#include "plan/planner.h"
 
 typedef struct ratio {
     int32_t num, den;
@@ -66,11 +67,16 @@ static void complete_colour(yf_job *job)
     static const yf_image hd = {.matrix = YF_MATRIX_BT709, .range = YF_RANGE_LIMITED};
     const yf_image *src = &job->src;
     yf_image *dst = &job->dst;
-    const bool is_mapped = job->tonemap != YF_TONEMAP_OFF && src->transfer != YF_TRANSFER_SDR;
+    const bool is_mapped = yf_maps_tones(job);
     if (!dst->transfer && !is_mapped) {
         dst->transfer = src->transfer;
         dst->peak_nits = src->peak_nits;
     }
+    if (!dst->curve && src->transfer == YF_TRANSFER_SDR) /* a change of primaries keeps the curve */
+        dst->curve = is_mapped ? yf_curve_of(src) : src->curve;
+    if (!dst->alpha && yf_format_describe(src->format)->has_alpha &&
+        yf_format_describe(dst->format)->has_alpha)
+        dst->alpha = src->alpha;
     if (!dst->primaries)
         dst->primaries = is_mapped ? YF_PRIMARIES_BT709 : src->primaries;
     if (yf_format_describe(dst->format)->model != YF_MODEL_YUV)

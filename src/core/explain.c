@@ -13,10 +13,18 @@ static const char *subject(const yf_pass *pass)
     return pass->dst.slots == YF_SLOTS_LUMA ? "luma" : "pixels";
 }
 
+static const char *tone_step(const yf_pass *pass)
+{
+    if (pass->transfer == YF_TONE_SDR)
+        return ", primaries converted";
+    return pass->transfer ? ", tone mapped" : "";
+}
+
 static void explain_batch(const yf_context *context, const yf_batch *batch, const char *purpose,
                           char *text, size_t capacity)
 {
     static const char *const mappings[] = {"resize", "affine warp", "perspective warp"};
+    static const char *const blendings[] = {"", ", weighted by alpha", ", laid over a background"};
     for (size_t i = 0; i < batch->task_count; i++) {
         const yf_pass *pass = &batch->passes[batch->tasks[i].pass];
         const yf_region *picture = &pass->picture;
@@ -24,9 +32,9 @@ static void explain_batch(const yf_context *context, const yf_batch *batch, cons
         context->backend->name_kernel(context->state, pass, &batch->tasks[i].at, kernel,
                                       sizeof kernel);
         const size_t used = strlen(text);
-        snprintf(text + used, capacity - used, "%s: %s %s%s%s, %dx%d %s with %dx%d at %d,%d%s\n",
+        snprintf(text + used, capacity - used, "%s: %s %s%s%s%s, %dx%d %s with %dx%d at %d,%d%s\n",
                  kernel, yf_filter_name(pass->filter), mappings[pass->mapping],
-                 pass->transposed ? ", transposed" : "", pass->transfer ? ", tone mapped" : "",
+                 pass->transposed ? ", transposed" : "", tone_step(pass), blendings[pass->blending],
                  pass->width, pass->height, subject(pass), picture->x1 - picture->x0,
                  picture->y1 - picture->y0, picture->x0, picture->y0, purpose);
     }

@@ -114,7 +114,7 @@ static bool needs_no_table(const yf_pass *pass, const yf_streams *streams)
 static bool accepts(const yf_pass *pass)
 {
     if (pass->mapping != YF_RESIZE || pass->filter > YF_LINEAR || !yf_has_picture(pass) ||
-        pass->fields != YF_FRAME_CHROMA || !yf_reads_short_codes(pass))
+        pass->fields != YF_FRAME_CHROMA || !yf_reads_short_codes(pass) || pass->blending)
         return false;
     const yf_streams streams = yf_find_streams(&pass->src);
     if (needs_no_table(pass, &streams))

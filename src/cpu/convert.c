@@ -26,12 +26,21 @@ static int32_t siting_of(const yf_pass *pass)
     return lag == 0 ? YF_CHROMA_COSITED : lag == YF_ONE / 4 ? YF_CHROMA_CENTERED : -1;
 }
 
+/* Whether red and blue each depend on one chroma slot, as they do in any matrix but YCgCo. */
+static bool has_color_differences(const yf_pass *pass)
+{
+    int32_t zeros = 0;
+    for (int32_t i = 0; i < 3; i++)
+        zeros += (pass->decode[i][1] == 0) + (pass->decode[i][2] == 0);
+    return zeros == 2;
+}
+
 static bool accepts(const yf_pass *pass)
 {
     const yf_surface *src = &pass->src;
     if (!yf_keeps_size(pass) || src->slots != YF_SLOTS_COLOR || !yf_reads_short_codes(pass) ||
         src->slot[0].step != yf_type_bytes(src->type) || !yf_encodes_plain_bytes(pass) ||
-        pass->filter > YF_LINEAR)
+        pass->filter > YF_LINEAR || !has_color_differences(pass))
         return false;
     return yf_whole(pass->axis[0][0].origin) % 2 == 0 && siting_of(pass) >= 0;
 }

@@ -23,7 +23,7 @@ static void interpolate(double terms[YF_SHOULDER_TERMS], const double nodes[YF_S
             terms[i] -= nodes[order] * terms[i + 1];
 }
 
-yf_shoulder yf_fit_shoulder(const yf_tone *tone, int32_t transfer)
+yf_shoulder yf_fit_shoulder(const yf_hdr_tone *tone, int32_t transfer)
 {
     const float knee = level_of(tone->knee * tone->peak, transfer);
     const float half = yf_at_least((level_of(tone->peak, transfer) - knee) / 2, 1e-6F);

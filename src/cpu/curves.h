@@ -15,7 +15,7 @@ typedef struct yf_shoulder {
 } yf_shoulder;
 
 /* Within 3e-5 of the light, at any peak. */
-yf_shoulder yf_fit_shoulder(const yf_tone *tone, int32_t transfer);
+yf_shoulder yf_fit_shoulder(const yf_hdr_tone *tone, int32_t transfer);
 
 /* Even and odd powers have a sum each, which halves the chain of dependent steps. */
 YF_INLINE float yf_polynomial(const float *terms, int32_t count, float x)

@@ -21,12 +21,41 @@ YF_INLINE void yf_change_gamut(float *restrict c0, float *restrict c1, float *re
     }
 }
 
+YF_INLINE void yf_mix_primaries(float *restrict c0, float *restrict c1, float *restrict c2,
+                                yf_tone tone, ptrdiff_t count)
+{
+    for (ptrdiff_t x = 0; x < count; x++) {
+        const yf_color light = {{c0[x], c1[x], c2[x]}};
+        c0[x] = yf_unit(yf_dot(tone.gamut[0], light));
+        c1[x] = yf_unit(yf_dot(tone.gamut[1], light));
+        c2[x] = yf_unit(yf_dot(tone.gamut[2], light));
+    }
+}
+
+/* yf_convert_primaries, a step at a time. */
+static inline void yf_convert_primaries_row(float *const color[3], const yf_tone *tone,
+                                            ptrdiff_t count)
+{
+    const yf_sdr_tone curve = tone->sdr;
+    for (int32_t i = 0; i < 3; i++)
+        for (ptrdiff_t x = 0; x < count; x++)
+            color[i][x] = yf_curve_to_light(curve, color[i][x]);
+    yf_mix_primaries(color[0], color[1], color[2], *tone, count);
+    for (int32_t i = 0; i < 3; i++)
+        for (ptrdiff_t x = 0; x < count; x++)
+            color[i][x] = yf_light_to_curve(curve, color[i][x]);
+}
+
 /* yf_tone_map, in loops that are short enough for the processor to overlap their rounds. */
 static inline void yf_tone_map_row(float *const color[3], const yf_tone *tone, int32_t transfer,
                                    const yf_shoulder *shoulder, ptrdiff_t count)
 {
     float gain[YF_RUN + YF_SLACK], level[YF_RUN + YF_SLACK];
     count = (count + YF_GROUP - 1) & -YF_GROUP;
+    if (transfer == YF_TONE_SDR) {
+        yf_convert_primaries_row(color, tone, count);
+        return;
+    }
     if (transfer == YF_TONE_PQ) {
         for (ptrdiff_t x = 0; x < count; x++) {
             gain[x] = 1.0F;
@@ -41,7 +70,7 @@ static inline void yf_tone_map_row(float *const color[3], const yf_tone *tone, i
                 color[i][x] = yf_fitted_hlg(color[i][x]);
         for (ptrdiff_t x = 0; x < count; x++) {
             const yf_color scene = {{color[0][x], color[1][x], color[2][x]}};
-            gain[x] = yf_log2(yf_at_least(yf_dot(tone->luminance, scene), 1e-12F));
+            gain[x] = yf_log2(yf_at_least(yf_dot(tone->hdr.luminance, scene), 1e-12F));
         }
         for (ptrdiff_t x = 0; x < count; x++) {
             gain[x] = yf_exp2(0.2F * gain[x]) * (YF_HLG_PEAK_NITS / YF_SDR_WHITE_NITS);

@@ -112,6 +112,9 @@ static yf_values shade(const yf_pipeline *self, yf_cover cover, float *const in[
     const int32_t count = self->tile.x1 - self->tile.x0;
     if (cover == YF_OUTSIDE)
         return yf_pad_values(&self->writer);
+    if (self->pass->blending)
+        return yf_shade_blended(&self->shader, in, in[YF_COVERAGE], cover == YF_AT_BORDER, out,
+                                count);
     return cover == YF_INSIDE ? yf_shade(&self->shader, in, out, count)
                               : yf_shade_border(&self->shader, in, in[YF_COVERAGE], out, count);
 }

@@ -38,7 +38,11 @@ static void blend_line(const resizer *self, const yf_stream *in, const yf_addres
                            .fixed = line->fixed,
                            .unit = line->unit};
     const int32_t bytes = (samples.length - 1) * in->step + in->extent;
-    self->pipeline.rows->blend(out, &rows, bytes / yf_type_bytes(in->type));
+    const int32_t words = bytes / yf_type_bytes(in->type);
+    if (pass->blending)
+        self->pipeline.rows->blend_weighted(out, &rows, yf_has_alpha_first(in), words);
+    else
+        self->pipeline.rows->blend(out, &rows, words);
 }
 
 static void split_line(const resizer *self, const yf_stream *in, int32_t channel, int32_t length,

@@ -1,6 +1,7 @@
 /* The row functions of the float pipeline, in portable C. */
 #include "cpu/rows_float.h"
 
+#include "cpu/loops_alpha.h"
 #include "cpu/loops_color.h"
 #include "cpu/loops_warp.h"
 #include "cpu/words.h"
@@ -293,4 +294,8 @@ const yf_float_rows yf_float_rows_c = {
     .store = store,
     .store_tensor = store_tensor,
     .store_picture = store_picture,
+    .blend_weighted = yf_blend_weighted,
+    .gather_weighted = yf_gather_weighted,
+    .unweigh = yf_unweigh_row,
+    .layer = yf_layer_row,
 };

@@ -202,6 +202,16 @@ typedef struct yf_float_rows {
                   ptrdiff_t count);
 
     yf_store_colors *store_tensor, *store_picture;
+
+    /* For a pass that blends. `blend` and `gather` again, with colours weighted by alpha; then the
+     * steps before tone mapping and after it, which leave `out` ready to be encoded. */
+    void (*blend_weighted)(float *out, const yf_blend *rows, bool is_alpha_first, ptrdiff_t count);
+    void (*gather_weighted)(float *const out[4], const yf_source *source,
+                            const yf_warp_taps taps[2], ptrdiff_t count);
+    void (*unweigh)(float *const out[4], float *const in[4], const float *coverage,
+                    const yf_pass *pass, ptrdiff_t count);
+    void (*layer)(float *const out[4], const float *alpha, const float *coverage,
+                  const yf_pass *pass, ptrdiff_t count);
 } yf_float_rows;
 
 extern const yf_float_rows yf_float_rows_c;

@@ -95,8 +95,8 @@ static void choose_store(yf_shader *shader)
 void yf_set_up_shader(yf_shader *shader, const yf_pass *pass, const yf_float_rows *rows)
 {
     *shader = (yf_shader){pass, rows};
-    if (pass->transfer != YF_TONE_NONE)
-        shader->shoulder = yf_fit_shoulder(&pass->tone, pass->transfer);
+    if (pass->transfer == YF_TONE_PQ || pass->transfer == YF_TONE_HLG)
+        shader->shoulder = yf_fit_shoulder(&pass->tone.hdr, pass->transfer);
     choose_steps(shader);
     choose_store(shader);
 }
@@ -114,6 +114,16 @@ yf_values yf_shade(const yf_shader *shader, float *const in[4], float *const out
     for (int32_t i = 0; i < 4; i++)
         values.row[i] = i < 3 && shader->decodes ? out[i] : in[i];
     return values;
+}
+
+static void pad_uncovered(const yf_pass *pass, const float *coverage, float *const out[4],
+                          int32_t count)
+{
+    for (int32_t i = 0; i < 4; i++) {
+        const float pad = pass->pad[i];
+        for (int32_t x = 0; x < count; x++)
+            out[i][x] = coverage[x] == YF_UNCOVERED ? pad : out[i][x];
+    }
 }
 
 yf_values yf_shade_border(const yf_shader *shader, float *const in[4], const float *coverage,
@@ -144,10 +154,23 @@ yf_values yf_shade_border(const yf_shader *shader, float *const in[4], const flo
     const float alpha_scale = pass->alpha_scale, opaque = pass->pad[3];
     for (int32_t x = 0; x < count; x++)
         out[3][x] = has_alpha ? in[3][x] * alpha_scale + (1.0F - coverage[x]) * opaque : opaque;
-    for (int32_t i = 0; i < 4; i++) {
-        const float pad = pass->pad[i];
-        for (int32_t x = 0; x < count; x++)
-            out[i][x] = coverage[x] == YF_UNCOVERED ? pad : out[i][x];
-    }
+    pad_uncovered(pass, coverage, out, count);
+    return (yf_values){{out[0], out[1], out[2], out[3]}, {1, 1, 1, 1}};
+}
+
+yf_values yf_shade_blended(const yf_shader *shader, float *const in[4], float *coverage,
+                           bool is_at_border, float *const out[4], int32_t count)
+{
+    const yf_pass *pass = shader->pass;
+    count = yf_round_up(count, YF_GROUP);
+    for (int32_t x = 0; !is_at_border && x < count; x++)
+        coverage[x] = 1.0F;
+    shader->rows->unweigh(out, in, coverage, pass, count);
+    if (pass->transfer != YF_TONE_NONE)
+        shader->rows->tone_map(out, &pass->tone, pass->transfer, &shader->shoulder, count);
+    shader->rows->layer(out, in[3], coverage, pass, count);
+    shader->rows->transform(out, out, pass->encode, false, count);
+    if (is_at_border)
+        pad_uncovered(pass, coverage, out, count);
     return (yf_values){{out[0], out[1], out[2], out[3]}, {1, 1, 1, 1}};
 }

@@ -28,4 +28,8 @@ yf_values yf_shade(const yf_shader *shader, float *const in[4], float *const out
 yf_values yf_shade_border(const yf_shader *shader, float *const in[4], const float *coverage,
                           float *const out[4], int32_t count);
 
+/* Either, for a pass that blends. Away from the border, `coverage` is only room for a row. */
+yf_values yf_shade_blended(const yf_shader *shader, float *const in[4], float *coverage,
+                           bool is_at_border, float *const out[4], int32_t count);
+
 #endif

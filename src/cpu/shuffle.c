@@ -58,8 +58,9 @@ static bool accepts(const yf_pass *pass)
     const yf_surface *dst = &pass->dst;
     const int32_t dst_step = dst->slot[yf_first_slot(dst)].step;
     if (!copies_rows(pass) || pass->mixes || yf_averages(pass) || pass->transfer != YF_TONE_NONE ||
-        (pass->clip && !yf_encodes_plain_bytes(pass)) || !is_uniform(&pass->src) ||
-        !is_uniform(dst) || (dst_step != 1 && dst_step != yf_slot_count(dst->slots)))
+        pass->blending || (pass->clip && !yf_encodes_plain_bytes(pass)) ||
+        !is_uniform(&pass->src) || !is_uniform(dst) ||
+        (dst_step != 1 && dst_step != yf_slot_count(dst->slots)))
         return false;
     for (int32_t slot = 0; slot < 4; slot++)
         if (yf_has_slot(dst, slot) && origin_of(pass, slot) == COMPUTED)

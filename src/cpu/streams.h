@@ -20,6 +20,9 @@ typedef struct yf_streams {
 
 yf_streams yf_find_streams(const yf_surface *src);
 
+/* For a stream of all four slots. */
+YF_INLINE bool yf_has_alpha_first(const yf_stream *stream) { return stream->offset[3] == 0; }
+
 /* The bytes of a row that the pass may read, from the stream's `start`. */
 YF_INLINE int32_t yf_stream_bytes(const yf_pass *pass, const yf_stream *stream)
 {

@@ -65,6 +65,8 @@ static yf_cover sample(void *state, const yf_addresses *at, int32_t line, int32_
         if (cover == YF_INSIDE)
             rows->gather_squares(
                 out, source, &self->squares[yf_min(stream->grid, self->inside.last_grid)], count);
+        else if (pass->blending)
+            rows->gather_weighted(out, source, self->taps[0], count);
         else
             rows->gather(out, source, self->taps[stream->grid], count);
     }
@@ -85,12 +87,13 @@ static yf_source source_of(const yf_pass *pass, const yf_stream *stream)
     return source;
 }
 
-/* Squares have 14-bit weights, whose rounding the tone curve would show. */
+/* Squares have 14-bit weights, whose rounding the tone curve would show, and know no alpha. */
 static yf_region find_inside(const warper *self, const yf_pass *pass)
 {
     const yf_region nowhere = {0};
     const int32_t side = pass->filter == YF_CUBIC ? 4 : 2;
-    if (!yf_reads_short_codes(pass) || pass->fields || pass->transfer != YF_TONE_NONE)
+    if (!yf_reads_short_codes(pass) || pass->fields || pass->transfer != YF_TONE_NONE ||
+        pass->blending)
         return nowhere;
     int32_t low[2] = {0, 0}, end[2] = {pass->axis[0][0].last, pass->axis[0][1].last};
     for (int32_t i = 0; i < self->streams.count; i++) {

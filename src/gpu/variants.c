@@ -80,7 +80,7 @@ static int quad_channels(const yf_pass *pass)
     const yf_surface *dst = &pass->dst;
     const int step = dst->slot[dst->slots & YF_SLOTS_CHROMA ? 1 : 0].step;
     const int channels = dst->type == YF_U32 ? 4 : step / yf_type_bytes(dst->type);
-    if (!is_compact(dst, pass->height + 4))
+    if (pass->blending || !is_compact(dst, pass->height + 4))
         return 0;
     if (pass->average[0])
         return channels <= 2 ? channels : 0;
@@ -235,8 +235,9 @@ yf_choice yf_choose(const yf_pass *pass, bool items)
     const int channels = quad_channels(pass);
     const int filter_traits = dst->type + (mixes(pass) ? 0 : channels * YF_TRAIT_CHANNEL);
     const yf_variant general =
-        (yf_variant)(pass->mapping == YF_RESIZE ? YF_MODULE_filter * YF_TRAITS + filter_traits
-                                                : YF_MODULE_warp * YF_TRAITS + dst->type);
+        (yf_variant)((pass->mapping == YF_RESIZE ? YF_MODULE_filter * YF_TRAITS + filter_traits
+                                                 : YF_MODULE_warp * YF_TRAITS + dst->type) +
+                     (pass->blending ? YF_TRAIT_BLEND : 0));
     const int module = fast_module(pass, items), bytes = yf_type_bytes(pass->src.type);
     if (module < 0 || pitch_bits(&pass->src) % (uint64_t)bytes != 0)
         return (yf_choice){general, general, general, 1, 1, 1};
@@ -282,6 +283,8 @@ void yf_name_variant(const char *backend, const yf_pass *pass, const yf_addresse
     const yf_choice choice = yf_choose(pass, false);
     const yf_variant variant = yf_variant_for(&choice, at, 0);
     const char *shortcut = variant / YF_TRAITS >= YF_MODULE_plane_y8 ? "+halve" : "+repeat";
+    if (pass->blending)
+        shortcut = "+blend";
     snprintf(name, capacity, "%s/%s%s%s", backend, yf_module_name(variant / YF_TRAITS),
              variant & YF_TRAIT_REPEAT ? shortcut : "", variant & YF_TRAIT_PLAIN ? "+plain" : "");
 }

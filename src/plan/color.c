@@ -1,7 +1,6 @@
 /* The planner's colour arithmetic. "Unit" values are R, G, B and Y from 0 to 1, and U and V from
  * -0.5 to 0.5. Maps are built in double precision, by component, and permuted into slots last. */
 #include "plan/planner.h"
-#include "plan/tone.h"
 
 typedef struct affine {
     double m[3][4];
@@ -35,32 +34,49 @@ static affine invert_diagonal(affine map)
     return map;
 }
 
-/* Kr and Kb, from ITU-T H.273. */
-static const struct {
+/* Kr and Kb, from ITU-T H.273. They give the whole of any matrix but YCgCo's. */
+typedef struct luma_weights {
     double red, blue;
-} luma_weights[] = {
+    bool is_ycgco;
+} luma_weights;
+
+static const luma_weights named_weights[] = {
     [YF_MATRIX_BT601] = {0.299, 0.114},    [YF_MATRIX_BT709] = {0.2126, 0.0722},
     [YF_MATRIX_BT2020] = {0.2627, 0.0593}, [YF_MATRIX_SMPTE240M] = {0.212, 0.087},
-    [YF_MATRIX_FCC] = {0.30, 0.11},
+    [YF_MATRIX_FCC] = {0.30, 0.11},        [YF_MATRIX_YCGCO] = {0.25, 0.25, true},
 };
 
-static affine to_rgb(yf_model model, yf_matrix matrix)
+static luma_weights weights_of(const yf_image *image)
+{
+    if (yf_format_describe(image->format)->model == YF_MODEL_RGB) /* which ignores its matrix */
+        return named_weights[YF_MATRIX_BT709];
+    if (image->matrix != YF_MATRIX_DERIVED)
+        return named_weights[image->matrix];
+    return (luma_weights){yf_luminance_of(image->primaries, 0),
+                          yf_luminance_of(image->primaries, 2)};
+}
+
+static affine to_rgb(yf_model model, luma_weights weights)
 {
     if (model == YF_MODEL_RGB)
         return identity;
     if (model == YF_MODEL_GRAY)
         return (affine){{{1}, {1}, {1}}};
-    const double r = luma_weights[matrix].red, b = luma_weights[matrix].blue, g = 1 - r - b;
+    if (weights.is_ycgco)
+        return (affine){{{1, -1, 1}, {1, 1, 0}, {1, -1, -1}}};
+    const double r = weights.red, b = weights.blue, g = 1 - r - b;
     return (affine){{{1, 0, 2 * (1 - r)},
                      {1, -2 * b * (1 - b) / g, -2 * r * (1 - r) / g},
                      {1, 2 * (1 - b), 0}}};
 }
 
-static affine from_rgb(yf_model model, yf_matrix matrix)
+static affine from_rgb(yf_model model, luma_weights weights)
 {
     if (model == YF_MODEL_RGB)
         return identity;
-    const double r = luma_weights[matrix].red, b = luma_weights[matrix].blue, g = 1 - r - b;
+    if (weights.is_ycgco)
+        return (affine){{{0.25, 0.5, 0.25}, {-0.25, 0.5, -0.25}, {0.5, 0, -0.5}}};
+    const double r = weights.red, b = weights.blue, g = 1 - r - b;
     const double u = 0.5 / (1 - b), v = 0.5 / (1 - r);
     return (affine){{{r, g, b}, {-r * u, -g * u, 0.5}, {0.5, -g * v, -b * v}}};
 }
@@ -93,9 +109,11 @@ static affine levels(const yf_image *image, const yf_normalization *given, yf_or
     const bool limited = yf_has_limited_range(image);
     affine map = {0};
     if (info->model != YF_MODEL_RGB) {
+        /* H.273 makes YCgCo of RGB that is already limited, so its chroma has luma's scale. */
+        const bool is_ycgco = info->model == YF_MODEL_YUV && image->matrix == YF_MATRIX_YCGCO;
         map.m[0][0] = limited ? 219 * eight_bit_code : largest;
         map.m[0][3] = limited ? 16 * eight_bit_code : 0;
-        map.m[1][1] = map.m[2][2] = limited ? 224 * eight_bit_code : largest;
+        map.m[1][1] = map.m[2][2] = limited ? (is_ycgco ? 219 : 224) * eight_bit_code : largest;
         map.m[1][3] = map.m[2][3] = 128 * eight_bit_code;
         if (info->model != YF_MODEL_GRAY || limited)
             return map;
@@ -132,79 +150,37 @@ static affine read_levels(const yf_job *job, yf_order order)
     return map;
 }
 
-static bool maps_tones(const yf_job *job)
-{
-    return job->tonemap == YF_TONEMAP_SDR && job->src.transfer != YF_TRANSFER_SDR &&
-           yf_format_describe(job->src.format)->model != YF_MODEL_UV;
-}
-
-static yf_matrix dst_matrix(const yf_job *job)
+static luma_weights dst_weights(const yf_job *job)
 {
     if (job->dst.matrix)
-        return job->dst.matrix;
+        return weights_of(&job->dst);
     const bool is_yuv = yf_format_describe(job->src.format)->model == YF_MODEL_YUV;
-    return is_yuv && !maps_tones(job) ? job->src.matrix : YF_MATRIX_BT709;
+    return is_yuv && !yf_maps_tones(job) ? weights_of(&job->src) : named_weights[YF_MATRIX_BT709];
+}
+
+static bool changes_matrix(const yf_job *job)
+{
+    const luma_weights src = weights_of(&job->src), dst = dst_weights(job);
+    return src.red != dst.red || src.blue != dst.blue;
 }
 
 bool yf_passes_through_rgb(const yf_job *job)
 {
     const yf_model src = yf_format_describe(job->src.format)->model;
     return src == YF_MODEL_RGB || yf_format_describe(job->dst.format)->model == YF_MODEL_RGB ||
-           maps_tones(job) || (src == YF_MODEL_YUV && job->src.matrix != dst_matrix(job));
+           yf_maps_tones(job) || (src == YF_MODEL_YUV && changes_matrix(job));
 }
 
-/* From linear RGB to CIE XYZ, with a D65 white. Chromaticities are from ITU-T H.273. */
-static yf_mat3 to_xyz(yf_primaries primaries)
+int32_t yf_blending_of(const yf_job *job)
 {
-    static const double xy[][3][2] = {
-        [YF_PRIMARIES_BT709] = {{0.640, 0.330}, {0.300, 0.600}, {0.150, 0.060}},
-        [YF_PRIMARIES_BT2020] = {{0.708, 0.292}, {0.170, 0.797}, {0.131, 0.046}},
-        [YF_PRIMARIES_P3] = {{0.680, 0.320}, {0.265, 0.690}, {0.150, 0.060}},
-    };
-    static const double white[3] = {0.3127 / 0.3290, 1, (1 - 0.3127 - 0.3290) / 0.3290};
-    yf_mat3 xyz, inverse;
-    for (int c = 0; c < 3; c++) {
-        xyz.m[c] = xy[primaries][c][0];
-        xyz.m[3 + c] = xy[primaries][c][1];
-        xyz.m[6 + c] = 1 - xyz.m[c] - xyz.m[3 + c];
-    }
-    yf_invert(xyz, &inverse);
-    for (int i = 0; i < 9; i++) {
-        const int row = i % 3 * 3;
-        xyz.m[i] *= inverse.m[row] * white[0] + inverse.m[row + 1] + inverse.m[row + 2] * white[2];
-    }
-    return xyz;
-}
-
-static double pq_signal(double nits)
-{
-    const double y = pow(nits / YF_PQ_PEAK_NITS, YF_PQ_M1);
-    return pow((YF_PQ_C1 + YF_PQ_C2 * y) / (1 + YF_PQ_C3 * y), YF_PQ_M2);
-}
-
-static void plan_tone(const yf_image *src, yf_order order, yf_pass *pass)
-{
-    const yf_mat3 xyz = to_xyz(src->primaries ? src->primaries : YF_PRIMARIES_BT2020);
-    yf_mat3 bt709;
-    yf_invert(to_xyz(YF_PRIMARIES_BT709), &bt709);
-    for (int s = 0; s < 3; s++) {
-        const int row = 3 * order.component[s];
-        pass->tone.luminance[s] = (float)xyz.m[3 + order.component[s]];
-        for (int t = 0; t < 3; t++) {
-            const int c = order.component[t];
-            pass->tone.gamut[s][t] =
-                (float)(bt709.m[row] * xyz.m[c] + bt709.m[row + 1] * xyz.m[3 + c] +
-                        bt709.m[row + 2] * xyz.m[6 + c]);
-        }
-    }
-    const bool is_pq = src->transfer == YF_TRANSFER_PQ;
-    const double nits = is_pq && src->peak_nits != 0 ? src->peak_nits : YF_HLG_PEAK_NITS;
-    const double peak = pq_signal(fmax(nits, YF_SDR_WHITE_NITS));
-    const double top = pq_signal(YF_SDR_WHITE_NITS) / peak;
-    pass->transfer = is_pq ? YF_TONE_PQ : YF_TONE_HLG;
-    pass->tone.peak = (float)peak;
-    pass->tone.top = (float)top;
-    pass->tone.knee = (float)(1.5 * top - 0.5);
+    const bool is_opacity = job->src.alpha == YF_ALPHA_OPACITY;
+    if (!yf_format_describe(job->src.format)->has_alpha || job->src.is_opaque)
+        return YF_NO_BLENDING;
+    if (yf_format_describe(job->dst.format)->has_alpha)
+        return is_opacity ? YF_KEEP_ALPHA : YF_NO_BLENDING;
+    const bool is_laid =
+        job->background == YF_BACKGROUND_AUTO ? is_opacity : job->background == YF_BACKGROUND_COLOR;
+    return is_laid ? YF_LAY_OVER : YF_NO_BLENDING;
 }
 
 /* The pad colour, in unit values of the destination's model. */
@@ -213,7 +189,7 @@ static affine unit_pad(const yf_job *job, yf_order order, affine write_levels)
     const yf_model model = yf_format_describe(job->dst.format)->model;
     if (job->pad_kind == YF_PAD_RGB)
         return chain(constant(job->pad[0] / 255.0, job->pad[1] / 255.0, job->pad[2] / 255.0),
-                     from_rgb(model, dst_matrix(job)));
+                     from_rgb(model, dst_weights(job)));
     affine stored = {0};
     for (int s = 0; s < 3; s++)
         stored.m[model == YF_MODEL_RGB ? order.component[s] : s][3] = job->pad[s];
@@ -237,7 +213,7 @@ static bool store_clips(const yf_job *job)
 /* RGB or gray to the codes of RGB. */
 static bool only_rescales(const yf_job *job)
 {
-    return yf_format_describe(job->src.format)->model != YF_MODEL_YUV && !maps_tones(job) &&
+    return yf_format_describe(job->src.format)->model != YF_MODEL_YUV && !yf_maps_tones(job) &&
            yf_format_describe(job->dst.format)->model == YF_MODEL_RGB && store_clips(job);
 }
 
@@ -250,32 +226,35 @@ void yf_plan_color(const yf_job *job, yf_order src_order, yf_order dst_order, yf
     affine decode = read_levels(job, src_order), encode = write_levels, border = pad;
     yf_order middle = dst_order;
 
-    if (yf_passes_through_rgb(job) && !only_rescales(job)) {
+    if (yf_passes_through_rgb(job) && (pass->blending || !only_rescales(job))) {
         pass->clip = true;
         pass->mixes = dst->model != YF_MODEL_RGB;
-        decode = chain(decode, to_rgb(src->model, job->src.matrix));
-        encode = chain(from_rgb(dst->model, dst_matrix(job)), encode);
+        decode = chain(decode, to_rgb(src->model, weights_of(&job->src)));
+        encode = chain(from_rgb(dst->model, dst_weights(job)), encode);
         const bool has_chroma = dst->model == YF_MODEL_GRAY && job->pad_kind == YF_PAD_RGB;
-        border = chain(pad, to_rgb(has_chroma ? YF_MODEL_YUV : dst->model, dst_matrix(job)));
+        border = chain(pad, to_rgb(has_chroma ? YF_MODEL_YUV : dst->model, dst_weights(job)));
         if (pass->mixes)
             middle = src_order;
     } else if (!store_clips(job)) {
         pass->clip = true;
     } else { /* in one step, so that a copy is exactly the identity and a tie stays a tie */
         if (dst->model == YF_MODEL_RGB)
-            decode = chain(decode, to_rgb(src->model, job->src.matrix));
+            decode = chain(decode, to_rgb(src->model, weights_of(&job->src)));
         decode = chain(decode, encode);
         border = chain(pad, encode);
         encode = identity;
     }
     to_slots(decode, src_order, middle, pass->decode);
     to_slots(encode, middle, dst_order, pass->encode);
-    if (maps_tones(job))
-        plan_tone(&job->src, middle, pass);
+    if (yf_maps_tones(job))
+        yf_plan_tone(&job->src, middle, pass);
 
     const affine stored_pad = chain(pad, write_levels);
     for (int s = 0; s < 3; s++) {
         const int c = dst_order.component[s];
+        pass->background[s] = job->background == YF_BACKGROUND_COLOR
+                                  ? job->background_color[middle.component[s]] / 255
+                                  : 1;
         pass->border[s] = (float)border.m[middle.component[s]][3];
         pass->pad[s] = job->pad_kind == YF_PAD_FINAL ? job->pad[dst->model == YF_MODEL_RGB ? s : c]
                                                      : (float)stored_pad.m[c][3];

@@ -7,6 +7,8 @@
  *     d = encode * (c0, c1, c2, 1)         and d3 = v3 * alpha_scale, or pad[3] with no alpha read
  *     store(dst, d)                        rounded and saturated, then shifted up
  *
+ * A pass that blends weighs its colours by alpha: see plan/alpha.h.
+ *
  * A job is one pass, or a luma and a chroma pass where YUV stays YUV. */
 #ifndef YF_PASS_H
 #define YF_PASS_H
@@ -34,7 +36,8 @@ enum {
 
 enum { YF_RESIZE, YF_AFFINE, YF_PERSPECTIVE };
 enum { YF_FRAME_CHROMA, YF_FIELD_CHROMA_REPEATED, YF_FIELD_CHROMA_INTERPOLATED };
-enum { YF_TONE_NONE, YF_TONE_PQ, YF_TONE_HLG };
+enum { YF_TONE_NONE, YF_TONE_PQ, YF_TONE_HLG, YF_TONE_SDR }; /* the last only changes primaries */
+enum { YF_NO_BLENDING, YF_KEEP_ALPHA, YF_LAY_OVER };
 
 /* How a destination's chroma comes from the pixels along one axis. */
 enum { YF_KEEP, YF_AVERAGE_CENTERED, YF_AVERAGE_COSITED, YF_AVERAGE_FIELDS };
@@ -74,12 +77,25 @@ typedef struct yf_region {
     int32_t x0, y0, x1, y1;
 } yf_region;
 
-/* The constants of plan/tone.h, with channels in slot order. */
-typedef struct yf_tone {
-    float gamut[3][3];
+typedef struct yf_hdr_tone {
     float luminance[3];
     float peak;      /* of the source, as a PQ signal */
     float knee, top; /* as parts of `peak`: where the curve starts to bend, and where it ends */
+} yf_hdr_tone;
+
+/* Light is signal / slope up to a signal of `toe`, and then ((signal + offset) / (1 + offset)) to
+ * the power of `gamma`. */
+typedef struct yf_sdr_tone {
+    float gamma, offset, slope, toe;
+} yf_sdr_tone;
+
+/* The constants of plan/tone.h, with channels in slot order. */
+typedef struct yf_tone {
+    float gamut[3][3];
+    union {
+        yf_hdr_tone hdr;
+        yf_sdr_tone sdr;
+    };
     float unused;
 } yf_tone;
 
@@ -108,12 +124,14 @@ typedef struct yf_pass {
     int32_t clip;
     int32_t mixes; /* `encode` is not diagonal: RGB becomes YUV or gray */
     int32_t transfer;
-    int32_t unused;
+    int32_t blending;
 
     /* From a place in the grid to a luma position in the stored frame. If YF_AFFINE, the last
      * row is 0, 0, 1 and every position in the grid is within 2^30 of zero. */
     double warp[9];
     yf_tone tone;
+    float background[3]; /* as c */
+    float unused;
 } yf_pass;
 
 /* The first row of each plane. */

@@ -243,13 +243,15 @@ static void plan_pixel_chroma(const yf_job *job, yf_framing *framing, yf_pass *p
 static void plan_pass(const yf_job *job, const yf_items *items, int32_t slots, yf_pass *pass,
                       yf_framing *framing)
 {
-    const bool has_alpha = yf_format_describe(job->src.format)->has_alpha &&
-                           yf_format_describe(job->dst.format)->has_alpha;
+    const int32_t blending = yf_blending_of(job);
+    const bool has_alpha = blending || (yf_format_describe(job->src.format)->has_alpha &&
+                                        yf_format_describe(job->dst.format)->has_alpha);
     const yf_order dst = yf_memory_order(job->dst.format);
     const yf_order src = slots == YF_SLOTS_CHROMA ? dst : yf_memory_order(job->src.format);
     *pass = (yf_pass){
         .src = surface_of(&job->src, src, slots | (has_alpha ? YF_SLOTS_ALPHA : 0)),
         .dst = surface_of(&job->dst, dst, slots | YF_SLOTS_ALPHA),
+        .blending = blending,
     };
     *framing = yf_job_framing(job);
     if (slots == YF_SLOTS_CHROMA)
@@ -257,6 +259,8 @@ static void plan_pass(const yf_job *job, const yf_items *items, int32_t slots, y
     else if (slots == YF_SLOTS_COLOR)
         plan_pixel_chroma(job, framing, pass);
     plan_geometry(job, items, framing, pass);
+    if (blending == YF_KEEP_ALPHA && pass->filter == YF_NEAREST) /* no two pixels mix */
+        pass->blending = YF_NO_BLENDING;
     yf_plan_color(job, src, dst, pass);
 }
 

@@ -58,7 +58,24 @@ double yf_stored_value(const yf_image *image, const yf_normalization *normalizat
 /* If not, each component of the destination comes from the same one of the source. */
 bool yf_passes_through_rgb(const yf_job *job);
 
-/* Fills in the matrices, padding and tone mapping of a pass whose surfaces are set. */
+/* YF_NO_BLENDING, YF_KEEP_ALPHA or YF_LAY_OVER. */
+int32_t yf_blending_of(const yf_job *job);
+
+/* Fills in the matrices, padding and tone mapping of a pass whose surfaces and blending are set. */
 void yf_plan_color(const yf_job *job, yf_order src, yf_order dst, yf_pass *pass);
+
+/* ---- gamut.c ---- */
+
+/* The share of red, green or blue in the luminance of white. */
+double yf_luminance_of(yf_primaries primaries, int component);
+
+/* Whether the job's source becomes BT.709, from HDR or from SDR with wide primaries. */
+bool yf_maps_tones(const yf_job *job);
+
+/* That of an SDR image, with the default filled in. */
+yf_curve yf_curve_of(const yf_image *image);
+
+/* For a job that maps tones, with the channels in this order. */
+void yf_plan_tone(const yf_image *src, yf_order order, yf_pass *pass);
 
 #endif

@@ -1,5 +1,6 @@
-/* HDR to SDR, by the steps of docs/pixels.md. Free of branches and of libm's slow functions, so
- * that a loop over pixels vectorises. A GPU dialect brings its own yf_log2 and yf_exp2. */
+/* HDR and wide primaries to BT.709, by the steps of docs/pixels.md. Free of branches and of libm's
+ * slow functions, so that a loop over pixels vectorises. A GPU dialect brings its own yf_log2 and
+ * yf_exp2. */
 #ifndef YF_TONE_H
 #define YF_TONE_H
 
@@ -79,7 +80,7 @@ YF_INLINE float yf_hlg_to_scene(float signal)
 }
 
 /* The EETF of ITU-R BT.2390, from PQ signal to PQ signal. */
-YF_INLINE float yf_roll_off(YF_LOCAL const yf_tone *tone, float signal)
+YF_INLINE float yf_roll_off(YF_LOCAL const yf_hdr_tone *tone, float signal)
 {
     const float e = yf_at_most(signal / tone->peak, 1.0F);
     const float span = yf_at_least(1.0F - tone->knee, 1e-6F);
@@ -97,6 +98,21 @@ YF_INLINE float yf_light_to_sdr(float light)
            (1.0F / (1.0F - black));
 }
 
+/* An SDR source's own curve, and its inverse. Both take values within [0, 1]. */
+YF_INLINE float yf_curve_to_light(yf_sdr_tone curve, float signal)
+{
+    const float base = (signal + curve.offset) * (1.0F / (1.0F + curve.offset));
+    const float bent = yf_power(yf_at_least(base, 1e-9F), curve.gamma);
+    return signal <= curve.toe ? signal * (1.0F / curve.slope) : bent;
+}
+
+YF_INLINE float yf_light_to_curve(yf_sdr_tone curve, float light)
+{
+    const float root = yf_power(yf_at_least(light, 1e-9F), 1.0F / curve.gamma);
+    const float straight = light * curve.slope;
+    return straight <= curve.toe ? straight : root + (root - 1.0F) * curve.offset;
+}
+
 typedef struct yf_color {
     float c[3];
 } yf_color;
@@ -111,9 +127,22 @@ YF_INLINE float yf_brightest(yf_color v)
     return yf_at_least(yf_at_least(v.c[0], v.c[1]), v.c[2]);
 }
 
+YF_INLINE yf_color yf_convert_primaries(YF_LOCAL const yf_tone *tone, yf_color signal)
+{
+    const yf_sdr_tone curve = tone->sdr;
+    yf_color light, converted;
+    for (int i = 0; i < 3; i++)
+        light.c[i] = yf_curve_to_light(curve, signal.c[i]);
+    for (int i = 0; i < 3; i++)
+        converted.c[i] = yf_light_to_curve(curve, yf_unit(yf_dot(tone->gamut[i], light)));
+    return converted;
+}
+
 /* `signal` is within [0, 1]. */
 YF_INLINE yf_color yf_tone_map(YF_LOCAL const yf_tone *tone, int32_t transfer, yf_color signal)
 {
+    if (transfer == YF_TONE_SDR)
+        return yf_convert_primaries(tone, signal);
     yf_color light;
     float brightest_signal;
     if (transfer == YF_TONE_PQ) {
@@ -123,12 +152,12 @@ YF_INLINE yf_color yf_tone_map(YF_LOCAL const yf_tone *tone, int32_t transfer, y
     } else {
         for (int i = 0; i < 3; i++)
             light.c[i] = yf_hlg_to_scene(signal.c[i]);
-        const float gain = yf_power(yf_at_least(yf_dot(tone->luminance, light), 1e-12F), 0.2F);
+        const float gain = yf_power(yf_at_least(yf_dot(tone->hdr.luminance, light), 1e-12F), 0.2F);
         for (int i = 0; i < 3; i++)
             light.c[i] *= gain * (YF_HLG_PEAK_NITS / YF_PQ_PEAK_NITS);
         brightest_signal = yf_light_to_pq(yf_brightest(light));
     }
-    const float mapped = yf_pq_to_light(yf_roll_off(tone, brightest_signal));
+    const float mapped = yf_pq_to_light(yf_roll_off(&tone->hdr, brightest_signal));
     const float ratio = mapped / yf_at_least(yf_brightest(light), 1e-9F);
     yf_color sdr;
     for (int i = 0; i < 3; i++)

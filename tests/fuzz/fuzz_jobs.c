@@ -26,7 +26,7 @@ static yf_image take_image(bool is_src)
         image.format = is_src ? YF_FORMAT_NV12 : YF_FORMAT_RGB_CHW_F16;
     image.width = take_side();
     image.height = take_side();
-    image.matrix = take_int(YF_MATRIX_BT601, YF_MATRIX_FCC);
+    image.matrix = take_int(YF_MATRIX_BT601, YF_MATRIX_DERIVED);
     image.range = take_int(YF_RANGE_LIMITED, YF_RANGE_FULL);
     image.siting = take_int(0, YF_SITING_TOPLEFT);
     if (!take_one_in(3))
@@ -37,7 +37,9 @@ static yf_image take_image(bool is_src)
     image.aspect_den = take_int(1, 100);
     image.orientation = take_int(0, is_src ? YF_MIRROR_TURN_270 : 0);
     image.transfer = take_int(0, YF_TRANSFER_HLG);
-    image.primaries = take_int(0, YF_PRIMARIES_P3);
+    image.primaries = take_int(0, YF_PRIMARIES_BT470M);
+    image.curve = take_int(0, YF_CURVE_LINEAR);
+    image.alpha = take_int(0, YF_ALPHA_OPACITY);
     image.peak_nits = (float)take_real(0, 10000);
     image.reserved[0] = take_int(0, 0);
     return image;
@@ -126,6 +128,8 @@ static yf_job take_job(void)
     take_geometry(&job);
     job.chroma = take_int(0, YF_CHROMA_REPEAT);
     job.tonemap = take_int(0, YF_TONEMAP_SDR);
+    job.background = take_int(0, YF_BACKGROUND_COLOR);
+    take_floats(job.background_color, job.background == YF_BACKGROUND_COLOR ? 3 : 0, 0, 255);
     job.pad_kind = take_int(0, YF_PAD_FINAL);
     take_floats(job.pad, 3, 0, 255);
     if (take_one_in(4))

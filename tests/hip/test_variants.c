@@ -94,6 +94,9 @@ static void prepare_every_kind(yf_image src, yf_format format, uint8_t *memory)
         job.chroma = i / 2 % 2;
         job.dst.matrix = i < 4 * COUNT(kinds) ? job.dst.matrix : YF_MATRIX_BT601;
         prepare(&job);
+        job.src.alpha = YF_ALPHA_OPACITY;
+        if (yf_format_describe(src.format)->has_alpha)
+            prepare(&job);
     }
 }
 

@@ -29,7 +29,11 @@ yf_image draw_image(yf_format format, int width, int height)
 {
     yf_image image = {.format = format, .width = width, .height = height};
     const int least = model_of(format) == YF_MODEL_YUV;
-    image.matrix = one_in(2) ? YF_MATRIX_BT709 : random_int(least, YF_MATRIX_FCC);
+    image.matrix = one_in(2) ? YF_MATRIX_BT709 : random_int(least, YF_MATRIX_DERIVED);
+    if (image.matrix == YF_MATRIX_DERIVED)
+        image.primaries = random_int(YF_PRIMARIES_BT709, YF_PRIMARIES_BT470M);
+    if (format_of(format)->has_alpha && one_in(2))
+        image.alpha = YF_ALPHA_OPACITY;
     image.range = random_int(least, YF_RANGE_FULL);
     image.siting = random_int(0, YF_SITING_TOPLEFT);
     return image;
@@ -52,8 +56,11 @@ void draw_source_tags(yf_image *src)
         src->orientation = random_int(0, YF_MIRROR_TURN_270);
     if (one_in(5) && model_of(src->format) != YF_MODEL_UV) {
         src->transfer = random_int(YF_TRANSFER_PQ, YF_TRANSFER_HLG);
-        src->primaries = random_int(0, YF_PRIMARIES_P3);
         src->peak_nits = (float)ONE_OF(0, 100, 400, 1000, 4000, 10000);
+    }
+    if (src->transfer || one_in(4)) {
+        src->primaries = random_int(src->matrix == YF_MATRIX_DERIVED, YF_PRIMARIES_BT470M);
+        src->curve = random_int(0, YF_CURVE_LINEAR);
     }
 }
 
@@ -124,6 +131,10 @@ void draw_output(yf_job *job)
     draw_pad(job);
     job->chroma = one_in(3) ? YF_CHROMA_REPEAT : YF_CHROMA_INTERPOLATE;
     job->tonemap = one_in(3) ? YF_TONEMAP_OFF : YF_TONEMAP_SDR;
+    job->background =
+        ONE_OF(YF_BACKGROUND_AUTO, YF_BACKGROUND_AUTO, YF_BACKGROUND_NONE, YF_BACKGROUND_COLOR);
+    for (int c = 0; c < 3 && job->background == YF_BACKGROUND_COLOR; c++)
+        job->background_color[c] = (float)random_int(0, 255);
 }
 
 /* ---- Geometry ---- */
@@ -320,6 +331,7 @@ static yf_job yuv_to_yuv(void)
     if (one_in(2))
         job.dst.format = job.src.format;
     job.dst.matrix = job.src.matrix;
+    job.dst.primaries = job.src.primaries;
     if (!one_in(4)) {
         job.dst.range = job.src.range;
         job.dst.siting = job.src.siting;
@@ -370,11 +382,24 @@ static yf_job pixels_to_420(void)
     return job;
 }
 
+/* Colours are weighted by alpha, which is then kept or laid over a background. */
+static yf_job translucent(void)
+{
+    yf_job job = anything();
+    job.src.format =
+        ONE_OF(YF_FORMAT_RGBA, YF_FORMAT_BGRA, YF_FORMAT_ARGB, YF_FORMAT_ABGR, YF_FORMAT_RGBA64);
+    job.src.alpha = YF_ALPHA_OPACITY;
+    job.denormalize = draw_normalization(&job.src);
+    if (one_in(3) || model_of(job.dst.format) == YF_MODEL_UV)
+        job.dst.format = ONE_OF(YF_FORMAT_RGBA, YF_FORMAT_ABGR, YF_FORMAT_RGBA64);
+    return job;
+}
+
 static yf_job draw_job_in(bool allows_host)
 {
     static yf_job (*const families[])(void) = {unscaled_to_rgb, resized_to_rgb, resized_to_rgb,
                                                rgb_to_420,      yuv_to_yuv,     affine_crop,
-                                               unscaled,        pixels_to_420};
+                                               unscaled,        pixels_to_420,  translucent};
     const int family_count = sizeof families / sizeof *families;
     yf_job job = one_in(2) ? anything() : families[random_int(0, family_count - 1)]();
     draw_output(&job);

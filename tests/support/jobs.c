@@ -119,6 +119,8 @@ static void print_image(const char *name, const yf_image *image, const yf_normal
     print_field("transfer", image->transfer);
     print_field("primaries", image->primaries);
     print_field("peak_nits", (int)image->peak_nits);
+    print_field("curve", image->curve);
+    print_field("alpha", image->alpha);
     if (is_normalized(n))
         printf(" scale=%g", n->scale);
     print_floats("mean", n->mean);
@@ -147,6 +149,8 @@ void print_job(const yf_job *job)
     print_floats("pad", job->pad);
     print_field("pad_kind", job->pad_kind);
     print_field("tonemap", job->tonemap);
+    print_field("background", job->background);
+    print_floats("background_color", job->background_color);
     print_field("visible_width", job->visible_width);
     print_field("visible_height", job->visible_height);
     printf("\n");

@@ -27,7 +27,7 @@ typedef struct __attribute__((aligned(16))) group {
     int32_t low, high;   /* the words of a row that may be read */
     int32_t words;       /* from the lowest slot's to the highest one's end */
     int32_t samples;     /* that a line holds */
-    int32_t is_codes;    /* aligned, unsigned, and within 32-bit offsets */
+    int32_t is_codes;    /* aligned, unsigned, within 32-bit offsets, and not weighted by alpha */
     int32_t word_of[4];  /* each slot's, counted from the lowest */
 } group;
 
@@ -70,7 +70,7 @@ YF_INLINE void plan_group(YF_LOCAL const yf_block *block, int32_t slot, YF_LOCAL
     g->high = (axes[0].last >> axes[0].shift) * g->step + g->words - 1;
     g->samples = yf_quotient(YF_LINE_WORDS - 3, yf_max(g->step, 1));
     const int64_t pitch = yf_slot_pitch(src, slot);
-    g->is_codes = (src->type == YF_U8 || src->type == YF_U16) &&
+    g->is_codes = !yf_blends() && (src->type == YF_U8 || src->type == YF_U16) &&
                   !(pass->fields && yf_slot_grid(slot)) && (pitch & (bytes - 1)) == 0 &&
                   (g->origin & (uint32_t)(bytes - 1)) == 0 &&
                   fabsf((float)pitch) * (float)(axes[1].last + 1) < 0x1.fp30F;
@@ -206,9 +206,13 @@ YF_OUTLINE yf_four read_four(YF_LOCAL const yf_pass *pass, YF_LOCAL const group 
 {
     yf_four words;
     YF_UNROLLED (i, 4) {
-        const uint64_t address =
-            yf_advance(g->origin, yf_clamp(first + i, g->low, g->high), g->bytes);
-        words.v[i] = yf_read_value(pass, g->slot, address, row);
+        const int32_t word = yf_clamp(first + i, g->low, g->high);
+        words.v[i] = yf_read_value(pass, g->slot, yf_advance(g->origin, word, g->bytes), row);
+        if (yf_blends()) { /* the group is then whole pixels of four words */
+            const int32_t alpha = (word & ~3) + g->word_of[3];
+            if (word != alpha)
+                words.v[i] *= yf_read_opacity(pass, yf_advance(g->origin, alpha, g->bytes), row);
+        }
     }
     return words;
 }

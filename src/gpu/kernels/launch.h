@@ -26,6 +26,7 @@ enum {
     YF_TRAIT_CHANNEL = 8, /* times 1 to 4 */
     YF_TRAIT_REPEAT = 64, /* 4:2:0 chroma is repeated; for convert and sample */
     YF_TRAIT_HALVE = 64,  /* for a plain plane: the taps of a quad are eight samples in a row */
+    YF_TRAIT_BLEND = 64,  /* for the general kernels: colours are weighted by alpha */
     YF_TRAIT_PLAIN = 128,
     YF_TRAIT_USUAL = 256,
     YF_TRAIT_MIX = 512,

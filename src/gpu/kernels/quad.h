@@ -13,7 +13,7 @@ YF_INLINE yf_palette yf_quad_palette(YF_LOCAL const yf_pass *pass)
 {
     yf_palette palette = yf_palette_of(pass);
     const bool is_sdr_yuv = yf_is_plain() || yf_is_usual();
-    palette.is_hdr &= YF_IN != 1 && !is_sdr_yuv; /* a general kernel takes the 8-bit kind */
+    palette.maps_tones &= YF_IN != 1 && !is_sdr_yuv; /* a general kernel takes the 8-bit kind */
     palette.clip |= is_sdr_yuv;
     if (yf_dst_type() == YF_I8) {
         YF_UNROLLED (s, 3)

@@ -4,6 +4,9 @@
 #define YF_TILE_H
 
 #include "gpu/kernels/values.h"
+#include "plan/alpha.h"
+
+YF_INLINE bool yf_blends(void) { return yf_traits() & YF_TRAIT_BLEND; }
 
 /* A row holds an odd number of values, so that a column spreads over the memory banks. */
 enum { YF_TILE_PITCH = YF_TILE_COLUMNS + 1, YF_TILE_VALUES = YF_TILE_ROWS * YF_TILE_PITCH };
@@ -62,6 +65,14 @@ YF_INLINE float yf_read_value(YF_LOCAL const yf_pass *pass, int32_t slot, uint64
     const uint32_t lower =
         yf_load_word(address + (uint64_t)(rows.lower * pitch), yf_type_bytes(type));
     return upper + rows.blend * ((float)(lower & mask) - upper);
+}
+
+/* For a pass that blends: the opacity, from 0 to 1, in row `y` of a column of alpha words. */
+YF_INLINE float yf_read_opacity(YF_LOCAL const yf_pass *pass, uint64_t address, int32_t y)
+{
+    const uint32_t word = yf_load_word(address + (uint64_t)(y * yf_slot_pitch(&pass->src, 3)),
+                                       yf_type_bytes(pass->src.type));
+    return (float)word * yf_alpha_unit(&pass->src);
 }
 
 /* A value as the bits of its slot. */
@@ -129,9 +140,30 @@ YF_INLINE yf_pixel yf_pad_pixel(YF_LOCAL const yf_pass *pass)
     return pad;
 }
 
+YF_INLINE yf_pixel yf_shade_blended(YF_LOCAL const yf_pass *pass, yf_pixel samples, float coverage)
+{
+    const yf_layers layers =
+        yf_layers_at(pass->blending, samples.v[3] * yf_alpha_unit(&pass->src), coverage);
+    const yf_palette palette = yf_palette_of(pass);
+    yf_color c;
+    YF_UNROLLED (s, 3)
+        c.c[s] = samples.v[s] * layers.samples;
+    c = yf_decode(pass, &palette, c, layers.constant);
+    YF_UNROLLED (s, 3)
+        c.c[s] = yf_saturate(c.c[s] * layers.picture + pass->border[s] * layers.border +
+                             pass->background[s] * layers.background);
+    yf_pixel out;
+    YF_UNROLLED (s, 3)
+        out.v[s] = yf_encode(&palette, s, c);
+    out.v[3] = layers.opacity * pass->pad[3];
+    return out;
+}
+
 /* From samples to what is stored. */
 YF_INLINE yf_pixel yf_shade(YF_LOCAL const yf_pass *pass, yf_pixel samples, float coverage)
 {
+    if (yf_blends())
+        return yf_shade_blended(pass, samples, coverage);
     const yf_color v = {{samples.v[0], samples.v[1], samples.v[2]}};
     const yf_palette palette = yf_palette_of(pass);
     yf_color c = yf_decode(pass, &palette, v, coverage);

@@ -67,7 +67,7 @@ YF_OUTLINE yf_color yf_tone_map_call(YF_LOCAL const yf_pass *pass, yf_color sign
 /* The colour arithmetic of a pass, for a thread to hold in registers. */
 typedef struct yf_palette {
     float decode[3][4], encode[3][4];
-    bool is_hdr, clip;
+    bool maps_tones, clip;
 } yf_palette;
 
 YF_INLINE yf_palette yf_palette_of(YF_LOCAL const yf_pass *pass)
@@ -77,7 +77,7 @@ YF_INLINE yf_palette yf_palette_of(YF_LOCAL const yf_pass *pass)
         palette.decode[i / 4][i % 4] = pass->decode[i / 4][i % 4];
         palette.encode[i / 4][i % 4] = pass->encode[i / 4][i % 4];
     }
-    palette.is_hdr = pass->transfer;
+    palette.maps_tones = pass->transfer;
     palette.clip = pass->clip;
     return palette;
 }
@@ -98,7 +98,7 @@ YF_INLINE yf_color yf_decode(YF_LOCAL const yf_pass *pass, const yf_palette *pal
         const float *row = palette->decode[s]; /* luma last: pixels may share the chroma terms */
         c.c[s] = row[0] * v.c[0] + (row[1] * v.c[1] + (row[2] * v.c[2] + row[3] * coverage));
     }
-    return palette->is_hdr ? yf_tone_map_call(pass, c) : c;
+    return palette->maps_tones ? yf_tone_map_call(pass, c) : c;
 }
 
 #endif

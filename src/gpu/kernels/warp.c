@@ -22,13 +22,17 @@ YF_INLINE float sample_slot(YF_LOCAL const yf_block *block, int slot, const yf_s
     YF_LOCAL const yf_pass *pass = &block->plan.pass;
     const uint64_t origin = yf_slot_origin(&pass->src, block->at.src, slot);
     const int rows = pass->filter == YF_CUBIC ? 4 : 2;
+    const int32_t to_alpha = pass->src.slot[3].offset - pass->src.slot[slot].offset;
     float sum = 0.0F;
     YF_NO_UNROLL
     for (int r = 0; r < rows; r++) {
         YF_UNROLLED (i, YF_WARP_TAPS) {
-            const float weight = weight_of(down, r) * across->weight[i];
+            float weight = weight_of(down, r) * across->weight[i];
             const uint64_t column =
                 yf_advance(origin, across->sample[i], pass->src.slot[slot].step);
+            if (yf_blends() && slot < 3 && weight != 0.0F)
+                weight *=
+                    yf_read_opacity(pass, yf_advance(column, 1, to_alpha), sample_of(down, r));
             if (weight != 0.0F)
                 sum += weight * yf_read_value(pass, slot, column, sample_of(down, r));
         }

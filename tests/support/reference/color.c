@@ -43,34 +43,170 @@ coding coding_of(const yf_image *image, const yf_normalization *normalization, i
     const double unit = ldexp(1, format->depth - 8);
     if (!limited)
         return (coding){highest_code(format), component ? 128 * unit : 0};
-    return component ? (coding){224 * unit, 128 * unit} : (coding){219 * unit, 16 * unit};
+    const bool is_ycgco = format->model == YF_MODEL_YUV && image->matrix == YF_MATRIX_YCGCO;
+    return component ? (coding){(is_ycgco ? 219 : 224) * unit, 128 * unit}
+                     : (coding){219 * unit, 16 * unit};
 }
 
-/* ITU-T H.273, table 4. */
-static const struct {
-    double red, blue;
-} luma_weights[] = {
-    [YF_MATRIX_UNSET] = {0.2126, 0.0722},   [YF_MATRIX_BT601] = {0.299, 0.114},
-    [YF_MATRIX_BT709] = {0.2126, 0.0722},   [YF_MATRIX_BT2020] = {0.2627, 0.0593},
-    [YF_MATRIX_SMPTE240M] = {0.212, 0.087}, [YF_MATRIX_FCC] = {0.30, 0.11},
+/* ---- Primaries ---- */
+
+/* The chromaticities of red, green, blue and white. */
+typedef yf_point gamut[4];
+
+enum { WHITE = 3 };
+
+/* ITU-T H.273, table 2. */
+static const gamut gamuts[] = {
+    [YF_PRIMARIES_BT709] = {{0.640, 0.330}, {0.300, 0.600}, {0.150, 0.060}, {0.3127, 0.3290}},
+    [YF_PRIMARIES_BT2020] = {{0.708, 0.292}, {0.170, 0.797}, {0.131, 0.046}, {0.3127, 0.3290}},
+    [YF_PRIMARIES_P3] = {{0.680, 0.320}, {0.265, 0.690}, {0.150, 0.060}, {0.3127, 0.3290}},
+    [YF_PRIMARIES_DCI_P3] = {{0.680, 0.320}, {0.265, 0.690}, {0.150, 0.060}, {0.314, 0.351}},
+    [YF_PRIMARIES_BT470BG] = {{0.64, 0.33}, {0.29, 0.60}, {0.15, 0.06}, {0.3127, 0.3290}},
+    [YF_PRIMARIES_SMPTE170M] = {{0.630, 0.340}, {0.310, 0.595}, {0.155, 0.070}, {0.3127, 0.3290}},
+    [YF_PRIMARIES_BT470M] = {{0.67, 0.33}, {0.21, 0.71}, {0.14, 0.08}, {0.310, 0.316}},
 };
 
-void rgb_to_yuv(yf_matrix matrix, double color[3])
+static double cross(yf_point origin, yf_point a, yf_point b)
 {
-    const double kr = luma_weights[matrix].red, kb = luma_weights[matrix].blue;
-    const double r = color[0], g = color[1], b = color[2];
-    color[0] = kr * r + (1 - kr - kb) * g + kb * b;
-    color[1] = (b - color[0]) / (2 * (1 - kb));
-    color[2] = (r - color[0]) / (2 * (1 - kr));
+    return (a.x - origin.x) * (b.y - origin.y) - (a.y - origin.y) * (b.x - origin.x);
 }
 
-void yuv_to_rgb(yf_matrix matrix, double color[3])
+/* How much of a primary is in the light of a chromaticity: its barycentric coordinate. */
+static double share(const gamut g, int primary, yf_point color)
 {
-    const double kr = luma_weights[matrix].red, kb = luma_weights[matrix].blue;
+    const yf_point a = g[(primary + 1) % 3], b = g[(primary + 2) % 3];
+    return cross(color, a, b) / cross(g[primary], a, b);
+}
+
+static double luminance(const gamut g, const double rgb[3])
+{
+    double sum = 0;
+    for (int c = 0; c < 3; c++)
+        sum += rgb[c] * share(g, c, g[WHITE]) * g[c].y / g[WHITE].y;
+    return sum;
+}
+
+static double bradford_response(int cone, yf_point p)
+{
+    static const double cones[3][3] = {
+        {0.8951, 0.2664, -0.1614}, {-0.7502, 1.7135, 0.0367}, {0.0389, -0.0685, 1.0296}};
+    return cones[cone][0] * p.x + cones[cone][1] * p.y + cones[cone][2] * (1 - p.x - p.y);
+}
+
+/* The gamut as an eye adapted to its white sees it, in a plane where every white is one point. */
+static void adapt(const gamut g, gamut adapted)
+{
+    for (int i = 0; i < 4; i++) {
+        double seen[3];
+        for (int cone = 0; cone < 3; cone++)
+            seen[cone] = bradford_response(cone, g[i]) / bradford_response(cone, g[WHITE]);
+        const double sum = seen[0] + seen[1] + seen[2];
+        adapted[i] = (yf_point){seen[0] / sum, seen[1] / sum};
+    }
+}
+
+/* Converts light, and clips it. */
+static void to_bt709(const gamut g, const double light[3], double converted[3])
+{
+    gamut from, to;
+    adapt(g, from);
+    adapt(gamuts[YF_PRIMARIES_BT709], to);
+    for (int primary = 0; primary < 3; primary++) {
+        double sum = 0;
+        for (int c = 0; c < 3; c++)
+            sum += light[c] * share(from, c, from[WHITE]) * share(to, primary, from[c]);
+        converted[primary] = clamp(sum / share(to, primary, to[WHITE]), 0, 1);
+    }
+}
+
+/* ---- Matrices ---- */
+
+typedef struct weights {
+    double red, blue;
+} weights;
+
+static weights weights_of(const yf_image *image)
+{
+    /* ITU-T H.273, table 4. */
+    static const weights named[] = {
+        [YF_MATRIX_UNSET] = {0.2126, 0.0722},   [YF_MATRIX_BT601] = {0.299, 0.114},
+        [YF_MATRIX_BT709] = {0.2126, 0.0722},   [YF_MATRIX_BT2020] = {0.2627, 0.0593},
+        [YF_MATRIX_SMPTE240M] = {0.212, 0.087}, [YF_MATRIX_FCC] = {0.30, 0.11},
+    };
+    if (image->matrix != YF_MATRIX_DERIVED)
+        return named[image->matrix];
+    return (weights){luminance(gamuts[image->primaries], (double[]){1, 0, 0}),
+                     luminance(gamuts[image->primaries], (double[]){0, 0, 1})};
+}
+
+void rgb_to_yuv(const yf_image *image, double color[3])
+{
+    const double r = color[0], g = color[1], b = color[2];
+    if (image->matrix == YF_MATRIX_YCGCO) {
+        color[0] = g / 2 + (r + b) / 4;
+        color[1] = g / 2 - (r + b) / 4;
+        color[2] = (r - b) / 2;
+        return;
+    }
+    const weights k = weights_of(image);
+    color[0] = k.red * r + (1 - k.red - k.blue) * g + k.blue * b;
+    color[1] = (b - color[0]) / (2 * (1 - k.blue));
+    color[2] = (r - color[0]) / (2 * (1 - k.red));
+}
+
+void yuv_to_rgb(const yf_image *image, double color[3])
+{
     const double y = color[0], u = color[1], v = color[2];
-    color[0] = y + 2 * (1 - kr) * v;
-    color[2] = y + 2 * (1 - kb) * u;
-    color[1] = (y - kr * color[0] - kb * color[2]) / (1 - kr - kb);
+    if (image->matrix == YF_MATRIX_YCGCO) {
+        color[0] = y - u + v;
+        color[1] = y + u;
+        color[2] = y - u - v;
+        return;
+    }
+    const weights k = weights_of(image);
+    color[0] = y + 2 * (1 - k.red) * v;
+    color[2] = y + 2 * (1 - k.blue) * u;
+    color[1] = (y - k.red * color[0] - k.blue * color[2]) / (1 - k.red - k.blue);
+}
+
+/* ---- Wide SDR ---- */
+
+static yf_curve curve_of(const yf_image *image)
+{
+    static const yf_curve usual[] = {[YF_PRIMARIES_BT2020] = YF_CURVE_BT1886,
+                                     [YF_PRIMARIES_P3] = YF_CURVE_SRGB,
+                                     [YF_PRIMARIES_DCI_P3] = YF_CURVE_GAMMA26};
+    return image->curve ? image->curve : usual[image->primaries];
+}
+
+static const double gammas[] = {[YF_CURVE_BT1886] = 2.4,
+                                [YF_CURVE_GAMMA22] = 2.2,
+                                [YF_CURVE_GAMMA26] = 2.6,
+                                [YF_CURVE_GAMMA28] = 2.8,
+                                [YF_CURVE_LINEAR] = 1};
+
+static double signal_to_light(yf_curve curve, double v)
+{
+    if (curve == YF_CURVE_SRGB)
+        return v <= 0.04045 ? v / 12.92 : pow((v + 0.055) / 1.055, 2.4);
+    return fmax(pow(v, gammas[curve]), v / 128);
+}
+
+static double light_to_signal(yf_curve curve, double light)
+{
+    if (curve == YF_CURVE_SRGB)
+        return light <= 0.0031308 ? 12.92 * light : 1.055 * pow(light, 1 / 2.4) - 0.055;
+    return fmin(pow(light, 1 / gammas[curve]), 128 * light);
+}
+
+static void convert_primaries(const yf_image *src, double rgb[3])
+{
+    double light[3];
+    for (int c = 0; c < 3; c++)
+        light[c] = signal_to_light(curve_of(src), rgb[c]);
+    to_bt709(gamuts[src->primaries], light, rgb);
+    for (int c = 0; c < 3; c++)
+        rgb[c] = light_to_signal(curve_of(src), rgb[c]);
 }
 
 /* ---- Tone mapping ---- */
@@ -113,45 +249,6 @@ static double roll_off(double nits, double peak)
     return pq_to_nits(spline * range + black);
 }
 
-/* The chromaticities of red, green and blue. */
-typedef yf_point gamut[3];
-
-static const gamut gamuts[] = {
-    [YF_PRIMARIES_BT709] = {{0.640, 0.330}, {0.300, 0.600}, {0.150, 0.060}},
-    [YF_PRIMARIES_BT2020] = {{0.708, 0.292}, {0.170, 0.797}, {0.131, 0.046}},
-    [YF_PRIMARIES_P3] = {{0.680, 0.320}, {0.265, 0.690}, {0.150, 0.060}},
-};
-static const yf_point d65 = {0.3127, 0.3290};
-
-static double cross(yf_point origin, yf_point a, yf_point b)
-{
-    return (a.x - origin.x) * (b.y - origin.y) - (a.y - origin.y) * (b.x - origin.x);
-}
-
-/* How much of a primary is in the light of a chromaticity: its barycentric coordinate. */
-static double share(const gamut g, int primary, yf_point color)
-{
-    const yf_point a = g[(primary + 1) % 3], b = g[(primary + 2) % 3];
-    return cross(color, a, b) / cross(g[primary], a, b);
-}
-
-static double luminance(const gamut g, const double rgb[3])
-{
-    double sum = 0;
-    for (int c = 0; c < 3; c++)
-        sum += rgb[c] * share(g, c, d65) * g[c].y / d65.y;
-    return sum;
-}
-
-static double to_bt709(const gamut g, const double rgb[3], int primary)
-{
-    const yf_point *bt709 = gamuts[YF_PRIMARIES_BT709];
-    double sum = 0;
-    for (int c = 0; c < 3; c++)
-        sum += rgb[c] * share(g, c, d65) * share(bt709, primary, g[c]);
-    return sum / share(bt709, primary, d65);
-}
-
 static double encode_bt1886(double light)
 {
     const double b = 0.001, black = pow(b, 1 / 2.4);
@@ -160,6 +257,10 @@ static double encode_bt1886(double light)
 
 void tone_map(const yf_image *src, double rgb[3])
 {
+    if (src->transfer == YF_TRANSFER_SDR) {
+        convert_primaries(src, rgb);
+        return;
+    }
     const yf_point *g = gamuts[src->primaries ? src->primaries : YF_PRIMARIES_BT2020];
     const bool pq = src->transfer == YF_TRANSFER_PQ;
     double nits[3];
@@ -173,5 +274,8 @@ void tone_map(const yf_image *src, double rgb[3])
     const double brightest = fmax(nits[0], fmax(nits[1], nits[2]));
     const double ratio = brightest > 0 ? roll_off(brightest, peak) / brightest : 0;
     for (int c = 0; c < 3; c++)
-        rgb[c] = encode_bt1886(clamp(to_bt709(g, nits, c) * ratio / sdr_white, 0, 1));
+        nits[c] *= ratio / sdr_white;
+    to_bt709(g, nits, rgb);
+    for (int c = 0; c < 3; c++)
+        rgb[c] = encode_bt1886(rgb[c]);
 }

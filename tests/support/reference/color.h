@@ -12,10 +12,11 @@ typedef struct coding {
 coding coding_of(const yf_image *image, const yf_normalization *normalization, int component);
 bool is_normalized(const yf_normalization *normalization);
 
-void rgb_to_yuv(yf_matrix matrix, double color[3]);
-void yuv_to_rgb(yf_matrix matrix, double color[3]);
+/* By the matrix of `image`, or else by BT.709's. */
+void rgb_to_yuv(const yf_image *image, double color[3]);
+void yuv_to_rgb(const yf_image *image, double color[3]);
 
-/* From the clipped RGB of a PQ or HLG image to that of BT.709. */
+/* From the clipped RGB of a PQ, HLG or wide SDR image to that of BT.709. */
 void tone_map(const yf_image *src, double rgb[3]);
 
 #endif

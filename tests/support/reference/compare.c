@@ -14,6 +14,7 @@ typedef struct comparison {
     const yf_job *job;
     const ref_format *format;
     exact_image exact;
+    double opacity; /* of the pixel at hand, if its colour is weighted by that; otherwise 1 */
     exact_image leaning[LEANS]; /* made when a warp first needs them */
     verdict verdict;
 } comparison;
@@ -55,7 +56,7 @@ static double saturate(const ref_format *format, double code)
 static bool is_near(const comparison *cmp, int component, double got, double code)
 {
     const double exact = saturate(cmp->format, code);
-    return fabs(got - exact) <= tolerance(cmp->job, component, exact);
+    return fabs(got - exact) * cmp->opacity <= tolerance(cmp->job, component, exact);
 }
 
 /* Whether `got` is right for some choice of side at each of the terms that lie on a jump. */
@@ -88,6 +89,16 @@ static bool is_biased(const error_sums *b)
            fabs(b->actual / b->count) >= 0.05;
 }
 
+/* The bound holds for a colour as it shows, which is times its alpha. */
+static double opacity_at(const comparison *cmp, int component, int x, int y)
+{
+    if (component == ALPHA || !keeps_opacity(cmp->job))
+        return 1;
+    term terms[MAX_TERMS];
+    reference_terms(&cmp->exact, ALPHA, x, y, terms);
+    return clamp(cmp->exact.codes[ALPHA][terms[0].index] / highest_code(cmp->format), 0, 1);
+}
+
 static bool check_component(comparison *cmp, int c, int width)
 {
     const yf_image *dst = &cmp->job->dst;
@@ -100,13 +111,14 @@ static bool check_component(comparison *cmp, int c, int width)
             term terms[MAX_TERMS];
             const int count = reference_terms(&cmp->exact, c, x, y, terms);
             const double got = get_sample(dst, c, x, y);
+            cmp->opacity = opacity_at(cmp, c, x, y);
             double code = 0;
             for (int i = 0; i < count; i++)
                 code += terms[i].weight * cmp->exact.codes[c][terms[i].index];
 
             /* Padding, clipped runs and enlarged pixels repeat one error, which proves nothing. */
             const bool is_fresh = fabs(code - left) > 1e-6 && fabs(code - above[x]) > 1e-6 &&
-                                  code == saturate(cmp->format, code);
+                                  code == saturate(cmp->format, code) && cmp->opacity > 0.001;
             left = above[x] = code;
             if (is_near(cmp, c, got, code)) {
                 bias.count += is_fresh;

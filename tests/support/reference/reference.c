@@ -1,5 +1,6 @@
 #include "reference.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,14 +12,40 @@
 
 static bool is_tone_mapped(const yf_job *job)
 {
-    return job->tonemap == YF_TONEMAP_SDR && job->src.transfer != YF_TRANSFER_SDR;
+    const yf_model model = format_of(job->src.format)->model;
+    const bool is_wide = job->src.primaries >= YF_PRIMARIES_BT2020 &&
+                         job->src.primaries <= YF_PRIMARIES_DCI_P3 &&
+                         (model == YF_MODEL_RGB || model == YF_MODEL_YUV);
+    return job->tonemap == YF_TONEMAP_SDR && (job->src.transfer != YF_TRANSFER_SDR || is_wide);
+}
+
+static bool is_laid_over(const yf_job *job)
+{
+    if (!format_of(job->src.format)->has_alpha || format_of(job->dst.format)->has_alpha)
+        return false;
+    return job->background == YF_BACKGROUND_COLOR ||
+           (job->background == YF_BACKGROUND_AUTO && job->src.alpha == YF_ALPHA_OPACITY);
+}
+
+bool keeps_opacity(const yf_job *job)
+{
+    return format_of(job->src.format)->has_alpha && format_of(job->dst.format)->has_alpha &&
+           job->src.alpha == YF_ALPHA_OPACITY;
+}
+
+static bool weighs_by_alpha(const yf_job *job) { return is_laid_over(job) || keeps_opacity(job); }
+
+static bool names_another_matrix(const yf_image *src, const yf_image *dst)
+{
+    const bool has_other_primaries =
+        dst->matrix == YF_MATRIX_DERIVED && dst->primaries != src->primaries;
+    return dst->matrix && (dst->matrix != src->matrix || has_other_primaries);
 }
 
 static bool passes_through_rgb(const yf_job *job)
 {
     const yf_model src = format_of(job->src.format)->model, dst = format_of(job->dst.format)->model;
-    const bool other_matrix =
-        src == YF_MODEL_YUV && job->dst.matrix && job->dst.matrix != job->src.matrix;
+    const bool other_matrix = src == YF_MODEL_YUV && names_another_matrix(&job->src, &job->dst);
     return src == YF_MODEL_RGB || dst == YF_MODEL_RGB || other_matrix || is_tone_mapped(job);
 }
 
@@ -44,7 +71,7 @@ typedef struct palette {
     const yf_job *job;
     const ref_format *src, *dst;
     bool through_rgb, clips_gray;
-    yf_matrix dst_matrix;
+    const yf_image *dst_matrix; /* the image whose matrix the destination takes */
     coding codings[4];
     double pad[4];     /* in the destination's components */
     double pad_rgb[3]; /* the same colour, unclipped */
@@ -76,11 +103,11 @@ static palette palette_of(const yf_job *job)
                  .src = format_of(job->src.format),
                  .dst = format_of(job->dst.format),
                  .through_rgb = passes_through_rgb(job),
-                 .dst_matrix = job->dst.matrix};
+                 .dst_matrix = &job->dst};
     p.clips_gray =
         p.dst->model == YF_MODEL_GRAY && (is_tensor_type(p.dst) || is_normalized(&job->normalize));
-    if (!p.dst_matrix && !p.through_rgb && p.src->model == YF_MODEL_YUV)
-        p.dst_matrix = job->src.matrix;
+    if (!job->dst.matrix && !p.through_rgb && p.src->model == YF_MODEL_YUV)
+        p.dst_matrix = &job->src;
     for (int c = 0; c < 4; c++)
         p.codings[c] = coding_of(&job->dst, &job->normalize, c);
     find_pad(&p);
@@ -93,15 +120,32 @@ static void add_pad_and_clip(const palette *p, double pad_share, double rgb[3])
         rgb[c] = clamp(rgb[c] + pad_share * p->pad_rgb[c], 0, 1);
 }
 
-static void convert_through_rgb(const palette *p, double pad_share, double color[3])
+static void lay_over_background(const yf_job *job, double opacity, double divisor, double rgb[3])
 {
-    if (p->src->model != YF_MODEL_RGB)
-        yuv_to_rgb(p->job->src.matrix, color);
+    for (int c = 0; c < 3; c++) {
+        const double behind =
+            job->background == YF_BACKGROUND_COLOR ? job->background_color[c] / 255.0 : 1;
+        rgb[c] = rgb[c] * divisor + (1 - opacity) * behind;
+    }
+}
+
+/* `opacity` is 1 unless the colour is weighted by alpha. */
+static void convert_through_rgb(const palette *p, double pad_share, double opacity, double color[3])
+{
+    const double divisor = fmax(opacity, 0x1p-17);
+    for (int c = 0; c < 3; c++)
+        color[c] /= divisor;
+    if (p->src->model == YF_MODEL_YUV)
+        yuv_to_rgb(&p->job->src, color);
+    if (p->src->model == YF_MODEL_GRAY)
+        color[1] = color[2] = color[0];
     if (is_tone_mapped(p->job)) {
         add_pad_and_clip(p, 0, color);
         tone_map(&p->job->src, color);
     }
-    add_pad_and_clip(p, pad_share, color);
+    if (is_laid_over(p->job))
+        lay_over_background(p->job, opacity, divisor, color);
+    add_pad_and_clip(p, keeps_opacity(p->job) ? pad_share / divisor : pad_share, color);
     if (p->dst->model != YF_MODEL_RGB)
         rgb_to_yuv(p->dst_matrix, color);
 }
@@ -124,6 +168,7 @@ static sampled *sample(const exact_image *ref, int component, const int lean[2])
                                     .component = component,
                                     .at_dst_chroma = is_chroma && by_plane,
                                     .by_field = is_chroma && is_interlaced_420(&job.src),
+                                    .by_alpha = component != ALPHA && weighs_by_alpha(&job),
                                     .size = {ref->size[component][0], ref->size[component][1]},
                                     .lean = {lean[0], lean[1]}};
     return job.warp.direction ? sample_warped(&request) : sample_resized(&request);
@@ -146,7 +191,9 @@ static void fill_colors(exact_image *ref, const palette *p, sampled *const sampl
         double color[3];
         for (int c = 0; c < 3; c++)
             color[c] = samples[c] ? samples[c][i].value : 0;
-        convert_through_rgb(p, first[i].pad_share, color);
+        const double opacity =
+            weighs_by_alpha(p->job) ? samples[ALPHA][i].value + first[i].pad_share : 1;
+        convert_through_rgb(p, first[i].pad_share, opacity, color);
         for (int c = 0; c < 3; c++)
             if (ref->codes[c])
                 store(ref, p, c, i, first[i].is_padding ? p->pad[c] : color[c]);

@@ -29,4 +29,7 @@ void reference_free(exact_image *reference);
 int reference_terms(const exact_image *reference, int component, int x, int y,
                     term terms[MAX_TERMS]);
 
+/* Whether the job's colours are weighted by an alpha that it then stores. */
+bool keeps_opacity(const yf_job *job);
+
 #endif

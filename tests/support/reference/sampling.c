@@ -166,7 +166,10 @@ static double tap_value(const source *src, int across, int down)
     const int x = turned ? b : a, y = turned ? a : b;
     const double stored =
         s->by_field ? field_chroma(src, x, y) : get_sample(&s->job->src, s->component, x, y);
-    return (stored - src->coding.bias) / src->coding.gain;
+    const yf_image *image = &s->job->src;
+    const double opacity =
+        s->by_alpha ? get_sample(image, ALPHA, x, y) / highest_code(format_of(image->format)) : 1;
+    return opacity * (stored - src->coding.bias) / src->coding.gain;
 }
 
 /* ---- Resizing ---- */

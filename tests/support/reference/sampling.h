@@ -15,6 +15,7 @@ typedef struct sample_request {
     int component;
     bool at_dst_chroma; /* at the destination's chroma positions, and not at its pixels */
     bool by_field;      /* the component is interlaced 4:2:0 chroma */
+    bool by_alpha;      /* each source pixel is multiplied by its alpha first */
     int size[2];        /* of the result */
     /* -1, 0 or 1 for each axis: the side to take where a warp's position is within rounding of a
      * jump. 0 is the side that it is on. */
