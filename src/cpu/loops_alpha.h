@@ -11,14 +11,13 @@
 YF_INLINE void yf_add_weighted(int32_t bytes, ptrdiff_t alpha_place, float *restrict sums,
                                const uint8_t *pixel, float weight)
 {
-    const float opaque = bytes == 1 ? UINT8_MAX : UINT16_MAX;
+    const float unit = 1.0F / (bytes == 1 ? UINT8_MAX : UINT16_MAX);
     const float alpha = (float)(int32_t)yf_read_word(pixel + alpha_place * bytes, bytes);
-    const float share = weight * (alpha * (1.0F / opaque));
+    const float opacity = alpha * unit;
 #pragma GCC unroll 4
     for (ptrdiff_t c = 0; c < 4; c++)
-        sums[c] +=
-            share *
-            (c == alpha_place ? opaque : (float)(int32_t)yf_read_word(pixel + c * bytes, bytes));
+        sums[c] += weight * ((float)(int32_t)yf_read_word(pixel + c * bytes, bytes) *
+                             (c == alpha_place ? 1.0F : opacity));
 }
 
 YF_INLINE void yf_blend_weighted_as(int32_t bytes, ptrdiff_t alpha_place, float *restrict out,
@@ -96,7 +95,7 @@ static inline void yf_unweigh_row(float *const out[4], float *const in[4], const
 YF_INLINE void yf_layer_row_as(int32_t blending, float *const out[4], const float *alpha,
                                const float *coverage, const yf_pass *pass, ptrdiff_t count)
 {
-    const float unit = yf_alpha_unit(&pass->src), opaque = pass->pad[3];
+    const float unit = yf_alpha_unit(&pass->src), scale = pass->alpha_scale, opaque = pass->pad[3];
     for (int32_t i = 0; i < 3; i++) {
         const float border = pass->border[i], background = pass->background[i];
         float *restrict color = out[i];
@@ -108,7 +107,8 @@ YF_INLINE void yf_layer_row_as(int32_t blending, float *const out[4], const floa
     }
     float *restrict stored = out[3];
     for (ptrdiff_t x = 0; x < count; x++)
-        stored[x] = opaque * yf_layers_at(blending, alpha[x] * unit, coverage[x]).opacity;
+        stored[x] =
+            blending == YF_KEEP_ALPHA ? alpha[x] * scale + (1.0F - coverage[x]) * opaque : opaque;
 }
 
 static inline void yf_layer_row(float *const out[4], const float *alpha, const float *coverage,

@@ -22,7 +22,6 @@ typedef struct yf_layers {
     float samples;  /* of the colour samples, before they are decoded */
     float constant; /* of the last column of `decode` */
     float picture, border, background;
-    float opacity; /* that is stored */
 } yf_layers;
 
 /* `alpha` is the sample of slot 3, from 0 to 1. `coverage` is 1 except at a warp's edge, beyond
@@ -37,7 +36,6 @@ YF_INLINE yf_layers yf_layers_at(int32_t blending, float alpha, float coverage)
     layers.picture = is_kept ? 1.0F : held;
     layers.border = (1.0F - coverage) * (is_kept ? layers.samples : 1.0F);
     layers.background = is_kept ? 0.0F : 1.0F - opacity;
-    layers.opacity = is_kept ? opacity : 1.0F;
     return layers;
 }
 

@@ -8,6 +8,7 @@ yf_add_objects(yuvfuse_video
   decode/raw_track.c decode/repack.c decode/run.c decode/track.c
   read/channel.c read/describe.c read/feed.c read/picture.c read/reader.c read/selection.c
   read/sound.c read/turns.c)
+add_subdirectory(colour)
 add_subdirectory(pictures)
 add_subdirectory(write)
 target_include_directories(yuvfuse_video PRIVATE ${PROJECT_SOURCE_DIR}/src)

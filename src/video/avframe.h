@@ -4,6 +4,8 @@
 
 #include <libavformat/avformat.h>
 
+#include "video/common.h"
+
 typedef struct yf_colour_tags {
     enum AVColorSpace matrix;
     enum AVColorRange range;
@@ -12,10 +14,20 @@ typedef struct yf_colour_tags {
     enum AVChromaLocation siting;
 } yf_colour_tags;
 
-/* The frame's own tags, and the container's where it has none. `stream` may be NULL. */
+/* The frame's own tags, and where it has none, the container's or else an ICC profile's. `stream`
+ * may be NULL. */
 yf_colour_tags avframe_tags(const AVFrame *frame, const AVStream *stream);
 
 /* The layout of the pixels, also of a frame on a GPU. */
 enum AVPixelFormat avframe_format(const AVFrame *frame);
+
+/* Whether the frame's crop begins where yf_image cannot: within a chroma sample, or on a chroma row
+ * of the other field. */
+bool avframe_crop_splits_chroma(const AVFrame *frame);
+
+/* yf_image_from_avframe, for a frame whose crop already includes the container's. */
+yf_status avframe_describe(const AVFrame *frame, const AVStream *stream,
+                           const yf_overrides *overrides, yf_image *image, uint32_t *guessed,
+                           yf_error *error);
 
 #endif

@@ -33,6 +33,7 @@ static const enum AVColorSpace matrices[] = {
     [YF_MATRIX_UNSET] = AVCOL_SPC_UNSPECIFIED,   [YF_MATRIX_BT601] = AVCOL_SPC_SMPTE170M,
     [YF_MATRIX_BT709] = AVCOL_SPC_BT709,         [YF_MATRIX_BT2020] = AVCOL_SPC_BT2020_NCL,
     [YF_MATRIX_SMPTE240M] = AVCOL_SPC_SMPTE240M, [YF_MATRIX_FCC] = AVCOL_SPC_FCC,
+    [YF_MATRIX_YCGCO] = AVCOL_SPC_YCGCO,         [YF_MATRIX_DERIVED] = AVCOL_SPC_CHROMA_DERIVED_NCL,
 };
 
 yf_matrix matrix_from_av(enum AVColorSpace matrix)
@@ -49,10 +50,10 @@ enum AVColorSpace matrix_to_av(yf_matrix matrix)
 }
 
 static const enum AVColorPrimaries gamuts[] = {
-    [YF_PRIMARIES_UNSET] = AVCOL_PRI_UNSPECIFIED,
-    [YF_PRIMARIES_BT709] = AVCOL_PRI_BT709,
-    [YF_PRIMARIES_BT2020] = AVCOL_PRI_BT2020,
-    [YF_PRIMARIES_P3] = AVCOL_PRI_SMPTE432,
+    [YF_PRIMARIES_UNSET] = AVCOL_PRI_UNSPECIFIED,   [YF_PRIMARIES_BT709] = AVCOL_PRI_BT709,
+    [YF_PRIMARIES_BT2020] = AVCOL_PRI_BT2020,       [YF_PRIMARIES_P3] = AVCOL_PRI_SMPTE432,
+    [YF_PRIMARIES_DCI_P3] = AVCOL_PRI_SMPTE431,     [YF_PRIMARIES_BT470BG] = AVCOL_PRI_BT470BG,
+    [YF_PRIMARIES_SMPTE170M] = AVCOL_PRI_SMPTE170M, [YF_PRIMARIES_BT470M] = AVCOL_PRI_BT470M,
 };
 
 yf_primaries primaries_from_av(enum AVColorPrimaries primaries)
@@ -60,7 +61,7 @@ yf_primaries primaries_from_av(enum AVColorPrimaries primaries)
     for (size_t i = 0; i < FF_ARRAY_ELEMS(gamuts); i++)
         if (gamuts[i] == primaries)
             return (yf_primaries)i;
-    return YF_PRIMARIES_UNSET;
+    return primaries == AVCOL_PRI_SMPTE240M ? YF_PRIMARIES_SMPTE170M : YF_PRIMARIES_UNSET;
 }
 
 enum AVColorPrimaries primaries_to_av(yf_primaries primaries)
@@ -82,6 +83,19 @@ enum AVColorTransferCharacteristic transfer_to_av(yf_transfer transfer)
     return transfer == YF_TRANSFER_HLG ? AVCOL_TRC_ARIB_STD_B67 : AVCOL_TRC_BT709;
 }
 
+yf_curve curve_from_av(enum AVColorTransferCharacteristic transfer)
+{
+    static const yf_curve curves[] = {
+        [AVCOL_TRC_BT709] = YF_CURVE_BT1886,      [AVCOL_TRC_SMPTE170M] = YF_CURVE_BT1886,
+        [AVCOL_TRC_SMPTE240M] = YF_CURVE_BT1886,  [AVCOL_TRC_IEC61966_2_4] = YF_CURVE_BT1886,
+        [AVCOL_TRC_BT1361_ECG] = YF_CURVE_BT1886, [AVCOL_TRC_BT2020_10] = YF_CURVE_BT1886,
+        [AVCOL_TRC_BT2020_12] = YF_CURVE_BT1886,  [AVCOL_TRC_IEC61966_2_1] = YF_CURVE_SRGB,
+        [AVCOL_TRC_GAMMA22] = YF_CURVE_GAMMA22,   [AVCOL_TRC_SMPTE428] = YF_CURVE_GAMMA26,
+        [AVCOL_TRC_GAMMA28] = YF_CURVE_GAMMA28,   [AVCOL_TRC_LINEAR] = YF_CURVE_LINEAR,
+    };
+    return (size_t)transfer < FF_ARRAY_ELEMS(curves) ? curves[transfer] : YF_CURVE_UNSET;
+}
+
 enum AVChromaLocation siting_to_av(yf_siting siting)
 {
     if (siting == YF_SITING_CENTER)
@@ -91,7 +105,7 @@ enum AVChromaLocation siting_to_av(yf_siting siting)
 
 yf_status check_overrides(const yf_overrides *overrides, yf_error *error)
 {
-    if ((unsigned)overrides->matrix > YF_MATRIX_FCC)
+    if ((unsigned)overrides->matrix > YF_MATRIX_DERIVED)
         return reject(error, "overrides.matrix is %d, which is no yf_matrix", overrides->matrix);
     if ((unsigned)overrides->range > YF_RANGE_FULL)
         return reject(error, "overrides.range is %d, which is no yf_range", overrides->range);
@@ -146,7 +160,8 @@ static void add_phrase(char *text, size_t capacity, const char *phrase)
 
 void summarize_colour(const yf_image *image, uint32_t bits, char *text, size_t capacity)
 {
-    static const char *const matrix[] = {"", "BT.601", "BT.709", "BT.2020", "SMPTE 240M", "FCC"};
+    static const char *const matrix[] = {"",           "BT.601", "BT.709", "BT.2020",
+                                         "SMPTE 240M", "FCC",    "YCgCo",  "a derived matrix"};
     static const char *const siting[] = {"left-sited", "center-sited", "topleft-sited"};
     if (bits & YF_GUESSED_MATRIX && image->matrix)
         add_phrase(text, capacity, matrix[image->matrix]);

@@ -16,6 +16,7 @@ enum AVColorPrimaries primaries_to_av(yf_primaries primaries);
 
 yf_transfer transfer_from_av(enum AVColorTransferCharacteristic transfer);
 enum AVColorTransferCharacteristic transfer_to_av(yf_transfer transfer);
+yf_curve curve_from_av(enum AVColorTransferCharacteristic transfer);
 enum AVChromaLocation siting_to_av(yf_siting siting);
 
 /* Whether it is one of the yuvj formats, which imply full range. */

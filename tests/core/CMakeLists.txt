@@ -1,3 +1,6 @@
+list(APPEND device_tests alpha)
+set(device_tests ${device_tests} PARENT_SCOPE)
+
 foreach(name IN LISTS device_tests)
   yf_add_test_program(${name} SOURCES test_${name}.c
     LIBRARIES test_support Threads::Threads ${CMAKE_DL_LIBS})
@@ -19,7 +22,7 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$")
   yf_add_device_suite(neon cpu:neon)
 else()
   yf_add_device_suite(avx2 cpu:avx2)
-  yf_add_device_suite(avx512 cpu:avx512 ONLY color curves layouts random warps workloads)
+  yf_add_device_suite(avx512 cpu:avx512 ONLY alpha color curves layouts random warps workloads)
 endif()
 yf_add_device_suite(cuda cuda)
 if(TARGET test_allocation) # it measures the whole GPU's free memory

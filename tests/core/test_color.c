@@ -342,6 +342,60 @@ static void tone_mapping_converts_the_gamut(NO_STATE)
     assert_color(&job.dst, VALUES(0.532, 0, 0), 0.002);
 }
 
+static void wide_primaries_are_converted_with_tone_mapping(NO_STATE)
+{
+    static const struct {
+        yf_primaries primaries;
+        yf_curve curve;
+        double stored[3], wanted[3];
+    } cases[] = {
+        {YF_PRIMARIES_BT2020, YF_CURVE_UNSET, {165.55, 72.87, 50.67}, {200, 40, 40}},
+        {YF_PRIMARIES_P3, YF_CURVE_UNSET, {183.9, 56.1, 49.0}, {200, 40, 40}},
+        {YF_PRIMARIES_P3, YF_CURVE_BT1886, {184.7, 59.0, 51.1}, {200, 40, 40}},
+        {YF_PRIMARIES_DCI_P3, YF_CURVE_UNSET, {255, 255, 255}, {255, 255, 255}},
+        {YF_PRIMARIES_BT2020, YF_CURVE_UNSET, {3, 3, 3}, {3, 3, 3}},
+        {YF_PRIMARIES_BT2020, YF_CURVE_UNSET, {0, 255, 0}, {0, 255, 0}},
+        {YF_PRIMARIES_SMPTE170M, YF_CURVE_UNSET, {200, 40, 40}, {200, 40, 40}},
+    };
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        const double *stored = cases[i].stored;
+        yf_job job = {flat(YF_FORMAT_GBRP16, stored[0], stored[1], stored[2]),
+                      new_image(YF_FORMAT_BGR24, WIDTH, HEIGHT)};
+        job.src.primaries = cases[i].primaries;
+        job.src.curve = cases[i].curve;
+        convert(job);
+        assert_color(&job.dst, (value_list){stored, 3}, 0.5);
+        job.tonemap = YF_TONEMAP_SDR;
+        convert(job);
+        assert_color(&job.dst, (value_list){cases[i].wanted, 3}, 0);
+    }
+}
+
+static void a_converted_gamut_is_completed_as_bt709(NO_STATE)
+{
+    for (yf_tonemap tonemap = 0; tonemap <= YF_TONEMAP_SDR; tonemap++) {
+        yf_job job = {bare_image(YF_FORMAT_P010, 8, 8), {YF_FORMAT_NV12}, .tonemap = tonemap};
+        job.src.matrix = YF_MATRIX_BT2020;
+        job.src.primaries = YF_PRIMARIES_BT2020;
+        assert_int_equal(yf_job_complete(&job, NULL), YF_OK);
+        assert_int_equal(job.dst.matrix, tonemap ? YF_MATRIX_BT709 : YF_MATRIX_BT2020);
+        assert_int_equal(job.dst.primaries, tonemap ? YF_PRIMARIES_BT709 : YF_PRIMARIES_BT2020);
+    }
+}
+
+static void ycgco_and_derived_matrices_have_their_own_colors(NO_STATE)
+{
+    yf_image src = flat(YF_FORMAT_NV12, 120, 90, 170);
+    src.range = YF_RANGE_FULL;
+    src.matrix = YF_MATRIX_YCGCO;
+    yf_image dst = convert_to(src, YF_FORMAT_RGB24);
+    assert_color(&dst, VALUES(200, 82, 116), 0);
+    src.matrix = YF_MATRIX_DERIVED;
+    src.primaries = YF_PRIMARIES_P3; /* Kr = 0.2290, Kb = 0.0793 */
+    dst = convert_to(src, YF_FORMAT_RGB24);
+    assert_color(&dst, VALUES(184.8, 106.6, 50.0), 0.5);
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
@@ -361,6 +415,9 @@ int main(int argc, char **argv)
         TEST(interlaced_chroma_stays_in_its_field),
         TEST(tone_mapping_keeps_shadows_and_rolls_off_highlights),
         TEST(tone_mapping_converts_the_gamut),
+        TEST(wide_primaries_are_converted_with_tone_mapping),
+        TEST(a_converted_gamut_is_completed_as_bt709),
+        TEST(ycgco_and_derived_matrices_have_their_own_colors),
     };
     return RUN_ON_DEVICE(tests, argc, argv);
 }

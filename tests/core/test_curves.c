@@ -29,10 +29,24 @@ static void curves_hold_at_every_peak(NO_STATE)
     }
 }
 
+/* Here too a channel falls to black, where the curve back is steepest. */
+static void sdr_curves_hold_in_every_wide_gamut(NO_STATE)
+{
+    for (int i = 0; i < 3 * (YF_CURVE_LINEAR + 1); i++, free_blocks()) {
+        yf_job job = {new_image(YF_FORMAT_RGB_CHW_F32, 96, 120),
+                      new_image(YF_FORMAT_X2RGB10, 96, 120), .tonemap = YF_TONEMAP_SDR};
+        job.src.primaries = YF_PRIMARIES_BT2020 + i % 3;
+        job.src.curve = i / 3;
+        fill_with_saturated_colors(&job.src);
+        convert(job);
+    }
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         TEST(curves_hold_at_every_peak),
+        TEST(sdr_curves_hold_in_every_wide_gamut),
     };
     return RUN_ON_DEVICE(tests, argc, argv);
 }

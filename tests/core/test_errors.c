@@ -82,7 +82,7 @@ static void bad_images_are_rejected(NO_STATE)
     assert_job_rejected(job->dst.height = -7, "dst.height", "-7");
     assert_job_rejected(job->src.height = YF_MAX_SIDE + 1, "src.height", "32769", "32768");
     assert_job_rejected(job->dst.width = INT32_MAX, "dst.width", "2147483647", "32768");
-    assert_job_rejected(job->src.reserved[13] = 1, "src.reserved");
+    assert_job_rejected(job->src.reserved[10] = 1, "src.reserved");
 }
 
 static void bad_planes_are_rejected(NO_STATE)
@@ -123,6 +123,10 @@ static void bad_tags_are_rejected(NO_STATE)
     assert_job_rejected(job->src.orientation = 90, "src.orientation", "90");
     assert_job_rejected(job->dst.orientation = YF_TURN_180, "dst.orientation", "upright");
     assert_job_rejected(job->src.transfer = 77, "src.transfer", "77");
+    assert_job_rejected(job->src.matrix = YF_MATRIX_DERIVED, "src.primaries", "derived");
+    assert_job_rejected(job->src.curve = 77, "src.curve", "77");
+    assert_job_rejected(job->src.alpha = 77, "src.alpha", "77");
+    assert_job_rejected(job->src.is_opaque = 77, "src.is_opaque", "77");
     assert_job_rejected(job->src.primaries = 77, "src.primaries", "77");
     assert_job_rejected(job->src.peak_nits = NAN, "src.peak_nits", "nan");
     assert_job_rejected(job->src.peak_nits = -5, "src.peak_nits", "-5");
@@ -189,6 +193,10 @@ static void bad_values_are_rejected(NO_STATE)
     assert_job_rejected((job->pad_kind = YF_PAD_FINAL, job->pad[0] = NAN), "pad[0]", "nan");
     assert_job_rejected(job->pad_kind = 77, "pad_kind", "77");
     assert_job_rejected(job->tonemap = 77, "tonemap", "77");
+    assert_job_rejected(job->background = 77, "background", "77");
+    assert_job_rejected(job->background_color[0] = 1, "background_color", "YF_BACKGROUND_COLOR");
+    assert_job_rejected((job->background = YF_BACKGROUND_COLOR, job->background_color[2] = NAN),
+                        "background_color[2]", "nan");
     assert_job_rejected(job->given = 512, "given", "512");
     assert_job_rejected(job->cover_fraction = 77, "cover_fraction", "77");
 }

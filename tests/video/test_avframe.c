@@ -122,6 +122,55 @@ static void a_cuda_frame_keeps_its_addresses_and_gets_its_crop(NO_STATE)
     av_frame_free(&frame);
 }
 
+static void an_odd_crop_is_taken_as_ffmpeg_takes_it(NO_STATE)
+{
+    AVFrame *frame = make_frame(AV_PIX_FMT_YUV420P10LE, 32, 32);
+    frame->crop_left = 5;
+    frame->crop_top = 3;
+    const yf_image image = describe(frame, NULL, NULL);
+    assert_int_equal(av_frame_apply_cropping(frame, AV_FRAME_CROP_UNALIGNED), 0);
+    assert_true(image.width == frame->width && image.height == frame->height);
+    for (int i = 0; i < 3; i++)
+        assert_ptr_equal((uint8_t *)image.planes[i].data + image.planes[i].offset, frame->data[i]);
+    av_frame_free(&frame);
+}
+
+static void a_containers_crop_is_applied_once(NO_STATE)
+{
+#if LIBAVFORMAT_VERSION_INT >= AV_VERSION_INT(61, 7, 100)
+    AVFormatContext *format = avformat_alloc_context();
+    const AVStream *stream = avformat_new_stream(format, NULL);
+    AVCodecParameters *codec = stream->codecpar;
+    codec->width = codec->height = 32;
+    memcpy(av_packet_side_data_new(&codec->coded_side_data, &codec->nb_coded_side_data,
+                                   AV_PKT_DATA_FRAME_CROPPING, 16, 0)
+               ->data,
+           (uint8_t[16]){[0] = 2, [4] = 4, [8] = 6, [12] = 8}, 16);
+    AVFrame *frame = make_frame(AV_PIX_FMT_NV12, 32, 32);
+    for (int is_cropped = 0; is_cropped < 2; is_cropped++) {
+        yf_image image;
+        assert_int_equal(yf_image_from_avframe(frame, stream, NULL, &image, NULL, NULL), YF_OK);
+        assert_true(image.width == 18 && image.height == 26);
+        assert_int_equal(image.planes[0].offset, 2 * frame->linesize[0] + 6);
+        frame->crop_top = 2, frame->crop_bottom = 4, frame->crop_left = 6, frame->crop_right = 8;
+    }
+    av_frame_free(&frame);
+    avformat_free_context(format);
+#else
+    skip(); /* FFmpeg gives no such crop before 7.1 */
+#endif
+}
+
+static void only_real_alpha_is_opacity(NO_STATE)
+{
+    for (int has_alpha = 0; has_alpha < 2; has_alpha++) {
+        AVFrame *frame = make_frame(has_alpha ? AV_PIX_FMT_RGBA : AV_PIX_FMT_RGB0, 8, 8);
+        assert_int_equal(describe(frame, NULL, NULL).alpha,
+                         has_alpha ? YF_ALPHA_OPACITY : YF_ALPHA_UNKNOWN);
+        av_frame_free(&frame);
+    }
+}
+
 static void what_cannot_be_described_is_named(NO_STATE)
 {
     yf_image image;
@@ -133,10 +182,10 @@ static void what_cannot_be_described_is_named(NO_STATE)
     av_frame_free(&frame);
 
     frame = make_frame(AV_PIX_FMT_YUVJ420P, 16, 16);
-    frame->colorspace = AVCOL_SPC_YCGCO;
+    frame->colorspace = AVCOL_SPC_ICTCP;
     assert_int_equal(yf_image_from_avframe(frame, NULL, NULL, &image, NULL, &error),
                      YF_ERROR_INVALID);
-    assert_contains(error.message, "ycgco");
+    assert_contains(error.message, "ictcp");
     assert_int_equal(describe(frame, &(yf_overrides){YF_MATRIX_BT709}, NULL).range, YF_RANGE_FULL);
     av_frame_free(&frame);
     assert_int_equal(yf_image_from_avframe(NULL, NULL, NULL, &image, NULL, NULL), YF_ERROR_INVALID);
@@ -197,6 +246,9 @@ int main(int argc, char **argv)
         TEST(missing_tags_are_guessed_by_size_unless_overridden),
         TEST(formats_agree_with_ffmpeg),
         TEST(a_cuda_frame_keeps_its_addresses_and_gets_its_crop),
+        TEST(an_odd_crop_is_taken_as_ffmpeg_takes_it),
+        TEST(a_containers_crop_is_applied_once),
+        TEST(only_real_alpha_is_opacity),
         TEST(what_cannot_be_described_is_named),
         TEST(a_size_defaults_to_the_upright_source),
         TEST(colour_defaults_to_the_source_or_the_kind),

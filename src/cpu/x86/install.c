@@ -39,6 +39,7 @@ bool yf_install_avx2(yf_rows *rows)
 {
     if (!has_avx2())
         return false;
+    yf_install_alpha_avx2(rows);
     yf_install_bilinear_avx2(rows);
     yf_install_bytes_avx2(rows);
     yf_install_convert_avx2(rows);

@@ -4,6 +4,7 @@
 
 #include "cpu/rows.h"
 
+void yf_install_alpha_avx2(yf_rows *rows);
 void yf_install_bilinear_avx2(yf_rows *rows);
 void yf_install_bytes_avx2(yf_rows *rows);
 void yf_install_convert_avx2(yf_rows *rows);

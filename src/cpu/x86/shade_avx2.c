@@ -1,5 +1,4 @@
 /* Colour arithmetic on rows of floats. */
-#include "cpu/loops_alpha.h"
 #include "cpu/loops_color.h"
 #include "cpu/x86/avx2.h"
 
@@ -22,8 +21,4 @@ void yf_install_shade_avx2(yf_rows *rows)
     rows->floats.transform = transform;
     rows->floats.tone_map = yf_tone_map_row;
     rows->floats.average = yf_average_row;
-    rows->floats.blend_weighted = yf_blend_weighted;
-    rows->floats.gather_weighted = yf_gather_weighted;
-    rows->floats.unweigh = yf_unweigh_row;
-    rows->floats.layer = yf_layer_row;
 }

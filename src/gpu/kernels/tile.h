@@ -140,6 +140,11 @@ YF_INLINE yf_pixel yf_pad_pixel(YF_LOCAL const yf_pass *pass)
     return pad;
 }
 
+YF_INLINE float yf_stored_alpha(YF_LOCAL const yf_pass *pass, yf_pixel samples, float coverage)
+{
+    return samples.v[3] * pass->alpha_scale + (1.0F - coverage) * pass->pad[3];
+}
+
 YF_INLINE yf_pixel yf_shade_blended(YF_LOCAL const yf_pass *pass, yf_pixel samples, float coverage)
 {
     const yf_layers layers =
@@ -155,7 +160,8 @@ YF_INLINE yf_pixel yf_shade_blended(YF_LOCAL const yf_pass *pass, yf_pixel sampl
     yf_pixel out;
     YF_UNROLLED (s, 3)
         out.v[s] = yf_encode(&palette, s, c);
-    out.v[3] = layers.opacity * pass->pad[3];
+    out.v[3] =
+        pass->blending == YF_KEEP_ALPHA ? yf_stored_alpha(pass, samples, coverage) : pass->pad[3];
     return out;
 }
 
@@ -176,9 +182,8 @@ YF_INLINE yf_pixel yf_shade(YF_LOCAL const yf_pass *pass, yf_pixel samples, floa
     yf_pixel out;
     YF_UNROLLED (s, 3)
         out.v[s] = yf_encode(&palette, s, c);
-    out.v[3] = pass->src.slots & YF_SLOTS_ALPHA
-                   ? samples.v[3] * pass->alpha_scale + (1.0F - coverage) * pass->pad[3]
-                   : pass->pad[3];
+    out.v[3] =
+        pass->src.slots & YF_SLOTS_ALPHA ? yf_stored_alpha(pass, samples, coverage) : pass->pad[3];
     return out;
 }
 

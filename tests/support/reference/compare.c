@@ -99,6 +99,14 @@ static double opacity_at(const comparison *cmp, int component, int x, int y)
     return clamp(cmp->exact.codes[ALPHA][terms[0].index] / highest_code(cmp->format), 0, 1);
 }
 
+/* YCgCo's weights are quarters, so that random codes often fall halfway, where neither side is
+ * the nearer. */
+static bool is_ycgco_tie(const yf_job *job, double code)
+{
+    return (job->src.matrix == YF_MATRIX_YCGCO || job->dst.matrix == YF_MATRIX_YCGCO) &&
+           fabs(code - floor(code) - 0.5) < 1e-9;
+}
+
 static bool check_component(comparison *cmp, int c, int width)
 {
     const yf_image *dst = &cmp->job->dst;
@@ -118,7 +126,8 @@ static bool check_component(comparison *cmp, int c, int width)
 
             /* Padding, clipped runs and enlarged pixels repeat one error, which proves nothing. */
             const bool is_fresh = fabs(code - left) > 1e-6 && fabs(code - above[x]) > 1e-6 &&
-                                  code == saturate(cmp->format, code) && cmp->opacity > 0.001;
+                                  code == saturate(cmp->format, code) && cmp->opacity > 0.001 &&
+                                  !is_ycgco_tie(cmp->job, code);
             left = above[x] = code;
             if (is_near(cmp, c, got, code)) {
                 bias.count += is_fresh;

@@ -1,0 +1,1 @@
+target_sources(yuvfuse_video PRIVATE alpha.c icc.c)
