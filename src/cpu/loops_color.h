@@ -46,7 +46,7 @@ static inline void yf_convert_primaries_row(float *const color[3], const yf_tone
             color[i][x] = yf_light_to_curve(curve, color[i][x]);
 }
 
-/* yf_tone_map, in loops that are short enough for the processor to overlap their rounds. */
+/* That or yf_tone_map, in loops that are short enough for the processor to overlap their rounds. */
 static inline void yf_tone_map_row(float *const color[3], const yf_tone *tone, int32_t transfer,
                                    const yf_shoulder *shoulder, ptrdiff_t count)
 {

@@ -123,7 +123,7 @@ static int fast_module(const yf_pass *pass, bool items)
     if (pass->average[0] && !items && suits_encode(pass))
         return YF_MODULE_encode8;
     const bool makes_color = mixes(pass) || (pass->dst.slots & YF_SLOTS_COLOR) == YF_SLOTS_COLOR;
-    if (!is_codes(src) || (pass->transfer && src->type == YF_U8) ||
+    if (!is_codes(src) || pass->transfer == YF_TONE_SDR || (pass->transfer && src->type == YF_U8) ||
         (makes_color ? !(src->slots & YF_SLOTS_LUMA) : src->slots != pass->dst.slots))
         return -1;
     if (pass->mapping != YF_RESIZE)

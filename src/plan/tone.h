@@ -127,6 +127,7 @@ YF_INLINE float yf_brightest(yf_color v)
     return yf_at_least(yf_at_least(v.c[0], v.c[1]), v.c[2]);
 }
 
+/* For YF_TONE_SDR. `signal` is within [0, 1]. */
 YF_INLINE yf_color yf_convert_primaries(YF_LOCAL const yf_tone *tone, yf_color signal)
 {
     const yf_sdr_tone curve = tone->sdr;
@@ -138,11 +139,9 @@ YF_INLINE yf_color yf_convert_primaries(YF_LOCAL const yf_tone *tone, yf_color s
     return converted;
 }
 
-/* `signal` is within [0, 1]. */
+/* The same for PQ or HLG. */
 YF_INLINE yf_color yf_tone_map(YF_LOCAL const yf_tone *tone, int32_t transfer, yf_color signal)
 {
-    if (transfer == YF_TONE_SDR)
-        return yf_convert_primaries(tone, signal);
     yf_color light;
     float brightest_signal;
     if (transfer == YF_TONE_PQ) {

@@ -61,6 +61,9 @@ YF_OUTLINE yf_color yf_tone_map_call(YF_LOCAL const yf_pass *pass, yf_color sign
 {
     YF_UNROLLED (s, 3)
         signal.c[s] = yf_saturate(signal.c[s]);
+    /* Only the general kernels, which read words of any size, have the registers for this. */
+    if (YF_IN == 4 && pass->transfer == YF_TONE_SDR)
+        return yf_convert_primaries(&pass->tone, signal);
     return yf_tone_map(&pass->tone, pass->transfer, signal);
 }
 
