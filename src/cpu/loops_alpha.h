@@ -86,7 +86,7 @@ static inline void yf_unweigh_row(float *const out[4], float *const in[4], const
         float *restrict color = out[i];
         for (ptrdiff_t x = 0; x < count; x++) {
             const yf_layers layers = yf_layers_at(YF_KEEP_ALPHA, alpha[x] * unit, coverage[x]);
-            const float c = gain * samples[x] * layers.samples + constant * layers.constant;
+            const float c = gain * samples[x] * layers.samples + constant * layers.offsets;
             color[x] = yf_at_most(yf_at_least(c, low), high);
         }
     }

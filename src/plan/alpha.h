@@ -19,8 +19,8 @@ YF_INLINE float yf_alpha_unit(YF_LOCAL const yf_surface *src)
 
 /* The factors of one pixel. */
 typedef struct yf_layers {
-    float samples;  /* of the colour samples, before they are decoded */
-    float constant; /* of the last column of `decode` */
+    float samples; /* of the colour samples, before they are decoded */
+    float offsets; /* of the last column of `decode` */
     float picture, border, background;
 } yf_layers;
 
@@ -32,7 +32,7 @@ YF_INLINE yf_layers yf_layers_at(int32_t blending, float alpha, float coverage)
     const bool is_kept = blending == YF_KEEP_ALPHA;
     yf_layers layers;
     layers.samples = 1.0F / held;
-    layers.constant = alpha * layers.samples;
+    layers.offsets = alpha * layers.samples;
     layers.picture = is_kept ? 1.0F : held;
     layers.border = (1.0F - coverage) * (is_kept ? layers.samples : 1.0F);
     layers.background = is_kept ? 0.0F : 1.0F - opacity;

@@ -153,7 +153,7 @@ YF_INLINE yf_pixel yf_shade_blended(YF_LOCAL const yf_pass *pass, yf_pixel sampl
     yf_color c;
     YF_UNROLLED (s, 3)
         c.c[s] = samples.v[s] * layers.samples;
-    c = yf_decode(pass, &palette, c, layers.constant);
+    c = yf_decode(pass, &palette, c, layers.offsets);
     YF_UNROLLED (s, 3)
         c.c[s] = yf_saturate(c.c[s] * layers.picture + pass->border[s] * layers.border +
                              pass->background[s] * layers.background);
