@@ -1,7 +1,7 @@
 add_library(video_support STATIC clips.c)
 target_link_libraries(video_support PUBLIC test_support yuvfuse-video)
 
-foreach(name avframe colour damage files media reader selection streams writer)
+foreach(name avframe colour damage files media property reader selection streams writer)
   yf_add_test_program(video_${name} SOURCES test_${name}.c LIBRARIES video_support Threads::Threads)
   set(devices cpu cuda)
   if(name MATCHES "avframe|writer") # these use no GPU

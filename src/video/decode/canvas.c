@@ -19,7 +19,7 @@ bool codec_needs_canvases(enum AVCodecID codec)
 {
     return codec == AV_CODEC_ID_H264 || codec == AV_CODEC_ID_HEVC || codec == AV_CODEC_ID_MJPEG ||
            codec == AV_CODEC_ID_MPEG1VIDEO || codec == AV_CODEC_ID_MPEG2VIDEO ||
-           codec == AV_CODEC_ID_MPEG4;
+           codec == AV_CODEC_ID_MPEG4 || codec == AV_CODEC_ID_FFV1;
 }
 
 static yf_canvas *canvas_of(yf_canvases *canvases, int64_t number)

@@ -244,6 +244,10 @@ int decoder_receive(yf_frame_decoder *decoder, AVFrame *frame)
     const int result = avcodec_receive_frame(decoder->codec, frame);
     if (result >= 0 && decoder_is_hardware(decoder))
         decoder->has_decoded = true;
+    /* With concealment off, H.264's decoder takes every second slice for an error. */
+    if (result >= 0 && decoder->codec->codec_id == AV_CODEC_ID_H264 &&
+        !decoder->codec->error_concealment)
+        frame->decode_error_flags = 0;
     return result;
 }
 

@@ -146,6 +146,23 @@ static yf_status weigh_corruption(yf_scan *scan, yf_inspected *next, yf_error *e
     return YF_OK;
 }
 
+/* Damage seldom begins where a packet does, and some decoders take any bits for a picture. So a
+ * packet is distrusted if it ends in zeros that run on into a broken one. */
+static yf_status weigh_zeros(yf_scan *scan, yf_inspected *next, yf_error *error)
+{
+    static const uint8_t zeros[16];
+    const AVPacket *packet = next->packet.data;
+    if (packet->size < (int)sizeof zeros ||
+        !codec_is_inspected(scan->demuxer->stream->codecpar->codec_id) ||
+        memcmp(packet->data + packet->size - sizeof zeros, zeros, sizeof zeros) != 0)
+        return YF_OK;
+    yf_inspected after;
+    TRY(peek(scan, 1, &after, error));
+    next->facts.is_faulty |= after.packet.data ? after.follows_hole || after.facts.is_broken
+                                               : scan->demuxer->holes.is_cut;
+    return YF_OK;
+}
+
 static yf_status find_losses(yf_scan *scan, yf_inspected *next, yf_error *error)
 {
     const bool lacks_reference = next->facts.follows_loss && scan->has_begun;
@@ -154,7 +171,7 @@ static yf_status find_losses(yf_scan *scan, yf_inspected *next, yf_error *error)
     if (lacks_reference || (next->facts.is_broken && scan->has_begun))
         note_loss(scan);
     return next->packet.data->flags & AV_PKT_FLAG_CORRUPT ? weigh_corruption(scan, next, error)
-                                                          : YF_OK;
+                                                          : weigh_zeros(scan, next, error);
 }
 
 yf_losses scan_losses(const yf_scan *scan)
