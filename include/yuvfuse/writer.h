@@ -30,15 +30,36 @@ typedef struct yf_output {
 
     yf_notify *notify;
     void *user; /* its first argument */
-    int32_t reserved[16];
+
+    /* Optional: the reader whose frames go to yf_write_frame, which must stay open until
+     * yf_writer_finish. An mp4 or mkv gets its sound, cut to match, whenever the frames keep their
+     * order and times. Otherwise a notice says that it was left out. */
+    yf_reader *reader;
+    int32_t drops_sound;    /* leaves it out, with no notice */
+    int32_t repeats_frames; /* several images will be made of one frame, as with many crops */
+    int32_t reserved[12];
 } yf_output;
+
+/* Sets the options of a reader whose frames will go to `output`, and leaves the others. The inputs
+ * of a y4m, mp4 or mkv are read in sequence, and keep their sound if it will be written. Safe on
+ * any thread. */
+YF_API yf_status yf_reader_options_for(yf_reader_options *options, const yf_output *output,
+                                       yf_error *error);
 
 YF_API yf_status yf_job_complete_for_sized(yf_job *job, size_t job_size, const yf_output *output,
                                            yf_error *error);
 
-/* yf_job_complete, from a yf_video_info's image, for frames that will go to `output`. The format's
- * default is yuv420p for .jpg, .y4m, .yuv, .mp4 and .mkv, and a .jpg gets the colour that JPEG
- * prescribes. It fails if such a file cannot hold the format. Safe on any thread. */
+/* yf_job_complete, from a yf_video_info's image, for frames that will go to `output`. What the job
+ * leaves at zero is chosen so that the file is read back as the source looked:
+ *
+ *   format    yuv420p for jpg, y4m, yuv, mp4 and mkv; a png keeps alpha, and a picture's 16 bits
+ *   colour    what readers will assume, where the file or its codec has no tag for it
+ *   tonemap   on, unless YF_GIVEN_TONEMAP is set or a movie can be tagged for the source
+ *   size      with square pixels for png, jpg and yuv
+ *   fit       a letterbox, for later frames, in a movie that takes the first frame's shape
+ *
+ * npy and raw are data for other programs, and add nothing to yf_job_complete. It fails if such a
+ * file cannot hold the format. Safe on any thread. */
 static inline yf_status yf_job_complete_for(yf_job *job, const yf_output *output, yf_error *error)
 {
     return yf_job_complete_for_sized(job, sizeof *job, output, error);
@@ -54,8 +75,17 @@ YF_API yf_writer *yf_writer_open(const yf_output *output, const yf_image *image,
  * After a failure other than YF_ERROR_INVALID the writer can only be closed. */
 YF_API yf_status yf_write(yf_writer *writer, const yf_image *image, double time, yf_error *error);
 
+/* yf_write for frame->dst, with all that the reader knows of it. In a movie each input begins where
+ * the one before it ends, and brings its sound. A rate in the yf_output replaces the frames' own
+ * times. Give one writer all of its frames in the same way. */
+YF_API yf_status yf_write_frame(yf_writer *writer, const yf_frame *frame, yf_error *error);
+
 /* Completes the output and gives it its name. It fails if there was no frame. */
 YF_API yf_status yf_writer_finish(yf_writer *writer, yf_error *error);
+
+/* Removes the temporary files at once, for a process that is about to end without closing the
+ * writer. Safe on any thread, and in a signal handler. NULL is fine. */
+YF_API void yf_writer_discard(yf_writer *writer);
 
 /* Removes whatever was not finished. NULL is fine. */
 YF_API void yf_writer_close(yf_writer *writer);

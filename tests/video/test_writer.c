@@ -12,7 +12,7 @@
 static clip pattern(yf_format format, int32_t width, int32_t height, int64_t count)
 {
     if (access("pattern.y4m", R_OK) != 0)
-        ffmpeg(PATTERN "-frames:v 8 -vf gblur=sigma=4 pattern.y4m");
+        ffmpeg(PATTERN "-frames:v 8 -vf gblur=sigma=4 -chroma_sample_location left pattern.y4m");
     return read_clip((yf_input){"pattern.y4m", .select.stop = count},
                      (yf_job){.dst = {format, width, height}});
 }
@@ -161,6 +161,60 @@ static void movies_are_tagged(NO_STATE)
         assert_tags_after(to_sdr, "rgb.png", names[i], "1:1,tv,bt709,bt709,bt709,left");
     }
     assert_tags_after(same, "pal.h264", "a.y4m", "4:3,pc,unknown,unknown,unknown,center");
+}
+
+static yf_job completed_for(const char *name, yf_job job)
+{
+    yf_error error;
+    assert_ok(yf_job_complete_for(&job, &(yf_output){name}, &error), error);
+    return job;
+}
+
+static void a_job_gets_the_colour_that_readers_assume(NO_STATE)
+{
+    const yf_image hdr = {YF_FORMAT_P010,
+                          640,
+                          360,
+                          .matrix = YF_MATRIX_BT2020,
+                          .range = YF_RANGE_FULL,
+                          .transfer = YF_TRANSFER_PQ};
+    assert_int_equal(completed_for("a.png", (yf_job){hdr}).tonemap, YF_TONEMAP_SDR);
+    assert_int_equal(completed_for("a.png", (yf_job){hdr, .given = YF_GIVEN_TONEMAP}).dst.transfer,
+                     YF_TRANSFER_PQ);
+    assert_int_equal(completed_for("a.mp4", (yf_job){hdr}).dst.transfer, YF_TRANSFER_PQ);
+    assert_int_equal(completed_for("a.npy", (yf_job){hdr}).tonemap, YF_TONEMAP_OFF);
+
+    const yf_image small = completed_for("a.yuv", (yf_job){hdr}).dst;
+    assert_int_equal(small.matrix, YF_MATRIX_BT601);
+    assert_int_equal(small.range, YF_RANGE_LIMITED);
+    assert_int_equal(small.transfer, YF_TRANSFER_SDR);
+    assert_int_equal(completed_for("a.y4m", (yf_job){hdr, .dst.width = 1280}).dst.matrix,
+                     YF_MATRIX_BT709);
+}
+
+static void frames_of_several_inputs_follow_each_other(NO_STATE)
+{
+    static const yf_frame given[] = {
+        {.time = 7, .duration = 0.5},
+        {.index = 1, .time = 7.5, .duration = 0.25},
+        {.input = 1, .duration = 0.1},
+        {.input = 1, .index = 1, .duration = 0.1}, /* a repeated time must not delay the rest */
+        {.input = 1, .index = 2, .time = 0.2},
+        {.input = 3, .index = 50, .time = 60},
+    };
+    clip read = pattern(YF_FORMAT_YUV420P, 64, 48, 1);
+    yf_error error;
+    yf_writer *writer = yf_writer_open(&(yf_output){"a.mkv"}, &read.frames[0].dst, &error);
+    for (size_t i = 0; i < COUNT(given); i++) {
+        yf_frame frame = given[i];
+        frame.dst = image_of(&read, 0);
+        assert_ok(yf_write_frame(writer, &frame, &error), error);
+    }
+    assert_ok(yf_writer_finish(writer, &error), error);
+    yf_writer_close(writer);
+    assert_string_equal(ffprobe("a.mkv", "frame=pts_time"),
+                        "0.000000\n0.500000\n0.750000\n0.751000\n0.950000\n0.990000");
+    free_clip(&read);
 }
 
 static void fields_stay_fields(NO_STATE)
@@ -341,6 +395,8 @@ int main(int argc, char **argv)
         TEST(arrays_have_a_frame_axis),
         TEST(a_jpeg_has_the_colours_that_it_was_given),
         TEST(movies_are_tagged),
+        TEST(a_job_gets_the_colour_that_readers_assume),
+        TEST(frames_of_several_inputs_follow_each_other),
         TEST(fields_stay_fields),
         TEST(movies_keep_their_timestamps),
         TEST(an_odd_movie_gets_its_edge_repeated),

@@ -1,5 +1,92 @@
-/* What an output adds to the defaults of a destination. */
-#include "video/write/kind.h"
+/* What an output adds to the defaults of a job, and of the reader that feeds it. */
+#include "video/write/colour.h"
+#include "video/write/dubbing.h"
+
+static bool joins_inputs(const yf_output_kind *kind)
+{
+    return kind->family == FAMILY_MOVIE || kind->family == FAMILY_Y4M;
+}
+
+yf_status yf_reader_options_for(yf_reader_options *options, const yf_output *output,
+                                yf_error *error)
+{
+    if (!options)
+        return reject(error, "options is NULL");
+    const yf_output_kind *kind;
+    TRY(kind_of(output, &kind, error));
+    if (joins_inputs(kind))
+        options->order = YF_INPUTS_IN_SEQUENCE;
+    options->keeps_sound = !output->drops_sound && !sound_obstacle(output, kind);
+    return YF_OK;
+}
+
+/* A PNG keeps the alpha of any source, and the depth of another picture. Deep video still gives 8
+ * bits, which is what people who take frames from it go on to use. */
+static yf_format default_format(const yf_output_kind *kind, const yf_job *job)
+{
+    const yf_format_info *src = yf_format_describe(job->src.format);
+    if (kind->codec != AV_CODEC_ID_PNG || !src)
+        return kind->usual_format;
+    const bool is_deep = src->model != YF_MODEL_YUV && src->dtype == YF_DTYPE_U16;
+    if (src->has_alpha && job->src.alpha == YF_ALPHA_OPACITY && !job->background)
+        return is_deep ? YF_FORMAT_RGBA64 : YF_FORMAT_RGBA;
+    if (is_deep)
+        return src->model == YF_MODEL_GRAY ? YF_FORMAT_GRAY16 : YF_FORMAT_RGB48;
+    return kind->usual_format;
+}
+
+/* Only a movie that begins as HDR, or in a wide gamut, is tagged as such. Any other output is taken
+ * for BT.709, so whatever else comes, also from a later input, must be mapped. */
+static void complete_tonemap(const yf_output_kind *kind, yf_job *job)
+{
+    const bool is_tagged = kind->family == FAMILY_MOVIE && is_hdr_or_wide(&job->src);
+    const bool is_asked = job->given & YF_GIVEN_TONEMAP || job->dst.transfer;
+    const bool is_plane = yf_format_describe(job->dst.format)->model == YF_MODEL_UV;
+    if (!is_tagged && !is_asked && !is_plane)
+        job->tonemap = YF_TONEMAP_SDR;
+}
+
+/* With square pixels the picture keeps its height, and is as wide as a player shows it. */
+static yf_status complete_shape(const yf_output_kind *kind, yf_job *job, yf_error *error)
+{
+    const yf_image *dst = &job->dst;
+    if (joins_inputs(kind) || dst->width || dst->height || dst->aspect_num || job->placed.is_set ||
+        job->warp.direction)
+        return YF_OK;
+    yf_job unscaled = *job;
+    TRY(yf_job_complete(&unscaled, error));
+    job->dst.height = unscaled.dst.height;
+    return YF_OK;
+}
+
+/* A movie that takes its shape from the first frame must not stretch later inputs to it. */
+static void complete_fit(const yf_image *asked, yf_job *job)
+{
+    if ((asked->width && asked->height) || job->fit || job->given & YF_GIVEN_FIT ||
+        job->placed.is_set || job->warp.direction)
+        return;
+    yf_job boxed = *job;
+    boxed.fit = YF_FIT_LETTERBOX;
+    yf_transform first;
+    if (yf_job_transform(&boxed, &first, NULL) == YF_OK && first.placed.width == job->dst.width &&
+        first.placed.height == job->dst.height)
+        job->fit = YF_FIT_LETTERBOX;
+}
+
+static void complete_colour(const yf_output_kind *kind, enum AVCodecID codec, const yf_image *asked,
+                            yf_job *job)
+{
+    yf_image *dst = &job->dst;
+    const yf_model model = yf_format_describe(dst->format)->model;
+    if (model != YF_MODEL_YUV)
+        return;
+    const yf_image read = as_read_back(kind, codec, dst);
+    dst->matrix = asked->matrix ? asked->matrix : read.matrix;
+    dst->range = asked->range ? asked->range : read.range;
+    dst->siting = asked->siting || job->given & YF_GIVEN_SITING ? asked->siting : read.siting;
+    if (kind->family == FAMILY_PICTURE)
+        dst->fields = asked->fields;
+}
 
 yf_status yf_job_complete_for_sized(yf_job *given, size_t job_size, const yf_output *output,
                                     yf_error *error)
@@ -8,21 +95,25 @@ yf_status yf_job_complete_for_sized(yf_job *given, size_t job_size, const yf_out
         return reject(error, "output is NULL");
     yf_job job;
     const yf_output_kind *kind;
+    const AVCodec *encoder = NULL;
     yf_format held;
     TRY(load_job(&job, given, job_size, error));
     TRY(kind_of(output, &kind, error));
-    yf_image *dst = &job.dst;
-    dst->format = dst->format ? dst->format : kind->usual_format;
-    TRY(kind_format(kind, output, dst->format, &held, error));
-    const yf_image asked = *dst;
-    TRY(yf_job_complete(&job, error));
-    if (kind->codec == AV_CODEC_ID_MJPEG &&
-        yf_format_describe(dst->format)->model == YF_MODEL_YUV) {
-        dst->matrix = asked.matrix ? asked.matrix : YF_MATRIX_BT601;
-        dst->range = asked.range ? asked.range : YF_RANGE_FULL;
-        dst->siting = asked.siting || job.given & YF_GIVEN_SITING ? asked.siting : YF_SITING_CENTER;
-        dst->fields = asked.fields;
+    job.dst.format = job.dst.format ? job.dst.format : default_format(kind, &job);
+    TRY(kind_format(kind, output, job.dst.format, &held, error));
+    if (kind->codec)
+        TRY(kind_encoder(kind, output, &encoder, error));
+
+    const yf_image asked = job.dst;
+    if (!kind->is_data) {
+        complete_tonemap(kind, &job);
+        TRY(complete_shape(kind, &job, error));
     }
+    TRY(yf_job_complete(&job, error));
+    if (!kind->is_data)
+        complete_colour(kind, encoder ? encoder->id : AV_CODEC_ID_NONE, &asked, &job);
+    if (joins_inputs(kind))
+        complete_fit(&asked, &job);
     memcpy(given, &job, FFMIN(job_size, sizeof job));
     return YF_OK;
 }

@@ -8,10 +8,12 @@
 
 #include "video/compat.h"
 #include "video/tags.h"
+#include "video/write/colour.h"
+#include "video/write/tuning.h"
 
 enum {
     TICKS_A_SECOND = 60000, /* about; some codecs count no further than 65535 */
-    JPEG_QUANTIZER = 2,
+    MOST_HELD_FRAMES = 128,
 };
 
 /* ---- What is stored ---- */
@@ -34,13 +36,13 @@ static yf_status plan_repack(yf_encoder *encoder, const yf_output *output, const
         if (given->model == YF_MODEL_RGB || !image->range)
             held->range = YF_RANGE_FULL;
     }
-    if (kind->family == FAMILY_PICTURE) {
-        held->range = YF_RANGE_FULL;
+    if (kind->family == FAMILY_PICTURE)
         held->fields = YF_PROGRESSIVE;
-    }
-    if (kind->codec == AV_CODEC_ID_MJPEG) {
-        held->matrix = YF_MATRIX_BT601;
-        held->siting = YF_SITING_CENTER;
+    if (kind->family != FAMILY_Y4M) { /* whose readers only guess, and can be told otherwise */
+        const yf_image read = as_read_back(kind, encoder->codec->codec_id, held);
+        held->matrix = format->model == YF_MODEL_YUV ? read.matrix : held->matrix;
+        held->range = read.range;
+        held->siting = read.siting;
     }
     job->visible_width = image->width;
     job->visible_height = image->height;
@@ -66,50 +68,6 @@ static void tell_of_changes(const yf_output *output, const yf_output_kind *kind,
     summarize_image(held, stored, sizeof stored);
     tell_of_output(output, ".%s cannot hold %s, so it gets %s%s", kind->extension, given, stored,
                    is_padded ? ", with the edge repeated" : "");
-}
-
-/* A yf_image knows only the tags that change its pixels. The source has finer ones, such as
- * sRGB or PAL's primaries, which still hold if the frames agree with it on the coarse ones. */
-static void keep_source_tags(AVCodecContext *codec, const yf_video_info *source,
-                             const yf_image *held)
-{
-    const int matrix = av_color_space_from_name(source->matrix);
-    const int transfer = av_color_transfer_from_name(source->transfer);
-    const int primaries = av_color_primaries_from_name(source->primaries);
-    if (held->matrix && matrix >= 0 && matrix_from_av(matrix) == held->matrix)
-        codec->colorspace = matrix;
-    if (transfer >= 0 && transfer != AVCOL_TRC_UNSPECIFIED &&
-        transfer_from_av(transfer) == held->transfer)
-        codec->color_trc = transfer;
-    if (primaries >= 0 && primaries != AVCOL_PRI_UNSPECIFIED &&
-        primaries_from_av(primaries) == held->primaries)
-        codec->color_primaries = primaries;
-}
-
-static void set_tags(AVCodecContext *codec, yf_family family, const yf_video_info *source,
-                     const yf_image *held)
-{
-    const yf_format_info *format = yf_format_describe(held->format);
-    codec->color_range = held->range == YF_RANGE_LIMITED ? AVCOL_RANGE_MPEG : AVCOL_RANGE_JPEG;
-    codec->colorspace = format->model == YF_MODEL_RGB ? AVCOL_SPC_RGB : matrix_to_av(held->matrix);
-    if (format->chroma_shift_x)
-        codec->chroma_sample_location = siting_to_av(held->siting);
-    const bool has_aspect = held->aspect_num > 0 && held->aspect_den > 0;
-    codec->sample_aspect_ratio =
-        has_aspect ? (AVRational){held->aspect_num, held->aspect_den} : (AVRational){1, 1};
-    codec->field_order = AV_FIELD_PROGRESSIVE;
-    if (held->fields) {
-        codec->field_order = held->fields == YF_TOP_FIELD_FIRST ? AV_FIELD_TT : AV_FIELD_BB;
-        codec->flags |= AV_CODEC_FLAG_INTERLACED_DCT;
-    }
-    /* Viewers would take BT.709's camera curve literally, and show a picture too light. */
-    if (family == FAMILY_PICTURE && !held->transfer)
-        return;
-    const bool is_hd = held->matrix == YF_MATRIX_BT709 && !held->primaries;
-    codec->color_trc = transfer_to_av(held->transfer);
-    codec->color_primaries = is_hd ? AVCOL_PRI_BT709 : primaries_to_av(held->primaries);
-    if (source)
-        keep_source_tags(codec, source, held);
 }
 
 static bool is_deep_png(const yf_encoder *encoder)
@@ -141,32 +99,6 @@ static yf_status set_timing(yf_encoder *encoder, const yf_output *output, yf_err
     return YF_OK;
 }
 
-static yf_status open_codec(AVCodecContext *codec, const char *text, yf_error *error)
-{
-    AVDictionary *options = NULL;
-    if (!strcmp(codec->codec->name, "libx264")) { /* its defaults are slow, and show their loss */
-        av_opt_set(codec->priv_data, "preset", "veryfast", 0);
-        if (!text || (!strstr(text, "b=") && !strstr(text, "qp=")))
-            av_opt_set(codec->priv_data, "crf", "18", 0);
-    }
-    yf_status status = parse_options(&options, text, error);
-    if (status == YF_OK) {
-        char action[96];
-        snprintf(action, sizeof action, "start %s for %dx%d %s", codec->codec->name, codec->width,
-                 codec->height, av_get_pix_fmt_name(codec->pix_fmt));
-        const int result = avcodec_open2(codec, NULL, &options);
-        status = check_av(result, action, error);
-        if (result == AVERROR_EXTERNAL)
-            set_error(error, status,
-                      "cannot %s: it refuses that size or an option, or lacks memory", action);
-    }
-    const AVDictionaryEntry *unused = av_dict_get(options, "", NULL, AV_DICT_IGNORE_SUFFIX);
-    if (status == YF_OK && unused)
-        status = reject(error, "%s has no option \"%s\"", codec->codec->name, unused->key);
-    av_dict_free(&options);
-    return status;
-}
-
 static yf_status open_muxer(yf_encoder *encoder, yf_error *error)
 {
     TRY(check_av(avformat_alloc_output_context2(&encoder->muxer, NULL, encoder->kind->muxer, NULL),
@@ -178,8 +110,8 @@ static yf_status open_muxer(yf_encoder *encoder, yf_error *error)
                       avcodec_get_name(encoder->codec->codec_id));
     if (format->flags & AVFMT_GLOBALHEADER)
         encoder->codec->flags |= AV_CODEC_FLAG_GLOBAL_HEADER;
-    /* Y4M of more than 8 bits is a convention, not a standard. */
-    encoder->muxer->strict_std_compliance = FF_COMPLIANCE_UNOFFICIAL;
+    /* FFmpeg asks for this before it writes Y4M of more than 8 bits, or FLAC in MP4. */
+    encoder->muxer->strict_std_compliance = FF_COMPLIANCE_EXPERIMENTAL;
     return YF_OK;
 }
 
@@ -189,11 +121,11 @@ yf_status encoder_open(yf_encoder *encoder, const yf_output_kind *kind, const yf
     *encoder = (yf_encoder){kind, .frame = av_frame_alloc(), .packet = av_packet_alloc()};
     const AVCodec *chosen;
     TRY(kind_encoder(kind, output, &chosen, error));
-    TRY(plan_repack(encoder, output, image, error));
     encoder->cpu = yf_open(&(yf_options){.device = "cpu", .threads = 1}, error);
     AVCodecContext *codec = encoder->codec = avcodec_alloc_context3(chosen);
     if (!encoder->cpu || !encoder->frame || !encoder->packet || !codec)
         return out_of_memory(error);
+    TRY(plan_repack(encoder, output, image, error));
 
     const yf_image *held = &encoder->repack.dst;
     if (av_image_check_size((unsigned)held->width, (unsigned)held->height, 0, NULL) < 0)
@@ -205,17 +137,14 @@ yf_status encoder_open(yf_encoder *encoder, const yf_output_kind *kind, const yf
     codec->pix_fmt = format_to_av(held->format);
     if (is_deep_png(encoder))
         codec->pix_fmt = av_pix_fmt_swap_endianness(codec->pix_fmt);
-    codec->thread_count = 0;
-    if (kind->codec == AV_CODEC_ID_MJPEG) {
-        codec->flags |= AV_CODEC_FLAG_QSCALE;
-        codec->global_quality = JPEG_QUANTIZER * FF_QP2LAMBDA;
-    }
-    set_tags(codec, kind->family, output->source, held);
+    tag_codec(codec, kind, output->source, held);
+    encoder->mastering = mastering_of(output->source, held);
     TRY(set_timing(encoder, output, error));
     if (kind->muxer)
         TRY(open_muxer(encoder, error));
-    TRY(open_codec(codec, output->encoder_options, error));
+    TRY(open_tuned(codec, output->encoder_options, &encoder->mastering, error));
     tell_of_changes(output, kind, image, held);
+    tell_of_lost_tags(output, kind, held);
     return YF_OK;
 }
 
@@ -233,11 +162,26 @@ yf_status encoder_start(yf_encoder *encoder, yf_staging *staging, yf_error *erro
     stream->time_base = codec->time_base;
     stream->avg_frame_rate = codec->framerate;
     stream->sample_aspect_ratio = codec->sample_aspect_ratio;
+    TRY(mastering_to_stream(&encoder->mastering, stream, error));
     muxer->pb = staging->io;
-    /* Either way the index comes first, so that the file can be read from a pipe. */
+    /* Either way the index comes first, so that the file can be read from a pipe. Unless it is told
+     * to, the muxer leaves out all colour tags when one of them is unknown. */
     if (!strcmp(encoder->kind->muxer, "mp4"))
         av_opt_set(muxer->priv_data, "movflags",
-                   staging->is_in_place ? "frag_keyframe+empty_moov+delay_moov" : "faststart", 0);
+                   staging->is_in_place ? "write_colr+frag_keyframe+empty_moov+delay_moov"
+                                        : "write_colr+faststart",
+                   0);
+    return YF_OK;
+}
+
+yf_status encoder_write_header(yf_encoder *encoder, yf_error *error)
+{
+    AVFormatContext *muxer = encoder->muxer;
+    /* Sound waits in the muxer for the frames that the codec still holds, however far apart. */
+    muxer->max_interleave_delta =
+        FFMAX(muxer->max_interleave_delta,
+              av_rescale_q(MOST_HELD_FRAMES, av_inv_q(encoder->codec->framerate), AV_TIME_BASE_Q));
+    encoder->has_header = true;
     return check_av(avformat_write_header(muxer, NULL), "write its header", error);
 }
 
@@ -247,14 +191,19 @@ static yf_status write_packet(yf_encoder *encoder, AVPacket *packet, yf_error *e
 {
     yf_staging *staging = encoder->staging;
     if (encoder->muxer) {
-        packet->duration = encoder->period; /* muxers use it for the last frame only */
+        /* Muxers use it for the last frame only. */
+        packet->duration =
+            packet->pts == encoder->last_pts ? encoder->last_duration : encoder->period;
         av_packet_rescale_ts(packet, encoder->codec->time_base,
                              encoder->muxer->streams[0]->time_base);
-        return check_av(av_write_frame(encoder->muxer, packet), "write it", error);
+        return check_av(av_interleaved_write_frame(encoder->muxer, packet), "write it", error);
     }
     if (encoder->packets++ && staging->number_length)
         TRY(staging_next(staging, error));
-    avio_write(staging->io, packet->data, packet->size);
+    if (encoder->kind->codec == AV_CODEC_ID_PNG)
+        write_tagged_png(staging->io, encoder->codec, packet);
+    else
+        avio_write(staging->io, packet->data, packet->size);
     return YF_OK;
 }
 
@@ -315,7 +264,8 @@ static void swap_bytes(const yf_image *image)
     }
 }
 
-yf_status encoder_write(yf_encoder *encoder, const yf_image *image, double time, yf_error *error)
+yf_status encoder_write(yf_encoder *encoder, const yf_image *image, double time, double duration,
+                        yf_error *error)
 {
     AVFrame *frame = encoder->frame;
     yf_job *job = &encoder->repack;
@@ -327,6 +277,10 @@ yf_status encoder_write(yf_encoder *encoder, const yf_image *image, double time,
     if (is_deep_png(encoder))
         swap_bytes(&job->dst);
     frame->pts = encoder->last_pts = next_pts(encoder, time);
+    encoder->last_duration = encoder->period;
+    if (encoder->kind->family == FAMILY_MOVIE && duration > 0)
+        encoder->last_duration =
+            llrint(av_clipd(duration / av_q2d(encoder->codec->time_base), 1, INT32_MAX));
     encoder->frames++;
     return encode(encoder, frame, error);
 }

@@ -7,15 +7,15 @@
 #include "video/write/staging.h"
 
 static const yf_output_kind kinds[] = {
-    {"raw", FAMILY_RAW, YF_FORMAT_RGB24},
+    {"raw", FAMILY_RAW, YF_FORMAT_RGB24, .is_data = true},
     {"yuv", FAMILY_RAW, YF_FORMAT_YUV420P},
-    {"npy", FAMILY_NPY, YF_FORMAT_RGB24},
+    {"npy", FAMILY_NPY, YF_FORMAT_RGB24, .is_data = true},
     {"png", FAMILY_PICTURE, YF_FORMAT_RGB24, AV_CODEC_ID_PNG},
     {"jpg", FAMILY_PICTURE, YF_FORMAT_YUV420P, AV_CODEC_ID_MJPEG},
     {"jpeg", FAMILY_PICTURE, YF_FORMAT_YUV420P, AV_CODEC_ID_MJPEG},
-    {"y4m", FAMILY_Y4M, YF_FORMAT_YUV420P, AV_CODEC_ID_WRAPPED_AVFRAME, "yuv4mpegpipe"},
-    {"mp4", FAMILY_MOVIE, YF_FORMAT_YUV420P, AV_CODEC_ID_H264, "mp4"},
-    {"mkv", FAMILY_MOVIE, YF_FORMAT_YUV420P, AV_CODEC_ID_H264, "matroska"},
+    {"y4m", FAMILY_Y4M, YF_FORMAT_YUV420P, AV_CODEC_ID_WRAPPED_AVFRAME, .muxer = "yuv4mpegpipe"},
+    {"mp4", FAMILY_MOVIE, YF_FORMAT_YUV420P, AV_CODEC_ID_H264, .muxer = "mp4"},
+    {"mkv", FAMILY_MOVIE, YF_FORMAT_YUV420P, AV_CODEC_ID_H264, .muxer = "matroska"},
 };
 
 const char *output_label(const yf_output *output)

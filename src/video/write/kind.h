@@ -19,6 +19,7 @@ typedef struct yf_output_kind {
     yf_family family;
     yf_format usual_format;
     enum AVCodecID codec;
+    bool is_data; /* for a program that is told what it holds, so no colour is assumed for it */
     const char *muxer;
 } yf_output_kind;
 

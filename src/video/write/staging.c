@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
@@ -45,6 +46,12 @@ static void find_number(yf_staging *staging)
     }
 }
 
+/* What the temporary names beside `path` begin with. */
+static char *temporary_stem(const yf_staging *staging, const char *path)
+{
+    return av_asprintf("%.*s.yuvfuse-%" PRIx64 "-", folder_length(path), path, staging->token);
+}
+
 yf_status staging_init(yf_staging *staging, const char *name, bool may_be_series, yf_error *error)
 {
     *staging = (yf_staging){.name = av_strdup(name), .is_in_place = is_written_in_place(name)};
@@ -53,7 +60,10 @@ yf_status staging_init(yf_staging *staging, const char *name, bool may_be_series
     staging->token = (uint64_t)getpid() << 32 | av_get_random_seed();
     if (may_be_series && !staging->is_in_place)
         find_number(staging);
-    return YF_OK;
+    char *resolved = staging->number_length ? NULL : realpath(name, NULL);
+    staging->stem = temporary_stem(staging, resolved ? resolved : name);
+    free(resolved);
+    return staging->stem ? YF_OK : out_of_memory(error);
 }
 
 typedef struct yf_paths {
@@ -72,10 +82,9 @@ static yf_paths paths_of(const yf_staging *staging, int64_t number)
                           number, name + staging->number_at + staging->number_length);
     char *resolved = named ? realpath(named, NULL) : NULL;
     yf_paths paths = {av_strdup(resolved ? resolved : named)};
-    if (paths.final)
-        paths.temporary =
-            av_asprintf("%.*s.yuvfuse-%" PRIx64 "-%" PRId64 ".tmp", folder_length(paths.final),
-                        paths.final, staging->token, number);
+    char *stem = paths.final ? temporary_stem(staging, paths.final) : NULL;
+    paths.temporary = stem ? av_asprintf("%s%" PRId64 ".tmp", stem, number) : NULL;
+    av_free(stem);
     free(resolved);
     av_free(named);
     return paths;
@@ -161,6 +170,22 @@ yf_status staging_commit(yf_staging *staging, yf_error *error)
     return YF_OK;
 }
 
+void staging_discard(const yf_staging *staging)
+{
+    char path[PATH_MAX];
+    /* The one after the last may just be coming into being. */
+    for (int64_t number = staging->opened; number >= 0 && !staging->is_in_place; number--) {
+        char ending[32] = {[27] = '.', 't', 'm', 'p'}, *digits = ending + 27;
+        int64_t left = number;
+        do /* by hand, since printf is not safe in a signal handler */
+            *--digits = (char)('0' + left % 10);
+        while (left /= 10);
+        av_strlcpy(path, staging->stem, sizeof path);
+        if (av_strlcat(path, digits, sizeof path) < sizeof path)
+            unlink(path);
+    }
+}
+
 void staging_close(yf_staging *staging)
 {
     avio_closep(&staging->io);
@@ -171,5 +196,6 @@ void staging_close(yf_staging *staging)
         free_paths(&paths);
     }
     av_freep(&staging->url);
+    av_freep(&staging->stem);
     av_freep(&staging->name);
 }

@@ -14,7 +14,9 @@ typedef struct yf_staging {
     int number_width;
     bool is_in_place;
     uint64_t token;
-    int64_t opened, committed;
+    char *stem; /* of the temporary names, but for those of a series that are links */
+    _Atomic int64_t opened;
+    int64_t committed;
     AVIOContext *io; /* of the file that is open */
     char *url;       /* by which FFmpeg can open it again */
 } yf_staging;
@@ -33,6 +35,9 @@ yf_status staging_flush(yf_staging *staging, yf_error *error);
 
 /* Ends the file that is open, and gives every file its name. */
 yf_status staging_commit(yf_staging *staging, yf_error *error);
+
+/* Removes the temporary files, and changes nothing else. Safe in a signal handler. */
+void staging_discard(const yf_staging *staging);
 
 /* Removes what was not committed. */
 void staging_close(yf_staging *staging);

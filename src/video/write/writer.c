@@ -1,16 +1,21 @@
 #include <math.h>
 
+#include "video/write/colour.h"
+#include "video/write/dubbing.h"
 #include "video/write/encoder.h"
 #include "video/write/npy.h"
 
 struct yf_writer {
     const yf_output_kind *kind;
-    char *label;
-    yf_image image; /* what every frame is, apart from its planes */
+    yf_output output; /* with no text but its name, and no source */
+    yf_image image;   /* what every frame is, apart from its planes */
     yf_staging staging;
     yf_encoder encoder; /* if the kind has a codec */
     FILE *spool;        /* holds an array for a pipe, since its header needs the count */
+    yf_sequence sequence;
+    yf_dubbing dubbing;
     int64_t frames;
+    bool has_told_of_times;
     bool is_over; /* finished, or failed */
 };
 
@@ -91,16 +96,29 @@ static yf_status start(yf_writer *writer, const yf_output *output, const yf_imag
     const yf_output_kind *kind = writer->kind;
     TRY(check_description(output, image, error));
     writer->image = *image;
-    writer->label = av_strdup(output_label(output));
-    if (!writer->label)
-        return out_of_memory(error);
     if (kind->codec)
         TRY(encoder_open(&writer->encoder, kind, output, image, error));
+    else
+        tell_of_lost_tags(output, kind, image);
     TRY(staging_init(&writer->staging, output->name, kind->family == FAMILY_PICTURE, error));
     TRY(staging_next(&writer->staging, error));
-    if (kind->codec)
-        return encoder_start(&writer->encoder, &writer->staging, error);
-    return kind->family == FAMILY_NPY ? start_npy(writer, output, error) : YF_OK;
+    writer->output = (yf_output){writer->staging.name,
+                                 .rate_num = output->rate_num,
+                                 .notify = output->notify,
+                                 .user = output->user,
+                                 .reader = output->reader,
+                                 .drops_sound = output->drops_sound,
+                                 .repeats_frames = output->repeats_frames};
+    if (!kind->codec)
+        return kind->family == FAMILY_NPY ? start_npy(writer, output, error) : YF_OK;
+
+    yf_encoder *encoder = &writer->encoder;
+    writer->sequence =
+        (yf_sequence){output->reader, 1 / av_q2d(encoder->codec->framerate), output->rate_num > 0};
+    writer->dubbing = (yf_dubbing){&writer->output, kind};
+    TRY(encoder_start(encoder, &writer->staging, error));
+    /* A reader's sound tracks are known only with its first frame. */
+    return encoder->muxer && !output->reader ? encoder_write_header(encoder, error) : YF_OK;
 }
 
 yf_writer *yf_writer_open(const yf_output *output, const yf_image *image, yf_error *error)
@@ -155,30 +173,98 @@ static yf_status check_frame(const yf_writer *writer, const yf_image *image, dou
     return YF_OK;
 }
 
-static yf_status write_frame(yf_writer *writer, const yf_image *image, double time, yf_error *error)
+/* Nothing turns SDR into HDR, or one gamut into another but BT.709's. So a movie that is tagged for
+ * its first input would show a later one of another kind in the wrong colours. */
+static yf_status check_join(const yf_writer *writer, const yf_frame *frame, yf_error *error)
 {
+    const yf_frame *last = &writer->sequence.last;
+    if (!writer->sequence.frames || frame->input == last->input || !is_hdr_or_wide(&writer->image))
+        return YF_OK;
+    const bool is_alike = frame->src.transfer == last->src.transfer &&
+                          (frame->src.primaries == last->src.primaries || !frame->src.primaries ||
+                           !last->src.primaries) &&
+                          is_hdr_or_wide(&frame->src) == is_hdr_or_wide(&last->src);
+    if (is_alike)
+        return YF_OK;
+    return reject(error,
+                  "input %d has another transfer or gamut than input %d, and a movie has only one; "
+                  "turn tone mapping on, to join them as SDR",
+                  frame->input, last->input);
+}
+
+/* Gives `frame` its time in a movie, and writes the sound that comes before it. */
+static yf_status place(yf_writer *writer, const yf_frame *frame, yf_error *error)
+{
+    yf_encoder *encoder = &writer->encoder;
+    yf_sequence *sequence = &writer->sequence;
+    if (writer->output.reader && !reader_input(writer->output.reader, (size_t)frame->input))
+        return reject(error, "the frame is of input %d, which the reader lacks", frame->input);
+    TRY(check_join(writer, frame, error));
+    if (!encoder->has_header) {
+        TRY(dubbing_open(&writer->dubbing, encoder->muxer, frame->input, error));
+        TRY(encoder_write_header(encoder, error));
+    }
+    const yf_step step = sequence_add(sequence, frame);
+    const double drift = sequence->time / sequence->period - (double)writer->frames;
+    if (writer->kind->family == FAMILY_Y4M && fabs(drift) > 1.5 && !writer->has_told_of_times) {
+        writer->has_told_of_times = true;
+        tell_of_output(
+            &writer->output,
+            ".y4m has one rate, so the frames play at %.5g a second and not at their own "
+            "times; .mkv and .mp4 keep those",
+            1 / sequence->period);
+    }
+    return dubbing_follow(&writer->dubbing, sequence, step, error);
+}
+
+/* `origin` is the reader's frame that `image` was made from, or NULL. */
+static yf_status write_image(yf_writer *writer, const yf_image *image, double time,
+                             const yf_frame *origin, yf_error *error)
+{
+    yf_encoder *encoder = &writer->encoder;
     TRY(check_frame(writer, image, time, error));
+    double duration = 0;
+    if (encoder->muxer && origin) {
+        TRY(place(writer, origin, error));
+        time = writer->sequence.time;
+        duration = writer->sequence.end - time;
+    } else if (encoder->muxer && !encoder->has_header) {
+        TRY(encoder_write_header(encoder, error));
+    }
     yf_image frame = writer->image;
     frame.memory = YF_MEMORY_HOST;
     memcpy(frame.planes, image->planes, sizeof frame.planes);
-    TRY(writer->kind->codec ? encoder_write(&writer->encoder, &frame, time, error)
+    TRY(writer->kind->codec ? encoder_write(encoder, &frame, time, duration, error)
                             : put_frame(writer, &frame, error));
     writer->frames++;
     return staging_flush(&writer->staging, error);
 }
 
+static yf_status end_write(yf_writer *writer, yf_status status, yf_error *error)
+{
+    writer->is_over = status != YF_OK && status != YF_ERROR_INVALID;
+    return blame(status, output_label(&writer->output), error);
+}
+
 yf_status yf_write(yf_writer *writer, const yf_image *image, double time, yf_error *error)
 {
     TRY(check_writer(writer, error));
-    const yf_status status = write_frame(writer, image, time, error);
-    writer->is_over = status != YF_OK && status != YF_ERROR_INVALID;
-    return blame(status, writer->label, error);
+    return end_write(writer, write_image(writer, image, time, NULL, error), error);
+}
+
+yf_status yf_write_frame(yf_writer *writer, const yf_frame *frame, yf_error *error)
+{
+    TRY(check_writer(writer, error));
+    if (!frame)
+        return reject(error, "frame is NULL");
+    return end_write(writer, write_image(writer, &frame->dst, frame->time, frame, error), error);
 }
 
 static yf_status finish(yf_writer *writer, yf_error *error)
 {
     if (!writer->frames)
         return reject(error, "there is no frame to write");
+    TRY(dubbing_finish(&writer->dubbing, error));
     if (writer->kind->codec)
         TRY(encoder_finish(&writer->encoder, error));
     if (writer->kind->family == FAMILY_NPY)
@@ -190,17 +276,23 @@ yf_status yf_writer_finish(yf_writer *writer, yf_error *error)
 {
     TRY(check_writer(writer, error));
     writer->is_over = true;
-    return blame(finish(writer, error), writer->label, error);
+    return blame(finish(writer, error), output_label(&writer->output), error);
+}
+
+void yf_writer_discard(yf_writer *writer)
+{
+    if (writer)
+        staging_discard(&writer->staging);
 }
 
 void yf_writer_close(yf_writer *writer)
 {
     if (!writer)
         return;
+    staging_close(&writer->staging); /* first, since an encoder can take seconds to stop */
+    dubbing_close(&writer->dubbing);
     encoder_close(&writer->encoder);
-    staging_close(&writer->staging);
     if (writer->spool)
         fclose(writer->spool);
-    av_free(writer->label);
     av_free(writer);
 }

@@ -1,0 +1,66 @@
+#include "video/write/sequence.h"
+
+#include <math.h>
+
+#include "video/read/sound.h"
+
+static const double SHORTEST_STEP = 0.001; /* that Matroska can tell from none */
+
+bool keeps_order(const yf_selection *select)
+{
+    for (int64_t i = 1; i < select->index_count; i++) {
+        const int64_t before = select->indices[i - 1], index = select->indices[i];
+        if ((before < 0) == (index < 0) ? index <= before : before < 0)
+            return false;
+    }
+    return select->index_count || select->step >= 0;
+}
+
+static double held_period(const yf_sequence *sequence, int32_t input)
+{
+    if (!sequence->reader)
+        return 0;
+    const yf_selection *select = &reader_input(sequence->reader, (size_t)input)->select;
+    if (select->rate <= 0 && !select->evenly && llabs(select->step) <= 1)
+        return 0;
+    yf_video_info info;
+    const bool has_rate =
+        yf_reader_info(sequence->reader, (size_t)input, &info, NULL) == YF_OK && info.rate_num > 0;
+    return has_rate ? (double)info.rate_den / info.rate_num : sequence->period;
+}
+
+static yf_step step_to(const yf_sequence *sequence, const yf_frame *frame)
+{
+    const yf_frame *last = &sequence->last;
+    if (!sequence->frames || frame->input > last->input)
+        return STEP_NEXT_INPUT;
+    const bool is_later =
+        frame->time > last->time || (frame->time == last->time && frame->index > last->index);
+    return frame->input == last->input && is_later ? STEP_FORWARD : STEP_BACK;
+}
+
+yf_step sequence_add(yf_sequence *sequence, const yf_frame *frame)
+{
+    const yf_step step = step_to(sequence, frame);
+    const double period = sequence->period;
+    double time = sequence->time + period;
+    if (step == STEP_NEXT_INPUT) {
+        sequence->held_period = held_period(sequence, frame->input);
+        time = sequence->end;
+    }
+    if (step == STEP_FORWARD)
+        time = fmax(frame->time + sequence->offset, sequence->time + fmin(SHORTEST_STEP, period));
+    else
+        sequence->offset = time - frame->time;
+
+    double duration = fmax(sequence->held_period, frame->duration);
+    if (sequence->has_own_rate)
+        time = (double)sequence->frames * period;
+    if (sequence->has_own_rate || !(duration >= SHORTEST_STEP && isfinite(duration)))
+        duration = period;
+    sequence->time = time;
+    sequence->end = time + duration;
+    sequence->last = *frame;
+    sequence->frames++;
+    return step;
+}

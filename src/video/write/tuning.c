@@ -1,0 +1,89 @@
+#include "video/write/tuning.h"
+
+#include <libavcodec/avcodec.h>
+#include <libavutil/avstring.h>
+#include <libavutil/opt.h>
+#include <libavutil/pixdesc.h>
+
+enum { JPEG_QUANTIZER = 2, X264_CRF = 18 };
+
+static yf_status set_option(AVCodecContext *codec, const AVDictionaryEntry *option, yf_error *error)
+{
+    const char *name = codec->codec->name;
+    const int result = av_opt_set(codec, option->key, option->value, AV_OPT_SEARCH_CHILDREN);
+    if (result == AVERROR_OPTION_NOT_FOUND)
+        return reject(error, "%s has no option \"%s\"", name, option->key);
+    if (result < 0 && result != AVERROR(ENOMEM))
+        return reject(error, "%s does not take \"%s\" for its option \"%s\"", name, option->value,
+                      option->key);
+    return check_av(result, "set an option", error);
+}
+
+static yf_status set_options(AVCodecContext *codec, const char *text, yf_error *error)
+{
+    AVDictionary *options = NULL;
+    const AVDictionaryEntry *option = NULL;
+    yf_status status = parse_options(&options, text, error);
+    while (status == YF_OK && (option = av_dict_get(options, "", option, AV_DICT_IGNORE_SUFFIX)))
+        status = set_option(codec, option, error);
+    av_dict_free(&options);
+    return status;
+}
+
+static bool is_default(AVCodecContext *codec, const char *option)
+{
+    return av_opt_is_set_to_default_by_name(codec->priv_data, option, 0) > 0;
+}
+
+/* x264 and x265 each take settings of their own as pairs within one `option`. x265 also prints by
+ * itself, and not through FFmpeg's log. */
+static yf_status add_parameters(AVCodecContext *codec, bool is_x264, const yf_mastering *mastering,
+                                yf_error *error)
+{
+    const char *option = is_x264 ? "x264-params" : "x265-params";
+    AVDictionary *pairs = NULL;
+    int result = av_opt_get_dict_val(codec->priv_data, option, 0, &pairs);
+    if (result >= 0 && !is_x264 && av_log_get_level() == AV_LOG_QUIET)
+        result = av_dict_set(&pairs, "log-level", "error", AV_DICT_DONT_OVERWRITE);
+    if (result >= 0)
+        result =
+            mastering_to_parameters(mastering, is_x264 ? "mastering-display" : "master-display",
+                                    is_x264 ? "cll" : "max-cll", &pairs);
+    if (result >= 0)
+        result = av_opt_set_dict_val(codec->priv_data, option, pairs, 0);
+    av_dict_free(&pairs);
+    return check_av(result, "set an option", error);
+}
+
+yf_status open_tuned(AVCodecContext *codec, const char *options, const yf_mastering *mastering,
+                     yf_error *error)
+{
+    const char *name = codec->codec->name;
+    const bool is_x264 = av_strstart(name, "libx264", NULL);
+    const int needed_flags = codec->flags; /* which "flags=gray" would clear */
+    codec->thread_count = 0;
+    if (is_x264) /* its own defaults are slow, and show their loss */
+        av_opt_set(codec->priv_data, "preset", "veryfast", 0);
+    if (codec->codec_id == AV_CODEC_ID_MJPEG) {
+        codec->bit_rate = 0;
+        codec->global_quality = JPEG_QUANTIZER * FF_QP2LAMBDA;
+    }
+    TRY(set_options(codec, options, error));
+    codec->flags |= needed_flags;
+    if (codec->codec_id == AV_CODEC_ID_MJPEG && !codec->bit_rate)
+        codec->flags |= AV_CODEC_FLAG_QSCALE;
+    /* A rate control within x264-params needs no care, since the encoder applies those last. */
+    if (is_x264 && codec->bit_rate <= 0 && is_default(codec, "qp") && is_default(codec, "crf"))
+        av_opt_set_int(codec->priv_data, "crf", X264_CRF, 0);
+    if (is_x264 || !strcmp(name, "libx265"))
+        TRY(add_parameters(codec, is_x264, mastering, error));
+
+    char action[96];
+    snprintf(action, sizeof action, "start %s for %dx%d %s", name, codec->width, codec->height,
+             av_get_pix_fmt_name(codec->pix_fmt));
+    const int result = avcodec_open2(codec, NULL, NULL);
+    if (result == AVERROR_EXTERNAL)
+        return fail(error, YF_ERROR_IO,
+                    "cannot %s: it refuses that size or an option, or lacks memory", action);
+    return check_av(result, action, error);
+}

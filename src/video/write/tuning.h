@@ -1,0 +1,12 @@
+/* A video encoder's options: the caller's, and our defaults for what those leave open. */
+#ifndef YF_VIDEO_TUNING_H
+#define YF_VIDEO_TUNING_H
+
+#include "video/write/hdr.h"
+
+/* Opens `codec`, whose size, format and tags are set. `options` is "key=value,key=value" or NULL.
+ */
+yf_status open_tuned(AVCodecContext *codec, const char *options, const yf_mastering *mastering,
+                     yf_error *error);
+
+#endif
