@@ -6,6 +6,7 @@
 #include "commands.h"
 #include "files.h"
 #include "interrupt.h"
+#include "item_file.h"
 #include "job.h"
 #include "messages.h"
 #include "metadata.h"
@@ -16,6 +17,7 @@ enum { BATCH_BYTES = 16 << 20, MOST_FRAMES = 16, MOST_SLOTS = 256 };
 struct conversion {
     const struct request *request;
     struct item_list items;
+    yf_output output;
     yf_context *context;
     yf_reader *reader;
     struct metadata metadata;
@@ -46,6 +48,14 @@ static int open_inputs(struct conversion *c)
     if (!c->context)
         return library_failure(&error);
 
+    yf_reader_options options = request->reader;
+    options.notify = print_notice;
+    c->output = request->output;
+    c->output.notify = print_notice;
+    c->output.repeats_frames = has_several_for_a_frame(&c->items);
+    if (yf_reader_options_for(&options, &c->output, &error) != YF_OK)
+        return library_failure(&error);
+
     yf_input *inputs = calloc(request->input_count, sizeof *inputs);
     if (!inputs)
         return failure("out of memory");
@@ -53,8 +63,6 @@ static int open_inputs(struct conversion *c)
         inputs[i] = request->input;
         inputs[i].name = request->input_names[i];
     }
-    yf_reader_options options = request->reader;
-    options.notify = print_notice;
     c->reader = yf_reader_open(c->context, inputs, request->input_count, &options, &error);
     free(inputs);
     cancel_on_interrupt(c->reader);
@@ -76,9 +84,9 @@ static int open_outputs(struct conversion *c, const yf_frame *first)
     yf_video_info info;
     if (yf_reader_info(c->reader, first->input, &info, &error) != YF_OK)
         return library_failure(&error);
-    yf_output output = c->request->output;
+    yf_output output = c->output;
     output.source = &info;
-    output.notify = print_notice;
+    output.reader = c->reader;
     int status = make_job(c->request, &first->src, &output, &c->job);
     if (!status && c->request->metadata)
         status = open_metadata(&c->metadata, c->request->metadata);
@@ -86,9 +94,12 @@ static int open_outputs(struct conversion *c, const yf_frame *first)
         return status;
 
     const yf_image *dst = &c->job.dst;
+    const char *staged = c->metadata.is_staged ? c->metadata.temporary : NULL;
+    discard_when_forced(NULL, staged); /* opening a FIFO waits for its reader */
     c->writer = yf_writer_open(&output, dst, &error);
     if (!c->writer)
         return library_failure(&error);
+    discard_when_forced(c->writer, staged);
     c->slot_count = how_many_fit(dst, MOST_SLOTS);
     c->batch = how_many_fit(&first->src, how_many_fit(dst, MOST_FRAMES));
     c->slots = calloc(c->slot_count, yf_image_size(dst->format, dst->width, dst->height));
@@ -121,9 +132,11 @@ static yf_job job_for(const struct conversion *c, const yf_frame *frame, size_t 
 static int write_result(struct conversion *c, const yf_frame *frame, const yf_job *job,
                         const struct item *item)
 {
-    const double time = c->request->output.rate_num ? 0 : frame->time; /* 0: at that rate */
+    yf_frame result = *frame;
+    result.src = job->src;
+    result.dst = job->dst;
     yf_error error;
-    if (yf_write(c->writer, &job->dst, time, &error) != YF_OK)
+    if (yf_write_frame(c->writer, &result, &error) != YF_OK)
         return library_failure(&error);
     c->written++;
     return c->metadata.file ? write_metadata(&c->metadata, frame, job, item) : 0;
@@ -161,8 +174,10 @@ static int convert_items(struct conversion *c, const yf_frame *frame)
         if (yf_convert_items(c->context, &job, &items, NULL, &error) != YF_OK)
             return library_failure(&error);
         for (int32_t i = 0; !status && i < items.capacity; i++) {
-            const struct item *item = &list.items[first + i];
+            struct item *item = &list.items[first + i];
             yf_job done = item_job(&job, list.kind, item);
+            if (item->fate != ITEM_CONVERTED)
+                item->fate = is_padding(&done) ? ITEM_PADDING : ITEM_CONVERTED;
             done.dst = slot_image(c, i);
             status = write_result(c, frame, &done, item);
         }
@@ -218,7 +233,8 @@ static int convert_all(struct conversion *c)
         if (status)
             return status;
         c->frames_read += (int64_t)count;
-        show_progress(c->frames_read, expected_frames(c));
+        if (is_progress_due(c->frames_read))
+            show_progress(c->frames_read, expected_frames(c));
     }
 }
 
@@ -234,7 +250,7 @@ static int refuse_empty_result(const struct conversion *c)
 /* What was read before or beside a failure is kept, but not at the cost of an existing file. */
 static int finish(struct conversion *c)
 {
-    const char *name = c->request->output.name;
+    const char *name = c->request->output.name, *list = list_name(c->request);
     const char *const results[] = {name, c->request->metadata};
     const char *prefix = was_interrupted() ? "interrupted; " : "";
     const bool is_partial = has_failed_input(c) || *prefix;
@@ -251,6 +267,8 @@ static int finish(struct conversion *c)
         return EXIT_FAILURE;
     if (yf_writer_finish(c->writer, &error) != YF_OK)
         return library_failure(&error);
+    if (c->items.count)
+        tell_of_idle_items(&c->items, is_pipe_name(list) ? "standard input" : list);
     notice("%swrote %" PRId64 " frame%s to %s", prefix, c->written, c->written == 1 ? "" : "s",
            is_pipe_name(name) ? "standard output" : name);
     return name_metadata(&c->metadata) || is_partial ? EXIT_FAILURE : 0;
@@ -272,6 +290,7 @@ int run_convert(const struct request *request)
 
     cancel_on_interrupt(NULL);
     close_metadata(&c.metadata);
+    discard_when_forced(NULL, NULL);
     yf_writer_close(c.writer);
     yf_reader_close(c.reader);
     yf_close(c.context);

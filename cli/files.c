@@ -1,6 +1,7 @@
 #include "files.h"
 
 #include <dirent.h>
+#include <glob.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -91,6 +92,17 @@ static void add_series(struct files *files, const char *pattern)
     closedir(folder);
 }
 
+static void add_matches(struct files *files, const char *pattern)
+{
+    glob_t matches = {0};
+    files->is_incomplete |= glob(pattern, GLOB_NOSORT, NULL, &matches) == GLOB_NOSPACE;
+    struct stat file;
+    for (size_t i = 0; i < matches.gl_pathc; i++)
+        if (!stat(matches.gl_pathv[i], &file))
+            add_file(files, &file);
+    globfree(&matches);
+}
+
 /* Those that exist. "-" stands for whatever is behind `descriptor`. The caller frees `each`. */
 static struct files files_named(const char *name, int descriptor)
 {
@@ -106,6 +118,8 @@ static struct files files_named(const char *name, int descriptor)
         add_file(&files, &file);
     if (strchr(own_name(name), '%') && !(exists && is_input))
         add_series(&files, name);
+    if (is_input && !exists && strpbrk(name, "*?["))
+        add_matches(&files, name);
     if (files.count)
         qsort(files.each, files.count, sizeof *files.each, by_identity);
     return files;

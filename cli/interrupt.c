@@ -9,6 +9,8 @@
 enum { PATIENCE_SECONDS = 2 };
 
 static yf_reader *_Atomic watched;
+static yf_writer *_Atomic unfinished;
+static const char *_Atomic unfinished_path;
 static atomic_int caught, handlers_running;
 static atomic_long caught_at;
 
@@ -43,26 +45,43 @@ static void break_stalled_output(int number)
  * means that the user will not wait. */
 static void handle(int number)
 {
+    handlers_running++;
     if (!caught) {
         caught_at = time(NULL);
         caught = number;
         catch_signal(SIGALRM, break_stalled_output);
         alarm(PATIENCE_SECONDS);
     } else if (time(NULL) - caught_at >= PATIENCE_SECONDS) {
+        const char *path = unfinished_path;
+        if (path)
+            unlink(path);
+        yf_writer_discard(unfinished);
         pass_on_interrupt();
     }
-    handlers_running++;
     yf_reader *reader = watched;
     if (reader)
         yf_reader_cancel(reader);
     handlers_running--;
 }
 
+/* One on another thread may still hold the last reader or writer. */
+static void wait_for_handlers(void)
+{
+    while (handlers_running)
+        ;
+}
+
+void discard_when_forced(yf_writer *writer, const char *path)
+{
+    unfinished = writer;
+    unfinished_path = path;
+    wait_for_handlers();
+}
+
 void cancel_on_interrupt(yf_reader *reader)
 {
     watched = reader;
-    while (handlers_running) /* one on another thread may still hold the last reader */
-        ;
+    wait_for_handlers();
     struct sigaction hangup;
     if (sigaction(SIGHUP, NULL, &hangup) == 0 && hangup.sa_handler != SIG_IGN) /* as under nohup */
         catch_signal(SIGHUP, handle);

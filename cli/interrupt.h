@@ -10,6 +10,10 @@
  * file's size, fails a write. */
 void cancel_on_interrupt(yf_reader *reader);
 
+/* A second signal, seconds after the first, ends the process at once. It first removes this
+ * writer's temporary files and the one at `path`. Either may be NULL. */
+void discard_when_forced(yf_writer *writer, const char *path);
+
 bool was_interrupted(void);
 
 /* Ends the process by the signal that came, if any, so that a shell's loop stops too. */

@@ -1,135 +1,8 @@
 #include "items.h"
 
-#include <errno.h>
 #include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
-#include "array.h"
-#include "files.h"
 #include "messages.h"
-
-enum { LONGEST_LINE = 4096, MOST_QUOTED = 60 };
-
-static const char BLANKS[] = " \t";
-static const char BOM[] = "\xef\xbb\xbf"; /* with which spreadsheets begin a CSV file */
-
-static char *past_blanks(char *text) { return text + strspn(text, BLANKS); }
-
-/* A comment needs its space, or a spreadsheet's #N/A would drop the line unnoticed. */
-static void drop_comment(char *text)
-{
-    char *hash = strchr(text, '#');
-    if (hash && strchr("# \t", hash[1]))
-        *hash = '\0';
-}
-
-/* A number, perhaps in quotes. Returns its end, or NULL. */
-static char *read_cell(char *text, float *value)
-{
-    const bool is_quoted = *text == '"';
-    char *end = NULL;
-    *value = strtof(text + is_quoted, &end);
-    return end == text + is_quoted || (is_quoted && *end != '"') ? NULL : end + is_quoted;
-}
-
-/* Returns how many numbers the line has, or UNSET if it has anything else. One separator serves the
- * whole line, so that neither a decimal comma nor an empty cell can pass for another list. */
-static int parse_line(char *text, struct item *item)
-{
-    char *end = NULL;
-    if (strchr(text, ':')) {
-        errno = 0;
-        item->frame = strtoll(text, &end, 10);
-        if (end == text || errno || *past_blanks(end) != ':' || item->frame < 0)
-            return UNSET;
-        text = past_blanks(end) + 1;
-    }
-    const char *separator = strpbrk(text, ",;");
-    int count = 0;
-    while (text[strspn(text, " \t,;")]) {
-        end = count < 9 ? read_cell(past_blanks(text), &item->values[count++]) : NULL;
-        if (!end)
-            return UNSET;
-        text = past_blanks(end);
-        if (*text && (separator ? *text++ != *separator : text == end))
-            return UNSET;
-    }
-    return count == 0 && item->frame != UNSET ? UNSET : count;
-}
-
-static int add_line(struct item_list *list, char *text, const char *path, long long line)
-{
-    const bool are_boxes = list->kind == YF_ITEM_BOX;
-    struct item item = {UNSET, line, .values[8] = 1};
-    drop_comment(text);
-    const int count = parse_line(text, &item);
-    if (count == 0)
-        return 0;
-    if (are_boxes ? count != 4 : count != 6 && count != 9)
-        return failure(
-            "%s, line %lld: expected [FRAME:] %s, with . as the decimal point and either "
-            "spaces or commas between, not '%.*s'",
-            path, line, are_boxes ? "X0 Y0 X1 Y1" : "and 6 or 9 numbers", MOST_QUOTED, text);
-    if (list->count && (item.frame == UNSET) != (list->items[0].frame == UNSET))
-        return failure("%s, line %lld: every line must name its frame, or none", path, line);
-    if (count == 9)
-        list->kind = YF_ITEM_PERSPECTIVE;
-
-    struct item *items = grown_by_one(list->items, list->count, sizeof item);
-    if (!items)
-        return failure("%s: out of memory", path);
-    list->items = items;
-    items[list->count++] = item;
-    return 0;
-}
-
-/* Lines end in LF, CR or both. Their length is bounded, since the file may be anything. */
-static int add_lines(struct item_list *list, FILE *file, const char *path)
-{
-    char text[LONGEST_LINE + 1];
-    int status = 0, byte = 0;
-    for (long long line = 1; !status && byte != EOF; line++) {
-        const bool follows_return = byte == '\r';
-        size_t length = 0;
-        if ((byte = getc(file)) == '\n' && follows_return)
-            byte = getc(file);
-        for (; byte > 0 && byte != '\n' && byte != '\r' && length < LONGEST_LINE; byte = getc(file))
-            text[length++] = (char)byte;
-        text[length] = '\0';
-        if (byte == 0)
-            return failure("%s: it has a zero byte, as UTF-16 does; save it as UTF-8 text", path);
-        if (byte != EOF && byte != '\n' && byte != '\r')
-            return failure("%s, line %lld: it is longer than %d bytes", path, line, LONGEST_LINE);
-        status = add_line(list, text + (strncmp(text, BOM, 3) == 0 ? 3 : 0), path, line);
-    }
-    return status;
-}
-
-static int by_frame(const void *first, const void *second)
-{
-    const struct item *a = first, *b = second;
-    const int64_t difference = a->frame != b->frame ? a->frame - b->frame : a->line - b->line;
-    return (difference > 0) - (difference < 0);
-}
-
-int read_items(const char *name, bool are_boxes, struct item_list *list)
-{
-    *list = (struct item_list){.kind = are_boxes ? YF_ITEM_BOX : YF_ITEM_AFFINE};
-    FILE *file = is_pipe_name(name) ? stdin : fopen(name, "r");
-    const char *path = file == stdin ? "standard input" : name;
-    if (!file)
-        return failure("%s: %s", path, strerror(errno));
-    int status = add_lines(list, file, path);
-    if (!status && (ferror(file) || !list->count))
-        status = failure("%s: %s", path, ferror(file) ? strerror(errno) : "no line has numbers");
-    if (file != stdin)
-        fclose(file);
-    if (list->items)
-        qsort(list->items, list->count, sizeof *list->items, by_frame);
-    return status;
-}
 
 static size_t count_before(const struct item_list *list, int64_t frame)
 {
@@ -170,4 +43,44 @@ yf_job item_job(const yf_job *job, yf_item_kind kind, const struct item *item)
     }
     own.crop = yf_make_rect(edges[0], edges[1], edges[2] - edges[0], edges[3] - edges[1]);
     return own;
+}
+
+bool is_padding(const yf_job *job)
+{
+    yf_transform transform;
+    if (yf_job_transform(job, &transform, NULL) != YF_OK)
+        return true;
+    const yf_rect box = job->crop;
+    return box.is_set && (box.x >= transform.src_width || box.y >= transform.src_height ||
+                          box.x + box.width <= 0 || box.y + box.height <= 0);
+}
+
+bool has_several_for_a_frame(const struct item_list *list)
+{
+    for (size_t i = 1; i < list->count; i++)
+        if (list->items[i].frame == list->items[i - 1].frame)
+            return true;
+    return false;
+}
+
+static void tell_of(const struct item_list *list, const char *name, enum fate fate,
+                    const char *what)
+{
+    long long count = 0, first = INT64_MAX;
+    for (const struct item *item = list->items; item < list->items + list->count; item++) {
+        count += item->fate == fate;
+        first = item->fate == fate && item->line < first ? item->line : first;
+    }
+    if (count)
+        notice("%s: %lld of %zu lines %s (%sline %lld)", name, count, list->count, what,
+               count > 1 ? "first at " : "", first);
+}
+
+void tell_of_idle_items(const struct item_list *list, const char *name)
+{
+    tell_of(list, name, ITEM_UNUSED, "matched no frame that was read");
+    tell_of(list, name, ITEM_PADDING,
+            list->kind == YF_ITEM_BOX
+                ? "gave only padding, for a box that is empty or off the frame"
+                : "gave only padding, for a matrix that is empty or singular");
 }

@@ -1,13 +1,17 @@
-/* The files of --boxes and --warps. */
+/* The boxes of --boxes, or the matrices of --warps. */
 #ifndef CLI_ITEMS_H
 #define CLI_ITEMS_H
 
 #include "request.h"
 
+/* Over all the frames that an item applies to, the last in this order that any gave it. */
+enum fate { ITEM_UNUSED, ITEM_PADDING, ITEM_CONVERTED };
+
 struct item {
     int64_t frame; /* UNSET for every frame */
     int64_t line;  /* of the file, from 1 */
     float values[9];
+    enum fate fate;
 };
 
 struct item_list {
@@ -16,14 +20,19 @@ struct item_list {
     yf_item_kind kind;
 };
 
-/* Returns 0, or an exit status after printing why. */
-int read_items(const char *name, bool are_boxes, struct item_list *list);
-
 /* Those that apply to a frame. */
 struct item_list items_of_frame(const struct item_list *list, int64_t frame);
 
 /* The job that yf_convert_items runs for an item. It is invalid if the item comes out as padding.
  */
 yf_job item_job(const yf_job *job, yf_item_kind kind, const struct item *item);
+
+/* Whether that job takes nothing from its frame. */
+bool is_padding(const yf_job *job);
+
+bool has_several_for_a_frame(const struct item_list *list);
+
+/* Gives a notice of the items that were never converted. */
+void tell_of_idle_items(const struct item_list *list, const char *name);
 
 #endif

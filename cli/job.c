@@ -127,9 +127,9 @@ static int check_colour(const struct request *request, const yf_job *job)
     for (int c = 1; c < 3; c++)
         if (info->model == YF_MODEL_GRAY && (n->mean[c] != n->mean[0] || n->std[c] != n->std[0]))
             return wrong_usage("--mean and --std take one value for a gray output");
-    if (request->tensor.dtype == UNSET && info->dtype == YF_DTYPE_U8 &&
-        info->model != YF_MODEL_YUV && (n->scale != 0 || n->mean[0] != 0 || n->std[0] != 0))
-        notice("normalised values are rounded and clipped to u8; --dtype f32 keeps them");
+    char advice[256];
+    if (yf_job_advise(job, advice, sizeof advice))
+        notice("%s", advice);
     return 0;
 }
 
@@ -143,6 +143,8 @@ int make_job(const struct request *request, const yf_image *decoded, const yf_ou
     *job = request->job;
     job->src = requested_source(request, decoded);
     job->tonemap = maps_tones(request) ? YF_TONEMAP_SDR : YF_TONEMAP_OFF;
+    if (request->tonemap != TONEMAP_AUTO || request->plane != UNSET)
+        job->given |= YF_GIVEN_TONEMAP;
     int status = aim(request, job);
     if (status)
         return status;
@@ -152,12 +154,13 @@ int make_job(const struct request *request, const yf_image *decoded, const yf_ou
                                    ? "--warp-quad must be convex, and have an area"
                                    : "no matrix fits --landmarks or --warp-box");
 
-    /* A lone plane keeps its codes. */
-    if (request->plane != UNSET && !job->dst.format) {
+    yf_error error;
+    if (request->plane != UNSET && !job->dst.format) { /* a lone plane keeps its codes and size */
         job->dst.format = job->src.format;
         job->dst.range = job->dst.range ? job->dst.range : job->src.range;
+        if (yf_job_complete(job, &error) != YF_OK)
+            return library_failure(&error);
     }
-    yf_error error;
     if (yf_job_complete_for(job, output, &error) != YF_OK)
         return library_failure(&error);
 

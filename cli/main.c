@@ -26,7 +26,7 @@ static const struct subcommand {
 };
 
 static const char EXAMPLES[] =
-    "\nINPUT is a file, a URL, a pattern such as frame%03d.png, or - for a pipe.\n"
+    "\nINPUT is a file, a URL, a pattern such as frame%03d.png or '*.png', or - for a pipe.\n"
     "\nExamples:\n"
     "  yuvfuse convert in.mp4 -o x.npy --size 640x640 --fit letterbox --dtype f16 --layout chw\n"
     "  yuvfuse convert in.mp4 -o frame%03d.png --fps 1\n"
@@ -102,6 +102,7 @@ static void occupy_closed_descriptors(void)
 int main(int argc, char **argv)
 {
     occupy_closed_descriptors();
+    hide_secrets_of(argv);
     setlocale(LC_CTYPE, "C.UTF-8");
     setvbuf(stderr, NULL, _IOLBF, BUFSIZ); /* so that lines of several processes do not mix */
     const int status = run(argc, argv);

@@ -12,33 +12,85 @@
 
 #include "request.h"
 
+enum { LONGEST_MESSAGE = 2 * PATH_MAX };
+
 static const double REDRAW_SECONDS = 0.2;
 
 static bool is_quiet, has_progress_line;
 
+static char *const *command_line;
+
+static struct {
+    double began, drawn;
+    int64_t frames_before;
+} progress;
+
 void be_quiet(void) { is_quiet = true; }
 
-/* A file's name may hold anything, and must neither steer the terminal nor forge a line. */
-static void print_as_text(const char *text)
+void hide_secrets_of(char *const *argv) { command_line = argv; }
+
+/* A file's name may hold anything, and must neither steer the terminal nor forge a line. Returns
+ * how many bytes the letter took. */
+static size_t print_letter(const char *text)
 {
-    while (*text) {
-        wchar_t letter;
-        const int length = mbtowc(&letter, text, MB_CUR_MAX);
-        if (length > 0 && !iswcntrl(letter)) {
-            fwrite(text, 1, length, stderr);
-            text += length;
-        } else {
-            fprintf(stderr, "\\x%02x", (unsigned char)*text++);
+    wchar_t letter;
+    const int length = mbtowc(&letter, text, MB_CUR_MAX);
+    if (length > 0 && !iswcntrl(letter)) {
+        fwrite(text, 1, length, stderr);
+        return length;
+    }
+    fprintf(stderr, "\\x%02x", (unsigned char)*text);
+    return 1;
+}
+
+/* The end of an argument, from its `mark` on, that `text` repeats furthest. */
+static const char *quoted_argument(const char *text, const char *mark, size_t *length)
+{
+    const char *best = NULL;
+    *length = 0;
+    for (char *const *word = command_line; word && *word; word++) {
+        const char *end = strstr(*word, mark);
+        size_t same = 0;
+        while (end && end[same] && end[same] == text[same])
+            same++;
+        if (same > *length) {
+            *length = same;
+            best = end;
         }
     }
+    return best;
+}
+
+/* If `text` goes on with a secret of the command line, whole or cut short, this prints what may be
+ * shown in its place, and returns how much of `text` that was. */
+static size_t print_hidden(const char *text)
+{
+    static const char options[] = "--input-options=", url[] = "://";
+    const bool is_url = !strncmp(text, url, strlen(url));
+    if (!is_url && strncmp(text, options, strlen(options)) != 0)
+        return 0;
+    size_t length = 0;
+    const char *argument = quoted_argument(text, is_url ? url : options, &length);
+    char name[LONGEST_MESSAGE], shown[LONGEST_MESSAGE] = "x--input-options=***";
+    snprintf(name, sizeof name, "x%s", argument ? argument : ""); /* a URL needs a scheme */
+    if (is_url)
+        yf_redact(name, shown, sizeof shown);
+    if (!strncmp(text, shown + 1, length))
+        return 0;
+    for (const char *letter = shown + 1; *letter;)
+        letter += print_letter(letter);
+    return length;
 }
 
 static void print_line(const char *format, va_list arguments)
 {
-    char text[2 * PATH_MAX];
+    char text[LONGEST_MESSAGE];
     vsnprintf(text, sizeof text, format, arguments);
     fputs(has_progress_line ? "\r\033[Kyuvfuse: " : "yuvfuse: ", stderr);
-    print_as_text(text);
+    for (const char *at = text; *at;) {
+        const size_t hidden = print_hidden(at);
+        at += hidden ? hidden : print_letter(at);
+    }
     fputc('\n', stderr);
     has_progress_line = false;
 }
@@ -128,24 +180,25 @@ int library_failure(const yf_error *error)
     return wrong_usage("%s", text);
 }
 
-void show_progress(int64_t frames, int64_t total)
+bool is_progress_due(int64_t frames)
 {
-    static double began, drawn;
-    static int64_t frames_before;
     struct timespec clock;
     clock_gettime(CLOCK_MONOTONIC, &clock);
     const double now = (double)clock.tv_sec + (double)clock.tv_nsec / 1e9;
-    if (began == 0) {
-        began = drawn = now;
-        frames_before = frames;
+    if (progress.began == 0) {
+        progress.began = progress.drawn = now;
+        progress.frames_before = frames;
     }
-    if (is_quiet || now - drawn < REDRAW_SECONDS)
-        return;
-    drawn = now;
-    if (!isatty(STDERR_FILENO))
-        return;
+    if (is_quiet || now - progress.drawn < REDRAW_SECONDS)
+        return false;
+    progress.drawn = now;
+    return isatty(STDERR_FILENO);
+}
 
-    const double rate = (double)(frames - frames_before) / (now - began);
+void show_progress(int64_t frames, int64_t total)
+{
+    const double rate =
+        (double)(frames - progress.frames_before) / (progress.drawn - progress.began);
     if (total >= frames) {
         const int64_t left = (int64_t)((double)(total - frames) / rate + 0.5);
         fprintf(stderr, "\rframe %" PRId64 " of %" PRId64 ", %.1f fps, %" PRId64 ":%02d left\033[K",

@@ -9,6 +9,10 @@
 /* Drops notices and the progress line from now on. */
 void be_quiet(void);
 
+/* From now on no message shows the password or the query of a URL among these arguments, which end
+ * with NULL, nor the value of --input-options. */
+void hide_secrets_of(char *const *argv);
+
 void notice(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 /* Each prints a line, even when quiet, and returns the exit status for it. */
@@ -18,7 +22,8 @@ int wrong_usage(const char *format, ...) __attribute__((format(printf, 1, 2)));
 /* The same for an error of the library's, with options in place of the fields that it names. */
 int library_failure(const yf_error *error);
 
-/* Redraws the line now and then, on a terminal. `total` is 0 if unknown. */
+/* Whether to redraw the progress line: now and then, on a terminal. `total` is 0 if unknown. */
+bool is_progress_due(int64_t frames);
 void show_progress(int64_t frames, int64_t total);
 
 #endif

@@ -176,6 +176,7 @@ static void settle(struct request *request, const bool *given)
         overrides->siting = (yf_siting)request->siting;
     if (overrides->has_orientation)
         overrides->orientation = (yf_orientation)request->rotation;
+    request->input.has_track = given[find_flag("track")];
     request->reader.threads = request->device.threads;
 
     yf_job *job = &request->job;
@@ -188,6 +189,7 @@ static void settle(struct request *request, const bool *given)
     job->dst.height = request->size.second;
     job->dst.aspect_num = request->out_aspect.first;
     job->dst.aspect_den = request->out_aspect.second;
+    request->output.drops_sound = request->drops_sound;
     request->output.rate_num = request->out_rate.first;
     request->output.rate_den = request->out_rate.second;
 }

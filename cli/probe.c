@@ -81,13 +81,16 @@ static void print_text(const struct probe *probe)
     const yf_image *image = &probe->image;
     const struct pair upright = upright_size(image);
     printf("%-10s %s\n%-10s %s\n", "container", info->container, "codec", info->codec);
+    if (info->tracks > 1)
+        printf("%-10s %d, of %d counted from 0\n", "track", info->track, info->tracks);
     printf("%-10s %dx%d", "size", image->width, image->height);
     if (upright.first != image->width)
         printf(", and %dx%d upright", upright.first, upright.second);
     printf("\n%-10s %s\n", "format", info->pixel_format);
+    if (image->alpha == YF_ALPHA_OPACITY)
+        printf("%-10s yes\n", "alpha");
     if (info->frames)
-        printf("%-10s %lld%s\n", "frames", (long long)info->frames,
-               info->is_exact ? "" : " (claimed)");
+        printf("%-10s %lld\n", "frames", (long long)info->frames);
     if (info->rate_num)
         printf("%-10s %.5g frames a second\n", "rate", (double)info->rate_num / info->rate_den);
     if (info->duration > 0)
@@ -107,11 +110,14 @@ static void print_json(const struct probe *probe)
     const yf_image *image = &probe->image;
     json_string(stdout, "{\n  ", "container", info->container);
     json_string(stdout, next, "codec", info->codec);
+    json_number(stdout, next, "track", info->track);
+    json_number(stdout, next, "tracks", info->tracks);
     json_number(stdout, next, "width", image->width);
     json_number(stdout, next, "height", image->height);
     json_number(stdout, next, "upright_width", upright_size(image).first);
     json_number(stdout, next, "upright_height", upright_size(image).second);
     json_string(stdout, next, "format", info->pixel_format);
+    json_bool(stdout, next, "alpha", image->alpha == YF_ALPHA_OPACITY);
     json_number(stdout, next, "frames", or_null((double)info->frames));
     json_number(stdout, next, "rate",
                 info->rate_num ? (double)info->rate_num / info->rate_den : NAN);

@@ -55,6 +55,7 @@ struct request {
     struct tensor tensor;
     struct pair out_aspect, out_rate;
     const char *metadata;
+    bool drops_sound;
 
     yf_options device;
     bool is_quiet, as_json, wants_help;

@@ -174,6 +174,22 @@ static bool parse_triple(const struct value_kind *kind, const char *text, void *
     return true;
 }
 
+static bool parse_background(const struct value_kind *kind, const char *text, void *field)
+{
+    yf_job *job = field;
+    job->background = strcmp(text, "none") == 0 ? YF_BACKGROUND_NONE : YF_BACKGROUND_COLOR;
+    if (job->background == YF_BACKGROUND_NONE)
+        return true;
+    if (!strcmp(text, "white") || !strcmp(text, "black"))
+        text = *text == 'w' ? "255" : "0";
+    if (!take_char(&text, "#"))
+        return parse_triple(kind, text, job->background_color);
+    const unsigned long rgb = strtoul(text, NULL, 16);
+    for (int c = 0; c < 3; c++)
+        job->background_color[c] = (float)(rgb >> (16 - 8 * c) & 255);
+    return strspn(text, "0123456789abcdefABCDEF") == 6 && !text[6];
+}
+
 static bool parse_divisors(const struct value_kind *kind, const char *text, void *field)
 {
     const float *values = field;
@@ -291,6 +307,7 @@ preset_value      = {parse_preset, "a name that `yuvfuse presets` lists"},
 fraction_value    = {parse_float, "a number from 0.01 to 1", 0.01, 1},
 format_value      = {parse_format, "a name that `yuvfuse formats` lists"},
 plane_value       = {parse_int32, "0, 1 or 2", 0, 2},
+track_value       = {parse_int32, "a whole number from 0 to 1000", 0, 1000},
 rows_value        = {parse_int32, "a whole number from 1 to 65536", 1, 65536},
 threads_value     = {parse_int32, "a whole number from 1 to 1024", 1, 1024},
 count_value       = {parse_int64, "a whole number from 1 to 16777216", 1, 0x1p24},
@@ -300,6 +317,8 @@ positive_value    = {parse_double, "a finite number above 0", FLT_MIN, FLT_MAX},
 time_value        = {parse_time, "seconds or [H:]M:S, from 0 on", 0, FLT_MAX},
 later_time_value  = {parse_time, "seconds or [H:]M:S, above 0", FLT_MIN, FLT_MAX},
 colour_value      = {parse_triple, "one or three numbers from 0 to 255", 0, 255},
+background_value  = {parse_background, "white, black, none, #rrggbb, or one or three numbers from 0 to 255",
+                     0, 255},
 triple_value      = {parse_triple, "one or three finite numbers", -FLT_MAX, FLT_MAX},
 divisors_value    = {parse_divisors, "one or three finite numbers other than 0", -FLT_MAX, FLT_MAX},
 size_value        = {parse_size, "WxH, with sides from 1 to 32768", 2},
@@ -325,8 +344,8 @@ filter_choice    = {parse_choice, "nearest|linear|cubic|area|linear-aa|cubic-aa|
 fit_choice       = {parse_choice, "stretch|letterbox|cover|shrink|yolox|scrfd|sam|torchvision|transformers"},
 flip_choice      = {parse_choice, "horizontal|vertical", FLIP_HORIZONTAL},
 layout_choice    = {parse_choice, "hwc|chw"},
-matrix_choice    = {parse_choice, "bt601|bt709|bt2020|smpte240m|fcc", YF_MATRIX_BT601},
-primaries_choice = {parse_choice, "bt709|bt2020|p3", YF_PRIMARIES_BT709},
+matrix_choice    = {parse_choice, "bt601|bt709|bt2020|smpte240m|fcc|ycgco|derived", YF_MATRIX_BT601},
+primaries_choice = {parse_choice, "bt709|bt2020|p3|dci-p3|bt470bg|smpte170m|bt470m", YF_PRIMARIES_BT709},
 range_choice     = {parse_choice, "limited|full", YF_RANGE_LIMITED},
 rotation_choice  = {parse_choice, "0|90|180|270"},
 siting_choice    = {parse_choice, "left|center|topleft"},

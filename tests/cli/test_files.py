@@ -98,7 +98,7 @@ def test_frames_play_at_the_rate_that_is_given(clip, name):
 
 
 def test_a_yuv_file_holds_yuv(clip):
-    run("convert -o out.yuv", clip)
+    run("convert -o out.yuv --out-matrix bt709", clip)
     assert Path("out.yuv").read_bytes() == ffmpeg("-i", clip, "-f rawvideo -")
 
 
@@ -147,3 +147,11 @@ def test_probe_tells_tagged_from_guessed_and_given(clip):
     ffmpeg("-f lavfi -i testsrc2=s=1280x16 -frames:v 1 plain.mp4")
     assert b"bt709 (guessed)" in run("probe plain.mp4").stdout
     assert b"bt2020 (given)" in run("probe plain.mp4 --matrix bt2020").stdout
+
+
+def test_a_track_is_chosen_and_shown():
+    ffmpeg("-f lavfi -i color=s=32x32:d=1 -f lavfi -i color=s=64x48:d=1 -map 0 -map 1 two.mkv")
+    facts = probe("two.mkv --track 0")
+    assert (facts["track"], facts["tracks"], facts["width"]) == (0, 2, 32)
+    assert b"track      1, of 2" in run("probe two.mkv --track 1").stdout
+    assert convert("two.mkv --track 1").shape == (25, 48, 64, 3)

@@ -1,10 +1,12 @@
 """Whatever goes wrong, the program ends with its reason, and every file is as it was."""
 
 import os
+import select
 import shlex
 import shutil
 import signal
 import subprocess
+import time
 from pathlib import Path
 
 import numpy as np
@@ -61,6 +63,8 @@ def assert_fails(arguments, reason, status=1, before=""):
         ("in.raw -o - >>in.raw", "the input 'in.raw'"),
         ("old0.png -o old%d.png", "the input 'old0.png'"),
         ("old%d.png -o old0.png", "the input 'old%d.png'"),
+        ("'old*.png' -o old0.png", "the input 'old*.png'"),
+        ("'here/ol[cd]?.png' -o old%d.png", "the input 'here/ol[cd]?.png'"),
         ("old%01d.png -o here/old%d.png", "the input 'old%01d.png'"),
         ("in.raw -o boxes.raw --boxes boxes.raw --size 4x4", "the list 'boxes.raw'"),
         ("in.raw -o new.npy --metadata soft.raw", "--metadata would write over the input"),
@@ -115,12 +119,11 @@ def test_a_full_disk(outputs):
         (f"{RAW} in.raw --evenly 2147483648", "from 1 to 16777216", 2),
         (f"{RAW} in.raw --crop -99999,0,4,4", "must be from -65536 to 65535", 2),
         (f"{RAW} in.raw --size 4x4 --boxes /dev/zero", "zero byte", 1),
-        (f"{RAW} " + "in.raw " * 5000, "5000 inputs", 2),
         ("in.raw --input-format rgb24 --input-size 32768x32768", "takes 3221225472 bytes", 2),
         ("huge.y4m", "huge.y4m: it is 40000x40000, but FFmpeg takes at most", 1),
         ("huge.ppm", "huge.ppm: it is 99999x99999, but FFmpeg takes at most", 1),
     ],
-    ids=range(10),
+    ids=range(9),
 )
 def test_sizes_past_the_limits(arguments, reason, status):
     Path("huge.y4m").write_text("YUV4MPEG2 W40000 H40000 F25:1 C420\nFRAME\n")
@@ -175,6 +178,29 @@ def test_an_interrupt_ends_a_write_that_nobody_reads():
         process.terminate()
         assert process.wait(PATIENCE) == -signal.SIGTERM
     assert files() == earlier
+
+
+def test_a_forced_end_leaves_no_temporary_file():
+    earlier = files()
+    os.mkfifo("unread")  # on which the program waits, since nobody opens its other end
+    with start("convert in.raw -o unread --metadata old.json", RAW, **PIPES) as process:
+        stop_by_force(process, lambda: len(os.listdir()) > len(earlier) + 1)
+    idle = os.open("unread", os.O_RDWR)  # or empties it
+    with start("convert /dev/zero -o %d.png --size 2x2 --metadata unread", RAW, **PIPES) as process:
+        stop_by_force(process, lambda: not select.select([], [idle], [], 0)[1])
+    os.close(idle)
+    os.remove("unread")
+    assert files() == earlier
+
+
+def stop_by_force(process, is_stuck):
+    while not is_stuck():
+        assert process.poll() is None
+        time.sleep(0.05)
+    while process.poll() is None:
+        process.terminate()
+        time.sleep(0.2)
+    assert process.returncode == -signal.SIGTERM
 
 
 def test_a_hangup_is_ignored_under_nohup():

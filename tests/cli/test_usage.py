@@ -3,10 +3,11 @@
 import json
 import os
 import re
+import subprocess
 from pathlib import Path
 
 import pytest
-from tool import ROOT, noise, raw, run
+from tool import PROGRAM, ROOT, noise, raw, run, words
 
 
 def test_version():
@@ -59,6 +60,8 @@ BAD_VALUES = {
     "--mean": ["inf", "0.5x", "1e39", "1,,1"],
     "--scale": ["0", "1/0", "1/", "nan"],
     "--pad": ["256", "-1", "red"],
+    "--background": ["256", "red", "#fff", "#12345g", "1,2"],
+    "--track": ["-1", "first"],
     "--frames": ["::0", "1:2:3:4", "a:", "1,", "1.5"],
     "--from": ["-1", "1:2:3:4", "1s"],
     "--fps": ["0", "inf"],
@@ -152,6 +155,31 @@ def test_an_unreadable_input_leaves_existing_outputs(command, name, reason):
 def test_a_failure_writes_nothing(clip, arguments, reason):
     assert reason in run("convert", clip, arguments, status=1).stderr
     assert not os.listdir()
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "{url}",
+        "devices {url}",
+        "convert in.raw -o out.npy --size {url}",
+        "convert in.raw -o out.npy --size={url}",
+        "convert in.raw -o out.npy --{url}",
+        "convert in.raw -o{url}",
+        "convert in.raw -o out.npy --device {url}",
+        "convert rtsp://me:secret@127.0.0.1/a -o out.npy --size 4x4 --boxes {url}",
+        "convert in.raw --input-format gray --input-size 4x4 -o out.npy --metadata {url}",
+        "convert in.raw -o out.npy --size --input-options=headers=secret",
+        "--input-options=headers=secret convert",
+    ],
+)
+def test_no_message_shows_a_secret(arguments):
+    """Each of these is refused before any URL is opened."""
+    Path("in.raw").write_bytes(bytes(16))
+    command = words(PROGRAM, arguments.format(url="rtsp://me:secret@127.0.0.1/b?token=secret"))
+    said = subprocess.run(command, capture_output=True, text=True).stderr
+    assert "***" in said
+    assert "secret" not in said
 
 
 def test_a_missing_device_is_not_replaced_by_another(clip):

@@ -11,7 +11,7 @@
 
 #include "bytes.h"
 #include "cli/files.h"
-#include "cli/items.h"
+#include "cli/item_file.h"
 #include "cli/job.h"
 #include "cli/options.h"
 #include "support/reference/formats.h"
@@ -183,8 +183,10 @@ static void try_list(void)
 {
     FILE *file = fopen("list", "w");
     const bool are_boxes = take_one_in(2), names_frames = take_one_in(2);
+    if (take_one_in(4))
+        fputs(are_boxes ? "frame,x,y,w,h\n" : "frame,a,b,c,d,e,f\n", file);
     for (int lines = take_below(6); lines > 0; lines--) {
-        put_like(file, names_frames ? "F:" : "");
+        put_like(file, names_frames ? "F:|F," : "");
         put_like(file, are_boxes ? "A,B,C,D" : "A,B,C,D,E,F[,G,H,I]");
         if (take_one_in(8))
             put_bytes(file, "# \t\r\n,;:\"1.");
@@ -196,7 +198,7 @@ static void try_list(void)
         const int64_t frame = take_below(20);
         const struct item_list own = items_of_frame(&list, frame);
         for (size_t i = 0; i < own.count; i++) {
-            REQUIRE(own.items[i].frame == (names_frames ? frame : own.items[0].frame));
+            REQUIRE(own.items[i].frame == frame || own.items[i].frame == UNSET);
             item_job(&(yf_job){0}, own.kind, &own.items[i]);
         }
     }
