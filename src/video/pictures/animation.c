@@ -8,7 +8,13 @@
 #include "video/pictures/still.h"
 
 enum {
-    FRAME_HEADER = 16, /* of an ANMF chunk, with the duration in milliseconds at byte 12 */
+    /* An ANMF chunk begins with the frame's place, size, duration in milliseconds and flags. */
+    FRAME_SIZE = 6,
+    FRAME_DURATION = 12,
+    FRAME_FLAGS = 15,
+    FRAME_HEADER = 16,
+    IS_CLEARED_AFTERWARDS = 0x01,
+
     /* Browsers show a frame that is no longer than the first of these for the second. */
     TOO_BRIEF = 10,
     BRIEF_STAND_IN = 100,
@@ -18,6 +24,7 @@ typedef struct yf_webp {
     uint8_t *whole_part; /* a copy of a file that is cut short, ending with its last whole frame */
     WebPAnimDecoder *decoder;
     uint8_t *canvas;
+    bool has_alpha;
     int64_t drawn;    /* how many frames the canvas has had drawn on it */
     int64_t drawable; /* the index of the first frame that has failed, or the count */
 } yf_webp;
@@ -27,9 +34,17 @@ static bool is_frame(yf_span file, size_t at)
     return !memcmp(file.data + at, "ANMF", 4) && AV_RL32(file.data + at + 4) >= FRAME_HEADER;
 }
 
+/* Whether the frame leaves clear canvas to be seen, which the file's alpha flag does not tell. */
+static bool bares_the_canvas(yf_span file, const uint8_t *frame, bool is_first)
+{
+    return frame[FRAME_FLAGS] & IS_CLEARED_AFTERWARDS ||
+           (is_first && memcmp(frame + FRAME_SIZE, file.data + WEBP_FEATURES + 4, 6) != 0);
+}
+
 /* Counts and times the whole frames. `end` is set to where the last of them ends. */
 static yf_status list_frames(yf_album *album, yf_span file, size_t *end, yf_error *error)
 {
+    yf_webp *webp = album->state;
     int64_t count = 0;
     for (size_t at = RIFF_HEADER, next; (next = riff_chunk_end(file, at)); at = next)
         count += is_frame(file, at);
@@ -45,7 +60,9 @@ static yf_status list_frames(yf_album *album, yf_span file, size_t *end, yf_erro
         *end = riff_chunk_end(file, at);
         if (!is_frame(file, at))
             continue;
-        const int duration = AV_RL24(file.data + at + CHUNK_HEADER + 12);
+        const uint8_t *frame = file.data + at + CHUNK_HEADER;
+        webp->has_alpha |= bares_the_canvas(file, frame, index == 0);
+        const int duration = AV_RL24(frame + FRAME_DURATION);
         elapsed += duration > TOO_BRIEF ? duration : BRIEF_STAND_IN;
         album->times[++index] = (double)elapsed / 1000;
     }
@@ -74,6 +91,7 @@ static yf_status open_animation(yf_album *album, yf_error *error)
     yf_span file = span_of(album->file);
     const uint8_t *features = file.data + WEBP_FEATURES;
     TRY(still_check_size(AV_RL24(features + 4) + 1, AV_RL24(features + 7) + 1, error));
+    webp->has_alpha = features[0] & WEBP_HAS_ALPHA;
     const size_t promised = CHUNK_HEADER + (size_t)AV_RL32(file.data + 4);
     file.size = FFMIN(file.size, promised);
     size_t end = 0;
@@ -117,9 +135,8 @@ static yf_status decode_animation(yf_album *album, int64_t index, AVFrame *frame
 
     WebPAnimInfo info;
     WebPAnimDecoderGetInfo(webp->decoder, &info);
-    const bool has_alpha = album->file->data[WEBP_FEATURES] & WEBP_HAS_ALPHA;
-    TRY(still_allocate(frame, has_alpha ? AV_PIX_FMT_RGBA : AV_PIX_FMT_RGB0, info.canvas_width,
-                       info.canvas_height, error));
+    TRY(still_allocate(frame, webp->has_alpha ? AV_PIX_FMT_RGBA : AV_PIX_FMT_RGB0,
+                       info.canvas_width, info.canvas_height, error));
     av_image_copy_plane(frame->data[0], frame->linesize[0], webp->canvas, 4 * frame->width,
                         4 * frame->width, frame->height);
     TRY(still_add_profile(frame, riff_find(span_of(album->file), "ICCP"), error));

@@ -24,14 +24,15 @@ static bool has_plain_samples(yf_span tiff)
     const uint32_t samples = exif_value(tiff, SAMPLES_PER_PIXEL, 1);
     const bool has_alpha = exif_value(tiff, EXTRA_SAMPLES, 0) == STRAIGHT_ALPHA;
     const bool is_in_bytes = bits == 8 || bits == 16;
-    if (exif_value(tiff, SAMPLE_FORMAT, 1) != 1)
+    if (exif_value(tiff, SAMPLE_FORMAT, 1) != 1 ||
+        (samples < 3 && exif_value(tiff, PLANAR_CONFIGURATION, 1) != 1))
         return false;
     switch (exif_value(tiff, PHOTOMETRIC, MIN_IS_BLACK)) {
     case MIN_IS_WHITE:
         return samples == 1 && (bits == 1 || bits == 8);
     case MIN_IS_BLACK:
         if (samples == 2)
-            return is_in_bytes && has_alpha && exif_value(tiff, PLANAR_CONFIGURATION, 1) == 1;
+            return is_in_bytes && has_alpha;
         return samples == 1 && (bits == 1 || is_in_bytes);
     case RGB:
         return is_in_bytes && samples == 3U + has_alpha;

@@ -9,7 +9,7 @@ enum { PHOTOMETRIC_DNG_LINEAR_RAW = 34892 };
 
 /* ---- What the samples mean ---- */
 
-/* False for the kinds that libtiff turns into 8-bit RGB itself, such as YCbCr and L*a*b*. */
+/* False for the kinds that libtiff turns into 8-bit RGB itself, such as YCbCr and LogLuv. */
 static bool find_ink(TIFF *tiff, yf_sample_layout *layout)
 {
     uint16_t photometric = layout->per_pixel < 3 ? PHOTOMETRIC_MINISBLACK : PHOTOMETRIC_RGB;
@@ -27,6 +27,9 @@ static bool find_ink(TIFF *tiff, yf_sample_layout *layout)
     case PHOTOMETRIC_SEPARATED:
         layout->ink = INK_CMYK;
         return tiff_short(tiff, TIFFTAG_INKSET) == INKSET_CMYK;
+    case PHOTOMETRIC_CIELAB: /* libtiff's own conversion is tens of codes off */
+        layout->ink = INK_LAB;
+        return true;
     case PHOTOMETRIC_PALETTE:
         layout->ink = INK_PALETTE;
         return TIFFGetField(tiff, TIFFTAG_COLORMAP, &layout->palette[0], &layout->palette[1],
@@ -262,5 +265,7 @@ yf_status page_decode(TIFF *tiff, yf_tiff_log *log, AVFrame *frame, yf_error *er
     TRY(has_layout ? read_blocks(tiff, log, &layout, frame, error)
                    : read_converted(tiff, log, frame, error));
     const bool is_ycbcr = tiff_short(tiff, TIFFTAG_PHOTOMETRIC) == PHOTOMETRIC_YCBCR;
-    return describe_page(tiff, has_layout ? layout.ink != INK_CMYK : is_ycbcr, frame, error);
+    return describe_page(tiff,
+                         has_layout ? layout.ink != INK_CMYK && layout.ink != INK_LAB : is_ycbcr,
+                         frame, error);
 }

@@ -16,8 +16,8 @@ typedef struct yf_pixel_run {
 
 int samples_colours(const yf_sample_layout *layout)
 {
-    static const int colours[] = {
-        [INK_GRAY] = 1, [INK_INVERTED_GRAY] = 1, [INK_PALETTE] = 1, [INK_RGB] = 3, [INK_CMYK] = 4};
+    static const int colours[] = {[INK_GRAY] = 1, [INK_INVERTED_GRAY] = 1, [INK_PALETTE] = 1,
+                                  [INK_RGB] = 3,  [INK_CMYK] = 4,          [INK_LAB] = 3};
     return colours[layout->ink];
 }
 
@@ -26,10 +26,16 @@ static bool is_gray(const yf_sample_layout *layout)
     return (layout->ink == INK_GRAY || layout->ink == INK_INVERTED_GRAY) && !layout->alpha;
 }
 
-/* The size of a sample in the frame: 1, 2, or 4 for a float. */
+static bool is_read_as_float(const yf_sample_layout *layout)
+{
+    return layout->type == SAMPLE_FLOAT || layout->bits > 16;
+}
+
+/* The size of a sample in the frame: 1, 2, or 4 for a float. No format of ours has floats and
+ * alpha. */
 static int output_bytes(const yf_sample_layout *layout)
 {
-    if (layout->type == SAMPLE_FLOAT || layout->bits > 16)
+    if (is_read_as_float(layout) && !layout->alpha)
         return 4;
     return layout->bits > 8 && layout->ink != INK_PALETTE ? 2 : 1;
 }
@@ -39,12 +45,13 @@ enum AVPixelFormat samples_format(const yf_sample_layout *layout)
     static const enum AVPixelFormat formats[3][3] = {
         {AV_PIX_FMT_GRAY8, AV_PIX_FMT_RGB24, AV_PIX_FMT_RGBA},
         {AV_PIX_FMT_GRAY16, AV_PIX_FMT_RGB48, AV_PIX_FMT_RGBA64},
-        {AV_PIX_FMT_GRAYF32, AV_PIX_FMT_GBRPF32, AV_PIX_FMT_GBRAPF32}};
+        {AV_PIX_FMT_GRAYF32, AV_PIX_FMT_GBRPF32, AV_PIX_FMT_NONE}};
     const int bits = layout->bits;
     const bool is_known = layout->type == SAMPLE_FLOAT ? bits == 16 || bits == 32 || bits == 64
                                                        : (bits >= 1 && bits <= 16) || bits == 32;
+    const bool needs_integers = layout->ink == INK_PALETTE || layout->ink == INK_LAB;
     if (!is_known || layout->per_pixel < samples_colours(layout) ||
-        (layout->ink == INK_PALETTE && (layout->type != SAMPLE_UNSIGNED || bits > 16)))
+        (needs_integers && (layout->type != SAMPLE_UNSIGNED || bits > 16)))
         return AV_PIX_FMT_NONE;
     return formats[output_bytes(layout) / 2][is_gray(layout) ? 0 : 1 + (layout->alpha > 0)];
 }
@@ -88,7 +95,7 @@ static float float_at(const yf_sample_layout *layout, const uint8_t *row, size_t
 static void read_channel(const yf_sample_layout *layout, const uint8_t *row, size_t index,
                          size_t step, int count, float *values)
 {
-    if (output_bytes(layout) == 4) {
+    if (is_read_as_float(layout)) {
         for (int i = 0; i < count; i++, index += step)
             values[i] = float_at(layout, row, index);
         return;
@@ -121,11 +128,44 @@ static void look_up(const yf_sample_layout *layout, yf_pixel_run *run)
     }
 }
 
+/* TIFF's a* and b* are signed, though its tags call them unsigned. Both span -128 to 128. */
+static float signed_axis(float value, int bits)
+{
+    const float steps = (float)(1 << bits), axis = value * (steps - 1) / steps * 256;
+    return axis < 127.999F ? axis : axis - 256;
+}
+
+static float lab_to_linear(float f)
+{
+    return f > 6 / 29.F ? f * f * f : (f - 4 / 29.F) * 108 / 841;
+}
+
+/* The matrix takes XYZ, relative to its white of D50, to linear sRGB. */
+static void lab_to_srgb(yf_pixel_run *run, int bits)
+{
+    static const float matrix[3][3] = {{3.02173F, -1.61687F, -0.40486F},
+                                       {-0.94375F, 1.91614F, 0.02761F},
+                                       {0.06937F, -0.22899F, 1.15962F}};
+    for (int i = 0; i < run->count; i++) {
+        const float f = (100 * run->channels[0][i] + 16) / 116;
+        const float x = lab_to_linear(f + signed_axis(run->channels[1][i], bits) / 500);
+        const float y = lab_to_linear(f);
+        const float z = lab_to_linear(f - signed_axis(run->channels[2][i], bits) / 200);
+        for (int c = 0; c < 3; c++) {
+            const float light = matrix[c][0] * x + matrix[c][1] * y + matrix[c][2] * z;
+            run->channels[c][i] =
+                light > 0.0031308F ? 1.055F * powf(light, 1 / 2.4F) - 0.055F : 12.92F * light;
+        }
+    }
+}
+
 static void make_rgb(const yf_sample_layout *layout, yf_pixel_run *run)
 {
     float(*channels)[RUN] = run->channels;
     const int colours = samples_colours(layout);
     const size_t size = (size_t)run->count * sizeof(float);
+    if (layout->ink == INK_LAB)
+        lab_to_srgb(run, layout->bits);
     if (layout->is_premultiplied && layout->ink != INK_PALETTE)
         unpremultiply(run, colours);
     for (int c = 0; layout->ink == INK_CMYK && c < 3; c++)
@@ -158,18 +198,18 @@ static uint8_t *pixel_at(const AVFrame *frame, int plane, int x, int y, size_t p
 static void write_run(const yf_sample_layout *layout, const yf_pixel_run *run, AVFrame *frame,
                       int x, int y)
 {
-    static const int plane_of[] = {2, 0, 1, 3}; /* FFmpeg's planes are G, B, R and A */
+    static const int plane_of[] = {2, 0, 1}; /* FFmpeg's planes are G, B and R */
     const size_t bytes = output_bytes(layout), channels = output_channels(layout);
     for (size_t c = 0; c < channels; c++) {
         const float *values = run->channels[c];
         if (bytes == 4) {
-            memcpy(pixel_at(frame, channels > 1 ? plane_of[c] : 0, x, y, bytes), values,
+            memcpy(pixel_at(frame, channels == 3 ? plane_of[c] : 0, x, y, bytes), values,
                    run->count * bytes);
             continue;
         }
         uint8_t *to = pixel_at(frame, 0, x, y, channels * bytes) + c * bytes;
         for (int i = 0; i < run->count; i++, to += channels * bytes) {
-            const float value = FFMIN(values[i], 1);
+            const float value = values[i] > 0 ? FFMIN(values[i], 1) : 0;
             if (bytes == 1)
                 *to = (uint8_t)lrintf(value * UINT8_MAX);
             else

@@ -8,7 +8,7 @@
 
 enum { MOST_CHANNELS = 5 }; /* CMYK and alpha */
 
-typedef enum yf_ink { INK_GRAY, INK_INVERTED_GRAY, INK_PALETTE, INK_RGB, INK_CMYK } yf_ink;
+typedef enum yf_ink { INK_GRAY, INK_INVERTED_GRAY, INK_PALETTE, INK_RGB, INK_CMYK, INK_LAB } yf_ink;
 typedef enum yf_sample_type { SAMPLE_UNSIGNED, SAMPLE_SIGNED, SAMPLE_FLOAT } yf_sample_type;
 
 typedef struct yf_sample_layout {
@@ -25,7 +25,7 @@ typedef struct yf_sample_layout {
 /* How many of a pixel's samples are colour. They come first. */
 int samples_colours(const yf_sample_layout *layout);
 
-/* The format that loses nothing of their depth, or AV_PIX_FMT_NONE if they cannot be read. */
+/* The format that keeps their depth, or AV_PIX_FMT_NONE if they cannot be read. */
 enum AVPixelFormat samples_format(const yf_sample_layout *layout);
 
 /* Writes `count` pixels, from (x, y) on, to a frame of that format. Planar samples come as one row

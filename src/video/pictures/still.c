@@ -81,9 +81,11 @@ yf_status still_decode(enum AVCodecID codec, AVBufferRef *file, int threads, AVF
     if (!decoder)
         return fail(error, YF_ERROR_IO, "this FFmpeg has no decoder for %s",
                     avcodec_get_name(codec));
-    /* A decoder owns up to damage only when told to stop at it, and then gives no picture. */
-    int result = run_decoder(decoder, file, threads, AV_EF_EXPLODE, frame);
-    const bool has_stopped = result < 0 && result != AVERROR(ENOMEM);
+    /* A decoder owns up to damage only when told to stop at it, and then gives no picture.
+     * TIFF's would also stop at any tag that it does not know. */
+    const int strictness = codec == AV_CODEC_ID_TIFF ? 0 : AV_EF_EXPLODE;
+    int result = run_decoder(decoder, file, threads, strictness, frame);
+    const bool has_stopped = strictness && result < 0 && result != AVERROR(ENOMEM);
     if (has_stopped)
         result = run_decoder(decoder, file, threads, 0, frame);
     const bool is_whole = picture_is_whole(codec, file->data, file->size);
