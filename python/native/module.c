@@ -6,22 +6,23 @@
 typedef struct task {
     const char *job;
     Py_ssize_t job_size, count;
-    unsigned long long src[3], dst;
-    long long src_step[3], dst_step;
+    unsigned long long src[4], dst;
+    long long src_step[4], dst_step;
 } task;
 
 static bool parse_task(PyObject *given, task *t)
 {
-    return PyArg_ParseTuple(given, "y#n(KKK)(LLL)KL", &t->job, &t->job_size, &t->count, &t->src[0],
-                            &t->src[1], &t->src[2], &t->src_step[0], &t->src_step[1],
-                            &t->src_step[2], &t->dst, &t->dst_step);
+    return PyArg_ParseTuple(given, "y#n(KKKK)(LLLL)KL", &t->job, &t->job_size, &t->count,
+                            &t->src[0], &t->src[1], &t->src[2], &t->src[3], &t->src_step[0],
+                            &t->src_step[1], &t->src_step[2], &t->src_step[3], &t->dst,
+                            &t->dst_step);
 }
 
 static void write_jobs(const task *t, yf_job *jobs)
 {
     for (Py_ssize_t i = 0; i < t->count; i++) {
         memcpy(&jobs[i], t->job, sizeof *jobs);
-        for (int p = 0; p < 3; p++) {
+        for (int p = 0; p < 4; p++) {
             jobs[i].src.planes[p].data = (void *)(uintptr_t)(t->src[p] + i * t->src_step[p]);
             jobs[i].dst.planes[p].data = (void *)(uintptr_t)(t->dst + i * t->dst_step);
         }

@@ -4,8 +4,9 @@ from . import _core
 from ._batch import Batch
 from ._convert import convert
 from ._devices import DeviceInfo, devices
-from ._frames import Decoded, Frame, Notice
+from ._frames import Decoded, Frame
 from ._items import align, crop, warp
+from ._notices import DamageNotice, GuessNotice, Notice
 from ._probe import VideoInfo, probe
 from ._reader import Reader, read
 from ._settings import PresetInfo, Settings, presets
@@ -14,9 +15,11 @@ __version__: str = _core.library.yf_version().decode()
 
 __all__ = [
     "Batch",
+    "DamageNotice",
     "Decoded",
     "DeviceInfo",
     "Frame",
+    "GuessNotice",
     "Notice",
     "PresetInfo",
     "Reader",

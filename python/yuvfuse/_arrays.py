@@ -2,6 +2,7 @@
 
 import functools
 import sys
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -84,7 +85,17 @@ class Call:
     """The arrays of one call. It runs on the stream that was given, or else on the current one of
     the first GPU array's library."""
 
-    __slots__ = ("context", "gpu", "held", "is_given", "lenders", "must_wait", "stream", "streams")
+    __slots__ = (
+        "context",
+        "gpu",
+        "held",
+        "is_given",
+        "lenders",
+        "listeners",
+        "must_wait",
+        "stream",
+        "streams",
+    )
 
     def __init__(self, stream: Stream = None) -> None:
         self.is_given = stream is not None
@@ -92,6 +103,7 @@ class Call:
         self.streams = [stream]  # alive, for the sake of their handles
         self.held: list[object] = []
         self.lenders: dict[int, bool] = {}  # other streams, and whether each must wait for us
+        self.listeners: list[Callable[[], None]] = []  # called once the work is queued
         self.gpu: str | None = None
         self.must_wait = False
 
@@ -121,16 +133,16 @@ class Call:
                 self.follow(gpu, torch._C._cuda_getCurrentRawStream(view[1][0][1]))
             return view
         if not hasattr(array, "__dlpack__"):
-            if hasattr(array, "__array_interface__"):  # as Pillow's images have
+            if hasattr(array, "__array_interface__"):
                 return self.borrow(np.asarray(array))
             raise TypeError(f"expected an array, not {type(array).__name__}")
-        place = array.__dlpack_device__()
+        place = tuple(array.__dlpack_device__())
         gpu = gpu_at(place)
         if not gpu:
-            return self._open(array.__dlpack__())
+            return self._open_on(None, array.__dlpack__())
         if maker == "cupy":
             self.follow(gpu, sys.modules["cupy"].cuda.get_current_stream(place[1]))
-            return self._open(array.__dlpack__(stream=UNORDERED))
+            return self._open_on(gpu, array.__dlpack__(stream=UNORDERED))
         self.follow(
             gpu,
             array.stream
@@ -139,9 +151,8 @@ class Call:
         )
         # Nothing else keeps an unknown library from reusing the memory while we read it.
         self.must_wait |= maker != "yuvfuse" and not self.is_given
-        return self._open(
-            array.__dlpack__(stream=self.stream or (LEGACY_STREAM if gpu.startswith("cuda") else 0))
-        )
+        stream = self.stream or (LEGACY_STREAM if gpu.startswith("cuda") else 0)
+        return self._open_on(gpu, array.__dlpack__(stream=stream))
 
     def borrow_out(self, array: Array) -> View | None:
         """Comes first, so that its stream is the one."""
@@ -153,6 +164,16 @@ class Call:
     def _open(self, capsule: object) -> View:
         self.held.append(capsule)
         return _native.view_capsule(capsule)
+
+    def _open_on(self, gpu: str | None, capsule: object) -> View:
+        """`gpu` is where the array has said that it is."""
+        view = self._open(capsule)
+        if (found := gpu_at(view[1][0])) != gpu:
+            raise ValueError(
+                f"an array says that it is on {gpu or 'the host'}, but its DLPack capsule is on "
+                f"{found or 'the host'}"
+            )
+        return view
 
     def begin(self, device: object, threads: int) -> Context:
         """Follows the borrowing, and comes before the work."""
@@ -169,5 +190,7 @@ class Call:
         for lender, must_wait in self.lenders.items():
             if must_wait:
                 call(library.yf_follow, self.context.handle, lender, self.stream)
+        for listener in self.listeners:
+            listener()
         if self.must_wait:
             call(library.yf_wait, self.context.handle, self.stream)

@@ -11,9 +11,13 @@ from numpy.typing import NDArray
 from . import _boxes, _native
 from ._arrays import NUMBER_NAMES, UNORDERED, Array, Call, Stream, View, handle_of
 from ._core import call, library
-from ._devices import HOST, Block, Place, gpu_at, open_context
+from ._devices import HOST, Place, gpu_at, open_context
 from ._frames import Decoded
+from ._holds import Claim
 from ._images import with_shape
+from ._memory import Block
+
+_BY_FRAME = ("paths", "inputs", "indices", "times", "damaged")
 
 
 class Batch:
@@ -23,13 +27,19 @@ class Batch:
     stream: int
     """The handle of the stream in whose order it is ready."""
 
-    # Only `read` sets these four. The first three have an entry for each frame.
+    # Only `read` sets these, which have an entry for each frame.
     paths: Sequence[str] = ()
+    """With *** for the secrets of a URL."""
+    inputs: Sequence[int] = ()
+    """Places in the list of paths."""
     indices: Sequence[int] = ()
     times: Sequence[float] = ()
     """In seconds since a video's first frame."""
-    frames: Decoded | None = None
-    """The decoded frames, as a source for `crop` and the like."""
+    damaged: Sequence[bool] = ()
+    """Whether a frame, or one that it is predicted from, could not be wholly decoded."""
+
+    _claim: Claim | None = None
+    _members: Sequence[int] = ()  # which of the claim's frames are this batch's
 
     def __init__(
         self,
@@ -60,6 +70,12 @@ class Batch:
     def device(self) -> str:
         return gpu_at(self._layout[0]) or "cpu"
 
+    @property
+    def frames(self) -> Decoded | None:
+        """The decoded frames of a batch from `read`, as a source for `crop` and the like. Until
+        they are taken from here, they may have to make room for those of later batches."""
+        return Decoded(self._claim.take(), self._members) if self._claim else None
+
     def __repr__(self) -> str:
         return f"<yuvfuse.Batch {self.shape} of {self.dtype} on {self.device}>"
 
@@ -88,9 +104,10 @@ class Batch:
         part._address = self._address + picked.start * strides[0]
         part._owner, part._streams, part.stream = self._owner, self._streams, self.stream
         part._find_transforms = lambda: [self._transforms[i] for i in picked]
-        for name in ("paths", "indices", "times") if self.paths else ():
-            setattr(part, name, [getattr(self, name)[i] for i in picked])
-        part.frames = None if self.frames is None else self.frames[which]
+        part._claim = self._claim
+        for name in (*_BY_FRAME, "_members"):
+            if values := getattr(self, name):
+                setattr(part, name, [values[i] for i in picked])
         return part
 
     # ---- Positions ----
@@ -131,8 +148,8 @@ class Batch:
             theirs = stream if stream == UNORDERED else handle_of(stream or 0)
             if theirs not in (self.stream, UNORDERED):
                 call(library.yf_follow, open_context(self.device).handle, theirs, self.stream)
-            if theirs != self.stream and isinstance(self._owner, Block):
-                self._owner.meets_other_streams = True
+            if isinstance(self._owner, Block):
+                self._owner.lend(theirs)
         is_versioned = max_version is not None and max_version[0] >= 1
         return _native.make_capsule(self._owner, self._address, self._layout, is_versioned)
 
@@ -157,10 +174,7 @@ class Batch:
 
     def __getstate__(self) -> dict[str, Any]:
         """A pickled batch is on the host."""
-        kept = {
-            name: getattr(self, name)
-            for name in ("paths", "indices", "times", "_count", "_transforms")
-        }
+        kept = {name: getattr(self, name) for name in (*_BY_FRAME, "_count", "_transforms")}
         return kept | {
             "_owner": self._bytes(),
             "_layout": with_shape(HOST, self._layout[1], self.shape),

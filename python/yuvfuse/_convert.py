@@ -6,10 +6,11 @@ from typing import Unpack
 from . import _core, _native
 from ._arrays import Array, Call, Stream, View
 from ._batch import Batch
-from ._devices import HOST, Block, open_context
-from ._frames import Part, Source, gather
-from ._images import packed_layout
-from ._plans import Plan, plan
+from ._devices import HOST, open_context
+from ._frames import Source, gather
+from ._images import Part, packed_layout
+from ._memory import Block
+from ._plans import Plan, advise, plan
 from ._settings import Settings, freeze
 
 
@@ -50,7 +51,7 @@ def run(
     batch = make_batch(work, plans[0], out, frames, lambda: transforms_of(parts, plans))
     tasks, done = [], 0
     for index, (strip, addresses) in enumerate(parts):
-        job, output, _, step, _, _ = plans[index]
+        job, output, _, step, _, _, _ = plans[index]
         if output != plans[0].output:
             raise ValueError(
                 "the frames give results of different sizes: give a width and a height"
@@ -84,4 +85,5 @@ def convert(
     parts, frames = gather(work, source)
     place = work.begin(device, threads).place
     plans = [plan(frozen, strip.image, view[1] if view else None, place) for strip, _ in parts]
+    advise(plans)
     return run(work, parts, plans, view, frames)

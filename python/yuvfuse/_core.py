@@ -13,7 +13,10 @@ MEMORY_HOST, MEMORY_DEVICE = 1, 2
 MODEL_RGB, MODEL_YUV, MODEL_GRAY, MODEL_UV = range(4)
 SRC_TO_DST, DST_TO_SRC = 1, 2
 ITEM_BOX, ITEM_AFFINE, ITEM_PERSPECTIVE = range(3)
+ALPHA_OPACITY = 1
+BACKGROUND_NONE, BACKGROUND_COLOR = 1, 2
 GIVEN = {"fit": 1, "anchor": 2, "border": 4, "chroma": 8, "pad": 16, "mean": 32, "out_siting": 64}
+GIVEN_TONEMAP = 256
 MAX_SIDE, MAX_JOBS = 32768, 65536
 
 
@@ -48,7 +51,8 @@ Image = struct(
     planes=Plane * 4,
     **ints("matrix range siting fields aspect_num aspect_den orientation transfer primaries"),
     peak_nits=c_float,
-    reserved=i32 * 14,
+    **ints("alpha is_opaque curve"),
+    reserved=i32 * 11,
 )
 Rect = struct("yf_rect", **ints("x y width height is_set"))
 Warp = struct("yf_warp", matrix=c_double * 9, **ints("direction border"))
@@ -69,6 +73,8 @@ Job = struct(
     **ints("tonemap visible_width visible_height"),
     cover_fraction=c_float,
     given=ctypes.c_uint64,
+    background=i32,
+    background_color=c_float * 3,
 )
 Point = struct("yf_point", x=c_double, y=c_double)
 Box = struct("yf_box", x0=c_double, y0=c_double, x1=c_double, y1=c_double)
@@ -131,6 +137,7 @@ library = declare(
     yf_image_size=(c_size_t, i32, i32, i32),
     yf_image_surface=(Image, i32, i32, i32, address, i64, i32),
     yf_job_complete_sized=(i32, *_job, _error),
+    yf_job_advise_sized=(i32, *_job, c_char_p, c_size_t),
     yf_job_transform_sized=(i32, *_job, POINTER(Transform), _error),
     yf_job_preset_sized=(i32, *_job, c_char_p, POINTER(Point), c_size_t, _error),
     yf_preset_at=(POINTER(Preset), c_size_t),

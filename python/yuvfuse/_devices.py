@@ -1,8 +1,10 @@
-"""Open devices, and the memory of results."""
+"""Devices, and their contexts."""
 
 import ctypes
 import functools
 import os
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 
 from . import _core
@@ -12,9 +14,20 @@ from ._core import call, library
 Place = tuple[int, int]
 HOST: Place = (1, 0)
 _KINDS = {"cuda": 2, "hip": 10}
-_NAMES = {2: "cuda", 10: "hip", 13: "cuda"}  # any other memory is the host's
-
-SPARE_BLOCKS = 4
+_GPUS = {2: "cuda", 10: "hip", 13: "cuda"}  # the last is managed memory
+_HOSTS = (1, 3, 11)  # plain memory, and what CUDA or HIP has pinned
+_OTHERS = {
+    4: "OpenCL",
+    7: "Vulkan",
+    8: "Metal",
+    9: "VPI",
+    12: "ExtDev",
+    14: "oneAPI",
+    15: "WebGPU",
+    16: "Hexagon",
+    17: "MAIA",
+    18: "Trainium",
+}
 
 
 @dataclass(frozen=True)
@@ -36,7 +49,28 @@ def devices() -> list[DeviceInfo]:
 
 @functools.cache
 def gpu_at(place: Place) -> str | None:
-    return f"{_NAMES[place[0]]}:{place[1]}" if place[0] in _NAMES else None
+    """None for the host. Memory that is neither the host's nor a GPU's of ours is refused."""
+    kind, ordinal = map(int, place)
+    if kind not in _HOSTS and kind not in _GPUS:
+        raise ValueError(
+            f"an array has DLPack's device type {kind} ({_OTHERS.get(kind, 'unknown')}), but only "
+            "the memory of the host, CUDA and HIP can be used: copy it to one of those"
+        )
+    return f"{_GPUS[kind]}:{ordinal}" if kind in _GPUS else None
+
+
+class RelaxedCapture:
+    """While any thread captures a CUDA graph, an allocation, a free or a wait breaks the capture,
+    even if it has nothing to do with it. Within this, the thread is exempt from that rule."""
+
+    def __init__(self, exchange: Callable[[object], int]) -> None:
+        self.exchange, self.mode = exchange, (ctypes.c_int * 1)(2)  # the driver's "relaxed"
+
+    def __enter__(self) -> None:
+        self.exchange(self.mode)
+
+    def __exit__(self, *exception: object) -> None:
+        self.exchange(self.mode)
 
 
 class Context:
@@ -47,7 +81,11 @@ class Context:
         self.name: str = library.yf_context_device(handle).contents.name.decode()
         kind, _, ordinal = self.name.partition(":")
         self.place = (_KINDS[kind], int(ordinal)) if kind in _KINDS else HOST
-        self.spare: dict[tuple[int, int], int] = {}  # addresses, by size and stream
+        self.spare: dict[tuple[int, int], tuple[int, set[int]]] = {}  # see Block
+        self.beside_capture: Callable[[], AbstractContextManager[None]] = nullcontext
+        driver = ctypes.CDLL("libcuda.so.1") if kind == "cuda" else None
+        if exchange := getattr(driver, "cuThreadExchangeStreamCaptureMode", None):
+            self.beside_capture = functools.partial(RelaxedCapture, exchange)
 
 
 _contexts: dict[tuple[str, int], Context] = {}
@@ -65,28 +103,3 @@ def open_context(name: str, threads: int = 0) -> Context:
     if context is not opened:
         library.yf_close(opened.handle)
     return _contexts.setdefault((name, threads), context)
-
-
-class Block:
-    """Memory for a result. Once dropped, it serves the next one of its size on its stream, which
-    runs after all that used it there. If another stream has used it, it is freed, which waits."""
-
-    __slots__ = ("address", "context", "key", "meets_other_streams")
-
-    def __init__(self, context: Context, size: int, stream: int) -> None:
-        self.address = 0
-        self.context, self.key, self.meets_other_streams = context, (size, stream), False
-        self.address = context.spare.pop(self.key, 0) or call(
-            library.yf_alloc, context.handle, max(size, 1)
-        )
-
-    def __del__(self, free: ctypes.CDLL = library) -> None:  # globals may be gone at exit
-        spare, surplus = self.context.spare, self.address
-        if (
-            surplus
-            and not self.meets_other_streams
-            and spare.setdefault(self.key, surplus) == surplus
-        ):
-            surplus = spare.pop(next(iter(spare.copy())), 0) if len(spare) > SPARE_BLOCKS else 0
-        if surplus:
-            free.yf_free(self.context.handle, surplus)

@@ -2,15 +2,16 @@
 
 import functools
 import math
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from . import _core
+from . import _core, _words
 from ._arrays import NUMBER_NAMES, NUMBERS, Layout, Number
 from ._core import describe, library
 from ._devices import Place, gpu_at
-from ._words import whole
+from ._words import value_of, whole
 
-Three = tuple[int, int, int]
+ByPlane = tuple[int, ...]  # four values
 WORDS = list(NUMBERS.values())  # by yf_dtype
 
 
@@ -20,7 +21,10 @@ class Strip(NamedTuple):
     image: bytes  # a yf_image, whose planes have offsets but no addresses
     frames: int | None  # None if there is one, and no axis for it
     length: int  # the same, with 1 for None
-    steps: Three  # from one to the next, by plane
+    steps: ByPlane  # from one to the next
+
+
+Part = tuple[Strip, ByPlane]  # with the addresses
 
 
 class ScatteredError(ValueError):
@@ -60,13 +64,36 @@ def new_image(format: int, width: int, height: int) -> Any:
 def strip_of(image: Any, place: Place, frames: list[Axis]) -> Strip:
     """`frames` is the leading axis of each array, if they have one."""
     image.memory = _core.MEMORY_DEVICE if gpu_at(place) else _core.MEMORY_HOST
-    first, second, third = [*(axis.stride for axis in frames * 3), 0, 0, 0][:3]
     return Strip(
         bytes(image),
         frames[0].size if frames else None,
         frames[0].size if frames else 1,
-        (first, second, third),
+        tuple(axis.stride for axis in frames * 4)[:4] or (0, 0, 0, 0),
     )
+
+
+def part_of_image(image: Any) -> Part:
+    """Takes the addresses out of a yf_image."""
+    addresses = tuple(plane.data or 0 for plane in image.planes)
+    for plane in image.planes:
+        plane.data = None
+    return Strip(bytes(image), None, 1, (0, 0, 0, 0)), addresses
+
+
+_TAGS = {
+    "matrix": _words.Matrix,
+    "range": _words.Range,
+    "siting": _words.Siting,
+    "orientation": _words.Rotation,
+    "fields": _words.Fields,
+    "transfer": _words.Transfer,
+    "primaries": _words.Primaries,
+}
+
+
+def set_tags(image: Any, tags: Sequence[object]) -> None:
+    for (field, words), word in zip(_TAGS.items(), tags, strict=True):
+        setattr(image, field, value_of("rotate" if field == "orientation" else field, word, words))
 
 
 def check_words(layout: Layout, format: int) -> int:

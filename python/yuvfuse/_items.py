@@ -13,8 +13,8 @@ from ._batch import Batch
 from ._convert import make_batch, run
 from ._core import JOB_SIZE, call, library
 from ._devices import gpu_at
-from ._frames import Source, gather, images_in, part_of_image
-from ._images import ScatteredError, axes_of, require_together
+from ._frames import Source, gather, images_in
+from ._images import ScatteredError, axes_of, part_of_image, require_together
 from ._settings import Frozen, Settings, freeze
 
 
@@ -136,6 +136,7 @@ def run_items(
     context = work.begin(*where)
     blank = part_of_image(_core.Image.from_buffer_copy(images[0]))[0].image
     plan = _plans.plan(frozen, blank, out[1] if out else None, context.place, direction)
+    _plans.advise([plan])
     job = _core.Job.from_buffer_copy(plan.job)
     if job.placed.is_set:
         raise ValueError(f"the preset {settings['preset']} takes whole frames, or corners by align")
@@ -304,4 +305,5 @@ def align(
             0,
             list,
         )
+    _plans.advise(plans)
     return run(work, parts, plans, view, len(sets))

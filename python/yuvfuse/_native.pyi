@@ -1,8 +1,8 @@
 from ._arrays import Layout
 
-# A job as bytes, how many times to run it, the address of each source plane and its step from one
-# time to the next, and the same for the destination.
-Task = tuple[bytes, int, tuple[int, int, int], tuple[int, int, int], int, int]
+# A job as bytes, how many times to run it, the address of each of the four source planes and its
+# step from one time to the next, and the same for the destination.
+Task = tuple[bytes, int, tuple[int, ...], tuple[int, ...], int, int]
 
 def convert(context: int, tasks: list[Task], jobs: int, stream: int) -> tuple[int, bytes] | None:
     """Returns the status and the message of a failure."""

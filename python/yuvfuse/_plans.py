@@ -1,7 +1,7 @@
 """From settings to the job that carries them out."""
 
+import ctypes
 import functools
-import warnings
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -9,7 +9,7 @@ from . import _core, _images, _words
 from ._arrays import NUMBER_NAMES, Layout
 from ._core import JOB_SIZE, call, describe, library
 from ._devices import HOST, Place
-from ._frames import Notice
+from ._notices import Notice, tell
 from ._settings import Frozen, check, tensor_words, write_fields
 from ._words import value_of
 
@@ -39,6 +39,7 @@ class Plan(NamedTuple):
     slots: int | None  # of `out`, as Strip.frames
     step: int  # from one slot to the next
     transform: bytes  # a yf_transform
+    advice: str  # on settings that cannot be what was meant, or empty
     has_planes: bool = False  # the layout is CHW, which a gray format does not tell
 
 
@@ -50,6 +51,7 @@ def complete(job: Any, settings: dict[str, Any], points: Any) -> None:
     tonemap = value_of("tonemap", settings.get("tonemap", "auto"), _words.Tonemap)
     is_deep_picture = _images.WORDS[describe(job.dst.format).dtype] in ((1, 16), (1, 32))
     job.tonemap = tonemap == 1 or (tonemap == 2 and not is_deep_picture)
+    job.given |= _core.GIVEN_TONEMAP if tonemap != 2 else 0
     call(library.yf_job_complete_sized, job, JOB_SIZE)
 
 
@@ -57,6 +59,17 @@ def transform_of(job: Any) -> bytes:
     transform = _core.Transform()
     call(library.yf_job_transform_sized, job, JOB_SIZE, transform)
     return bytes(transform)
+
+
+def advice_on(job: Any) -> str:
+    line = ctypes.create_string_buffer(256)
+    return _core.text(line.value) if library.yf_job_advise_sized(job, JOB_SIZE, line, 256) else ""
+
+
+def advise(plans: list[Plan]) -> None:
+    for each in plans:
+        if each.advice:
+            return tell(Notice(each.advice))
 
 
 def make_plan(
@@ -82,7 +95,7 @@ def make_plan(
     if warp_for_size:
         found = warp_for_size(dst.width, dst.height)
         job.warp.matrix, job.warp.direction = found.matrix, found.direction
-    output = dst.format, dst.width, dst.height
+    output, advice = (dst.format, dst.width, dst.height), advice_on(job)
 
     if out and strip:
         if given_size != output[1:]:
@@ -90,17 +103,12 @@ def make_plan(
                 f"out has the shape {out[2]}, but the width is {dst.width} and the height "
                 f"{dst.height}"
             )
-        return Plan(bytes(job), output, strip.frames, strip.steps[0], transform_of(job))
+        return Plan(bytes(job), output, strip.frames, strip.steps[0], transform_of(job), advice)
 
-    is_u8_by_default = describe(dst.format).dtype == 0 and "dtype" not in settings
-    if is_u8_by_default and settings.keys() & {"mean", "std"}:
-        warnings.warn(
-            "normalised values are rounded and clipped to u8: give a dtype", Notice, stacklevel=2
-        )
     dst.planes = _images.surface(*output).planes
     dst.memory = _core.MEMORY_HOST if place == HOST else _core.MEMORY_DEVICE
     step, is_chw = library.yf_image_size(*output), tensor_words(settings)["layout"] == "chw"
-    return Plan(bytes(job), output, None, step, transform_of(job), is_chw)
+    return Plan(bytes(job), output, None, step, transform_of(job), advice, is_chw)
 
 
 plan = functools.lru_cache(256)(make_plan)

@@ -7,7 +7,9 @@ from typing import get_args
 
 from . import _words
 from ._arrays import Call
-from ._decoders import Decoders, Name, input_named
+from ._core import describe
+from ._decoders import Decoders
+from ._inputs import Name, inputs_named
 
 _GUESSES = ("matrix", "range", "siting", "transfer", "primaries", "aspect", "rotate", "fields")
 
@@ -22,7 +24,7 @@ class VideoInfo:
     aspect: Fraction
     """The shape of an upright pixel."""
     frames: int | None
-    """As the container claims."""
+    """None where they cannot be counted beforehand, as in a pipe."""
     fps: Fraction | None
     duration: float | None
     container: str
@@ -36,16 +38,25 @@ class VideoInfo:
     fields: _words.Fields
     guessed: tuple[str, ...]
     """The names of what the file does not say."""
+    track: int
+    """Which of the file's video tracks this is, from 0."""
+    tracks: int
+    alpha: bool
 
 
 def probe(
-    path: Name, *, ffmpeg_options: dict[str, object] | None = None, timeout: float | None = None
+    path: Name,
+    *,
+    track: int | None = None,
+    ffmpeg_options: dict[str, object] | None = None,
+    timeout: float | None = None,
 ) -> VideoInfo:
-    """Describes a video, by its container and its first frame."""
+    """Describes a video, by its first frame and a pass over its packets."""
     work = Call(None)
     work.begin("cpu", 1)
-    inputs = [input_named(path, ffmpeg_options, timeout)]
-    with closing(Decoders(work, inputs, 0, 1)) as decoders:  # yf_probe cannot be interrupted
+    inputs = inputs_named([path], track, ffmpeg_options, timeout)
+    # By a reader, since yf_probe cannot be interrupted.
+    with closing(Decoders(work, inputs, threads=1, counts_frames=True)) as decoders:
         info = decoders.info()
     image = info.image
     way = -1 if image.orientation % 2 else 1
@@ -68,4 +79,7 @@ def probe(
         get_args(_words.Primaries)[image.primaries],
         get_args(_words.Fields)[image.fields],
         tuple(name for bit, name in enumerate(_GUESSES) if info.guessed >> bit & 1),
+        info.track,
+        info.tracks,
+        bool(describe(image.format).has_alpha),
     )

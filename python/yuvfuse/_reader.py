@@ -1,41 +1,47 @@
 """From videos to batches."""
 
-import ctypes
 import itertools
 import os
 import weakref
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, Self, Unpack
+from typing import Self, Unpack
 
-from . import _core, _plans, _settings, _video, _words
+from . import _core, _inputs, _plans, _settings, _video, _words
 from ._arrays import Call, Stream
 from ._batch import Batch
 from ._convert import run
-from ._decoders import Decoders, Name, input_named
-from ._frames import Decoded, part_of_image
+from ._decoders import Decoders
+from ._holds import Claim, Hold
+from ._inputs import Name
+from ._notices import Notice
 from ._settings import Frozen, Settings
 from ._words import value_of, whole
 
-MOST_INDEX = 2**62
-
 
 class Reader(Iterator[Batch]):
-    """The batches of `read`. It closes at its end, after `with`, or when it is dropped."""
+    """The batches of `read`. Threads that share it get each batch once. It closes at its end,
+    after `with`, or when it is dropped."""
 
-    def __init__(self, decoders: Decoders, paths: list[str], batch: int, settings: Frozen) -> None:
-        self._decoders, self._paths, self._settings = decoders, paths, settings
-        self._frames, self._ready = (_video.Frame * batch)(), list[Batch]()
-        self._close = weakref.finalize(self, decoders.close)
+    def __init__(self, decoders: Decoders, names: list[str], batch: int, settings: Frozen) -> None:
+        weakref.finalize(self, decoders.abandon)
+        self._decoders, self._settings = decoders, settings
+        self._paths = [_inputs.redacted(name) for name in names]
+        self._labels = _inputs.labels_of(names, self._paths)
+        self._frames, self._ready = (_video.Frame * batch)(), deque[Batch]()
+        self._advice = {""}  # that has been given
 
     @property
     def problems(self) -> dict[str, str]:
         """For each input that has turned out to be damaged, or has failed beside others, why."""
-        return {self._paths[index]: why for index, why in self._decoders.problems.items()}
+        return {self._labels[i]: why for i, why in self._decoders.problems.copy().items()}
 
     def close(self) -> None:
         """Safe on any thread; a read that is waiting then ends."""
-        self._close()
-        self._ready.clear()
+        if self._decoders.process == os.getpid():
+            self._decoders.close()
+            self._ready.clear()
+            self._decoders.tell()
 
     def __enter__(self) -> Self:
         return self
@@ -44,54 +50,39 @@ class Reader(Iterator[Batch]):
         self.close()
 
     def __next__(self) -> Batch:
-        if not self._ready:
-            count = self._decoders.read(self._frames)
-            with self._decoders.lock:
-                self._ready = self._convert(self._frames[:count]) if self._decoders.handle else []
-        if not self._ready:
-            self.close()
-            raise StopIteration
-        return self._ready.pop(0)
+        with self._decoders.turn():
+            try:
+                if not self._ready and (hold := self._decoders.read(self._frames)):
+                    self._ready.extend(self._convert(hold))
+            finally:
+                self._decoders.tell()  # which may raise, so the batch is taken only afterwards
+            if self._ready and not self._decoders.is_closed:
+                return self._ready.popleft()
+        self.close()
+        raise StopIteration
 
-    def _convert(self, frames: list[Any]) -> list[Batch]:
+    def _convert(self, hold: Hold) -> Iterator[Batch]:
         """A new batch begins wherever the size of the results changes."""
-        work, batches = self._decoders.work, []
+        work, parts, claim = self._decoders.work, hold.parts, Claim(hold)
         place = work.context.place
-        parts = self._decoders.lent = [part_of_image(frame.src) for frame in frames]
         plans = [_plans.plan(self._settings, strip.image, None, place) for strip, _ in parts]
-        for _, group in itertools.groupby(range(len(frames)), lambda i: plans[i].output):
+        for advice in {plan.advice for plan in plans} - self._advice:
+            self._advice.add(advice)
+            self._decoders.notices.append(Notice(advice))
+        for _, group in itertools.groupby(range(len(parts)), lambda i: plans[i].output):
             members = list(group)
             span = slice(members[0], members[-1] + 1)
-            batch = run(work, parts[span], plans[span], None, len(members))
-            batch.paths = [self._paths[frame.input] for frame in frames[span]]
-            batch.indices = [frame.index for frame in frames[span]]
-            batch.times = [frame.time for frame in frames[span]]
-            batch.frames = Decoded(parts, members, work.context.name, work.stream)
-            batches.append(batch)
-        return batches
-
-
-def selection(frames: slice | Sequence[int] | None) -> Any:
-    if isinstance(frames, slice):
-        start, stop, step = (
-            whole("frames", v or 0, -MOST_INDEX, MOST_INDEX)
-            for v in (frames.start, frames.stop, frames.step)
-        )
-        if frames.step == 0:
-            raise ValueError("frames has a step of 0")
-        return _video.Selection(
-            start, stop, step, frames.start is not None, frames.stop is not None
-        )
-    if frames is None:
-        return _video.Selection()
-    if not isinstance(frames, Iterable):
-        raise TypeError(f"frames is {frames!r}, but must be a slice or a list of indices")
-    indices = [whole("frames", index, -MOST_INDEX, MOST_INDEX) for index in frames]
-    if not indices:
-        return selection(slice(0))
-    return _video.Selection(
-        indices=(ctypes.c_int64 * len(indices))(*indices), index_count=len(indices)
-    )
+            batch, frames = (
+                run(work, parts[span], plans[span], None, len(members)),
+                self._frames[span],
+            )
+            batch.inputs = [frame.input for frame in frames]
+            batch.paths = [self._paths[index] for index in batch.inputs]
+            batch.indices = [frame.index for frame in frames]
+            batch.times = [frame.time for frame in frames]
+            batch.damaged = [bool(frame.is_damaged) for frame in frames]
+            batch._claim, batch._members = claim, members
+            yield batch
 
 
 def read(
@@ -99,6 +90,7 @@ def read(
     *,
     batch: int = 1,
     device: object = "cpu",
+    track: int | None = None,
     frames: slice | Sequence[int] | None = None,
     start: float = 0,
     until: float | None = None,
@@ -110,47 +102,44 @@ def read(
     rotate: _words.Rotation | None = None,
     decoder: _words.Decoder = "auto",
     threads: int = 0,
+    open_files: int | None = None,
     stream: Stream = None,
     ffmpeg_options: dict[str, object] | None = None,
     timeout: float | None = None,
     **settings: Unpack[Settings],
 ) -> Reader:
-    """Decodes a video, or several side by side, and gives batches of up to `batch` frames.
+    """Decodes a video, or any number of them, and gives batches of up to `batch` frames.
 
-    `frames` picks by index, `start` and `until` narrow that in seconds, and `fps` or `evenly` thins
-    the rest. `matrix`, `range`, `siting` and `rotate` replace the file's tags. One input of several
-    that fails is a Notice, and the others go on.
+    `track` counts video tracks from 0. `frames` picks by index, `start` and `until` narrow that in
+    seconds, and `fps` or `evenly` thins the rest. `matrix`, `range`, `siting` and `rotate` replace
+    the file's tags. Of several files, `open_files` take turns, 16 by default. One that fails is a
+    DamageNotice, and the others go on.
     """
     frozen = _settings.freeze(settings)
     _settings.check(frozen)
-    batch = whole("batch", batch, 1, _core.MAX_JOBS)
-    for name, value in (("until", until), ("fps", fps), ("timeout", timeout)):
-        if value is not None and not value > 0:
-            raise ValueError(f"{name} is {value}, but must be above 0")
-    if not start >= 0:
-        raise ValueError(f"start is {start}, but must be 0 or more")
-    select = selection(frames)
-    setattr(select, "from", start)
-    select.until, select.rate = until or 0, fps or 0
-    select.evenly = 0 if evenly is None else whole("evenly", evenly, 1, 2**31)
-    overrides = _video.Overrides(
-        value_of("matrix", matrix, _words.Matrix),
-        value_of("range", range, _words.Range),
-        value_of("siting", siting or "left", _words.Siting),
-        value_of("rotate", rotate or 0, _words.Rotation),
-        siting is not None,
-        rotate is not None,
+    batch, names = whole("batch", batch, 1, _core.MAX_JOBS), _inputs.listed(paths)
+    inputs = _inputs.inputs_named(
+        names,
+        track,
+        ffmpeg_options,
+        timeout,
+        select=_inputs.selection(frames, start, until, fps, evenly),
+        overrides=_inputs.overrides(matrix, range, siting, rotate),
     )
-    names = [
-        os.fsdecode(p) for p in ([paths] if isinstance(paths, str | bytes | os.PathLike) else paths)
-    ]
-    inputs = [input_named(name, ffmpeg_options, timeout) for name in names]
-    for each in inputs:
-        each.select, each.overrides = select, overrides
     work = Call(stream)
     work.begin(device, threads)
-    decoders = Decoders(work, inputs, value_of("decoder", decoder, _words.Decoder), threads)
+    decoders = Decoders(
+        work,
+        inputs,
+        decoder=value_of("decoder", decoder, _words.Decoder),
+        threads=threads,
+        open_files=0 if open_files is None else whole("open_files", open_files, 1, 2**31 - 1),
+    )
     reader = Reader(decoders, names, batch, frozen)
     if len(names) == 1:
-        decoders.info()
+        try:
+            decoders.info()
+        except BaseException:
+            decoders.close()  # now, since a traceback can keep the reader for long
+            raise
     return reader

@@ -1,6 +1,7 @@
 """The keywords that say what to make of a frame."""
 
 import functools
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, TypedDict
@@ -27,6 +28,9 @@ class Settings(TypedDict, total=False):
     """R, G and B from 0 to 255."""
     pad_value: Values
     """What padding is stored as, in place of `pad`."""
+    background: str | Values
+    """What a source with alpha is laid over, where the result has none: "white", "black",
+    "#rrggbb", R, G and B, or "none" to drop the alpha. By default white, but "none" for arrays."""
     border: _words.Border
     filter: _words.Filter
     chroma: _words.Chroma
@@ -49,6 +53,7 @@ class Settings(TypedDict, total=False):
 Frozen = tuple[tuple[str, Any], ...]
 
 _PLAIN = (str, int, float)
+_BACKGROUNDS = {"white": 255, "black": 0, "none": 0}
 _LONG_NAMES = {"uint8": "u8", "int8": "i8", "float16": "f16", "bfloat16": "bf16", "float32": "f32"}
 
 
@@ -139,12 +144,26 @@ _FIELDS: dict[str, tuple[str, str, Any]] = {
 }
 
 
+def write_background(job: Any, value: Any) -> None:
+    if isinstance(value, str) and re.fullmatch("#[0-9a-fA-F]{6}", value):
+        value = tuple(bytes.fromhex(value[1:]))
+    if isinstance(value, str) and value not in _BACKGROUNDS:
+        raise ValueError(
+            f"background is {value!r}, but must be 'white', 'black', 'none', '#rrggbb', one number "
+            "or three"
+        )
+    job.background = _core.BACKGROUND_NONE if value == "none" else _core.BACKGROUND_COLOR
+    job.background_color = three("background", _BACKGROUNDS.get(value, value))
+
+
 def write_fields(job: Any, settings: dict[str, Any]) -> None:
     for name in settings.keys() & _FIELDS.keys():
         part, field, read = _FIELDS[name]
         setattr(getattr(job, part) if part else job, field, read(name, settings[name]))
         job.given |= _core.GIVEN.get(name, 0)
     job.pad_kind = "pad_value" in settings
+    if "background" in settings:
+        write_background(job, settings["background"])
 
 
 def preset_format(name: object) -> int:

@@ -2,14 +2,14 @@
 
 import ctypes
 import functools
-from ctypes import CFUNCTYPE, POINTER, c_char, c_char_p, c_double, c_size_t, c_uint32
+from ctypes import CFUNCTYPE, POINTER, c_char, c_char_p, c_double, c_size_t, c_uint16, c_uint32
 from ctypes import c_int32 as i32
 from ctypes import c_int64 as i64
 from ctypes import c_void_p as address
 
 from ._core import FOLDER, Error, Image, Transform, declare, ints, struct
 
-NOTICE_DAMAGED, NOTICE_FAILED = 4, 5
+NOTICE_GUESSED, NOTICE_DAMAGED, NOTICE_FAILED = 0, 4, 5
 
 Notify = CFUNCTYPE(None, address, i32, i32, c_char_p)
 Overrides = struct(
@@ -44,7 +44,8 @@ Input = struct(
     raw=Raw,
     overrides=Overrides,
     select=Selection,
-    reserved=i32 * 16,
+    **ints("track has_track"),
+    reserved=i32 * 14,
 )
 Info = struct(
     "yf_video_info",
@@ -56,15 +57,22 @@ Info = struct(
     **dict.fromkeys(
         ("container", "codec", "pixel_format", "matrix", "transfer", "primaries"), c_char * 32
     ),
-    reserved=i32 * 16,
+    **ints("track tracks has_mastering"),
+    mastering_primaries=c_uint16 * 2 * 3,
+    mastering_white=c_uint16 * 2,
+    mastering_min_luminance=c_uint32,
+    mastering_max_luminance=c_uint32,
+    max_cll=c_uint16,
+    max_fall=c_uint16,
+    reserved=i32 * 6,
 )
 ReaderOptions = struct(
     "yf_reader_options",
     notify=Notify,
     user=address,
     patience=c_double,
-    **ints("decoder threads"),
-    reserved=i32 * 16,
+    **ints("decoder threads order open_files counts_frames keeps_sound"),
+    reserved=i32 * 12,
 )
 Frame = struct(
     "yf_frame",
@@ -98,10 +106,12 @@ def load() -> ctypes.CDLL:
     library.yf_silence_ffmpeg()
     return declare(
         library,
+        yf_redact=(c_size_t, c_char_p, c_char_p, c_size_t),
         yf_reader_open=(address, address, POINTER(Input), c_size_t, POINTER(ReaderOptions), error),
         yf_reader_info=(i32, address, c_size_t, POINTER(Info), error),
         yf_read_sources=(i32, address, POINTER(Frame), c_size_t, POINTER(c_size_t), address, error),
         yf_reader_wait=(i32, address, c_size_t, c_double),
-        yf_reader_cancel=(None, address),
+        yf_reader_hold=(address, address, error),
+        yf_hold_release=(None, address),
         yf_reader_close=(None, address),
     )

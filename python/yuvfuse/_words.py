@@ -21,9 +21,9 @@ Fit = Literal[
     "torchvision",
     "transformers",
 ]
-Matrix = Literal[None, "bt601", "bt709", "bt2020", "smpte240m", "fcc"]
+Matrix = Literal[None, "bt601", "bt709", "bt2020", "smpte240m", "fcc", "ycgco", "derived"]
 Order = Literal["hwc", "chw"]
-Primaries = Literal[None, "bt709", "bt2020", "p3"]
+Primaries = Literal[None, "bt709", "bt2020", "p3", "dci-p3", "bt470bg", "smpte170m", "bt470m"]
 Range = Literal[None, "limited", "full"]
 Rotation = Literal[0, 90, 180, 270]
 Siting = Literal["left", "center", "topleft"]

@@ -1,5 +1,8 @@
+import contextlib
+import http.server
 import shutil
 import subprocess
+import threading
 from pathlib import Path
 
 import numpy as np
@@ -8,6 +11,7 @@ import yuvfuse
 
 ROOT = Path(__file__).parents[2]
 MEDIA = ROOT.parent / "shared" / "media"
+SECRET = "hunter2"
 BT709 = {"matrix": "bt709", "range": "limited"}
 
 
@@ -32,6 +36,33 @@ def ffmpeg(arguments, output):
         pytest.skip("ffmpeg is missing")
     subprocess.run(["ffmpeg", "-nostdin", "-v", "error", *arguments.split(), output], check=True)
     return output
+
+
+@contextlib.contextmanager
+def served(data):
+    """Gives the address of a local server, which has `data` as /a.mp4 and nothing else."""
+
+    class Handler(http.server.BaseHTTPRequestHandler):
+        def do_GET(self):
+            if not self.path.startswith("/a.mp4"):
+                return self.send_error(404)
+            self.send_response(200)
+            self.send_header("Accept-Ranges", "bytes")
+            start = int(self.headers.get("Range", "bytes=0-")[6:].partition("-")[0])
+            self.send_header("Content-Range", f"bytes {start}-{len(data) - 1}/{len(data)}")
+            self.send_header("Content-Length", len(data) - start)
+            self.end_headers()
+            self.wfile.write(data[start:])
+
+        def log_message(self, *arguments):
+            pass
+
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
+        try:
+            yield f"127.0.0.1:{server.server_port}"
+        finally:
+            server.shutdown()
 
 
 def media(name):

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import yuvfuse
 from helpers import BT709, converted, noise, nv12, read_all
-from yuvfuse import Frame
+from yuvfuse import Frame, _native
 
 
 def test_known_colours():
@@ -183,8 +183,26 @@ def test_pyav_frames(clip):
     with av.open(clip) as container:
         frames = list(container.decode(video=0))
     assert np.array_equal(converted(frames, preset="yolo"), read_all(clip, preset="yolo"))
-    with pytest.warns(yuvfuse.Notice, match="bt601"):
+    with pytest.warns(yuvfuse.GuessNotice, match="bt601"):
         converted(av.VideoFrame(16, 16, "yuv420p"))
+    clear = av.VideoFrame.from_ndarray(np.zeros((4, 4, 4), np.uint8), "rgba")
+    assert converted(clear).min() == 255
+
+
+def test_the_rarer_matrices_of_pyav_frames():
+    av = pytest.importorskip("av")
+    planes = np.full((3, 4, 4), np.reshape([100, 108, 168], (3, 1, 1)), np.uint8)
+    frame = av.VideoFrame.from_ndarray(planes, "yuv444p")
+    frame.color_range, frame.colorspace = 2, 8
+    assert converted(frame)[0, 0].tolist() == [160, 80, 80]  # Y - Cg + Co, Y + Cg, Y - Cg - Co
+    frame.color_primaries, frame.colorspace = 9, 9
+    wanted = converted(frame)
+    frame.colorspace = 12
+    assert np.allclose(converted(frame), wanted, atol=1)
+    for lacking in (10, 11, 13, 14):
+        frame.colorspace = lacking
+        with pytest.raises(ValueError, match=f"matrix {lacking}"):
+            converted(frame)
 
 
 def test_jax_and_torch_on_the_host():
@@ -229,6 +247,9 @@ RGB = noise(8, 8, 3)
         (RGB, {"width": 4.5}, TypeError, "whole number"),
         (RGB, {"filter": "bilinear"}, ValueError, "'linear'"),
         (RGB, {"preset": "yolov8"}, ValueError, "yolox"),
+        (RGB, {"background": "red"}, ValueError, "'white'"),
+        (RGB, {"background": (1, 2)}, ValueError, "one number or three"),
+        (RGB, {"background": 300}, ValueError, "background.* 300"),
         (RGB, {"std": 0}, ValueError, "std"),
         (RGB, {"pad": 300}, ValueError, r"pad\[0\] is 300"),
         (RGB, {"crop": (4, 4, 4, 6)}, ValueError, "crop is 0x2"),
@@ -257,8 +278,80 @@ def test_settings_may_be_numpys():
             RGB, dtype=dtype, mean=[np.float32(0.5)] * 3, width=np.int64(4), height=None
         )
         assert ours.dtype == np.float16 and np.array_equal(ours, wanted)
-    with pytest.warns(yuvfuse.Notice, match="give a dtype"):
-        converted(RGB, mean=0.5)
+
+
+@pytest.mark.parametrize(
+    ("settings", "remedy"),
+    [
+        ({"mean": 0.5, "std": 0.5}, "dtype f32"),
+        ({"mean": 127.5, "dtype": "f32"}, "scale 255"),
+        ({"scale": 1e6, "dtype": "f16"}, "dtype f32"),
+    ],
+)
+def test_settings_that_cannot_be_meant_get_advice_on_every_call(settings, remedy):
+    settings |= {"width": 4, "height": 4}
+    for work in [
+        lambda: yuvfuse.convert(RGB, **settings),
+        lambda: yuvfuse.crop(RGB, [0, 0, 4, 4], **settings),
+        lambda: yuvfuse.align(RGB, [[0, 0], [4, 0], [4, 4], [0, 4]], **settings),
+    ] * 2:
+        with pytest.warns(yuvfuse.Notice, match=remedy) as caught:
+            work()
+        assert [each.filename for each in caught] == [__file__]
+
+
+def test_an_array_is_laid_over_a_background_only_on_request():
+    pixel = np.full((2, 2, 4), (200, 100, 0, 51), np.uint8)
+    for background, wanted in [
+        (None, [200, 100, 0]),
+        ("none", [200, 100, 0]),
+        ("white", [244, 224, 204]),
+        ("black", [40, 20, 0]),
+        (100, [120, 100, 80]),
+        ((0, 0, 255), [40, 20, 204]),
+        ("#0000ff", [40, 20, 204]),
+    ]:
+        assert converted(pixel, background=background)[0, 0].tolist() == wanted
+
+
+class Foreign:
+    """An array of some other library, whose capsule may tell another device than it does."""
+
+    def __init__(self, claimed, in_capsule):
+        self.claimed, self.in_capsule = claimed, in_capsule
+
+    def __dlpack_device__(self):
+        return self.claimed, 0
+
+    def __dlpack__(self, stream=None):
+        address = RGB.ctypes.data if self.in_capsule in (1, 3, 11) else 64
+        layout = (self.in_capsule, 0), (1, 8), RGB.shape, RGB.strides, False
+        return _native.make_capsule(RGB, address, layout, False)
+
+
+def test_pinned_memory_is_the_hosts():
+    for claimed, in_capsule in (1, 1), (3, 3), (3, 1), (11, 11):
+        assert np.array_equal(converted(Foreign(claimed, in_capsule)), RGB)
+
+
+@pytest.mark.parametrize(
+    ("claimed", "in_capsule", "words"),
+    [
+        (4, 4, "OpenCL"),
+        (8, 8, "Metal"),
+        (99, 99, "type 99"),
+        (0, 0, "type 0"),
+        (1, 7, "Vulkan"),
+        (1, 2, "capsule is on cuda:0"),
+        (1, 13, "capsule is on cuda:0"),
+        (2, 1, "capsule is on the host"),
+    ],
+)
+def test_memory_of_another_kind_is_refused(claimed, in_capsule, words):
+    array = Foreign(claimed, in_capsule)
+    for source, out in (array, None), (RGB, array), (Frame((array,), "rgb24"), None):
+        with pytest.raises(ValueError, match=words):
+            yuvfuse.convert(source, out=out)
 
 
 def test_slices_are_views():

@@ -24,6 +24,11 @@ assert on_gpu._owner.meets_other_streams
 
 crops = yuvfuse.crop(on_gpu.frames, [[8, 4, 40, 20]], frame=[1], width=32, height=16, stream=128)
 assert np.allclose(crops.numpy()[0], wanted[1, 4:20, 8:40], atol=1)
+
+frames = on_gpu.frames
+assert len(list(reader)) == 9
+del reader, on_gpu
+assert np.allclose(yuvfuse.convert(frames).numpy(), wanted, atol=1)
 """
 
 

@@ -84,6 +84,64 @@ def test_memory_that_another_stream_still_reads_is_not_reused(frames):
     assert_right(copy)
 
 
+@pytest.mark.parametrize("kind", [torch.cuda.Stream, torch.Stream])
+def test_record_stream_protects_a_result(frames, kind):
+    other, side = torch.zeros_like(frames), kind(torch.device("cuda"))
+    copy = torch.empty(3, 320, 320, device="cuda")
+    tensor = torch.from_dlpack(yuvfuse.convert(nv12(frames), **SETTINGS)[1:])[0]
+    torch.cuda.synchronize()
+    with side:
+        spin()
+        copy.copy_(tensor)
+    tensor.record_stream(side)
+    del tensor
+    for _ in range(3):
+        yuvfuse.convert(nv12(other), **SETTINGS)
+    assert kind is torch.Stream or not side.query()  # so the host has not waited
+    torch.cuda.synchronize()
+    assert_right(copy, FRAMES[1])
+    other.record_stream(side)
+
+
+@pytest.mark.parametrize("decoder", ["hardware", "software"])
+def test_an_ordinary_loop_does_not_wait_for_the_gpu(clip, decoder):
+    reader = yuvfuse.read(clip, batch=2, device="cuda", decoder=decoder)
+    for batch in reader:
+        yuvfuse.crop(batch.frames[0], [0, 0, 9, 9], width=8, height=8)
+        tensor = torch.from_dlpack(batch)
+        if batch.indices[0] == 10:
+            torch.cuda._sleep(2_000_000_000)
+        if batch.indices[0] == 12:
+            break
+    assert tensor.is_cuda and not torch.cuda.current_stream().query()
+
+
+@pytest.mark.parametrize("decoder", ["hardware", "software"])
+def test_frames_outlast_their_reader_and_late_work(clip, decoder):
+    wanted, side = read_all(clip), torch.cuda.Stream()
+    kept = [b.frames for b in yuvfuse.read(clip, batch=2, device="cuda", decoder=decoder)]
+    assert np.allclose(np.concatenate([converted(frames) for frames in kept]), wanted, atol=1)
+
+    out = torch.zeros(wanted[:1].shape, dtype=torch.uint8, device="cuda")
+    reader = yuvfuse.read(clip, device="cuda", decoder=decoder)
+    frames = next(reader).frames
+    next(reader), next(reader)
+    with torch.cuda.stream(side):
+        torch.cuda._sleep(1_000_000_000)
+        yuvfuse.convert(frames, out=out)
+    del frames
+    assert len(list(reader)) == 17
+    assert np.allclose(out.cpu(), wanted[:1], atol=1)
+
+
+def test_pinned_and_managed_memory(frames):
+    assert_right(yuvfuse.convert(nv12(frames.cpu().pin_memory()), **SETTINGS))
+    cupy = pytest.importorskip("cupy")
+    managed = cupy.ndarray(FRAMES.shape, "uint8", cupy.cuda.malloc_managed(FRAMES.size))
+    managed.set(FRAMES)
+    assert_right(yuvfuse.convert(nv12(managed), **SETTINGS))
+
+
 def test_a_graph_replays_conversions_and_crops(frames):
     out, crops = (
         torch.zeros(2, 3, 320, 320, device="cuda"),

@@ -1,10 +1,11 @@
+import os
 import re
 import shutil
 from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import ROOT, ffmpeg, read_all
+from helpers import ROOT, SECRET, ffmpeg, read_all, served
 
 ray = pytest.importorskip("ray")
 
@@ -36,8 +37,46 @@ def test_rows_are_frames_and_bad_files_are_reported(clip):
     assert np.array_equal([row["tensor"] for row in rows], read_all(clip, preset="imagenet", fps=5))
     assert {row["path"] for row in everything} == {str(clip), bad[2]}
     assert sorted(failures.get()) == sorted(bad)
-    with pytest.raises(ValueError, match="preset"):
-        yuvfuse.ray.read_videos([clip], preset="nothing")
+
+
+def test_no_exception_ends_the_job_and_no_secret_leaves_it(clip):
+    import yuvfuse.ray
+
+    wide = Path(ffmpeg("-f lavfi -i color=s=4000x2 -frames:v 1", "too wide.png")).resolve()
+    odd = Path(shutil.copy(clip, os.fsdecode(b"\xff.mp4"))).resolve()
+    failures = yuvfuse.ray.Failures()
+    with served(clip.read_bytes()) as host:
+        urls = [
+            f"http://me:{SECRET}@{host}/a.mp4",
+            *(f"http://{host}/no?k={SECRET}{i}" for i in "12"),
+        ]
+        dataset = yuvfuse.ray.read_videos(
+            [wide, "a\0b", odd, *urls],
+            failures=failures,
+            height=90,
+            evenly=1,
+            ffmpeg_options={"format_whitelist": f"mov,image2,png_pipe,{SECRET}"},
+        )
+        rows = sorted((row["input"], row["path"], row["damaged"]) for row in dataset.take_all())
+    assert rows == [
+        (2, str(odd.with_name("\ufffd.mp4")), False),
+        (3, f"http://me:***@{host}/a.mp4", False),
+    ]
+    assert len(failures.get()) == 4 and "ValueError" in failures.get()[str(wide)]
+    assert SECRET not in f"{failures.get()} {dataset} {dataset.stats()}"
+    logs = Path(ray._private.worker.global_worker.node.get_logs_dir_path())
+    assert not [p for p in logs.rglob("*") if p.is_file() and SECRET.encode() in p.read_bytes()]
+
+
+@pytest.mark.parametrize(
+    "wrong",
+    [{"preset": "nothing"}, {"fps": -1}, {"fps": 1, "evenly": 2}, {"pad": 300}, {"dtype": "bf16"}],
+)
+def test_a_wrong_argument_fails_at_once(clip, wrong):
+    import yuvfuse.ray
+
+    with pytest.raises((ValueError, TypeError), match=f"{'|'.join(wrong)}|bf16"):
+        yuvfuse.ray.read_videos([clip], **wrong)
 
 
 def test_the_example_of_the_manual(clip, capsys):

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import yuvfuse
-from helpers import converted, ffmpeg, read_all
+from helpers import ffmpeg, read_all
 
 SETTINGS = yuvfuse.Settings(preset="imagenet", dtype="f16")
 
@@ -75,17 +75,43 @@ def test_a_new_size_begins_a_new_batch_unless_one_is_given():
     ]
 
 
-def test_decoded_frames_last_until_the_next_batch(clip):
-    reader = yuvfuse.read(clip, batch=2, preset="yolo")
-    batch = next(reader)
-    assert np.array_equal(converted(batch.frames), read_all(clip)[:2])
-    last = batch[-1]
-    assert len(batch.frames) == 2 and len(last.frames) == len(batch.frames[:1]) == 1
-    assert np.array_equal(converted(last.frames), read_all(clip)[1:2])
-    next(reader)
-    for frames in (batch.frames, last.frames):
-        with pytest.raises(ValueError, match="gone"):
-            converted(frames)
+def test_tracks():
+    sources = "-f lavfi -i testsrc2=s=32x32:d=0.2 -f lavfi -i testsrc2=s=64x48:d=0.2"
+    ffmpeg(f"{sources} -colorspace bt709 -color_range tv -map 0 -map 1 -disposition:v 0", "two.mkv")
+    for track, wanted, width in (None, 1, 64), (0, 0, 32), (1, 1, 64):
+        info = yuvfuse.probe("two.mkv", track=track)
+        assert (info.track, info.tracks, info.width, info.alpha) == (wanted, 2, width, False)
+        assert read_all("two.mkv", track=track).shape[2] == width
+    with pytest.raises((OSError, ValueError), match="track"):
+        yuvfuse.read("two.mkv", track=2)
+
+
+def test_the_count_of_a_trimmed_file_is_true(clip):
+    Path("a.mp4").write_bytes(clip.read_bytes())
+    ffmpeg("-ss 0.65 -i a.mp4 -c copy", "trimmed.mp4")
+    assert yuvfuse.probe("trimmed.mp4").frames == len(read_all("trimmed.mp4")) < 20
+
+
+def test_a_files_alpha_is_laid_over_white():
+    ffmpeg("-f lavfi -i color=red@0:s=8x8,format=rgba -frames:v 1", "clear.png")
+    assert yuvfuse.probe("clear.png").alpha
+    assert read_all("clear.png").min() == 255
+    assert read_all("clear.png", background="black").max() == 0
+    assert read_all("clear.png", background="none")[0, 0, 0].tolist() == [255, 0, 0]
+    assert read_all("clear.png", format="rgba")[0, 0, 0].tolist() == [255, 0, 0, 0]
+
+
+def test_thousands_of_files_come_in_a_fixed_order():
+    ffmpeg("-f lavfi -i testsrc2=s=16x16 -frames:v 2 -pix_fmt rgb24 -c:v rawvideo", "a.nut")
+
+    def order(count, **options):
+        batches = yuvfuse.read(["a.nut"] * count, batch=50, **options)
+        return [pair for b in batches for pair in zip(b.inputs, b.indices, strict=True)]
+
+    assert sorted(order(5000)) == [(i, n) for i in range(5000) for n in range(2)]
+    assert order(3) == [(0, 0), (1, 0), (2, 0), (0, 1), (1, 1), (2, 1)]
+    assert order(3, open_files=1) == [(0, 0), (0, 1), (1, 0), (1, 1), (2, 0), (2, 1)]
+    assert order(40) == order(40)
 
 
 def test_any_text_reaches_ffmpeg_as_an_option(clip):
@@ -97,7 +123,7 @@ def test_any_text_reaches_ffmpeg_as_an_option(clip):
 def test_a_bad_file_is_an_error_alone_and_a_notice_among_others(clip):
     with pytest.raises(OSError, match=r"absent\.mp4"):
         yuvfuse.read("absent.mp4")
-    with pytest.warns(yuvfuse.Notice, match="absent"):
+    with pytest.warns(yuvfuse.DamageNotice, match="absent"):
         reader = yuvfuse.read(["absent.mp4", clip], batch=8)
         assert sum(map(len, reader)) == 20
     assert list(reader.problems) == ["absent.mp4"]
