@@ -1,0 +1,139 @@
+/* Gives any bytes to all that parses a picture or a container's crop. Beyond what the sanitizers
+ * check, an album's pictures must be the same backwards as forwards. */
+#include "fuzz_pictures.h"
+
+#include <stdlib.h>
+
+#include <libavutil/adler32.h>
+#include <libavutil/imgutils.h>
+
+#include "video/pictures/album.h"
+#include "video/pictures/crop.h"
+#include "video/pictures/marks.h"
+
+enum { BUFFER_SIZE = 256, MOST_PICTURES = 6, SIDE = 64, MOST_BYTES = 1 << 22 };
+
+#define require(condition) \
+    ((condition) ? (void)0 : (fprintf(stderr, "line %d: %s\n", __LINE__, #condition), abort()))
+
+typedef struct memory_file {
+    const uint8_t *data;
+    int64_t size, position;
+} memory_file;
+
+static int read_memory(void *opaque, uint8_t *data, int size)
+{
+    memory_file *file = opaque;
+    if (file->position >= file->size)
+        return AVERROR_EOF;
+    size = (int)FFMIN(size, file->size - file->position);
+    memcpy(data, file->data + file->position, (size_t)size);
+    file->position += size;
+    return size;
+}
+
+static int64_t seek_memory(void *opaque, int64_t offset, int whence)
+{
+    memory_file *file = opaque;
+    return whence & AVSEEK_SIZE ? file->size : (file->position = offset);
+}
+
+static AVIOContext *open_memory(memory_file *file, bool is_seekable)
+{
+    file->position = 0;
+    return avio_alloc_context(av_malloc(BUFFER_SIZE), BUFFER_SIZE, 0, file, read_memory, NULL,
+                              is_seekable ? seek_memory : NULL);
+}
+
+static void close_memory(AVIOContext *io)
+{
+    av_free(io->buffer);
+    avio_context_free(&io);
+}
+
+static void try_marks(const uint8_t *data, size_t size, AVFrame *frame)
+{
+    static const enum AVCodecID codecs[] = {AV_CODEC_ID_MJPEG, AV_CODEC_ID_PNG, AV_CODEC_ID_WEBP,
+                                            AV_CODEC_ID_TIFF};
+    for (size_t i = 0; i < FF_ARRAY_ELEMS(codecs); i++) {
+        picture_is_whole(codecs[i], data, size);
+        require(picture_add_orientation(frame, codecs[i], data, size, NULL) == YF_OK);
+        av_frame_unref(frame);
+    }
+}
+
+static void try_crop(memory_file *file, const char *container)
+{
+    AVFormatContext *format = avformat_alloc_context();
+    AVStream *stream = avformat_new_stream(format, NULL);
+    stream->id = 1;
+    stream->sample_aspect_ratio = (AVRational){1, 1};
+    stream->codecpar->codec_type = AVMEDIA_TYPE_VIDEO;
+    stream->codecpar->width = stream->codecpar->height = SIDE;
+    format->iformat = av_find_input_format(container);
+    format->pb = open_memory(file, true);
+    const int64_t position = avio_seek(format->pb, file->size / 2, SEEK_SET);
+
+    yf_margins margins;
+    require(container_crop(format, stream, &margins, NULL) == YF_OK);
+    require((int64_t)margins.left + margins.right < SIDE);
+    require((int64_t)margins.top + margins.bottom < SIDE);
+    require(avio_tell(format->pb) == position);
+    close_memory(format->pb);
+    format->iformat = NULL;
+    avformat_free_context(format);
+}
+
+/* A checksum of the picture and its damage, or 0 if it cannot be decoded. */
+static uint32_t sum_of(yf_album *album, int64_t index, AVFrame *frame)
+{
+    bool is_damaged;
+    yf_error error = {0};
+    if (album_decode(album, index, frame, &is_damaged, &error) != YF_OK) {
+        require(error.message[0]);
+        return 0;
+    }
+    const int size = av_image_get_buffer_size(frame->format, frame->width, frame->height, 1);
+    uint8_t *pixels = av_mallocz((size_t)size);
+    if (!pixels)
+        return 1;
+    av_image_copy_to_buffer(pixels, size, (const uint8_t *const *)frame->data, frame->linesize,
+                            frame->format, frame->width, frame->height, 1);
+    const uint32_t sum = av_adler32_update(1 + is_damaged, pixels, (size_t)size);
+    av_free(pixels);
+    return sum;
+}
+
+static void try_album(memory_file *file, AVFrame *frame)
+{
+    AVIOContext *io = open_memory(file, file->size % 4 != 0);
+    yf_album *album;
+    if (album_open_file(&album, io, 1, NULL) == YF_OK) {
+        const int64_t count = FFMIN(album_facts(album)->count, MOST_PICTURES);
+        require(count > 0 && album_time(album, 0) == 0);
+        uint32_t sums[MOST_PICTURES];
+        for (int64_t i = 0; i < count; i++) {
+            require(album_time(album, i) < album_time(album, i + 1));
+            sums[i] = sum_of(album, i, frame);
+        }
+        for (int64_t i = count - 1; count > 1 && i >= 0; i--)
+            require(sum_of(album, i, frame) == sums[i]);
+    }
+    album_close(album);
+    close_memory(io);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    av_log_set_level(AV_LOG_QUIET);
+    av_max_alloc(MOST_BYTES); /* or most of the time goes to a few vast pictures */
+    memory_file file = {data, (int64_t)size};
+    AVFrame *frame = av_frame_alloc();
+    try_marks(data, size, frame);
+    try_crop(&file, "mp4");
+    try_crop(&file, "matroska");
+    if (album_takes(data, size))
+        try_album(&file, frame);
+    av_frame_free(&frame);
+    return 0;
+}
