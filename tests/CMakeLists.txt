@@ -77,6 +77,7 @@ if(YF_VIDEO)
 endif()
 if(YF_COMMAND)
   add_subdirectory(cli)
+  add_subdirectory(sources)
 endif()
 if(YF_COMMAND AND NOT YF_SANITIZE) # a client would need the sanitizer too
   add_subdirectory(package)

@@ -113,7 +113,7 @@ static void call_every_frame_a_key(drawn_clip *drawn)
 static void edit_packets(drawn_clip *drawn)
 {
     char options[96];
-    const int from = random_int(1, 24), count = random_int(1, 9), kind = random_int(0, 4);
+    const int from = random_int(1, 24), count = random_int(0, 4), kind = random_int(0, 4);
     if (kind == 0 && is_in(drawn, " mp4 mkv ts webm ")) {
         snprintf(options, sizeof options, "-bsf:v 'noise=drop=lt(n\\,%d)'", from % 12 + 1);
         remux(drawn, "", options);

@@ -1,5 +1,6 @@
 #include "video/decode/canvas.h"
 
+#include <libavutil/avstring.h>
 #include <libavutil/imgutils.h>
 #include <libavutil/pixdesc.h>
 
@@ -15,11 +16,9 @@ static int marked_row(int number, int rows)
 
 static int mark_count(int rows) { return 2 * ((rows + BAND - 1) / BAND); }
 
-bool codec_needs_canvases(enum AVCodecID codec)
+bool codec_needs_canvases(const AVCodec *codec)
 {
-    return codec == AV_CODEC_ID_H264 || codec == AV_CODEC_ID_HEVC || codec == AV_CODEC_ID_MJPEG ||
-           codec == AV_CODEC_ID_MPEG1VIDEO || codec == AV_CODEC_ID_MPEG2VIDEO ||
-           codec == AV_CODEC_ID_MPEG4 || codec == AV_CODEC_ID_FFV1;
+    return av_match_name(codec->name, "h264,hevc,mpeg1video,mpeg2video,mpeg4,vp8,mjpeg,ffv1");
 }
 
 static yf_canvas *canvas_of(yf_canvases *canvases, int64_t number)

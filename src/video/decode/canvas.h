@@ -28,8 +28,8 @@ typedef struct yf_canvases {
     yf_canvas each[CANVASES];
 } yf_canvases;
 
-/* Whether the codec paints every pixel of a new picture for each frame, and hides its errors. */
-bool codec_needs_canvases(enum AVCodecID codec);
+/* Whether the decoder paints every pixel of a new picture for each frame, and hides its errors. */
+bool codec_needs_canvases(const AVCodec *codec);
 
 /* Marks a picture that a decoder has just been given. Its pts is the number of its packet. With
  * `blanks`, the rest is made gray, so that what is never painted does not depend on chance. */

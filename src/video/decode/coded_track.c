@@ -176,21 +176,34 @@ static yf_status go_to_coded(yf_track *track, int64_t frame, yf_error *error)
 
 /* ---- The whole ---- */
 
-/* The mean rate, as the roundest number that the timestamps allow. */
-static AVRational true_rate(const yf_track *track)
+/* A round rate that puts frame `last` where it is, to within the timestamps' rounding; or 0/1. */
+static AVRational round_rate(const yf_track *track, const yf_index *index, int last)
 {
-    const yf_index *index = &((const yf_coded *)track->state)->index;
-    const double span = index->moments[index->frame_count - 1].time;
-    const double steps = (double)(index->frame_count - 1 + index->frames_in_gaps);
-    if (index->frame_count < 2)
-        return track->claimed.rate;
+    const double span = index->moments[last].time, steps = (double)(last + index->frames_in_gaps);
     const double slack = 1.01 * fmin(av_q2d(track->demuxer->stream->time_base), 0.001);
     const int whole = (int)fmin(round(steps / span), 1e6);
     const AVRational candidates[] = {track->claimed.rate, {whole, 1}, {whole * 1000, 1001}};
     for (size_t i = 0; i < FF_ARRAY_ELEMS(candidates); i++)
         if (candidates[i].num && fabs(steps / av_q2d(candidates[i]) - span) <= slack)
             return candidates[i];
-    return av_d2q(steps / span, 1001000);
+    return (AVRational){0, 1};
+}
+
+/* The mean rate. A cut in the order of decoding leaves gaps before the last frames, and where the
+ * rate is otherwise the one claimed, those do not count. */
+static AVRational true_rate(const yf_track *track, const yf_index *index)
+{
+    const int last = index->frame_count - 1;
+    const AVRational claimed = track->claimed.rate;
+    if (!last)
+        return claimed;
+    const AVRational whole = round_rate(track, index, last);
+    if (whole.num)
+        return whole;
+    const int ragged = FFMIN(track_stream(track)->codecpar->video_delay + 1, last / 2);
+    if (claimed.num && !av_cmp_q(round_rate(track, index, last - ragged), claimed))
+        return claimed;
+    return av_d2q((double)(last + index->frames_in_gaps) / index->moments[last].time, 1001000);
 }
 
 static yf_status survey_coded(yf_track *track, yf_horizon horizon, yf_error *error)
@@ -204,7 +217,8 @@ static yf_status survey_coded(yf_track *track, yf_horizon horizon, yf_error *err
     update_losses(track);
     if (index->is_whole && index->frame_count) {
         const yf_moment *last = &index->moments[index->frame_count - 1];
-        track->counted = (yf_extent){.duration = last->time + last->duration, true_rate(track)};
+        track->counted =
+            (yf_extent){.duration = last->time + last->duration, true_rate(track, index)};
     }
     return YF_OK;
 }

@@ -118,6 +118,7 @@ static yf_status open_codec(yf_frame_decoder *decoder, const AVBufferRef *extrad
         (extradata && !replace_extradata(codec, extradata)))
         return out_of_memory(error);
     decoder->has_decoded = false;
+    decoder->can_judge = !decoder_is_hardware(decoder) && codec_needs_canvases(chosen);
     decoder->has_new_extradata = extradata != NULL;
     codec->opaque = decoder;
     codec->log_level_offset = QUIET_LOG_OFFSET;
@@ -136,7 +137,7 @@ static yf_status open_codec(yf_frame_decoder *decoder, const AVBufferRef *extrad
         codec->hw_device_ctx = av_buffer_ref(decoder->options.device);
         if (!codec->hw_device_ctx)
             return out_of_memory(error);
-    } else if (decoder_can_judge(decoder)) {
+    } else if (decoder->can_judge) {
         set_thread_safe_allocator(codec, get_canvas);
         if (!decoder->is_careful)
             codec->error_concealment = 0;
@@ -253,14 +254,9 @@ int decoder_receive(yf_frame_decoder *decoder, AVFrame *frame)
 
 bool decoder_is_hardware(const yf_frame_decoder *decoder) { return decoder->options.device; }
 
-bool decoder_can_judge(const yf_frame_decoder *decoder)
-{
-    return !decoder_is_hardware(decoder) && codec_needs_canvases(decoder->parameters->codec_id);
-}
-
 yf_verdict decoder_judge(yf_frame_decoder *decoder, int64_t number)
 {
-    return decoder_can_judge(decoder) ? canvas_judge(&decoder->canvases, number) : PICTURE_WHOLE;
+    return decoder->can_judge ? canvas_judge(&decoder->canvases, number) : PICTURE_WHOLE;
 }
 
 void decoder_forget(yf_frame_decoder *decoder, int64_t number)

@@ -25,6 +25,10 @@ typedef struct yf_frame_decoder {
     bool is_careful, has_decoded, has_new_extradata;
     bool is_refused;    /* by NVDEC, before any frame; the next restart is in software */
     int spare_surfaces; /* how many the caller may hold at once */
+
+    /* Whether decoder_judge can tell anything. If not, only errors and missing frames show damage.
+     */
+    bool can_judge;
     yf_canvases canvases;
 } yf_frame_decoder;
 
@@ -44,9 +48,6 @@ int decoder_send(yf_frame_decoder *decoder, const yf_packet *packet, int64_t num
 int decoder_receive(yf_frame_decoder *decoder, AVFrame *frame);
 
 bool decoder_is_hardware(const yf_frame_decoder *decoder);
-
-/* Whether decoder_judge can tell anything. If not, only errors and missing frames show damage. */
-bool decoder_can_judge(const yf_frame_decoder *decoder);
 
 /* What became of a packet that the decoder has finished, until decoder_forget. */
 yf_verdict decoder_judge(yf_frame_decoder *decoder, int64_t number);

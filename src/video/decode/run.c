@@ -258,7 +258,7 @@ static yf_status handle_error(yf_run *run, int result, yf_error *error)
     if (result == AVERROR(ENOMEM))
         return out_of_memory(error);
     run->last_error = result;
-    if (decoder_can_judge(&run->decoder) || run->sent == run->began)
+    if (run->decoder.can_judge || run->sent == run->began)
         return YF_OK;
     /* Only without threads is an error sure to be about the last packet. */
     const bool is_exact = run->decoder.is_careful || decoder_is_hardware(&run->decoder);

@@ -151,7 +151,7 @@ yf_status clock_take(yf_clock *clock, yf_moment *moment, yf_error *error)
     const yf_stamp stamp = clock->waiting[place];
     double time = clock->last.time + clock->last.duration;
     if (clock->overtaken >= LONGEST_WAIT) {
-        time = nextafter(clock->last.time, INFINITY);
+        time = clock->last.time;
     } else if (!is_on_the_clock(clock, stamp.value)) {
         clock->is_irregular |= stamp.value == AV_NOPTS_VALUE;
         if (stamp.value != AV_NOPTS_VALUE)
@@ -164,8 +164,10 @@ yf_status clock_take(yf_clock *clock, yf_moment *moment, yf_error *error)
         measure_repeats(clock, &repeats, &end);
         time = fmin(time, clock->last.time + (end - clock->last.time) / (repeats + 1));
     }
-    if (clock->taken)
+    if (clock->taken) {
+        time = fmax(time, nextafter(clock->last.time, INFINITY));
         count_step(clock, time);
+    }
     if (stamp.follows_loss)
         clock->loss_reaches = clock->taken + clock->depth;
 
@@ -180,4 +182,13 @@ yf_status clock_take(yf_clock *clock, yf_moment *moment, yf_error *error)
     if (place)
         clock->waiting[0].begins_stretch = false;
     return YF_OK;
+}
+
+int64_t clock_frames_until(const yf_clock *clock, double end)
+{
+    if (!clock->offsets.count)
+        return 0;
+    const double reached = clock->last.time + clock->offsets.values[clock->offsets.count - 1];
+    const double frames = round((end - reached) / clock->period) - 1 - clock->waiting_count;
+    return (int64_t)av_clipd(frames, 0, 1e15);
 }

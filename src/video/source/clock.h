@@ -69,4 +69,8 @@ bool clock_needs_more(const yf_clock *clock, bool is_decoded);
 /* Gives the next frame's time. At least one stamp must be waiting. */
 yf_status clock_take(yf_clock *clock, yf_moment *moment, yf_error *error);
 
+/* How many more frames than it has stamps for would fit before this time on the input's own clock.
+ */
+int64_t clock_frames_until(const yf_clock *clock, double end);
+
 #endif

@@ -181,10 +181,17 @@ int64_t demux_frames(const yf_demuxer *demuxer)
 
 /* ---- Reading ---- */
 
+/* A damaged length can also make a demuxer ask for too much memory, or for an impossible seek. */
+static bool means_bad_data(const yf_demuxer *demuxer, int result)
+{
+    return result == AVERROR_INVALIDDATA ||
+           (demuxer->format->pb && (result == AVERROR(ENOMEM) || result == AVERROR(EINVAL)));
+}
+
 static yf_status finish(yf_demuxer *demuxer, int result, yf_error *error)
 {
     const AVIOContext *io = demuxer->format->pb;
-    const bool is_bad_data = result == AVERROR_INVALIDDATA;
+    const bool is_bad_data = means_bad_data(demuxer, result);
     if (result == AVERROR_EOF || is_bad_data)
         result = io && io->error != AVERROR_EOF ? io->error : 0;
     TRY(check_reading(demuxer, result, error));
@@ -203,7 +210,7 @@ static yf_status read_any(yf_demuxer *demuxer, AVPacket *packet, bool *is_over, 
         const int64_t position = io ? avio_tell(io) : 0;
         const int result = av_read_frame(demuxer->format, packet);
         const bool skipped_bad_data =
-            result == AVERROR_INVALIDDATA && io && !avio_feof(io) && avio_tell(io) > position;
+            means_bad_data(demuxer, result) && io && !avio_feof(io) && avio_tell(io) > position;
         demuxer->holes.is_open |= skipped_bad_data;
         if (result == AVERROR(EAGAIN) || skipped_bad_data)
             continue;

@@ -133,10 +133,9 @@ void holes_watch(yf_holes *holes, AVPacket *packet)
 
     /* Metadata also takes bytes, and frames may pause, but the two together are a hole. */
     const double period = frame_seconds(holes);
-    const bool is_suspect =
-        (holes->skipped_bytes && format_is(holes->format, "matroska,flv")) || holes->lost_parts;
-    if (is_suspect && holes->packets > 1 && time > holes->video_end + period / 2 &&
-        (holes->skipped_bytes || packet->flags & AV_PKT_FLAG_KEY)) {
+    const bool is_suspect = (holes->skipped_bytes && format_is(holes->format, "matroska,flv")) ||
+                            (holes->lost_parts && packet->flags & AV_PKT_FLAG_KEY);
+    if (is_suspect && holes->packets > 1 && time > holes->video_end + period / 2) {
         holes->is_open = true;
         holes->lost_parts = 0;
     }
@@ -213,7 +212,7 @@ static void end_by_duration(yf_holes *holes)
     /* One frame is within doubt, as the last may have no duration; so is more of other streams. */
     if (promised > 0) {
         holes->is_cut = promised - holes->video_end > 1.5 * period;
-        holes->unread_seconds = holes->is_cut ? promised - holes->video_end : 0;
+        holes->promised_end = promised;
     } else {
         holes->is_cut = whole - holes->any_end > 1.5 * period + 0.25;
     }

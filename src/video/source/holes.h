@@ -12,7 +12,7 @@ typedef struct yf_holes {
     /* These are known at the end. */
     bool is_cut;           /* frames are missing at the end, or at an unknown place */
     int64_t unread_frames; /* how many, if a table says; or else 0 */
-    double unread_seconds; /* of video, if the header says; or else 0 */
+    double promised_end;   /* of the video, in seconds, if the header says; or else 0 */
 
     bool counts_bytes; /* so the packets of every stream must be read */
     int lost_parts;    /* of a list */

@@ -179,7 +179,10 @@ yf_losses scan_losses(const yf_scan *scan)
     const yf_clock *clock = &scan->clock;
     const yf_holes *holes = &scan->demuxer->holes;
     const bool can_count = !clock->is_irregular;
-    const int64_t tail = can_count ? llround(fmin(holes->unread_seconds / clock->period, 1e15)) : 0;
+    const bool is_short = holes->is_cut || scan->marks_clock;
+    const int64_t tail = can_count && is_short && holes->promised_end > 0
+                             ? clock_frames_until(clock, holes->promised_end)
+                             : 0;
     const int64_t by_time = can_count ? clock->frames_in_gaps + tail : 0;
     const int64_t by_packets = scan->lost_later + holes->unread_frames;
 
