@@ -11,7 +11,7 @@
 YF_INLINE void yf_add_weighted(int32_t bytes, ptrdiff_t alpha_place, float *restrict sums,
                                const uint8_t *pixel, float weight)
 {
-    const float unit = 1.0F / (bytes == 1 ? UINT8_MAX : UINT16_MAX);
+    const float unit = 1.0F / (float)yf_max_code(8 * bytes);
     const float alpha = (float)(int32_t)yf_read_word(pixel + alpha_place * bytes, bytes);
     const float opacity = alpha * unit;
 #pragma GCC unroll 4

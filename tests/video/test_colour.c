@@ -243,6 +243,46 @@ static void odd_formats_keep_their_colour(NO_STATE)
     }
 }
 
+/* ---- Crops that split chroma ---- */
+
+/* Writes b.mkv, which is a.mkv with the numbers of its display aspect ratio as the margins at the
+ * left and the top. */
+static void turn_aspect_into_crop(uint8_t left, uint8_t top)
+{
+    const uint8_t aspect[] = {0x54, 0xb0, 0x81, left, 0x54, 0xba, 0x81, top};
+    const bytes file = load("a.mkv");
+    size_t at = 0;
+    while (memcmp(file.data + at, aspect, sizeof aspect) != 0)
+        assert_true(++at + sizeof aspect < file.size);
+    file.data[at + 1] = 0xcc;
+    file.data[at + 5] = 0xbb;
+    save("b.mkv", file.data, file.size);
+    free(file.data);
+}
+
+static void an_odd_crop_is_that_part_of_the_whole_frame(NO_STATE)
+{
+    static const char *const cases[] = {
+        "-pix_fmt yuv420p" H264, /* which a GPU may decode */
+        "-pix_fmt yuv420p -flags +ildct" H264,
+        "-pix_fmt yuv422p10le -c:v ffv1",
+        "-pix_fmt yuva420p -c:v ffv1",
+    };
+    enum { LEFT = 5, TOP = 3 };
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        ffmpeg(PATTERN "-frames:v 1 %s -aspect %d:%d -write_crc32 0 a.mkv", cases[i], LEFT, TOP);
+        turn_aspect_into_crop(LEFT, TOP);
+        yf_job part = to_rgb;
+        part.crop = yf_make_rect(LEFT, TOP, 192 - LEFT, 144 - TOP);
+        clip expected = read_clip((yf_input){"a.mkv"}, part);
+        save("expected.raw", expected.pixels, expected.frame_size);
+        clip cropped = read_clip((yf_input){"b.mkv"}, to_rgb);
+        assert_clip_is(&cropped, "expected.raw", 2); /* chroma is rounded once more */
+        free_clip(&expected);
+        free_clip(&cropped);
+    }
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
@@ -256,6 +296,7 @@ int main(int argc, char **argv)
         TEST(the_spare_byte_of_an_uncompressed_avi_is_no_alpha),
         TEST(premultiplied_colours_are_divided),
         TEST(odd_formats_keep_their_colour),
+        TEST(an_odd_crop_is_that_part_of_the_whole_frame),
     };
     return RUN_IN_SCRATCH(tests, argc, argv);
 }

@@ -5,7 +5,7 @@
 /* Two pixels, with their colours weighted by their alpha. */
 YF_INLINE __m256 load_weighted(int32_t bytes, bool is_alpha_first, const uint8_t *at)
 {
-    const __m256 unit = _mm256_set1_ps(1.0F / (bytes == 1 ? UINT8_MAX : UINT16_MAX));
+    const __m256 unit = _mm256_set1_ps(1.0F / (float)yf_max_code(8 * bytes));
     const __m256 pixels = _mm256_cvtepi32_ps(
         bytes == 1 ? _mm256_cvtepu8_epi32(_mm_loadl_epi64((const __m128i *)at))
                    : _mm256_cvtepu16_epi32(_mm_loadu_si128((const __m128i *)at)));
