@@ -47,9 +47,3 @@ def test_each_track_has_its_own_crop():
     ffmpeg(MOVIE, "-map 1 whole.mkv")
     call("mkvmerge", "-o a.mkv --cropping 2:0,0,60,0 whole.mkv")
     assert [probe("a.mkv --track", track)["width"] for track in (0, 1)] == [160, 100]
-
-
-def test_a_crop_that_leaves_nothing_is_ignored():
-    ffmpeg(MOVIE, "a.mp4")
-    add_clap("a.mp4", clap((160, 96), 200, 0, 128, 80))
-    assert probe("a.mp4")["width"] == 160

@@ -46,6 +46,12 @@ def test_a_broken_animation_gives_its_whole_frames_and_says_so(tail):
     assert np.array_equal(np.load("out.npy"), right[:5])
 
 
+def test_a_still_whose_data_ends_in_zeros_is_sound():
+    Image.new("RGB", (1600, 1200), "white").save("a.webp", method=4)
+    assert Path("a.webp").read_bytes().endswith(bytes(64))
+    assert "damage" not in run("convert a.webp -o out.npy --size 16x12").stderr
+
+
 def test_an_animation_is_turned():
     animate([Image.fromarray(ramps(16, 24)), flat(0, (24, 16))], exif=exif(6))
     assert np.array_equal(convert("a.webp --format rgb24")[0], SHOWN[6](ramps(16, 24)))

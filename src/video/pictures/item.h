@@ -1,6 +1,6 @@
 /* The items of a HEIC or AVIF file, which are its pictures, and the properties that say how to show
  * them. They are read here because libheif 1.15 neither tells them nor applies them right: it drops
- * the alpha of a turned picture, refuses some crops, and mirrors only 8 bits. */
+ * the alpha of a turned picture, and refuses some crops. */
 #ifndef YF_VIDEO_ITEM_H
 #define YF_VIDEO_ITEM_H
 

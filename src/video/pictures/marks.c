@@ -2,7 +2,7 @@
 
 #include "video/pictures/riff.h"
 
-/* No encoder's compressed data ends in so many zeros, but a download that broke off does. */
+/* So many zeros after a JPEG with no end marker are taken for a download that broke off. */
 enum { ZERO_TAIL = 64 };
 
 static bool begins_with(yf_span span, const char *prefix, size_t length)
@@ -104,13 +104,11 @@ static yf_span png_find(yf_span file, const char *type)
 
 /* ---- WebP ---- */
 
-/* Only lossy data is checked for zeros: lossless data of a flat picture can be all zero bits. */
+/* Zeros at its end tell nothing, since a flat area at the bottom of a picture is coded as zeros. */
 static bool webp_is_whole(yf_span file)
 {
-    const yf_span lossy = riff_find(file, "VP8 ");
-    if (lossy.data)
-        return lossy.size - size_without_zeros(lossy) < ZERO_TAIL;
-    return riff_find(file, "VP8L").data || riff_find(file, "ANMF").data;
+    return riff_find(file, "VP8 ").data || riff_find(file, "VP8L").data ||
+           riff_find(file, "ANMF").data;
 }
 
 /* ---- Any of them ---- */

@@ -12,8 +12,9 @@
 yf_status picture_add_orientation(AVFrame *frame, enum AVCodecID codec, const uint8_t *data,
                                   size_t size, yf_error *error);
 
-/* False for a JPEG, PNG or WebP that is cut short, or whose end is overwritten with zeros. Data
- * after a picture's end does no harm. It is true for other codecs, and cheap for sound pictures. */
+/* False for a JPEG or PNG that is cut short or whose end is overwritten with zeros, and for a WebP
+ * that is cut short. Data after a picture's end does no harm. It is true for other codecs, and
+ * cheap for sound pictures. */
 bool picture_is_whole(enum AVCodecID codec, const uint8_t *data, size_t size);
 
 #endif
