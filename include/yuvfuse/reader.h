@@ -183,7 +183,11 @@ typedef struct yf_reader_options {
 
     /* Keeps the sound of pipes and streams, which cannot be read again, for a writer to take. */
     int32_t keeps_sound;
-    int32_t reserved[12];
+
+    /* Copies each frame out of NVDEC's surface, since a hold on a surface keeps its whole decoder
+     * alive, which takes some 250 MiB at 1080p. */
+    int32_t holds_frames;
+    int32_t reserved[11];
 } yf_reader_options;
 
 typedef struct yf_frame {

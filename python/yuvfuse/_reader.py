@@ -133,6 +133,7 @@ def read(
         inputs,
         decoder=value_of("decoder", decoder, _words.Decoder),
         threads=threads,
+        holds_frames=True,
         open_files=0 if open_files is None else whole("open_files", open_files, 1, 2**31 - 1),
     )
     reader = Reader(decoders, names, batch, frozen)

@@ -71,8 +71,8 @@ ReaderOptions = struct(
     notify=Notify,
     user=address,
     patience=c_double,
-    **ints("decoder threads order open_files counts_frames keeps_sound"),
-    reserved=i32 * 12,
+    **ints("decoder threads order open_files counts_frames keeps_sound holds_frames"),
+    reserved=i32 * 11,
 )
 Frame = struct(
     "yf_frame",

@@ -53,11 +53,12 @@ static inline void set_thread_safe_allocator(AVCodecContext *codec,
 #endif
 }
 
-/* Before 8.0, with OpenSSL, it takes any certificate that a trusted authority has signed. */
-static inline bool tls_checks_host_names(void)
+/* With OpenSSL, it takes any certificate that a trusted authority has signed: before 8.0 from any
+ * host, and before 9.0 from one that is given by its number. */
+static inline bool tls_checks_host(bool is_numeric)
 {
-    const char *configuration = avformat_configuration();
-    return LIBAVFORMAT_VERSION_MAJOR >= 62 || !strstr(configuration, "--enable-openssl");
+    return LIBAVFORMAT_VERSION_MAJOR >= 62 + is_numeric ||
+           !strstr(avformat_configuration(), "--enable-openssl");
 }
 
 #define TLS_VERIFIES_BY_DEFAULT (LIBAVFORMAT_VERSION_MAJOR >= 63)

@@ -76,22 +76,27 @@ static void close_coded(yf_track *track)
 
 /* ---- Frames ---- */
 
-static void add_crop(AVFrame *frame, yf_margins crop)
+/* A container may declare the coded size, and crop what the bitstream already has. */
+static void add_crop(AVFrame *frame, const yf_demuxer *demuxer)
 {
-    if (frame->crop_left + frame->crop_right + crop.left + crop.right >= (size_t)frame->width ||
-        frame->crop_top + frame->crop_bottom + crop.top + crop.bottom >= (size_t)frame->height)
+    const yf_margins crop = demuxer->crop;
+    const int64_t width = frame->width - (int64_t)(frame->crop_left + frame->crop_right);
+    const int64_t height = frame->height - (int64_t)(frame->crop_top + frame->crop_bottom);
+    const int64_t right = crop.right + width - demuxer->declared_width;
+    const int64_t bottom = crop.bottom + height - demuxer->declared_height;
+    if (right < 0 || right > crop.right || bottom < 0 || bottom > crop.bottom)
         return; /* the size has changed in mid-stream */
     frame->crop_left += crop.left;
-    frame->crop_right += crop.right;
+    frame->crop_right += (size_t)right;
     frame->crop_top += crop.top;
-    frame->crop_bottom += crop.bottom;
+    frame->crop_bottom += (size_t)bottom;
 }
 
 static yf_status add_what_the_decoder_leaves_out(yf_track *track, const AVPacket *packet,
                                                  yf_error *error)
 {
     const AVCodecParameters *codec = track->decoder->parameters;
-    add_crop(track->frame, track->demuxer->crop);
+    add_crop(track->frame, track->demuxer);
     const bool is_in_header = codec->codec_id == AV_CODEC_ID_APNG;
     return picture_add_orientation(
         track->frame, codec->codec_id, is_in_header ? codec->extradata : packet->data,

@@ -138,11 +138,12 @@ static int decoder_threads(const yf_hub *hub)
 static yf_status play(yf_channel *channel, yf_feed_progress *progress, yf_error *error)
 {
     const yf_hub *hub = channel->hub;
+    const int surfaces = hub->side_by_side == 1 ? SURFACES_FOR_ONE : SURFACES_FOR_EACH;
     yf_feed feed = {
         .input = &channel->input,
         .stop = &hub->stop,
         .context = is_on_gpu(hub) ? hub->context : NULL,
-        .decoder.surfaces = hub->side_by_side == 1 ? SURFACES_FOR_ONE : SURFACES_FOR_EACH,
+        .decoder.surfaces = hub->options.holds_frames ? 0 : surfaces,
         .decoder.threads = decoder_threads(hub),
         .wants_hardware = hub->gpu && hub->options.decoder != YF_DECODER_SOFTWARE,
         .needs_hardware = hub->options.decoder == YF_DECODER_HARDWARE,
@@ -156,7 +157,7 @@ static yf_status play(yf_channel *channel, yf_feed_progress *progress, yf_error 
     };
     if (hub->gpu) {
         gpu_spare_captures(hub->gpu);
-        TRY(gpu_create_stream(hub->gpu, &feed.stream, error));
+        TRY(gpu_create_stream(hub->gpu, feed.wants_hardware, &feed.stream, error));
     }
     if (feed.wants_hardware)
         feed.decoder.device = gpu_create_av_device(hub->gpu, feed.stream);

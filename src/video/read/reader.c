@@ -72,9 +72,9 @@ static void await_retired(yf_reader *reader)
 /* Takes back what the last read lent. The caller may so run one batch ahead of the GPU. */
 static yf_status retire(yf_reader *reader, yf_error *error)
 {
-    await_retired(reader);
     if (!reader->lent)
         return YF_OK;
+    await_retired(reader);
     if (reader->hub.gpu)
         TRY(gpu_set_fence(reader->hub.gpu, reader->stream, error));
     else /* OpenCL and HIP get no fence, so their work must be over before a frame is reused */

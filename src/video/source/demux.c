@@ -79,6 +79,13 @@ static yf_status open_container(yf_demuxer *demuxer, yf_error *error)
     return source_check_options(source, error);
 }
 
+static yf_status find_crop(yf_demuxer *demuxer, AVStream *stream, yf_error *error)
+{
+    demuxer->declared_width = stream->codecpar->width;
+    demuxer->declared_height = stream->codecpar->height;
+    return container_crop(demuxer->format, stream, &demuxer->crop, error);
+}
+
 /* A pipe can go back to its header only before its packets are read, and so before the main track
  * is known. That is nearly always the first. */
 static yf_status find_streams(yf_demuxer *demuxer, yf_error *error)
@@ -86,7 +93,7 @@ static yf_status find_streams(yf_demuxer *demuxer, yf_error *error)
     AVFormatContext *format = demuxer->format;
     const int first = av_find_best_stream(format, AVMEDIA_TYPE_VIDEO, -1, -1, NULL, 0);
     if (first >= 0)
-        TRY(container_crop(format, format->streams[first], &demuxer->crop, error));
+        TRY(find_crop(demuxer, format->streams[first], error));
     const bool had_table = first >= 0 && avformat_index_get_entries_count(format->streams[first]);
     source_expect_data(demuxer->source);
     TRY(source_check(demuxer->source, avformat_find_stream_info(format, NULL), "find its streams",
@@ -94,7 +101,7 @@ static yf_status find_streams(yf_demuxer *demuxer, yf_error *error)
     TRY(choose_video(format, demuxer->source->input, &demuxer->stream, &demuxer->track,
                      &demuxer->tracks, error));
     if (demuxer->stream->index != first)
-        TRY(container_crop(format, demuxer->stream, &demuxer->crop, error));
+        TRY(find_crop(demuxer, demuxer->stream, error));
     holes_start(&demuxer->holes, demuxer->source, format, demuxer->stream, had_table);
     return choose_sound(format, demuxer->stream, &demuxer->sound, &demuxer->sound_count, error);
 }

@@ -21,7 +21,8 @@ typedef struct yf_demuxer {
 
     AVStream *stream;
     int track, tracks;
-    yf_margins crop;
+    yf_margins crop; /* of a picture of the size that the container declares */
+    int declared_width, declared_height;
     AVStream **sound; /* the tracks of sound that go with it */
     int sound_count;
     yf_sound_tap tap;

@@ -39,11 +39,17 @@ static bool has_chosen(const yf_source *source)
 
 yf_status guard_part(const yf_source *source, const char *url, yf_error *error)
 {
-    if (!uses_tls(url) || tls_checks_host_names() || has_chosen(source))
+    if (!uses_tls(url) || has_chosen(source))
+        return YF_OK;
+    char host[256];
+    av_url_split(NULL, 0, NULL, 0, host, sizeof host, NULL, NULL, 0, strstr(url, "s://"));
+    const bool is_numeric = host[0] && (strchr(host, ':') || !host[strspn(host, "0123456789.")]);
+    if (tls_checks_host(is_numeric))
         return YF_OK;
     return fail(error, YF_ERROR_IO,
-                "this FFmpeg's OpenSSL accepts a certificate that is another host's; use FFmpeg 8 "
-                "or one with GnuTLS, or go on unverified with the input option tls_verify=0");
+                "this FFmpeg's OpenSSL would accept a certificate that is another host's; use FFmpeg "
+                "%d or one with GnuTLS, or go on unverified with the input option tls_verify=0",
+                8 + is_numeric);
 }
 
 yf_status guard_connections(yf_source *source, yf_error *error)
