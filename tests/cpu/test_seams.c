@@ -117,6 +117,7 @@ static void bytes_keep_their_size_in_every_format(NO_STATE)
             continue;
         yf_job job = job_between(from, to, random_int(60, 80), 8);
         job.dst.matrix = job.src.matrix ? job.src.matrix : job.dst.matrix;
+        job.dst.primaries = job.src.matrix ? job.src.primaries : job.dst.primaries;
         job.dst.range = job.src.range ? job.src.range : job.dst.range;
         job.src.orientation = ONE_OF(0, 0, 0, YF_TURN_180, YF_MIRROR_TURN_180);
         if (one_in(4))
