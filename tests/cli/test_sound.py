@@ -114,6 +114,22 @@ def test_sound_that_mp4_cannot_hold_becomes_aac(codec):
     assert_beeps("out.mp4", listen("in.mkv")[0][1:] - 1, 2)
 
 
+@pytest.mark.parametrize("is_piped", [False, True])
+def test_sound_follows_a_clock_that_starts_again(is_piped):
+    """As in two captures that were put together with cat."""
+    once = Path(make("once.ts", seconds=2)).read_bytes()
+    Path("twice.ts").write_bytes(2 * once)
+    run("convert -o out.mp4", "-" if is_piped else "twice.ts", stdin=2 * once)
+    beeps = listen("once.ts")[0]
+    assert_allclose(listen("out.mp4")[0], np.r_[beeps, beeps + 2], atol=PACKET)
+
+
+def test_a_hole_in_the_sound_stays_as_long_as_it_was():
+    make("holed.mkv", "-c:a aac -bsf:a noise=drop=between(n\\,40\\,60):amount=0")
+    run("convert holed.mkv -o out.mp4")
+    assert_beeps("out.mp4", listen(make("whole.mkv"))[0], 3, PACKET / 2)
+
+
 def test_every_track_comes_with_its_language():
     make("one.mp4")
     tags = "-metadata:s:a:0 language=deu -metadata:s:a:1 language=jpn"

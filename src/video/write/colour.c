@@ -136,6 +136,6 @@ void tag_codec(AVCodecContext *codec, const yf_output_kind *kind, const yf_video
     if (source)
         keep_source_tags(codec, source, stored);
     /* Viewers would take BT.709's camera curve literally, and show a picture too light. */
-    if (is_picture && !stored->transfer)
+    if (is_picture && !stored->transfer && curve_from_av(codec->color_trc) == YF_CURVE_BT1886)
         codec->color_trc = AVCOL_TRC_IEC61966_2_1;
 }

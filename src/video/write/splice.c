@@ -9,6 +9,8 @@
  * priming, and a long packet that the cut would otherwise lose most of. In seconds. */
 static const double MP4_LEAD_IN = 0.1, PRIMING = 0.05;
 
+static const double SHORTEST_HOLE = 0.05; /* in an input's sound, that is filled with silence */
+
 static int64_t samples_in(const yf_splice *splice, double seconds)
 {
     return llrint(av_clipd(seconds * splice->parameters->sample_rate, -0x1p60, 0x1p60));
@@ -95,19 +97,20 @@ static bool is_too_early(const yf_splice *splice, const AVPacket *packet)
            packet->pts + packet->duration < samples_in(splice, PRIMING);
 }
 
-/* Players count samples rather than trust timestamps. So a later input follows the last packet with
- * no gap, which moves its sound by half a packet at most, and that error never adds up. */
+/* Some players count samples rather than trust timestamps. So a gap is filled with silence, and the
+ * packet follows that directly. This moves it by half a packet at most, which never adds up. */
 static int join(yf_splice *splice, AVPacket *packet)
 {
     const int64_t half = (packet->duration + 1) / 2;
-    splice->is_joined = true;
+    packet->pts -= splice->nudge;
+    splice->nudge = 0;
     int result = 0;
     if (splice->can_encode && packet->pts - splice->next > half)
         result = start_encoding(splice);
     if (result >= 0 && splice->recoder.encoder)
         result = stop_encoding(splice, packet->pts);
     if (splice->has_packets && llabs(packet->pts - splice->next) <= half) {
-        splice->shift += splice->next - packet->pts;
+        splice->nudge += splice->next - packet->pts;
         packet->pts = splice->next;
     }
     return result;
@@ -127,7 +130,10 @@ static int copy_packet(yf_splice *splice, AVPacket *packet)
     if (!packet->size || packet->pts >= splice->end ||
         (!splice->is_joined && is_too_early(splice, packet)))
         return 0;
-    const int result = !splice->is_joined && splice->start ? join(splice, packet) : 0;
+    const bool follows_hole =
+        splice->has_packets && packet->pts - splice->next > samples_in(splice, SHORTEST_HOLE);
+    const bool follows_input = !splice->is_joined && splice->start;
+    const int result = follows_hole || follows_input ? join(splice, packet) : 0;
     splice->is_joined = true;
     if (result < 0 || !splice->has_packets)
         return result < 0 ? result : put_packet(splice, packet);
@@ -154,7 +160,8 @@ static int release_held(yf_splice *splice)
                       splice->parameters->codec_id == AV_CODEC_ID_AAC);
     packet->duration = is_exact && splice->mode == SPLICE_COPY ? exact : FFMAX(duration, 1);
     packet->pts = packet->dts =
-        av_rescale_q(packet->pts, splice->source->time_base, sample_period(splice)) + splice->shift;
+        av_rescale_q(packet->pts, splice->source->time_base, sample_period(splice)) +
+        splice->shift + splice->nudge;
     int result = 0;
     if (splice->mode == SPLICE_COPY)
         result = copy_packet(splice, packet);
@@ -179,6 +186,7 @@ int splice_begin(yf_splice *splice, const yf_sound_track *source, double offset,
     splice->shift = samples_in(splice, offset);
     splice->start = samples_in(splice, start);
     splice->end = INT64_MAX;
+    splice->nudge = 0;
     splice->is_joined = false;
     splice->mode = SPLICE_COPY;
     if (source && is_same_kind(splice->parameters, source->parameters))

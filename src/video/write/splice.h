@@ -28,6 +28,7 @@ typedef struct yf_splice {
     const yf_sound_track *source;
     yf_splice_mode mode;
     int64_t shift;      /* from its clock to the movie's */
+    int64_t nudge;      /* added to that, so that its packets follow the last join directly */
     int64_t start, end; /* of its frames; the end is INT64_MAX until it is known */
     bool is_last, is_joined;
     AVPacket *held; /* its latest packet, which may turn out to reach past the end */
