@@ -2,13 +2,14 @@
 
 import functools
 import json
+import socket
 import subprocess
 from pathlib import Path
 
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from tool import PROGRAM, convert, ffmpeg, largest_difference, probe, run, words
+from tool import PROGRAM, convert, ffmpeg, largest_difference, probe, run, start, words
 
 RATE = 8000  # at which the tests listen
 HLG = "setparams=color_trc=arib-std-b67:color_primaries=bt2020"
@@ -49,10 +50,10 @@ def listen(name, track=0):
     starts = {}
     for frame in listing(name, "-show_entries frame=stream_index,pts_time")["frames"]:
         starts.setdefault(frame["stream_index"], float(frame["pts_time"]))
-    start = starts[1 + track] - starts[0]
+    lag = starts[1 + track] - starts[0]
     loud = np.flatnonzero(np.abs(samples) > 0.15)
     beeps = loud[np.diff(loud, prepend=-RATE) > RATE // 10]
-    return start + beeps / RATE, start + len(samples) / RATE
+    return lag + beeps / RATE, lag + len(samples) / RATE
 
 
 def assert_beeps(name, expected, end, tolerance=0.003, track=0):
@@ -146,6 +147,20 @@ def test_sound_goes_from_pipe_to_pipe(kind):
     piped = run("convert - -o - --from 1 --out-kind", kind, stdin=source.read_bytes()).stdout
     Path("out").write_bytes(piped)
     assert_allclose(listen("out")[0], listen(source)[0][1:] - 1, atol=0.002)
+
+
+def test_a_stream_that_is_interrupted_keeps_its_sound():
+    data = Path(make("in.ts", seconds=8)).read_bytes()
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        url = f"tcp://127.0.0.1:{server.getsockname()[1]}"
+        command = start("convert -o out.mkv --metadata -", url, stdout=subprocess.PIPE)
+        with command as process, server.accept()[0] as connection:
+            connection.sendall(data)
+            for _ in range(100):
+                assert process.stdout.readline()
+            process.terminate()
+            process.stdout.read()
+    assert_allclose(listen("out.mkv")[0][:4], listen("in.ts")[0][:4], atol=0.002)
 
 
 @pytest.mark.parametrize(

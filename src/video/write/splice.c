@@ -9,11 +9,16 @@
  * priming, and a long packet that the cut would otherwise lose most of. In seconds. */
 static const double MP4_LEAD_IN = 0.1, PRIMING = 0.05;
 
+static const double ROUNDING = 0.002;     /* of timestamps, which in Matroska count milliseconds */
 static const double SHORTEST_HOLE = 0.05; /* in an input's sound, that is filled with silence */
+
+/* Positions are held within these, so that no timestamp can make their sums overflow. */
+static const int64_t FARTHEST = INT64_C(1) << 56, NO_END = INT64_C(1) << 60;
 
 static int64_t samples_in(const yf_splice *splice, double seconds)
 {
-    return llrint(av_clipd(seconds * splice->parameters->sample_rate, -0x1p60, 0x1p60));
+    return llrint(
+        av_clipd(seconds * splice->parameters->sample_rate, -(double)FARTHEST, (double)FARTHEST));
 }
 
 static AVRational sample_period(const yf_splice *splice)
@@ -39,7 +44,7 @@ static int put_packet(void *user, AVPacket *packet)
         return 0;
     if (splice->is_last)
         packet->duration = FFMIN(packet->duration, splice->end - packet->pts);
-    else if (splice->end != INT64_MAX || splice->start)
+    else if (splice->end != NO_END || splice->start)
         av_packet_free_side_data(packet); /* samples to skip, which would shift all that follows */
     splice->next = packet->pts + packet->duration;
     splice->has_packets = true;
@@ -78,9 +83,9 @@ static int stop_encoding(yf_splice *splice, int64_t end)
 
 static void trim_pcm(const yf_splice *splice, AVPacket *packet, int block)
 {
-    const int64_t early = av_clip64(splice->start - packet->pts, 0, packet->duration);
+    const int64_t early = av_clip64(splice->start - packet->pts, 0, packet->size / block);
     packet->pts += early;
-    packet->duration = av_clip64(splice->end - packet->pts, 0, packet->duration - early);
+    packet->duration = av_clip64(splice->end - packet->pts, 0, packet->size / block - early);
     packet->data += early * block;
     packet->size = (int)packet->duration * block;
 }
@@ -138,35 +143,44 @@ static int copy_packet(yf_splice *splice, AVPacket *packet)
     if (result < 0 || !splice->has_packets)
         return result < 0 ? result : put_packet(splice, packet);
 
-    /* Matroska rounds timestamps to milliseconds. */
-    if (llabs(packet->pts - splice->next) <= samples_in(splice, 0.002))
+    if (llabs(packet->pts - splice->next) <= samples_in(splice, ROUNDING))
         packet->pts = splice->next;
     return packet->pts + packet->duration / 2 < splice->next ? 0 : put_packet(splice, packet);
 }
 
 /* ---- An input's stretch ---- */
 
+static int64_t samples_of_ticks(const yf_splice *splice, int64_t ticks)
+{
+    return av_clip64(av_rescale_q(ticks, splice->source->time_base, sample_period(splice)),
+                     -FARTHEST, FARTHEST);
+}
+
+/* A container rounds durations, and stretches one over a hole. The codec's own count is believed
+ * where it is sure, or agrees. */
+static int64_t duration_of(const yf_splice *splice, const AVPacket *packet)
+{
+    AVCodecParameters *sound = splice->parameters;
+    const int64_t stated = samples_of_ticks(splice, packet->duration);
+    const int counted = av_get_audio_frame_duration2(sound, packet->size);
+    const bool is_believed = pcm_block(sound) || sound->codec_id == AV_CODEC_ID_AAC ||
+                             stated <= 0 || llabs(counted - stated) <= samples_in(splice, ROUNDING);
+    return splice->mode == SPLICE_COPY && counted > 0 && is_believed ? counted : FFMAX(stated, 1);
+}
+
 static int release_held(yf_splice *splice)
 {
     AVPacket *packet = splice->held;
     if (!packet->data)
         return 0;
-    const int64_t duration =
-        av_rescale_q(packet->duration, splice->source->time_base, sample_period(splice));
-    const int exact = av_get_audio_frame_duration2(splice->parameters, packet->size);
-    const bool is_rounded = llabs(exact - duration) <= samples_in(splice, 0.002);
-    const bool is_exact =
-        exact > 0 && (is_rounded || duration <= 0 || pcm_block(splice->parameters) ||
-                      splice->parameters->codec_id == AV_CODEC_ID_AAC);
-    packet->duration = is_exact && splice->mode == SPLICE_COPY ? exact : FFMAX(duration, 1);
+    packet->duration = duration_of(splice, packet);
     packet->pts = packet->dts =
-        av_rescale_q(packet->pts, splice->source->time_base, sample_period(splice)) +
-        splice->shift + splice->nudge;
+        samples_of_ticks(splice, packet->pts) + splice->shift + splice->nudge;
     int result = 0;
     if (splice->mode == SPLICE_COPY)
         result = copy_packet(splice, packet);
     else if (packet->pts + packet->duration > splice->start - samples_in(splice, 1) &&
-             packet->pts < splice->end + samples_in(splice, PRIMING) * (splice->end != INT64_MAX))
+             packet->pts < splice->end + samples_in(splice, PRIMING))
         result = recoder_add(&splice->recoder, packet, splice->start, splice->end);
     av_packet_unref(packet);
     return result;
@@ -185,7 +199,7 @@ int splice_begin(yf_splice *splice, const yf_sound_track *source, double offset,
     splice->source = source;
     splice->shift = samples_in(splice, offset);
     splice->start = samples_in(splice, start);
-    splice->end = INT64_MAX;
+    splice->end = NO_END;
     splice->nudge = 0;
     splice->is_joined = false;
     splice->mode = SPLICE_COPY;

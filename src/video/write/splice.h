@@ -29,7 +29,7 @@ typedef struct yf_splice {
     yf_splice_mode mode;
     int64_t shift;      /* from its clock to the movie's */
     int64_t nudge;      /* added to that, so that its packets follow the last join directly */
-    int64_t start, end; /* of its frames; the end is INT64_MAX until it is known */
+    int64_t start, end; /* of its frames; the end is far off until it is known */
     bool is_last, is_joined;
     AVPacket *held; /* its latest packet, which may turn out to reach past the end */
 } yf_splice;
