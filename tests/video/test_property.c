@@ -153,7 +153,7 @@ static void damage_bytes(drawn_clip *drawn)
     drawn->is_sound = false;
     /* A bare stream that is cut between two frames is a sound one. */
     drawn->keeps_frames &= is_in(drawn, " mp4 mkv webm flv avi ") && !strstr(drawn->story, "mod");
-    drawn->is_evident &= kind == 0;
+    drawn->is_evident &= kind == 0 && !is_in(drawn, " hevc "); /* whose decoder reads on in zeros */
     TELL(drawn, "; %zu bytes at %zu %s", length, at,
          (const char *[]){"cut", "zeroed", "garbled"}[kind]);
 }

@@ -4,6 +4,7 @@
 
 #include <libavutil/intfloat.h>
 #include <libavutil/intreadwrite.h>
+#include <libavutil/opt.h>
 
 #include "video/source/streams.h"
 
@@ -11,6 +12,7 @@ enum {
     LONGEST_FRAMING = 96, /* the bytes that Matroska or FLV can put between two packets */
     AVI_CHUNK_HEADER = 8,
     BOX_HEADER = 8,
+    TS_PACKET = 188,
 };
 
 /* ---- What a header promises ---- */
@@ -107,6 +109,7 @@ static void count_bytes(yf_holes *holes, const AVPacket *packet)
     if (packet->pos < 0)
         return;
     holes->skipped_bytes |= holes->byte_end && packet->pos - holes->byte_end > LONGEST_FRAMING;
+    holes->byte_start = packet->pos;
     /* Packets that are laced into one block share its position. */
     const bool is_laced = packet->pos < holes->byte_end && format_is(holes->format, "matroska");
     holes->byte_end = (is_laced ? holes->byte_end : packet->pos) + packet->size;
@@ -227,6 +230,11 @@ static void end_of_file(yf_holes *holes)
         end_mp4(holes);
     } else if (format_is(format, "yuv4mpegpipe")) {
         holes->is_cut = actual_size(holes) > holes->byte_end;
+    } else if (format_is(format, "mpegts")) {
+        int64_t size = 0;
+        av_opt_get_int(format->priv_data, "ts_packetsize", 0, &size);
+        holes->cuts_last_packet =
+            size == TS_PACKET && (actual_size(holes) - holes->byte_start) % size;
     } else if (format_is(format, "hls")) {
         holes->is_cut = holes->lost_parts > 0;
     } else if (holes->stated_size) {
@@ -246,5 +254,5 @@ void holes_end(yf_holes *holes, bool ends_in_bad_data)
 {
     if (holes->format->pb)
         end_of_file(holes);
-    holes->is_cut |= ends_in_bad_data || holes->is_open;
+    holes->is_cut |= ends_in_bad_data || holes->is_open || holes->cuts_last_packet;
 }

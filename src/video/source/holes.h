@@ -11,6 +11,7 @@ typedef struct yf_holes {
 
     /* These are known at the end. */
     bool is_cut;           /* frames are missing at the end, or at an unknown place */
+    bool cuts_last_packet; /* which the demuxer has not flagged */
     int64_t unread_frames; /* how many, if a table says; or else 0 */
     double promised_end;   /* of the video, in seconds, if the header says; or else 0 */
 
@@ -22,11 +23,11 @@ typedef struct yf_holes {
     AVStream *stream;
     int64_t stated_size; /* of the file; 0 if its writer never went back to finish the header */
     bool has_table;
-    int entry;       /* of the table, that the next video packet should be */
-    int64_t packets; /* of video */
-    int64_t byte_end;
-    bool skipped_bytes;        /* since the last video packet */
-    double video_end, any_end; /* in seconds */
+    int entry;                    /* of the table, that the next video packet should be */
+    int64_t packets;              /* of video */
+    int64_t byte_start, byte_end; /* of the last packet */
+    bool skipped_bytes;           /* since the last video packet */
+    double video_end, any_end;    /* in seconds */
 } yf_holes;
 
 /* `has_table` says whether the container listed its packets before any was read. */

@@ -147,19 +147,27 @@ static yf_status weigh_corruption(yf_scan *scan, yf_inspected *next, yf_error *e
 }
 
 /* Damage seldom begins where a packet does, and some decoders take any bits for a picture. So a
- * packet is distrusted if it ends in zeros that run on into a broken one. */
-static yf_status weigh_zeros(yf_scan *scan, yf_inspected *next, yf_error *error)
+ * packet is distrusted if it ends in zeros that run on into a loss, or where the data is cut off.
+ */
+static yf_status weigh_end(yf_scan *scan, yf_inspected *next, yf_error *error)
 {
     static const uint8_t zeros[16];
+    const yf_demuxer *demuxer = scan->demuxer;
     const AVPacket *packet = next->packet.data;
-    if (packet->size < (int)sizeof zeros ||
-        !codec_is_inspected(scan->demuxer->stream->codecpar->codec_id) ||
-        memcmp(packet->data + packet->size - sizeof zeros, zeros, sizeof zeros) != 0)
+    const bool ends_in_zeros =
+        packet->size >= (int)sizeof zeros &&
+        codec_is_inspected(demuxer->stream->codecpar->codec_id) &&
+        !memcmp(packet->data + packet->size - sizeof zeros, zeros, sizeof zeros);
+    const bool may_be_last = demuxer->format->pb && demuxer->format->pb->eof_reached;
+    if (!ends_in_zeros && !may_be_last && !scan->has_ended)
         return YF_OK;
     yf_inspected after;
     TRY(peek(scan, 1, &after, error));
-    next->facts.is_faulty |= after.packet.data ? after.follows_hole || after.facts.is_broken
-                                               : scan->demuxer->holes.is_cut;
+    if (after.packet.data)
+        next->facts.is_faulty |= ends_in_zeros && (after.follows_hole || after.facts.is_broken);
+    else
+        next->facts.is_faulty |=
+            ends_in_zeros ? demuxer->holes.is_cut : demuxer->holes.cuts_last_packet;
     return YF_OK;
 }
 
@@ -171,7 +179,7 @@ static yf_status find_losses(yf_scan *scan, yf_inspected *next, yf_error *error)
     if (lacks_reference || (next->facts.is_broken && scan->has_begun))
         note_loss(scan);
     return next->packet.data->flags & AV_PKT_FLAG_CORRUPT ? weigh_corruption(scan, next, error)
-                                                          : weigh_zeros(scan, next, error);
+                                                          : weigh_end(scan, next, error);
 }
 
 yf_losses scan_losses(const yf_scan *scan)
