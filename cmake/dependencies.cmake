@@ -25,7 +25,7 @@ find_program(YF_PTX_COMPILER NAMES clang nvcc HINTS /usr/local/cuda/bin
 find_package(PkgConfig QUIET)
 if(PKG_CONFIG_FOUND)
   pkg_check_modules(FFMPEG QUIET IMPORTED_TARGET
-    libavformat>=59.27 libavcodec>=59.37 libavutil>=57.28 libswscale>=6.7)
+    libavformat>=59.27 libavcodec>=59.37 libavutil>=57.28 libswscale>=6.7 libswresample>=4.7)
   pkg_check_modules(LIBTIFF QUIET IMPORTED_TARGET libtiff-4>=4.5) # for each file's own handlers
   pkg_check_modules(LIBWEBP QUIET IMPORTED_TARGET libwebpdemux>=1.0)
   pkg_check_modules(LIBHEIF QUIET IMPORTED_TARGET libheif>=1.15)

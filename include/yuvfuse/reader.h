@@ -56,9 +56,9 @@ typedef enum yf_guess {
 } yf_guess;
 
 /* Describes a software or CUDA frame of your own decoder, without a copy. `stream` adds what only
- * the container knows, such as a phone's rotation. It, `overrides` and `guessed` may be NULL.
- * The frame must come from the major version of FFmpeg that this library was built with, and
- * stay referenced until the work that reads it has finished. Safe on any thread. */
+ * the container knows, such as a phone's rotation and, from FFmpeg 7.1, a crop. It, `overrides` and
+ * `guessed` may be NULL. The frame must come from the major version of FFmpeg that this library was
+ * built with, and stay referenced until the work that reads it has finished. Safe on any thread. */
 YF_API yf_status yf_image_from_avframe(const struct AVFrame *frame, const struct AVStream *stream,
                                        const yf_overrides *overrides, yf_image *image,
                                        uint32_t *guessed, yf_error *error);

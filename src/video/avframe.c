@@ -60,16 +60,6 @@ yf_colour_tags avframe_tags(const AVFrame *frame, const AVStream *stream)
     return tags;
 }
 
-static const void *side_data(const AVFrame *frame, enum AVFrameSideDataType in_frame,
-                             const AVStream *stream, enum AVPacketSideDataType in_stream,
-                             size_t size)
-{
-    const AVFrameSideData *found = av_frame_get_side_data(frame, in_frame);
-    if (found && found->size >= size)
-        return found->data;
-    return stream ? stream_side_data(stream, in_stream, size) : NULL;
-}
-
 /* The nearest of the eight. The matrix takes (x, y) to (m0 x + m3 y, m1 x + m4 y). */
 static yf_orientation orientation_of(const int32_t *m)
 {
@@ -85,13 +75,13 @@ static bool is_plausible_peak(double nits) { return nits >= 100 && nits <= 10000
 static float peak_nits_of(const AVFrame *frame, const AVStream *stream)
 {
     const AVContentLightMetadata *content =
-        side_data(frame, AV_FRAME_DATA_CONTENT_LIGHT_LEVEL, stream, AV_PKT_DATA_CONTENT_LIGHT_LEVEL,
-                  sizeof *content);
+        frame_side_data(frame, AV_FRAME_DATA_CONTENT_LIGHT_LEVEL, stream,
+                        AV_PKT_DATA_CONTENT_LIGHT_LEVEL, sizeof *content);
     if (content && is_plausible_peak(content->MaxCLL))
         return (float)content->MaxCLL;
     const AVMasteringDisplayMetadata *display =
-        side_data(frame, AV_FRAME_DATA_MASTERING_DISPLAY_METADATA, stream,
-                  AV_PKT_DATA_MASTERING_DISPLAY_METADATA, sizeof *display);
+        frame_side_data(frame, AV_FRAME_DATA_MASTERING_DISPLAY_METADATA, stream,
+                        AV_PKT_DATA_MASTERING_DISPLAY_METADATA, sizeof *display);
     if (display && display->has_luminance && is_plausible_peak(av_q2d(display->max_luminance)))
         return (float)av_q2d(display->max_luminance);
     return 0;
@@ -156,8 +146,8 @@ static uint32_t describe_shape(yf_image *image, const AVFrame *frame, const AVSt
     }
     av_reduce(&image->aspect_num, &image->aspect_den, aspect.num, aspect.den, INT32_MAX);
 
-    const int32_t *matrix = side_data(frame, AV_FRAME_DATA_DISPLAYMATRIX, stream,
-                                      AV_PKT_DATA_DISPLAYMATRIX, 9 * sizeof *matrix);
+    const int32_t *matrix = frame_side_data(frame, AV_FRAME_DATA_DISPLAYMATRIX, stream,
+                                            AV_PKT_DATA_DISPLAYMATRIX, 9 * sizeof *matrix);
     if (matrix)
         image->orientation = orientation_of(matrix);
     else

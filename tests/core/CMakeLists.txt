@@ -1,6 +1,3 @@
-list(APPEND device_tests alpha)
-set(device_tests ${device_tests} PARENT_SCOPE)
-
 foreach(name IN LISTS device_tests)
   yf_add_test_program(${name} SOURCES test_${name}.c
     LIBRARIES test_support Threads::Threads ${CMAKE_DL_LIBS})

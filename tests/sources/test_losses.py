@@ -84,6 +84,24 @@ def test_a_hole(name, options, byte):
     assert got.times[-25:] == whole.times[-25:]
 
 
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [("a.webm", "-c:v libvpx-vp9 -deadline realtime -g 25"), ("a.mp4", f"{HEVC}:bframes=0:qp=10")],
+)
+def test_zeros_within_a_frame(name, options):
+    make(name, options)
+    start, size = packets(name)[50]
+    overwrite(name, start + size // 2, start + size // 2 + 300)
+    assert read(name).flags == [50 <= index < 75 for index in range(100)]
+
+
+def test_a_long_blank_in_a_transport_stream():
+    whole = make("a.ts", "-c:v mpeg2video -g 50 -qmin 1 -q 1")
+    start = packets("a.ts")[10][0]
+    overwrite("a.ts", start, start + 70000)
+    assert_told(read("a.ts"), whole)
+
+
 def test_a_fragment_with_no_header():
     whole = make("a.mp4", f"{H264} {FRAGMENTS}")
     third = [found.start() for found in re.finditer(b"moof", Path("a.mp4").read_bytes())][2]

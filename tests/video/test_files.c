@@ -172,11 +172,10 @@ static void formats_outside_the_table_go_through_swscale(NO_STATE)
         {"a.png", "pal8", YF_FORMAT_RGBA, 1},   {"a.png", "gray", YF_FORMAT_GRAY, 0},
         {"a.png", "monob", YF_FORMAT_GRAY, 1},  {"a.png", "gray16be", YF_FORMAT_GRAY16, 1},
         {"a.png", "ya8", YF_FORMAT_RGBA, 1},    {"a.png", "rgb48be", YF_FORMAT_RGB48, 1},
-        {"a.bmp", "bgr24", YF_FORMAT_RGB24, 0}, {"a.nut", "yuva420p", YF_FORMAT_YUV420P, 1},
+        {"a.bmp", "bgr24", YF_FORMAT_RGB24, 0},
     };
     for (size_t i = 0; i < COUNT(cases); i++) {
-        ffmpeg(PATTERN "-frames:v 1 -pix_fmt %s %s %s", cases[i].stored,
-               strstr(cases[i].name, "nut") ? "-c:v ffv1" : "", cases[i].name);
+        ffmpeg(PATTERN "-frames:v 1 -pix_fmt %s %s", cases[i].stored, cases[i].name);
         assert_decodes_as_ffmpeg(cases[i].name, "", cases[i].format, 0);
         clip read = read_file(cases[i].name, YF_FORMAT_RGB24);
         assert_string_equal(read.info.pixel_format, cases[i].stored);

@@ -139,7 +139,7 @@ static void count_step(yf_clock *clock, double time)
     for (int i = 0; i <= clock->depth && i < clock->waiting_count; i++)
         is_beside_loss |= clock->waiting[i].follows_loss;
     const double steps = fmin(round((time - clock->last.time) / clock->period), INT32_MAX);
-    if (steps > 1 && is_beside_loss)
+    if (is_beside_loss) /* where a torn packet can also make a frame too many */
         clock->frames_in_gaps += (int64_t)steps - 1;
     else if (steps != 1)
         clock->is_irregular = true;

@@ -218,7 +218,10 @@ static yf_status read_any(yf_demuxer *demuxer, AVPacket *packet, bool *is_over, 
         const int result = av_read_frame(demuxer->format, packet);
         const bool skipped_bad_data =
             means_bad_data(demuxer, result) && io && !avio_feof(io) && avio_tell(io) > position;
-        demuxer->holes.is_open |= skipped_bad_data;
+        /* A transport stream's demuxer asks for another try when it has long found no packet. */
+        const bool lost_sync = result == AVERROR(EAGAIN) && io && demux_is(demuxer, "mpegts") &&
+                               avio_tell(io) > position;
+        demuxer->holes.is_open |= skipped_bad_data || lost_sync;
         if (result == AVERROR(EAGAIN) || skipped_bad_data)
             continue;
         *is_over = result < 0;

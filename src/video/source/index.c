@@ -71,7 +71,7 @@ static yf_status record_all(yf_index *index, yf_scan *scan, yf_horizon horizon, 
         TRY(status);
     }
     index->losses = scan_losses(scan);
-    index->frames_in_gaps = scan->clock.is_irregular ? 0 : scan->clock.frames_in_gaps;
+    index->frames_in_gaps = scan->clock.is_irregular ? 0 : FFMAX(scan->clock.frames_in_gaps, 0);
     FFSWAP(yf_offsets, index->offsets, scan->clock.offsets);
     return YF_OK;
 }

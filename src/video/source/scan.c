@@ -7,6 +7,7 @@ enum {
     DEFAULT_RATE = 25,
     FASTEST_CLAIM = 999, /* a demuxer that has found no rate claims that of its ticks */
     RATE_SAMPLES = 24,
+    BLANK = 16,
     LONGEST_LEAD = 64, /* how far to look for the end of a start's leading packets */
     FLAG_LEAD = 2, /* a transport stream's demuxer may flag a packet this far before the damage */
 };
@@ -128,14 +129,18 @@ static void count_lost(yf_scan *scan, const yf_inspected *each)
 }
 
 /* A transport stream's counters also jump where two sound streams are joined, as the segments of
- * HLS often are. That is always just before a key frame, so there the decoder is left to judge. */
+ * HLS often are. That is just before a key frame and leaves no gap, and there the decoder judges.
+ */
 static yf_status weigh_corruption(yf_scan *scan, yf_inspected *next, yf_error *error)
 {
+    const double period = scan->clock.period / av_q2d(scan->clock.tick);
     bool is_before_key = false;
     for (size_t n = 1; n <= FLAG_LEAD && demux_is(scan->demuxer, "mpegts,hls"); n++) {
         yf_inspected each;
         TRY(peek(scan, n, &each, error));
-        is_before_key |= each.facts.is_key;
+        is_before_key |= each.facts.is_key &&
+                         (double)av_sat_sub64(each.packet.data->dts, next->packet.data->dts) <
+                             ((double)n + 0.5) * period;
     }
     scan->marks_clock = true;
     next->facts.is_faulty |= !is_before_key;
@@ -146,28 +151,34 @@ static yf_status weigh_corruption(yf_scan *scan, yf_inspected *next, yf_error *e
     return YF_OK;
 }
 
-/* Damage seldom begins where a packet does, and some decoders take any bits for a picture. So a
- * packet is distrusted if it ends in zeros that run on into a loss, or where the data is cut off.
- */
+/* Whether these bytes are all the same, as where a download or a disk has left a blank. */
+static bool is_blank(const AVPacket *packet, int at)
+{
+    return packet->size >= BLANK && !memcmp(packet->data + at, packet->data + at + 1, BLANK - 1);
+}
+
+/* Damage seldom begins where a packet does, and most decoders take any bits for a picture. So the
+ * packet before a loss is distrusted, unless a blank shows that it is clear of it, or the decoder
+ * is H.264's, which stumbles on bad bits. A live stream is not waited on for this. */
 static yf_status weigh_end(yf_scan *scan, yf_inspected *next, yf_error *error)
 {
-    static const uint8_t zeros[16];
     const yf_demuxer *demuxer = scan->demuxer;
+    const enum AVCodecID codec = demuxer->stream->codecpar->codec_id;
     const AVPacket *packet = next->packet.data;
-    const bool ends_in_zeros =
-        packet->size >= (int)sizeof zeros &&
-        codec_is_inspected(demuxer->stream->codecpar->codec_id) &&
-        !memcmp(packet->data + packet->size - sizeof zeros, zeros, sizeof zeros);
-    const bool may_be_last = demuxer->format->pb && demuxer->format->pb->eof_reached;
-    if (!ends_in_zeros && !may_be_last && !scan->has_ended)
+    const bool ends_blank = is_blank(packet, packet->size - BLANK);
+    const bool can_wait = demuxer->source->can_reread || demuxer->source->place == PLACE_PIPE;
+    if (!codec_is_inspected(codec) || !(can_wait || scan->has_ended))
         return YF_OK;
     yf_inspected after;
     TRY(peek(scan, 1, &after, error));
-    if (after.packet.data)
-        next->facts.is_faulty |= ends_in_zeros && (after.follows_hole || after.facts.is_broken);
-    else
-        next->facts.is_faulty |=
-            ends_in_zeros ? demuxer->holes.is_cut : demuxer->holes.cuts_last_packet;
+    bool is_hit = demuxer->holes.cuts_last_packet || (ends_blank && demuxer->holes.is_cut);
+    if (after.packet.data) {
+        const bool is_clear = codec == AV_CODEC_ID_H264 ||
+                              (!after.follows_hole && is_blank(after.packet.data, 0)) ||
+                              demux_has_parts(demuxer);
+        is_hit = (after.follows_hole || after.facts.is_broken) && (ends_blank || !is_clear);
+    }
+    next->facts.is_faulty |= is_hit;
     return YF_OK;
 }
 
@@ -191,7 +202,7 @@ yf_losses scan_losses(const yf_scan *scan)
     const int64_t tail = can_count && is_short && holes->promised_end > 0
                              ? clock_frames_until(clock, holes->promised_end)
                              : 0;
-    const int64_t by_time = can_count ? clock->frames_in_gaps + tail : 0;
+    const int64_t by_time = can_count ? FFMAX(clock->frames_in_gaps, 0) + tail : 0;
     const int64_t by_packets = scan->lost_later + holes->unread_frames;
 
     /* A gap needs a frame on either side. */
@@ -200,7 +211,7 @@ yf_losses scan_losses(const yf_scan *scan)
                               ((holes->is_cut || ends_in_hole) && !tail && !holes->unread_frames);
     const int64_t frames = scan->lost_at_start + FFMAX(by_time, by_packets);
     const bool is_complete = scan->has_ended && !scan->failure.status && !clock->waiting_count;
-    return (yf_losses){FFMAX(frames, is_uncounted && holes->is_cut),
+    return (yf_losses){FFMAX(frames, is_uncounted),
                        is_uncounted || (!is_complete && (frames || scan->has_hole))};
 }
 

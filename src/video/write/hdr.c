@@ -2,7 +2,7 @@
 
 #include <libavutil/crc.h>
 
-#include "video/write/compat.h"
+#include "video/compat.h"
 
 /* HEVC's SEI counts in these fractions of a chromaticity, and of a nit. */
 enum { CHROMATICITY_UNIT = 50000, LUMINANCE_UNIT = 10000 };

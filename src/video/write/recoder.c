@@ -1,6 +1,6 @@
 #include "video/write/recoder.h"
 
-#include "video/write/compat.h"
+#include "video/compat.h"
 
 enum {
     ANY_FRAME_SIZE = 1024, /* for an encoder that takes any */

@@ -38,6 +38,10 @@ extern const yf_inspector h264_inspector, hevc_inspector, mpeg2_inspector, mpeg4
 
 void keep_parameter_set(yf_syntax *syntax, uint32_t key, yf_span set);
 
+/* Whether entropy-coded data has a long run of zeros before its end. No encoder writes that, but a
+ * broken download does, and decoders turn it into a picture without complaint. */
+bool has_hole(yf_span data);
+
 /* Gives what follows the next start code, 00 00 01; nothing if there is none. */
 yf_span after_start_code(yf_span span);
 

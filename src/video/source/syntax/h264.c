@@ -307,6 +307,7 @@ static void inspect(yf_syntax *syntax, const AVPacket *packet, yf_facts *facts)
         if (type != NAL_SLICE && type != NAL_PARTITION_A && type != NAL_IDR)
             continue;
         has_slice = true;
+        facts->is_faulty |= has_hole(unit);
         /* A picture begins with first_mb_in_slice 0, unless its first slice is lost. */
         yf_h264_slice slice;
         const bool is_first = unit.size > 1 && unit.data[1] & 0x80;

@@ -253,7 +253,7 @@ static void read_first_slice(yf_hevc_state *state, yf_span unit, yf_facts *facts
     facts->is_leading = is_rasl || (type >= NAL_RADL_N && type < NAL_RASL_N && state->is_after_cra);
     facts->may_be_led = is_key && type != NAL_IDR_W_RADL && type != NAL_IDR_N_LP;
     /* What a leading picture lacks is needed by no picture after the key frame. */
-    facts->is_faulty = !is_whole && is_rasl;
+    facts->is_faulty |= !is_whole && is_rasl;
     facts->follows_loss = !is_whole && !is_rasl && !is_key;
     state->is_after_cra = is_key ? type == NAL_CRA : state->is_after_cra;
     state->has_sequence_ended = false;
@@ -270,6 +270,7 @@ static void inspect(yf_syntax *syntax, const AVPacket *packet, yf_facts *facts)
         if ((type < 0 || type > NAL_RASL_R) && (type < NAL_BLA_W_LP || type > NAL_CRA))
             continue;
         has_slice = true;
+        facts->is_faulty |= has_hole(unit);
         if (!facts->has_picture)
             read_first_slice(syntax->state, unit, facts);
     }

@@ -5,6 +5,17 @@
 #include "video/pictures/marks.h"
 #include "video/source/syntax/codecs.h"
 
+bool has_hole(yf_span data)
+{
+    static const uint8_t zeros[192];
+    while (data.size && !data.data[data.size - 1]) /* padding */
+        data.size--;
+    for (size_t at = 0; at + sizeof zeros < data.size; at += 64)
+        if (!data.data[at] && !memcmp(data.data + at, zeros, sizeof zeros))
+            return true;
+    return false;
+}
+
 /* ---- Start codes and NAL units ---- */
 
 yf_span after_start_code(yf_span span)

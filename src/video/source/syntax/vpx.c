@@ -12,6 +12,7 @@ static void inspect_vp8(yf_syntax *syntax, const AVPacket *packet, yf_facts *fac
     const uint32_t tag = packet->size >= 3 ? AV_RL24(packet->data) : UINT32_MAX;
     facts->is_key = !(tag & 1);
     facts->is_shown = tag & 0x10;
+    facts->is_faulty = has_hole((yf_span){packet->data, (size_t)packet->size});
     facts->has_picture = true;
     facts->is_broken =
         tag >> 5 > (uint32_t)packet->size ||
@@ -48,6 +49,7 @@ static void inspect_vp9(yf_syntax *syntax, const AVPacket *packet, yf_facts *fac
     const bool has_table =
         marker >> 5 == 6 && rest.size >= table_size && rest.data[rest.size - table_size] == marker;
     const uint8_t *sizes = has_table ? rest.data + rest.size - table_size + 1 : NULL;
+    facts->is_faulty = has_hole((yf_span){rest.data, rest.size - (has_table ? table_size : 0)});
     read_vp9_frame(rest, facts);
     for (size_t i = 1; sizes && i < count; i++, sizes += width) {
         size_t size = 0;
@@ -99,6 +101,7 @@ static bool read_obus(yf_syntax *syntax, yf_span rest, yf_facts *facts)
             keep_parameter_set(syntax, 0, (yf_span){start, (size_t)(rest.data - start) + size});
         } else if ((type == OBU_FRAME || type == OBU_FRAME_HEADER) && size) {
             read_av1_frame(state, rest, facts);
+            facts->is_faulty |= has_hole((yf_span){rest.data, size});
         }
         rest = span_after(rest, size);
     }
