@@ -93,7 +93,7 @@ static void assert_same_as_software(const clip *read, const facts *file)
     print_message("  %s, at most %g from software\n",
                   read->status.is_hardware ? "NVDEC" : "uploaded", (double)worst);
     assert_true(worst <= 1.0F / 1024);
-    const bool is_still = strstr(file->name, ".png") || strstr(file->name, ".jpg");
+    const bool is_still = file->frames == 1;
     assert_int_equal(read->notices.count[YF_NOTICE_SOFTWARE],
                      !read->status.is_hardware && !is_still);
     free_clip(&software);
