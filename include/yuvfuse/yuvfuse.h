@@ -524,6 +524,23 @@ static inline yf_status yf_convert_items(yf_context *context, const yf_job *job,
     return yf_convert_items_sized(context, job, sizeof *job, items, sizeof *items, stream, error);
 }
 
+YF_API yf_status yf_job_for_item_sized(const yf_job *job, size_t job_size, const yf_items *items,
+                                       size_t items_size, int32_t index, yf_job *out,
+                                       yf_error *error);
+
+/* Writes to `out` the job that yf_convert_items runs for slot `index`: `job` with the item's frame,
+ * its rounded box or its matrix, and dst moved to the slot. Pass that to yf_job_transform to map
+ * positions between the slot and its frame. For an item that gives only padding because it is bad
+ * or beyond `count`, the job has no warp and crops (-1, -1, 1, 1), which is outside every frame.
+ *
+ * The values must be in host memory, and the images need no planes. `out` may be `job`. Fails with
+ * YF_ERROR_INVALID if the job or the item's frame breaks a rule, or if there is no such slot. */
+static inline yf_status yf_job_for_item(const yf_job *job, const yf_items *items, int32_t index,
+                                        yf_job *out, yf_error *error)
+{
+    return yf_job_for_item_sized(job, sizeof *job, items, sizeof *items, index, out, error);
+}
+
 #ifdef __cplusplus
 }
 #endif

@@ -117,13 +117,18 @@ static bool meets_slots(const yf_image *image, const yf_image *dst, const yf_ite
     return false;
 }
 
-/* The default stride suits packed slots. With any, slots must miss each other and the frames. */
+/* The default stride suits packed slots. */
 static yf_status settle_stride(const yf_image *dst, yf_items *items, yf_error *error)
 {
     if (items->dst_stride == 0)
         items->dst_stride = (int64_t)yf_image_size(dst->format, dst->width, dst->height);
-    YF_TRY(yf_check_between("items.", "dst_stride", items->dst_stride, -YF_MAX_PITCH, YF_MAX_PITCH,
-                            error));
+    return yf_check_between("items.", "dst_stride", items->dst_stride, -YF_MAX_PITCH, YF_MAX_PITCH,
+                            error);
+}
+
+/* Slots must miss each other and the frames. */
+static yf_status check_slots(const yf_image *dst, const yf_items *items, yf_error *error)
+{
     if (meets_slots(dst, dst, items, 1))
         return yf_reject(error, "items.dst_stride is %" PRId64 ", but then slots overlap",
                          items->dst_stride);
@@ -174,19 +179,25 @@ static bool aim_job(const yf_items *items, size_t index, yf_job *job)
     return true;
 }
 
+/* The job for one slot. That of a bad item crops outside the frame, and so gives only padding. */
+static yf_job job_for_item(const item_call *call, size_t index)
+{
+    const yf_items *items = &call->items;
+    yf_job job = call->job;
+    if ((int64_t)index >= integer(items->count, 0, INT32_MAX) || !aim_job(items, index, &job)) {
+        job = call->job;
+        job.src = items->frames[0];
+        job.warp = (yf_warp){0};
+        job.crop = yf_make_rect(-1, -1, 1, 1);
+    }
+    move_to_slot(&job.dst, (int64_t)index, items->dst_stride);
+    return job;
+}
+
 static yf_status get_item(const yf_jobs *jobs, size_t index, yf_job *job, yf_error *error)
 {
     (void)error;
-    const item_call *call = jobs->source;
-    const yf_items *items = &call->items;
-    *job = call->job;
-    if ((int64_t)index >= integer(items->count, 0, INT32_MAX) || !aim_job(items, index, job)) {
-        *job = call->job;
-        job->src = items->frames[0];
-        job->warp = (yf_warp){0};
-        job->crop = yf_make_rect(-1, -1, 1, 1); /* outside the frame, so all padding */
-    }
-    move_to_slot(&job->dst, (int64_t)index, items->dst_stride);
+    *job = job_for_item(jobs->source, index);
     return YF_OK;
 }
 
@@ -257,6 +268,7 @@ static yf_status run_items(yf_context *context, yf_work *work, item_call *own, c
         }
     }
     YF_TRY(settle_stride(&own->job.dst, items, call->error));
+    YF_TRY(check_slots(&own->job.dst, items, call->error));
     if (items->memory == YF_MEMORY_HOST || items->capacity == 0) {
         const yf_jobs jobs = {
             .get = get_item, .source = own, .count = (size_t)items->capacity, .noun = "item"};
@@ -270,15 +282,41 @@ static yf_status run_items(yf_context *context, yf_work *work, item_call *own, c
     return yf_run_work(context, work, call);
 }
 
+static yf_status load_call(item_call *own, const yf_job *job, size_t job_size,
+                           const yf_items *items, size_t items_size, yf_error *error)
+{
+    YF_TRY(yf_load_job(&own->job, job, job_size, error));
+    YF_TRY(yf_load_struct(&own->items, sizeof own->items, items, items_size,
+                          offsetof(yf_items, frame), "yf_items", error));
+    YF_TRY(settle_items(&own->items, error));
+    return settle_job(&own->job, own->items.kind, error);
+}
+
+yf_status yf_job_for_item_sized(const yf_job *job, size_t job_size, const yf_items *items,
+                                size_t items_size, int32_t index, yf_job *out, yf_error *error)
+{
+    item_call own;
+    YF_TRY(load_call(&own, job, job_size, items, items_size, error));
+    if (!out)
+        return yf_reject(error, "out is NULL");
+    if (own.items.memory > YF_MEMORY_HOST)
+        return yf_reject(error, "items.memory is %d, but the values must be in host memory",
+                         own.items.memory);
+    YF_TRY(yf_check_between("", "index", index, 0, own.items.capacity - 1, error));
+    const int32_t frame = integer(own.items.frame, (size_t)index, 0);
+    own.job.src = own.items.frames[frame >= 0 && frame < own.items.frame_count ? frame : 0];
+    YF_TRY(yf_check_job(&own.job, error));
+    YF_TRY(settle_stride(&own.job.dst, &own.items, error));
+    const yf_job result = job_for_item(&own, (size_t)index);
+    yf_store_job(out, job_size, &result);
+    return YF_OK;
+}
+
 yf_status yf_call_items(yf_context *context, const yf_job *job, size_t job_size,
                         const yf_items *items, size_t items_size, const yf_call *call)
 {
     item_call own;
-    YF_TRY(yf_load_job(&own.job, job, job_size, call->error));
-    YF_TRY(yf_load_struct(&own.items, sizeof own.items, items, items_size,
-                          offsetof(yf_items, frame), "yf_items", call->error));
-    YF_TRY(settle_items(&own.items, call->error));
-    YF_TRY(settle_job(&own.job, own.items.kind, call->error));
+    YF_TRY(load_call(&own, job, job_size, items, items_size, call->error));
     yf_visit visit;
     YF_TRY(yf_enter(context, true, &visit, call->error));
     const yf_status status = run_items(context, visit.work, &own, call);

@@ -281,6 +281,33 @@ static void check_random_calls(bool spoils)
     }
 }
 
+static void each_slot_is_what_its_job_gives(NO_STATE)
+{
+    for (random_run run = random_run_of(50); next_draw(&run); free_blocks()) {
+        drawn_call drawn;
+        draw_call(&drawn);
+        const item_call *call = &drawn.call;
+        drawn.call.items.memory = YF_MEMORY_HOST;
+        for (int i = 0; i < call->items.capacity; i++) {
+            if (one_in(3))
+                spoil_item(call, i);
+            yf_job job;
+            yf_error error;
+            assert_ok(yf_job_for_item(&call->job, &call->items, i, &job, &error), error);
+            const yf_job expected = equivalent_job(call, i);
+            assert_memory_equal(&job.src, &expected.src, sizeof job.src);
+            assert_memory_equal(job.dst.planes, expected.dst.planes, sizeof job.dst.planes[0]);
+            assert_memory_equal(&job.crop, &expected.crop, sizeof job.crop);
+            assert_memory_equal(&job.warp, &expected.warp, sizeof job.warp);
+            assert_int_equal(job.fit, expected.fit);
+        }
+        yf_job job;
+        assert_int_equal(
+            yf_job_for_item(&call->job, &call->items, call->items.capacity, &job, NULL),
+            YF_ERROR_INVALID);
+    }
+}
+
 static void random_items_equal_their_jobs(NO_STATE) { check_random_calls(false); }
 
 static void any_bits_are_safe(NO_STATE) { check_random_calls(true); }
@@ -294,6 +321,7 @@ int main(int argc, char **argv)
         TEST(boxes_map_back_from_a_detectors_input),
         TEST(the_largest_capacity_works),
         TEST(random_items_equal_their_jobs),
+        TEST(each_slot_is_what_its_job_gives),
         TEST(any_bits_are_safe),
     };
     return RUN_ON_DEVICE(tests, argc, argv);

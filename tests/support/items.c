@@ -172,11 +172,12 @@ static bool take_item(yf_job *job, const item_call *call, int index)
                     items->box_transforms ? &items->box_transforms[frame] : NULL);
 }
 
-static yf_job equivalent_job(const item_call *call, int index)
+yf_job equivalent_job(const item_call *call, int index)
 {
     yf_job job = call->job;
     job.dst = item_slot(call, index);
     if (!take_item(&job, call, index)) {
+        job.fit = call->job.fit;
         job.src = call->items.frames[0];
         job.warp = (yf_warp){0};
         job.crop = yf_make_rect(-1, -1, 1, 1); /* all padding */

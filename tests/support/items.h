@@ -30,6 +30,9 @@ item_call lend_items(const item_call *call, yf_image frames[MAX_FRAMES]);
 /* Lends, converts and waits. */
 void run_items(const item_call *call);
 
+/* The job whose result a slot must hold, worked out from the rules. */
+yf_job equivalent_job(const item_call *call, int index);
+
 /* Takes the memory back. Fails the test unless each slot, and nothing else, was written as its
  * equivalent job would write it. */
 void assert_items_right(const item_call *call);
