@@ -6,7 +6,7 @@ yf_add_objects(yuvfuse_core
   core/absent.c core/advise.c core/check.c core/complete.c core/context.c core/convert.c
   core/error.c core/explain.c core/format.c core/image.c core/items.c core/presets.c
   core/staging.c core/transform.c core/work.c
-  plan/color.c plan/gamut.c plan/planner.c)
+  plan/color.c plan/gamut.c plan/names.c plan/planner.c)
 target_include_directories(yuvfuse_core PRIVATE .)
 if(CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$")
   # GCC 12 crashes as it vectorises a loop of fmin and fmax. No pixel passes through these files.

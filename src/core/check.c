@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "core/image.h"
+#include "plan/names.h"
 #include "plan/planner.h"
 
 enum { MAX_PLACED = 1 << 24 };
@@ -147,7 +148,7 @@ static yf_status check_geometry(const yf_job *job, yf_error *error)
     YF_TRY(yf_check_between("", "visible_height", job->visible_height, 0, job->dst.height, error));
     YF_TRY(check_rect(job->crop, "crop.", YF_MAX_CROP_EDGE, error));
     YF_TRY(check_rect(job->placed, "placed.", MAX_PLACED, error));
-    YF_TRY(yf_check_enum("", "fit", job->fit, YF_FIT_TRANSFORMERS, error));
+    YF_TRY(yf_check_enum("", "fit", job->fit, YF_FIT_COUNT - 1, error));
     if (job->cover_fraction != 0 && !(job->cover_fraction >= 0.01F && job->cover_fraction <= 1))
         return yf_reject(error, "cover_fraction is %g, but must be from 0.01 to 1",
                          job->cover_fraction);
@@ -155,7 +156,7 @@ static yf_status check_geometry(const yf_job *job, yf_error *error)
         return yf_reject(error, "given is %llu, which has a bit that is no yf_given",
                          (unsigned long long)job->given);
     YF_TRY(yf_check_enum("", "anchor", job->anchor, YF_ANCHOR_TOPLEFT, error));
-    YF_TRY(yf_check_enum("", "filter", job->filter, YF_FILTER_LANCZOS_AA, error));
+    YF_TRY(yf_check_enum("", "filter", job->filter, YF_FILTER_COUNT - 1, error));
     YF_TRY(yf_check_enum("", "chroma", job->chroma, YF_CHROMA_REPEAT, error));
     if (job->placed.is_set && job->fit != YF_FIT_STRETCH)
         return yf_reject(error, "fit is set, but placed takes its place");

@@ -4,13 +4,14 @@
 
 #include "core/check.h"
 #include "core/context.h"
+#include "plan/names.h"
 #include "plan/planner.h"
 
 static const char *subject(const yf_pass *pass)
 {
-    if (pass->dst.slots == YF_SLOTS_CHROMA)
+    if (pass->dst.components == YF_COMPONENTS_CHROMA)
         return "chroma";
-    return pass->dst.slots == YF_SLOTS_LUMA ? "luma" : "pixels";
+    return pass->dst.components == YF_COMPONENTS_LUMA ? "luma" : "pixels";
 }
 
 static const char *tone_step(const yf_pass *pass)

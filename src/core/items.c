@@ -172,7 +172,7 @@ static bool aim_job(const yf_items *items, size_t index, yf_job *job)
         yf_map_boxes_by(&framing, &items->box_transforms[frame]);
     yf_window crop;
     const int32_t fit = integer(items->fit, index, (int32_t)job->fit);
-    if (fit < 0 || fit >= YF_FITS || !yf_item_crop(&framing, values, &crop))
+    if (fit < 0 || fit >= YF_FIT_COUNT || !yf_item_crop(&framing, values, &crop))
         return false;
     job->fit = (yf_fit)fit;
     job->crop = yf_make_rect(crop.start[0], crop.start[1], crop.size[0], crop.size[1]);

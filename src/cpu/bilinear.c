@@ -32,7 +32,8 @@ static bool share_window(yf_picks *picks, const yf_pass *pass, const yf_stream *
             if (byte + stream->extent > YF_WINDOW)
                 return false;
             picks->byte[output][tap][0] = (uint8_t)byte;
-            picks->byte[output][tap][1] = stream->type == YF_U8 ? YF_NO_BYTE : (uint8_t)(byte + 1);
+            picks->byte[output][tap][1] =
+                stream->type == YF_DTYPE_U8 ? YF_NO_BYTE : (uint8_t)(byte + 1);
             picks->weight[output][tap] = (int16_t)(tap ? weight : YF_PAIR_ONE - weight);
         }
     }
@@ -62,8 +63,8 @@ static yf_cover sample(void *state, const yf_addresses *at, int32_t line, int32_
     const yf_pass *pass = self->pipeline.pass;
     const int32_t skipped = start % YF_GROUP;
     float *grouped[4];
-    for (int32_t slot = 0; slot < 4; slot++)
-        grouped[slot] = out[slot] ? out[slot] - skipped : NULL;
+    for (int32_t component = 0; component < 4; component++)
+        grouped[component] = out[component] ? out[component] - skipped : NULL;
     for (int32_t i = 0; i < self->streams.count; i++) {
         const yf_stream *stream = &self->streams.stream[i];
         const yf_axis *down = &pass->axis[stream->grid][1];
@@ -113,7 +114,7 @@ static bool needs_no_table(const yf_pass *pass, const yf_streams *streams)
 
 static bool accepts(const yf_pass *pass)
 {
-    if (pass->mapping != YF_RESIZE || pass->filter > YF_LINEAR || !yf_has_picture(pass) ||
+    if (pass->mapping != YF_RESIZE || pass->filter > YF_FILTER_LINEAR || !yf_has_picture(pass) ||
         pass->fields != YF_FRAME_CHROMA || !yf_reads_short_codes(pass) || pass->blending)
         return false;
     const yf_streams streams = yf_find_streams(&pass->src);
@@ -124,7 +125,7 @@ static bool accepts(const yf_pass *pass)
         /* The tone curve is steep enough to show the rounding of a weight. */
         const bool rounds = (across->origin | across->step) % (YF_ONE / YF_PAIR_ONE) != 0;
         if (yf_stream_bytes(pass, &streams.stream[i]) < YF_WINDOW ||
-            (pass->transfer != YF_TONE_NONE && pass->filter != YF_NEAREST && rounds))
+            (pass->transfer != YF_TONE_NONE && pass->filter != YF_FILTER_NEAREST && rounds))
             return false;
     }
     return true;

@@ -8,9 +8,9 @@ typedef struct converter {
     const yf_direct_rows *rows;
     yf_writer padding;
     yf_to_rgb how;
-    int32_t channel[3];  /* the slots of the destination, with green in the middle */
-    int32_t first_slot;  /* the chroma slot that the first channel depends on */
-    uint16_t *chroma[2]; /* a line of each chroma slot */
+    int32_t channel[3];      /* the components of the destination, with green in the middle */
+    int32_t first_component; /* the chroma component that the first channel depends on */
+    uint16_t *chroma[2];     /* a line of each chroma component */
 } converter;
 _Static_assert(sizeof(converter) <= YF_STATE_BYTES, "the state must fit");
 
@@ -20,13 +20,13 @@ static int32_t siting_of(const yf_pass *pass)
     const yf_axis *luma = &pass->axis[0][0], *chroma = &pass->axis[1][0];
     if (chroma->shift)
         return YF_CHROMA_REPEATED;
-    if (pass->filter != YF_LINEAR || chroma->step != YF_ONE / 2)
+    if (pass->filter != YF_FILTER_LINEAR || chroma->step != YF_ONE / 2)
         return -1;
     const int64_t lag = luma->origin / 2 - chroma->origin;
     return lag == 0 ? YF_CHROMA_COSITED : lag == YF_ONE / 4 ? YF_CHROMA_CENTERED : -1;
 }
 
-/* Whether red and blue each depend on one chroma slot, as they do in any matrix but YCgCo. */
+/* Whether red and blue each depend on one chroma component, as they do in any matrix but YCgCo. */
 static bool has_color_differences(const yf_pass *pass)
 {
     int32_t zeros = 0;
@@ -38,19 +38,20 @@ static bool has_color_differences(const yf_pass *pass)
 static bool accepts(const yf_pass *pass)
 {
     const yf_surface *src = &pass->src;
-    if (!yf_keeps_size(pass) || src->slots != YF_SLOTS_COLOR || !yf_reads_short_codes(pass) ||
-        src->slot[0].step != yf_type_bytes(src->type) || !yf_encodes_plain_bytes(pass) ||
-        pass->filter > YF_LINEAR || !has_color_differences(pass))
+    if (!yf_keeps_size(pass) || src->components != YF_COMPONENTS_COLOR ||
+        !yf_reads_short_codes(pass) || src->component[0].step != yf_type_bytes(src->type) ||
+        !yf_encodes_plain_bytes(pass) || pass->filter > YF_FILTER_LINEAR ||
+        !has_color_differences(pass))
         return false;
     return yf_whole(pass->axis[0][0].origin) % 2 == 0 && siting_of(pass) >= 0;
 }
 
-/* Red and blue each depend on one chroma slot, and green falls with both. */
+/* Red and blue each depend on one chroma component, and green falls with both. */
 static void set_up(void *state, const yf_pass *pass, const yf_rows *rows, yf_arena *arena)
 {
     converter *self = state;
     const yf_surface *src = &pass->src;
-    const int32_t lift = 16 - src->depth - src->slot[0].shift;
+    const int32_t lift = 16 - src->depth - src->component[0].shift;
     const bool green_first = pass->decode[0][1] != 0 && pass->decode[0][2] != 0; /* as in GBRP */
     const int32_t channel[3] = {green_first, !green_first, 2};
     const float *m[3] = {pass->decode[channel[0]], pass->decode[channel[1]], pass->decode[2]};
@@ -59,8 +60,8 @@ static void set_up(void *state, const yf_pass *pass, const yf_rows *rows, yf_are
     const float chroma[4] = {m[0][a], m[1][a], m[1][b], m[2][b]};
 
     *self = (converter){pass, &rows->direct, .channel = {channel[0], channel[1], channel[2]},
-                        .first_slot = a};
-    self->how = (yf_to_rgb){{yf_type_bytes(src->type), lift, (uint16_t)yf_slot_mask(src, 0)},
+                        .first_component = a};
+    self->how = (yf_to_rgb){{yf_type_bytes(src->type), lift, (uint16_t)yf_component_mask(src, 0)},
                             siting_of(pass),
                             yf_rgb_layout(&pass->dst),
                             (uint16_t)lrint(m[0][0] * per_lifted * 0x1p16)};
@@ -69,7 +70,7 @@ static void set_up(void *state, const yf_pass *pass, const yf_rows *rows, yf_are
     /* Half a code to round, and what cutting the chroma products takes away or adds. */
     for (int32_t i = 0; i < 3; i++)
         self->how.offset[i] = (int16_t)lrint(m[i][3] * one + one / 255 / 2 + (i == 1 ? -1 : 0.5));
-    yf_set_up_writer(&self->padding, pass, pass->dst.slots, &rows->floats, arena);
+    yf_set_up_writer(&self->padding, pass, pass->dst.components, &rows->floats, arena);
     for (int32_t i = 0; i < 2; i++)
         self->chroma[i] = yf_take(arena, pass->width / 2 + 2 * YF_SLACK, sizeof(uint16_t));
 }
@@ -90,15 +91,15 @@ static void load_chroma(const converter *self, const yf_addresses *at, yf_row_pa
     const int32_t first = yf_max(start - 1, axis->first >> axis->shift);
     const int32_t count = yf_min(end, axis->last >> axis->shift) - first + 1;
 
-    const yf_slot *slots = &pass->src.slot[1];
-    yf_chroma_rows rows = {self->how.words, slots[0].plane == slots[1].plane,
+    const yf_component *components = &pass->src.component[1];
+    yf_chroma_rows rows = {self->how.words, components[0].plane == components[1].plane,
                            .blend = (uint16_t)(pair.blend * 0x1p16F),
-                           .ahead = pass->src.pitch[slots[0].plane]};
+                           .ahead = pass->src.pitch[components[0].plane]};
     uint16_t *out[2];
     for (int32_t i = 0; i < 2; i++) {
-        const ptrdiff_t offset = slots[i].offset + (ptrdiff_t)first * slots[i].step;
-        rows.upper[i] = yf_src_row(pass, at, slots[i].plane, pair.upper) + offset;
-        rows.lower[i] = yf_src_row(pass, at, slots[i].plane, pair.lower) + offset;
+        const ptrdiff_t offset = components[i].offset + (ptrdiff_t)first * components[i].step;
+        rows.upper[i] = yf_src_row(pass, at, components[i].plane, pair.upper) + offset;
+        rows.lower[i] = yf_src_row(pass, at, components[i].plane, pair.lower) + offset;
         out[i] = self->chroma[i] + YF_SLACK + (first - start);
     }
     self->rows->blend_chroma(out, &rows, count);
@@ -113,8 +114,8 @@ static void run(void *state, const yf_addresses *at, int32_t y0, int32_t y1)
     const converter *self = state;
     const yf_pass *pass = self->pass;
     const yf_region picture = pass->picture;
-    yf_yuv_row row = {.chroma = {self->chroma[self->first_slot - 1] + YF_SLACK,
-                                 self->chroma[2 - self->first_slot] + YF_SLACK},
+    yf_yuv_row row = {.chroma = {self->chroma[self->first_component - 1] + YF_SLACK,
+                                 self->chroma[2 - self->first_component] + YF_SLACK},
                       .ahead = pass->src.pitch[0]};
     yf_row_pair loaded = {-1};
     yf_write_padding(&self->padding, at, y0, y1);
@@ -123,10 +124,11 @@ static void run(void *state, const yf_addresses *at, int32_t y0, int32_t y1)
         if (pair.upper != loaded.upper || pair.lower != loaded.lower || pair.blend != loaded.blend)
             load_chroma(self, at, pair);
         loaded = pair;
-        row.luma = yf_src_sample(pass, at, 0, yf_whole(pass->axis[0][0].origin),
-                                 yf_pair_at(&pass->axis[0][1], YF_NEAREST, y - picture.y0).upper);
+        row.luma =
+            yf_src_sample(pass, at, 0, yf_whole(pass->axis[0][0].origin),
+                          yf_pair_at(&pass->axis[0][1], YF_FILTER_NEAREST, y - picture.y0).upper);
         for (int32_t i = 0; i < 3; i++) {
-            const yf_slot place = pass->dst.slot[self->channel[i]];
+            const yf_component place = pass->dst.component[self->channel[i]];
             row.dst[i] = yf_dst_row(pass, at, place.plane, y) + (ptrdiff_t)picture.x0 * place.step;
         }
         self->rows->to_rgb(&self->how, &row, 0, picture.x1 - picture.x0);

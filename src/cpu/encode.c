@@ -14,10 +14,11 @@ _Static_assert(sizeof(encoder) <= YF_STATE_BYTES, "the state must fit");
 static bool accepts(const yf_pass *pass)
 {
     const yf_surface *src = &pass->src, *dst = &pass->dst;
-    if (!yf_keeps_size(pass) || pass->filter != YF_NEAREST || !pass->mixes ||
-        pass->transfer != YF_TONE_NONE || src->type != YF_U8 || src->slots != YF_SLOTS_COLOR ||
-        src->slot[0].step < 3 || dst->slot[0].step != yf_type_bytes(dst->type) ||
-        pass->average[0] == YF_KEEP || pass->average[1] > YF_AVERAGE_CENTERED)
+    if (!yf_keeps_size(pass) || pass->filter != YF_FILTER_NEAREST || !pass->mixes ||
+        pass->transfer != YF_TONE_NONE || src->type != YF_DTYPE_U8 ||
+        src->components != YF_COMPONENTS_COLOR || src->component[0].step < 3 ||
+        dst->component[0].step != yf_type_bytes(dst->type) || pass->average[0] == YF_KEEP ||
+        pass->average[1] > YF_AVERAGE_CENTERED)
         return false;
     for (int32_t i = 0; i < 3; i++)
         if (pass->decode[i][i] != (float)(1.0 / 255) || pass->decode[i][3] != 0)
@@ -60,22 +61,22 @@ static void set_up(void *state, const yf_pass *pass, const yf_rows *rows, yf_are
         return;
     *self = (encoder){pass, &rows->direct};
     yf_to_yuv *how = &self->how;
-    *how = (yf_to_yuv){.step = pass->src.slot[0].step,
-                       .first_byte = pass->src.slot[0].offset,
+    *how = (yf_to_yuv){.step = pass->src.component[0].step,
+                       .first_byte = pass->src.component[0].offset,
                        .fraction_bits = {29 - dst->depth, 26 - dst->depth, 26 - dst->depth},
                        .cosited = pass->average[0] == YF_AVERAGE_COSITED,
-                       .interleaved = dst->slot[1].plane == dst->slot[2].plane,
+                       .interleaved = dst->component[1].plane == dst->component[2].plane,
                        .bytes = yf_type_bytes(dst->type),
-                       .shift = dst->slot[0].shift,
+                       .shift = dst->component[0].shift,
                        .top = (int32_t)yf_max_code(dst->depth)};
-    for (int32_t slot = 0; slot < 3; slot++) {
-        const float *m = pass->encode[slot];
-        const double one = 1 << how->fraction_bits[slot], per_code = one / 255;
-        how->offset[slot] = (int32_t)lrint((m[3] + 0.5) * one);
-        if (slot == 0)
+    for (int32_t component = 0; component < 3; component++) {
+        const float *m = pass->encode[component];
+        const double one = 1 << how->fraction_bits[component], per_code = one / 255;
+        how->offset[component] = (int32_t)lrint((m[3] + 0.5) * one);
+        if (component == 0)
             factor_luma(how, (double[]){m[0] * per_code, m[1] * per_code, m[2] * per_code});
-        for (ptrdiff_t pair = 0; slot > 0 && pair < 2; pair++)
-            how->matrix[slot][pair] = (int16_t)lrint(m[2 * pair] * per_code / YF_CHROMA_SUM);
+        for (ptrdiff_t pair = 0; component > 0 && pair < 2; pair++)
+            how->matrix[component][pair] = (int16_t)lrint(m[2 * pair] * per_code / YF_CHROMA_SUM);
     }
 }
 
@@ -89,7 +90,7 @@ static void run(void *state, const yf_addresses *at, int32_t y0, int32_t y1)
         yf_rgb_rows rows = {.ahead = pass->src.pitch[0] * (1 + down)};
         for (int32_t i = 0; i < 2; i++) {
             const int32_t line = yf_min(y + i * down, y1 - 1);
-            const int32_t row = yf_pair_at(&pass->axis[0][1], YF_NEAREST, line).upper;
+            const int32_t row = yf_pair_at(&pass->axis[0][1], YF_FILTER_NEAREST, line).upper;
             rows.src[i] = yf_src_sample(pass, at, 0, x, row) - self->how.first_byte;
             rows.luma[i] = yf_dst_sample(pass, at, 0, 0, line);
             rows.chroma[i] = yf_dst_sample(pass, at, 1 + i, 0, y >> down);

@@ -52,29 +52,32 @@ YF_INLINE uint8_t *yf_dst_row(const yf_pass *pass, const yf_addresses *at, int32
     return (uint8_t *)(uintptr_t)at->dst[plane] + y * pass->dst.pitch[plane];
 }
 
-YF_INLINE const uint8_t *yf_src_sample(const yf_pass *pass, const yf_addresses *at, int32_t slot,
-                                       ptrdiff_t x, int32_t y)
+YF_INLINE const uint8_t *yf_src_sample(const yf_pass *pass, const yf_addresses *at,
+                                       int32_t component, ptrdiff_t x, int32_t y)
 {
-    const yf_slot place = pass->src.slot[slot];
+    const yf_component place = pass->src.component[component];
     return yf_src_row(pass, at, place.plane, y) + place.offset + x * place.step;
 }
 
-YF_INLINE uint8_t *yf_dst_sample(const yf_pass *pass, const yf_addresses *at, int32_t slot,
+YF_INLINE uint8_t *yf_dst_sample(const yf_pass *pass, const yf_addresses *at, int32_t component,
                                  ptrdiff_t x, int32_t y)
 {
-    const yf_slot place = pass->dst.slot[slot];
+    const yf_component place = pass->dst.component[component];
     return yf_dst_row(pass, at, place.plane, y) + place.offset + x * place.step;
 }
 
-YF_INLINE bool yf_has_slot(const yf_surface *surface, int32_t slot)
+YF_INLINE bool yf_has_component(const yf_surface *surface, int32_t component)
 {
-    return surface->slots >> slot & 1;
+    return surface->components >> component & 1;
 }
 
 /* 1 in a chroma pass, and otherwise 0. */
-YF_INLINE int32_t yf_first_slot(const yf_surface *surface) { return !yf_has_slot(surface, 0); }
+YF_INLINE int32_t yf_first_component(const yf_surface *surface)
+{
+    return !yf_has_component(surface, 0);
+}
 
-/* Whether slots 1 and 2 are read, and at other places than slot 0. */
+/* Whether components 1 and 2 are read, and at other places than component 0. */
 YF_INLINE bool yf_has_second_grid(const yf_pass *pass)
 {
     bool differs = false;
@@ -83,7 +86,7 @@ YF_INLINE bool yf_has_second_grid(const yf_pass *pass)
         differs |= luma->origin != chroma->origin || luma->step != chroma->step ||
                    luma->shift != chroma->shift;
     }
-    return differs && pass->src.slots & YF_SLOTS_CHROMA;
+    return differs && pass->src.components & YF_COMPONENTS_CHROMA;
 }
 
 YF_INLINE bool yf_has_picture(const yf_pass *pass)
@@ -98,7 +101,7 @@ YF_INLINE bool yf_averages(const yf_pass *pass)
 
 YF_INLINE bool yf_reads_short_codes(const yf_pass *pass)
 {
-    return pass->src.type == YF_U8 || pass->src.type == YF_U16;
+    return pass->src.type == YF_DTYPE_U8 || pass->src.type == YF_DTYPE_U16;
 }
 
 /* Whether decoded values are stored as bytes from 0 to 255, so that saturating those is the clip.
@@ -108,7 +111,8 @@ YF_INLINE bool yf_encodes_plain_bytes(const yf_pass *pass)
     for (int32_t i = 0; i < 3; i++)
         if (pass->encode[i][i] != 255.0F || pass->encode[i][3] != 0)
             return false;
-    return pass->dst.type == YF_U8 && pass->clip && !pass->mixes && pass->transfer == YF_TONE_NONE;
+    return pass->dst.type == YF_DTYPE_U8 && pass->clip && !pass->mixes &&
+           pass->transfer == YF_TONE_NONE;
 }
 
 /* The outputs of a resize along a stored axis. */
@@ -125,7 +129,7 @@ YF_INLINE bool yf_keeps_size(const yf_pass *pass)
     const bool on_pixels = (axes[0].origin | axes[1].origin) % YF_ONE == 0;
     return pass->mapping == YF_RESIZE && !pass->transposed && yf_has_picture(pass) &&
            axes[0].step == YF_ONE && (axes[1].step == YF_ONE || axes[1].step == -YF_ONE) &&
-           (on_pixels || pass->filter == YF_NEAREST) &&
+           (on_pixels || pass->filter == YF_FILTER_NEAREST) &&
            yf_whole(axes[0].origin) + yf_outputs_along(pass, 0) - 1 <= axes[0].last;
 }
 

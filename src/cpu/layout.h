@@ -11,9 +11,9 @@ enum { YF_RGB_PLANES, YF_RGB_PACKED, YF_RGB_THEN_ALPHA, YF_ALPHA_THEN_RGB };
 
 YF_INLINE int32_t yf_rgb_layout(const yf_surface *dst)
 {
-    if (!(dst->slots & YF_SLOTS_ALPHA))
-        return dst->slot[0].step == 1 ? YF_RGB_PLANES : YF_RGB_PACKED;
-    return dst->slot[3].offset ? YF_RGB_THEN_ALPHA : YF_ALPHA_THEN_RGB;
+    if (!(dst->components & YF_COMPONENTS_ALPHA))
+        return dst->component[0].step == 1 ? YF_RGB_PLANES : YF_RGB_PACKED;
+    return dst->component[3].offset ? YF_RGB_THEN_ALPHA : YF_ALPHA_THEN_RGB;
 }
 
 /* In portable C, each step is a loop over this many pixels, simple enough to be vectorised. */

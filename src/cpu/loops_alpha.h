@@ -35,7 +35,7 @@ YF_INLINE void yf_blend_weighted_as(int32_t bytes, ptrdiff_t alpha_place, float 
 static inline void yf_blend_weighted(float *out, const yf_blend *rows, bool is_alpha_first,
                                      ptrdiff_t count)
 {
-    if (rows->type == YF_U16)
+    if (rows->type == YF_DTYPE_U16)
         yf_blend_weighted_as(2, 3, out, rows, count);
     else if (is_alpha_first)
         yf_blend_weighted_as(1, 0, out, rows, count);
@@ -57,15 +57,15 @@ YF_INLINE void yf_gather_weighted_as(int32_t bytes, ptrdiff_t alpha_place, float
                                 taps[1].weight[j][x] * taps[0].weight[i][x]);
         }
 #pragma GCC unroll 4
-        for (ptrdiff_t slot = 0; slot < 4; slot++)
-            out[slot][x] = sums[(slot + (alpha_place == 0)) % 4];
+        for (ptrdiff_t component = 0; component < 4; component++)
+            out[component][x] = sums[(component + (alpha_place == 0)) % 4];
     }
 }
 
 static inline void yf_gather_weighted(float *const out[4], const yf_source *source,
                                       const yf_warp_taps taps[2], ptrdiff_t count)
 {
-    if (source->stream->type == YF_U16)
+    if (source->stream->type == YF_DTYPE_U16)
         yf_gather_weighted_as(2, 3, out, source, taps, count);
     else if (yf_has_alpha_first(source->stream))
         yf_gather_weighted_as(1, 0, out, source, taps, count);
@@ -73,7 +73,7 @@ static inline void yf_gather_weighted(float *const out[4], const yf_source *sour
         yf_gather_weighted_as(1, 3, out, source, taps, count);
 }
 
-/* The source is RGB, so each slot decodes by itself. */
+/* The source is RGB, so each component decodes by itself. */
 static inline void yf_unweigh_row(float *const out[4], float *const in[4], const float *coverage,
                                   const yf_pass *pass, ptrdiff_t count)
 {

@@ -29,9 +29,11 @@ YF_INLINE void yf_warp_positions(const yf_pass *pass, int32_t x0, int32_t y, int
 {
     const double *m = pass->warp;
     const double margin = pass->replicate ? 0 : YF_WARP_MARGIN;
-    const double reach = pass->filter == YF_CUBIC ? 2 : pass->filter == YF_LINEAR ? 1 : 0.5;
+    const double reach = pass->filter == YF_FILTER_CUBIC    ? 2
+                         : pass->filter == YF_FILTER_LINEAR ? 1
+                                                            : 0.5;
     /* Nearest's ties go up, so its range includes its lower end. */
-    const double tie = pass->filter == YF_NEAREST ? 0x1p-53 : 0;
+    const double tie = pass->filter == YF_FILTER_NEAREST ? 0x1p-53 : 0;
     const double seen = pass->replicate ? INFINITY : reach;
     for (int32_t i = 0; i < count; i++)
         coverage[i] = 1.0F;
@@ -52,21 +54,22 @@ YF_INLINE void yf_warp_axis_as(int32_t filter, yf_warp_taps *restrict taps, yf_a
                                const double *position, bool drops, int32_t count)
 {
     const int32_t bias = 2 * (int32_t)YF_WARP_MARGIN; /* makes truncation a floor */
-    const double origin = (double)axis.origin * 0x1p-32 + (filter == YF_NEAREST ? 0.5 : 0) + bias;
+    const double origin =
+        (double)axis.origin * 0x1p-32 + (filter == YF_FILTER_NEAREST ? 0.5 : 0) + bias;
     const double step = (double)axis.step * 0x1p-32;
-    const int32_t tap_count = filter == YF_CUBIC ? 4 : filter == YF_LINEAR ? 2 : 1;
+    const int32_t tap_count = filter == YF_FILTER_CUBIC ? 4 : filter == YF_FILTER_LINEAR ? 2 : 1;
     const float outside = drops ? 0.0F : 1.0F;
     taps->count = tap_count;
     for (int32_t i = 0; i < count; i++) {
         const double p = origin + position[i] * step;
         const int32_t whole = (int32_t)p;
         const float fraction = (float)(p - whole);
-        float weights[4] = {filter == YF_LINEAR ? 1.0F - fraction : 1.0F, fraction};
-        if (filter == YF_CUBIC)
+        float weights[4] = {filter == YF_FILTER_LINEAR ? 1.0F - fraction : 1.0F, fraction};
+        if (filter == YF_FILTER_CUBIC)
             yf_cubic_weights(weights, fraction);
 #pragma GCC unroll 4
         for (int32_t t = 0; t < tap_count; t++) {
-            const int32_t tap = whole - bias + t - (filter == YF_CUBIC);
+            const int32_t tap = whole - bias + t - (filter == YF_FILTER_CUBIC);
             const int32_t held = yf_clamp(tap, axis.first, axis.last);
             taps->sample[t][i] = held >> axis.shift;
             taps->weight[t][i] = weights[t] * (held == tap ? 1.0F : outside);
@@ -78,12 +81,12 @@ YF_INLINE void yf_warp_axis_as(int32_t filter, yf_warp_taps *restrict taps, yf_a
 YF_INLINE void yf_warp_axis(int32_t filter, yf_warp_taps *taps, const yf_axis *axis,
                             const double *position, bool drops, int32_t count)
 {
-    if (filter == YF_CUBIC)
-        yf_warp_axis_as(YF_CUBIC, taps, *axis, position, drops, count);
-    else if (filter == YF_LINEAR)
-        yf_warp_axis_as(YF_LINEAR, taps, *axis, position, drops, count);
+    if (filter == YF_FILTER_CUBIC)
+        yf_warp_axis_as(YF_FILTER_CUBIC, taps, *axis, position, drops, count);
+    else if (filter == YF_FILTER_LINEAR)
+        yf_warp_axis_as(YF_FILTER_LINEAR, taps, *axis, position, drops, count);
     else
-        yf_warp_axis_as(YF_NEAREST, taps, *axis, position, drops, count);
+        yf_warp_axis_as(YF_FILTER_NEAREST, taps, *axis, position, drops, count);
 }
 
 /* Each tap on a luma row becomes two on the chroma rows of its field. */
@@ -117,7 +120,7 @@ static inline void yf_locate_row(yf_warp_taps taps[restrict 2][2], float *restri
                 inside[i] += luma->weight[t][i];
         for (int32_t i = 0; i < count; i++)
             coverage[i] *= coverage[i] == YF_UNCOVERED ? 1.0F : inside[i];
-        if (!(pass->src.slots & YF_SLOTS_CHROMA))
+        if (!(pass->src.components & YF_COMPONENTS_CHROMA))
             continue;
 
         const bool fades = pass->axis[1][axis].step != YF_ONE; /* as luma does */
@@ -223,18 +226,19 @@ static inline void yf_locate_squares(yf_warp_squares squares[restrict 2], const 
     count = (count + YF_GROUP - 1) & -YF_GROUP;
     int32_t position[2][YF_WARP_RUN];
     yf_run_positions run = {.steps = {position[0], position[1]}};
-    if (pass->mapping == YF_AFFINE && pass->filter != YF_NEAREST) {
+    if (pass->mapping == YF_AFFINE && pass->filter != YF_FILTER_NEAREST) {
         for (ptrdiff_t axis = 0; axis < 2; axis++) {
             const double *row = m + 3 * axis;
             run.first[axis] = (int32_t)((row[0] * x + row[1] * y + row[2]) * YF_SQUARE_ONE + 1);
             run.steps[axis] = inside->steps[axis];
         }
     } else {
-        yf_exact_positions(position, m, inside->region, pass->filter == YF_NEAREST, x, y, count);
+        yf_exact_positions(position, m, inside->region, pass->filter == YF_FILTER_NEAREST, x, y,
+                           count);
     }
     for (int32_t grid = 0; grid <= inside->last_grid; grid++) {
         const yf_axis *axes = pass->axis[grid];
-        if (pass->filter == YF_CUBIC)
+        if (pass->filter == YF_FILTER_CUBIC)
             yf_weigh_squares(4, false, &squares[grid], axes, run, count);
         else if (axes[0].shift || axes[1].shift)
             yf_weigh_squares(2, true, &squares[grid], axes, run, count);

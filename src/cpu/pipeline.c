@@ -43,17 +43,17 @@ void yf_set_up_pipeline(yf_pipeline *pipeline, const yf_pass *pass, const yf_flo
     *pipeline = (yf_pipeline){pass, rows, sample};
     if (arena->base)
         yf_set_up_shader(&pipeline->shader, pass, rows);
-    const int32_t averaged = yf_averages(pass) ? YF_SLOTS_CHROMA : 0;
+    const int32_t averaged = yf_averages(pass) ? YF_COMPONENTS_CHROMA : 0;
     const size_t run = yf_min(pass->width, YF_RUN) + YF_SLACK;
     yf_set_up_writer(&pipeline->writer, pass, ~averaged, rows, arena);
     for (int32_t i = 0; i < YF_RUN_ROWS; i++)
         pipeline->sampled[i] = yf_take_row(arena, run);
-    for (int32_t slot = 0; slot < 4; slot++) {
-        pipeline->shaded[slot] = yf_take_row(arena, run);
-        if (is_turned(pass) && yf_has_slot(&pass->src, slot)) {
+    for (int32_t component = 0; component < 4; component++) {
+        pipeline->shaded[component] = yf_take_row(arena, run);
+        if (is_turned(pass) && yf_has_component(&pass->src, component)) {
             const size_t height = yf_min(pass->height, TURNED_HEIGHT) + YF_GROUP;
-            pipeline->lines[slot] = yf_take_row(arena, (size_t)YF_GROUP * LINE_PITCH);
-            pipeline->turned[slot] = yf_take_row(arena, height * TURNED_PITCH);
+            pipeline->lines[component] = yf_take_row(arena, (size_t)YF_GROUP * LINE_PITCH);
+            pipeline->turned[component] = yf_take_row(arena, height * TURNED_PITCH);
         }
     }
     if (averaged) {
@@ -78,15 +78,16 @@ static void begin_tile(yf_pipeline *self, const yf_addresses *at, yf_region tile
     for (int32_t x = tile.x0; x < tile.x1; x += YF_GROUP) {
         for (ptrdiff_t i = 0; i < yf_min(YF_GROUP, tile.x1 - x); i++) {
             float *out[YF_RUN_ROWS] = {0};
-            for (int32_t slot = 0; slot < 4; slot++)
-                out[slot] = self->lines[slot] ? self->lines[slot] + i * LINE_PITCH : NULL;
+            for (int32_t component = 0; component < 4; component++)
+                out[component] =
+                    self->lines[component] ? self->lines[component] + i * LINE_PITCH : NULL;
             self->sample(self, at, x + (int32_t)i - picture.x0, tile.y0 - picture.y0,
                          tile.y1 - tile.y0, out);
         }
-        for (int32_t slot = 0; slot < 4; slot++)
-            if (self->lines[slot])
-                self->rows->transpose(self->turned[slot] + (x - tile.x0), TURNED_PITCH,
-                                      self->lines[slot], LINE_PITCH, tile.y1 - tile.y0);
+        for (int32_t component = 0; component < 4; component++)
+            if (self->lines[component])
+                self->rows->transpose(self->turned[component] + (x - tile.x0), TURNED_PITCH,
+                                      self->lines[component], LINE_PITCH, tile.y1 - tile.y0);
     }
 }
 
@@ -98,9 +99,9 @@ static yf_cover sample_row(yf_pipeline *self, const yf_addresses *at, int32_t y,
     memcpy(in, self->sampled, sizeof self->sampled);
     if (!is_turned(self->pass))
         return self->sample(self, at, y - picture.y0, tile.x0 - picture.x0, tile.x1 - tile.x0, in);
-    for (int32_t slot = 0; slot < 4; slot++)
-        if (self->turned[slot])
-            in[slot] = self->turned[slot] + (ptrdiff_t)(y - tile.y0) * TURNED_PITCH;
+    for (int32_t component = 0; component < 4; component++)
+        if (self->turned[component])
+            in[component] = self->turned[component] + (ptrdiff_t)(y - tile.y0) * TURNED_PITCH;
     return YF_INSIDE;
 }
 
@@ -124,7 +125,7 @@ static void store_colors(const yf_pipeline *self, const yf_addresses *at, int32_
 {
     uint8_t *dst[3];
     for (int32_t i = 0; i < 3; i++) {
-        const yf_slot place = self->pass->dst.slot[i];
+        const yf_component place = self->pass->dst.component[i];
         dst[i] = yf_dst_row(self->pass, at, place.plane, y) + (ptrdiff_t)self->tile.x0 * place.step;
     }
     self->shader.store_colors(dst, in, &self->shader.coloring, self->tile.x1 - self->tile.x0);
@@ -159,17 +160,17 @@ static void keep_chroma(yf_pipeline *self, const yf_addresses *at, yf_region til
     float *const shaded[4] = {self->shaded[0], kept[0] + start, kept[1] + start, self->shaded[3]};
     yf_values values =
         shade(self, in_picture ? sample_row(self, at, y, in) : YF_OUTSIDE, in, shaded);
-    for (int32_t slot = 1; slot < 3; slot++) {
-        float *out = kept[slot - 1];
-        const float *row = values.row[slot];
-        const float scale = values.scale[slot], offset = values.offset[slot];
+    for (int32_t component = 1; component < 3; component++) {
+        float *out = kept[component - 1];
+        const float *row = values.row[component];
+        const float scale = values.scale[component], offset = values.offset[component];
         for (int32_t x = -1; x < start; x++)
-            out[x] = self->pass->pad[slot];
-        if (row != shaded[slot] || scale != 1 || offset != 0)
+            out[x] = self->pass->pad[component];
+        if (row != shaded[component] || scale != 1 || offset != 0)
             for (ptrdiff_t x = 0; x < end - start; x++)
                 out[start + x] = row[x] * scale + offset;
         for (int32_t x = end; x < width; x++)
-            out[x] = self->pass->pad[slot];
+            out[x] = self->pass->pad[component];
         out[-1] = out[tile.x0 > 0 ? -1 : 0];
         out[width] = out[width - 1];
     }

@@ -6,15 +6,16 @@
 #include "cpu/shader.h"
 #include "cpu/writer.h"
 
-/* The rows of a run: the four slots, then a warp's coverage. */
+/* The rows of a run: the four components, then a warp's coverage. */
 enum { YF_COVERAGE = 4, YF_RUN_ROWS };
 
 /* Where a run lies in the source. Only at the border is its coverage filled in, and outside it is
  * padding and has no samples either. */
 typedef enum yf_cover { YF_INSIDE, YF_AT_BORDER, YF_OUTSIDE } yf_cover;
 
-/* Fills out[s][0] to out[s][count - 1] for each slot of the source, with outputs `start` onward of
- * output line `line`. Both count from the picture's corner, along the stored axes in a resize. */
+/* Fills out[s][0] to out[s][count - 1] for each component of the source, with outputs `start`
+ * onward of output line `line`. Both count from the picture's corner, along the stored axes in a
+ * resize. */
 typedef yf_cover yf_sampler(void *state, const yf_addresses *at, int32_t line, int32_t start,
                             int32_t count, float *const out[YF_RUN_ROWS]);
 

@@ -8,19 +8,20 @@ typedef struct mover {
     const yf_direct_rows *rows;
     yf_writer padding;
     yf_plane_words words;
-    int32_t slot; /* the first */
+    int32_t component; /* the first */
 } mover;
 _Static_assert(sizeof(mover) <= YF_STATE_BYTES, "the state must fit");
 
-/* Whether the slots fill their planes, in slot order. */
+/* Whether the components fill their planes, in component order. */
 static bool is_dense(const yf_surface *surface)
 {
     const int32_t bytes = yf_type_bytes(surface->type);
-    const yf_slot *slot = surface->slot;
-    if (surface->slots == YF_SLOTS_LUMA)
-        return slot[0].step == bytes;
-    return surface->slots == YF_SLOTS_CHROMA &&
-           (slot[1].step == bytes || (slot[1].step == 2 * bytes && slot[2].offset == bytes));
+    const yf_component *component = surface->component;
+    if (surface->components == YF_COMPONENTS_LUMA)
+        return component[0].step == bytes;
+    return surface->components == YF_COMPONENTS_CHROMA &&
+           (component[1].step == bytes ||
+            (component[1].step == 2 * bytes && component[2].offset == bytes));
 }
 
 static bool keeps_codes(const yf_pass *pass)
@@ -28,17 +29,18 @@ static bool keeps_codes(const yf_pass *pass)
     const yf_surface *src = &pass->src, *dst = &pass->dst;
     if (pass->mapping != YF_RESIZE || pass->transposed || !yf_has_picture(pass) || pass->clip ||
         !yf_reads_short_codes(pass) || src->type != dst->type || src->depth != dst->depth ||
-        src->slots != dst->slots || !is_dense(src) || !is_dense(dst))
+        src->components != dst->components || !is_dense(src) || !is_dense(dst))
         return false;
-    const int32_t slot = yf_first_slot(&pass->dst);
-    return pass->decode[slot][slot] * (float)(1 << src->slot[slot].shift) == 1 &&
-           pass->decode[slot][3] == 0;
+    const int32_t component = yf_first_component(&pass->dst);
+    return pass->decode[component][component] * (float)(1 << src->component[component].shift) ==
+               1 &&
+           pass->decode[component][3] == 0;
 }
 
 /* Whether outputs step over `taps` samples each, all within the edges. */
 static bool steps_by(const yf_pass *pass, int32_t axis_index, int32_t taps)
 {
-    const yf_axis *axis = &pass->axis[yf_first_slot(&pass->dst)][axis_index];
+    const yf_axis *axis = &pass->axis[yf_first_component(&pass->dst)][axis_index];
     const int32_t first = yf_whole(axis->origin + (taps == 1 ? YF_ONE / 2 : 0));
     return axis->step == taps * YF_ONE && axis->shift == 0 && first >= axis->first &&
            first + taps * yf_outputs_along(pass, axis_index) - 1 <= axis->last;
@@ -47,22 +49,22 @@ static bool steps_by(const yf_pass *pass, int32_t axis_index, int32_t taps)
 static void set_up(void *state, const yf_pass *pass, const yf_rows *rows, yf_arena *arena)
 {
     mover *self = state;
-    const int32_t slot = yf_first_slot(&pass->dst), bytes = yf_type_bytes(pass->src.type);
-    const yf_slot src = pass->src.slot[slot], dst = pass->dst.slot[slot];
-    *self = (mover){pass, &rows->direct, .slot = slot};
+    const int32_t component = yf_first_component(&pass->dst), bytes = yf_type_bytes(pass->src.type);
+    const yf_component src = pass->src.component[component], dst = pass->dst.component[component];
+    *self = (mover){pass, &rows->direct, .component = component};
     self->words = (yf_plane_words){bytes,
-                                   1 + slot,
+                                   1 + component,
                                    src.step > bytes,
                                    dst.step > bytes,
                                    src.shift,
                                    dst.shift,
                                    (uint16_t)yf_max_code(pass->src.depth)};
-    yf_set_up_writer(&self->padding, pass, pass->dst.slots, &rows->floats, arena);
+    yf_set_up_writer(&self->padding, pass, pass->dst.components, &rows->floats, arena);
 }
 
 static bool accepts_repack(const yf_pass *pass)
 {
-    return pass->filter == YF_NEAREST && keeps_codes(pass) && steps_by(pass, 0, 1);
+    return pass->filter == YF_FILTER_NEAREST && keeps_codes(pass) && steps_by(pass, 0, 1);
 }
 
 static void run_repack(void *state, const yf_addresses *at, int32_t y0, int32_t y1)
@@ -70,16 +72,16 @@ static void run_repack(void *state, const yf_addresses *at, int32_t y0, int32_t 
     const mover *self = state;
     const yf_pass *pass = self->pass;
     const yf_region picture = pass->picture;
-    const yf_axis *axes = pass->axis[self->slot];
-    const int32_t x = yf_pair_at(&axes[0], YF_NEAREST, 0).upper;
+    const yf_axis *axes = pass->axis[self->component];
+    const int32_t x = yf_pair_at(&axes[0], YF_FILTER_NEAREST, 0).upper;
     yf_write_padding(&self->padding, at, y0, y1);
     for (int32_t y = yf_max(y0, picture.y0); y < yf_min(y1, picture.y1); y++) {
-        const int32_t row = yf_pair_at(&axes[1], YF_NEAREST, y - picture.y0).upper;
+        const int32_t row = yf_pair_at(&axes[1], YF_FILTER_NEAREST, y - picture.y0).upper;
         const uint8_t *src[2] = {0};
         uint8_t *dst[2] = {0};
         for (int32_t i = 0; i < self->words.channels; i++) {
-            src[i] = yf_src_sample(pass, at, self->slot + i, x, row);
-            dst[i] = yf_dst_sample(pass, at, self->slot + i, picture.x0, y);
+            src[i] = yf_src_sample(pass, at, self->component + i, x, row);
+            dst[i] = yf_dst_sample(pass, at, self->component + i, picture.x0, y);
         }
         self->rows->repack(dst, src, &self->words, picture.x1 - picture.x0);
     }
@@ -87,31 +89,32 @@ static void run_repack(void *state, const yf_addresses *at, int32_t y0, int32_t 
 
 static bool accepts_halve(const yf_pass *pass)
 {
-    const int32_t slot = yf_first_slot(&pass->dst);
-    const yf_axis *axes = pass->axis[slot];
-    const bool boxes = pass->filter == YF_AREA && yf_fraction(axes[0].origin) == 0.5F &&
+    const int32_t component = yf_first_component(&pass->dst);
+    const yf_axis *axes = pass->axis[component];
+    const bool boxes = pass->filter == YF_FILTER_AREA && yf_fraction(axes[0].origin) == 0.5F &&
                        yf_fraction(axes[1].origin) == 0.5F;
-    return (pass->filter == YF_LINEAR || boxes) && keeps_codes(pass) && steps_by(pass, 0, 2) &&
-           steps_by(pass, 1, 2) && (axes[0].origin | axes[1].origin) % (YF_ONE / 4) == 0 &&
-           pass->src.slot[slot].step == pass->dst.slot[slot].step;
+    return (pass->filter == YF_FILTER_LINEAR || boxes) && keeps_codes(pass) &&
+           steps_by(pass, 0, 2) && steps_by(pass, 1, 2) &&
+           (axes[0].origin | axes[1].origin) % (YF_ONE / 4) == 0 &&
+           pass->src.component[component].step == pass->dst.component[component].step;
 }
 
 enum { MOST_PARTS = 4 };
 
 /* Halves `parts * length` rows from y, in parts of that length. */
-static void halve_parts(const mover *self, const yf_addresses *at, int32_t slot, yf_halving rows,
-                        int32_t y, int32_t length)
+static void halve_parts(const mover *self, const yf_addresses *at, int32_t component,
+                        yf_halving rows, int32_t y, int32_t length)
 {
     const yf_pass *pass = self->pass;
     const yf_region picture = pass->picture;
-    const yf_axis *axes = pass->axis[self->slot];
-    rows.src_apart = 2 * pass->src.pitch[pass->src.slot[slot].plane] * length;
-    rows.dst_apart = pass->dst.pitch[pass->dst.slot[slot].plane] * length;
+    const yf_axis *axes = pass->axis[self->component];
+    rows.src_apart = 2 * pass->src.pitch[pass->src.component[component].plane] * length;
+    rows.dst_apart = pass->dst.pitch[pass->dst.component[component].plane] * length;
     for (int32_t line = y; line < y + length; line++) {
         const int32_t row = yf_whole(axes[1].origin) + 2 * (line - picture.y0);
         for (int32_t i = 0; i < 2; i++)
-            rows.src[i] = yf_src_sample(pass, at, slot, yf_whole(axes[0].origin), row + i);
-        self->rows->halve(yf_dst_sample(pass, at, slot, picture.x0, line), &rows,
+            rows.src[i] = yf_src_sample(pass, at, component, yf_whole(axes[0].origin), row + i);
+        self->rows->halve(yf_dst_sample(pass, at, component, picture.x0, line), &rows,
                           picture.x1 - picture.x0);
     }
 }
@@ -120,7 +123,7 @@ static void run_halve(void *state, const yf_addresses *at, int32_t y0, int32_t y
 {
     const mover *self = state;
     const yf_pass *pass = self->pass;
-    const yf_axis *axes = pass->axis[self->slot];
+    const yf_axis *axes = pass->axis[self->component];
     const int32_t right = (int32_t)(4 * yf_fraction(axes[0].origin)), left = 4 - right;
     const int32_t lower = (int32_t)(4 * yf_fraction(axes[1].origin)), upper = 4 - lower;
     yf_halving rows = {self->words,
@@ -129,11 +132,11 @@ static void run_halve(void *state, const yf_addresses *at, int32_t y0, int32_t y
     const int32_t first = yf_max(y0, pass->picture.y0), end = yf_min(y1, pass->picture.y1);
     const int32_t length = (end - first) / MOST_PARTS, rest = (end - first) % MOST_PARTS;
     yf_write_padding(&self->padding, at, y0, y1);
-    for (int32_t slot = self->slot; slot < self->slot + planes; slot++) {
+    for (int32_t component = self->component; component < self->component + planes; component++) {
         rows.parts = MOST_PARTS;
-        halve_parts(self, at, slot, rows, first, length);
+        halve_parts(self, at, component, rows, first, length);
         rows.parts = 1;
-        halve_parts(self, at, slot, rows, end - rest, rest);
+        halve_parts(self, at, component, rows, end - rest, rest);
     }
 }
 

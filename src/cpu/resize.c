@@ -60,9 +60,9 @@ static void copy_stream(const resizer *self, const yf_stream *in, const yf_addre
     const yf_axis *axis = &self->pipeline.pass->axis[in->grid][0];
     const span samples = {yf_whole(axis->origin + YF_ONE / 2) + outputs.first, outputs.length};
     const bool interleaved = in->step > yf_type_bytes(in->type);
-    blend_line(self, in, at, line, samples, interleaved ? self->words : out[in->slot[0]]);
+    blend_line(self, in, at, line, samples, interleaved ? self->words : out[in->component[0]]);
     for (int32_t c = 0; interleaved && c < in->channels; c++)
-        split_line(self, in, c, samples.length, out[in->slot[c]]);
+        split_line(self, in, c, samples.length, out[in->component[c]]);
 }
 
 /* How the outputs from `start` on mix the samples from the one that is returned. */
@@ -101,8 +101,8 @@ static void double_stream(const resizer *self, const yf_stream *in, const yf_add
             samples[i * stride] = samples[0];
         for (int32_t i = last - first + 1; i <= end - first; i++)
             samples[i * stride] = samples[(last - first) * stride];
-        self->pipeline.rows->double_line(out[in->slot[c]], samples + (start - first) * stride, &how,
-                                         outputs.length);
+        self->pipeline.rows->double_line(out[in->component[c]], samples + (start - first) * stride,
+                                         &how, outputs.length);
     }
 }
 
@@ -132,7 +132,7 @@ static void filter_stream(const resizer *self, const yf_stream *in, const yf_add
     memset(values + end, 0, reach * sizeof *values); /* no weight, but must be finite */
     float *by_place[4] = {0};
     for (int32_t c = 0; c < in->channels; c++)
-        by_place[in->offset[c] / word] = out[in->slot[c]] - skipped;
+        by_place[in->offset[c] / word] = out[in->component[c]] - skipped;
     (channels > 2 ? rows->filter_pixels : rows->filter)(by_place, values, columns, start, count);
 }
 

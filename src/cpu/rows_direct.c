@@ -91,23 +91,25 @@ typedef struct pairs {
 } pairs;
 
 YF_INLINE void write_codes_as(int32_t bytes, uint8_t *restrict dst, ptrdiff_t step, yf_to_yuv k,
-                              int32_t slot, const pairs *in, ptrdiff_t count)
+                              int32_t component, const pairs *in, ptrdiff_t count)
 {
     for (ptrdiff_t x = 0; x < count; x++) {
-        const int32_t sum = k.matrix[slot][0] * in->of[0][x] + k.matrix[slot][1] * in->of[1][x];
-        const int32_t code = yf_min((sum + k.offset[slot]) >> k.fraction_bits[slot], k.top);
+        const int32_t sum =
+            k.matrix[component][0] * in->of[0][x] + k.matrix[component][1] * in->of[1][x];
+        const int32_t code =
+            yf_min((sum + k.offset[component]) >> k.fraction_bits[component], k.top);
         yf_write_word(dst + x * step, bytes, (uint32_t)code << k.shift);
     }
 }
 
-static void write_codes(uint8_t *row, ptrdiff_t start, const yf_to_yuv *how, int32_t slot,
+static void write_codes(uint8_t *row, ptrdiff_t start, const yf_to_yuv *how, int32_t component,
                         const pairs *in, ptrdiff_t count)
 {
-    const ptrdiff_t step = how->bytes << (slot > 0 && how->interleaved);
+    const ptrdiff_t step = how->bytes << (component > 0 && how->interleaved);
     if (how->bytes == 1)
-        write_codes_as(1, row + start * step, step, *how, slot, in, count);
+        write_codes_as(1, row + start * step, step, *how, component, in, count);
     else
-        write_codes_as(2, row + start * step, step, *how, slot, in, count);
+        write_codes_as(2, row + start * step, step, *how, component, in, count);
 }
 
 /* Fills `mixes`, and adds to `differences` from its second place on. */

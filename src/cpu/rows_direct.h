@@ -14,7 +14,8 @@ typedef struct yf_lifting {
     uint16_t mask;
 } yf_lifting;
 
-/* Two chroma rows, for each of the two slots. Interleaved slots have a step of two words. */
+/* Two chroma rows, for each of the two components. Interleaved components have a step of two words.
+ */
 typedef struct yf_chroma_rows {
     yf_lifting words;
     bool interleaved;
@@ -54,7 +55,7 @@ enum { YF_CHROMA_SUM = 8 }; /* the total weight of the pixels in a chroma sample
 
 /* A pixel's colours make two pairs, (c0, c1) and (c2, c1). Chroma has no part of grey, so it
  * depends only on the difference within each pair; luma depends on each pair's sum by `luma_mix`.
- * Slot s is (matrix[s] * those two + offset[s]) >> fraction_bits[s]. */
+ * Component s is (matrix[s] * those two + offset[s]) >> fraction_bits[s]. */
 typedef struct yf_to_yuv {
     int32_t step, first_byte; /* of a pixel, and of the three colours in it */
     int8_t luma_mix[2][2];
@@ -73,7 +74,7 @@ typedef struct yf_rgb_rows {
 
 /* ---- Planes ---- */
 
-/* Rows of one or two slots, with words of the same size and depth on both sides. */
+/* Rows of one or two components, with words of the same size and depth on both sides. */
 typedef struct yf_plane_words {
     int32_t bytes, channels;
     bool src_interleaved, dst_interleaved;
@@ -130,7 +131,7 @@ typedef struct yf_byte_row {
 } yf_byte_row;
 
 typedef struct yf_direct_rows {
-    /* Lifted samples, a line for each slot. */
+    /* Lifted samples, a line for each component. */
     void (*blend_chroma)(uint16_t *const out[2], const yf_chroma_rows *rows, ptrdiff_t count);
 
     /* These two do pixels x0 to x1 of a row, where x0 is even and x1 is even or the row's end. */

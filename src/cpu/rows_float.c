@@ -104,10 +104,10 @@ static void bilinear(float *const out[4], const yf_bilinear *line, ptrdiff_t cou
 {
     const yf_stream *stream = line->stream;
     for (int32_t c = 0; c < stream->channels; c++) {
-        if (stream->type == YF_U8)
-            bilinear_as(YF_U8, out[stream->slot[c]], line, stream->offset[c], count);
+        if (stream->type == YF_DTYPE_U8)
+            bilinear_as(YF_DTYPE_U8, out[stream->component[c]], line, stream->offset[c], count);
         else
-            bilinear_as(YF_U16, out[stream->slot[c]], line, stream->offset[c], count);
+            bilinear_as(YF_DTYPE_U16, out[stream->component[c]], line, stream->offset[c], count);
     }
 }
 
@@ -135,8 +135,8 @@ static void gather(float *const out[4], const yf_source *source, const yf_warp_t
 {
     const yf_stream *stream = source->stream;
     for (int32_t c = 0; c < stream->channels; c++)
-        YF_WITH_TYPE(stream->type, gather_as, out[stream->slot[c]], source, stream->offset[c], taps,
-                     count);
+        YF_WITH_TYPE(stream->type, gather_as, out[stream->component[c]], source, stream->offset[c],
+                     taps, count);
 }
 
 YF_INLINE void gather_squares_as(int32_t bytes, int32_t side, float *restrict out,
@@ -167,8 +167,8 @@ static void gather_squares(float *const out[4], const yf_source *source,
 {
     const yf_stream *stream = source->stream;
     for (int32_t c = 0; c < stream->channels; c++) {
-        float *row = out[stream->slot[c]];
-        if (stream->type == YF_U8 && squares->side == 2)
+        float *row = out[stream->component[c]];
+        if (stream->type == YF_DTYPE_U8 && squares->side == 2)
             gather_squares_as(1, 2, row, source, stream->offset[c], squares, count);
         else
             gather_squares_as(yf_type_bytes(stream->type), squares->side, row, source,
@@ -207,12 +207,13 @@ YF_INLINE void store_channel(int32_t type, uint8_t *restrict dst, ptrdiff_t step
                              const yf_packing *packing, int32_t channel, const yf_values *values,
                              ptrdiff_t count)
 {
-    const int32_t slot = packing->slot[channel], shift = packing->shift[channel];
-    const float *row = values->row[slot];
-    const float scale = values->scale[slot], offset = values->offset[slot], top = packing->top;
+    const int32_t component = packing->component[channel], shift = packing->shift[channel];
+    const float *row = values->row[component];
+    const float scale = values->scale[component], offset = values->offset[component],
+                top = packing->top;
     for (ptrdiff_t x = 0; x < count; x++) {
         uint32_t word = yf_to_word(row[x] * scale + offset, type, top) << shift;
-        if (type == YF_U32)
+        if (type == YF_DTYPE_U32)
             word |= channel == 0 ? packing->filler : yf_read_word(dst + x * step, 4);
         yf_write_word(dst + x * step, yf_type_bytes(type), word);
     }
@@ -240,12 +241,12 @@ YF_INLINE float color_at(const float m[4], float *const in[3], ptrdiff_t x)
 }
 
 YF_INLINE void store_tensor_plane(int32_t type, uint8_t *restrict dst, float *const samples[3],
-                                  yf_coloring how, int32_t slot, ptrdiff_t count)
+                                  yf_coloring how, int32_t component, ptrdiff_t count)
 {
     for (ptrdiff_t x = 0; x < count; x++) {
-        const float color = yf_unit(color_at(how.matrix[slot], samples, x));
+        const float color = yf_unit(color_at(how.matrix[component], samples, x));
         yf_write_word(dst + x * yf_type_bytes(type), yf_type_bytes(type),
-                      yf_to_word(color * how.scale[slot] + how.offset[slot], type, 0));
+                      yf_to_word(color * how.scale[component] + how.offset[component], type, 0));
     }
 }
 
@@ -253,12 +254,12 @@ static void store_tensor(uint8_t *const dst[3], float *const samples[3], const y
                          ptrdiff_t count)
 {
     for (int32_t i = 0; i < 3; i++) {
-        if (how->type == YF_F32)
-            store_tensor_plane(YF_F32, dst[i], samples, *how, i, count);
-        else if (how->type == YF_F16)
-            store_tensor_plane(YF_F16, dst[i], samples, *how, i, count);
+        if (how->type == YF_DTYPE_F32)
+            store_tensor_plane(YF_DTYPE_F32, dst[i], samples, *how, i, count);
+        else if (how->type == YF_DTYPE_F16)
+            store_tensor_plane(YF_DTYPE_F16, dst[i], samples, *how, i, count);
         else
-            store_tensor_plane(YF_BF16, dst[i], samples, *how, i, count);
+            store_tensor_plane(YF_DTYPE_BF16, dst[i], samples, *how, i, count);
     }
 }
 
@@ -271,7 +272,7 @@ static void store_picture(uint8_t *const dst[3], float *const samples[3], const 
         for (int32_t i = 0; i < 3; i++)
             for (ptrdiff_t x = 0; x < length; x++)
                 channels[i][x] = (uint8_t)yf_to_word(color_at(how->matrix[i], samples, start + x),
-                                                     YF_U8, UINT8_MAX);
+                                                     YF_DTYPE_U8, UINT8_MAX);
         yf_pack_rgb(how->layout, dst, start, channels, length);
     }
 }

@@ -125,33 +125,33 @@ typedef struct yf_source {
 
 /* ---- Storing ---- */
 
-/* How the slots that share a plane lie in a pixel of it. Channels are in memory order. */
+/* How the components that share a plane lie in a pixel of it. Channels are in memory order. */
 typedef struct yf_packing {
     int32_t plane, type, step, channels;
-    int32_t slot[4], offset[4], shift[4];
+    int32_t component[4], offset[4], shift[4];
     float top;       /* the largest code of an unsigned type */
-    uint32_t filler; /* the other bits of a YF_U32 */
+    uint32_t filler; /* the other bits of a YF_DTYPE_U32 */
 } yf_packing;
 
-/* What is stored for slot s of pixel x is row[s][x] * scale[s] + offset[s]. */
+/* What is stored for component s of pixel x is row[s][x] * scale[s] + offset[s]. */
 typedef struct yf_values {
     const float *row[4];
     float scale[4], offset[4];
 } yf_values;
 
-/* All that follows sampling, for three colours. Slot s is `matrix[s] * (samples, 1)`. A picture
- * saturates that to a byte; a tensor clips it to [0, 1], and then scales and offsets it. */
+/* All that follows sampling, for three colours. Component s is `matrix[s] * (samples, 1)`. A
+ * picture saturates that to a byte; a tensor clips it to [0, 1], and then scales and offsets it. */
 typedef struct yf_coloring {
     float matrix[3][4], scale[3], offset[3];
     int32_t type;   /* of a tensor, which has three planes of floats */
     int32_t layout; /* of a picture */
 } yf_coloring;
 
-/* `dst` is the start of each slot's first pixel. */
+/* `dst` is the start of each component's first pixel. */
 typedef void yf_store_colors(uint8_t *const dst[3], float *const samples[3], const yf_coloring *how,
                              ptrdiff_t count);
 
-/* An `out[4]` has a row for each slot, and a function fills those of its stream. */
+/* An `out[4]` has a row for each component, and a function fills those of its stream. */
 typedef struct yf_float_rows {
     /* `count` consecutive words of each row. */
     void (*blend)(float *out, const yf_blend *rows, ptrdiff_t count);
@@ -197,7 +197,7 @@ typedef struct yf_float_rows {
     void (*average)(float *out, const float *const in[3], const float down[3], int32_t across,
                     ptrdiff_t count);
 
-    /* `dst` is the start of the first pixel. Bytes of other slots are left alone. */
+    /* `dst` is the start of the first pixel. Bytes of other components are left alone. */
     void (*store)(uint8_t *dst, const yf_packing *packing, const yf_values *values,
                   ptrdiff_t count);
 

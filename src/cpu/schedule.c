@@ -49,12 +49,12 @@ static int64_t row_effort(const yf_pass *pass)
 {
     float taps = 8.0F;
     if (pass->mapping == YF_RESIZE) {
-        const yf_axis *axes = pass->axis[pass->src.slots == YF_SLOTS_CHROMA];
+        const yf_axis *axes = pass->axis[pass->src.components == YF_COMPONENTS_CHROMA];
         const float across = fmaxf(fabsf((float)axes[0].step * 0x1p-32F), 1.0F);
         const float most = 0x1p32F / (float)pass->width / (float)pass->height; /* a whole frame */
         taps = fminf(0.5F * across * yf_filter_reach(pass->filter, axes[1].width), most);
     }
-    return (int64_t)((float)pass->width * (1.0F + taps)) * yf_slot_count(pass->dst.slots);
+    return (int64_t)((float)pass->width * (1.0F + taps)) * yf_component_count(pass->dst.components);
 }
 
 /* Bands shrink as work runs out: long ones read fewer rows twice, and short ones end together. */

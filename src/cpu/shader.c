@@ -3,12 +3,12 @@
 /* Whether samples can decode to a value outside [low, high]. */
 static bool may_leave(const yf_pass *pass, float low, float high)
 {
-    if (pass->src.type != YF_U32 && !yf_reads_short_codes(pass))
+    if (pass->src.type != YF_DTYPE_U32 && !yf_reads_short_codes(pass))
         return true;
     for (int32_t i = 0; i < 3; i++) {
         float least = pass->decode[i][3], most = least;
         for (int32_t j = 0; j < 3; j++) {
-            const float term = pass->decode[i][j] * (float)yf_slot_mask(&pass->src, j);
+            const float term = pass->decode[i][j] * (float)yf_component_mask(&pass->src, j);
             least += fminf(term, 0);
             most += fmaxf(term, 0);
         }
@@ -22,7 +22,7 @@ static bool may_leave(const yf_pass *pass, float low, float high)
  * since nothing else holds a sum of rounded weights to the range. */
 static bool needs_clip(const yf_pass *pass)
 {
-    const bool overshoots = pass->filter == YF_CUBIC || pass->filter >= YF_CUBIC_AA;
+    const bool overshoots = yf_filter_overshoots(pass->filter);
     return pass->clip && (pass->transfer != YF_TONE_NONE || yf_type_is_float(pass->dst.type) ||
                           overshoots || may_leave(pass, 0, 1.000001F));
 }
@@ -44,7 +44,7 @@ static bool is_diagonal(const yf_shader *shader)
     const yf_pass *pass = shader->pass;
     for (int32_t i = 0; i < 3; i++)
         for (int32_t j = 0; j < 3; j++)
-            if (i != j && yf_has_slot(&pass->dst, i) && yf_has_slot(&pass->src, j) &&
+            if (i != j && yf_has_component(&pass->dst, i) && yf_has_component(&pass->src, j) &&
                 shader->decode[i][j] != 0)
                 return false;
     return true;
@@ -62,7 +62,7 @@ static void choose_steps(yf_shader *shader)
     shader->encodes = shader->clips && pass->mixes;
 
     shader->rest = (yf_values){.scale = {1, 1, 1, pass->alpha_scale},
-                               .offset[3] = yf_has_slot(&pass->src, 3) ? 0 : pass->pad[3]};
+                               .offset[3] = yf_has_component(&pass->src, 3) ? 0 : pass->pad[3]};
     if (shader->clips ? pass->mixes : shader->decodes)
         return;
     for (int32_t i = 0; i < 3; i++) {
@@ -77,11 +77,11 @@ static void choose_store(yf_shader *shader)
     const yf_pass *pass = shader->pass;
     const yf_surface *dst = &pass->dst;
     yf_coloring *how = &shader->coloring;
-    if ((dst->slots & YF_SLOTS_COLOR) != YF_SLOTS_COLOR || yf_has_slot(&pass->src, 3) ||
-        pass->mixes || pass->transfer != YF_TONE_NONE)
+    if ((dst->components & YF_COMPONENTS_COLOR) != YF_COMPONENTS_COLOR ||
+        yf_has_component(&pass->src, 3) || pass->mixes || pass->transfer != YF_TONE_NONE)
         return;
     *how = (yf_coloring){.type = dst->type, .layout = yf_rgb_layout(dst)};
-    if (yf_type_is_float(dst->type) && dst->slot[1].plane == 1 && pass->clip) {
+    if (yf_type_is_float(dst->type) && dst->component[1].plane == 1 && pass->clip) {
         shader->store_colors = shader->rows->store_tensor;
         memcpy(how->matrix, pass->decode, sizeof how->matrix);
         memcpy(how->scale, shader->rest.scale, sizeof how->scale);
@@ -150,7 +150,7 @@ yf_values yf_shade_border(const yf_shader *shader, float *const in[4], const flo
         }
     }
     shader->rows->transform(out, out, pass->encode, false, count);
-    const bool has_alpha = yf_has_slot(&pass->src, 3);
+    const bool has_alpha = yf_has_component(&pass->src, 3);
     const float alpha_scale = pass->alpha_scale, opaque = pass->pad[3];
     for (int32_t x = 0; x < count; x++)
         out[3][x] = has_alpha ? in[3][x] * alpha_scale + (1.0F - coverage[x]) * opaque : opaque;

@@ -13,42 +13,42 @@ _Static_assert(sizeof(shuffler) <= YF_STATE_BYTES, "the state must fit");
 
 enum { COMPUTED = -2 };
 
-/* The source's slot whose bytes a slot gets, or YF_OPAQUE, or COMPUTED. */
-static int32_t origin_of(const yf_pass *pass, int32_t slot)
+/* The source's component whose bytes a component gets, or YF_OPAQUE, or COMPUTED. */
+static int32_t origin_of(const yf_pass *pass, int32_t component)
 {
-    if (slot == 3 && yf_has_slot(&pass->src, 3))
+    if (component == 3 && yf_has_component(&pass->src, 3))
         return pass->alpha_scale == 1 ? 3 : COMPUTED;
-    if (slot == 3)
+    if (component == 3)
         return pass->pad[3] == UINT8_MAX ? YF_OPAQUE : COMPUTED;
-    const float *decode = pass->decode[slot], *encode = pass->encode[slot];
+    const float *decode = pass->decode[component], *encode = pass->encode[component];
     int32_t origin = COMPUTED, terms = 0;
     for (int32_t i = 0; i < 3; i++) {
-        if (yf_has_slot(&pass->src, i) && decode[i] != 0) {
-            origin = fabsf(decode[i] * encode[slot] - 1) < 1e-6F ? i : COMPUTED;
+        if (yf_has_component(&pass->src, i) && decode[i] != 0) {
+            origin = fabsf(decode[i] * encode[component] - 1) < 1e-6F ? i : COMPUTED;
             terms++;
         }
     }
     return terms == 1 && decode[3] == 0 && encode[3] == 0 ? origin : COMPUTED;
 }
 
-/* Whether the slots are bytes, each in a plane of its own or all in one pixel. */
+/* Whether the components are bytes, each in a plane of its own or all in one pixel. */
 static bool is_uniform(const yf_surface *surface)
 {
-    const yf_slot first = surface->slot[yf_first_slot(surface)];
-    bool uniform = surface->type == YF_U8 && first.step <= 4;
-    for (int32_t slot = 0; slot < 4; slot++) {
-        const yf_slot place = surface->slot[slot];
-        uniform &= !yf_has_slot(surface, slot) ||
+    const yf_component first = surface->component[yf_first_component(surface)];
+    bool uniform = surface->type == YF_DTYPE_U8 && first.step <= 4;
+    for (int32_t component = 0; component < 4; component++) {
+        const yf_component place = surface->component[component];
+        uniform &= !yf_has_component(surface, component) ||
                    (place.step == first.step && (first.step == 1 || place.plane == first.plane));
     }
     return uniform;
 }
 
-/* Whether each row of the picture is part of one row of the source, the same for all slots. */
+/* Whether each row of the picture is part of one row of the source, the same for all components. */
 static bool copies_rows(const yf_pass *pass)
 {
-    const int32_t grid = yf_first_slot(&pass->src);
-    return pass->mapping == YF_RESIZE && !pass->transposed && pass->filter == YF_NEAREST &&
+    const int32_t grid = yf_first_component(&pass->src);
+    return pass->mapping == YF_RESIZE && !pass->transposed && pass->filter == YF_FILTER_NEAREST &&
            yf_has_picture(pass) && !pass->fields && yf_copies_columns(pass, grid) &&
            (grid == 1 || !yf_has_second_grid(pass));
 }
@@ -56,28 +56,28 @@ static bool copies_rows(const yf_pass *pass)
 static bool accepts(const yf_pass *pass)
 {
     const yf_surface *dst = &pass->dst;
-    const int32_t dst_step = dst->slot[yf_first_slot(dst)].step;
+    const int32_t dst_step = dst->component[yf_first_component(dst)].step;
     if (!copies_rows(pass) || pass->mixes || yf_averages(pass) || pass->transfer != YF_TONE_NONE ||
         pass->blending || (pass->clip && !yf_encodes_plain_bytes(pass)) ||
         !is_uniform(&pass->src) || !is_uniform(dst) ||
-        (dst_step != 1 && dst_step != yf_slot_count(dst->slots)))
+        (dst_step != 1 && dst_step != yf_component_count(dst->components)))
         return false;
-    for (int32_t slot = 0; slot < 4; slot++)
-        if (yf_has_slot(dst, slot) && origin_of(pass, slot) == COMPUTED)
+    for (int32_t component = 0; component < 4; component++)
+        if (yf_has_component(dst, component) && origin_of(pass, component) == COMPUTED)
             return false;
     return true;
 }
 
 static yf_byte_channels channels_of(const yf_surface *surface)
 {
-    const int32_t step = surface->slot[yf_first_slot(surface)].step;
-    return (yf_byte_channels){step == 1 ? yf_slot_count(surface->slots) : step, step};
+    const int32_t step = surface->component[yf_first_component(surface)].step;
+    return (yf_byte_channels){step == 1 ? yf_component_count(surface->components) : step, step};
 }
 
-static int32_t channel_of(const yf_surface *surface, int32_t slot)
+static int32_t channel_of(const yf_surface *surface, int32_t component)
 {
-    const yf_slot place = surface->slot[slot];
-    return place.step == 1 ? slot - yf_first_slot(surface) : place.offset;
+    const yf_component place = surface->component[component];
+    return place.step == 1 ? component - yf_first_component(surface) : place.offset;
 }
 
 /* Where a sample is among the bytes of a block. */
@@ -105,19 +105,19 @@ static void set_up(void *state, const yf_pass *pass, const yf_rows *rows, yf_are
     *self =
         (shuffler){pass, &rows->direct, .how = {channels_of(&pass->src), channels_of(&pass->dst)}};
     memset(self->how.pick, YF_NO_BYTE, sizeof self->how.pick);
-    for (int32_t slot = 0; slot < 4; slot++) {
-        if (yf_has_slot(&pass->dst, slot)) {
-            const int32_t origin = origin_of(pass, slot);
-            plan_channel(&self->how, channel_of(&pass->dst, slot),
+    for (int32_t component = 0; component < 4; component++) {
+        if (yf_has_component(&pass->dst, component)) {
+            const int32_t origin = origin_of(pass, component);
+            plan_channel(&self->how, channel_of(&pass->dst, component),
                          origin == YF_OPAQUE ? origin : channel_of(&pass->src, origin));
         }
     }
-    yf_set_up_writer(&self->padding, pass, pass->dst.slots, &rows->floats, arena);
+    yf_set_up_writer(&self->padding, pass, pass->dst.components, &rows->floats, arena);
 }
 
 static int32_t plane_of(const yf_surface *surface, yf_byte_channels side, int32_t channel)
 {
-    return surface->slot[yf_first_slot(surface) + (side.step == 1 ? channel : 0)].plane;
+    return surface->component[yf_first_component(surface) + (side.step == 1 ? channel : 0)].plane;
 }
 
 static void run(void *state, const yf_addresses *at, int32_t y0, int32_t y1)
@@ -126,11 +126,11 @@ static void run(void *state, const yf_addresses *at, int32_t y0, int32_t y1)
     const yf_pass *pass = self->pass;
     const yf_region picture = pass->picture;
     const yf_byte_channels in = self->how.src, out = self->how.dst;
-    const yf_axis *axes = pass->axis[yf_first_slot(&pass->src)];
-    const ptrdiff_t x = yf_pair_at(&axes[0], YF_NEAREST, 0).upper;
+    const yf_axis *axes = pass->axis[yf_first_component(&pass->src)];
+    const ptrdiff_t x = yf_pair_at(&axes[0], YF_FILTER_NEAREST, 0).upper;
     yf_write_padding(&self->padding, at, y0, y1);
     for (int32_t y = yf_max(y0, picture.y0); y < yf_min(y1, picture.y1); y++) {
-        const int32_t line = yf_pair_at(&axes[1], YF_NEAREST, y - picture.y0).upper;
+        const int32_t line = yf_pair_at(&axes[1], YF_FILTER_NEAREST, y - picture.y0).upper;
         yf_byte_row row = {0};
         for (int32_t c = 0; c < in.count; c++)
             row.src[c] = yf_src_row(pass, at, plane_of(&pass->src, in, c), line) + x * in.step;

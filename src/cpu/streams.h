@@ -1,5 +1,5 @@
-/* A stream is the slots of a source that are read together: they share a plane, a step and a mask.
- * NV12 has two, planar YUV three, and packed RGB one. */
+/* A stream is the components of a source that are read together: they share a plane, a step and a
+ * mask. NV12 has two, planar YUV three, and packed RGB one. */
 #ifndef YF_CPU_STREAMS_H
 #define YF_CPU_STREAMS_H
 
@@ -7,10 +7,10 @@
 
 typedef struct yf_stream {
     int32_t plane, grid, type, step;
-    int32_t start, extent; /* the bytes of a pixel that hold its slots */
+    int32_t start, extent; /* the bytes of a pixel that hold its components */
     uint32_t mask;
     int32_t channels;
-    int32_t slot[4], offset[4]; /* by channel; offsets count from `start` */
+    int32_t component[4], offset[4]; /* by channel; offsets count from `start` */
 } yf_stream;
 
 typedef struct yf_streams {
@@ -20,7 +20,7 @@ typedef struct yf_streams {
 
 yf_streams yf_find_streams(const yf_surface *src);
 
-/* For a stream of all four slots. */
+/* For a stream of all four components. */
 YF_INLINE bool yf_has_alpha_first(const yf_stream *stream) { return stream->offset[3] == 0; }
 
 /* The bytes of a row that the pass may read, from the stream's `start`. */

@@ -36,12 +36,12 @@ static bool is_half_step(const yf_axis *axis)
 static bool accepts(const yf_pass *pass)
 {
     if (pass->mapping != YF_RESIZE || !pass->transposed || !yf_has_picture(pass) ||
-        pass->filter > YF_LINEAR || pass->fields != YF_FRAME_CHROMA)
+        pass->filter > YF_FILTER_LINEAR || pass->fields != YF_FRAME_CHROMA)
         return false;
     const yf_streams streams = yf_find_streams(&pass->src);
     for (int32_t i = 0; i < streams.count; i++) {
         const yf_stream *in = &streams.stream[i];
-        const bool may_be_half = i > 0 && pass->filter == YF_LINEAR;
+        const bool may_be_half = i > 0 && pass->filter == YF_FILTER_LINEAR;
         if (in->step == 3 || in->step > 4 || (i > 0 && in->plane == in[-1].plane))
             return false;
         for (int32_t a = 0; a < 2; a++) {
@@ -67,7 +67,7 @@ static void mirror(yf_pass *pass)
         const yf_axis old = *axis;
         const int32_t sum = luma_sum >> is_half_step(axis);
         const int64_t nearest = yf_whole(old.origin + YF_ONE / 2) * YF_ONE; /* ties go one way */
-        axis->origin = sum * YF_ONE - (pass->filter == YF_NEAREST ? nearest : old.origin);
+        axis->origin = sum * YF_ONE - (pass->filter == YF_FILTER_NEAREST ? nearest : old.origin);
         axis->step = -old.step;
         axis->first = sum - old.last;
         axis->last = sum - old.first;
@@ -80,7 +80,7 @@ static yf_pass upright_of(const yf_pass *pass)
     upright.transposed = false;
     for (int32_t i = 0; i < 4; i++)
         upright.axis[i / 2][i % 2] = pass->axis[i / 2][1 - i % 2];
-    if (upright.axis[pass->src.slots == YF_SLOTS_CHROMA][0].step < 0)
+    if (upright.axis[pass->src.components == YF_COMPONENTS_CHROMA][0].step < 0)
         mirror(&upright);
     return upright;
 }

@@ -91,7 +91,7 @@ static yf_source source_of(const yf_pass *pass, const yf_stream *stream)
 static yf_region find_inside(const warper *self, const yf_pass *pass)
 {
     const yf_region nowhere = {0};
-    const int32_t side = pass->filter == YF_CUBIC ? 4 : 2;
+    const int32_t side = pass->filter == YF_FILTER_CUBIC ? 4 : 2;
     if (!yf_reads_short_codes(pass) || pass->fields || pass->transfer != YF_TONE_NONE ||
         pass->blending)
         return nowhere;

@@ -103,7 +103,7 @@ yf_line *yf_weigh_lines(const yf_pass *pass, int32_t grid, yf_arena *arena)
             weigh_fields(line, pass, scratch);
         trim(line);
         /* The tone curve is steep enough to show the rounding of a weight. */
-        if (pass->src.type == YF_U8 && pass->transfer == YF_TONE_NONE) {
+        if (pass->src.type == YF_DTYPE_U8 && pass->transfer == YF_TONE_NONE) {
             line->fixed = fixed + i * stride;
             fix_weights(line);
         }

@@ -9,7 +9,7 @@
 YF_INLINE yf_row_pair yf_pair_at(const yf_axis *axis, int32_t filter, int32_t output)
 {
     const int64_t position = axis->origin + output * axis->step;
-    const bool nearest = filter == YF_NEAREST;
+    const bool nearest = filter == YF_FILTER_NEAREST;
     const int32_t tap = yf_whole(position + (nearest ? YF_ONE / 2 : 0));
     const float blend = nearest ? 0 : yf_fraction(position);
     const int32_t upper = yf_tap_sample(axis, tap), lower = yf_tap_sample(axis, tap + (blend > 0));
@@ -23,20 +23,21 @@ YF_INLINE bool yf_copies_columns(const yf_pass *pass, int32_t grid)
     const int32_t first = yf_whole(axis->origin + YF_ONE / 2);
     return axis->step == YF_ONE && axis->shift == 0 && first >= axis->first &&
            first + yf_outputs_along(pass, 0) - 1 <= axis->last &&
-           (pass->filter == YF_NEAREST || (yf_fraction(axis->origin) == 0 && axis->width == 1));
+           (pass->filter == YF_FILTER_NEAREST ||
+            (yf_fraction(axis->origin) == 0 && axis->width == 1));
 }
 
 /* Whether each sample of a stream makes two outputs, as subsampled chroma does at full size. */
 YF_INLINE bool yf_doubles_columns(const yf_pass *pass, const yf_stream *stream)
 {
     const yf_axis *axis = &pass->axis[stream->grid][0];
-    const bool linear = pass->filter == YF_LINEAR;
+    const bool linear = pass->filter == YF_FILTER_LINEAR;
     if (stream->step > 2 * yf_type_bytes(stream->type))
         return false;
     if (!axis->shift)
         return linear && axis->step == YF_ONE / 2;
     return axis->step == YF_ONE &&
-           (pass->filter == YF_NEAREST || (linear && yf_fraction(axis->origin) == 0));
+           (pass->filter == YF_FILTER_NEAREST || (linear && yf_fraction(axis->origin) == 0));
 }
 
 /* The rows that make one line of output; the last three fields are those of yf_blend. */

@@ -68,15 +68,15 @@ YF_INLINE float yf_read_sample(const uint8_t *at, int32_t type, uint32_t mask)
 {
     const uint32_t word = yf_read_word(at, yf_type_bytes(type));
     switch (type) {
-    case YF_U8:
+    case YF_DTYPE_U8:
         return (float)(int32_t)word;
-    case YF_I8:
+    case YF_DTYPE_I8:
         return (float)(int8_t)word;
-    case YF_F16:
+    case YF_DTYPE_F16:
         return yf_from_f16(word);
-    case YF_BF16:
+    case YF_DTYPE_BF16:
         return yf_float_of(word << 16);
-    case YF_F32:
+    case YF_DTYPE_F32:
         return yf_float_of(word);
     default:
         return (float)(int32_t)(word & mask);
@@ -87,13 +87,13 @@ YF_INLINE float yf_read_sample(const uint8_t *at, int32_t type, uint32_t mask)
 YF_INLINE uint32_t yf_to_word(float value, int32_t type, float top)
 {
     switch (type) {
-    case YF_I8:
+    case YF_DTYPE_I8:
         return (uint32_t)yf_round(yf_at_most(yf_at_least(value, -128.0F), 127.0F));
-    case YF_F16:
+    case YF_DTYPE_F16:
         return yf_to_f16(value);
-    case YF_BF16:
+    case YF_DTYPE_BF16:
         return yf_round_bits(yf_bits_of(value), 16);
-    case YF_F32:
+    case YF_DTYPE_F32:
         return yf_bits_of(value);
     default:
         return (uint32_t)yf_round(yf_at_most(yf_at_least(value, 0.0F), top));
@@ -101,14 +101,14 @@ YF_INLINE uint32_t yf_to_word(float value, int32_t type, float top)
 }
 
 /* Calls function(type, ...) with the type as a constant, so that each gets a loop of its own. */
-#define YF_WITH_TYPE(type, function, ...)                 \
-    ((type) == YF_U8     ? function(YF_U8, __VA_ARGS__)   \
-     : (type) == YF_U16  ? function(YF_U16, __VA_ARGS__)  \
-     : (type) == YF_F32  ? function(YF_F32, __VA_ARGS__)  \
-     : (type) == YF_F16  ? function(YF_F16, __VA_ARGS__)  \
-     : (type) == YF_BF16 ? function(YF_BF16, __VA_ARGS__) \
-     : (type) == YF_I8   ? function(YF_I8, __VA_ARGS__)   \
-                         : function(YF_U32, __VA_ARGS__))
+#define YF_WITH_TYPE(type, function, ...)                             \
+    ((type) == YF_DTYPE_U8     ? function(YF_DTYPE_U8, __VA_ARGS__)   \
+     : (type) == YF_DTYPE_U16  ? function(YF_DTYPE_U16, __VA_ARGS__)  \
+     : (type) == YF_DTYPE_F32  ? function(YF_DTYPE_F32, __VA_ARGS__)  \
+     : (type) == YF_DTYPE_F16  ? function(YF_DTYPE_F16, __VA_ARGS__)  \
+     : (type) == YF_DTYPE_BF16 ? function(YF_DTYPE_BF16, __VA_ARGS__) \
+     : (type) == YF_DTYPE_I8   ? function(YF_DTYPE_I8, __VA_ARGS__)   \
+                               : function(YF_DTYPE_U32, __VA_ARGS__))
 
 /* The same for a size of 1, 2 or 4 bytes. */
 #define YF_WITH_PIXEL_BYTES(bytes, function, ...) \

@@ -12,23 +12,23 @@ float *yf_take_row(yf_arena *arena, size_t count)
     return row + YF_SLACK;
 }
 
-static void add_channel(yf_packing *packing, const yf_surface *dst, int32_t slot)
+static void add_channel(yf_packing *packing, const yf_surface *dst, int32_t component)
 {
-    const yf_slot place = dst->slot[slot];
+    const yf_component place = dst->component[component];
     int32_t i = packing->channels++;
     for (; i > 0 && packing->offset[i - 1] > place.offset; i--) {
-        packing->slot[i] = packing->slot[i - 1];
+        packing->component[i] = packing->component[i - 1];
         packing->offset[i] = packing->offset[i - 1];
         packing->shift[i] = packing->shift[i - 1];
     }
-    packing->slot[i] = slot;
+    packing->component[i] = component;
     packing->offset[i] = place.offset;
     packing->shift[i] = place.shift;
     packing->step = place.step;
-    packing->filler &= ~yf_slot_mask(dst, slot);
+    packing->filler &= ~yf_component_mask(dst, component);
 }
 
-void yf_set_up_writer(yf_writer *writer, const yf_pass *pass, int32_t slots,
+void yf_set_up_writer(yf_writer *writer, const yf_pass *pass, int32_t components,
                       const yf_float_rows *rows, yf_arena *arena)
 {
     const yf_surface *dst = &pass->dst;
@@ -38,9 +38,10 @@ void yf_set_up_writer(yf_writer *writer, const yf_pass *pass, int32_t slots,
                               .type = dst->type,
                               .top = (float)yf_max_code(dst->depth),
                               .filler = UINT32_MAX};
-        for (int32_t slot = 0; slot < 4; slot++)
-            if ((slots & dst->slots) >> slot & 1 && dst->slot[slot].plane == plane)
-                add_channel(&packing, dst, slot);
+        for (int32_t component = 0; component < 4; component++)
+            if ((components & dst->components) >> component & 1 &&
+                dst->component[component].plane == plane)
+                add_channel(&packing, dst, component);
         if (packing.channels > 0)
             writer->packings[writer->packing_count++] = packing;
     }

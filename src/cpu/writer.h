@@ -12,8 +12,8 @@ typedef struct yf_writer {
     float *zeros; /* a run of them */
 } yf_writer;
 
-/* For those of `slots` that the destination has. */
-void yf_set_up_writer(yf_writer *writer, const yf_pass *pass, int32_t slots,
+/* For those of `components` that the destination has. */
+void yf_set_up_writer(yf_writer *writer, const yf_pass *pass, int32_t components,
                       const yf_float_rows *rows, yf_arena *arena);
 
 void yf_write(const yf_writer *writer, const yf_addresses *at, int32_t x, int32_t y,

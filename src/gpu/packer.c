@@ -121,8 +121,8 @@ static void write_plan(const packing *p, size_t index, uint64_t *words)
     const yf_pass *pass = &p->batch->passes[index];
     yf_kernel_plan plan = {p->packer->passes[index].tiling, *pass, p->batch->framings[index]};
     for (int s = 0; s < 3; s++) {
-        plan.pass.src.pitch[s] = pass->src.pitch[pass->src.slot[s].plane];
-        plan.pass.dst.pitch[s] = pass->dst.pitch[pass->dst.slot[s].plane];
+        plan.pass.src.pitch[s] = pass->src.pitch[pass->src.component[s].plane];
+        plan.pass.dst.pitch[s] = pass->dst.pitch[pass->dst.component[s].plane];
     }
     memcpy(words, &plan, p->plan_words * 8);
 }
@@ -143,9 +143,11 @@ static void write_words(const packing *p, const share *s, uint64_t *words)
         };
         yf_addresses at;
         bind_task(p, task, false, &at);
-        for (int slot = 0; slot < 3; slot++) {
-            record.at.src[slot] = at.src[pass->src.slot[slot].plane] + pass->src.slot[slot].offset;
-            record.at.dst[slot] = at.dst[pass->dst.slot[slot].plane] + pass->dst.slot[slot].offset;
+        for (int component = 0; component < 3; component++) {
+            record.at.src[component] = at.src[pass->src.component[component].plane] +
+                                       pass->src.component[component].offset;
+            record.at.dst[component] = at.dst[pass->dst.component[component].plane] +
+                                       pass->dst.component[component].offset;
         }
         memcpy(next_record, &record, sizeof record);
         next_record += YF_RECORD_WORDS;

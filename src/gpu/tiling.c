@@ -6,8 +6,8 @@ static int32_t columns_within(const yf_pass *pass, int32_t bytes, int32_t most)
 {
     double columns = most;
     for (int s = 0; s < 3; s++) {
-        const yf_axis *axis = &pass->axis[yf_slot_grid(s)][0];
-        const int step = pass->src.slot[s].step;
+        const yf_axis *axis = &pass->axis[yf_component_grid(s)][0];
+        const int step = pass->src.component[s].step;
         if (step && axis->step) {
             const int taps = (bytes / step - axis->shift) << axis->shift;
             const double spare = taps - ceil(2.0 * yf_filter_reach(pass->filter, axis->width)) - 1;
@@ -26,11 +26,12 @@ static int32_t even_share(int32_t side, int32_t most)
 
 yf_tiling yf_separable_tile(const yf_pass *pass)
 {
-    const int slots = pass->src.slots;
-    int32_t columns =
-        yf_min(YF_ROW_COLUMNS, YF_ROW_SAMPLES / (pass->average[0] ? 3 : yf_slot_count(slots)));
+    const int components = pass->src.components;
+    int32_t columns = yf_min(
+        YF_ROW_COLUMNS, YF_ROW_SAMPLES / (pass->average[0] ? 3 : yf_component_count(components)));
     int32_t rows = YF_SEPARABLE_TILE_ROWS, weights = 0;
-    for (int grid = !(slots & YF_SLOTS_LUMA); grid <= (slots != YF_SLOTS_LUMA); grid++) {
+    for (int grid = !(components & YF_COMPONENTS_LUMA); grid <= (components != YF_COMPONENTS_LUMA);
+         grid++) {
         weights += yf_most_samples(pass, grid, 0) | 1;
         rows = yf_min(rows, YF_WEIGHTS_DOWN / (yf_most_samples(pass, grid, 1) | 1));
     }
@@ -68,7 +69,7 @@ yf_tiling yf_choose_tiling(int module, const yf_pass *pass, bool items)
         return tiling_of(pass, even_share(pass->width, most.width), most.height);
     }
     case YF_MODULE_copy: { /* the pieces of a row may begin before it */
-        const int32_t step = pass->src.slot[pass->src.slots != YF_SLOTS_LUMA].step;
+        const int32_t step = pass->src.component[pass->src.components != YF_COMPONENTS_LUMA].step;
         yf_tiling tiling = tiling_of(pass, YF_COPY_TILE_BYTES / step, YF_COPY_TILE_ROWS);
         tiling.columns =
             (uint16_t)((pass->width * step + YF_COPY_PIECE - 2) / YF_COPY_TILE_BYTES + 1);

@@ -24,8 +24,8 @@ typedef struct yf_layers {
     float picture, border, background;
 } yf_layers;
 
-/* `alpha` is the sample of slot 3, from 0 to 1. `coverage` is 1 except at a warp's edge, beyond
- * which the border is opaque. */
+/* `alpha` is the sample of component 3, from 0 to 1. `coverage` is 1 except at a warp's edge,
+ * beyond which the border is opaque. */
 YF_INLINE yf_layers yf_layers_at(int32_t blending, float alpha, float coverage)
 {
     const float opacity = alpha + (1.0F - coverage), held = yf_at_least(opacity, YF_LEAST_OPACITY);

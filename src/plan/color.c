@@ -1,5 +1,6 @@
 /* The planner's colour arithmetic. "Unit" values are R, G, B and Y from 0 to 1, and U and V from
- * -0.5 to 0.5. Maps are built in double precision, by component, and permuted into slots last. */
+ * -0.5 to 0.5. Maps are built in double precision, by component, and permuted into components last.
+ */
 #include "plan/planner.h"
 
 typedef struct affine {
@@ -196,11 +197,11 @@ static affine unit_pad(const yf_job *job, yf_order order, affine write_levels)
     return chain(stored, invert_diagonal(write_levels));
 }
 
-static void to_slots(affine map, yf_order in, yf_order out, float slots[3][4])
+static void to_components(affine map, yf_order in, yf_order out, float components[3][4])
 {
     for (int r = 0; r < 3; r++)
         for (int c = 0; c < 4; c++)
-            slots[r][c] = (float)map.m[out.component[r]][c < 3 ? in.component[c] : c];
+            components[r][c] = (float)map.m[out.component[r]][c < 3 ? in.component[c] : c];
 }
 
 /* Whether saturating to the destination's codes is all the clipping that it needs. */
@@ -244,8 +245,8 @@ void yf_plan_color(const yf_job *job, yf_order src_order, yf_order dst_order, yf
         border = chain(pad, encode);
         encode = identity;
     }
-    to_slots(decode, src_order, middle, pass->decode);
-    to_slots(encode, middle, dst_order, pass->encode);
+    to_components(decode, src_order, middle, pass->decode);
+    to_components(encode, middle, dst_order, pass->encode);
     if (yf_maps_tones(job))
         yf_plan_tone(&job->src, middle, pass);
 

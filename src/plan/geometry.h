@@ -3,6 +3,7 @@
 #ifndef YF_GEOMETRY_H
 #define YF_GEOMETRY_H
 
+#include "plan/fits.h"
 #include "plan/taps.h"
 
 #define YF_MAX_CROP_EDGE 65536
@@ -46,42 +47,17 @@ YF_INLINE int32_t yf_upright_size(YF_LOCAL const yf_framing *framing, int32_t ax
     return framing->stored[axis ^ framing->transposed];
 }
 
-/* Side `a` of a fitted picture. The models' formulas differ in their last bit, and then by a pixel,
- * so each is evaluated in its own order. */
-YF_INLINE double yf_fitted_side(int32_t fit, bool covers, const double room[2],
-                                const double shape[2], int a)
-{
-    const double own = room[a] / shape[a], other = room[1 - a] / shape[1 - a];
-    const double ratio = covers ? fmax(own, other) : fmin(own, other), side = shape[a] * ratio;
-    const double tallness = shape[1] / shape[0];
-    const bool is_tall = tallness > room[1] / room[0];
-    if (fit == YF_YOLOX)
-        return floor(side);
-    if (fit == YF_SCRFD)
-        return is_tall == (a == 1) ? room[a] : floor(a ? room[0] * tallness : room[1] / tallness);
-    if (fit == YF_SAM) /* adding 0.5 could be fused with the product */
-        return floor(0.5 * (floor(2 * side) + 1));
-    if (fit >= YF_TORCHVISION)
-        return own == ratio ? room[a] : floor(room[1 - a] * shape[a] / shape[1 - a]);
-    return rint(fit == YF_SHRINK ? fmin(side, shape[a]) : side);
-}
-
 YF_INLINE yf_window yf_fit_window(YF_LOCAL const yf_framing *framing, int32_t fit, yf_window crop)
 {
     yf_window placed = {{0, 0}, {framing->size[0], framing->size[1]}};
-    if (fit == YF_STRETCH)
+    if (fit == YF_FIT_STRETCH)
         return placed;
-    const bool covers = fit == YF_COVER || fit >= YF_TORCHVISION;
-    YF_LOCAL const int32_t *size = covers ? framing->covered : framing->size;
+    YF_LOCAL const int32_t *size = yf_fit_covers(fit) ? framing->covered : framing->size;
     const double room[2] = {(double)size[0], (double)size[1]};
     const double shape[2] = {crop.size[0] * framing->aspect, (double)crop.size[1]};
     YF_UNROLLED (a, 2) {
-        placed.size[a] =
-            (int32_t)fmin(fmax(yf_fitted_side(fit, covers, room, shape, a), 1.0), 0x1p30);
-        const int32_t spare = framing->size[a] - placed.size[a];
-        const int32_t start = fit == YF_TORCHVISION    ? (int32_t)rint(0.5 * spare)
-                              : fit == YF_TRANSFORMERS ? spare / 2
-                                                       : spare >> 1;
+        placed.size[a] = (int32_t)fmin(fmax(yf_fitted_side(fit, room, shape, a), 1.0), 0x1p30);
+        const int32_t start = yf_fitted_start(fit, framing->size[a] - placed.size[a]);
         placed.start[a] = framing->centered ? start : 0;
     }
     return placed;
@@ -109,11 +85,11 @@ YF_INLINE void yf_aim_axis(YF_LOCAL yf_pass *pass, YF_LOCAL const yf_framing *fr
         axis->first = first;
         axis->last = last;
         const float footprint = (float)fabs(step);
-        const bool is_tiny = pass->filter == YF_AREA && footprint < 0x1p-4F;
+        const bool is_tiny = pass->filter == YF_FILTER_AREA && footprint < 0x1p-4F;
         axis->drift = is_tiny ? (float)(step * 0x1p32 - rint(step * 0x1p32)) : 0.0F;
-        axis->width = pass->filter == YF_AREA  ? footprint
-                      : pass->filter > YF_AREA ? fmaxf(footprint, 1.0F)
-                                               : 1.0F;
+        axis->width = pass->filter == YF_FILTER_AREA    ? footprint
+                      : yf_is_antialiased(pass->filter) ? fmaxf(footprint, 1.0F)
+                                                        : 1.0F;
     }
 }
 
@@ -153,7 +129,8 @@ YF_INLINE void yf_aim_resize(YF_LOCAL yf_pass *pass, YF_LOCAL const yf_framing *
         const double ratio = (double)crop.size[u] / placed.size[u];
         const double pixel = (begin[u] << shift) + 0.5 * framing->dst_centered[u];
         double origin = crop.start[u] + (pixel - placed.start[u] + 0.5) * ratio - 0.5;
-        if (pass->filter == YF_NEAREST) /* settles ties, whichever way the step was rounded */
+        if (pass->filter ==
+            YF_FILTER_NEAREST) /* settles ties, whichever way the step was rounded */
             origin += 0.25 / placed.size[u];
         const double step = ratio * (1 << shift);
         const bool flipped = framing->flipped[a];
@@ -212,7 +189,7 @@ YF_INLINE void yf_aim_warp(YF_LOCAL yf_pass *pass, YF_LOCAL const yf_framing *fr
             to_src.m[row + u] *= 1 << framing->dst_shift[u];
         }
     }
-    const double tie_break = pass->filter == YF_NEAREST ? 0x1p-22 : 0.0;
+    const double tie_break = pass->filter == YF_FILTER_NEAREST ? 0x1p-22 : 0.0;
     for (int column = 0; column < 3; column++) {
         const double w = to_src.m[6 + column];
         for (int u = 0; u < 2; u++) {

@@ -1,6 +1,6 @@
 /* A pass: the plain data that the planner makes of a job, and all that a back end sees of it.
  *
- * For each pixel of a width x height grid, a pass computes up to four slots:
+ * For each pixel of a width x height grid, a pass computes up to four components:
  *
  *     v = sample(src)                      raw words under their mask, not shifted down
  *     c = decode * (v0, v1, v2, 1)         then, as flagged: clip to [0, 1], tone map
@@ -13,26 +13,31 @@
 #ifndef YF_PASS_H
 #define YF_PASS_H
 
-#include "plan/portable.h"
+#include "plan/filters.h"
 
-/* Sets of slots. Luma and chroma of YUV are as named; RGB fills the same three. */
-enum { YF_SLOTS_LUMA = 1, YF_SLOTS_CHROMA = 6, YF_SLOTS_COLOR = 7, YF_SLOTS_ALPHA = 8 };
-
-/* yf_dtype, yf_filter and yf_fit again, for code that cannot include the public header. */
-enum { YF_U8, YF_I8, YF_F16, YF_BF16, YF_F32, YF_U16, YF_U32 };
-enum { YF_NEAREST = 1, YF_LINEAR, YF_CUBIC, YF_AREA, YF_LINEAR_AA, YF_CUBIC_AA, YF_LANCZOS_AA };
+/* Sets of components. Luma and chroma of YUV are as named; RGB fills the same three. */
 enum {
-    YF_STRETCH,
-    YF_LETTERBOX,
-    YF_COVER,
-    YF_SHRINK,
-    YF_YOLOX,
-    YF_SCRFD,
-    YF_SAM,
-    YF_TORCHVISION,
-    YF_TRANSFORMERS,
-    YF_FITS
+    YF_COMPONENTS_LUMA = 1,
+    YF_COMPONENTS_CHROMA = 6,
+    YF_COMPONENTS_COLOR = 7,
+    YF_COMPONENTS_ALPHA = 8
 };
+
+#ifdef YF_DIALECT /* what a kernel needs of yuvfuse/formats.h, which it cannot include */
+enum {
+    YF_DTYPE_U8,
+    YF_DTYPE_I8,
+    YF_DTYPE_F16,
+    YF_DTYPE_BF16,
+    YF_DTYPE_F32,
+    YF_DTYPE_U16,
+    YF_DTYPE_U32
+};
+
+typedef struct yf_component {
+    uint8_t plane, offset, step, shift;
+} yf_component;
+#endif
 
 enum { YF_RESIZE, YF_AFFINE, YF_PERSPECTIVE };
 enum { YF_FRAME_CHROMA, YF_FIELD_CHROMA_REPEATED, YF_FIELD_CHROMA_INTERPOLATED };
@@ -42,18 +47,14 @@ enum { YF_NO_BLENDING, YF_KEEP_ALPHA, YF_LAY_OVER };
 /* How a destination's chroma comes from the pixels along one axis. */
 enum { YF_KEEP, YF_AVERAGE_CENTERED, YF_AVERAGE_COSITED, YF_AVERAGE_FIELDS };
 
-/* Sample x of a row is the word at byte `offset + x * step`, from bit `shift` up. */
-typedef struct yf_slot {
-    uint8_t plane, offset, step, shift;
-} yf_slot;
-
-/* Where one side's samples lie. The colour slots are in memory order (luma stays slot 0), and the
- * matrices are permuted to match, so BGR looks like RGB and NV21 like NV12. The exception is the
- * source of a chroma pass, whose slots pair with the destination's: `decode` stays diagonal. */
+/* Where one side's samples lie. The colour components are in memory order (luma stays component 0),
+ * and the matrices are permuted to match, so BGR looks like RGB and NV21 like NV12. The exception
+ * is the source of a chroma pass, whose components pair with the destination's: `decode` stays
+ * diagonal. */
 typedef struct yf_surface {
     int64_t pitch[3];
-    yf_slot slot[4];
-    int32_t slots; /* those in use; the others are zero, and read as zero */
+    yf_component component[4];
+    int32_t components; /* those in use; the others are zero, and read as zero */
     int32_t type;
     int32_t depth;
     int32_t unused;
@@ -89,7 +90,7 @@ typedef struct yf_sdr_tone {
     float gamma, offset, slope, toe;
 } yf_sdr_tone;
 
-/* The constants of plan/tone.h, with channels in slot order. */
+/* The constants of plan/tone.h, with channels in component order. */
 typedef struct yf_tone {
     float gamut[3][3];
     union {
@@ -110,8 +111,8 @@ typedef struct yf_pass {
     int32_t replicate;   /* a warp's border */
     int32_t fields;      /* if not YF_FRAME_CHROMA, axis[1][1] counts luma rows: yf_field_rows */
     int32_t chroma_rows; /* of the source */
-    int32_t average[2];  /* across and down, for slots 1 and 2 of the destination */
-    yf_axis axis[2][2];  /* [0] for slots 0 and 3, [1] for 1 and 2; then stored x, stored y */
+    int32_t average[2];  /* across and down, for components 1 and 2 of the destination */
+    yf_axis axis[2][2];  /* [0] for components 0 and 3, [1] for 1 and 2; then stored x, stored y */
 
     /* A warp with a constant border has a coverage k, the weight of the luma taps inside the
      * frame. There c = decode * (v0, v1, v2, k), tone mapped if flagged (after a clip), plus
@@ -141,27 +142,30 @@ typedef struct yf_addresses {
 
 YF_INLINE int32_t yf_type_bytes(int32_t type)
 {
-    return type <= YF_I8 ? 1 : type == YF_F32 || type == YF_U32 ? 4 : 2;
+    return type <= YF_DTYPE_I8 ? 1 : type == YF_DTYPE_F32 || type == YF_DTYPE_U32 ? 4 : 2;
 }
 
-YF_INLINE bool yf_type_is_float(int32_t type) { return type >= YF_F16 && type <= YF_F32; }
+YF_INLINE bool yf_type_is_float(int32_t type)
+{
+    return type >= YF_DTYPE_F16 && type <= YF_DTYPE_F32;
+}
 
 /* The largest code of an unsigned type. */
 YF_INLINE uint32_t yf_max_code(int32_t depth) { return 0xffffffffU >> (32 - depth); }
 
-/* The bits of an unsigned word that hold a slot. The slots of a YF_U32 share one word, whose
- * other bits are stored as ones. */
-YF_INLINE uint32_t yf_slot_mask(YF_LOCAL const yf_surface *surface, int32_t slot)
+/* The bits of an unsigned word that hold a component. The components of a YF_DTYPE_U32 share one
+ * word, whose other bits are stored as ones. */
+YF_INLINE uint32_t yf_component_mask(YF_LOCAL const yf_surface *surface, int32_t component)
 {
-    return yf_max_code(surface->depth) << surface->slot[slot].shift;
+    return yf_max_code(surface->depth) << surface->component[component].shift;
 }
 
-YF_INLINE int32_t yf_slot_count(int32_t slots)
+YF_INLINE int32_t yf_component_count(int32_t components)
 {
-    return (slots & 1) + (slots >> 1 & 1) + (slots >> 2 & 1) + (slots >> 3);
+    return (components & 1) + (components >> 1 & 1) + (components >> 2 & 1) + (components >> 3);
 }
 
-/* Which of yf_pass.axis a slot is sampled on. */
-YF_INLINE int32_t yf_slot_grid(int32_t slot) { return slot == 1 || slot == 2; }
+/* Which of yf_pass.axis a component is sampled on. */
+YF_INLINE int32_t yf_component_grid(int32_t component) { return component == 1 || component == 2; }
 
 #endif

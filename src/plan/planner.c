@@ -3,23 +3,11 @@
 
 #include <string.h>
 
-_Static_assert((int)YF_DTYPE_U32 == YF_U32 && (int)YF_DTYPE_F16 == YF_F16,
-               "pass.h follows yf_dtype");
-_Static_assert((int)YF_FILTER_LANCZOS_AA == YF_LANCZOS_AA, "pass.h follows yf_filter");
-_Static_assert((int)YF_FIT_TRANSFORMERS == YF_FITS - 1, "pass.h follows yf_fit");
-
-const char *yf_filter_name(int32_t filter)
-{
-    static const char *const names[] = {"default", "nearest",   "linear",   "cubic",
-                                        "area",    "linear-aa", "cubic-aa", "lanczos-aa"};
-    return names[filter];
-}
-
 static int32_t filter_of(const yf_job *job)
 {
     if (job->filter != YF_FILTER_DEFAULT)
         return (int32_t)job->filter;
-    return job->warp.direction ? YF_LINEAR : YF_LINEAR_AA;
+    return job->warp.direction ? YF_FILTER_LINEAR : YF_FILTER_LINEAR_AA;
 }
 
 static int32_t chroma_shift(const yf_image *image, int axis)
@@ -126,24 +114,25 @@ yf_order yf_memory_order(yf_format format)
     const int first = info->model == YF_MODEL_RGB ? 0 : 1;
     yf_order order = {{0, 1, 2}};
     for (int c = first; c < 3 && info->model != YF_MODEL_GRAY; c++) {
-        int slot = first;
+        int component = first;
         for (int other = first; other < 3; other++)
-            slot += place_in_memory(info->component[other]) < place_in_memory(info->component[c]);
-        order.component[slot] = c;
+            component +=
+                place_in_memory(info->component[other]) < place_in_memory(info->component[c]);
+        order.component[component] = c;
     }
     return order;
 }
 
-/* Those of `slots` that the image has. */
-static yf_surface surface_of(const yf_image *image, yf_order order, int32_t slots)
+/* Those of `components` that the image has. */
+static yf_surface surface_of(const yf_image *image, yf_order order, int32_t components)
 {
     const yf_format_info *info = yf_format_describe(image->format);
     yf_surface surface = {.type = (int32_t)info->dtype, .depth = info->depth};
     for (int s = 0; s < 4; s++) {
         const yf_component c = info->component[s < 3 ? order.component[s] : s];
-        if (c.step && slots >> s & 1) {
-            surface.slots |= 1 << s;
-            surface.slot[s] = (yf_slot){c.plane, c.offset, c.step, c.shift};
+        if (c.step && components >> s & 1) {
+            surface.components |= 1 << s;
+            surface.component[s] = c;
             const int64_t pitch = image->planes[c.plane].pitch;
             surface.pitch[c.plane] =
                 pitch ? pitch : yf_plane_row_bytes(image->format, c.plane, image->width);
@@ -157,7 +146,7 @@ static int32_t cheapest_filter(const yf_pass *pass)
 {
     bool on_samples = true, widened = false;
     for (int grid = 0; grid < 2; grid++) {
-        const bool used = pass->src.slots & (grid ? YF_SLOTS_CHROMA : YF_SLOTS_LUMA);
+        const bool used = pass->src.components & (grid ? YF_COMPONENTS_CHROMA : YF_COMPONENTS_LUMA);
         for (int a = 0; used && a < 2; a++) {
             const yf_axis *axis = &pass->axis[grid][a];
             on_samples &= axis->origin % YF_ONE == 0 && axis->step % YF_ONE == 0;
@@ -167,8 +156,8 @@ static int32_t cheapest_filter(const yf_pass *pass)
     if (widened)
         return pass->filter;
     if (on_samples)
-        return YF_NEAREST;
-    return pass->filter == YF_LINEAR_AA ? YF_LINEAR : pass->filter;
+        return YF_FILTER_NEAREST;
+    return pass->filter == YF_FILTER_LINEAR_AA ? YF_FILTER_LINEAR : pass->filter;
 }
 
 static yf_region warped_region(const yf_job *job, const yf_framing *framing)
@@ -240,26 +229,27 @@ static void plan_pixel_chroma(const yf_job *job, yf_framing *framing, yf_pass *p
         pass->average[1] = YF_AVERAGE_FIELDS;
 }
 
-static void plan_pass(const yf_job *job, const yf_items *items, int32_t slots, yf_pass *pass,
+static void plan_pass(const yf_job *job, const yf_items *items, int32_t components, yf_pass *pass,
                       yf_framing *framing)
 {
     const int32_t blending = yf_blending_of(job);
     const bool has_alpha = blending || (yf_format_describe(job->src.format)->has_alpha &&
                                         yf_format_describe(job->dst.format)->has_alpha);
     const yf_order dst = yf_memory_order(job->dst.format);
-    const yf_order src = slots == YF_SLOTS_CHROMA ? dst : yf_memory_order(job->src.format);
+    const yf_order src =
+        components == YF_COMPONENTS_CHROMA ? dst : yf_memory_order(job->src.format);
     *pass = (yf_pass){
-        .src = surface_of(&job->src, src, slots | (has_alpha ? YF_SLOTS_ALPHA : 0)),
-        .dst = surface_of(&job->dst, dst, slots | YF_SLOTS_ALPHA),
+        .src = surface_of(&job->src, src, components | (has_alpha ? YF_COMPONENTS_ALPHA : 0)),
+        .dst = surface_of(&job->dst, dst, components | YF_COMPONENTS_ALPHA),
         .blending = blending,
     };
     *framing = yf_job_framing(job);
-    if (slots == YF_SLOTS_CHROMA)
+    if (components == YF_COMPONENTS_CHROMA)
         frame_chroma_grid(job, framing);
-    else if (slots == YF_SLOTS_COLOR)
+    else if (components == YF_COMPONENTS_COLOR)
         plan_pixel_chroma(job, framing, pass);
     plan_geometry(job, items, framing, pass);
-    if (blending == YF_KEEP_ALPHA && pass->filter == YF_NEAREST) /* no two pixels mix */
+    if (blending == YF_KEEP_ALPHA && pass->filter == YF_FILTER_NEAREST) /* no two pixels mix */
         pass->blending = YF_NO_BLENDING;
     yf_plan_color(job, src, dst, pass);
 }
@@ -290,13 +280,13 @@ int yf_plan(const yf_job *job, const yf_items *items, yf_pass passes[YF_MAX_PASS
     const yf_model model = yf_format_describe(job->dst.format)->model;
     int count = 0;
     if (yf_passes_through_rgb(job) || (model == YF_MODEL_YUV && !goes_plane_by_plane(job))) {
-        plan_pass(job, items, YF_SLOTS_COLOR, passes, framings);
+        plan_pass(job, items, YF_COMPONENTS_COLOR, passes, framings);
         return 1;
     }
     if (model != YF_MODEL_UV)
-        plan_pass(job, items, YF_SLOTS_LUMA, &passes[count++], &framings[0]);
+        plan_pass(job, items, YF_COMPONENTS_LUMA, &passes[count++], &framings[0]);
     if (model != YF_MODEL_GRAY) {
-        plan_pass(job, items, YF_SLOTS_CHROMA, &passes[count], &framings[count]);
+        plan_pass(job, items, YF_COMPONENTS_CHROMA, &passes[count], &framings[count]);
         count++;
     }
     return count;
@@ -312,7 +302,7 @@ static yf_pass edge_pass(yf_surface surface, const int32_t visible[2], yf_region
         .width = strip.x1 - strip.x0,
         .height = strip.y1 - strip.y0,
         .picture = {0, 0, strip.x1 - strip.x0, strip.y1 - strip.y0},
-        .filter = YF_NEAREST,
+        .filter = YF_FILTER_NEAREST,
         .alpha_scale = 1,
     };
     for (int grid = 0; grid < 2; grid++)
@@ -320,7 +310,7 @@ static yf_pass edge_pass(yf_surface surface, const int32_t visible[2], yf_region
             pass.axis[grid][a] = (yf_axis){
                 .origin = start[a] * YF_ONE, .step = YF_ONE, .last = visible[a] - 1, .width = 1};
     for (int s = 0; s < 3; s++) {
-        pass.decode[s][s] = 1.0F / (float)(1 << surface.slot[s].shift);
+        pass.decode[s][s] = 1.0F / (float)(1 << surface.component[s].shift);
         pass.encode[s][s] = 1;
     }
     return pass;
@@ -351,9 +341,10 @@ int yf_plan_edges(const yf_job *job, yf_pass passes[YF_MAX_EDGE_PASSES])
     const bool is_yuv = info->model == YF_MODEL_YUV;
     int count = 0;
     for (int chroma = 0; chroma <= is_yuv; chroma++) {
-        const int32_t yuv_slots = chroma ? YF_SLOTS_CHROMA : YF_SLOTS_LUMA;
-        const yf_surface surface = surface_of(&job->dst, yf_memory_order(job->dst.format),
-                                              is_yuv ? yuv_slots : YF_SLOTS_COLOR | YF_SLOTS_ALPHA);
+        const int32_t yuv_components = chroma ? YF_COMPONENTS_CHROMA : YF_COMPONENTS_LUMA;
+        const yf_surface surface =
+            surface_of(&job->dst, yf_memory_order(job->dst.format),
+                       is_yuv ? yuv_components : YF_COMPONENTS_COLOR | YF_COMPONENTS_ALPHA);
         const int32_t across = chroma * info->chroma_shift_x, down = chroma * info->chroma_shift_y;
         const int32_t visible[2] = {yf_subsampled(width, across), yf_subsampled(height, down)};
         const int32_t right = yf_subsampled(coded_width(&job->dst), across);
@@ -371,9 +362,9 @@ int yf_plan_edges(const yf_job *job, yf_pass passes[YF_MAX_EDGE_PASSES])
 int64_t yf_edge_offset(const yf_pass *pass, int plane)
 {
     for (int s = 0; s < 3; s++) {
-        const yf_slot slot = pass->dst.slot[s];
-        if (slot.step && slot.plane == plane)
-            return (int64_t)yf_whole(pass->axis[0][0].origin) * slot.step +
+        const yf_component component = pass->dst.component[s];
+        if (component.step && component.plane == plane)
+            return (int64_t)yf_whole(pass->axis[0][0].origin) * component.step +
                    yf_whole(pass->axis[0][1].origin) * pass->dst.pitch[plane];
     }
     return 0;

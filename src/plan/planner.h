@@ -37,9 +37,7 @@ void yf_map_boxes_by(yf_framing *framing, const yf_transform *transform);
 /* A warp both ways round; false if it is singular. */
 bool yf_warp_matrices(const yf_warp *warp, yf_mat3 *to_src, yf_mat3 *to_dst);
 
-const char *yf_filter_name(int32_t filter);
-
-/* Which component of its format each colour slot holds. */
+/* Which component of its format each colour component holds. */
 typedef struct yf_order {
     int component[3];
 } yf_order;

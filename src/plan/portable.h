@@ -8,6 +8,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include <yuvfuse/yuvfuse.h>
+
 #include "system/compiler.h"
 
 #define YF_INLINE static YF_ALWAYS_INLINE

@@ -9,63 +9,6 @@
 YF_INLINE int32_t yf_whole(int64_t position) { return (int32_t)(position >> 32); }
 YF_INLINE float yf_fraction(int64_t position) { return (float)(uint32_t)position * 0x1p-32F; }
 
-YF_INLINE float yf_triangle(float x) { return fmaxf(1.0F - x, 0.0F); }
-
-YF_INLINE float yf_keys_cubic(float x, float a)
-{
-    const float inner = ((a + 2.0F) * x - (a + 3.0F)) * x * x + 1.0F;
-    const float outer = a * (x - 1.0F) * (x - 2.0F) * (x - 2.0F);
-    return x < 1.0F ? inner : x < 2.0F ? outer : 0.0F;
-}
-
-/* sinc(x) * sinc(x / 3) for x below 3, as its zeros at 1, 2 and 3 times a fitted polynomial.
- * That is within 3e-7, and exactly zero at whole distances. */
-YF_INLINE float yf_lanczos(float x)
-{
-    const float s = x * x;
-    const float zeros = (1.0F - s) * (4.0F - s) * (9.0F - s) * (9.0F - s);
-    float rest = (-4.62439288e-11F * s + 2.53352551e-9F) * s - 7.11383335e-8F;
-    rest = ((rest * s + 1.35878517e-6F) * s - 1.88023503e-5F) * s + 1.81882257e-4F;
-    rest = (rest * s - 1.09716224e-3F) * s + 3.08641958e-3F;
-    return x < 3.0F ? zeros * rest : 0.0F;
-}
-
-/* The weight, not yet normalised, of a sample `distance` away. */
-YF_INLINE float yf_filter_weight(int32_t filter, float distance, float width, float inverse_width)
-{
-    const float x = fabsf(distance) * inverse_width;
-    switch (filter) {
-    case YF_NEAREST:
-        return 1.0F;
-    case YF_CUBIC:
-        return yf_keys_cubic(x, -0.75F);
-    case YF_AREA: /* the overlap of the sample and the footprint */
-        return fmaxf(fminf(0.5F * width + (0.5F - fabsf(distance)), fminf(width, 1.0F)), 0.0F);
-    case YF_CUBIC_AA:
-        return yf_keys_cubic(x, -0.5F);
-    case YF_LANCZOS_AA:
-        return yf_lanczos(x);
-    default:
-        return yf_triangle(x);
-    }
-}
-
-/* The distance at which weights end. */
-YF_INLINE float yf_filter_reach(int32_t filter, float width)
-{
-    switch (filter) {
-    case YF_CUBIC:
-    case YF_CUBIC_AA:
-        return 2.0F * width;
-    case YF_AREA:
-        return 0.5F * width + 0.5F;
-    case YF_LANCZOS_AA:
-        return 3.0F * width;
-    default:
-        return width;
-    }
-}
-
 /* Taps `first` to `last` make one value. Tap t has the weight of the distance
  * `(t - center) - fraction` and reads yf_tap_sample; the sum is divided by that of the weights. */
 typedef struct yf_taps {
@@ -77,21 +20,21 @@ YF_INLINE yf_taps yf_taps_at(YF_LOCAL const yf_axis *axis, int32_t filter, int32
 {
     int64_t position = axis->origin + output * axis->step + (int32_t)((float)output * axis->drift);
     yf_taps taps;
-    if (filter >= YF_LINEAR_AA) { /* some tap within the edge must keep a weight */
+    if (yf_is_antialiased(filter)) { /* some tap within the edge must keep a weight */
         const int64_t slack = (int64_t)(axis->width * 0x1.8p31F);
         const int64_t lowest = axis->first * YF_ONE - slack, highest = axis->last * YF_ONE + slack;
         position = position < lowest ? lowest : position > highest ? highest : position;
     }
     taps.center = yf_whole(position);
     taps.fraction = yf_fraction(position);
-    if (filter == YF_NEAREST) {
+    if (filter == YF_FILTER_NEAREST) {
         taps.first = taps.last = yf_whole(position + YF_ONE / 2);
         return taps;
     }
     const float reach = yf_filter_reach(filter, axis->width);
     taps.first = taps.center + (int32_t)floorf(taps.fraction - reach) + 1;
     taps.last = taps.center + (int32_t)ceilf(taps.fraction + reach) - 1;
-    if (filter >= YF_LINEAR_AA) {
+    if (yf_is_antialiased(filter)) {
         taps.first = yf_max(taps.first, axis->first);
         taps.last = yf_min(taps.last, axis->last);
     }

@@ -32,7 +32,7 @@ yf_status yf_shader_constants_for(const yf_image *frame, yf_shader_constants *co
     yf_pass pass;
     YF_TRY(plan_drawing(frame, &pass, error));
 
-    const float largest_word = pass.src.type == YF_U8 ? 255.0F : 65535.0F;
+    const float largest_word = pass.src.type == YF_DTYPE_U8 ? 255.0F : 65535.0F;
     const float swapped = (float)pass.transposed;
     *constants = (yf_shader_constants){.axes = {1 - swapped, swapped, swapped, 1 - swapped}};
     for (int i = 0; i < 12; i++)

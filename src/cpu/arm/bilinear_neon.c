@@ -44,7 +44,7 @@ YF_INLINE void bilinear_as(int32_t windows, bool deep, bool blends, float *const
             if (blends)
                 sum = vfmaq_n_f32(sum, sum_pairs(pick(windows, lower, bytes), weights, deep, mask),
                                   in.blend / YF_PAIR_ONE);
-            vst1q_f32(out[stream.slot[c]] + x, sum);
+            vst1q_f32(out[stream.component[c]] + x, sum);
         }
     }
 }
@@ -53,7 +53,7 @@ YF_INLINE void with_windows(int32_t windows, float *const out[4], const yf_bilin
                             ptrdiff_t count)
 {
     const bool blends = line->upper != line->lower;
-    if (line->stream->type != YF_U8)
+    if (line->stream->type != YF_DTYPE_U8)
         bilinear_as(windows, true, blends, out, *line, count);
     else if (blends)
         bilinear_as(windows, false, true, out, *line, count);

@@ -28,11 +28,11 @@ YF_INLINE uint16x8x2_t load_chroma(const uint8_t *const row[2], const yf_chroma_
 {
     if (how->interleaved)
         return load_pairs(row[0] + 2 * x * how->words.bytes, how->words);
-    uint16x8x2_t slots;
+    uint16x8x2_t components;
     for (int i = 0; i < 2; i++)
-        slots.val[i] = how->words.bytes == 1 ? vshll_n_u8(vld1_u8(row[i] + x), 8)
-                                             : lift(load_words(row[i] + 2 * x), how->words);
-    return slots;
+        components.val[i] = how->words.bytes == 1 ? vshll_n_u8(vld1_u8(row[i] + x), 8)
+                                                  : lift(load_words(row[i] + 2 * x), how->words);
+    return components;
 }
 
 static void blend_chroma(uint16_t *const out[2], const yf_chroma_rows *rows, ptrdiff_t count)

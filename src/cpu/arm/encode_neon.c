@@ -20,13 +20,13 @@ YF_INLINE int16x8_t alternate(uint8x16_t bytes, int is_odd)
                                         : vandq_u16(pairs, vdupq_n_u16(0xff)));
 }
 
-YF_INLINE uint16x8_t codes(const int16x8_t pairs[2], const yf_to_yuv *how, int slot)
+YF_INLINE uint16x8_t codes(const int16x8_t pairs[2], const yf_to_yuv *how, int component)
 {
-    const int32x4_t bits = vdupq_n_s32(-how->fraction_bits[slot]);
-    int32x4_t low = vdupq_n_s32(how->offset[slot]), high = low;
+    const int32x4_t bits = vdupq_n_s32(-how->fraction_bits[component]);
+    int32x4_t low = vdupq_n_s32(how->offset[component]), high = low;
     for (int i = 0; i < 2; i++) {
-        low = vmlal_n_s16(low, vget_low_s16(pairs[i]), how->matrix[slot][i]);
-        high = vmlal_high_n_s16(high, pairs[i], how->matrix[slot][i]);
+        low = vmlal_n_s16(low, vget_low_s16(pairs[i]), how->matrix[component][i]);
+        high = vmlal_high_n_s16(high, pairs[i], how->matrix[component][i]);
     }
     return vminq_u16(vqmovun_high_s32(vqmovun_s32(vshlq_s32(low, bits)), vshlq_s32(high, bits)),
                      vdupq_n_u16((uint16_t)how->top));

@@ -31,12 +31,13 @@ YF_INLINE void blend_words(int32_t type, float *out, yf_blend rows, ptrdiff_t co
             for (int i = 0; i < 4; i++) {
                 const uint8_t *at =
                     rows.first + tap * rows.pitch + (x + (i < 2 ? 0 : 8)) * yf_type_bytes(type);
-                const uint16x8_t words = type == YF_U8 ? vmovl_u8(vld1_u8(at)) : load_words(at);
+                const uint16x8_t words =
+                    type == YF_DTYPE_U8 ? vmovl_u8(vld1_u8(at)) : load_words(at);
                 const float16x4_t halves =
                     vreinterpret_f16_u16(i % 2 ? vget_high_u16(words) : vget_low_u16(words));
                 const float32x4_t samples =
-                    type == YF_F16 ? vcvt_f32_f16(halves)
-                                   : vcvtq_f32_u32(widen(vandq_u16(words, mask), i % 2));
+                    type == YF_DTYPE_F16 ? vcvt_f32_f16(halves)
+                                         : vcvtq_f32_u32(widen(vandq_u16(words, mask), i % 2));
                 sums[i] = vfmaq_n_f32(sums[i], samples, rows.weights[tap]);
             }
         }
@@ -48,14 +49,14 @@ YF_INLINE void blend_words(int32_t type, float *out, yf_blend rows, ptrdiff_t co
 static void blend(float *out, const yf_blend *rows, ptrdiff_t count)
 {
     const int32_t type = count < BLOCK ? -1 : rows->type;
-    if (type == YF_U8 && rows->fixed && rows->taps > 1)
+    if (type == YF_DTYPE_U8 && rows->fixed && rows->taps > 1)
         blend_bytes(out, *rows, count);
-    else if (type == YF_U8)
-        blend_words(YF_U8, out, *rows, count);
-    else if (type == YF_U16)
-        blend_words(YF_U16, out, *rows, count);
-    else if (type == YF_F16)
-        blend_words(YF_F16, out, *rows, count);
+    else if (type == YF_DTYPE_U8)
+        blend_words(YF_DTYPE_U8, out, *rows, count);
+    else if (type == YF_DTYPE_U16)
+        blend_words(YF_DTYPE_U16, out, *rows, count);
+    else if (type == YF_DTYPE_F16)
+        blend_words(YF_DTYPE_F16, out, *rows, count);
     else
         yf_float_rows_c.blend(out, rows, count);
 }

@@ -6,16 +6,16 @@ YF_INLINE uint32x4_t to_words(float32x4_t v, int32_t type, float top)
 {
     const uint32x4_t bits = vreinterpretq_u32_f32(v);
     switch (type) {
-    case YF_I8:
+    case YF_DTYPE_I8:
         return vreinterpretq_u32_s32(
             vminq_s32(vmaxq_s32(vcvtnq_s32_f32(v), vdupq_n_s32(INT8_MIN)), vdupq_n_s32(INT8_MAX)));
-    case YF_F16:
+    case YF_DTYPE_F16:
         return vmovl_u16(vreinterpret_u16_f16(vcvt_f16_f32(v)));
-    case YF_BF16: /* a test that holds gives -1 */
+    case YF_DTYPE_BF16: /* a test that holds gives -1 */
         return vshrq_n_u32(
             vsubq_u32(vaddq_u32(bits, vdupq_n_u32(0x7fff)), vtstq_u32(bits, vdupq_n_u32(0x10000))),
             16);
-    case YF_F32:
+    case YF_DTYPE_F32:
         return bits;
     default:
         return vminq_u32(vcvtnq_u32_f32(v), vdupq_n_u32((uint32_t)top));
@@ -54,27 +54,28 @@ YF_INLINE void store_as(int32_t type, int32_t channels, uint8_t *dst, yf_packing
     for (ptrdiff_t x = 0; x < count; x = next_block(x, YF_GROUP, count)) {
         uint32x4_t words[2][4] = {0};
         for (int32_t i = 0; i < 2 * channels; i++) {
-            const int32_t half = i % 2, c = i / 2, slot = k.slot[c];
-            const float32x4_t v =
-                vfmaq_n_f32(vdupq_n_f32(values.offset[slot]),
-                            vld1q_f32(values.row[slot] + x + (half ? 4 : 0)), values.scale[slot]);
+            const int32_t half = i % 2, c = i / 2, component = k.component[c];
+            const float32x4_t v = vfmaq_n_f32(vdupq_n_f32(values.offset[component]),
+                                              vld1q_f32(values.row[component] + x + (half ? 4 : 0)),
+                                              values.scale[component]);
             words[half][c] = to_words(v, type, k.top);
-            if (type == YF_U16 || type == YF_U32)
+            if (type == YF_DTYPE_U16 || type == YF_DTYPE_U32)
                 words[half][c] = vshlq_u32(words[half][c], vdupq_n_s32(k.shift[c]));
-            if (type == YF_U32)
+            if (type == YF_DTYPE_U32)
                 words[half][0] =
                     vorrq_u32(words[half][0], c ? words[half][c] : vdupq_n_u32(k.filler));
         }
-        store_pixels(dst + x * k.step, yf_type_bytes(type), type == YF_U32 ? 1 : channels, words);
+        store_pixels(dst + x * k.step, yf_type_bytes(type), type == YF_DTYPE_U32 ? 1 : channels,
+                     words);
     }
 }
 
 YF_INLINE void with_channels(int32_t type, uint8_t *dst, const yf_packing *packing,
                              const yf_values *values, ptrdiff_t count)
 {
-    const bool may_be_even = type == YF_U8 || type == YF_U16;
+    const bool may_be_even = type == YF_DTYPE_U8 || type == YF_DTYPE_U16;
     const int32_t channels =
-        packing->step == (type == YF_U32 ? 4 : packing->channels * yf_type_bytes(type))
+        packing->step == (type == YF_DTYPE_U32 ? 4 : packing->channels * yf_type_bytes(type))
             ? packing->channels
             : 0;
     if (channels == 1)
@@ -97,7 +98,7 @@ static void store(uint8_t *dst, const yf_packing *packing, const yf_values *valu
         YF_WITH_TYPE(packing->type, with_channels, dst, packing, values, count);
 }
 
-/* A slot of the four pixels from x. */
+/* A component of the four pixels from x. */
 YF_INLINE float32x4_t color_at(const float m[4], const float *const in[3], ptrdiff_t x)
 {
     float32x4_t sum = vdupq_n_f32(m[3]);
@@ -119,7 +120,7 @@ YF_INLINE void store_tensor_as(int32_t type, uint8_t *const planes[3], float *co
         for (int i = 0; i < 3; i++) {
             const uint32x4_t words =
                 to_words(vfmaq_n_f32(vdupq_n_f32(how.offset[i]), v[i], how.scale[i]), type, 0);
-            if (type == YF_F32)
+            if (type == YF_DTYPE_F32)
                 vst1q_u8(dst[i] + 4 * x, vreinterpretq_u8_u32(words));
             else
                 vst1_u8(dst[i] + 2 * x, vreinterpret_u8_u16(vmovn_u32(words)));
@@ -132,15 +133,15 @@ static void store_tensor(uint8_t *const dst[3], float *const samples[3], const y
 {
     if (count < 4)
         yf_float_rows_c.store_tensor(dst, samples, how, count);
-    else if (how->type == YF_F32)
-        store_tensor_as(YF_F32, dst, samples, *how, count);
-    else if (how->type == YF_F16)
-        store_tensor_as(YF_F16, dst, samples, *how, count);
+    else if (how->type == YF_DTYPE_F32)
+        store_tensor_as(YF_DTYPE_F32, dst, samples, *how, count);
+    else if (how->type == YF_DTYPE_F16)
+        store_tensor_as(YF_DTYPE_F16, dst, samples, *how, count);
     else
-        store_tensor_as(YF_BF16, dst, samples, *how, count);
+        store_tensor_as(YF_DTYPE_BF16, dst, samples, *how, count);
 }
 
-/* A slot of the eight pixels from x, rounded and saturated. */
+/* A component of the eight pixels from x, rounded and saturated. */
 YF_INLINE uint16x8_t codes_at(const float m[4], const float *const in[3], ptrdiff_t x)
 {
     return vqmovn_high_u32(vqmovn_u32(vcvtnq_u32_f32(color_at(m, in, x))),

@@ -41,8 +41,8 @@ YF_INLINE void gather_squares_as(int32_t side, bool deep, int32_t channels, floa
             }
         }
         for (int32_t c = 0; c < channels; c++)
-            vst1q_f32(out[stream.slot[c]] + x, vfmaq_n_f32(vdupq_n_f32(deep ? DEEP_BIAS : 0),
-                                                           totals[c], 1.0F / YF_PAIR_ONE));
+            vst1q_f32(out[stream.component[c]] + x, vfmaq_n_f32(vdupq_n_f32(deep ? DEEP_BIAS : 0),
+                                                                totals[c], 1.0F / YF_PAIR_ONE));
     }
 }
 
@@ -50,7 +50,7 @@ static void gather_squares(float *const out[4], const yf_source *source,
                            const yf_warp_squares *squares, ptrdiff_t count)
 {
     const int32_t channels = source->stream->channels;
-    const bool deep = source->stream->type == YF_U16, is_usual = !deep && squares->side == 2;
+    const bool deep = source->stream->type == YF_DTYPE_U16, is_usual = !deep && squares->side == 2;
     if (is_usual && channels == 1)
         gather_squares_as(2, false, 1, out, *source, squares, count);
     else if (is_usual && channels == 2)

@@ -36,7 +36,7 @@ static void blend_weighted(float *out, const yf_blend *rows, bool is_alpha_first
 {
     if (count < YF_GROUP)
         yf_blend_weighted(out, rows, is_alpha_first, count);
-    else if (rows->type == YF_U16)
+    else if (rows->type == YF_DTYPE_U16)
         blend_weighted_as(2, false, out, rows, count);
     else if (is_alpha_first)
         blend_weighted_as(1, true, out, rows, count);

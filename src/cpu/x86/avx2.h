@@ -92,29 +92,31 @@ YF_INLINE color_matrix broadcast_matrix(const float matrix[3][4])
     return m;
 }
 
-/* A slot of the eight pixels from x. */
-YF_INLINE __m256 color_at(const color_matrix *m, int slot, const float *const in[3], ptrdiff_t x)
+/* A component of the eight pixels from x. */
+YF_INLINE __m256 color_at(const color_matrix *m, int component, const float *const in[3],
+                          ptrdiff_t x)
 {
-    __m256 sum = m->row[slot][3];
+    __m256 sum = m->row[component][3];
     for (int j = 0; j < 3; j++)
-        sum = _mm256_fmadd_ps(m->row[slot][j], _mm256_loadu_ps(in[j] + x), sum);
+        sum = _mm256_fmadd_ps(m->row[component][j], _mm256_loadu_ps(in[j] + x), sum);
     return sum;
 }
 
-/* As yf_read_sample, from the low bytes of each 32 bits. The others must be zero for YF_U8. */
+/* As yf_read_sample, from the low bytes of each 32 bits. The others must be zero for YF_DTYPE_U8.
+ */
 YF_INLINE __m256 words_to_floats(__m256i words, int32_t type, __m256i mask)
 {
     switch (type) {
-    case YF_U8:
+    case YF_DTYPE_U8:
         return _mm256_cvtepi32_ps(words);
-    case YF_I8:
+    case YF_DTYPE_I8:
         return _mm256_cvtepi32_ps(_mm256_srai_epi32(_mm256_slli_epi32(words, 24), 24));
-    case YF_F16:
+    case YF_DTYPE_F16:
         words = _mm256_and_si256(words, mask);
         return _mm256_cvtph_ps(_mm_packus_epi32(low_lane(words), high_lane(words)));
-    case YF_BF16:
+    case YF_DTYPE_BF16:
         return _mm256_castsi256_ps(_mm256_slli_epi32(words, 16));
-    case YF_F32:
+    case YF_DTYPE_F32:
         return _mm256_castsi256_ps(words);
     default:
         return _mm256_cvtepi32_ps(_mm256_and_si256(words, mask));

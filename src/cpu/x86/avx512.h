@@ -30,7 +30,7 @@ YF_INLINE wide_matrix widen_matrix(const float matrix[3][4])
     return m;
 }
 
-/* The three slots of the pixels from x. */
+/* The three components of the pixels from x. */
 YF_INLINE void colors_at(__m512 out[3], const wide_matrix *m, const float *const in[3], ptrdiff_t x)
 {
     for (int i = 0; i < 3; i++)

@@ -23,7 +23,7 @@ YF_INLINE __m256i pick(int32_t windows, const __m256i in[4], __m256i bytes)
 }
 
 YF_INLINE void bilinear_as(int32_t windows, bool deep, int32_t channels, bool blends,
-                           float *const slots[4], const yf_bilinear *line, ptrdiff_t count)
+                           float *const components[4], const yf_bilinear *line, ptrdiff_t count)
 {
     const yf_bilinear in = *line;
     const __m256i mask = _mm256_set1_epi16((int16_t)in.stream->mask);
@@ -33,7 +33,7 @@ YF_INLINE void bilinear_as(int32_t windows, bool deep, int32_t channels, bool bl
     float *out[4];
     __m256i offsets[4];
     for (int32_t c = 0; c < channels; c++) {
-        out[c] = slots[in.stream->slot[c]];
+        out[c] = components[in.stream->component[c]];
         offsets[c] = _mm256_set1_epi8((char)in.stream->offset[c]);
     }
     const yf_picks *picks = in.picks;
@@ -95,7 +95,7 @@ YF_INLINE void with_windows(bool deep, float *const out[4], const yf_bilinear *l
 
 static void bilinear(float *const out[4], const yf_bilinear *line, ptrdiff_t count)
 {
-    if (line->stream->type == YF_U8)
+    if (line->stream->type == YF_DTYPE_U8)
         with_windows(false, out, line, count);
     else
         with_windows(true, out, line, count);

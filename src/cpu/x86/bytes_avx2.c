@@ -23,9 +23,9 @@ YF_INLINE void store_bytes_as(int32_t channels, uint8_t *dst, const yf_packing *
     const float *rows[4];
     __m256 scale[4], offset[4];
     for (int32_t c = 0; c < channels; c++) {
-        rows[c] = values->row[packing->slot[c]];
-        scale[c] = _mm256_set1_ps(values->scale[packing->slot[c]]);
-        offset[c] = _mm256_set1_ps(values->offset[packing->slot[c]]);
+        rows[c] = values->row[packing->component[c]];
+        scale[c] = _mm256_set1_ps(values->scale[packing->component[c]]);
+        offset[c] = _mm256_set1_ps(values->offset[packing->component[c]]);
     }
     for (ptrdiff_t x = 0; x < count; x = next_block(x, BLOCK, count)) {
         __m256i bytes[4];
@@ -51,7 +51,7 @@ YF_INLINE void store_bytes_as(int32_t channels, uint8_t *dst, const yf_packing *
 
 static void store(uint8_t *dst, const yf_packing *packing, const yf_values *values, ptrdiff_t count)
 {
-    if (packing->type != YF_U8 || packing->step != packing->channels || count < BLOCK)
+    if (packing->type != YF_DTYPE_U8 || packing->step != packing->channels || count < BLOCK)
         yf_store_avx2(dst, packing, values, count);
     else
         WITH_CHANNELS(packing->channels, store_bytes_as, dst, packing, values, count);

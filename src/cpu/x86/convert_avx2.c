@@ -7,7 +7,7 @@ YF_INLINE __m256i lift(__m256i words, yf_lifting how)
                             _mm_cvtsi32_si128(how.lift));
 }
 
-/* Sixteen lifted samples of each slot. */
+/* Sixteen lifted samples of each component. */
 YF_INLINE void load_chroma(__m256i out[2], const uint8_t *const row[2], const yf_chroma_rows *how,
                            ptrdiff_t x)
 {

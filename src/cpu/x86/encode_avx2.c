@@ -18,11 +18,11 @@ typedef struct factors {
     __m256i matrix, offset, bits;
 } factors;
 
-YF_INLINE factors factors_for(const yf_to_yuv *how, int32_t slot)
+YF_INLINE factors factors_for(const yf_to_yuv *how, int32_t component)
 {
-    return (factors){factor_pair(how->matrix[slot][0], how->matrix[slot][1]),
-                     _mm256_set1_epi32(how->offset[slot]),
-                     _mm256_set1_epi32(how->fraction_bits[slot])};
+    return (factors){factor_pair(how->matrix[component][0], how->matrix[component][1]),
+                     _mm256_set1_epi32(how->offset[component]),
+                     _mm256_set1_epi32(how->fraction_bits[component])};
 }
 
 YF_INLINE __m256i codes(__m256i pairs, const factors *k)
@@ -72,7 +72,7 @@ YF_INLINE void store_luma(bool deep, const yf_to_yuv *how, uint8_t *const rows[2
     store16(rows[1] + x, high_lane(bytes));
 }
 
-/* Each lane of `words` has four samples of one slot, and then four of the other. */
+/* Each lane of `words` has four samples of one component, and then four of the other. */
 YF_INLINE void store_chroma(bool deep, const yf_to_yuv *how, uint8_t *const rows[2], __m256i words,
                             ptrdiff_t x)
 {

@@ -49,7 +49,7 @@ YF_INLINE void blend_bytes(float *out, const yf_blend *rows, ptrdiff_t x, bool a
 
 YF_INLINE __m256 load_samples(const uint8_t *at, int32_t type, __m256i mask)
 {
-    if (type == YF_F16)
+    if (type == YF_DTYPE_F16)
         return _mm256_cvtph_ps(load16(at));
     const __m256i words = yf_type_bytes(type) == 1   ? _mm256_cvtepu8_epi32(_mm_loadu_si64(at))
                           : yf_type_bytes(type) == 2 ? _mm256_cvtepu16_epi32(load16(at))
@@ -82,7 +82,7 @@ YF_INLINE void sweep_as(int32_t type, float *out, yf_blend rows, ptrdiff_t count
     for (ptrdiff_t x = 0; x < count; x = next_block(x, BLOCK, count)) {
         if (adds && x == count - BLOCK)
             memcpy(out + x, tail, sizeof tail);
-        if (type == YF_U8 && rows.fixed && rows.taps > 1)
+        if (type == YF_DTYPE_U8 && rows.fixed && rows.taps > 1)
             blend_bytes(out + x, &rows, x, adds);
         else
             blend_words(type, out + x, &rows, x, adds);
@@ -105,15 +105,15 @@ void yf_blend_avx2(float *out, const yf_blend *rows, ptrdiff_t count)
         yf_float_rows_c.blend(out, rows, count);
         return;
     }
-    if (rows->taps <= 2 && (rows->type == YF_U8 || rows->type == YF_U16)) {
-        if (rows->type == YF_U8 && rows->taps == 1)
-            blend_few(YF_U8, 1, out, *rows, count);
-        else if (rows->type == YF_U8)
-            blend_few(YF_U8, 2, out, *rows, count);
+    if (rows->taps <= 2 && (rows->type == YF_DTYPE_U8 || rows->type == YF_DTYPE_U16)) {
+        if (rows->type == YF_DTYPE_U8 && rows->taps == 1)
+            blend_few(YF_DTYPE_U8, 1, out, *rows, count);
+        else if (rows->type == YF_DTYPE_U8)
+            blend_few(YF_DTYPE_U8, 2, out, *rows, count);
         else if (rows->taps == 1)
-            blend_few(YF_U16, 1, out, *rows, count);
+            blend_few(YF_DTYPE_U16, 1, out, *rows, count);
         else
-            blend_few(YF_U16, 2, out, *rows, count);
+            blend_few(YF_DTYPE_U16, 2, out, *rows, count);
         return;
     }
     for (int32_t tap = 0; tap < rows->taps; tap += SWEEP) {

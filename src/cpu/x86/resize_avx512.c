@@ -71,11 +71,11 @@ YF_INLINE void blend_words(ptrdiff_t taps, ptrdiff_t bytes, float *out, yf_blend
 static void blend(float *out, const yf_blend *rows, ptrdiff_t count)
 {
     const int32_t type = rows->taps <= MOST_TAPS && count >= BLOCK ? rows->type : -1;
-    if (type == YF_U8 && rows->taps == 1)
+    if (type == YF_DTYPE_U8 && rows->taps == 1)
         blend_words(1, 1, out, *rows, count);
-    else if (type == YF_U8 && rows->fixed)
+    else if (type == YF_DTYPE_U8 && rows->fixed)
         WITH_FEW(rows->taps, blend_bytes, out, *rows, count);
-    else if (type == YF_U16)
+    else if (type == YF_DTYPE_U16)
         WITH_FEW(rows->taps, blend_words, 2, out, *rows, count);
     else
         yf_blend_avx2(out, rows, count);

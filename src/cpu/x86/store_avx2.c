@@ -6,19 +6,19 @@ YF_INLINE __m256i to_words(__m256 v, int32_t type, __m256 top)
 {
     const __m256i bits = _mm256_castps_si256(v);
     switch (type) {
-    case YF_I8: {
+    case YF_DTYPE_I8: {
         const __m256i code = _mm256_cvtps_epi32(_mm256_min_ps(v, _mm256_set1_ps(INT8_MAX)));
         return _mm256_and_si256(_mm256_max_epi32(code, _mm256_set1_epi32(INT8_MIN)),
                                 _mm256_set1_epi32(UINT8_MAX));
     }
-    case YF_F16:
+    case YF_DTYPE_F16:
         return _mm256_cvtepu16_epi32(_mm256_cvtps_ph(v, _MM_FROUND_TO_NEAREST_INT));
-    case YF_BF16: {
+    case YF_DTYPE_BF16: {
         const __m256i odd = _mm256_and_si256(_mm256_srli_epi32(bits, 16), _mm256_set1_epi32(1));
         const __m256i half = _mm256_add_epi32(odd, _mm256_set1_epi32(0x7fff));
         return _mm256_srli_epi32(_mm256_add_epi32(bits, half), 16);
     }
-    case YF_F32:
+    case YF_DTYPE_F32:
         return bits;
     default:
         return _mm256_max_epi32(_mm256_cvtps_epi32(_mm256_min_ps(v, top)), _mm256_setzero_si256());
@@ -93,32 +93,32 @@ YF_INLINE void store_as(int32_t type, int32_t channels, uint8_t *dst, const yf_p
                         const yf_values *values, ptrdiff_t count)
 {
     const yf_packing k = *packing;
-    const int32_t bytes = yf_type_bytes(type), size = type == YF_U32 ? 4 : channels * bytes;
+    const int32_t bytes = yf_type_bytes(type), size = type == YF_DTYPE_U32 ? 4 : channels * bytes;
     const __m256 top = _mm256_set1_ps(k.top);
     const float *rows[4];
     __m256 scale[4], offset[4];
     __m256i shift[4];
     for (int32_t c = 0; c < channels; c++) {
-        rows[c] = values->row[k.slot[c]];
-        scale[c] = _mm256_set1_ps(values->scale[k.slot[c]]);
-        offset[c] = _mm256_set1_ps(values->offset[k.slot[c]]);
+        rows[c] = values->row[k.component[c]];
+        scale[c] = _mm256_set1_ps(values->scale[k.component[c]]);
+        offset[c] = _mm256_set1_ps(values->offset[k.component[c]]);
         shift[c] = _mm256_set1_epi32(k.shift[c] + c * bytes % 4 * 8);
     }
     for (ptrdiff_t x = 0; x < count; x = next_block(x, YF_GROUP, count)) {
         uint8_t *pixel = dst + x * k.step;
         prefetch_stores(pixel, YF_GROUP * size);
-        __m256i parts[4] = {_mm256_set1_epi32(type == YF_U32 ? (int32_t)k.filler : 0)};
+        __m256i parts[4] = {_mm256_set1_epi32(type == YF_DTYPE_U32 ? (int32_t)k.filler : 0)};
         for (int32_t c = 0; c < channels; c++) {
             const __m256 v = _mm256_fmadd_ps(_mm256_loadu_ps(rows[c] + x), scale[c], offset[c]);
             __m256i words = to_words(v, type, top);
-            if (type == YF_U8 && k.step != size)
+            if (type == YF_DTYPE_U8 && k.step != size)
                 scatter_bytes(pixel + k.offset[c], words, k.step);
-            if (type == YF_U16 || type == YF_U32 || c * bytes % 4)
+            if (type == YF_DTYPE_U16 || type == YF_DTYPE_U32 || c * bytes % 4)
                 words = _mm256_sllv_epi32(words, shift[c]);
-            __m256i *part = &parts[type == YF_U32 ? 0 : c * bytes / 4];
+            __m256i *part = &parts[type == YF_DTYPE_U32 ? 0 : c * bytes / 4];
             *part = _mm256_or_si256(*part, words);
         }
-        if (type == YF_U8 && k.step != size)
+        if (type == YF_DTYPE_U8 && k.step != size)
             continue;
         if (size <= 4)
             store_narrow(pixel, parts[0], size);
@@ -132,7 +132,7 @@ YF_INLINE void store_as(int32_t type, int32_t channels, uint8_t *dst, const yf_p
 YF_INLINE void with_channels(int32_t type, uint8_t *dst, const yf_packing *packing,
                              const yf_values *values, ptrdiff_t count)
 {
-    const bool may_be_even = type == YF_U8 || type == YF_U16;
+    const bool may_be_even = type == YF_DTYPE_U8 || type == YF_DTYPE_U16;
     if (packing->channels == 1)
         store_as(type, 1, dst, packing, values, count);
     else if (packing->channels == 3)
@@ -172,7 +172,7 @@ YF_INLINE void store_tensor_as(int32_t type, uint8_t *const planes[3], float *co
             const __m256 v = _mm256_fmadd_ps(clip_to_unit(colors[i]), scale[i], offset[i]);
             uint8_t *at = dst[i] + x * yf_type_bytes(type);
             prefetch_among(at, STORES_AHEAD);
-            if (type == YF_F16)
+            if (type == YF_DTYPE_F16)
                 store16(at, _mm256_cvtps_ph(v, _MM_FROUND_TO_NEAREST_INT));
             else
                 store_narrow(at, to_words(v, type, v), yf_type_bytes(type));
@@ -185,12 +185,12 @@ void yf_store_tensor_avx2(uint8_t *const dst[3], float *const samples[3], const 
 {
     if (count < YF_GROUP)
         yf_float_rows_c.store_tensor(dst, samples, how, count);
-    else if (how->type == YF_F32)
-        store_tensor_as(YF_F32, dst, samples, how, count);
-    else if (how->type == YF_F16)
-        store_tensor_as(YF_F16, dst, samples, how, count);
+    else if (how->type == YF_DTYPE_F32)
+        store_tensor_as(YF_DTYPE_F32, dst, samples, how, count);
+    else if (how->type == YF_DTYPE_F16)
+        store_tensor_as(YF_DTYPE_F16, dst, samples, how, count);
     else
-        store_tensor_as(YF_BF16, dst, samples, how, count);
+        store_tensor_as(YF_DTYPE_BF16, dst, samples, how, count);
 }
 
 void yf_install_store_avx2(yf_rows *rows) { rows->floats.store_tensor = yf_store_tensor_avx2; }

@@ -12,7 +12,7 @@ YF_INLINE void store_first(uint8_t *dst, __m512i v, ptrdiff_t count)
 
 YF_INLINE __m256i to_halves(__m512 v, int32_t type)
 {
-    if (type == YF_F16)
+    if (type == YF_DTYPE_F16)
         return _mm512_cvtps_ph(v, _MM_FROUND_TO_NEAREST_INT);
     const __m512i bits = _mm512_castps_si512(v);
     const __m512i odd = _mm512_and_si512(_mm512_srli_epi32(bits, 16), _mm512_set1_epi32(1));
@@ -33,13 +33,13 @@ YF_INLINE void store_tensor_as(int32_t type, uint8_t *const planes[3], float *co
         for (int i = 0; i < 3; i++) {
             const __m512 v = _mm512_fmadd_ps(clip_wide(colors[i]), _mm512_set1_ps(how.scale[i]),
                                              _mm512_set1_ps(how.offset[i]));
-            const __m512i words = type == YF_F32 ? _mm512_castps_si512(v)
-                                                 : _mm512_castsi256_si512(to_halves(v, type));
+            const __m512i words = type == YF_DTYPE_F32 ? _mm512_castps_si512(v)
+                                                       : _mm512_castsi256_si512(to_halves(v, type));
             uint8_t *at = dst[i] + x * bytes;
             prefetch_among(at, STORES_AHEAD);
             if (YF_RARELY(count - x < LANES))
                 store_first(at, words, (count - x) * bytes);
-            else if (type == YF_F32)
+            else if (type == YF_DTYPE_F32)
                 store64(at, words);
             else
                 store32(at, _mm512_castsi512_si256(words));
@@ -52,12 +52,12 @@ static void store_tensor(uint8_t *const dst[3], float *const samples[3], const y
 {
     if (count < SHORTEST_RUN)
         yf_store_tensor_avx2(dst, samples, how, count);
-    else if (how->type == YF_F32)
-        store_tensor_as(YF_F32, dst, samples, *how, count);
-    else if (how->type == YF_F16)
-        store_tensor_as(YF_F16, dst, samples, *how, count);
+    else if (how->type == YF_DTYPE_F32)
+        store_tensor_as(YF_DTYPE_F32, dst, samples, *how, count);
+    else if (how->type == YF_DTYPE_F16)
+        store_tensor_as(YF_DTYPE_F16, dst, samples, *how, count);
     else
-        store_tensor_as(YF_BF16, dst, samples, *how, count);
+        store_tensor_as(YF_DTYPE_BF16, dst, samples, *how, count);
 }
 
 /* Packing leaves four pixels in each lane, channel after channel. This puts them in order. */

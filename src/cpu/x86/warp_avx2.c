@@ -22,8 +22,9 @@ YF_INLINE void gather_as(int32_t type, float *out, const yf_source *source, int3
                 const __m256i row = _mm256_mullo_epi32(load32(taps[1].sample[j] + x), pitch);
                 const __m256i loaded = _mm256_i32gather_epi32((const void *)source->first,
                                                               _mm256_add_epi32(row, start), 1);
-                const __m256 samples = words_to_floats(_mm256_srlv_epi32(loaded, early_bits),
-                                                       type == YF_U8 ? YF_U16 : type, mask);
+                const __m256 samples =
+                    words_to_floats(_mm256_srlv_epi32(loaded, early_bits),
+                                    type == YF_DTYPE_U8 ? YF_DTYPE_U16 : type, mask);
                 sum = _mm256_fmadd_ps(samples, _mm256_loadu_ps(taps[1].weight[j] + x), sum);
             }
             total = _mm256_fmadd_ps(sum, _mm256_loadu_ps(taps[0].weight[i] + x), total);
@@ -41,8 +42,8 @@ static void gather(float *const out[4], const yf_source *source, const yf_warp_t
         return;
     }
     for (int32_t c = 0; c < stream->channels; c++)
-        YF_WITH_TYPE(stream->type, gather_as, out[stream->slot[c]], source, stream->offset[c], taps,
-                     count);
+        YF_WITH_TYPE(stream->type, gather_as, out[stream->component[c]], source, stream->offset[c],
+                     taps, count);
 }
 
 /* YF_PAIR_BYTES at offsets 0, 1, 4 and 5. Loads and blends outrun the gather instruction. */
@@ -86,7 +87,7 @@ YF_INLINE void gather_squares_as(int32_t side, bool deep, int32_t channels, floa
         shuffles[0][c] = pair_shuffle(in.stream, c, deep);
         shuffles[1][c] =
             _mm256_add_epi8(shuffles[0][c], _mm256_set1_epi8((char)(loads_once ? 2 * step : 0)));
-        rows[c] = out[in.stream->slot[c]];
+        rows[c] = out[in.stream->component[c]];
     }
 
     for (ptrdiff_t x = 0; x < count; x += YF_GROUP) {
@@ -123,9 +124,10 @@ YF_INLINE void with_stream(int32_t side, float *const out[4], const yf_source *s
                            const yf_warp_squares *squares, ptrdiff_t count)
 {
     const int32_t channels = source->stream->channels;
-    if (source->stream->type == YF_U16 && channels == 1)
+    if (source->stream->type == YF_DTYPE_U16 && channels == 1)
         gather_squares_as(side, true, 1, out, source, squares, count);
-    else if (source->stream->type == YF_U16) /* a pair of wider pixels exceeds YF_PAIR_BYTES */
+    else if (source->stream->type ==
+             YF_DTYPE_U16) /* a pair of wider pixels exceeds YF_PAIR_BYTES */
         gather_squares_as(side, true, 2, out, source, squares, count);
     else if (channels == 1)
         gather_squares_as(side, false, 1, out, source, squares, count);

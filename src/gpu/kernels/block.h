@@ -87,7 +87,7 @@ YF_OUTLINE void yf_aim_at_box(YF_LOCAL yf_block *block, bool has_fit)
     const yf_item item = block->item;
     const int32_t fit = has_fit ? item.fit : plan->framing.fit;
     yf_window crop;
-    if ((uint32_t)fit < YF_FITS && yf_item_crop(&plan->framing, item.values, &crop))
+    if ((uint32_t)fit < YF_FIT_COUNT && yf_item_crop(&plan->framing, item.values, &crop))
         yf_aim_resize(&plan->pass, &plan->framing, crop, yf_fit_window(&plan->framing, fit, crop));
     else
         yf_aim_at_nothing(&plan->pass);
@@ -138,10 +138,11 @@ YF_INLINE void yf_fetch_task(const yf_launch *launch, bool has_items, int32_t t,
     if (t < (has_items ? YF_ITEM_PLAN_WORDS : YF_PLAN_WORDS)) {
         block->plan_words[t] = yf_launch_word(launch, plan + (uint32_t)t);
     } else if (address >= 0 && address < 6) {
-        const uint64_t slot = has_items && address >= 3 ? (uint64_t)items->dst_stride * item : 0;
+        const uint64_t component =
+            has_items && address >= 3 ? (uint64_t)items->dst_stride * item : 0;
         block->address_words[address] =
             yf_pixel_address(yf_launch_word(launch, record * YF_RECORD_WORDS + (uint32_t)address)) +
-            slot;
+            component;
     } else if (t == YF_FETCHING_THREADS - 1) {
         const uint64_t tiling = yf_launch_word(launch, plan);
         uint32_t column = yf_block_index(0), row = yf_block_index(1);
@@ -208,16 +209,18 @@ YF_INLINE int32_t yf_quotient(int32_t i, int32_t divisor)
     return (int32_t)(((float)i + 0.5F) * (1.0F / (float)divisor));
 }
 
-/* The address of a slot's sample at 0, 0, from the addresses of the three colour slots. */
-YF_INLINE uint64_t yf_slot_origin(YF_LOCAL const yf_surface *surface, YF_LOCAL const uint64_t *at,
-                                  int32_t slot)
+/* The address of a component's sample at 0, 0, from the addresses of the three colour components.
+ */
+YF_INLINE uint64_t yf_component_origin(YF_LOCAL const yf_surface *surface,
+                                       YF_LOCAL const uint64_t *at, int32_t component)
 {
-    return slot < 3 ? at[slot] : at[0] - surface->slot[0].offset + surface->slot[3].offset;
+    return component < 3 ? at[component]
+                         : at[0] - surface->component[0].offset + surface->component[3].offset;
 }
 
-YF_INLINE int64_t yf_slot_pitch(YF_LOCAL const yf_surface *surface, int32_t slot)
+YF_INLINE int64_t yf_component_pitch(YF_LOCAL const yf_surface *surface, int32_t component)
 {
-    return surface->pitch[slot < 3 ? slot : 0];
+    return surface->pitch[component < 3 ? component : 0];
 }
 
 #endif

@@ -131,15 +131,16 @@ YF_INLINE void load_rows(YF_LOCAL const yf_block *block, int how, int32_t x, int
 YF_INLINE void load_patch(YF_LOCAL const yf_block *block, int32_t x, int32_t y, patch *in)
 {
     YF_LOCAL const yf_pass *pass = &block->plan.pass;
-    YF_LOCAL const yf_slot *slot = pass->src.slot;
+    YF_LOCAL const yf_component *component = pass->src.component;
     x += yf_whole(pass->axis[0][0].origin);
     y += yf_whole(pass->axis[0][1].origin);
-    const bool has_room = x >= 10 && x + 12 <= pass->axis[0][0].last && slot[0].step == YF_IN;
+    const bool has_room = x >= 10 && x + 12 <= pass->axis[0][0].last && component[0].step == YF_IN;
     if (yf_is_plain())
         load_rows(block, ALIGNED, x, y, in);
-    else if (has_room && slot[1].step == 2 * YF_IN && slot[1].offset < slot[2].offset)
+    else if (has_room && component[1].step == 2 * YF_IN &&
+             component[1].offset < component[2].offset)
         load_rows(block, SHIFTED_PAIRS, x, y, in);
-    else if (has_room && slot[1].step == YF_IN)
+    else if (has_room && component[1].step == YF_IN)
         load_rows(block, SHIFTED_PLANES, x, y, in);
     else
         load_rows(block, SINGLY, x, y, in);
@@ -185,7 +186,7 @@ YF_INLINE void chroma_of_row(const patch *in, int r, int c, float blend, leaning
 YF_INLINE yf_palette palette_of(YF_LOCAL const yf_pass *pass)
 {
     yf_palette palette = yf_quad_palette(pass);
-    palette.clip = yf_dst_type() != YF_U8 || !(yf_is_usual() || yf_makes_plain_bytes(pass));
+    palette.clip = yf_dst_type() != YF_DTYPE_U8 || !(yf_is_usual() || yf_makes_plain_bytes(pass));
     YF_UNROLLED (i, 12)
         palette.decode[i / 4][i % 4] *= palette.clip ? 1.0F : 255.0F;
     return palette;

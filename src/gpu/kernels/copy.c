@@ -22,21 +22,25 @@ YF_INLINE void copy_end(uint64_t from, uint64_t to, int32_t x, int32_t bytes, ui
     }
 }
 
-YF_INLINE void copy_column(YF_LOCAL const yf_block *block, int32_t slot, int32_t byte, int32_t row)
+YF_INLINE void copy_column(YF_LOCAL const yf_block *block, int32_t component, int32_t byte,
+                           int32_t row)
 {
     YF_LOCAL const yf_pass *pass = &block->plan.pass;
-    YF_LOCAL const yf_axis *axes = pass->axis[yf_slot_grid(slot)];
-    const int32_t step = pass->src.slot[slot].step, bytes = pass->width * step;
-    const int32_t pitch = (int32_t)pass->src.pitch[slot];
-    const uint64_t corner = yf_advance(
-        block->at.src[slot], yf_whole(axes[0].origin) * step + yf_whole(axes[1].origin) * pitch, 1);
-    const uint32_t mask =
-        pass->src.type == YF_U8 ? 0xffffffffU : yf_slot_mask(&pass->src, slot) * 0x10001;
+    YF_LOCAL const yf_axis *axes = pass->axis[yf_component_grid(component)];
+    const int32_t step = pass->src.component[component].step, bytes = pass->width * step;
+    const int32_t pitch = (int32_t)pass->src.pitch[component];
+    const uint64_t corner =
+        yf_advance(block->at.src[component],
+                   yf_whole(axes[0].origin) * step + yf_whole(axes[1].origin) * pitch, 1);
+    const uint32_t mask = pass->src.type == YF_DTYPE_U8
+                              ? 0xffffffffU
+                              : yf_component_mask(&pass->src, component) * 0x10001;
     uint32_t words[PIECES][4];
     YF_UNROLLED (i, 2 * PIECES) { /* all the loads, and then the stores */
         const int32_t y = block->y + row + i % PIECES * ROWS_APART;
         const uint64_t from = yf_advance(corner, yf_min(y, pass->height - 1), pitch);
-        const uint64_t to = yf_advance(block->at.dst[slot], y, (int32_t)pass->dst.pitch[slot]);
+        const uint64_t to =
+            yf_advance(block->at.dst[component], y, (int32_t)pass->dst.pitch[component]);
         const int32_t x = block->x * step + byte - (yf_is_plain() ? 0 : (int32_t)(to & 15));
         const int32_t margin = yf_is_plain() ? 0 : 4; /* of yf_load_shifted */
         const bool is_whole = x >= margin && x + YF_COPY_PIECE + margin <= bytes;
@@ -63,10 +67,10 @@ YF_KERNEL
     if (!yf_begin(&launch, YF_NO_ITEMS, &block))
         return;
     YF_LOCAL const yf_surface *src = &block.plan.pass.src;
-    const int32_t first = src->slots != YF_SLOTS_LUMA;
-    const int32_t last = first && src->slot[2].plane != src->slot[1].plane ? 2 : first;
+    const int32_t first = src->components != YF_COMPONENTS_LUMA;
+    const int32_t last = first && src->component[2].plane != src->component[1].plane ? 2 : first;
     YF_NO_UNROLL
-    for (int32_t slot = first; slot <= last; slot++)
+    for (int32_t component = first; component <= last; component++)
         YF_EACH_THREAD (t)
-            copy_column(&block, slot, t / 2 % 32 * YF_COPY_PIECE, t / 64 * 2 + t % 2);
+            copy_column(&block, component, t / 2 % 32 * YF_COPY_PIECE, t / 64 * 2 + t % 2);
 }

@@ -2,7 +2,7 @@
 #include "gpu/kernels/reader.h"
 #include "gpu/kernels/writer.h"
 
-/* A quad by slot, after the pixel to its left. */
+/* A quad by component, after the pixel to its left. */
 typedef struct row {
     float v[3][5];
 } row;
@@ -12,11 +12,11 @@ typedef struct packed_row {
     uint32_t words[5];
 } packed_row;
 
-YF_INLINE yf_reader color_reader(YF_LOCAL const yf_block *block, int slot)
+YF_INLINE yf_reader color_reader(YF_LOCAL const yf_block *block, int component)
 {
-    yf_reader reader = yf_reader_for(block, slot, false);
+    yf_reader reader = yf_reader_for(block, component, false);
     reader.across =
-        block->plan.pass.src.slot[slot].step; /* plain RGB is not laid out as plain YUV */
+        block->plan.pass.src.component[component].step; /* plain RGB is not laid out as plain YUV */
     return reader;
 }
 
@@ -58,23 +58,24 @@ YF_INLINE row unpack_row(const packed_row *in, int pixel_bytes)
 YF_INLINE row read_row(YF_LOCAL const yf_block *block, int32_t x, int32_t y)
 {
     YF_LOCAL const yf_pass *pass = &block->plan.pass;
-    const int32_t type = YF_IN == 1 ? (int32_t)YF_U8 : pass->src.type;
+    const int32_t type = YF_IN == 1 ? (int32_t)YF_DTYPE_U8 : pass->src.type;
     row rgb;
     YF_UNROLLED (i, 15) {
         const int32_t column =
             yf_whole(pass->axis[0][0].origin) + yf_clamp(x + i % 5 - 1, 0, pass->width - 1);
-        const int slot = pass->src.slots & YF_SLOTS_CHROMA ? i / 5 : 0;
-        rgb.v[i / 5][i % 5] = yf_word_value(type, yf_read(color_reader(block, slot), column, y),
-                                            yf_slot_mask(&pass->src, slot));
+        const int component = pass->src.components & YF_COMPONENTS_CHROMA ? i / 5 : 0;
+        rgb.v[i / 5][i % 5] =
+            yf_word_value(type, yf_read(color_reader(block, component), column, y),
+                          yf_component_mask(&pass->src, component));
     }
     return rgb;
 }
 
 /* There are no registers to spare for a palette. */
-YF_INLINE float encode(YF_LOCAL const yf_pass *pass, int slot, yf_color rgb)
+YF_INLINE float encode(YF_LOCAL const yf_pass *pass, int component, yf_color rgb)
 {
     const yf_palette palette = yf_palette_of(pass);
-    return yf_encode(&palette, slot, rgb);
+    return yf_encode(&palette, component, rgb);
 }
 
 YF_INLINE void encode_rows(YF_LOCAL const yf_block *block, bool clips, row upper, row lower,

@@ -21,8 +21,8 @@ YF_INLINE bool yf_stores_alone(YF_LOCAL const yf_block *block)
     const int32_t piece = 4 * (channels == 4 ? 4 : channels == 3 ? bytes : channels * bytes);
     uint32_t bits = 0;
     YF_UNROLLED (s, 3)
-        bits |=
-            ((uint32_t)block->at.dst[s] - pass->dst.slot[s].offset) | (uint32_t)pass->dst.pitch[s];
+        bits |= ((uint32_t)block->at.dst[s] - pass->dst.component[s].offset) |
+                (uint32_t)pass->dst.pitch[s];
     return pass->width % 4 == 0 && bits % (uint32_t)piece == 0 && (channels != 3 || bytes == 1);
 }
 

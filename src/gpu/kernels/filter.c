@@ -19,16 +19,16 @@ enum {
 /* Sums are kept at this part of their value: the most that one product makes of tiny bytes. */
 #define UNIT 0x1p-6F
 
-/* Slots that share a plane, so that one pass over its words serves them all. */
+/* Components that share a plane, so that one pass over its words serves them all. */
 typedef struct __attribute__((aligned(16))) group {
-    uint64_t origin; /* of the lowest slot's sample 0, 0 */
-    int32_t slot, slots;
+    uint64_t origin; /* of the lowest component's sample 0, 0 */
+    int32_t component, components;
     int32_t bytes, step; /* of a word; words from one sample to the next */
     int32_t low, high;   /* the words of a row that may be read */
-    int32_t words;       /* from the lowest slot's to the highest one's end */
+    int32_t words;       /* from the lowest component's to the highest one's end */
     int32_t samples;     /* that a line holds */
     int32_t is_codes;    /* aligned, unsigned, within 32-bit offsets, and not weighted by alpha */
-    int32_t word_of[4];  /* each slot's, counted from the lowest */
+    int32_t word_of[4];  /* each component's, counted from the lowest */
 } group;
 
 typedef struct workspace {
@@ -39,44 +39,44 @@ typedef struct workspace {
     __attribute__((aligned(16))) yf_taps taps[2][ENTRIES]; /* by grid; the columns, then the rows */
     __attribute__((aligned(16))) int32_t band_first[2][BANDS], band_rows[2][BANDS];
     float total[2][ENTRIES]; /* of the weights */
-    group groups[4];         /* that would begin with each slot */
+    group groups[4];         /* that would begin with each component */
     yf_tile tile;
 } workspace;
 
 /* A gap after every eight spreads both passes over the memory banks. */
 YF_INLINE int32_t line_place(int32_t word) { return word + (word >> 3); }
 
-YF_INLINE void plan_group(YF_LOCAL const yf_block *block, int32_t slot, YF_LOCAL group *g)
+YF_INLINE void plan_group(YF_LOCAL const yf_block *block, int32_t component, YF_LOCAL group *g)
 {
     YF_LOCAL const yf_pass *pass = &block->plan.pass;
     YF_LOCAL const yf_surface *src = &pass->src;
-    YF_LOCAL const yf_axis *axes = pass->axis[yf_slot_grid(slot)];
-    const yf_slot own = src->slot[slot];
+    YF_LOCAL const yf_axis *axes = pass->axis[yf_component_grid(component)];
+    const yf_component own = src->component[component];
     const int32_t bytes = yf_type_bytes(src->type);
-    int32_t end = slot + 1, lowest = own.offset, highest = own.offset;
-    for (; end < 4 && src->type != YF_U32 && src->slot[end].plane == own.plane &&
-           src->slot[end].step == own.step;
+    int32_t end = component + 1, lowest = own.offset, highest = own.offset;
+    for (; end < 4 && src->type != YF_DTYPE_U32 && src->component[end].plane == own.plane &&
+           src->component[end].step == own.step;
          end++) {
-        lowest = yf_min(lowest, src->slot[end].offset);
-        highest = yf_max(highest, src->slot[end].offset);
+        lowest = yf_min(lowest, src->component[end].offset);
+        highest = yf_max(highest, src->component[end].offset);
     }
-    g->origin = yf_slot_origin(src, block->at.src, slot) - own.offset + (uint32_t)lowest;
-    g->slot = slot;
-    g->slots = end - slot;
+    g->origin = yf_component_origin(src, block->at.src, component) - own.offset + (uint32_t)lowest;
+    g->component = component;
+    g->components = end - component;
     g->bytes = bytes;
     g->step = own.step >> (bytes / 2);
     g->words = ((highest - lowest) >> (bytes / 2)) + 1;
     g->low = (axes[0].first >> axes[0].shift) * g->step;
     g->high = (axes[0].last >> axes[0].shift) * g->step + g->words - 1;
     g->samples = yf_quotient(YF_LINE_WORDS - 3, yf_max(g->step, 1));
-    const int64_t pitch = yf_slot_pitch(src, slot);
-    g->is_codes = !yf_blends() && (src->type == YF_U8 || src->type == YF_U16) &&
-                  !(pass->fields && yf_slot_grid(slot)) && (pitch & (bytes - 1)) == 0 &&
+    const int64_t pitch = yf_component_pitch(src, component);
+    g->is_codes = !yf_blends() && (src->type == YF_DTYPE_U8 || src->type == YF_DTYPE_U16) &&
+                  !(pass->fields && yf_component_grid(component)) && (pitch & (bytes - 1)) == 0 &&
                   (g->origin & (uint32_t)(bytes - 1)) == 0 &&
                   fabsf((float)pitch) * (float)(axes[1].last + 1) < 0x1.fp30F;
     YF_NO_UNROLL
-    for (int32_t s = slot; s < end; s++)
-        g->word_of[s - slot] = (src->slot[s].offset - lowest) >> (bytes / 2);
+    for (int32_t s = component; s < end; s++)
+        g->word_of[s - component] = (src->component[s].offset - lowest) >> (bytes / 2);
 }
 
 /* The taps of column or row `index` of the tile, or of the nearest one that is picture. */
@@ -141,7 +141,7 @@ YF_INLINE void weigh_rows(YF_LOCAL const yf_pass *pass, YF_LOCAL const group *g,
         if (t % 4 == 0)
             work->row_offset[band][r] =
                 yf_tap_sample(axis, yf_min(tap, first + work->band_rows[grid][band] - 1)) *
-                (g->is_codes ? (int32_t)yf_slot_pitch(&pass->src, g->slot) : 1);
+                (g->is_codes ? (int32_t)yf_component_pitch(&pass->src, g->component) : 1);
     }
 }
 
@@ -207,7 +207,7 @@ YF_OUTLINE yf_four read_four(YF_LOCAL const yf_pass *pass, YF_LOCAL const group 
     yf_four words;
     YF_UNROLLED (i, 4) {
         const int32_t word = yf_clamp(first + i, g->low, g->high);
-        words.v[i] = yf_read_value(pass, g->slot, yf_advance(g->origin, word, g->bytes), row);
+        words.v[i] = yf_read_value(pass, g->component, yf_advance(g->origin, word, g->bytes), row);
         if (yf_blends()) { /* the group is then whole pixels of four words */
             const int32_t alpha = (word & ~3) + g->word_of[3];
             if (word != alpha)
@@ -228,17 +228,17 @@ YF_INLINE void filter_down(YF_LOCAL const yf_pass *pass, YF_LOCAL const group *g
         return;
     const uint64_t address = yf_advance(g->origin, word, g->bytes);
     const bool wide = g->is_codes && word >= g->low && word + 3 <= g->high &&
-                      (yf_slot_pitch(&pass->src, g->slot) & (4 * g->bytes - 1)) == 0;
+                      (yf_component_pitch(&pass->src, g->component) & (4 * g->bytes - 1)) == 0;
     yf_four sums[4] = {{{0}}};
     float scale = UNIT;
     if (wide && g->bytes == 1) {
         scale = sum_wide(1, 0, address, rows, work->row_offset[band], work->weight[band], sums);
     } else if (wide) {
-        scale = sum_wide(2, yf_slot_mask(&pass->src, g->slot) * 0x10001, address, rows,
+        scale = sum_wide(2, yf_component_mask(&pass->src, g->component) * 0x10001, address, rows,
                          work->row_offset[band], work->weight[band], sums);
     } else if (g->is_codes) {
-        sum_singly(g, yf_slot_mask(&pass->src, g->slot), word, rows, work->row_offset[band],
-                   work->weight[band], sums);
+        sum_singly(g, yf_component_mask(&pass->src, g->component), word, rows,
+                   work->row_offset[band], work->weight[band], sums);
     } else {
         YF_NO_UNROLL
         for (int32_t r = 0; r < rows; r++) {
@@ -286,9 +286,9 @@ YF_INLINE void filter_across(YF_LOCAL const yf_pass *pass, YF_LOCAL const group 
                              piece part, int32_t columns, YF_LOCAL workspace *work)
 {
     YF_LOCAL const yf_axis *axis = &pass->axis[grid][0];
-    YF_SHARE_OUT (i, columns * BANDS * g->slots) {
+    YF_SHARE_OUT (i, columns * BANDS * g->components) {
         const int32_t line = yf_quotient(i, columns), column = i - line * columns;
-        const int32_t band = line % BANDS, slot = g->slot + line / BANDS;
+        const int32_t band = line % BANDS, component = g->component + line / BANDS;
         yf_taps taps = work->taps[grid][column];
         taps.first = yf_max(taps.first, part.from);
         taps.last = yf_min(taps.last, part.to);
@@ -296,17 +296,17 @@ YF_INLINE void filter_across(YF_LOCAL const yf_pass *pass, YF_LOCAL const group 
         if (piece_rows(work, grid, band, part.done) <= 0)
             continue;
         yf_four sum = {{0}};
-        const float total = pass->filter == YF_LINEAR_AA && !axis->shift
-                                ? sum_across(axis, YF_LINEAR_AA, true, taps, g->step, offset,
+        const float total = pass->filter == YF_FILTER_LINEAR_AA && !axis->shift
+                                ? sum_across(axis, YF_FILTER_LINEAR_AA, true, taps, g->step, offset,
                                              work->line[band], &sum)
                                 : sum_across(axis, pass->filter, false, taps, g->step, offset,
                                              work->line[band], &sum);
         YF_UNROLLED (r, 4) {
             YF_LOCAL float *value =
-                &work->tile.value[slot][(4 * band + r) * YF_TILE_PITCH + column];
+                &work->tile.value[component][(4 * band + r) * YF_TILE_PITCH + column];
             *value = part.is_first_across && !part.done ? sum.v[r] : *value + sum.v[r];
         }
-        if (slot < 2 && !part.done && (band == 0 || !work->band_rows[grid][band - 1]) &&
+        if (component < 2 && !part.done && (band == 0 || !work->band_rows[grid][band - 1]) &&
             line < BANDS)
             work->total[grid][column] =
                 part.is_first_across ? total : work->total[grid][column] + total;
@@ -324,7 +324,7 @@ YF_INLINE void add_row_total(int32_t grid, int32_t done, int32_t row, YF_LOCAL w
 YF_INLINE void filter_group(YF_LOCAL const yf_pass *pass, YF_LOCAL const group *g, int32_t columns,
                             YF_LOCAL workspace *work)
 {
-    const int32_t grid = yf_slot_grid(g->slot);
+    const int32_t grid = yf_component_grid(g->component);
     YF_LOCAL const yf_axis *across = &pass->axis[grid][0];
     YF_LOCAL const yf_taps *taps = work->taps[grid];
     YF_LOCAL const int32_t *band_rows = work->band_rows[grid];
@@ -351,7 +351,7 @@ YF_INLINE void filter_group(YF_LOCAL const yf_pass *pass, YF_LOCAL const group *
             yf_barrier();
             YF_EACH_THREAD (t) {
                 filter_down(pass, g, grid, done, part.word, to * g->step + g->words - 1, t, work);
-                if (t >= YF_BLOCK_THREADS - YF_TILE_ROWS && g->slot < 2 && from == first)
+                if (t >= YF_BLOCK_THREADS - YF_TILE_ROWS && g->component < 2 && from == first)
                     add_row_total(grid, done, t % YF_TILE_ROWS, work);
             }
             yf_barrier();
@@ -369,11 +369,11 @@ YF_INLINE yf_pixel filtered(YF_LOCAL const yf_pass *pass, YF_LOCAL const workspa
     float scale = 0.0F;
     YF_UNROLLED (s, 4) {
         /* Packed RGB is one group, so it has the totals of the first grid only. */
-        const int32_t grid = yf_slot_grid(s) && work->groups[0].slots < 3;
+        const int32_t grid = yf_component_grid(s) && work->groups[0].components < 3;
         if (s != 2)
             scale = (1.0F / UNIT) /
                     (work->total[grid][column] * work->total[grid][YF_TILE_COLUMNS + row]);
-        pixel.v[s] = pass->src.slots >> s & 1
+        pixel.v[s] = pass->src.components >> s & 1
                          ? work->tile.value[s][row * YF_TILE_PITCH + column] * scale
                          : 0.0F;
     }
@@ -392,8 +392,8 @@ YF_INLINE void finish_quad(YF_LOCAL const yf_block *block, YF_LOCAL const worksp
                 quad.v[s][p] = pixel.v[s];
         }
     }
-    yf_shade_slots(pass, yf_padded_pixels(pass, spot.x, spot.y), &quad);
-    yf_store_slots(block, spot, &quad);
+    yf_shade_components(pass, yf_padded_pixels(pass, spot.x, spot.y), &quad);
+    yf_store_components(block, spot, &quad);
 }
 
 YF_INLINE void finish_pixel(YF_LOCAL const yf_block *block, yf_region region, int32_t across,
@@ -422,9 +422,9 @@ YF_KERNEL
         yf_barrier();
         const int32_t columns = pass->transposed ? region.y1 - region.y0 : region.x1 - region.x0;
         YF_NO_UNROLL
-        for (int32_t slot = !(pass->src.slots & 1); pass->src.slots >> slot;
-             slot += work.groups[slot].slots)
-            filter_group(pass, &work.groups[slot], columns, &work);
+        for (int32_t component = !(pass->src.components & 1); pass->src.components >> component;
+             component += work.groups[component].components)
+            filter_group(pass, &work.groups[component], columns, &work);
         yf_barrier();
     }
 

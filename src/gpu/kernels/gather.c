@@ -5,12 +5,12 @@
 enum { ROWS_A_ROUND = YF_BLOCK_THREADS / 32 };
 
 /* Starts the source of a later quad on its way, if the tile has that row. */
-YF_INLINE void prefetch_quad(YF_LOCAL const yf_block *block, int slot,
+YF_INLINE void prefetch_quad(YF_LOCAL const yf_block *block, int component,
                              YF_LOCAL const yf_tile_taps *taps, int32_t column, int32_t row)
 {
     if (row >= YF_RESIZE_TILE_ROWS)
         return;
-    const yf_reader reader = yf_reader_for(block, slot, yf_is_transposed(&block->plan.pass));
+    const yf_reader reader = yf_reader_for(block, component, yf_is_transposed(&block->plan.pass));
     const uint64_t first =
         yf_advance(reader.origin, taps->offset[YF_WIDE_TILE + row] + taps->offset[column], 1);
     yf_prefetch(first);
@@ -31,7 +31,7 @@ YF_INLINE void gather_quad(YF_LOCAL const yf_block *block, YF_LOCAL const yf_til
 {
     YF_LOCAL const yf_pass *pass = &block->plan.pass;
     prefetch_quad(block, 0, &taps[0], column, row + ROWS_A_ROUND);
-    if (!yf_is_plain() && !(pass->src.slots & YF_SLOTS_CHROMA)) {
+    if (!yf_is_plain() && !(pass->src.components & YF_COMPONENTS_CHROMA)) {
         yf_resize_quad(block, 0, 1, false, &taps[0], column, row, &quad->v[0]);
         YF_UNROLLED (p, 4)
             quad->v[1][p] = quad->v[2][p] = 0.0F;
@@ -41,7 +41,7 @@ YF_INLINE void gather_quad(YF_LOCAL const yf_block *block, YF_LOCAL const yf_til
         sample_quad(block, taps, false, column, row, quad);
     }
     yf_shade_quad(pass, quad);
-    if (!yf_is_plain() && yf_dst_channels() == 4 && pass->src.slots & YF_SLOTS_ALPHA) {
+    if (!yf_is_plain() && yf_dst_channels() == 4 && pass->src.components & YF_COMPONENTS_ALPHA) {
         yf_resize_quad(block, 3, 1, false, &taps[0], column, row, &quad->v[3]);
         YF_UNROLLED (p, 4)
             quad->v[3][p] *= pass->alpha_scale;

@@ -59,7 +59,7 @@ enum { YF_SEPARABLE_TILE_ROWS = 32, YF_WEIGHTS_ACROSS = 2432, YF_WEIGHTS_DOWN = 
 YF_INLINE int32_t yf_most_samples(YF_LOCAL const yf_pass *pass, int32_t grid, int32_t a)
 {
     YF_LOCAL const yf_axis *axis = &pass->axis[grid][a];
-    const int32_t taps = pass->filter == YF_NEAREST
+    const int32_t taps = pass->filter == YF_FILTER_NEAREST
                              ? 1
                              : (int32_t)ceilf(2.0F * yf_filter_reach(pass->filter, axis->width));
     return a && grid && pass->fields ? taps / 2 + 5 : (taps >> axis->shift) + axis->shift;
@@ -74,8 +74,9 @@ typedef struct yf_tiling {
     uint16_t columns, rows; /* of tiles */
 } yf_tiling;
 
-/* Here the pitches of a pass, and the addresses of a task, go by colour slot and not by plane.
- * An address is that of the slot's own first sample. Alpha lies in the plane of slot 0. */
+/* Here the pitches of a pass, and the addresses of a task, go by colour component and not by plane.
+ * An address is that of the component's own first sample. Alpha lies in the plane of component 0.
+ */
 typedef struct yf_kernel_plan {
     yf_tiling tiling;
     yf_pass pass;

@@ -1,24 +1,25 @@
 /* The fetch of the fast kernels: samples of YF_IN bytes, aligned to as many, in planes of
- * under 2 GiB. Slots 1 and 2 travel as a pair in one word. */
+ * under 2 GiB. Components 1 and 2 travel as a pair in one word. */
 #ifndef YF_READER_H
 #define YF_READER_H
 
 #include "gpu/kernels/values.h"
 
-/* One slot. A resize that transposes swaps the two strides, so `across` follows a quad. */
+/* One component. A resize that transposes swaps the two strides, so `across` follows a quad. */
 typedef struct yf_reader {
     uint64_t origin;
     int32_t across, down;
 } yf_reader;
 
-YF_INLINE yf_reader yf_reader_for(YF_LOCAL const yf_block *block, int32_t slot, bool transposed)
+YF_INLINE yf_reader yf_reader_for(YF_LOCAL const yf_block *block, int32_t component,
+                                  bool transposed)
 {
     YF_LOCAL const yf_surface *src = &block->plan.pass.src;
-    const int32_t plain_step = (1 + yf_slot_grid(slot)) * YF_IN;
-    const int32_t step = yf_is_plain() ? plain_step : src->slot[slot].step,
-                  pitch = (int32_t)yf_slot_pitch(src, slot);
-    const yf_reader reader = {yf_slot_origin(src, block->at.src, slot), transposed ? pitch : step,
-                              transposed ? step : pitch};
+    const int32_t plain_step = (1 + yf_component_grid(component)) * YF_IN;
+    const int32_t step = yf_is_plain() ? plain_step : src->component[component].step,
+                  pitch = (int32_t)yf_component_pitch(src, component);
+    const yf_reader reader = {yf_component_origin(src, block->at.src, component),
+                              transposed ? pitch : step, transposed ? step : pitch};
     return reader;
 }
 
@@ -54,33 +55,34 @@ typedef struct __attribute__((aligned(16))) yf_piece {
     uint32_t words[4];
 } yf_piece;
 
-/* The bytes, from a slot's sample, that it and the slots interleaved with it take. */
+/* The bytes, from a component's sample, that it and the components interleaved with it take. */
 typedef struct yf_extent {
     int32_t low, high;
-    bool is_first; /* of those slots */
+    bool is_first; /* of those components */
 } yf_extent;
 
-YF_INLINE yf_extent yf_extent_of(YF_LOCAL const yf_surface *src, int32_t slot)
+YF_INLINE yf_extent yf_extent_of(YF_LOCAL const yf_surface *src, int32_t component)
 {
-    const yf_slot own = src->slot[slot];
+    const yf_component own = src->component[component];
     yf_extent extent = {0, YF_IN, (bool)own.step};
     YF_UNROLLED (s, 4) {
         const bool is_partner =
-            yf_is_plain() ? s < 3 && yf_slot_grid(s) == yf_slot_grid(slot)
-                          : src->slot[s].plane == own.plane && src->slot[s].step == own.step;
+            yf_is_plain()
+                ? s < 3 && yf_component_grid(s) == yf_component_grid(component)
+                : src->component[s].plane == own.plane && src->component[s].step == own.step;
         if (is_partner) {
-            extent.low = yf_min(extent.low, src->slot[s].offset - own.offset);
-            extent.high = yf_max(extent.high, src->slot[s].offset - own.offset + YF_IN);
-            extent.is_first &= s >= slot;
+            extent.low = yf_min(extent.low, src->component[s].offset - own.offset);
+            extent.high = yf_max(extent.high, src->component[s].offset - own.offset + YF_IN);
+            extent.is_first &= s >= component;
         }
     }
     return extent;
 }
 
 /* The bits that count in a word full of samples. */
-YF_INLINE uint32_t yf_word_mask(YF_LOCAL const yf_surface *src, int32_t slot)
+YF_INLINE uint32_t yf_word_mask(YF_LOCAL const yf_surface *src, int32_t component)
 {
-    return YF_IN == 1 ? 0xffffffffU : yf_slot_mask(src, slot) * 0x10001;
+    return YF_IN == 1 ? 0xffffffffU : yf_component_mask(src, component) * 0x10001;
 }
 
 /* The taps of a linear or nearest filter along an axis: a sample, and the weight of the next.
@@ -92,7 +94,7 @@ typedef struct yf_two_taps {
 
 YF_INLINE int64_t yf_snap(int32_t filter, int64_t position)
 {
-    return filter == YF_NEAREST ? (position + YF_ONE / 2) & -YF_ONE : position;
+    return filter == YF_FILTER_NEAREST ? (position + YF_ONE / 2) & -YF_ONE : position;
 }
 
 YF_INLINE yf_two_taps yf_two_taps_at(YF_LOCAL const yf_axis *axis, int64_t position)
@@ -138,7 +140,8 @@ YF_INLINE float yf_sample_one(const yf_square *square, uint64_t offset, uint32_t
     return yf_blend(square, corners, 0.0F);
 }
 
-/* Samples slots 1 and 2. `to_second` leads from the one to the other, unless they are `paired`. */
+/* Samples components 1 and 2. `to_second` leads from the one to the other, unless they are
+ * `paired`. */
 YF_INLINE void yf_sample_two(const yf_square *square, bool paired, uint64_t to_second,
                              uint32_t mask, float *first, float *second)
 {

@@ -41,19 +41,19 @@ YF_INLINE void yf_plan_tap(YF_LOCAL const yf_block *block, int32_t grid, int32_t
     taps->weight[entry] = two.weight;
 }
 
-/* Samples `slots` slots, 1 or 2, for the quad at `column` and `row` of the tile. Taps without
- * weight are not read, which at whole ratios saves half the traffic. */
-YF_INLINE void yf_resize_quad(YF_LOCAL const yf_block *block, int slot, int slots, bool paired,
-                              YF_LOCAL const yf_tile_taps *taps, int32_t column, int32_t row,
-                              float values[][4])
+/* Samples `components` components, 1 or 2, for the quad at `column` and `row` of the tile. Taps
+ * without weight are not read, which at whole ratios saves half the traffic. */
+YF_INLINE void yf_resize_quad(YF_LOCAL const yf_block *block, int component, int components,
+                              bool paired, YF_LOCAL const yf_tile_taps *taps, int32_t column,
+                              int32_t row, float values[][4])
 {
     YF_LOCAL const yf_pass *pass = &block->plan.pass;
-    const yf_reader reader = yf_reader_for(block, slot, yf_is_transposed(pass));
-    const uint32_t mask = yf_word_mask(&pass->src, slot);
+    const yf_reader reader = yf_reader_for(block, component, yf_is_transposed(pass));
+    const uint32_t mask = yf_word_mask(&pass->src, component);
     const uint64_t upper = yf_advance(reader.origin, taps->offset[YF_WIDE_TILE + row], 1);
-    const bool by_field = yf_reads_fields(pass, yf_slot_grid(slot));
-    if (!yf_is_plain() && pass->filter == YF_NEAREST && !by_field) {
-        YF_UNROLLED (i, 4 * slots) {
+    const bool by_field = yf_reads_fields(pass, yf_component_grid(component));
+    if (!yf_is_plain() && pass->filter == YF_FILTER_NEAREST && !by_field) {
+        YF_UNROLLED (i, 4 * components) {
             const uint64_t row_start = upper + (i < 4 ? 0 : block->at.src[2] - reader.origin);
             values[i / 4][i % 4] =
                 (float)(yf_load_one(yf_advance(row_start, taps->offset[column + i % 4], 1), YF_IN) &
@@ -67,7 +67,7 @@ YF_INLINE void yf_resize_quad(YF_LOCAL const yf_block *block, int slot, int slot
                                   reader.across,
                                   taps->weight[column + p],
                                   taps->weight[YF_WIDE_TILE + row]};
-        if (slots == 1)
+        if (components == 1)
             values[0][p] = yf_sample_one(&square, 0, mask);
         else
             yf_sample_two(&square, paired, block->at.src[2] - reader.origin, mask, &values[0][p],

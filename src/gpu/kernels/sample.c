@@ -29,7 +29,7 @@ YF_INLINE void make_quad(YF_LOCAL const yf_block *block, YF_LOCAL const yf_part 
     if (yf_subsamples(pass))
         yf_share_chroma(pass, x, &quad, t % 32, &shares[t / 32]);
     yf_forget_shared(); /* a whole spot is too much to keep in registers until now */
-    yf_store_slots(block, yf_is_plain() ? spot : yf_spot_in(part->spots, first + t), &quad);
+    yf_store_components(block, yf_is_plain() ? spot : yf_spot_in(part->spots, first + t), &quad);
 }
 
 YF_INLINE void make_part(YF_LOCAL const yf_block *block, int32_t index, YF_LOCAL workspace *work)

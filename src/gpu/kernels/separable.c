@@ -11,12 +11,12 @@ enum { WARPS = YF_BLOCK_THREADS / 32, LANE_WORDS = 16 / YF_IN }; /* at most */
 #define LAST_GAIN (YF_IN == 1 ? 0x1p13F : 1.0F)
 #define WEIGHT_GAIN (YF_IN == 1 ? (float)(1 / (YF_TINY * LAST_GAIN)) : 1.0F)
 
-/* Where a slot's samples are in the line. Slots that share a plane share one line. */
+/* Where a component's samples are in the line. Components that share a plane share one line. */
 typedef struct __attribute__((aligned(16))) source {
     uint64_t start; /* the line's first byte, in row 0 */
     int32_t pitch;
-    bool is_new;                  /* the slot before has another line */
-    bool is_pair;                 /* the next slot follows it, and `word` is even */
+    bool is_new;                  /* the component before has another line */
+    bool is_pair;                 /* the next component follows it, and `word` is even */
     int32_t wide_begin, wide_end; /* the bytes from `start` that can be loaded 16 at a time */
     int32_t singles, begin;       /* how many more are needed, from where on, and around those */
     int32_t word, step;           /* of sample 0, and from one to the next */
@@ -31,7 +31,7 @@ YF_INLINE bool is_aligned(YF_LOCAL const source *from)
  * output has the same count, with zeros where it needs fewer. */
 typedef struct __attribute__((aligned(16))) workspace {
     float line[WARPS][YF_LINE_BYTES / YF_IN];
-    float samples[WARPS][YF_ROW_SAMPLES]; /* by slot, then column */
+    float samples[WARPS][YF_ROW_SAMPLES]; /* by component, then column */
     float across[YF_WEIGHTS_ACROSS];      /* by column, then tap; chroma's are last */
     float down[2][YF_WEIGHTS_DOWN];
     uint16_t first_column[2][YF_ROW_COLUMNS], first_row[2][YF_SEPARABLE_TILE_ROWS];
@@ -120,19 +120,20 @@ YF_INLINE void plan_weights(YF_LOCAL const yf_block *block, int32_t grid, int32_
         weights[i] = weights[i] * scale * gain; /* in this order, or a small total overflows */
 }
 
-YF_INLINE void plan_source(YF_LOCAL const yf_block *block, int32_t slot, YF_LOCAL source *out)
+YF_INLINE void plan_source(YF_LOCAL const yf_block *block, int32_t component, YF_LOCAL source *out)
 {
     YF_LOCAL const yf_surface *src = &block->plan.pass.src;
-    YF_LOCAL const yf_axis *axis = &block->plan.pass.axis[yf_slot_grid(slot)][0];
-    const yf_extent extent = yf_extent_of(src, slot);
-    const int32_t step = src->slot[slot].step;
-    const range all = range_of(block, yf_slot_grid(slot), 0);
-    out->is_pair = slot == 1 && step == 2 * YF_IN && extent.high == step;
-    out->start = yf_advance(block->at.src[slot], all.first * step + extent.low, 1) & ~(uint64_t)15;
+    YF_LOCAL const yf_axis *axis = &block->plan.pass.axis[yf_component_grid(component)][0];
+    const yf_extent extent = yf_extent_of(src, component);
+    const int32_t step = src->component[component].step;
+    const range all = range_of(block, yf_component_grid(component), 0);
+    out->is_pair = component == 1 && step == 2 * YF_IN && extent.high == step;
+    out->start =
+        yf_advance(block->at.src[component], all.first * step + extent.low, 1) & ~(uint64_t)15;
     if (!yf_is_plain() && out->is_pair)
-        out->start += block->at.src[slot] & YF_IN;
-    const int32_t skipped = (int32_t)(out->start - block->at.src[slot]);
-    out->pitch = (int32_t)src->pitch[slot];
+        out->start += block->at.src[component] & YF_IN;
+    const int32_t skipped = (int32_t)(out->start - block->at.src[component]);
+    out->pitch = (int32_t)src->pitch[component];
     out->is_new = extent.is_first;
     const int32_t begin = all.first * step + extent.low - skipped;
     const int32_t end = all.last * step + extent.high - skipped;
@@ -149,17 +150,18 @@ YF_INLINE void plan_source(YF_LOCAL const yf_block *block, int32_t slot, YF_LOCA
 
 YF_INLINE void plan_tile(YF_LOCAL const yf_block *block, YF_LOCAL workspace *work)
 {
-    const int32_t slots = block->plan.pass.src.slots, width = block->plan.tiling.width;
+    const int32_t components = block->plan.pass.src.components, width = block->plan.tiling.width;
     const int32_t entries = width + block->plan.tiling.height;
-    const int32_t first_grid = !(slots & YF_SLOTS_LUMA), grids = slots == YF_SLOTS_COLOR ? 2 : 1;
+    const int32_t first_grid = !(components & YF_COMPONENTS_LUMA),
+                  grids = components == YF_COMPONENTS_COLOR ? 2 : 1;
     YF_SHARE_OUT (i, grids * entries) {
         const int32_t second = i >= entries, entry = i - second * entries, a = entry >= width;
         plan_weights(block, first_grid + second, a, entry - a * width, work);
     }
     YF_EACH_THREAD (t) {
-        const int32_t slot = YF_BLOCK_THREADS - 1 - t;
-        if (slot < 3 && slots >> slot & 1)
-            plan_source(block, slot, &work->sources[slot]);
+        const int32_t component = YF_BLOCK_THREADS - 1 - t;
+        if (component < 3 && components >> component & 1)
+            plan_source(block, component, &work->sources[component]);
     }
 }
 
@@ -183,13 +185,13 @@ YF_INLINE void store_sums(float sums[LANE_WORDS], int words, int32_t lane, YF_LO
 
 /* Sums `bytes` of each source row that a row of the tile needs. */
 YF_INLINE void sum_rows(YF_LOCAL const yf_block *block, YF_LOCAL const workspace *work, int bytes,
-                        bool is_shifted, int32_t slot, int32_t row, int32_t byte, float *sums)
+                        bool is_shifted, int32_t component, int32_t row, int32_t byte, float *sums)
 {
     enum { AT_ONCE = 5 }; /* rows that a thread loads before it waits for one */
-    const int32_t grid = yf_slot_grid(slot), pitch = work->sources[slot].pitch;
-    const uint32_t mask = yf_word_mask(&block->plan.pass.src, slot);
+    const int32_t grid = yf_component_grid(component), pitch = work->sources[component].pitch;
+    const uint32_t mask = yf_word_mask(&block->plan.pass.src, component);
     uint64_t address =
-        yf_advance(work->sources[slot].start, work->first_row[grid][row] * pitch + byte, 1);
+        yf_advance(work->sources[component].start, work->first_row[grid][row] * pitch + byte, 1);
     int32_t count = work->count[grid][1];
     YF_LOCAL const float *weights = &work->down[grid][weights_of(row, count)];
     YF_NO_UNROLL
@@ -214,43 +216,44 @@ YF_INLINE void sum_rows(YF_LOCAL const yf_block *block, YF_LOCAL const workspace
     }
 }
 
-YF_INLINE void filter_wide(YF_LOCAL const yf_block *block, int bytes, int32_t slot, int32_t row,
-                           int32_t lane, YF_LOCAL const workspace *work, YF_LOCAL float *line)
+YF_INLINE void filter_wide(YF_LOCAL const yf_block *block, int bytes, int32_t component,
+                           int32_t row, int32_t lane, YF_LOCAL const workspace *work,
+                           YF_LOCAL float *line)
 {
-    YF_LOCAL const source *from = &work->sources[slot];
+    YF_LOCAL const source *from = &work->sources[component];
     if (bytes * lane < from->wide_begin || bytes * lane >= from->wide_end)
         return;
     float sums[LANE_WORDS] = {0};
     if (is_aligned(from))
-        sum_rows(block, work, bytes, false, slot, row, bytes * lane, sums);
+        sum_rows(block, work, bytes, false, component, row, bytes * lane, sums);
     else
-        sum_rows(block, work, bytes, true, slot, row, bytes * lane, sums);
+        sum_rows(block, work, bytes, true, component, row, bytes * lane, sums);
     store_sums(sums, bytes / YF_IN, lane, line);
 }
 
 /* A short line is spread over as many threads as a long one. At the frame's sides, a thread takes
  * a single word. */
-YF_INLINE void filter_down(YF_LOCAL const yf_block *block, int32_t slot, int32_t row, int32_t lane,
-                           YF_LOCAL const workspace *work, YF_LOCAL float *line)
+YF_INLINE void filter_down(YF_LOCAL const yf_block *block, int32_t component, int32_t row,
+                           int32_t lane, YF_LOCAL const workspace *work, YF_LOCAL float *line)
 {
-    YF_LOCAL const source *from = &work->sources[slot];
+    YF_LOCAL const source *from = &work->sources[component];
     if (from->wide_end > YF_LINE_BYTES / 2)
-        filter_wide(block, 16, slot, row, lane, work, line);
+        filter_wide(block, 16, component, row, lane, work, line);
     else
-        filter_wide(block, 8, slot, row, lane, work, line);
+        filter_wide(block, 8, component, row, lane, work, line);
     YF_NO_UNROLL
     for (int32_t i = YF_IN * lane; i < from->singles; i += 32 * YF_IN) {
         const int32_t beyond = from->begin + i - from->wide_begin;
         const int32_t byte = beyond + (beyond < 0 ? from->wide_begin : from->wide_end);
         float sum = 0.0F;
-        sum_rows(block, work, YF_IN, false, slot, row, byte, &sum);
+        sum_rows(block, work, YF_IN, false, component, row, byte, &sum);
         line[byte / YF_IN] = sum;
     }
 }
 
-YF_INLINE void add_tap(float weight, YF_LOCAL const float *word, int slots, yf_two *sum)
+YF_INLINE void add_tap(float weight, YF_LOCAL const float *word, int components, yf_two *sum)
 {
-    if (slots == 1) {
+    if (components == 1) {
         sum->v[0] += weight * *word;
         return;
     }
@@ -259,13 +262,13 @@ YF_INLINE void add_tap(float weight, YF_LOCAL const float *word, int slots, yf_t
         sum->v[c] += weight * pair.v[c];
 }
 
-/* One slot, or a pair. `step` is a constant in the usual cases, so taps need no addresses. */
-YF_INLINE void filter_across(YF_LOCAL const yf_block *block, int32_t slot, int slots, int32_t step,
-                             int32_t lane, YF_LOCAL const workspace *work,
+/* One component, or a pair. `step` is a constant in the usual cases, so taps need no addresses. */
+YF_INLINE void filter_across(YF_LOCAL const yf_block *block, int32_t component, int components,
+                             int32_t step, int32_t lane, YF_LOCAL const workspace *work,
                              YF_LOCAL const float *line, YF_LOCAL float *samples)
 {
-    const int32_t grid = yf_slot_grid(slot), width = block->plan.tiling.width;
-    const int32_t count = work->count[grid][0], first_word = work->sources[slot].word;
+    const int32_t grid = yf_component_grid(component), width = block->plan.tiling.width;
+    const int32_t count = work->count[grid][0], first_word = work->sources[component].word;
     YF_NO_UNROLL
     for (int32_t column = lane; column < width; column += 32) {
         YF_LOCAL const float *weight =
@@ -275,7 +278,7 @@ YF_INLINE void filter_across(YF_LOCAL const yf_block *block, int32_t slot, int s
         YF_NO_UNROLL
         for (int32_t left = count; left >= 8; left -= 8) {
             YF_UNROLLED (i, 8) {
-                add_tap(*weight++, word, slots, &sum);
+                add_tap(*weight++, word, components, &sum);
                 word += step;
             }
         }
@@ -283,11 +286,11 @@ YF_INLINE void filter_across(YF_LOCAL const yf_block *block, int32_t slot, int s
             if (!(count & 4 >> bit))
                 continue;
             YF_UNROLLED (i, 4 >> bit) {
-                add_tap(*weight++, word, slots, &sum);
+                add_tap(*weight++, word, components, &sum);
                 word += step;
             }
         }
-        YF_UNROLLED (c, slots)
+        YF_UNROLLED (c, components)
             samples[c * width + column] = sum.v[c] * LAST_GAIN;
     }
 }
@@ -307,42 +310,43 @@ YF_INLINE void finish_row(YF_LOCAL const yf_block *block, int32_t y, int32_t lan
         yf_quad quad = {{{0}}};
         int32_t at = needs_all ? yf_min(made, width - 4) : made;
         YF_UNROLLED (s, 3) {
-            if (pass->src.slots >> s & 1) {
+            if (pass->src.components >> s & 1) {
                 const yf_four four = ((YF_LOCAL const yf_four *)samples)[at >> 2];
                 YF_UNROLLED (p, 4)
                     quad.v[s][p] = four.v[p];
                 at += width;
             }
         }
-        yf_shade_slots(pass, yf_padded_pixels(pass, block->x + made, y), &quad);
+        yf_shade_components(pass, yf_padded_pixels(pass, block->x + made, y), &quad);
         if (margin)
             yf_share_chroma(pass, block->x + made, &quad, lane, (YF_LOCAL yf_shares *)line);
-        yf_store_slots(block, yf_spot_at(block->x + column, y, block->x + end, y + 1, 32), &quad);
+        yf_store_components(block, yf_spot_at(block->x + column, y, block->x + end, y + 1, 32),
+                            &quad);
     }
 }
 
-/* One slot or a pair, in a row for each warp. */
-YF_INLINE void filter_slots(YF_LOCAL const yf_block *block, int32_t slot, bool is_pair,
-                            int32_t first_row, YF_LOCAL workspace *work)
+/* One component or a pair, in a row for each warp. */
+YF_INLINE void filter_components(YF_LOCAL const yf_block *block, int32_t component, bool is_pair,
+                                 int32_t first_row, YF_LOCAL workspace *work)
 {
-    if (yf_is_plain() || work->sources[slot].is_new) {
+    if (yf_is_plain() || work->sources[component].is_new) {
         yf_warp_barrier();
         YF_EACH_THREAD (t)
-            filter_down(block, slot, first_row + t / 32, t % 32, work, work->line[t / 32]);
+            filter_down(block, component, first_row + t / 32, t % 32, work, work->line[t / 32]);
         yf_warp_barrier();
     }
-    const int32_t step = work->sources[slot].step;
-    const int32_t place =
-        (slot - !(block->plan.pass.src.slots & YF_SLOTS_LUMA)) * block->plan.tiling.width;
+    const int32_t step = work->sources[component].step;
+    const int32_t place = (component - !(block->plan.pass.src.components & YF_COMPONENTS_LUMA)) *
+                          block->plan.tiling.width;
     YF_EACH_THREAD (t) {
         YF_LOCAL const float *line = work->line[t / 32];
         YF_LOCAL float *samples = &work->samples[t / 32][place];
         if (is_pair)
             filter_across(block, 1, 2, 2, t % 32, work, line, samples);
         else if (yf_is_plain() || step == 1)
-            filter_across(block, slot, 1, 1, t % 32, work, line, samples);
+            filter_across(block, component, 1, 1, t % 32, work, line, samples);
         else
-            filter_across(block, slot, 1, step, t % 32, work, line, samples);
+            filter_across(block, component, 1, step, t % 32, work, line, samples);
     }
 }
 
@@ -350,17 +354,17 @@ YF_INLINE void filter_slots(YF_LOCAL const yf_block *block, int32_t slot, bool i
 YF_INLINE void filter_rows(YF_LOCAL const yf_block *block, int32_t first_row,
                            YF_LOCAL workspace *work)
 {
-    const int32_t slots = block->plan.pass.src.slots;
+    const int32_t components = block->plan.pass.src.components;
     if (yf_is_plain()) {
-        if (slots & YF_SLOTS_LUMA)
-            filter_slots(block, 0, false, first_row, work);
-        if (slots & YF_SLOTS_CHROMA)
-            filter_slots(block, 1, true, first_row, work);
+        if (components & YF_COMPONENTS_LUMA)
+            filter_components(block, 0, false, first_row, work);
+        if (components & YF_COMPONENTS_CHROMA)
+            filter_components(block, 1, true, first_row, work);
     } else {
         YF_NO_UNROLL
-        for (int32_t slot = !(slots & YF_SLOTS_LUMA); slots >> slot;
-             slot += 1 + work->sources[slot].is_pair)
-            filter_slots(block, slot, work->sources[slot].is_pair, first_row, work);
+        for (int32_t component = !(components & YF_COMPONENTS_LUMA); components >> component;
+             component += 1 + work->sources[component].is_pair)
+            filter_components(block, component, work->sources[component].is_pair, first_row, work);
     }
     yf_warp_barrier();
 }

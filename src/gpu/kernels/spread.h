@@ -17,9 +17,9 @@ typedef struct yf_spread {
 YF_INLINE yf_spread yf_spread_at(YF_LOCAL const yf_axis *axis, int32_t filter, int64_t position,
                                  bool drops_outside)
 {
-    const int32_t center = yf_whole(position + (filter == YF_NEAREST ? YF_ONE / 2 : 0));
-    const float fraction = filter == YF_NEAREST ? 0.0F : yf_fraction(position);
-    const int32_t reach = filter == YF_CUBIC ? 2 : 1;
+    const int32_t center = yf_whole(position + (filter == YF_FILTER_NEAREST ? YF_ONE / 2 : 0));
+    const float fraction = filter == YF_FILTER_NEAREST ? 0.0F : yf_fraction(position);
+    const int32_t reach = filter == YF_FILTER_CUBIC ? 2 : 1;
     const int32_t first = center + 1 - reach, last = center + reach - (fraction == 0.0F);
     yf_spread out;
     out.total = 0.0F;

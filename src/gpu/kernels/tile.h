@@ -11,7 +11,7 @@ YF_INLINE bool yf_blends(void) { return yf_traits() & YF_TRAIT_BLEND; }
 /* A row holds an odd number of values, so that a column spreads over the memory banks. */
 enum { YF_TILE_PITCH = YF_TILE_COLUMNS + 1, YF_TILE_VALUES = YF_TILE_ROWS * YF_TILE_PITCH };
 
-/* By slot, and then laid out along the stored axes of the source. */
+/* By component, and then laid out along the stored axes of the source. */
 typedef struct yf_tile {
     float value[4][YF_TILE_VALUES];
 } yf_tile;
@@ -49,14 +49,14 @@ YF_INLINE uint32_t yf_load_word(uint64_t address, int32_t bytes)
 }
 
 /* The value in row `y` of the column that begins at `address`. */
-YF_INLINE float yf_read_value(YF_LOCAL const yf_pass *pass, int32_t slot, uint64_t address,
+YF_INLINE float yf_read_value(YF_LOCAL const yf_pass *pass, int32_t component, uint64_t address,
                               int32_t y)
 {
     const int32_t type = pass->src.type;
-    const uint32_t mask = yf_slot_mask(&pass->src, slot);
-    const int64_t pitch = yf_slot_pitch(&pass->src, slot);
+    const uint32_t mask = yf_component_mask(&pass->src, component);
+    const int64_t pitch = yf_component_pitch(&pass->src, component);
     yf_row_pair rows = {y, y, 0.0F};
-    if (pass->fields && yf_slot_grid(slot))
+    if (pass->fields && yf_component_grid(component))
         rows = yf_field_rows(pass->fields, pass->chroma_rows, y);
     const float upper = yf_word_value(
         type, yf_load_word(address + (uint64_t)(rows.upper * pitch), yf_type_bytes(type)), mask);
@@ -70,34 +70,34 @@ YF_INLINE float yf_read_value(YF_LOCAL const yf_pass *pass, int32_t slot, uint64
 /* For a pass that blends: the opacity, from 0 to 1, in row `y` of a column of alpha words. */
 YF_INLINE float yf_read_opacity(YF_LOCAL const yf_pass *pass, uint64_t address, int32_t y)
 {
-    const uint32_t word = yf_load_word(address + (uint64_t)(y * yf_slot_pitch(&pass->src, 3)),
+    const uint32_t word = yf_load_word(address + (uint64_t)(y * yf_component_pitch(&pass->src, 3)),
                                        yf_type_bytes(pass->src.type));
     return (float)word * yf_alpha_unit(&pass->src);
 }
 
-/* A value as the bits of its slot. */
-YF_INLINE uint32_t yf_value_bits(YF_LOCAL const yf_surface *dst, int32_t slot, float value)
+/* A value as the bits of its component. */
+YF_INLINE uint32_t yf_value_bits(YF_LOCAL const yf_surface *dst, int32_t component, float value)
 {
     const int32_t type = yf_dst_type();
-    if (type == YF_F32)
+    if (type == YF_DTYPE_F32)
         return yf_float_to_bits(value);
-    if (type == YF_F16)
+    if (type == YF_DTYPE_F16)
         return yf_pack_halves(value, 0.0F);
-    if (type == YF_BF16)
+    if (type == YF_DTYPE_BF16)
         return yf_bf16_in_high_bits(value) >> 16;
     if (yf_type_bytes(type) == 1)
         return yf_round(value + (float)yf_sign_bias(type), 1) ^ yf_sign_bias(type);
-    return yf_deep_code(dst, value) << dst->slot[slot].shift;
+    return yf_deep_code(dst, value) << dst->component[component].shift;
 }
 
-/* Stores `bytes` at a slot's sample, less `lead`. */
-YF_INLINE void yf_write_word(YF_LOCAL const yf_block *block, int32_t slot, int32_t x, int32_t y,
-                             int32_t lead, int32_t bytes, uint32_t word)
+/* Stores `bytes` at a component's sample, less `lead`. */
+YF_INLINE void yf_write_word(YF_LOCAL const yf_block *block, int32_t component, int32_t x,
+                             int32_t y, int32_t lead, int32_t bytes, uint32_t word)
 {
     YF_LOCAL const yf_surface *dst = &block->plan.pass.dst;
-    const uint64_t row =
-        yf_slot_origin(dst, block->at.dst, slot) + (uint64_t)(y * yf_slot_pitch(dst, slot));
-    const uint64_t address = yf_advance(row, x * dst->slot[slot].step - lead, 1);
+    const uint64_t row = yf_component_origin(dst, block->at.dst, component) +
+                         (uint64_t)(y * yf_component_pitch(dst, component));
+    const uint64_t address = yf_advance(row, x * dst->component[component].step - lead, 1);
     if (bytes == 1)
         yf_store(address, 1, &word);
     else if (bytes == 2 && (uint32_t)address % 2 == 0)
@@ -108,26 +108,26 @@ YF_INLINE void yf_write_word(YF_LOCAL const yf_block *block, int32_t slot, int32
         yf_store_bytes(address, word, 0, bytes);
 }
 
-YF_INLINE void yf_write_slot(YF_LOCAL const yf_block *block, int32_t slot, int32_t x, int32_t y,
-                             float value)
+YF_INLINE void yf_write_component(YF_LOCAL const yf_block *block, int32_t component, int32_t x,
+                                  int32_t y, float value)
 {
-    yf_write_word(block, slot, x, y, 0, yf_type_bytes(yf_dst_type()),
-                  yf_value_bits(&block->plan.pass.dst, slot, value));
+    yf_write_word(block, component, x, y, 0, yf_type_bytes(yf_dst_type()),
+                  yf_value_bits(&block->plan.pass.dst, component, value));
 }
 
-/* Slots 1 and 2, which are one store if they are a pair. */
+/* Components 1 and 2, which are one store if they are a pair. */
 YF_INLINE void yf_write_two(YF_LOCAL const yf_block *block, int32_t x, int32_t y, float first,
                             float second)
 {
     YF_LOCAL const yf_surface *dst = &block->plan.pass.dst;
     const int32_t bytes = yf_type_bytes(yf_dst_type());
-    if (!yf_type_is_float(yf_dst_type()) && bytes < 4 && dst->slot[1].step == 2 * bytes) {
+    if (!yf_type_is_float(yf_dst_type()) && bytes < 4 && dst->component[1].step == 2 * bytes) {
         yf_write_word(block, 1, x, y, 0, 2 * bytes,
                       yf_value_bits(dst, 1, first) | yf_value_bits(dst, 2, second) << 8 * bytes);
         return;
     }
-    yf_write_slot(block, 1, x, y, first);
-    yf_write_slot(block, 2, x, y, second);
+    yf_write_component(block, 1, x, y, first);
+    yf_write_component(block, 2, x, y, second);
 }
 
 typedef struct yf_pixel {
@@ -182,8 +182,8 @@ YF_INLINE yf_pixel yf_shade(YF_LOCAL const yf_pass *pass, yf_pixel samples, floa
     yf_pixel out;
     YF_UNROLLED (s, 3)
         out.v[s] = yf_encode(&palette, s, c);
-    out.v[3] =
-        pass->src.slots & YF_SLOTS_ALPHA ? yf_stored_alpha(pass, samples, coverage) : pass->pad[3];
+    out.v[3] = pass->src.components & YF_COMPONENTS_ALPHA ? yf_stored_alpha(pass, samples, coverage)
+                                                          : pass->pad[3];
     return out;
 }
 
@@ -192,26 +192,27 @@ YF_INLINE void yf_write_pixel(YF_LOCAL const yf_block *block, YF_LOCAL yf_tile *
                               int32_t x, int32_t y, yf_pixel pixel)
 {
     YF_LOCAL const yf_surface *dst = &block->plan.pass.dst;
-    int32_t slots = dst->slots;
+    int32_t components = dst->components;
     if (block->plan.pass.average[0]) {
         tile->value[1][index] = pixel.v[1];
         tile->value[2][index] = pixel.v[2];
-        slots = x >= block->x && y >= block->y ? YF_SLOTS_LUMA : 0;
+        components = x >= block->x && y >= block->y ? YF_COMPONENTS_LUMA : 0;
     }
-    if (yf_dst_type() == YF_U32 || (yf_dst_type() == YF_U8 && slots & YF_SLOTS_ALPHA)) {
-        uint32_t word = yf_dst_type() == YF_U32 ? 0xc0000000U : 0;
+    if (yf_dst_type() == YF_DTYPE_U32 ||
+        (yf_dst_type() == YF_DTYPE_U8 && components & YF_COMPONENTS_ALPHA)) {
+        uint32_t word = yf_dst_type() == YF_DTYPE_U32 ? 0xc0000000U : 0;
         YF_UNROLLED (s, 4)
-            if (s < 3 || yf_dst_type() == YF_U8)
-                word |= yf_value_bits(dst, s, pixel.v[s]) << 8 * dst->slot[s].offset;
-        yf_write_word(block, 0, x, y, dst->slot[0].offset, 4, word);
+            if (s < 3 || yf_dst_type() == YF_DTYPE_U8)
+                word |= yf_value_bits(dst, s, pixel.v[s]) << 8 * dst->component[s].offset;
+        yf_write_word(block, 0, x, y, dst->component[0].offset, 4, word);
         return;
     }
-    if (slots & YF_SLOTS_LUMA)
-        yf_write_slot(block, 0, x, y, pixel.v[0]);
-    if (slots & YF_SLOTS_CHROMA)
+    if (components & YF_COMPONENTS_LUMA)
+        yf_write_component(block, 0, x, y, pixel.v[0]);
+    if (components & YF_COMPONENTS_CHROMA)
         yf_write_two(block, x, y, pixel.v[1], pixel.v[2]);
-    if (slots & YF_SLOTS_ALPHA)
-        yf_write_slot(block, 3, x, y, pixel.v[3]);
+    if (components & YF_COMPONENTS_ALPHA)
+        yf_write_component(block, 3, x, y, pixel.v[3]);
 }
 
 /* For the whole block, once it has written its pixels. */

@@ -35,15 +35,15 @@ YF_INLINE float yf_unpack(const uint32_t *words, int bytes, int index)
 /* The value of a word of any type; `mask` applies to the unsigned ones. */
 YF_INLINE float yf_word_value(int32_t type, uint32_t word, uint32_t mask)
 {
-    if (type == YF_F16)
+    if (type == YF_DTYPE_F16)
         return yf_half_to_float(word);
-    if (type == YF_BF16 || type == YF_F32)
-        return yf_bits_to_float(type == YF_BF16 ? word << 16 : word);
-    return (float)(type == YF_I8 ? (int32_t)(int8_t)word : (int32_t)(word & mask));
+    if (type == YF_DTYPE_BF16 || type == YF_DTYPE_F32)
+        return yf_bits_to_float(type == YF_DTYPE_BF16 ? word << 16 : word);
+    return (float)(type == YF_DTYPE_I8 ? (int32_t)(int8_t)word : (int32_t)(word & mask));
 }
 
 /* An i8 is made as a u8: this much is added to its value, and flipped in its bits. */
-YF_INLINE uint32_t yf_sign_bias(int32_t type) { return type == YF_I8 ? 128 : 0; }
+YF_INLINE uint32_t yf_sign_bias(int32_t type) { return type == YF_DTYPE_I8 ? 128 : 0; }
 
 YF_INLINE uint32_t yf_deep_code(YF_LOCAL const yf_surface *dst, float v)
 {
@@ -85,9 +85,9 @@ YF_INLINE yf_palette yf_palette_of(YF_LOCAL const yf_pass *pass)
     return palette;
 }
 
-YF_INLINE float yf_encode(const yf_palette *palette, int slot, yf_color c)
+YF_INLINE float yf_encode(const yf_palette *palette, int component, yf_color c)
 {
-    const float *row = palette->encode[slot];
+    const float *row = palette->encode[component];
     return row[0] * c.c[0] + (row[1] * c.c[1] + (row[2] * c.c[2] + row[3]));
 }
 

@@ -16,25 +16,25 @@ YF_INLINE int32_t sample_of(const yf_spread *taps, int i)
                  : (i == 2 ? taps->sample[2] : taps->sample[3]);
 }
 
-YF_INLINE float sample_slot(YF_LOCAL const yf_block *block, int slot, const yf_spread *across,
-                            const yf_spread *down)
+YF_INLINE float sample_component(YF_LOCAL const yf_block *block, int component,
+                                 const yf_spread *across, const yf_spread *down)
 {
     YF_LOCAL const yf_pass *pass = &block->plan.pass;
-    const uint64_t origin = yf_slot_origin(&pass->src, block->at.src, slot);
-    const int rows = pass->filter == YF_CUBIC ? 4 : 2;
-    const int32_t to_alpha = pass->src.slot[3].offset - pass->src.slot[slot].offset;
+    const uint64_t origin = yf_component_origin(&pass->src, block->at.src, component);
+    const int rows = pass->filter == YF_FILTER_CUBIC ? 4 : 2;
+    const int32_t to_alpha = pass->src.component[3].offset - pass->src.component[component].offset;
     float sum = 0.0F;
     YF_NO_UNROLL
     for (int r = 0; r < rows; r++) {
         YF_UNROLLED (i, YF_WARP_TAPS) {
             float weight = weight_of(down, r) * across->weight[i];
             const uint64_t column =
-                yf_advance(origin, across->sample[i], pass->src.slot[slot].step);
-            if (yf_blends() && slot < 3 && weight != 0.0F)
+                yf_advance(origin, across->sample[i], pass->src.component[component].step);
+            if (yf_blends() && component < 3 && weight != 0.0F)
                 weight *=
                     yf_read_opacity(pass, yf_advance(column, 1, to_alpha), sample_of(down, r));
             if (weight != 0.0F)
-                sum += weight * yf_read_value(pass, slot, column, sample_of(down, r));
+                sum += weight * yf_read_value(pass, component, column, sample_of(down, r));
         }
     }
     return sum;
@@ -57,9 +57,10 @@ YF_INLINE yf_pixel warp_pixel(YF_LOCAL const yf_block *block, int32_t x, int32_t
         return yf_pad_pixel(pass);
     yf_pixel samples;
     YF_UNROLLED (s, 4) {
-        const int grid = yf_slot_grid(s);
-        samples.v[s] =
-            pass->src.slots >> s & 1 ? sample_slot(block, s, &across[grid], &down[grid]) : 0.0F;
+        const int grid = yf_component_grid(s);
+        samples.v[s] = pass->src.components >> s & 1
+                           ? sample_component(block, s, &across[grid], &down[grid])
+                           : 0.0F;
     }
     return yf_shade(pass, samples, coverage);
 }

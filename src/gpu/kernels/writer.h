@@ -22,10 +22,10 @@ YF_INLINE void yf_pack(YF_LOCAL const yf_surface *dst, int32_t shift, int bytes,
     } else if (bytes == 4) {
         YF_UNROLLED (i, count)
             words[i] = yf_float_to_bits(v[i]);
-    } else if (yf_dst_type() == YF_F16) {
+    } else if (yf_dst_type() == YF_DTYPE_F16) {
         YF_UNROLLED_BY (i, count, 2)
             words[i / 2] = yf_pack_halves(v[i], v[i + 1]);
-    } else if (yf_dst_type() == YF_BF16) {
+    } else if (yf_dst_type() == YF_DTYPE_BF16) {
         YF_UNROLLED_BY (i, count, 2)
             words[i / 2] =
                 yf_pick_bytes(yf_bf16_in_high_bits(v[i]), yf_bf16_in_high_bits(v[i + 1]), 0x7632);
@@ -35,17 +35,17 @@ YF_INLINE void yf_pack(YF_LOCAL const yf_surface *dst, int32_t shift, int bytes,
     }
 }
 
-/* One slot of the destination. */
+/* One component of the destination. */
 typedef struct yf_writer {
     uint64_t origin;
     int32_t pitch, shift;
 } yf_writer;
 
-YF_INLINE yf_writer yf_writer_for(YF_LOCAL const yf_block *block, int slot)
+YF_INLINE yf_writer yf_writer_for(YF_LOCAL const yf_block *block, int component)
 {
     YF_LOCAL const yf_surface *dst = &block->plan.pass.dst;
-    const yf_writer writer = {block->at.dst[slot], (int32_t)dst->pitch[slot],
-                              dst->slot[slot].shift};
+    const yf_writer writer = {block->at.dst[component], (int32_t)dst->pitch[component],
+                              dst->component[component].shift};
     return writer;
 }
 

@@ -43,18 +43,18 @@ yf_status yf_cl_copy_edge(const yf_opencl *own, const yf_task *task, const yf_pa
                           const yf_call *call)
 {
     for (int s = 0, done = 0; s < 3 && !call->warm_up_only; s++) {
-        const yf_slot slot = pass->dst.slot[s];
-        if (!slot.step || done >> slot.plane & 1)
+        const yf_component component = pass->dst.component[s];
+        if (!component.step || done >> component.plane & 1)
             continue;
-        done |= 1 << slot.plane;
-        cl_mem image = task->in.src[slot.plane];
+        done |= 1 << component.plane;
+        cl_mem image = task->in.src[component.plane];
         const int kind = yf_cl_texel_kind(own, image), bytes = yf_max(YF_TEXEL_BYTES(kind), 1);
-        const uint64_t offset = task->at.src[slot.plane];
+        const uint64_t offset = task->at.src[component.plane];
         const plane p = {
             image,
             {(int32_t)(offset % YF_IMAGE_PITCH) / bytes, (int32_t)(offset / YF_IMAGE_PITCH)},
-            pass->dst.pitch[slot.plane] < 0};
-        YF_TRY(copy_strip(own, &p, pass, slot.step / bytes, call));
+            pass->dst.pitch[component.plane] < 0};
+        YF_TRY(copy_strip(own, &p, pass, component.step / bytes, call));
     }
     return YF_OK;
 }

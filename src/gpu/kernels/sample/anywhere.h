@@ -48,8 +48,8 @@ YF_INLINE sampled sample_linear(YF_LOCAL const yf_block *block, way how, const i
     sampled pixel = {{0}, across.coverage * down.coverage};
     YF_UNROLLED (s, 4) {
         if (reads(pass, s))
-            blend_taps(block, how, s, 1, across.grid[yf_slot_grid(s)], down.grid[yf_slot_grid(s)],
-                       &pixel.v[s]);
+            blend_taps(block, how, s, 1, across.grid[yf_component_grid(s)],
+                       down.grid[yf_component_grid(s)], &pixel.v[s]);
         pixel.v[s] *= pixel.coverage;
     }
     pixel.is_pad = pixel.coverage == 0.0F;
@@ -66,8 +66,9 @@ YF_INLINE sampled sample_cubic(YF_LOCAL const yf_block *block, way how, const in
             continue;
         yf_forget_shared();
         yf_spread across, down;
-        pixel.coverage = yf_spread_axis(pass, YF_CUBIC, yf_slot_grid(s), 0, position[0], &across) *
-                         yf_spread_axis(pass, YF_CUBIC, yf_slot_grid(s), 1, position[1], &down);
+        pixel.coverage =
+            yf_spread_axis(pass, YF_FILTER_CUBIC, yf_component_grid(s), 0, position[0], &across) *
+            yf_spread_axis(pass, YF_FILTER_CUBIC, yf_component_grid(s), 1, position[1], &down);
         pixel.is_pad = !across.meets_frame || !down.meets_frame;
         const yf_view view = yf_view_of(block, s, how.is_copied, &how.part->cutout, how.copy);
         const uint32_t mask = yf_word_mask(&pass->src, s);
@@ -90,8 +91,9 @@ YF_INLINE sampled sample_cubic(YF_LOCAL const yf_block *block, way how, const in
 YF_INLINE sampled sample_anywhere(YF_LOCAL const yf_block *block, way how,
                                   const int64_t position[2])
 {
-    return yf_warp_filter(&block->plan.pass) == YF_CUBIC ? sample_cubic(block, how, position)
-                                                         : sample_linear(block, how, position);
+    return yf_warp_filter(&block->plan.pass) == YF_FILTER_CUBIC
+               ? sample_cubic(block, how, position)
+               : sample_linear(block, how, position);
 }
 
 /* Samples and shades a quad anywhere. Each pixel comes in last, and moves the others up. */
@@ -101,7 +103,7 @@ YF_INLINE void make_anywhere(YF_LOCAL const yf_block *block, way how, int32_t le
     YF_LOCAL const yf_pass *pass = &block->plan.pass;
     const way copied = {how.part, how.copy, true, false, 2};
     const way direct = {how.part, how.copy, false, false, 2};
-    clear_slots(0, 4, quad);
+    clear_components(0, 4, quad);
     YF_NO_UNROLL
     for (int32_t p = 0; p < 4; p++) {
         const int32_t x = yf_min(left + p, how.part->spots.pixels.x1 - 1);

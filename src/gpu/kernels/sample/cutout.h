@@ -21,7 +21,7 @@ typedef struct __attribute__((aligned(16))) yf_pane {
 
 typedef struct yf_cutout {
     yf_pane panes[3];
-    int32_t origin[3], spacing[3]; /* by slot: where sample 0, 0 would be, and the next row */
+    int32_t origin[3], spacing[3]; /* by component: where sample 0, 0 would be, and the next row */
     int32_t size;                  /* in pieces, which may be more than there is room for */
 } yf_cutout;
 
@@ -33,10 +33,10 @@ YF_INLINE void yf_plan_cutout(YF_LOCAL const yf_block *block, const yf_region sa
     int32_t used = 0, origin = 0, spacing = 0;
     yf_pane panes[3] = {{0}};
     YF_UNROLLED (s, 3) {
-        const yf_region box = samples[yf_slot_grid(s)];
+        const yf_region box = samples[yf_component_grid(s)];
         const yf_extent extent = yf_extent_of(src, s);
         if (extent.is_first) {
-            YF_LOCAL const yf_axis *across = &block->plan.pass.axis[yf_slot_grid(s)][0];
+            YF_LOCAL const yf_axis *across = &block->plan.pass.axis[yf_component_grid(s)][0];
             const int32_t step = yf_reader_for(block, s, false).across;
             const int32_t skipped = box.x0 * step + extent.low;
             yf_pane *pane = &panes[s];
@@ -50,10 +50,10 @@ YF_INLINE void yf_plan_cutout(YF_LOCAL const yf_block *block, const yf_region sa
             pane->columns = ((slip ? 15 : lead) + pane->bytes + 15) >> 4;
             pane->spacing = spacing = 16 * (pane->columns | 1) + slip; /* odd suits the banks */
             pane->place = used + lead;
-            origin = pane->place - box.y0 * spacing - skipped - src->slot[s].offset;
+            origin = pane->place - box.y0 * spacing - skipped - src->component[s].offset;
             used += (pane->rows * spacing + 31) & ~15;
         }
-        cutout->origin[s] = origin + src->slot[s].offset;
+        cutout->origin[s] = origin + src->component[s].offset;
         cutout->spacing[s] = spacing;
     }
     const int32_t spare = YF_BLOCK_THREADS - panes[0].columns - panes[1].columns - panes[2].columns;
@@ -140,22 +140,23 @@ YF_INLINE void yf_make_cutout(YF_LOCAL const yf_cutout *cutout, int32_t t, YF_LO
     }
 }
 
-/* A slot of the source, or with `is_copied` of its copy. */
+/* A component of the source, or with `is_copied` of its copy. */
 typedef struct yf_view {
     yf_reader reader;
     YF_LOCAL const uint8_t *copy;
     bool is_copied;
 } yf_view;
 
-YF_INLINE yf_view yf_view_of(YF_LOCAL const yf_block *block, int slot, bool is_copied,
+YF_INLINE yf_view yf_view_of(YF_LOCAL const yf_block *block, int component, bool is_copied,
                              YF_LOCAL const yf_cutout *cutout, YF_LOCAL const yf_piece *copy)
 {
     YF_LOCAL const yf_surface *src = &block->plan.pass.src;
-    yf_view view = {yf_reader_for(block, slot, false), (YF_LOCAL const uint8_t *)copy, is_copied};
+    yf_view view = {yf_reader_for(block, component, false), (YF_LOCAL const uint8_t *)copy,
+                    is_copied};
     if (is_copied) {
-        view.copy +=
-            cutout->origin[slot % 3] + (slot == 3 ? src->slot[3].offset - src->slot[0].offset : 0);
-        view.reader.down = cutout->spacing[slot % 3];
+        view.copy += cutout->origin[component % 3] +
+                     (component == 3 ? src->component[3].offset - src->component[0].offset : 0);
+        view.reader.down = cutout->spacing[component % 3];
     }
     return view;
 }

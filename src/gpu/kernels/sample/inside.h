@@ -4,20 +4,20 @@
 
 #include "gpu/kernels/sample/taps.h"
 
-/* Samples `slots` from `slot` on, for the four pixels at `positions` of their grid. */
-YF_INLINE void blend_quad(YF_LOCAL const yf_block *block, way how, int slot, int slots,
+/* Samples `components` from `component` on, for the four pixels at `positions` of their grid. */
+YF_INLINE void blend_quad(YF_LOCAL const yf_block *block, way how, int component, int components,
                           int64_t positions[2][4], yf_quad *quad)
 {
     YF_UNROLLED (p, 4) {
         span spans[2];
         YF_UNROLLED (a, 2)
-            spans[a] = yf_slot_grid(slot) && how.taps == 2 && yf_repeats()
+            spans[a] = yf_component_grid(component) && how.taps == 2 && yf_repeats()
                            ? repeated_span(a, positions[a][p])
                            : span_inside(how, a, positions[a][p]);
         float values[2];
-        blend_taps(block, how, slot, slots, spans[0], spans[1], values);
-        YF_UNROLLED (c, slots)
-            quad->v[slot + c][p] = values[c];
+        blend_taps(block, how, component, components, spans[0], spans[1], values);
+        YF_UNROLLED (c, components)
+            quad->v[component + c][p] = values[c];
     }
 }
 
@@ -36,10 +36,10 @@ YF_INLINE void sample_inside(YF_LOCAL const yf_block *block, way how, int64_t po
         if (reads(pass, s))
             blend_quad(block, how, s, 1, positions, quad);
         else
-            clear_slots(s, 1, quad);
+            clear_components(s, 1, quad);
     }
     if (!reads(pass, 1)) {
-        clear_slots(1, 2, quad);
+        clear_components(1, 2, quad);
         return;
     }
     YF_UNROLLED (a, 2) {
@@ -75,20 +75,20 @@ YF_INLINE void make_inside(YF_LOCAL const yf_block *block, way how, int32_t x, i
         YF_UNROLLED (i, 8)
             positions[i % 2][i / 2] = yf_place(pass, false, i % 2, x + yf_min(i / 2, count - 1), y);
     }
-    if (yf_warp_filter(pass) == YF_NEAREST) {
+    if (yf_warp_filter(pass) == YF_FILTER_NEAREST) {
         YF_UNROLLED (i, 8)
-            positions[i % 2][i / 2] = yf_snap(YF_NEAREST, positions[i % 2][i / 2]);
+            positions[i % 2][i / 2] = yf_snap(YF_FILTER_NEAREST, positions[i % 2][i / 2]);
     }
     const way cubic = {how.part, how.copy, true, true, 4};
     const way copied = {how.part, how.copy, true, true, 2};
     const way direct = {how.part, how.copy, false, true, 2};
-    if (yf_warp_filter(pass) == YF_CUBIC)
+    if (yf_warp_filter(pass) == YF_FILTER_CUBIC)
         sample_inside(block, cubic, positions, count, quad);
     else if (how.is_copied)
         sample_inside(block, copied, positions, count, quad);
     else
         sample_inside(block, direct, positions, count, quad);
-    yf_shade_slots(pass, 0, quad);
+    yf_shade_components(pass, 0, quad);
 }
 
 #endif

@@ -27,7 +27,7 @@ YF_INLINE bool yf_is_affine(YF_LOCAL const yf_pass *pass)
 
 YF_INLINE int32_t yf_warp_filter(YF_LOCAL const yf_pass *pass)
 {
-    return yf_is_usual() ? (int32_t)YF_LINEAR : pass->filter;
+    return yf_is_usual() ? (int32_t)YF_FILTER_LINEAR : pass->filter;
 }
 
 /* The pieces that a cutout may take. Shares of chroma follow them. */
@@ -81,7 +81,7 @@ YF_INLINE void yf_plan_part(YF_LOCAL const yf_block *block, yf_region pixels,
                             YF_LOCAL yf_part *part)
 {
     YF_LOCAL const yf_pass *pass = &block->plan.pass;
-    const int32_t reach = yf_warp_filter(pass) == YF_CUBIC ? 2 : 1;
+    const int32_t reach = yf_warp_filter(pass) == YF_FILTER_CUBIC ? 2 : 1;
     if (yf_subsamples(pass)) /* with its margin */
         pixels.x0 = yf_max(pixels.x0 - 4, 0);
     const yf_region bounds = yf_bounds_of(pass, pixels);

@@ -12,11 +12,11 @@ typedef struct way {
     int taps; /* along an axis: 2, or inside a cubic warp 4 */
 } way;
 
-YF_INLINE bool reads(YF_LOCAL const yf_pass *pass, int slot)
+YF_INLINE bool reads(YF_LOCAL const yf_pass *pass, int component)
 {
-    if (slot == 3 && yf_dst_channels() != 4)
+    if (component == 3 && yf_dst_channels() != 4)
         return false;
-    return yf_is_usual() ? slot < 3 : pass->src.slots >> slot & 1;
+    return yf_is_usual() ? component < 3 : pass->src.components >> component & 1;
 }
 
 YF_INLINE int64_t position_of(YF_LOCAL const yf_pass *pass, YF_LOCAL const yf_part *part, int a,
@@ -71,38 +71,39 @@ YF_INLINE span repeated_span(int a, int64_t position)
     return linear_span(a, tap >> 1, tap & 1 ? yf_fraction(position) * unit_of(a) : 0.0F);
 }
 
-/* Blends one slot, or a pair. Two bytes are summed as one word, less the first. */
-YF_INLINE void blend_taps(YF_LOCAL const yf_block *block, way how, int slot, int slots, span across,
-                          span down, float *values)
+/* Blends one component, or a pair. Two bytes are summed as one word, less the first. */
+YF_INLINE void blend_taps(YF_LOCAL const yf_block *block, way how, int component, int components,
+                          span across, span down, float *values)
 {
-    const yf_view view = yf_view_of(block, slot, how.is_copied, &how.part->cutout, how.copy);
+    const yf_view view = yf_view_of(block, component, how.is_copied, &how.part->cutout, how.copy);
     const yf_reader reader = view.reader;
     const int32_t first = down.first * reader.down + across.first * reader.across;
     const int32_t right = how.is_inside || across.weight[1] != 0.0F ? reader.across : 0;
     const int32_t below = how.is_inside || down.weight[1] != 0.0F ? reader.down : 0;
-    const uint32_t mask = YF_IN == 1 ? 0xff : yf_slot_mask(&block->plan.pass.src, slot);
+    const uint32_t mask = YF_IN == 1 ? 0xff : yf_component_mask(&block->plan.pass.src, component);
     YF_UNROLLED (r, how.taps) {
         float row[2];
         YF_UNROLLED (i, how.taps) {
-            const uint32_t word = yf_view_word(&view, first + r * below, i * right, slots * YF_IN);
-            const uint32_t both[2] = {YF_IN * slots == 1 ? word : word & mask,
+            const uint32_t word =
+                yf_view_word(&view, first + r * below, i * right, components * YF_IN);
+            const uint32_t both[2] = {YF_IN * components == 1 ? word : word & mask,
                                       YF_IN == 1 ? word : word >> 16 & mask};
-            YF_UNROLLED (c, slots) {
+            YF_UNROLLED (c, components) {
                 const float term = across.weight[i] * yf_tiny_word(both[c]);
                 row[c] = i ? row[c] + term : term;
             }
         }
-        YF_UNROLLED (c, slots)
+        YF_UNROLLED (c, components)
             values[c] = r ? values[c] + down.weight[r] * row[c] : down.weight[r] * row[c];
     }
-    if (slots == 2 && YF_IN == 1)
+    if (components == 2 && YF_IN == 1)
         values[1] = (values[1] - values[0]) * 0x1p-8F;
 }
 
-YF_INLINE void clear_slots(int slot, int slots, yf_quad *quad)
+YF_INLINE void clear_components(int component, int components, yf_quad *quad)
 {
-    YF_UNROLLED (i, 4 * slots)
-        quad->v[slot + i / 4][i % 4] = 0.0F;
+    YF_UNROLLED (i, 4 * components)
+        quad->v[component + i / 4][i % 4] = 0.0F;
 }
 
 #endif
