@@ -27,7 +27,8 @@ function(yf_embed_kernels dialect)
 endfunction()
 
 if(YF_CUDA OR YF_HIP OR YF_TEXTURES)
-  target_sources(yuvfuse_gpu PRIVATE driver/backend.c driver/launch.c driver/memory.c)
+  target_sources(yuvfuse_gpu PRIVATE
+    driver/backend.c driver/launch.c driver/memory.c driver/status.c)
   target_link_libraries(yuvfuse_gpu PRIVATE cuda-headers)
 endif()
 if(YF_TEXTURES)
@@ -43,8 +44,9 @@ if(YF_HIP)
 endif()
 if(YF_OPENCL)
   target_sources(yuvfuse_gpu PRIVATE
-    opencl/backend.c opencl/calls.c opencl/devices.c opencl/edges.c opencl/functions.c
-    opencl/launch.c opencl/memory.c opencl/planes.c opencl/programs.c opencl/tables.c)
+    opencl/allocations.c opencl/backend.c opencl/calls.c opencl/devices.c opencl/edges.c
+    opencl/functions.c opencl/launch.c opencl/memory.c opencl/planes.c opencl/programs.c
+    opencl/queues.c opencl/tables.c)
   target_link_libraries(yuvfuse_gpu PRIVATE opencl-headers)
   yf_embed_kernels(opencl)
 endif()

@@ -2,7 +2,8 @@ yf_add_objects(yuvfuse_share bridge.c constants.c fenced.c textures.c)
 target_include_directories(yuvfuse_share PRIVATE ..)
 
 if(vulkan IN_LIST bridges)
-  target_sources(yuvfuse_share PRIVATE vulkan/bridge.c vulkan/objects.c vulkan/steps.c)
+  target_sources(yuvfuse_share PRIVATE
+    vulkan/bridge.c vulkan/objects.c vulkan/status.c vulkan/steps.c)
   target_link_libraries(yuvfuse_share PRIVATE vulkan-headers)
 endif()
 if(d3d12 IN_LIST bridges)

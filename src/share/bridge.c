@@ -1,4 +1,5 @@
-/* Opening a bridge: which context serves a graphics device, and whether the two can share. */
+/* A bridge: which context serves a graphics device, and whether the two can share. A bridge makes
+ * and owns textures, so this file calls textures.c, and never the other way round. */
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -111,6 +112,16 @@ yf_status yf_check_bridge(const yf_bridge *bridge, const yf_graphics *api, yf_er
     if (api && bridge->api != api)
         return yf_reject(error, "the bridge is to %s, not to %s", bridge->api->name, api->name);
     return YF_OK;
+}
+
+yf_textures *yf_textures_create(yf_bridge *bridge, yf_format format, int32_t width, int32_t height,
+                                yf_error *error)
+{
+    yf_textures *textures;
+    if (yf_check_bridge(bridge, NULL, error) != YF_OK ||
+        yf_new_textures(bridge, format, width, height, NULL, &textures, error) != YF_OK)
+        return NULL;
+    return yf_finish_textures(textures, bridge->api->create(textures, error));
 }
 
 void yf_bridge_close(yf_bridge *bridge)

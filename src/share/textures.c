@@ -101,16 +101,6 @@ yf_textures *yf_finish_textures(yf_textures *textures, yf_status status)
     return NULL;
 }
 
-yf_textures *yf_textures_create(yf_bridge *bridge, yf_format format, int32_t width, int32_t height,
-                                yf_error *error)
-{
-    yf_textures *textures;
-    if (yf_check_bridge(bridge, NULL, error) != YF_OK ||
-        yf_new_textures(bridge, format, width, height, NULL, &textures, error) != YF_OK)
-        return NULL;
-    return yf_finish_textures(textures, bridge->api->create(textures, error));
-}
-
 void yf_textures_free(yf_textures *textures)
 {
     if (!textures)

@@ -4,15 +4,6 @@
 
 #include "gpu/driver/driver.h"
 
-yf_status yf_driver_fail(const yf_driver *driver, CUresult result, const char *action,
-                         yf_error *error)
-{
-    const char *cause = driver->vendor->explain(driver, result);
-    return yf_fail(error, (int)result == YF_CU_OUT_OF_MEMORY ? YF_ERROR_NO_MEMORY : YF_ERROR_DEVICE,
-                   "%s cannot %s: %s (error %d)", driver->vendor->runtime, action,
-                   cause ? cause : "unknown cause", result);
-}
-
 /* Fails with YF_ERROR_NO_DEVICE, and says why, unless there is a driver with a GPU. */
 static yf_status start_driver(const yf_vendor *vendor, yf_driver *driver, yf_error *error)
 {

@@ -111,6 +111,7 @@ void yf_card_unload(yf_card *card);
 /* memory.c */
 extern const yf_gpu yf_card_gpu;
 
+/* status.c */
 YF_COLD yf_status yf_driver_fail(const yf_driver *driver, CUresult result, const char *action,
                                  yf_error *error);
 

@@ -116,7 +116,10 @@ static yf_status upload(void *state, const uint64_t *words, size_t count, uint64
     if (call->warm_up_only)
         return YF_OK;
     memcpy(table->pinned, words, count * 8);
-    return yf_card_gpu.copy(card, table->device, (uintptr_t)table->pinned, count * 8, call);
+    const yf_driver *driver = &card->driver;
+    const CUresult copied = driver->vendor->copy(driver, table->device, (uintptr_t)table->pinned,
+                                                 count * 8, call->stream);
+    return yf_driver_status(driver, copied, "copy", call->error);
 }
 
 /* Without its event a table seems idle, so then it must be. */

@@ -1,38 +1,6 @@
-/* The queue and the events of a call, and the public functions that take them. */
+/* The functions of opencl.h that take a context. Nothing else in the back end calls them. */
 #include "core/context.h"
 #include "gpu/opencl/opencl.h"
-
-yf_status yf_cl_queue(const yf_opencl *own, const yf_call *call, cl_command_queue *queue)
-{
-    *queue = call->stream ? call->stream : own->queue;
-    if (*queue == own->queue)
-        return YF_OK;
-    const yf_cl *cl = &own->cl;
-    cl_context context;
-    cl_device_id device;
-    YF_TRY(YF_CL_GET(cl, call->error, clGetCommandQueueInfo, *queue, CL_QUEUE_CONTEXT, context));
-    YF_TRY(YF_CL_GET(cl, call->error, clGetCommandQueueInfo, *queue, CL_QUEUE_DEVICE, device));
-    if (context != own->context || device != own->device)
-        return yf_reject(call->error, "the queue is of another OpenCL %s than ours",
-                         context != own->context ? "context" : "device");
-    return YF_OK;
-}
-
-/* The steps of a call build on each other, so a queue that is out of order is put in order. */
-yf_status yf_cl_next_in_queue(const yf_opencl *own, const yf_call *call, cl_command_queue *queue)
-{
-    const yf_cl *cl = &own->cl;
-    cl_command_queue_properties properties;
-    YF_TRY(yf_cl_queue(own, call, queue));
-    YF_TRY(
-        YF_CL_GET(cl, call->error, clGetCommandQueueInfo, *queue, CL_QUEUE_PROPERTIES, properties));
-    if (call->event_count)
-        YF_TRY(YF_CL(cl, call->error, clEnqueueBarrierWithWaitList, *queue, call->event_count,
-                     call->events, NULL));
-    if (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)
-        YF_TRY(YF_CL(cl, call->error, clEnqueueBarrierWithWaitList, *queue, 0, NULL, NULL));
-    return YF_OK;
-}
 
 static yf_status check_call(const yf_context *context, const yf_call *call)
 {
@@ -75,4 +43,15 @@ yf_status yf_opencl_convert_items_sized(yf_context *context, const yf_job *job, 
     YF_TRY(check_call(context, &call));
     YF_TRY(yf_call_items(context, job, job_size, items, items_size, &call));
     return mark_end(context->state, &call, event);
+}
+
+cl_mem yf_opencl_buffer(yf_context *context, const void *address, int64_t *offset)
+{
+    cl_mem buffer = NULL;
+    int64_t within = 0;
+    if (context && context->backend == &yf_opencl_backend)
+        yf_cl_find_buffer(context->state, (uintptr_t)address, &buffer, &within, NULL);
+    if (offset)
+        *offset = within;
+    return buffer;
 }

@@ -28,7 +28,7 @@ typedef struct yf_opencl {
     uint64_t runs;
 } yf_opencl;
 
-/* ---- calls.c ---- */
+/* ---- queues.c ---- */
 
 /* The queue of a call, which must be ours to use. */
 yf_status yf_cl_queue(const yf_opencl *own, const yf_call *call, cl_command_queue *queue);
@@ -36,12 +36,21 @@ yf_status yf_cl_queue(const yf_opencl *own, const yf_call *call, cl_command_queu
 /* The same, and the next command on it will follow the call's events and all earlier commands. */
 yf_status yf_cl_next_in_queue(const yf_opencl *own, const yf_call *call, cl_command_queue *queue);
 
-/* ---- memory.c ---- */
+/* ---- allocations.c ---- */
+
+/* These two are members of a yf_gpu. */
+yf_status yf_cl_alloc(void *state, size_t bytes, uint64_t *address, yf_error *error);
+void yf_cl_free(void *state, uint64_t address);
+
+/* Whether an address has the mark that yf_alloc gives, in this context or another. */
+bool yf_cl_is_device_address(uint64_t address);
 
 /* The buffer and offset of an address from yf_alloc. Fails for any other. */
 yf_status yf_cl_find_buffer(yf_opencl *own, uint64_t address, cl_mem *buffer, int64_t *offset,
                             yf_error *error);
 void yf_cl_free_allocations(yf_opencl *own);
+
+/* ---- memory.c ---- */
 
 extern const yf_gpu yf_opencl_gpu;
 

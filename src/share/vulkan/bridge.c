@@ -1,16 +1,6 @@
-/* Opens a bridge to the caller's Vulkan device. */
+/* The functions of vulkan.h: opening a bridge to the caller's device, and importing images. */
 #include "core/check.h"
 #include "share/vulkan/vulkan.h"
-
-yf_status yf_vk_status(VkResult result, const char *function, yf_error *error)
-{
-    if (result == VK_SUCCESS)
-        return YF_OK;
-    if (result == VK_ERROR_OUT_OF_HOST_MEMORY || result == VK_ERROR_OUT_OF_DEVICE_MEMORY)
-        return yf_fail(error, YF_ERROR_NO_MEMORY, "%s is out of memory", function);
-    return yf_fail(error, YF_ERROR_DEVICE, "%s failed with VkResult %d%s", function, result,
-                   result == VK_ERROR_DEVICE_LOST ? ": the device is lost" : "");
-}
 
 static yf_status load(yf_vk *vk, yf_error *error)
 {
@@ -76,15 +66,6 @@ static yf_status start(yf_vk *vk, const yf_vulkan_device *given, yf_error *error
     return YF_OK;
 }
 
-yf_bridge *yf_vulkan_bridge(const yf_vulkan_device *device, const yf_bridge_options *options,
-                            yf_error *error)
-{
-    yf_bridge *bridge;
-    if (yf_new_bridge(&yf_vulkan, options, &bridge, error) != YF_OK)
-        return NULL;
-    return yf_finish_bridge(bridge, start((yf_vk *)bridge, device, error), error);
-}
-
 static void close_bridge(yf_bridge *bridge)
 {
     const yf_vk *vk = (yf_vk *)bridge;
@@ -92,7 +73,7 @@ static void close_bridge(yf_bridge *bridge)
         vk->vkDestroyCommandPool(vk->device, vk->pool, NULL);
 }
 
-const yf_graphics yf_vulkan = {
+static const yf_graphics vulkan = {
     .name = "Vulkan",
     .can_copy = true,
     .bridge_size = sizeof(yf_vk),
@@ -104,3 +85,39 @@ const yf_graphics yf_vulkan = {
     .release = yf_release_fenced,
     .offer = yf_offer_fenced,
 };
+
+yf_bridge *yf_vulkan_bridge(const yf_vulkan_device *device, const yf_bridge_options *options,
+                            yf_error *error)
+{
+    yf_bridge *bridge;
+    if (yf_new_bridge(&vulkan, options, &bridge, error) != YF_OK)
+        return NULL;
+    return yf_finish_bridge(bridge, start((yf_vk *)bridge, device, error), error);
+}
+
+yf_textures *yf_vulkan_import(yf_bridge *bridge, yf_format format, int32_t width, int32_t height,
+                              const yf_vulkan_texture *planes, yf_error *error)
+{
+    if (yf_check_bridge(bridge, &vulkan, error) != YF_OK)
+        return NULL;
+    if (!planes) {
+        yf_set_error(error, YF_ERROR_INVALID, "planes is NULL");
+        return NULL;
+    }
+    const yf_format_info *info = yf_format_describe(format);
+    uint64_t key[4] = {0};
+    for (int p = 0; info && p < info->planes; p++)
+        key[p] = (uint64_t)planes[p].image;
+    yf_textures *textures;
+    if (yf_new_textures(bridge, format, width, height, key, &textures, error) != YF_OK ||
+        textures->route)
+        return textures;
+    return yf_finish_textures(textures, yf_vk_adopt((yf_vk_textures *)textures, planes, error));
+}
+
+yf_vulkan_texture yf_vulkan_plane(const yf_textures *textures, int plane)
+{
+    if (!yf_has_plane(textures, &vulkan, plane))
+        return (yf_vulkan_texture){0};
+    return ((const yf_vk_textures *)textures)->planes[plane];
+}

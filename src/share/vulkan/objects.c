@@ -242,7 +242,7 @@ void yf_vk_destroy(yf_textures *base)
 
 /* ---- The caller's images ---- */
 
-static yf_status adopt(yf_vk_textures *textures, const yf_vulkan_texture *planes, yf_error *error)
+yf_status yf_vk_adopt(yf_vk_textures *textures, const yf_vulkan_texture *planes, yf_error *error)
 {
     yf_textures *base = &textures->fenced.base;
     const char *hindrance = NULL;
@@ -267,31 +267,4 @@ static yf_status adopt(yf_vk_textures *textures, const yf_vulkan_texture *planes
                              "textures are not shared: %s",
                              p, base->why);
     return join(textures, error);
-}
-
-yf_textures *yf_vulkan_import(yf_bridge *bridge, yf_format format, int32_t width, int32_t height,
-                              const yf_vulkan_texture *planes, yf_error *error)
-{
-    if (yf_check_bridge(bridge, &yf_vulkan, error) != YF_OK)
-        return NULL;
-    if (!planes) {
-        yf_set_error(error, YF_ERROR_INVALID, "planes is NULL");
-        return NULL;
-    }
-    const yf_format_info *info = yf_format_describe(format);
-    uint64_t key[4] = {0};
-    for (int p = 0; info && p < info->planes; p++)
-        key[p] = (uint64_t)planes[p].image;
-    yf_textures *textures;
-    if (yf_new_textures(bridge, format, width, height, key, &textures, error) != YF_OK ||
-        textures->route)
-        return textures;
-    return yf_finish_textures(textures, adopt((yf_vk_textures *)textures, planes, error));
-}
-
-yf_vulkan_texture yf_vulkan_plane(const yf_textures *textures, int plane)
-{
-    if (!yf_has_plane(textures, &yf_vulkan, plane))
-        return (yf_vulkan_texture){0};
-    return ((const yf_vk_textures *)textures)->planes[plane];
 }

@@ -50,16 +50,17 @@ typedef struct yf_vk_textures {
     bool has_layout;
 } yf_vk_textures;
 
-extern const yf_graphics yf_vulkan;
-
 yf_status yf_vk_status(VkResult result, const char *function, yf_error *error);
 
 /* Returns from the calling function, which has `vk` and `error`, if the call fails. */
 #define YF_VK(function, ...) YF_TRY(yf_vk_status(vk->function(__VA_ARGS__), #function, error))
 
-/* objects.c: the members of yf_vulkan. */
+/* objects.c: these two are members of a yf_graphics. */
 yf_status yf_vk_create(yf_textures *base, yf_error *error);
 void yf_vk_destroy(yf_textures *base);
+
+/* objects.c: makes the caller's images the planes of blank textures, and prepares their route. */
+yf_status yf_vk_adopt(yf_vk_textures *textures, const yf_vulkan_texture *planes, yf_error *error);
 
 /* steps.c: records the steps, for textures that have their route and their fence. */
 yf_status yf_vk_record(yf_vk_textures *textures, yf_error *error);
