@@ -1,21 +1,22 @@
-"""The manual's examples, against an installed copy. tests/python runs those in Python."""
+"""Today's manual and the released ones, against an installed copy. Python's examples are apart."""
 
 import re
 from pathlib import Path
 
 import pytest
+from manual import RELEASED, blocks, is_for_users, pages_of
 from shell import BUILD, ROOT, run
 
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = pages_of(ROOT)
 
 
 def examples(language):
+    pages = {page.stem: page for page in PAGES}
+    pages |= {page.parent.name: page for page in sorted(RELEASED.glob("*/examples.md"))}
     return [
-        pytest.param(code, id=f"{page.stem}-{number}")
-        for page in PAGES
-        for number, code in enumerate(
-            re.findall(f"```{language}\n(.*?)```", page.read_text(), re.S)
-        )
+        pytest.param(code, id=f"{name}-{number}")
+        for name, page in pages.items()
+        for number, (_, code) in enumerate(blocks(page, language))
     ]
 
 
@@ -36,18 +37,20 @@ def test_c_compiles_and_a_whole_program_runs(on_the_paths, clip, code):
         assert run(f"ffprobe -v error {entries} -of csv small.mp4") == "stream,640,480,bt709,20\n"
 
 
-def is_of_the_product(example):
-    """The others build or measure it, or open a window."""
-    return re.search(r"^(cc|(build/)?yuvfuse) (?!bench)", example.values[0], re.M)
-
-
-@pytest.mark.parametrize("code", [e for e in examples("sh") if is_of_the_product(e)])
+@pytest.mark.parametrize("code", [e for e in examples("sh") if is_for_users("sh", *e.values)])
 def test_commands_run(on_the_paths, clip, code):
     Path("build").symlink_to(BUILD)
     Path("app.c").write_text(examples("c")[0].values[0])
     before = set(Path().iterdir())
     run(code)
     assert set(Path().iterdir()) > before
+
+
+@pytest.mark.parametrize(
+    "script", sorted(RELEASED.glob("*/options.sh")), ids=lambda script: script.parent.name
+)
+def test_released_options_are_accepted(on_the_paths, clip, script):
+    run('bash "$1"', script)
 
 
 @pytest.mark.parametrize("code", examples("cmake"))
