@@ -17,18 +17,26 @@ extern "C" {
  * for chroma pairs, of 8 or 16 bits like the format; or CL_RGBA or CL_BGRA of 8 bits. It may be
  * normalised or unsigned. The planes of one yf_image are all buffers or all images. */
 
-/* yf_image_surface, `offset` bytes into a buffer, or in one CL_R image that has every plane. */
+/* Describes a surface as yf_image_surface does, but in a memory object: a buffer, in which it
+ * begins at `offset`, or one CL_R image that holds every plane. Nothing is checked until a job uses
+ * the result, and no reference is added to `memory`. */
 YF_API yf_image yf_opencl_surface(yf_format format, int32_t width, int32_t height, cl_mem memory,
                                   int64_t offset, int64_t pitch, int32_t coded_height);
 
-/* A buffer or an image for each of the format's planes, which begins at its start. */
+/* Describes an image that has a buffer or an OpenCL image for each plane of its format. Each plane
+ * begins at the start of its object, and has no gaps between its rows. Nothing is checked until a
+ * job uses the result, and no reference is added. */
 YF_API yf_image yf_opencl_planes(yf_format format, int32_t width, int32_t height,
                                  const cl_mem *planes);
 
-/* On OpenCL, yf_alloc makes a buffer and gives an address that only this context understands.
- * Returns the buffer that such an address lies in, which stays ours, or else NULL. */
+/* On OpenCL, yf_alloc makes a buffer and returns an address that only this context understands.
+ * This function returns the buffer in which such an address lies, and sets `*offset`, unless that
+ * is NULL, to where it lies in it. The buffer still belongs to the context, so do not release it.
+ * For any other address the result is NULL. */
 YF_API cl_mem yf_opencl_buffer(yf_context *context, const void *address, int64_t *offset);
 
+/* These two take the sizes of the caller's structs, so that the structs can grow. From C, call the
+ * two functions after them. */
 YF_API yf_status yf_opencl_convert_sized(yf_context *context, const yf_job *jobs, size_t count,
                                          size_t job_size, cl_command_queue queue,
                                          cl_uint wait_count, const cl_event *wait_list,
@@ -39,8 +47,10 @@ YF_API yf_status yf_opencl_convert_items_sized(yf_context *context, const yf_job
                                                cl_uint wait_count, const cl_event *wait_list,
                                                cl_event *event, yf_error *error);
 
-/* yf_convert, with the events of a clEnqueue function: the work waits for `wait_list`, and
- * `*event`, which you release, completes after it. `event` may be NULL; a failure sets none. */
+/* Does what yf_convert does, with the events of a clEnqueue function. The work is queued on
+ * `queue`, or on the context's own if that is NULL, and waits for the `wait_count` events of
+ * `wait_list`. Unless `event` is NULL, a successful call sets it to an event that completes after
+ * the work, and that you must release. The context must be on OpenCL. */
 static inline yf_status yf_opencl_convert(yf_context *context, const yf_job *jobs, size_t count,
                                           cl_command_queue queue, cl_uint wait_count,
                                           const cl_event *wait_list, cl_event *event,
@@ -50,7 +60,7 @@ static inline yf_status yf_opencl_convert(yf_context *context, const yf_job *job
                                    event, error);
 }
 
-/* The same for yf_convert_items. */
+/* Does what yf_convert_items does, with the queue and the events of yf_opencl_convert. */
 static inline yf_status yf_opencl_convert_items(yf_context *context, const yf_job *job,
                                                 const yf_items *items, cl_command_queue queue,
                                                 cl_uint wait_count, const cl_event *wait_list,

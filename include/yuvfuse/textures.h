@@ -27,17 +27,22 @@ typedef enum yf_route {
 } yf_route;
 
 typedef struct yf_bridge_options {
-    /* It must outlive the bridge. One on another GPU than the graphics device's is an error, unless
-     * `route` is YF_ROUTE_UPLOAD. Default: a new one on that GPU, or failing that on the CPU */
+    /* The context that will run the jobs, which must outlive the bridge. A context on another GPU
+     * than the graphics device is an error, unless `route` is YF_ROUTE_UPLOAD. By default the
+     * bridge opens one on that GPU, or failing that on the CPU. */
     yf_context *context;
-    yf_route route; /* where it cannot be had, the call fails */
+    /* The route that all the bridge's textures must take. A call that cannot give it fails. The
+     * default is YF_ROUTE_AUTO. */
+    yf_route route;
     int32_t reserved[13];
 } yf_bridge_options;
 
-/* Frees all its textures too. NULL is fine. */
+/* Frees all the bridge's textures, and then the bridge, with its context if it opened that itself.
+ * It does nothing for NULL. */
 YF_API void yf_bridge_close(yf_bridge *bridge);
 
-/* The context for the jobs that use its textures. */
+/* Returns the context on which jobs that use the bridge's textures must run. It is valid until the
+ * bridge is closed. */
 YF_API yf_context *yf_bridge_context(const yf_bridge *bridge);
 
 /* ---- Textures ---- */
@@ -45,17 +50,23 @@ YF_API yf_context *yf_bridge_context(const yf_bridge *bridge);
 /* The textures of one frame. They belong to the graphics API, except from acquire to release. */
 typedef struct yf_textures yf_textures;
 
-/* Each plane must have texels of one or two samples of 8 or 16 bits, or of four bytes: NV12 is R8
- * and R8G8, P010 is R16 and R16G16, and RGBA and BGRA, which can be render targets, are one
- * texture. Their contents are undefined until written. NULL on failure. */
+/* Creates a texture for each plane of a frame. Returns NULL on failure. The contents are undefined
+ * until they are written.
+ *
+ * The texels of each plane must be one or two samples of 8 or 16 bits, or four bytes. So NV12
+ * becomes R8 and R8G8, and P010 becomes R16 and R16G16. RGBA and BGRA become one texture, which can
+ * also be a render target. */
 YF_API yf_textures *yf_textures_create(yf_bridge *bridge, yf_format format, int32_t width,
                                        int32_t height, yf_error *error);
 
-/* Destroys textures that we created, or forgets an import, after waiting where the work that has
- * been submitted needs it. Call it before you destroy textures of your own. NULL is fine. */
+/* Destroys textures that yf_textures_create made, or forgets imported ones. It releases them first
+ * if they are acquired, and waits for any submitted work that needs it. Call it before you destroy
+ * textures of your own. It does nothing for NULL. */
 YF_API void yf_textures_free(yf_textures *textures);
 
-/* Never YF_ROUTE_AUTO. `why`, which may be NULL, gets the reason if they are not shared, or "". */
+/* Returns the route that the textures take, which is never YF_ROUTE_AUTO. Unless `why` is NULL, it
+ * is set to the reason that they are not shared, or to "" if they are. That text lasts as long as
+ * the textures. */
 YF_API yf_route yf_textures_route(const yf_textures *textures, const char **why);
 
 typedef enum yf_access {
@@ -64,22 +75,27 @@ typedef enum yf_access {
     YF_READ_WRITE = 3,
 } yf_access;
 
-/* Makes `*image` the textures, for any number of jobs on `stream`: sets its format, size, memory
- * and planes, and leaves its colour and other tags alone. You may then make its size smaller. Those
- * jobs run after all that has been submitted to the graphics queue. Only an upload waits on the
- * host. */
+/* Takes the textures from the graphics API, for any number of jobs on `stream`. Those jobs run
+ * after all that has been submitted to the graphics queue. Only the upload route waits on the host
+ * for that. It is an error if the textures are already acquired.
+ *
+ * It sets the format, size, memory and planes of `*image`, and leaves its colour and other tags
+ * alone. You may then make the size smaller. The image is valid until the release. */
 YF_API yf_status yf_textures_acquire(yf_textures *textures, yf_access access, void *stream,
                                      yf_image *image, yf_error *error);
 
-/* Gives them back: what is submitted to the graphics queue from now on runs after the jobs. It is
- * due after a failed job as well. The stream of the acquire must still exist. */
+/* Gives acquired textures back to the graphics API: whatever is submitted to its queue from now on
+ * runs after the jobs. Call it even if a job has failed. The stream that was given to
+ * yf_textures_acquire must still exist. */
 YF_API yf_status yf_textures_release(yf_textures *textures, yf_error *error);
 
-/* Optional, for a ring: the graphics work that has been submitted is the last to use these textures
- * before their next acquire, which then does not wait for any that is submitted later. */
+/* Declares that the graphics work submitted so far is the last to use these textures before their
+ * next acquire, whose jobs then do not wait for work that is submitted later. The call is optional,
+ * and helps where frames go round a ring of textures. They must not be acquired. */
 YF_API yf_status yf_textures_offer(yf_textures *textures, yf_error *error);
 
-/* Reads the planes into yf_image_size bytes of host memory, with no gaps, and waits for that. */
+/* Copies the planes to `packed`, which is yf_image_size bytes of host memory, with no gaps between
+ * rows or planes. It returns when the copy is complete. The textures must not be acquired. */
 YF_API yf_status yf_textures_read(yf_textures *textures, void *packed, yf_error *error);
 
 /* ---- Drawing ---- */
@@ -89,17 +105,17 @@ typedef struct yf_shader_plane {
     float first[2], last[2];   /* the visible texels */
 } yf_shader_plane;
 
-/* For yuvfuse.glsl and yuvfuse.hlsl. It is eight vectors, so it has the same layout as push
- * constants, root constants, and a uniform or constant buffer. */
+/* The constants of yuvfuse.glsl and yuvfuse.hlsl. They are eight vectors of four floats, so the
+ * layout is the same for push constants, root constants, and a uniform or constant buffer. */
 typedef struct yf_shader_constants {
     float to_rgb[3][4]; /* R, G and B are these rows times Y, U, V and 1, as sampled */
     float axes[4]; /* a 2x2 matrix, by rows, from the upright picture's axes to the stored ones */
     yf_shader_plane luma, chroma;
 } yf_shader_constants;
 
-/* The constants that draw `frame` upright, by its matrix, range, depth and chroma siting. Its size
- * is the visible area, at the top left of the textures. It needs no planes, but its format must
- * have two. Safe on any thread. */
+/* Computes the constants that draw `frame` upright, according to its matrix, range, depth and
+ * chroma siting. The frame's size is the visible area, at the top left of the textures. Its format
+ * must have two planes, but their addresses are not used. Any thread may call this at any time. */
 YF_API yf_status yf_shader_constants_for(const yf_image *frame, yf_shader_constants *constants,
                                          yf_error *error);
 

@@ -1,32 +1,44 @@
-# The modules that the kernel sources compile to. YF_MODULES lists their names; <name>_SOURCE and
-# <name>_DEFINITIONS say how to compile each. The number in a name is the bits of a source word.
-# YF_MODULES_TEXT is the same list for C, as YF_MODULE(name, blocks, "its definitions").
+# The modules that the kernel sources compile to. YF_MODULES lists their names, and <name>_SOURCE
+# and <name>_DEFINITIONS say how to compile each. YF_MODULES_TEXT is the same list for C, as
+# YF_MODULE(name, kernel, word_bytes, blocks, "its definitions").
 set(YF_MODULES "")
 set(YF_MODULES_TEXT "")
 
-# On NVIDIA, registers are kept few enough for `blocks` to run at once on a processor.
-macro(yf_module name source blocks)
+# Adds a kernel, with a module for each size of source word in the list `bits`, or with a single
+# one if that is "any". On NVIDIA, its registers are limited so that `blocks` fit on a processor.
+# Further arguments are definitions.
+macro(yf_kernel kernel source bits blocks)
+  foreach(width ${bits})
+    if(${width} STREQUAL any)
+      yf_module(${kernel} ${kernel} ${source} 0 ${blocks} YF_WORD_BYTES=4 ${ARGN})
+    else()
+      math(EXPR bytes "${width} / 8")
+      yf_module(${kernel}${width} ${kernel} ${source} ${bytes} ${blocks}
+        YF_WORD_BYTES=${bytes} ${ARGN})
+    endif()
+  endforeach()
+endmacro()
+
+macro(yf_module name kernel source bytes blocks)
   list(APPEND YF_MODULES ${name})
   set(${name}_SOURCE ${CMAKE_CURRENT_LIST_DIR}/kernels/${source}.c)
   set(settings YF_NAME=${name} YF_SOURCE_${source}=1 YF_BLOCKS=${blocks} ${ARGN})
   list(TRANSFORM settings PREPEND -D OUTPUT_VARIABLE ${name}_DEFINITIONS)
   list(TRANSFORM settings REPLACE "(.+)=(.+)" "#define \\1 \\2\\\\n")
   list(JOIN settings "" settings)
-  string(APPEND YF_MODULES_TEXT "YF_MODULE(${name}, ${blocks}, \"${settings}\")\n")
+  string(APPEND YF_MODULES_TEXT
+    "YF_MODULE(${name}, ${kernel}, ${bytes}, ${blocks}, \"${settings}\")\n")
 endmacro()
 
-# gpu/variants.c counts on the widths of a source following one another.
-yf_module(convert8 convert 5 YF_IN=1)
-yf_module(convert16 convert 5 YF_IN=2)
-foreach(source gather sample separable encode)
-  yf_module(${source}8 ${source} 4 YF_IN=1)
-  yf_module(${source}16 ${source} 4 YF_IN=2)
-endforeach()
-yf_module(encode32 encode 4 YF_IN=4)
-yf_module(plane_y8 plane 4 YF_IN=1 YF_COMPONENTS=1)
-yf_module(plane_y16 plane 4 YF_IN=2 YF_COMPONENTS=1)
-yf_module(plane_uv8 plane 4 YF_IN=1 YF_COMPONENTS=2)
-yf_module(plane_uv16 plane 4 YF_IN=2 YF_COMPONENTS=2)
-yf_module(copy copy 4 YF_IN=4) # these read words of any size
-yf_module(filter filter 4 YF_IN=4)
-yf_module(warp warp 3 YF_IN=4)
+# A pass takes the first of these whose rules, in rules.c, suit it. The general two must be last.
+#         kernel    source    bits      blocks
+yf_kernel(encode    encode    "8;16;32" 4)
+yf_kernel(convert   convert   "8;16"    5)
+yf_kernel(gather    gather    "8;16"    4)
+yf_kernel(sample    sample    "8;16"    4)
+yf_kernel(copy      copy      any       4)
+yf_kernel(plane_y   plane     "8;16"    4 YF_PLANE_COMPONENTS=1)
+yf_kernel(plane_uv  plane     "8;16"    4 YF_PLANE_COMPONENTS=2)
+yf_kernel(separable separable "8;16"    4)
+yf_kernel(filter    filter    any       4)
+yf_kernel(warp      warp      any       3)

@@ -9,20 +9,22 @@
 _Static_assert(sizeof(yf_launch) <= 4096, "every GPU takes this much as arguments");
 _Static_assert(YF_ITEM_PLAN_WORDS + 6 < 128, "yf_fetch_task copies a word a thread");
 
-/* Tasks share a launch if their variants differ at most in being plain, and the launch is plain
- * if they all are. An item's block runs one task of its frame, so the second pass of each frame
- * needs a launch of its own. A task's group is its variant, with this in place of that trait. */
-enum { SECOND_PASS = YF_TRAIT_PLAIN, NOT_PLAIN = 0x8000, LAUNCHED = 0xffff };
-_Static_assert(YF_MODULES *YF_TRAITS < NOT_PLAIN, "a group and its flag share 16 bits");
+/* Tasks share a launch if their variants differ at most in YF_TRAIT_ALIGNED, and the launch has
+ * that trait if they all do. So a task's group is its variant without that bit.
+ *
+ * With items, a block runs only one task of its item's frame, so the second pass of each frame
+ * needs a launch of its own. The freed bit marks those. */
+enum { SECOND_PASS = YF_TRAIT_ALIGNED, UNALIGNED = 0x8000, LAUNCHED = 0xffff };
+_Static_assert(YF_MODULES *YF_TRAITS < UNALIGNED, "a group and its flag share 16 bits");
 
 /* AMD counts the threads along a row of the grid in 32 bits. */
 enum { MAX_BLOCKS = UINT32_MAX / YF_BLOCK_THREADS, MAX_DEPTH = 65535 };
 
 typedef struct yf_pass_note {
     yf_choice choice;
-    size_t launch; /* the last one that it was laid out for, counting from 1 */
+    size_t launch; /* the last launch that it was laid out for, counting from 1 */
     yf_tiling tiling;
-    uint32_t plan; /* among those of that launch */
+    uint32_t plan; /* the index of its plan in that launch */
 } yf_pass_note;
 
 typedef struct packing {
@@ -34,24 +36,24 @@ typedef struct packing {
     bool has_tables;
 } packing;
 
-/* The tasks of a group from `first` up to `end`. */
-typedef struct share {
+/* What one launch runs: those of the tasks from `first` up to `end` that are in `group`. */
+typedef struct sub_batch {
     int group;
     size_t first, end;
     size_t records, plans;
     uint64_t blocks;
     uint32_t columns, rows; /* the most tiles of any task */
-    bool is_plain;
-} share;
+    bool is_aligned;
+} sub_batch;
 
-static size_t words_of(const packing *p, const share *s)
+static size_t words_of(const packing *p, const sub_batch *s)
 {
     return s->records * YF_RECORD_WORDS + s->plans * p->plan_words;
 }
 
 static bool is_in(const packing *p, size_t task, int group)
 {
-    return (p->packer->groups[task] & ~NOT_PLAIN) == group;
+    return (p->packer->groups[task] & ~UNALIGNED) == group;
 }
 
 static uint32_t tiles_of(yf_tiling tiling) { return (uint32_t)tiling.columns * tiling.rows; }
@@ -71,8 +73,9 @@ static yf_status sort_into_groups(const packing *p, yf_error *error)
         const int variant = yf_variant_for(&packer->passes[task->pass].choice, &task->at,
                                            p->items ? p->items->dst_stride : 0);
         const bool is_second = p->items && i && task[-1].job == task->job;
-        packer->groups[i] = (uint16_t)((variant & ~YF_TRAIT_PLAIN) | (is_second ? SECOND_PASS : 0) |
-                                       (variant & YF_TRAIT_PLAIN ? 0 : NOT_PLAIN));
+        packer->groups[i] =
+            (uint16_t)((variant & ~YF_TRAIT_ALIGNED) | (is_second ? SECOND_PASS : 0) |
+                       (variant & YF_TRAIT_ALIGNED ? 0 : UNALIGNED));
     }
     return YF_OK;
 }
@@ -84,10 +87,11 @@ static bool bind_task(const packing *p, const yf_task *task, bool is_first, yf_a
            p->launcher->bind(p->launcher->state, task, &p->batch->passes[task->pass], is_first, at);
 }
 
-/* Task `first`, and as many more of its group as fit in one launch. */
-static share measure(packing *p, size_t first)
+/* Collects task `first`, and as many more of its group as fit in one launch. */
+static sub_batch measure(packing *p, size_t first)
 {
-    share s = {.group = p->packer->groups[first] & ~NOT_PLAIN, .first = first, .is_plain = true};
+    sub_batch s = {
+        .group = p->packer->groups[first] & ~UNALIGNED, .first = first, .is_aligned = true};
     p->launches++;
     for (s.end = first; s.end < p->batch->task_count; s.end++) {
         if (!is_in(p, s.end, s.group))
@@ -111,7 +115,7 @@ static share measure(packing *p, size_t first)
         s.blocks += tiles_of(note->tiling);
         s.columns = (uint32_t)yf_max((int32_t)s.columns, note->tiling.columns);
         s.rows = (uint32_t)yf_max((int32_t)s.rows, note->tiling.rows);
-        s.is_plain &= !(p->packer->groups[s.end] & NOT_PLAIN);
+        s.is_aligned &= !(p->packer->groups[s.end] & UNALIGNED);
     }
     return s;
 }
@@ -127,7 +131,7 @@ static void write_plan(const packing *p, size_t index, uint64_t *words)
     memcpy(words, &plan, p->plan_words * 8);
 }
 
-static void write_words(const packing *p, const share *s, uint64_t *words)
+static void write_words(const packing *p, const sub_batch *s, uint64_t *words)
 {
     uint32_t first_block = 0, plans = 0;
     uint64_t *next_record = words;
@@ -159,12 +163,12 @@ static void write_words(const packing *p, const share *s, uint64_t *words)
     }
 }
 
-static yf_status launch_share(const packing *p, const share *s, yf_launch *launch,
-                              const yf_call *call)
+static yf_status launch_sub_batch(const packing *p, const sub_batch *s, yf_launch *launch,
+                                  const yf_call *call)
 {
     const yf_launcher *launcher = p->launcher;
     const yf_variant variant =
-        (yf_variant)((s->group & ~SECOND_PASS) | (s->is_plain ? YF_TRAIT_PLAIN : 0));
+        (yf_variant)((s->group & ~SECOND_PASS) | (s->is_aligned ? YF_TRAIT_ALIGNED : 0));
     const uint32_t depth = p->items ? (uint32_t)p->items->capacity : (uint32_t)s->records;
     launch->records = (uint32_t)s->records;
     launch->flat =
@@ -173,7 +177,7 @@ static yf_status launch_share(const packing *p, const share *s, yf_launch *launc
     if (launch->flat)
         return launcher->launch(launcher->state, variant, (uint32_t[]){(uint32_t)s->blocks, 1, 1},
                                 launch, call);
-    if (depth > MAX_DEPTH) { /* by one, at the very limit */
+    if (depth > MAX_DEPTH) { /* the limit on items is just one more than this */
         YF_TRY(launcher->launch(launcher->state, variant, (uint32_t[]){s->columns, s->rows, 1},
                                 launch, call));
         launch->first_item = 1;
@@ -183,13 +187,13 @@ static yf_status launch_share(const packing *p, const share *s, yf_launch *launc
                             call);
 }
 
-/* Launches task `first` and others of its group, unless it finds that there is no table for them.
- */
+/* Launches task `first` and others of its group. If they need a table and none is free, it launches
+ * nothing and clears `has_tables`, so that the next try takes fewer tasks. */
 static yf_status launch_some(packing *p, size_t first, yf_launch *launch, const yf_call *call)
 {
     yf_packer *packer = p->packer;
     const yf_launcher *launcher = p->launcher;
-    const share s = measure(p, first);
+    const sub_batch s = measure(p, first);
     launch->table = 0;
     launch->word_count = 0;
     if (words_of(p, &s) <= launcher->argument_words) {
@@ -207,7 +211,7 @@ static yf_status launch_some(packing *p, size_t first, yf_launch *launch, const 
     for (size_t i = s.first; i < s.end; i++)
         if (is_in(p, i, s.group))
             packer->groups[i] = LAUNCHED;
-    return launch_share(p, &s, launch, call);
+    return launch_sub_batch(p, &s, launch, call);
 }
 
 static yf_launch_items launch_items(const yf_items *items, yf_direction direction)

@@ -31,13 +31,13 @@ size_t yf_list_missing(const char *backend, const yf_error *why, yf_device *devi
     return 1;
 }
 
-yf_status yf_parse_ordinal(const char *backend, const char *variant, int *ordinal, yf_error *error)
+yf_status yf_parse_ordinal(const char *backend, const char *suffix, int *ordinal, yf_error *error)
 {
     char *end = NULL;
-    const long long number = variant ? strtoll(variant, &end, 10) : -1;
-    if (variant && (*variant < '0' || *variant > '9' || *end || number > INT32_MAX))
+    const long long number = suffix ? strtoll(suffix, &end, 10) : -1;
+    if (suffix && (*suffix < '0' || *suffix > '9' || *end || number > INT32_MAX))
         return yf_reject(error, "device is \"%s:%s\", but a device's number must follow the colon",
-                         backend, variant);
+                         backend, suffix);
     *ordinal = (int)number;
     return YF_OK;
 }
@@ -46,7 +46,7 @@ yf_status yf_program_text(yf_variant variant, const char *more, const char *kern
                           yf_error *error)
 {
     static const char *const modules[] = {
-#define YF_MODULE(name, blocks, definitions) definitions,
+#define YF_MODULE(name, kernel, word_bytes, blocks, definitions) definitions,
 #include "modules.inc"
 #undef YF_MODULE
     };

@@ -13,8 +13,8 @@ typedef struct yf_symbol {
     size_t offset;
 } yf_symbol;
 
-/* Fills in `table` from a library. `symbols` ends with a NULL name. Returns the first that is
- * missing, or NULL. */
+/* Fills in `table` with a library's functions. `symbols` ends with a NULL name. Returns the name of
+ * the first function that is missing, or NULL. */
 const char *yf_find_symbols(void *library, const yf_symbol *symbols, void *table);
 
 /* Lists a back end that has no device, with the reason. Returns 1. */
@@ -24,11 +24,11 @@ size_t yf_list_missing(const char *backend, const yf_error *why, yf_device *devi
 /* Puts the reason in place of a device's description. */
 void yf_note_unusable(yf_device *device, const yf_error *why);
 
-/* The N of "backend:N", from `variant`; -1 if that is NULL. */
-yf_status yf_parse_ordinal(const char *backend, const char *variant, int *ordinal, yf_error *error);
+/* Parses the N of "backend:N" from `suffix`, the text after the colon. Gives -1 if that is NULL. */
+yf_status yf_parse_ordinal(const char *backend, const char *suffix, int *ordinal, yf_error *error);
 
-/* The program for a variant: its definitions, then `more` of them, then `kernels`, which is from
- * embed.cmake. The caller frees it. */
+/* Builds the source text of a variant: its own definitions, then those in `more`, and then
+ * `kernels`, the text that embed.cmake gathered. The caller frees it. */
 yf_status yf_program_text(yf_variant variant, const char *more, const char *kernels, char **text,
                           yf_error *error);
 

@@ -1,7 +1,10 @@
-/* How large the tiles of each kernel are. */
-#include "gpu/variants.h"
+#include "gpu/tiling.h"
 
-/* The most columns whose taps, on both grids, lie within `bytes` of a source row. */
+/* The columns that a fast kernel computes before its tile to average chroma: see subsample.h. */
+static int32_t halo_of(const yf_pass *pass) { return pass->average[0] ? 4 : 0; }
+
+/* The most output columns, up to `most`, whose taps on both grids lie within `bytes` of a source
+ * row. */
 static int32_t columns_within(const yf_pass *pass, int32_t bytes, int32_t most)
 {
     double columns = most;
@@ -17,14 +20,15 @@ static int32_t columns_within(const yf_pass *pass, int32_t bytes, int32_t most)
     return (int32_t)fmax(columns, 0);
 }
 
-/* A multiple of 4, at most `most` if that is one, that divides `side` about evenly. */
-static int32_t even_share(int32_t side, int32_t most)
+/* The side of a tile that divides `side` about evenly. It is a multiple of 4, and at most `most`
+ * unless that is below 4. */
+static int32_t even_side(int32_t side, int32_t most)
 {
     const int32_t fitting = yf_max(most & ~3, 4), tiles = (side + fitting - 1) / fitting;
     return ((side + tiles - 1) / tiles + 3) & ~3;
 }
 
-yf_tiling yf_separable_tile(const yf_pass *pass)
+yf_tiling yf_largest_separable_tile(const yf_pass *pass)
 {
     const int components = pass->src.components;
     int32_t columns = yf_min(
@@ -37,8 +41,7 @@ yf_tiling yf_separable_tile(const yf_pass *pass)
     }
     columns =
         columns_within(pass, YF_LINE_BYTES - 15, yf_min(columns, YF_WEIGHTS_ACROSS / weights));
-    if (pass->average[0]) /* less its margin */
-        columns = yf_max(columns - 4, 0);
+    columns = yf_max(columns - halo_of(pass), 0);
     return (yf_tiling){(uint16_t)columns, (uint16_t)(rows & ~7)};
 }
 
@@ -49,51 +52,70 @@ static yf_tiling tiling_of(const yf_pass *pass, int32_t width, int32_t height)
                        (uint16_t)((pass->height + height - 1) / height)};
 }
 
-yf_tiling yf_choose_tiling(int module, const yf_pass *pass, bool items)
+yf_tiling yf_tile_patches(const yf_pass *pass, bool has_items)
 {
-    const int32_t margin = pass->average[0] ? 4 : 0; /* see subsample.h */
-    switch (module) {
-    case YF_MODULE_convert8:
-    case YF_MODULE_convert16:
-    case YF_MODULE_encode8:
-    case YF_MODULE_encode16:
-    case YF_MODULE_encode32:
-        return tiling_of(pass, YF_WIDE_TILE, YF_CONVERT_TILE_ROWS);
-    case YF_MODULE_sample8:
-    case YF_MODULE_sample16:
-        return tiling_of(pass, even_share(pass->width, 2 * (YF_SAMPLE_PART - margin)),
-                         even_share(pass->height, YF_SAMPLE_PART));
-    case YF_MODULE_separable8:
-    case YF_MODULE_separable16: {
-        const yf_tiling most = yf_separable_tile(pass);
-        return tiling_of(pass, even_share(pass->width, most.width), most.height);
-    }
-    case YF_MODULE_copy: { /* the pieces of a row may begin before it */
-        const int32_t step = pass->src.component[pass->src.components != YF_COMPONENTS_LUMA].step;
-        yf_tiling tiling = tiling_of(pass, YF_COPY_TILE_BYTES / step, YF_COPY_TILE_ROWS);
-        tiling.columns =
-            (uint16_t)((pass->width * step + YF_COPY_PIECE - 2) / YF_COPY_TILE_BYTES + 1);
-        return tiling;
-    }
-    case YF_MODULE_filter:
-    case YF_MODULE_warp:
-        break;
-    default:
-        return tiling_of(pass,
-                         margin ? even_share(pass->width, YF_WIDE_TILE - margin) : YF_WIDE_TILE,
-                         YF_RESIZE_TILE_ROWS);
-    }
-    /* Sides stay multiples of 4, which keeps chroma samples and fields within a tile. */
-    const int turned = pass->transposed;
-    int32_t columns = YF_TILE_COLUMNS - 4 * (pass->average[turned] == YF_AVERAGE_COSITED);
-    int32_t rows = YF_TILE_ROWS - 4 * (pass->average[!turned] == YF_AVERAGE_COSITED);
-    if (module == YF_MODULE_warp || items)
-        columns = YF_TILE_COLUMNS / 2;
-    else
-        columns = even_share(
-            turned ? pass->height : pass->width,
-            columns_within(pass, (YF_LINE_WORDS - 3) * yf_type_bytes(pass->src.type), columns));
-    if (module == YF_MODULE_filter && !items && pass->axis[0][1].width > 64)
-        rows = 4; /* so great a reduction leaves few tiles otherwise */
-    return turned ? tiling_of(pass, rows, columns) : tiling_of(pass, columns, rows);
+    (void)has_items;
+    return tiling_of(pass, YF_WIDE_TILE, YF_CONVERT_TILE_ROWS);
+}
+
+yf_tiling yf_tile_two_taps(const yf_pass *pass, bool has_items)
+{
+    (void)has_items;
+    const int32_t halo = halo_of(pass);
+    return tiling_of(pass, halo ? even_side(pass->width, YF_WIDE_TILE - halo) : YF_WIDE_TILE,
+                     YF_RESIZE_TILE_ROWS);
+}
+
+yf_tiling yf_tile_sample(const yf_pass *pass, bool has_items)
+{
+    (void)has_items;
+    return tiling_of(pass, even_side(pass->width, 2 * (YF_SUBTILE_SIDE - halo_of(pass))),
+                     even_side(pass->height, YF_SUBTILE_SIDE));
+}
+
+yf_tiling yf_tile_separable(const yf_pass *pass, bool has_items)
+{
+    (void)has_items;
+    const yf_tiling most = yf_largest_separable_tile(pass);
+    return tiling_of(pass, even_side(pass->width, most.width), most.height);
+}
+
+/* Vectors are aligned in the destination, so those of a row may begin up to 15 bytes before it. */
+yf_tiling yf_tile_copy(const yf_pass *pass, bool has_items)
+{
+    (void)has_items;
+    const int32_t step = pass->src.component[pass->src.components != YF_COMPONENTS_LUMA].step;
+    yf_tiling tiling = tiling_of(pass, YF_COPY_TILE_BYTES / step, YF_COPY_TILE_ROWS);
+    tiling.columns = (uint16_t)((pass->width * step + YF_COPY_VECTOR - 2) / YF_COPY_TILE_BYTES + 1);
+    return tiling;
+}
+
+/* What is left of the general kernels' longest side along stored axis `a`, after any halo. Sides
+ * stay multiples of 4, so that no chroma sample or field is split between tiles. */
+static int32_t general_side(const yf_pass *pass, int a)
+{
+    const int32_t halo = pass->average[a != pass->transposed] == YF_AVERAGE_COSITED ? 4 : 0;
+    return (a ? YF_TILE_ROWS : YF_TILE_COLUMNS) - halo;
+}
+
+static yf_tiling general_tiling(const yf_pass *pass, int32_t columns, int32_t rows)
+{
+    return pass->transposed ? tiling_of(pass, rows, columns) : tiling_of(pass, columns, rows);
+}
+
+yf_tiling yf_tile_warp(const yf_pass *pass, bool has_items)
+{
+    (void)has_items;
+    return general_tiling(pass, YF_TILE_COLUMNS / 2, general_side(pass, 1));
+}
+
+yf_tiling yf_tile_filter(const yf_pass *pass, bool has_items)
+{
+    if (has_items) /* the ratios are not known yet */
+        return yf_tile_warp(pass, has_items);
+    const int32_t line_bytes = (YF_LINE_WORDS - 3) * yf_type_bytes(pass->src.type);
+    const int32_t columns = even_side(pass->transposed ? pass->height : pass->width,
+                                      columns_within(pass, line_bytes, general_side(pass, 0)));
+    /* A great reduction has few output rows, which tall tiles would leave to too few blocks. */
+    return general_tiling(pass, columns, pass->axis[0][1].width > 64 ? 4 : general_side(pass, 1));
 }

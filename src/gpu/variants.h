@@ -1,4 +1,4 @@
-/* Which kernel runs a task, and in what tiles. Common to all GPU back ends. */
+/* Which kernel variant runs a task, and in what tiles. All GPU back ends choose alike. */
 #ifndef YF_VARIANTS_H
 #define YF_VARIANTS_H
 
@@ -6,9 +6,9 @@
 
 #include "gpu/kernels/launch.h"
 
-/* modules.inc, which the build writes, has a YF_MODULE for each: see modules.cmake. */
+/* The build writes modules.inc from modules.cmake, with a YF_MODULE for each module. */
 enum {
-#define YF_MODULE(name, blocks, definitions) YF_MODULE_##name,
+#define YF_MODULE(name, ...) YF_MODULE_##name,
 #include "modules.inc"
 #undef YF_MODULE
     YF_MODULES
@@ -19,26 +19,24 @@ typedef uint16_t yf_variant;
 
 const char *yf_module_name(int module);
 
-/* What a pass can run on, whatever its addresses. */
+/* The variants that can run a pass, fastest first. Tasks share passes, so this is worked out once,
+ * and each task's addresses then pick one of the three. They need not differ. */
 typedef struct yf_choice {
-    yf_variant plain, fast, general; /* each is the next one, if nothing faster suits */
-    uint8_t word_bytes;              /* the source's alignment, without which `general` runs */
-    uint8_t plain_src, plain_dst;    /* the alignments without which `fast` runs */
+    yf_variant aligned, unaligned, general;
+    uint8_t word_bytes;                   /* what all but `general` need of source addresses */
+    uint8_t src_alignment, dst_alignment; /* what `aligned` needs of the addresses */
 } yf_choice;
 
-/* With `items`, the pass's own geometry means nothing yet. */
-yf_choice yf_choose(const yf_pass *pass, bool items);
+/* With `has_items` the device plans the geometry, so the choice does not depend on that. */
+yf_choice yf_choose(const yf_pass *pass, bool has_items);
 
-/* `dst_stride` is that of items, or else 0. */
+/* Picks the variant for a task. `dst_stride` is that of the items, or 0 without any. */
 yf_variant yf_variant_for(const yf_choice *choice, const yf_addresses *at, int64_t dst_stride);
 
-/* As yf_backend.name_kernel. */
+yf_tiling yf_choose_tiling(int module, const yf_pass *pass, bool has_items);
+
+/* Implements yf_backend.name_kernel, with names such as "cuda/convert8+sdr420+aligned". */
 void yf_name_variant(const char *backend, const yf_pass *pass, const yf_addresses *at, char *name,
                      size_t capacity);
-
-yf_tiling yf_choose_tiling(int module, const yf_pass *pass, bool items);
-
-/* The largest tile that the separable kernel has room for, which may be none. */
-yf_tiling yf_separable_tile(const yf_pass *pass);
 
 #endif

@@ -1,4 +1,5 @@
-/* The shaders' constants: the planner's pass from a frame to RGB of its size, in texture terms. */
+/* Computes the shaders' constants: it plans a job from the frame to RGB of the same size, and
+ * restates that pass in texture coordinates. */
 #include <yuvfuse/textures.h>
 
 #include "core/check.h"

@@ -14,7 +14,7 @@ void yf_describe_fenced(yf_fenced *textures, void *host)
     }
 }
 
-yf_status yf_submit_step(yf_fenced *textures, yf_step step, yf_error *error)
+yf_status yf_submit_step(yf_fenced *textures, yf_fence_step step, yf_error *error)
 {
     YF_TRY(textures->calls->submit(textures, step, textures->value, error));
     textures->value++;

@@ -1,4 +1,5 @@
-/* Bridges and textures, and what each graphics API gives them. */
+/* The state of bridges and textures, and the functions that each graphics API implements for
+ * them. */
 #ifndef YF_SHARE_H
 #define YF_SHARE_H
 
@@ -11,13 +12,13 @@ enum { YF_REASON_BYTES = 200 };
 typedef struct yf_graphics {
     const char *name;
     bool can_copy;      /* it has YF_ROUTE_COPY */
-    size_t bridge_size; /* of its own structs, which begin with the two below */
+    size_t bridge_size; /* of the API's structs, which begin with the two below */
     size_t textures_size;
 
     /* Makes the textures, and settles and prepares their route. */
     yf_status (*create)(yf_textures *textures, yf_error *error);
 
-    /* These two also follow a failure half way. */
+    /* These two must also cope with an object whose creation failed half way. */
     void (*destroy)(yf_textures *textures);
     void (*close)(yf_bridge *bridge);
 
@@ -48,39 +49,43 @@ struct yf_textures {
     yf_route route;
     char why[YF_REASON_BYTES];
 
-    yf_access access; /* while they are acquired; else 0 */
+    yf_access access; /* 0 unless they are acquired */
     void *stream;
 };
 
 /* ---- bridge.c ---- */
 
-/* With the caller's context, if there is one. */
+/* Checks the options and allocates a bridge. Its context is the caller's, or still NULL. */
 yf_status yf_new_bridge(const yf_graphics *api, const yf_bridge_options *options,
                         yf_bridge **bridge, yf_error *error);
 
-/* Notes why nothing can be shared; the first reason stands. */
+/* Records why nothing can be shared. Only the first reason is kept. */
 YF_PRINTF(2, 3) void yf_hinder(yf_bridge *bridge, const char *format, ...);
 
-/* Finds or checks the CUDA context of a GPU that has this UUID, of 16 bytes, or LUID, of 8. */
+/* Opens a CUDA context on the GPU that has this UUID (16 bytes) or LUID (8), or checks that the
+ * caller's context is on it. */
 yf_status yf_match_cuda(yf_bridge *bridge, const void *id, size_t id_bytes, const char *gpu_name,
                         yf_error *error);
 
-/* Ends the opening: returns the bridge, with a context, or closes it if `status` is a failure. */
+/* Finishes opening a bridge, and returns it. One that has no context yet gets one on the CPU. If
+ * `status` is a failure, or the wanted route is impossible, it closes the bridge and returns
+ * NULL. */
 yf_bridge *yf_finish_bridge(yf_bridge *bridge, yf_status status, yf_error *error);
 
 yf_status yf_check_bridge(const yf_bridge *bridge, const yf_graphics *api, yf_error *error);
 
 /* ---- textures.c ---- */
 
-/* Checks the format and size, and makes blank textures. With a `key`, they are an import, and if
- * that exists already, they are those, whose route is set. */
+/* Checks the format and size, and allocates textures that have no planes yet. An import gives the
+ * `key` of its handles. If those are already imported, it gets the existing textures, which it can
+ * tell by their route being set. */
 yf_status yf_new_textures(yf_bridge *bridge, yf_format format, int32_t width, int32_t height,
                           const uint64_t key[4], yf_textures **textures, yf_error *error);
 
-/* `hindrance` says why these textures cannot be shared, or is NULL. */
+/* Chooses the route. `hindrance` says why these textures cannot be shared, or is NULL. */
 yf_status yf_settle_route(yf_textures *textures, const char *hindrance, yf_error *error);
 
-/* Ends their making: returns them, or frees them if `status` is a failure. */
+/* Returns the textures, or frees them and returns NULL if `status` is a failure. */
 yf_textures *yf_finish_textures(yf_textures *textures, yf_status status);
 
 /* Whether the textures are this API's, and have the plane. */

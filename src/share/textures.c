@@ -36,7 +36,8 @@ static yf_status find_shapes(yf_textures *textures, yf_error *error)
     return YF_OK;
 }
 
-/* Leaves `*found` NULL if none of the planes is known. */
+/* Finds the earlier import of the same planes, or leaves `*found` NULL. Fails if a plane is already
+ * part of a different import. */
 static yf_status find_known(const yf_textures *wanted, yf_textures **found, yf_error *error)
 {
     for (*found = wanted->bridge->all; *found; *found = (*found)->next) {

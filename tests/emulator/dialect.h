@@ -69,14 +69,14 @@ YF_INLINE uint32_t yf_float_to_bits(float v) { return (float_bits){.value = v}.b
 YF_INLINE float yf_bits_to_float(uint32_t v) { return (float_bits){.bits = v}.value; }
 
 /* Denormals as on the GPU, slow as they are here, so that the scaling overflows where it would. */
-#define YF_TINY 0x1p-133
-YF_INLINE float yf_tiny_byte(uint32_t word, int index)
+#define YF_BYTE_SCALE 0x1p-133
+YF_INLINE float yf_scaled_byte(uint32_t word, int index)
 {
     return yf_bits_to_float((word >> 8 * index & 0xff) << 16);
 }
 
-#define YF_TINY_WORD 0x1p-149
-YF_INLINE float yf_tiny_word(uint32_t word) { return yf_bits_to_float(word); }
+#define YF_WORD_SCALE 0x1p-149
+YF_INLINE float yf_scaled_word(uint32_t word) { return yf_bits_to_float(word); }
 
 #include "gpu/dialect/portable.h"
 

@@ -11,7 +11,7 @@
 _Static_assert(sizeof(yf_launch) == ARGUMENT_BYTES, "the stand-ins copy this much");
 
 typedef void entry(yf_launch launch);
-#define YF_MODULE(name, blocks, definitions) entry name;
+#define YF_MODULE(name, ...) entry name;
 #include "modules.inc"
 #undef YF_MODULE
 
@@ -19,7 +19,7 @@ static const struct {
     const char *name;
     entry *run;
 } modules[] = {
-#define YF_MODULE(name, blocks, definitions) {#name, name},
+#define YF_MODULE(name, ...) {#name, name},
 #include "modules.inc"
 #undef YF_MODULE
 };

@@ -4,12 +4,12 @@
 #include "gpu/cuda/texels.h"
 #include "gpu/driver/driver.h"
 
-static const yf_driver *driver_of(const yf_context *context)
+static const yf_driver_api *driver_of(const yf_context *context)
 {
     return &((const yf_card *)context->state)->driver;
 }
 
-/* CUDA keeps a descriptor that it has imported, but never a handle. */
+/* CUDA takes over a file descriptor that it has imported, but never a handle. */
 static void close_export(yf_export exported, bool is_imported)
 {
     if (exported.handle || !is_imported)
@@ -18,8 +18,8 @@ static void close_export(yf_export exported, bool is_imported)
 
 /* ---- Memory ---- */
 
-static yf_status map_buffer(const yf_driver *driver, yf_export exported, yf_cuda_memory *imported,
-                            yf_error *error)
+static yf_status map_buffer(const yf_driver_api *driver, yf_export exported,
+                            yf_cuda_memory *imported, yf_error *error)
 {
     const CUDA_EXTERNAL_MEMORY_BUFFER_DESC whole = {.size = exported.bytes};
     CUdeviceptr address;
@@ -30,8 +30,8 @@ static yf_status map_buffer(const yf_driver *driver, yf_export exported, yf_cuda
     return YF_OK;
 }
 
-static yf_status map_texture(const yf_driver *driver, yf_export exported, yf_texture_shape shape,
-                             yf_cuda_memory *imported, yf_error *error)
+static yf_status map_texture(const yf_driver_api *driver, yf_export exported,
+                             yf_texture_shape shape, yf_cuda_memory *imported, yf_error *error)
 {
     const CUDA_EXTERNAL_MEMORY_MIPMAPPED_ARRAY_DESC levels = {
         .offset = exported.offset,
@@ -63,8 +63,8 @@ static yf_status map_texture(const yf_driver *driver, yf_export exported, yf_tex
     return YF_OK;
 }
 
-static yf_status import_memory(const yf_driver *driver, yf_export exported, yf_texture_shape shape,
-                               yf_cuda_memory *imported, yf_error *error)
+static yf_status import_memory(const yf_driver_api *driver, yf_export exported,
+                               yf_texture_shape shape, yf_cuda_memory *imported, yf_error *error)
 {
     CUDA_EXTERNAL_MEMORY_HANDLE_DESC handle = {
         CU_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_FD, .handle.fd = exported.descriptor,
@@ -99,7 +99,7 @@ void yf_cuda_free_memory(yf_context *context, const yf_cuda_memory *imported)
     yf_visit visit;
     if (!imported->memory || yf_enter(context, false, &visit, NULL) != YF_OK)
         return;
-    const yf_driver *driver = driver_of(context);
+    const yf_driver_api *driver = driver_of(context);
     if (imported->surface)
         driver->cuSurfObjectDestroy(imported->surface);
     if (imported->array)
@@ -120,7 +120,7 @@ yf_status yf_cuda_import_fence(yf_context *context, yf_export exported, void **f
     if (exported.handle)
         handle = (CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC){
             CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_D3D12_FENCE, .handle.win32 = {exported.handle}};
-    const yf_driver *driver = driver_of(context);
+    const yf_driver_api *driver = driver_of(context);
     CUexternalSemaphore imported = NULL;
     yf_visit visit;
     yf_status status = yf_enter(context, false, &visit, error);
@@ -146,7 +146,7 @@ void yf_cuda_free_fence(yf_context *context, void *fence)
 yf_status yf_cuda_queue_fence(yf_context *context, void *fence, bool signals, uint64_t value,
                               void *stream, yf_error *error)
 {
-    const yf_driver *driver = driver_of(context);
+    const yf_driver_api *driver = driver_of(context);
     const CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS step = {.params.fence.value = value};
     CUexternalSemaphore semaphore = fence;
     yf_visit visit;

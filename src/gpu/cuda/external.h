@@ -1,4 +1,4 @@
-/* The memory and fences of a graphics API, on a context that is CUDA's. */
+/* Imports the memory and fences of a graphics API into a CUDA context. */
 #ifndef YF_CUDA_EXTERNAL_H
 #define YF_CUDA_EXTERNAL_H
 
@@ -12,18 +12,18 @@ typedef struct yf_export {
     void *handle;
     int descriptor;
 
-    /* Of memory. */
+    /* These describe memory, and are unused for a fence. */
     uint64_t bytes, offset;
     bool is_dedicated;
 } yf_export;
 
-/* A texture, or with a width of 0, all the memory as a buffer. */
+/* The shape of a texture. A width of 0 stands for a buffer that takes all the memory. */
 typedef struct yf_texture_shape {
     int32_t width, height, channels, channel_bytes;
     bool is_render_target;
 } yf_texture_shape;
 
-/* Starts as zeros. After a failed import it must still be freed. */
+/* Imported memory. It must start as zeros, and must be freed even after a failed import. */
 typedef struct yf_cuda_memory {
     void *memory, *array;
     uint64_t buffer, surface;
@@ -34,7 +34,7 @@ yf_status yf_cuda_import_memory(yf_context *context, yf_export exported, yf_text
                                 yf_cuda_memory *imported, yf_error *error);
 void yf_cuda_free_memory(yf_context *context, const yf_cuda_memory *imported);
 
-/* A fence whose value only rises. NULL may be freed. */
+/* Imports a timeline fence, whose value only rises. Freeing NULL does nothing. */
 yf_status yf_cuda_import_fence(yf_context *context, yf_export exported, void **fence,
                                yf_error *error);
 void yf_cuda_free_fence(yf_context *context, void *fence);

@@ -1,6 +1,6 @@
-/* A module is built once, and becomes each variant here: its traits are written into it, and on a
- * side that lies in surfaces, each access becomes one to a surface. The driver compiles the
- * result, or finds it cached. */
+/* Each module is compiled to PTX once, and becomes a variant here: its traits are written into the
+ * text, and on a side that lies in surfaces each load or store is rewritten to use the surface. The
+ * driver compiles the result, or finds it in its cache. */
 #include "gpu/cuda/ptx.h"
 
 #include <stdarg.h>
@@ -10,17 +10,17 @@
 
 #include "gpu/cuda/texels.h"
 
-#define YF_MODULE(name, blocks, definitions) extern const char yf_ptx_##name[];
+#define YF_MODULE(name, ...) extern const char yf_ptx_##name[];
 #include "modules.inc"
 #undef YF_MODULE
 
-/* With no `bytes`, it only measures. */
-typedef struct text {
+/* A string that is being built. While `bytes` is NULL, only its length is counted. */
+typedef struct ptx_text {
     char *bytes;
     size_t length, capacity;
-} text;
+} ptx_text;
 
-YF_PRINTF(2, 3) static void add(text *out, const char *format, ...)
+YF_PRINTF(2, 3) static void add(ptx_text *out, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -37,7 +37,7 @@ YF_PRINTF(2, 3) static void add(text *out, const char *format, ...)
  *
  * It keeps its width, whatever the texels: stores of single texels take twice as long. A load may
  * also be from a table, whose address has no mark. */
-static void add_surface_access(text *out, const char *access)
+static void add_surface_access(ptx_text *out, const char *access)
 {
     const bool is_store = access[0] == 's', is_conditional = access[0] == '@';
     const char *type = strstr(access, ".u"), *gap = strchr(type, ' ');
@@ -65,7 +65,7 @@ static void add_surface_access(text *out, const char *access)
 
 static bool begins(const char *at, const char *start) { return !strncmp(at, start, strlen(start)); }
 
-static void add_module(text *out, const char *ptx, int surfaces)
+static void add_module(ptx_text *out, const char *ptx, int surfaces)
 {
     const char *rest = ptx;
     for (const char *at = rest; surfaces && *at; at++) {
@@ -82,20 +82,21 @@ static void add_module(text *out, const char *ptx, int surfaces)
     add(out, "%s", rest);
 }
 
-yf_status yf_make_ptx(const yf_driver *driver, yf_variant variant, int surfaces, char **ptx,
+yf_status yf_make_ptx(const yf_driver_api *driver, yf_variant variant, int surfaces, char **ptx,
                       yf_error *error)
 {
     (void)driver;
     static const char *const modules[YF_MODULES] = {
-#define YF_MODULE(name, blocks, definitions) yf_ptx_##name,
+#define YF_MODULE(name, ...) yf_ptx_##name,
 #include "modules.inc"
 #undef YF_MODULE
     };
-    text size = {0};
+    ptx_text size = {0};
     add_module(&size, modules[variant / YF_TRAITS], surfaces);
     if (!(*ptx = malloc(size.length + 1)))
         return yf_fail(error, YF_ERROR_NO_MEMORY, "out of memory for a kernel's text");
-    add_module(&(text){*ptx, .capacity = size.length + 1}, modules[variant / YF_TRAITS], surfaces);
+    add_module(&(ptx_text){*ptx, .capacity = size.length + 1}, modules[variant / YF_TRAITS],
+               surfaces);
     for (char *at = *ptx; (at = strstr(at, YF_TRAITS_MARK));) {
         at += strlen(YF_TRAITS_MARK);
         for (int shift = 8; shift >= 0; shift -= 4)

@@ -1,6 +1,6 @@
-/* The addresses by which kernels reach a CUDA surface, which has none of its own. From the top: a
- * mark, the surface object, the row, and the byte in the row. So the host and the kernels compute
- * with them as with any other. */
+/* A CUDA surface has no address, so we make one up. From the top, its bits are a mark, the surface
+ * object, the row, and the byte in the row. The host and the kernels can then compute with it as
+ * with any other address, and ptx.c takes it apart at each access. */
 #ifndef YF_CUDA_TEXELS_H
 #define YF_CUDA_TEXELS_H
 
@@ -11,7 +11,7 @@ enum { YF_SURFACE_LIMIT = 1 << (YF_TEXEL_MARK_BIT - YF_SURFACE_BIT) };
 
 YF_INLINE bool yf_is_in_surface(uint64_t address) { return address >> YF_TEXEL_MARK_BIT & 1; }
 
-/* Of the first texel. */
+/* The address of a surface's first texel. */
 YF_INLINE uint64_t yf_surface_address(uint64_t surface)
 {
     return (YF_SURFACE_LIMIT | surface) << YF_SURFACE_BIT;

@@ -6,10 +6,10 @@
 
 enum { OLDEST_CAPABILITY = 52 }; /* what the PTX is built for */
 
-static yf_status load(yf_driver *driver, yf_error *error)
+static yf_status load(yf_driver_api *driver, yf_error *error)
 {
-#define SHARED(name, type, cuda, hip) {#cuda, offsetof(yf_driver, name)},
-#define OWN(name, type) {#name, offsetof(yf_driver, name)},
+#define SHARED(name, type, cuda, hip) {#cuda, offsetof(yf_driver_api, name)},
+#define OWN(name, type) {#name, offsetof(yf_driver_api, name)},
     static const yf_symbol symbols[] = {YF_DRIVER_FUNCTIONS(SHARED) YF_CUDA_FUNCTIONS(OWN){0}};
     void *library = yf_open_library(YF_LIBRARY("libcuda.so.1", "nvcuda.dll"), false);
     if (!library)
@@ -21,14 +21,14 @@ static yf_status load(yf_driver *driver, yf_error *error)
     return YF_OK;
 }
 
-static const char *explain(const yf_driver *driver, CUresult result)
+static const char *explain(const yf_driver_api *driver, CUresult result)
 {
     const char *cause = NULL;
     driver->cuGetErrorString(result, &cause);
     return cause;
 }
 
-static yf_status describe(const yf_driver *driver, CUdevice handle, yf_device *device,
+static yf_status describe(const yf_driver_api *driver, CUdevice handle, yf_device *device,
                           yf_error *error)
 {
     int major, minor;
@@ -54,7 +54,7 @@ static yf_status describe(const yf_driver *driver, CUdevice handle, yf_device *d
 
 /* ---- Contexts ---- */
 
-static yf_status ordinal_of(const yf_driver *driver, CUcontext context, int *ordinal,
+static yf_status ordinal_of(const yf_driver_api *driver, CUcontext context, int *ordinal,
                             yf_error *error)
 {
     CUdevice own, other;
@@ -68,10 +68,10 @@ static yf_status ordinal_of(const yf_driver *driver, CUcontext context, int *ord
     return YF_OK;
 }
 
-/* Leaves the context NULL where the primary one is to serve. */
+/* Chooses the GPU and the context. Leaves the context NULL if the primary one is to be used. */
 static yf_status choose(yf_card *card, void *given, yf_error *error)
 {
-    const yf_driver *driver = &card->driver;
+    const yf_driver_api *driver = &card->driver;
     CUcontext context = given;
     int ordinal = 0;
     if (!context)
@@ -87,17 +87,18 @@ static yf_status choose(yf_card *card, void *given, yf_error *error)
     return YF_OK;
 }
 
-/* Takes the primary context if there is no other, and holds it if it was the current one. */
+/* Retains the primary context if no other was chosen, or if the current one turns out to be the
+ * primary one. */
 static yf_status hold(yf_card *card, void *given, yf_error *error)
 {
-    const yf_driver *driver = &card->driver;
+    const yf_driver_api *driver = &card->driver;
     unsigned flags;
     int is_active;
     if (given)
         return YF_OK;
     YF_TRY_TO("find the primary context",
               driver->cuDevicePrimaryCtxGetState(card->device, &flags, &is_active));
-    if (card->context && !is_active) /* to ask for it would create it */
+    if (card->context && !is_active) /* ours is another, and retaining it would create it */
         return YF_OK;
     CUcontext primary;
     YF_TRY_TO("start the primary context",
@@ -131,7 +132,8 @@ static void leave(const yf_card *card, int outer)
 
 /* ---- Memory ---- */
 
-static yf_status locate(const yf_driver *driver, uint64_t address, int *ordinal, yf_error *error)
+static yf_status locate(const yf_driver_api *driver, uint64_t address, int *ordinal,
+                        yf_error *error)
 {
     int attributes[] = {YF_CU_POINTER_MEMORY_TYPE, YF_CU_POINTER_DEVICE_ORDINAL};
     int type = 0, holder = 0; /* the type stays 0 for memory that the driver does not know */
@@ -141,13 +143,13 @@ static yf_status locate(const yf_driver *driver, uint64_t address, int *ordinal,
     return YF_OK;
 }
 
-static CUresult copy(const yf_driver *driver, uint64_t dst, uint64_t src, size_t bytes,
+static CUresult copy(const yf_driver_api *driver, uint64_t dst, uint64_t src, size_t bytes,
                      CUstream stream)
 {
     return driver->cuMemcpyAsync(dst, src, bytes, stream);
 }
 
-static CUresult copy_rows(const yf_driver *driver, yf_rows dst, yf_rows src, bool upload,
+static CUresult copy_rows(const yf_driver_api *driver, yf_rows dst, yf_rows src, bool upload,
                           CUstream stream)
 {
     const CUDA_MEMCPY2D rows = {
@@ -190,10 +192,10 @@ static size_t list(yf_device *devices, size_t capacity)
     return yf_list_cards(&nvidia, devices, capacity);
 }
 
-static yf_status open_cuda(const char *variant, const yf_options *options, void **state,
+static yf_status open_cuda(const char *suffix, const yf_options *options, void **state,
                            yf_device *device, yf_error *error)
 {
-    return yf_open_card(&nvidia, variant, options, state, device, error);
+    return yf_open_card(&nvidia, suffix, options, state, device, error);
 }
 
 const yf_backend yf_cuda_backend = {

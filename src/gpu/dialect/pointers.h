@@ -1,5 +1,5 @@
-/* The loads and stores of ptx.h through pointers. The dialect names the address space, YF_GLOBAL,
- * and the vectors yf_words2 and yf_words4. */
+/* The loads and stores of ptx.h, written with pointers. The dialect must define the address space
+ * YF_GLOBAL, and the vector types yf_words2 and yf_words4. */
 #ifndef YF_POINTERS_H
 #define YF_POINTERS_H
 

@@ -1,14 +1,16 @@
-/* The twins of ptx.h in plain C. A dialect that includes this adds the conversions of halves,
- * yf_log2 and yf_exp2, and gives yf_load_global and yf_store_global or includes pointers.h. */
+/* The helpers of ptx.h in portable C; their contracts are there. A dialect that includes this adds
+ * the conversions of halves, yf_log2 and yf_exp2. It also defines yf_load_global and
+ * yf_store_global, or includes pointers.h. */
 #ifndef YF_PORTABLE_HELPERS_H
 #define YF_PORTABLE_HELPERS_H
 
-/* No size of wave is assumed. */
-YF_INLINE void yf_warp_barrier(void) { yf_barrier(); }
+/* Nothing is assumed about the hardware's subgroups, so the whole block waits, and stores are not
+ * made in teams. */
+YF_INLINE void yf_subgroup_barrier(void) { yf_barrier(); }
 
-#define YF_LANES 1
-YF_INLINE void yf_lane_barrier(void) {}
-YF_INLINE void yf_forget_shared(void) {}
+#define YF_TEAM_LANES 1
+YF_INLINE void yf_team_barrier(void) {}
+YF_INLINE void yf_compiler_barrier(void) {}
 
 YF_INLINE uint32_t yf_load_global_if(bool wanted, uint64_t address, int bytes)
 {
@@ -29,11 +31,14 @@ YF_INLINE uint32_t yf_pick_bytes(uint32_t low, uint32_t high, uint32_t picks)
     return picked;
 }
 
-#ifndef YF_TINY /* a device may flush denormals, or be slow with them */
-#define YF_TINY 1.0F
-YF_INLINE float yf_tiny_byte(uint32_t word, int index) { return (float)(word >> 8 * index & 0xff); }
-#define YF_TINY_WORD 1.0F
-YF_INLINE float yf_tiny_word(uint32_t word) { return (float)word; }
+#ifndef YF_BYTE_SCALE /* a device may flush denormals, or be slow with them */
+#define YF_BYTE_SCALE 1.0F
+YF_INLINE float yf_scaled_byte(uint32_t word, int index)
+{
+    return (float)(word >> 8 * index & 0xff);
+}
+#define YF_WORD_SCALE 1.0F
+YF_INLINE float yf_scaled_word(uint32_t word) { return (float)word; }
 #endif
 
 #ifndef YF_NO_DOUBLES

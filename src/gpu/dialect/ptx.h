@@ -1,9 +1,10 @@
 /* The helpers of a dialect as NVIDIA's instructions, for CUDA and for NVIDIA's OpenCL. Their
- * contracts are here; portable.h has a twin of each. */
+ * contracts are here; portable.h has the same helpers in C. */
 #ifndef YF_PTX_H
 #define YF_PTX_H
 
-/* Read anew each time, or all that follows from it would sit in registers through every loop. */
+/* The thread's index in its block. It is volatile so that it is read anew each time. Otherwise the
+ * compiler would keep all that derives from it in registers through every loop. */
 YF_INLINE int32_t yf_thread(void)
 {
     int32_t thread;
@@ -12,15 +13,17 @@ YF_INLINE int32_t yf_thread(void)
     return thread;
 }
 
-/* For threads 32 * n to 32 * n + 31. A dialect may make it a barrier of the whole block. */
-YF_INLINE void yf_warp_barrier(void) { asm volatile("bar.warp.sync -1;" ::: "memory"); }
+/* Waits for the other lanes of the subgroup. A dialect may make it a barrier of the whole block. */
+YF_INLINE void yf_subgroup_barrier(void) { asm volatile("bar.warp.sync -1;" ::: "memory"); }
 
-/* The threads, from a multiple of this on, that can wait for each other at no cost: 1 or 32. */
-#define YF_LANES 32
-YF_INLINE void yf_lane_barrier(void) { yf_warp_barrier(); }
+/* The most lanes that can form a team for the stores of exchange.h: 32 where a subgroup's barrier
+ * costs nothing, and otherwise 1. */
+#define YF_TEAM_LANES 32
+YF_INLINE void yf_team_barrier(void) { yf_subgroup_barrier(); }
 
-/* Keeps what a loop reads from shared memory from being read ahead of it, into registers. */
-YF_INLINE void yf_forget_shared(void) { asm volatile("" ::: "memory"); }
+/* A compiler barrier. It stops loads from shared memory being hoisted above it, where their values
+ * would occupy registers. */
+YF_INLINE void yf_compiler_barrier(void) { asm volatile("" ::: "memory"); }
 
 /* Loads 1, 2, 4, 8 or 16 bytes, aligned to as many, into words. No kernel writes what it loads. */
 YF_INLINE void yf_load_global(uint64_t address, int bytes, uint32_t *w)
@@ -56,14 +59,14 @@ YF_INLINE void yf_store_global(uint64_t address, int bytes, const uint32_t *w)
                      : "memory");
 }
 
-/* A hint, for an address that may be read. */
+/* Starts fetching an address, which must be readable, into the L2 cache. */
 YF_INLINE void yf_prefetch_global(uint64_t address)
 {
     asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
 }
 
-/* Loads 1, 2 or 4 bytes if `wanted`, and is otherwise 0. A branch would keep the loads on its
- * two sides from being under way together. */
+/* Loads 1, 2 or 4 bytes if `wanted`, and otherwise returns 0. The load is predicated, since a
+ * branch would keep it from being in flight together with its neighbours. */
 YF_INLINE uint32_t yf_load_global_if(bool wanted, uint64_t address, int bytes)
 {
 #define YF_LOAD_IF(type)                                                                   \
@@ -88,16 +91,18 @@ YF_INLINE uint32_t yf_pick_bytes(uint32_t low, uint32_t high, uint32_t picks)
     return picked;
 }
 
-/* Byte `index` of a word, times YF_TINY. That is a denormal, so it takes a single instruction. */
-#define YF_TINY 0x1p-133
-YF_INLINE float yf_tiny_byte(uint32_t word, int index)
+/* Returns byte `index` of a word times YF_BYTE_SCALE. Moving the byte into the mantissa of a
+ * denormal float does that in one instruction, with no conversion. */
+#define YF_BYTE_SCALE 0x1p-133
+YF_INLINE float yf_scaled_byte(uint32_t word, int index)
 {
     return yf_bits_to_float(yf_pick_bytes(word, 0, 0x4044 + 0x100 * (uint32_t)index));
 }
 
-/* A word of up to 23 bits, times YF_TINY_WORD, which takes none. */
-#define YF_TINY_WORD 0x1p-149
-YF_INLINE float yf_tiny_word(uint32_t word) { return yf_bits_to_float(word); }
+/* Returns a word of up to 23 bits times YF_WORD_SCALE. Its bits already are that denormal float, so
+ * this takes no instruction. */
+#define YF_WORD_SCALE 0x1p-149
+YF_INLINE float yf_scaled_word(uint32_t word) { return yf_bits_to_float(word); }
 
 /* Clips to [0, 1], and NaN to 0. This merges with the instruction before it. */
 YF_INLINE float yf_saturate(float v)
@@ -133,7 +138,8 @@ YF_INLINE float yf_half_to_float(uint32_t bits)
     return v;
 }
 
-/* 1 / v, nearly, or else not finite. A division would call a routine for the rarest values. */
+/* Approximates 1 / v by two Newton steps. Where v is too near 0, the result is not finite. A true
+ * division would bring in a subroutine for such values. */
 YF_INLINE double yf_inverse(double v)
 {
     double inverse;

@@ -5,9 +5,9 @@
 #include "gpu/driver/driver.h"
 
 /* Fails with YF_ERROR_NO_DEVICE, and says why, unless there is a driver with a GPU. */
-static yf_status start_driver(const yf_vendor *vendor, yf_driver *driver, yf_error *error)
+static yf_status start_driver(const yf_vendor *vendor, yf_driver_api *driver, yf_error *error)
 {
-    *driver = (yf_driver){vendor};
+    *driver = (yf_driver_api){vendor};
     YF_TRY(vendor->load(driver, error));
     CUresult result = driver->init(0);
     if (result == CUDA_SUCCESS)
@@ -20,8 +20,8 @@ static yf_status start_driver(const yf_vendor *vendor, yf_driver *driver, yf_err
     return YF_OK;
 }
 
-static yf_status describe(const yf_driver *driver, int ordinal, CUdevice *handle, yf_device *device,
-                          yf_error *error)
+static yf_status describe(const yf_driver_api *driver, int ordinal, CUdevice *handle,
+                          yf_device *device, yf_error *error)
 {
     *device = (yf_device){.memory = YF_MEMORY_DEVICE};
     snprintf(device->name, sizeof device->name, "%s:%d", driver->vendor->name, ordinal);
@@ -35,7 +35,7 @@ static yf_status describe(const yf_driver *driver, int ordinal, CUdevice *handle
 
 size_t yf_list_cards(const yf_vendor *vendor, yf_device *devices, size_t capacity)
 {
-    yf_driver driver;
+    yf_driver_api driver;
     yf_error why;
     if (start_driver(vendor, &driver, &why) != YF_OK)
         return yf_list_missing(vendor->name, &why, devices, capacity);
@@ -46,10 +46,10 @@ size_t yf_list_cards(const yf_vendor *vendor, yf_device *devices, size_t capacit
     return (size_t)driver.device_count;
 }
 
-static yf_status start(const yf_vendor *vendor, yf_card *card, const char *variant,
+static yf_status start(const yf_vendor *vendor, yf_card *card, const char *suffix,
                        const yf_options *options, yf_device *device, yf_error *error)
 {
-    YF_TRY(yf_parse_ordinal(vendor->name, variant, &card->ordinal, error));
+    YF_TRY(yf_parse_ordinal(vendor->name, suffix, &card->ordinal, error));
     YF_TRY(start_driver(vendor, &card->driver, error));
     if (card->ordinal >= card->driver.device_count)
         return yf_fail(error, YF_ERROR_NO_DEVICE, "device is \"%s:%d\", but the last GPU is %s:%d",
@@ -62,13 +62,13 @@ static yf_status start(const yf_vendor *vendor, yf_card *card, const char *varia
     return YF_OK;
 }
 
-yf_status yf_open_card(const yf_vendor *vendor, const char *variant, const yf_options *options,
+yf_status yf_open_card(const yf_vendor *vendor, const char *suffix, const yf_options *options,
                        void **state, yf_device *device, yf_error *error)
 {
     yf_card *card = calloc(1, sizeof *card);
     if (!card)
         return yf_fail(error, YF_ERROR_NO_MEMORY, "out of memory for a context");
-    const yf_status status = start(vendor, card, variant, options, device, error);
+    const yf_status status = start(vendor, card, suffix, options, device, error);
     if (status != YF_OK) {
         free(card);
         return status;

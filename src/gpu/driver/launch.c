@@ -20,7 +20,7 @@ static bool bind(void *state, const yf_task *task, const yf_pass *pass, bool is_
 
 static yf_status load_kernel(yf_card *card, yf_variant variant, int index, yf_error *error)
 {
-    const yf_driver *driver = &card->driver;
+    const yf_driver_api *driver = &card->driver;
     if (!card->modules[index]) {
         char *image;
         CUmodule module;
@@ -47,7 +47,7 @@ yf_status yf_card_is_capturing(const yf_card *card, const yf_call *call, bool *c
     return YF_OK;
 }
 
-static void free_table(const yf_driver *driver, yf_table *table)
+static void free_table(const yf_driver_api *driver, yf_table *table)
 {
     if (table->pinned)
         driver->free_pinned(table->pinned);
@@ -56,7 +56,8 @@ static void free_table(const yf_driver *driver, yf_table *table)
     *table = (yf_table){.done = table->done};
 }
 
-static yf_status grow_table(const yf_driver *driver, yf_table *table, size_t bytes, yf_error *error)
+static yf_status grow_table(const yf_driver_api *driver, yf_table *table, size_t bytes,
+                            yf_error *error)
 {
     free_table(driver, table);
     if (!table->done)
@@ -67,10 +68,10 @@ static yf_status grow_table(const yf_driver *driver, yf_table *table, size_t byt
     return YF_OK;
 }
 
-static bool is_idle(const yf_driver *driver, const yf_table *table)
+static bool is_idle(const yf_driver_api *driver, const yf_table *table)
 {
     const CUresult result = driver->query_event(table->done);
-    if (result != CUDA_SUCCESS && driver->hipGetLastError) /* or the caller would find it there */
+    if (result != CUDA_SUCCESS && driver->hipGetLastError) /* HIP keeps it for the caller to find */
         driver->hipGetLastError();
     return result == CUDA_SUCCESS;
 }
@@ -79,7 +80,7 @@ static bool is_idle(const yf_driver *driver, const yf_table *table)
  * large enough, and then several at once, so that a warm call never allocates. */
 static yf_status find_table(yf_card *card, size_t bytes, yf_table **found, yf_error *error)
 {
-    const yf_driver *driver = &card->driver;
+    const yf_driver_api *driver = &card->driver;
     bool is_warm = false;
     for (int i = 0; i < YF_TABLES && !*found; i++) {
         yf_table *table = &card->tables[i];
@@ -116,14 +117,16 @@ static yf_status upload(void *state, const uint64_t *words, size_t count, uint64
     if (call->warm_up_only)
         return YF_OK;
     memcpy(table->pinned, words, count * 8);
-    const yf_driver *driver = &card->driver;
+    const yf_driver_api *driver = &card->driver;
     const CUresult copied = driver->vendor->copy(driver, table->device, (uintptr_t)table->pinned,
                                                  count * 8, call->stream);
     return yf_driver_status(driver, copied, "copy", call->error);
 }
 
-/* Without its event a table seems idle, so then it must be. */
-static yf_status mark_in_use(const yf_driver *driver, const yf_table *table, const yf_call *call)
+/* Records the event that tells when the table is free again. If that fails the table would seem
+ * idle, so this waits until it really is. */
+static yf_status mark_in_use(const yf_driver_api *driver, const yf_table *table,
+                             const yf_call *call)
 {
     const CUresult result = driver->record_event(table->done, call->stream);
     if (result != CUDA_SUCCESS)
@@ -135,7 +138,7 @@ static yf_status launch(void *state, yf_variant variant, const uint32_t grid[3],
                         yf_launch *arguments, const yf_call *call)
 {
     yf_card *card = state;
-    const yf_driver *driver = &card->driver;
+    const yf_driver_api *driver = &card->driver;
     yf_error *error = call->error;
     const int index = 4 * variant + card->surfaces;
     yf_status status = card->kernels[index] ? YF_OK : load_kernel(card, variant, index, error);

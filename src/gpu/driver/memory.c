@@ -28,7 +28,7 @@ static yf_status locate(void *state, uint64_t address, yf_memory *memory, yf_err
 
 static yf_status allocate(void *state, size_t bytes, uint64_t *address, yf_error *error)
 {
-    const yf_driver *driver = &((const yf_card *)state)->driver;
+    const yf_driver_api *driver = &((const yf_card *)state)->driver;
     CUdeviceptr memory;
     YF_TRY_TO("allocate memory", driver->alloc(&memory, bytes));
     *address = memory;
@@ -43,7 +43,7 @@ static void release(void *state, uint64_t address)
 
 static yf_status copy(void *state, uint64_t dst, uint64_t src, size_t bytes, const yf_call *call)
 {
-    const yf_driver *driver = &((const yf_card *)state)->driver;
+    const yf_driver_api *driver = &((const yf_card *)state)->driver;
     return yf_driver_status(driver, driver->vendor->copy(driver, dst, src, bytes, call->stream),
                             "copy", call->error);
 }
@@ -51,7 +51,7 @@ static yf_status copy(void *state, uint64_t dst, uint64_t src, size_t bytes, con
 static yf_status copy_rows(void *state, yf_rows host, yf_rows device, bool upload,
                            const yf_call *call)
 {
-    const yf_driver *driver = &((const yf_card *)state)->driver;
+    const yf_driver_api *driver = &((const yf_card *)state)->driver;
     const yf_rows src = upload ? host : device, dst = upload ? device : host;
     if (host.pitch == host.bytes && device.pitch == device.bytes)
         return copy(state, dst.address, src.address, (size_t)(host.bytes * host.count), call);
@@ -68,15 +68,16 @@ static yf_status copy_rows(void *state, yf_rows host, yf_rows device, bool uploa
 
 static yf_status wait_for_stream(void *state, const yf_call *call)
 {
-    const yf_driver *driver = &((const yf_card *)state)->driver;
+    const yf_driver_api *driver = &((const yf_card *)state)->driver;
     return yf_driver_status(driver, driver->synchronize(call->stream), "finish the stream's work",
                             call->error);
 }
 
-/* An event may be destroyed while it is still awaited. */
+/* Makes the call's stream wait for `earlier`. An event may be destroyed while it is still
+ * awaited. */
 static yf_status follow(void *state, void *earlier, const yf_call *call)
 {
-    const yf_driver *driver = &((const yf_card *)state)->driver;
+    const yf_driver_api *driver = &((const yf_card *)state)->driver;
     yf_error *error = call->error;
     CUevent reached;
     YF_TRY_TO("create an event", driver->create_event(&reached, CU_EVENT_DISABLE_TIMING));

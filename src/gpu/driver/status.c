@@ -1,7 +1,7 @@
 /* Turns a driver's result into our status and message. */
 #include "gpu/driver/driver.h"
 
-yf_status yf_driver_fail(const yf_driver *driver, CUresult result, const char *action,
+yf_status yf_driver_fail(const yf_driver_api *driver, CUresult result, const char *action,
                          yf_error *error)
 {
     const char *cause = driver->vendor->explain(driver, result);

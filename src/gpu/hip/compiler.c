@@ -4,7 +4,7 @@
 
 extern const char yf_hip_kernels[];
 
-/* The log or the code, with a 0 after it. */
+/* Fetches the log or the code of a program into new memory, with a 0 after it. */
 static yf_status fetch(yf_hiprtc program, yf_hiprtcGetSize *get_size, yf_hiprtcGet *get,
                        char **bytes, yf_error *error)
 {
@@ -18,7 +18,7 @@ static yf_status fetch(yf_hiprtc program, yf_hiprtcGetSize *get_size, yf_hiprtcG
     return yf_fail(error, YF_ERROR_DEVICE, "hipRTC does not give what it made (error %d)", result);
 }
 
-static yf_status compile(const yf_driver *driver, yf_hiprtc program, yf_variant variant,
+static yf_status compile(const yf_driver_api *driver, yf_hiprtc program, yf_variant variant,
                          char **code, yf_error *error)
 {
     /* With no target named, hipRTC takes that of the current device. */
@@ -33,7 +33,7 @@ static yf_status compile(const yf_driver *driver, yf_hiprtc program, yf_variant 
     return status;
 }
 
-yf_status yf_hip_compile(const yf_driver *driver, yf_variant variant, int surfaces, char **code,
+yf_status yf_hip_compile(const yf_driver_api *driver, yf_variant variant, int surfaces, char **code,
                          yf_error *error)
 {
     (void)surfaces;

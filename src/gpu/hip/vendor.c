@@ -7,7 +7,7 @@
 
 enum { NEWEST = 7, OLDEST = 5 };
 
-/* AMD's own packages do not tell the loader of their folder. */
+/* AMD's own packages do not put their folder on the loader's path, so it is tried as well. */
 static void *open_library(const char *name, int version, bool only_if_loaded)
 {
     static const char *const folders[] = {"", "/opt/rocm/lib/"};
@@ -28,10 +28,10 @@ static void *open_runtime(bool only_if_loaded, int *version)
     return library;
 }
 
-static yf_status load(yf_driver *driver, yf_error *error)
+static yf_status load(yf_driver_api *driver, yf_error *error)
 {
-#define SHARED(name, type, cuda, hip) {#hip, offsetof(yf_driver, name)},
-#define OWN(name, type) {#name, offsetof(yf_driver, name)},
+#define SHARED(name, type, cuda, hip) {#hip, offsetof(yf_driver_api, name)},
+#define OWN(name, type) {#name, offsetof(yf_driver_api, name)},
     static const yf_symbol runtime[] = {YF_DRIVER_FUNCTIONS(SHARED) YF_HIP_FUNCTIONS(OWN){0}};
     static const yf_symbol compiler[] = {YF_HIPRTC_FUNCTIONS(OWN){0}};
 
@@ -55,7 +55,7 @@ static yf_status load(yf_driver *driver, yf_error *error)
     return YF_OK;
 }
 
-static const char *explain(const yf_driver *driver, CUresult result)
+static const char *explain(const yf_driver_api *driver, CUresult result)
 {
     driver->hipGetLastError(); /* we report it, so the caller must not meet it again */
     return driver->hipGetErrorString(result);
@@ -66,7 +66,7 @@ static const char *explain(const yf_driver *driver, CUresult result)
 static yf_status choose(yf_card *card, void *given, yf_error *error)
 {
     (void)given;
-    const yf_driver *driver = &card->driver;
+    const yf_driver_api *driver = &card->driver;
     if (card->ordinal < 0)
         YF_TRY_TO("find the current device", driver->hipGetDevice(&card->ordinal));
     return YF_OK;
@@ -74,7 +74,7 @@ static yf_status choose(yf_card *card, void *given, yf_error *error)
 
 static yf_status enter(const yf_card *card, int *outer, yf_error *error)
 {
-    const yf_driver *driver = &card->driver;
+    const yf_driver_api *driver = &card->driver;
     YF_TRY_TO("find the current device", driver->hipGetDevice(outer));
     if (*outer != card->ordinal)
         YF_TRY_TO("use the device", driver->hipSetDevice(card->ordinal));
@@ -89,7 +89,8 @@ static void leave(const yf_card *card, int outer)
 
 /* ---- Memory ---- */
 
-static yf_status locate(const yf_driver *driver, uint64_t address, int *ordinal, yf_error *error)
+static yf_status locate(const yf_driver_api *driver, uint64_t address, int *ordinal,
+                        yf_error *error)
 {
     yf_hip_pointer pointer = {0};
     const CUresult result = driver->hipPointerGetAttributes(&pointer, address);
@@ -102,13 +103,13 @@ static yf_status locate(const yf_driver *driver, uint64_t address, int *ordinal,
     return YF_OK;
 }
 
-static CUresult copy(const yf_driver *driver, uint64_t dst, uint64_t src, size_t bytes,
+static CUresult copy(const yf_driver_api *driver, uint64_t dst, uint64_t src, size_t bytes,
                      CUstream stream)
 {
     return driver->hipMemcpyAsync(dst, src, bytes, YF_HIP_BY_ADDRESS, stream);
 }
 
-static CUresult copy_rows(const yf_driver *driver, yf_rows dst, yf_rows src, bool upload,
+static CUresult copy_rows(const yf_driver_api *driver, yf_rows dst, yf_rows src, bool upload,
                           CUstream stream)
 {
     return driver->hipMemcpy2DAsync(dst.address, (size_t)dst.pitch, src.address, (size_t)src.pitch,
@@ -138,10 +139,10 @@ static size_t list(yf_device *devices, size_t capacity)
     return yf_list_cards(&amd, devices, capacity);
 }
 
-static yf_status open_hip(const char *variant, const yf_options *options, void **state,
+static yf_status open_hip(const char *suffix, const yf_options *options, void **state,
                           yf_device *device, yf_error *error)
 {
-    return yf_open_card(&amd, variant, options, state, device, error);
+    return yf_open_card(&amd, suffix, options, state, device, error);
 }
 
 const yf_backend yf_hip_backend = {

@@ -8,11 +8,11 @@
 typedef struct yf_item {
     float values[9];
     int32_t fit;
-    bool counts; /* it comes before the count */
+    bool counts; /* its index is below the count of items */
 } yf_item;
 
 typedef struct yf_block {
-    int32_t x, y; /* of the tile */
+    int32_t x, y; /* the tile's top left corner */
     union {
         yf_kernel_plan plan;
         uint64_t plan_words[YF_ITEM_PLAN_WORDS];
@@ -22,13 +22,14 @@ typedef struct yf_block {
         uint64_t address_words[6];
     };
     yf_item item;
-    bool has_frame, is_ours;                                              /* of the item */
+    bool has_frame, is_ours; /* the item's frame exists; it is in this launch */
     __attribute__((aligned(16))) uint32_t exchange[4 * YF_BLOCK_THREADS]; /* see exchange.h */
 } yf_block;
 
+/* The threads below this number fetch the task, and the others the item. */
 enum { YF_FETCHING_THREADS = 128 };
 
-/* Which items a kernel can meet. */
+/* The kind of items that a kernel can be launched with. */
 enum { YF_NO_ITEMS, YF_BOXES, YF_MATRICES };
 
 YF_INLINE uint64_t yf_launch_word(const yf_launch *launch, uint32_t index)
@@ -40,7 +41,7 @@ YF_INLINE uint64_t yf_launch_word(const yf_launch *launch, uint32_t index)
     return halves[0] | (uint64_t)halves[1] << 32;
 }
 
-/* The key in the low half, and the plan in the high one. */
+/* The last word of a record, which has its key in the low half and its plan in the high one. */
 YF_INLINE uint64_t yf_record_tail(const yf_launch *launch, uint32_t record)
 {
     return yf_launch_word(launch, (record + 1) * YF_RECORD_WORDS - 1);
@@ -50,29 +51,31 @@ YF_INLINE uint64_t yf_record_tail(const yf_launch *launch, uint32_t record)
 YF_INLINE uint32_t yf_find_record(const yf_launch *launch, uint32_t key)
 {
     uint32_t low = 0;
-    for (uint32_t span = launch->records; span > 1; span -= span / 2)
-        if ((uint32_t)yf_record_tail(launch, low + span / 2) <= key)
-            low += span / 2;
+    for (uint32_t count = launch->records; count > 1; count -= count / 2)
+        if ((uint32_t)yf_record_tail(launch, low + count / 2) <= key)
+            low += count / 2;
     return low;
 }
 
 YF_INLINE int32_t yf_item_integer(int array, uint64_t column, int32_t stride, uint32_t item,
                                   int32_t fallback)
 {
-    return column ? (int32_t)yf_load_cell(array, column, (uint64_t)item * (uint32_t)stride)
+    return column ? (int32_t)yf_load_array_word(array, column, (uint64_t)item * (uint32_t)stride)
                   : fallback;
 }
 
-/* The share of thread `t` in reading the block's item. */
+/* Does thread `t`'s part of reading the block's item. The three columns are read by different
+ * subgroups, so that their loads overlap. */
 YF_INLINE void yf_fetch_item(const yf_launch *launch, int32_t t, YF_LOCAL yf_item *item)
 {
     const yf_launch_items *items = &launch->items;
     const uint32_t index = launch->first_item + yf_block_index(2);
-    const uint64_t cell = (uint64_t)index * (uint32_t)items->values_stride + (uint64_t)t * 4;
+    const uint64_t offset = (uint64_t)index * (uint32_t)items->values_stride + (uint64_t)t * 4;
     if (t < 9)
-        item->values[t] = t < items->value_count
-                              ? yf_bits_to_float(yf_load_cell(YF_ITEM_VALUES, items->values, cell))
-                              : 0.0F;
+        item->values[t] =
+            t < items->value_count
+                ? yf_bits_to_float(yf_load_array_word(YF_ITEM_VALUES, items->values, offset))
+                : 0.0F;
     if (t == 32 && items->value_count == 4)
         item->fit = yf_item_integer(YF_ITEM_FITS, items->fit, items->fit_stride, index, 0);
     if (t == 64)
@@ -80,8 +83,9 @@ YF_INLINE void yf_fetch_item(const yf_launch *launch, int32_t t, YF_LOCAL yf_ite
 }
 
 #ifndef YF_NO_DOUBLES
-/* Functions of their own, so that their doubles do not compete with the kernel for registers. */
-YF_OUTLINE void yf_aim_at_box(YF_LOCAL yf_block *block, bool has_fit)
+/* These two plan the geometry of the block's item. They are not inlined, so that their doubles do
+ * not compete with the rest of the kernel for registers. */
+YF_OUTLINE void yf_plan_box(YF_LOCAL yf_block *block, bool has_fit)
 {
     YF_LOCAL yf_kernel_plan *plan = &block->plan;
     const yf_item item = block->item;
@@ -93,7 +97,7 @@ YF_OUTLINE void yf_aim_at_box(YF_LOCAL yf_block *block, bool has_fit)
         yf_aim_at_nothing(&plan->pass);
 }
 
-YF_OUTLINE void yf_aim_by_matrix(YF_LOCAL yf_block *block, bool given_to_src)
+YF_OUTLINE void yf_plan_matrix(YF_LOCAL yf_block *block, bool given_to_src)
 {
     YF_LOCAL yf_kernel_plan *plan = &block->plan;
     const yf_item item = block->item;
@@ -105,18 +109,19 @@ YF_OUTLINE void yf_aim_by_matrix(YF_LOCAL yf_block *block, bool given_to_src)
         yf_aim_at_nothing(&plan->pass);
 }
 
-YF_INLINE void yf_aim_item(const yf_launch_items *items, int kind, YF_LOCAL yf_block *block)
+YF_INLINE void yf_plan_item(const yf_launch_items *items, int kind, YF_LOCAL yf_block *block)
 {
     if (!block->has_frame || !block->item.counts)
         yf_aim_at_nothing(&block->plan.pass);
     else if (kind == YF_BOXES)
-        yf_aim_at_box(block, items->fit != 0);
+        yf_plan_box(block, items->fit != 0);
     else
-        yf_aim_by_matrix(block, items->given_to_src);
+        yf_plan_matrix(block, items->given_to_src);
 }
 #endif
 
-/* The share of thread `t` in finding the block's task and copying it. */
+/* Does thread `t`'s part of finding the block's task and copying it to shared memory. Each thread
+ * copies one word of the plan or one address, and the last works out where the tile is. */
 YF_INLINE void yf_fetch_task(const yf_launch *launch, bool has_items, int32_t t,
                              YF_LOCAL yf_block *block)
 {
@@ -138,11 +143,11 @@ YF_INLINE void yf_fetch_task(const yf_launch *launch, bool has_items, int32_t t,
     if (t < (has_items ? YF_ITEM_PLAN_WORDS : YF_PLAN_WORDS)) {
         block->plan_words[t] = yf_launch_word(launch, plan + (uint32_t)t);
     } else if (address >= 0 && address < 6) {
-        const uint64_t component =
+        const uint64_t item_offset =
             has_items && address >= 3 ? (uint64_t)items->dst_stride * item : 0;
         block->address_words[address] =
             yf_pixel_address(yf_launch_word(launch, record * YF_RECORD_WORDS + (uint32_t)address)) +
-            component;
+            item_offset;
     } else if (t == YF_FETCHING_THREADS - 1) {
         const uint64_t tiling = yf_launch_word(launch, plan);
         uint32_t column = yf_block_index(0), row = yf_block_index(1);
@@ -157,7 +162,7 @@ YF_INLINE void yf_fetch_task(const yf_launch *launch, bool has_items, int32_t t,
     }
 }
 
-/* False, for the whole block, if it has nothing to do. */
+/* Fills in `block`. Returns false, to all threads alike, if the block has nothing to do. */
 YF_INLINE bool yf_begin(const yf_launch *launch, int item_kind, YF_LOCAL yf_block *block)
 {
     const bool has_items = item_kind != YF_NO_ITEMS && launch->items.frame_count;
@@ -173,18 +178,18 @@ YF_INLINE bool yf_begin(const yf_launch *launch, int item_kind, YF_LOCAL yf_bloc
     if (!block->is_ours || block->x >= block->plan.pass.width ||
         block->y >= block->plan.pass.height)
         return false;
-#ifndef YF_NO_DOUBLES /* such a device is given no items */
+#ifndef YF_NO_DOUBLES /* the host gives no items to a device without doubles */
     YF_EACH_THREAD (t) {
         if (t == 0)
-            yf_aim_item(&launch->items, item_kind, block);
+            yf_plan_item(&launch->items, item_kind, block);
     }
 #endif
     yf_barrier();
     return true;
 }
 
-YF_INLINE bool yf_is_plain(void) { return yf_traits() & YF_TRAIT_PLAIN; }
-YF_INLINE bool yf_is_usual(void) { return yf_traits() & YF_TRAIT_USUAL; }
+YF_INLINE bool yf_is_aligned(void) { return yf_traits() & YF_TRAIT_ALIGNED; }
+YF_INLINE bool yf_is_sdr_420(void) { return yf_traits() & YF_TRAIT_SDR_420; }
 YF_INLINE bool yf_mixes(void) { return yf_traits() & YF_TRAIT_MIX; }
 YF_INLINE bool yf_repeats(void) { return yf_traits() & YF_TRAIT_REPEAT; }
 YF_INLINE int32_t yf_dst_type(void) { return (int32_t)(yf_traits() & YF_TRAIT_TYPE); }
@@ -197,13 +202,15 @@ YF_INLINE bool yf_meets_picture(YF_LOCAL const yf_pass *pass, int32_t x, int32_t
            y < pass->picture.y1;
 }
 
-/* For offsets that fit in 32 bits, as all do in the fast kernels. */
+/* Adds `count` strides to an address. The product must fit in 32 bits, which saves registers and
+ * instructions. */
 YF_INLINE uint64_t yf_advance(uint64_t address, int32_t count, int32_t stride)
 {
     return address + (uint64_t)(int64_t)(count * stride);
 }
 
-/* i / divisor, for numbers as small as those within a tile. */
+/* Computes i / divisor in floats, which is faster than an integer division. It is exact for numbers
+ * as small as those within a tile. */
 YF_INLINE int32_t yf_quotient(int32_t i, int32_t divisor)
 {
     return (int32_t)(((float)i + 0.5F) * (1.0F / (float)divisor));

@@ -1,15 +1,16 @@
-/* Planes that stay as they are but for their unused bits. A thread moves pieces that are aligned in
- * the destination. */
+/* Copies planes, clearing the unused bits of deep samples. Each thread moves vectors of 16 bytes
+ * that are aligned in the destination. */
 #include "gpu/kernels/block.h"
 
-enum { ROWS_APART = YF_BLOCK_THREADS * YF_COPY_PIECE / YF_COPY_TILE_BYTES };
-enum { PIECES = YF_COPY_TILE_ROWS / ROWS_APART };
+enum { ROWS_APART = YF_BLOCK_THREADS * YF_COPY_VECTOR / YF_COPY_TILE_BYTES };
+enum { VECTORS = YF_COPY_TILE_ROWS / ROWS_APART };
 
-/* What lies of a piece, from byte `x` on, within a row of `bytes`. */
+/* Copies a vector at either end of a row, byte by byte. It begins at byte `x`, which may be
+ * negative, and only what lies within the row's `bytes` is touched. */
 YF_INLINE void copy_end(uint64_t from, uint64_t to, int32_t x, int32_t bytes, uint32_t mask)
 {
     YF_NO_UNROLL
-    for (int32_t i = yf_max(x, x % 4); i < yf_min(x + YF_COPY_PIECE, bytes); i += 4) {
+    for (int32_t i = yf_max(x, x % 4); i < yf_min(x + YF_COPY_VECTOR, bytes); i += 4) {
         uint32_t word = 0;
         YF_UNROLLED (b, 4)
             word |= yf_load_if((uint32_t)(i + b) < (uint32_t)bytes, yf_advance(from, i + b, 1), 1)
@@ -35,32 +36,32 @@ YF_INLINE void copy_column(YF_LOCAL const yf_block *block, int32_t component, in
     const uint32_t mask = pass->src.type == YF_DTYPE_U8
                               ? 0xffffffffU
                               : yf_component_mask(&pass->src, component) * 0x10001;
-    uint32_t words[PIECES][4];
-    YF_UNROLLED (i, 2 * PIECES) { /* all the loads, and then the stores */
-        const int32_t y = block->y + row + i % PIECES * ROWS_APART;
+    uint32_t words[VECTORS][4];
+    YF_UNROLLED (i, 2 * VECTORS) { /* all the loads, and then the stores */
+        const int32_t y = block->y + row + i % VECTORS * ROWS_APART;
         const uint64_t from = yf_advance(corner, yf_min(y, pass->height - 1), pitch);
         const uint64_t to =
             yf_advance(block->at.dst[component], y, (int32_t)pass->dst.pitch[component]);
-        const int32_t x = block->x * step + byte - (yf_is_plain() ? 0 : (int32_t)(to & 15));
-        const int32_t margin = yf_is_plain() ? 0 : 4; /* of yf_load_shifted */
-        const bool is_whole = x >= margin && x + YF_COPY_PIECE + margin <= bytes;
+        const int32_t x = block->x * step + byte - (yf_is_aligned() ? 0 : (int32_t)(to & 15));
+        const int32_t slack = yf_is_aligned() ? 0 : 4; /* what yf_load_shifted reads beyond */
+        const bool is_whole = x >= slack && x + YF_COPY_VECTOR + slack <= bytes;
         const uint32_t shifted_mask = x & 1 ? yf_pick_bytes(mask, 0, 0x2301) : mask;
-        if (i < PIECES) {
-            if (is_whole && yf_is_plain())
-                yf_load(yf_advance(from, x, 1), YF_COPY_PIECE, words[i]);
+        if (i < VECTORS) {
+            if (is_whole && yf_is_aligned())
+                yf_load(yf_advance(from, x, 1), YF_COPY_VECTOR, words[i]);
             else if (is_whole)
                 yf_load_shifted(yf_advance(from, x, 1), 4, words[i]);
         } else if (y < pass->height && is_whole) {
             YF_UNROLLED (w, 4)
-                words[i - PIECES][w] &= shifted_mask;
-            yf_store(yf_advance(to, x, 1), YF_COPY_PIECE, words[i - PIECES]);
-        } else if (y < pass->height && !yf_is_plain()) {
+                words[i - VECTORS][w] &= shifted_mask;
+            yf_store(yf_advance(to, x, 1), YF_COPY_VECTOR, words[i - VECTORS]);
+        } else if (y < pass->height && !yf_is_aligned()) {
             copy_end(from, to, x, bytes, shifted_mask);
         }
     }
 }
 
-/* Neighbouring threads take two rows, since that is how a texture's tiles lie in memory. */
+/* Neighbouring threads alternate between two rows, which matches the tiled layout of a texture. */
 YF_KERNEL
 {
     YF_SHARED yf_block block;
@@ -72,5 +73,5 @@ YF_KERNEL
     YF_NO_UNROLL
     for (int32_t component = first; component <= last; component++)
         YF_EACH_THREAD (t)
-            copy_column(&block, component, t / 2 % 32 * YF_COPY_PIECE, t / 64 * 2 + t % 2);
+            copy_column(&block, component, t / 2 % 32 * YF_COPY_VECTOR, t / 64 * 2 + t % 2);
 }

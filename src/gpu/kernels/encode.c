@@ -1,26 +1,28 @@
-/* RGB, gray or 4:4:4 to 4:2:0 of the same size, with chroma centred down; 4x4 pixels a thread. */
-#include "gpu/kernels/reader.h"
-#include "gpu/kernels/writer.h"
+/* Converts RGB, gray or 4:4:4 to 4:2:0 of the same size, whose chroma is centred vertically. Each
+ * thread converts a patch of 4x4 pixels. */
+#include "gpu/kernels/load.h"
+#include "gpu/kernels/store.h"
 
-/* A quad by component, after the pixel to its left. */
-typedef struct row {
+/* Five pixels of a row, by component: the one to the left of a span, which co-sited chroma needs,
+ * and then the span. */
+typedef struct float_row {
     float v[3][5];
-} row;
+} float_row;
 
-/* The words of a quad of 8-bit pixels, after the word that ends with the pixel to its left. */
+/* The same for packed 8-bit pixels, as loaded. The first word ends with the pixel to the left. */
 typedef struct packed_row {
     uint32_t words[5];
 } packed_row;
 
-YF_INLINE yf_reader color_reader(YF_LOCAL const yf_block *block, int component)
+YF_INLINE yf_src_view color_view(YF_LOCAL const yf_block *block, int component)
 {
-    yf_reader reader = yf_reader_for(block, component, false);
-    reader.across =
-        block->plan.pass.src.component[component].step; /* plain RGB is not laid out as plain YUV */
-    return reader;
+    yf_src_view view = yf_src_view_of(block, component, false);
+    /* An aligned view assumes the strides of semi-planar YUV, which this source is not. */
+    view.x_stride = block->plan.pass.src.component[component].step;
+    return view;
 }
 
-YF_INLINE packed_row load_aligned(yf_reader rgb, int pixel_bytes, int32_t x, int32_t y)
+YF_INLINE packed_row load_aligned(yf_src_view rgb, int pixel_bytes, int32_t x, int32_t y)
 {
     const uint64_t address = yf_sample_address(rgb, x, y);
     packed_row in = {{0}};
@@ -34,9 +36,9 @@ YF_INLINE packed_row load_aligned(yf_reader rgb, int pixel_bytes, int32_t x, int
     return in;
 }
 
-/* For the sides of the frame. */
-YF_INLINE packed_row load_singly(yf_reader rgb, int pixel_bytes, int32_t x, int32_t y,
-                                 int32_t width)
+/* Loads a row byte by byte, repeating the edge, where whole words would reach outside the frame. */
+YF_INLINE packed_row load_scalars(yf_src_view rgb, int pixel_bytes, int32_t x, int32_t y,
+                                  int32_t width)
 {
     packed_row in = {{0}};
     YF_UNROLLED (i, 15) {
@@ -47,42 +49,42 @@ YF_INLINE packed_row load_singly(yf_reader rgb, int pixel_bytes, int32_t x, int3
     return in;
 }
 
-YF_INLINE row unpack_row(const packed_row *in, int pixel_bytes)
+YF_INLINE float_row unpack_row(const packed_row *in, int pixel_bytes)
 {
-    row rgb;
+    float_row rgb;
     YF_UNROLLED (i, 15)
         rgb.v[i % 3][i / 3] = yf_unpack(in->words, 1, 4 + (i / 3 - 1) * pixel_bytes + i % 3);
     return rgb;
 }
 
-YF_INLINE row read_row(YF_LOCAL const yf_block *block, int32_t x, int32_t y)
+YF_INLINE float_row read_row(YF_LOCAL const yf_block *block, int32_t x, int32_t y)
 {
     YF_LOCAL const yf_pass *pass = &block->plan.pass;
-    const int32_t type = YF_IN == 1 ? (int32_t)YF_DTYPE_U8 : pass->src.type;
-    row rgb;
+    const int32_t type = YF_WORD_BYTES == 1 ? (int32_t)YF_DTYPE_U8 : pass->src.type;
+    float_row rgb;
     YF_UNROLLED (i, 15) {
         const int32_t column =
             yf_whole(pass->axis[0][0].origin) + yf_clamp(x + i % 5 - 1, 0, pass->width - 1);
         const int component = pass->src.components & YF_COMPONENTS_CHROMA ? i / 5 : 0;
-        rgb.v[i / 5][i % 5] =
-            yf_word_value(type, yf_read(color_reader(block, component), column, y),
-                          yf_component_mask(&pass->src, component));
+        rgb.v[i / 5][i % 5] = yf_word_value(type, yf_read(color_view(block, component), column, y),
+                                            yf_component_mask(&pass->src, component));
     }
     return rgb;
 }
 
-/* There are no registers to spare for a palette. */
+/* Reads the matrix from shared memory each time, since there are no registers left to hold it. */
 YF_INLINE float encode(YF_LOCAL const yf_pass *pass, int component, yf_color rgb)
 {
-    const yf_palette palette = yf_palette_of(pass);
-    return yf_encode(&palette, component, rgb);
+    const yf_matrices matrices = yf_matrices_of(pass);
+    return yf_encode(&matrices, component, rgb);
 }
 
-YF_INLINE void encode_rows(YF_LOCAL const yf_block *block, bool clips, row upper, row lower,
-                           int32_t x, int32_t y)
+/* Stores the luma of two spans, one above the other, and the two chroma pairs that they share. */
+YF_INLINE void encode_rows(YF_LOCAL const yf_block *block, bool clips, float_row upper,
+                           float_row lower, int32_t x, int32_t y)
 {
     YF_LOCAL const yf_pass *pass = &block->plan.pass;
-    row sum;
+    float_row sum;
     YF_UNROLLED (r, 2) {
         float luma[5];
         YF_UNROLLED (p, 5) {
@@ -96,8 +98,8 @@ YF_INLINE void encode_rows(YF_LOCAL const yf_block *block, bool clips, row upper
             luma[p] = encode(pass, 0, rgb);
         }
         if (y + r < pass->height)
-            yf_write_run(block, yf_writer_for(block, 0), 2, luma + 1, 1,
-                         yf_spot_in_row(pass, x, y + r));
+            yf_write_span(block, yf_dst_view_of(block, 0), 2, luma + 1, 1,
+                          yf_target_in_row(pass, x, y + r));
     }
     const float left = pass->average[0] == YF_AVERAGE_COSITED ? 0.125F : 0.0F, right = 0.25F - left;
     float pairs[4];
@@ -108,7 +110,7 @@ YF_INLINE void encode_rows(YF_LOCAL const yf_block *block, bool clips, row upper
         pairs[i] = encode(pass, 1, mean);
         pairs[i + 1] = encode(pass, 2, mean);
     }
-    yf_write_pairs(block, pairs, yf_spot_at(x, y / 2, (pass->width + 1) & ~1, y + 1, 32));
+    yf_write_pairs(block, pairs, yf_target_at(x, y / 2, (pass->width + 1) & ~1, y + 1, 32));
 }
 
 YF_INLINE int32_t source_row(YF_LOCAL const yf_pass *pass, int32_t y)
@@ -117,12 +119,12 @@ YF_INLINE int32_t source_row(YF_LOCAL const yf_pass *pass, int32_t y)
     return yf_whole(down->origin + YF_ONE / 2) + yf_min(y, pass->height - 1) * yf_whole(down->step);
 }
 
-YF_INLINE void encode_packed(YF_LOCAL const yf_block *block, yf_reader rgb, int pixel_bytes,
+YF_INLINE void encode_packed(YF_LOCAL const yf_block *block, yf_src_view rgb, int pixel_bytes,
                              int32_t x, int32_t y)
 {
     YF_LOCAL const yf_pass *pass = &block->plan.pass;
     packed_row in[4];
-    if (yf_is_plain()) {
+    if (yf_is_aligned()) {
         YF_UNROLLED (r, 4)
             in[r] = load_aligned(rgb, pixel_bytes, x, source_row(pass, y + r));
     } else if (x > 0 && x + 6 <= pass->width) {
@@ -131,7 +133,7 @@ YF_INLINE void encode_packed(YF_LOCAL const yf_block *block, yf_reader rgb, int 
                             in[r].words);
     } else {
         YF_UNROLLED (r, 4)
-            in[r] = load_singly(rgb, pixel_bytes, x, source_row(pass, y + r), pass->width);
+            in[r] = load_scalars(rgb, pixel_bytes, x, source_row(pass, y + r), pass->width);
     }
     YF_UNROLLED_BY (r, 4, 2)
         if (y + r < pass->height)
@@ -142,10 +144,11 @@ YF_INLINE void encode_packed(YF_LOCAL const yf_block *block, yf_reader rgb, int 
 YF_INLINE void encode_patch(YF_LOCAL const yf_block *block, int32_t x, int32_t y)
 {
     YF_LOCAL const yf_pass *pass = &block->plan.pass;
-    yf_reader rgb = color_reader(block, 0);
+    yf_src_view rgb = color_view(block, 0);
     rgb.origin = yf_sample_address(rgb, yf_whole(pass->axis[0][0].origin), 0);
-    const bool is_packed = YF_IN == 1 && (yf_is_plain() || (pass->clip && rgb.across >= 3));
-    if (is_packed && rgb.across == 3) {
+    const bool is_packed =
+        YF_WORD_BYTES == 1 && (yf_is_aligned() || (pass->clip && rgb.x_stride >= 3));
+    if (is_packed && rgb.x_stride == 3) {
         encode_packed(block, rgb, 3, x, y);
     } else if (is_packed) {
         encode_packed(block, rgb, 4, x, y);
@@ -162,7 +165,7 @@ YF_KERNEL
     YF_SHARED yf_block block;
     if (!yf_begin(&launch, YF_NO_ITEMS, &block))
         return;
-    YF_SHARE_OUT (i, 32 * YF_CONVERT_TILE_ROWS / 4) {
+    YF_BLOCK_FOR (i, 32 * YF_CONVERT_TILE_ROWS / 4) {
         const int32_t x = block.x + i % 32 * 4, y = block.y + i / 32 * 4;
         if ((yf_stores_together() || x < block.plan.pass.width) && y < block.plan.pass.height)
             encode_patch(&block, x, y);

@@ -1,52 +1,57 @@
-/* Any resize, between any formats, with any filter at any ratio.
+/* The general resize: between any formats, with any filter, at any ratio.
  *
- * Each plane is filtered down first, as plain words whatever they mean: a thread takes four words
- * by four output rows, a band, so one load feeds sixteen sums. Those sums lie in shared memory,
- * where they are filtered across into the tile. What does not fit is done in pieces and added up.
- * "Across" and "down" follow the stored source here; only the tile knows of transposing. */
-#include "gpu/kernels/quad.h"
-#include "gpu/kernels/tile.h"
+ * Each plane is first filtered vertically, word by word, whichever components the words belong to.
+ * A band is four output rows. A thread sums four words for all rows of a band, so one load feeds
+ * sixteen sums. The sums form lines in shared memory, which are then filtered horizontally into the
+ * tile. A source area that is too large for that is filtered in chunks, whose results are added up.
+ *
+ * Here "across" and "down" are the axes of the stored source. A transposed pass swaps them only
+ * when it reads the finished tile. */
+#include "gpu/kernels/general.h"
+#include "gpu/kernels/span.h"
 
 enum {
     BANDS = YF_TILE_ROWS / 4,
-    LANES = YF_BLOCK_THREADS / BANDS,
-    PIECE_ROWS = 48,
-    ROWS_AT_ONCE = 12, /* that a thread loads before it waits for one */
+    BAND_THREADS = YF_BLOCK_THREADS / BANDS,
+    CHUNK_ROWS = 48,
+    ROWS_AT_ONCE = 12, /* whose loads are issued before the first is used */
     LINE_ROOM = YF_LINE_WORDS + YF_LINE_WORDS / 8,
     ENTRIES = YF_TILE_COLUMNS + YF_TILE_ROWS,
 };
 
-/* Sums are kept at this part of their value: the most that one product makes of tiny bytes. */
+/* All vertical sums are scaled by this. Bytes are summed times YF_BYTE_SCALE, which can be 2^-133,
+ * and one multiplication by a float can bring that no higher than 2^-6. */
 #define UNIT 0x1p-6F
 
-/* Components that share a plane, so that one pass over its words serves them all. */
-typedef struct __attribute__((aligned(16))) group {
+/* A group is the components that are interleaved in one plane, which are filtered down together. */
+typedef struct __attribute__((aligned(16))) component_group {
     uint64_t origin; /* of the lowest component's sample 0, 0 */
     int32_t component, components;
-    int32_t bytes, step; /* of a word; words from one sample to the next */
+    int32_t bytes, step; /* the size of a word; the words from one sample to the next */
     int32_t low, high;   /* the words of a row that may be read */
     int32_t words;       /* from the lowest component's to the highest one's end */
-    int32_t samples;     /* that a line holds */
+    int32_t samples;     /* how many fit in a line */
     int32_t is_codes;    /* aligned, unsigned, within 32-bit offsets, and not weighted by alpha */
-    int32_t word_of[4];  /* each component's, counted from the lowest */
-} group;
+    int32_t word_of[4];  /* the word of each component, counted from the lowest */
+} component_group;
 
-typedef struct workspace {
-    yf_four line[BANDS][LINE_ROOM];
-    yf_four weight[BANDS][PIECE_ROWS];
+typedef struct filter_shared {
+    yf_float4 line[BANDS][LINE_ROOM];
+    yf_float4 weight[BANDS][CHUNK_ROWS];
     __attribute__((aligned(16)))
-    int32_t row_offset[BANDS][PIECE_ROWS];                 /* for codes; else the row */
+    int32_t row_offset[BANDS][CHUNK_ROWS]; /* in bytes with `is_codes`, or else in rows */
     __attribute__((aligned(16))) yf_taps taps[2][ENTRIES]; /* by grid; the columns, then the rows */
     __attribute__((aligned(16))) int32_t band_first[2][BANDS], band_rows[2][BANDS];
-    float total[2][ENTRIES]; /* of the weights */
-    group groups[4];         /* that would begin with each component */
+    float total[2][ENTRIES];   /* of the weights */
+    component_group groups[4]; /* the group that would begin with each component */
     yf_tile tile;
-} workspace;
+} filter_shared;
 
-/* A gap after every eight spreads both passes over the memory banks. */
-YF_INLINE int32_t line_place(int32_t word) { return word + (word >> 3); }
+/* The index of a word in a line. A gap after every eight avoids bank conflicts in both filters. */
+YF_INLINE int32_t line_index(int32_t word) { return word + (word >> 3); }
 
-YF_INLINE void plan_group(YF_LOCAL const yf_block *block, int32_t component, YF_LOCAL group *g)
+YF_INLINE void plan_group(YF_LOCAL const yf_block *block, int32_t component,
+                          YF_LOCAL component_group *g)
 {
     YF_LOCAL const yf_pass *pass = &block->plan.pass;
     YF_LOCAL const yf_surface *src = &pass->src;
@@ -92,9 +97,10 @@ YF_INLINE yf_taps taps_of(YF_LOCAL const yf_pass *pass, yf_region region, int32_
     return yf_taps_at(axis, pass->filter, steps);
 }
 
-/* Each kind of work has 32 threads to itself, or a multiple. */
+/* Does thread `t`'s part of planning the taps, the bands and the groups. Each of the three is done
+ * by subgroups of its own, so that none diverges. */
 YF_INLINE void plan_tile(YF_LOCAL const yf_block *block, yf_region region, int32_t t,
-                         YF_LOCAL workspace *work)
+                         YF_LOCAL filter_shared *work)
 {
     YF_LOCAL const yf_pass *pass = &block->plan.pass;
     if (t < 2 * ENTRIES) {
@@ -117,21 +123,22 @@ YF_INLINE void plan_tile(YF_LOCAL const yf_block *block, yf_region region, int32
     }
 }
 
-/* How many rows a band has in the piece that follows `done` of them, rounded up to 4. */
-YF_INLINE int32_t piece_rows(YF_LOCAL const workspace *work, int32_t grid, int32_t band,
+/* How many source rows a band reads in the chunk that follows the first `done`, rounded up to a
+ * multiple of 4. */
+YF_INLINE int32_t chunk_rows(YF_LOCAL const filter_shared *work, int32_t grid, int32_t band,
                              int32_t done)
 {
-    return yf_min((work->band_rows[grid][band] - done + 3) & ~3, PIECE_ROWS);
+    return yf_min((work->band_rows[grid][band] - done + 3) & ~3, CHUNK_ROWS);
 }
 
-YF_INLINE void weigh_rows(YF_LOCAL const yf_pass *pass, YF_LOCAL const group *g, int32_t grid,
-                          int32_t done, int32_t t, YF_LOCAL workspace *work)
+YF_INLINE void weigh_rows(YF_LOCAL const yf_pass *pass, YF_LOCAL const component_group *g,
+                          int32_t grid, int32_t done, int32_t t, YF_LOCAL filter_shared *work)
 {
     YF_LOCAL const yf_axis *axis = &pass->axis[grid][1];
-    const int32_t band = t / LANES, rows = piece_rows(work, grid, band, done);
+    const int32_t band = t / BAND_THREADS, rows = chunk_rows(work, grid, band, done);
     const int32_t first = work->band_first[grid][band];
     YF_NO_UNROLL
-    for (int32_t r = t % LANES / 4; r < rows; r += LANES / 4) {
+    for (int32_t r = t % BAND_THREADS / 4; r < rows; r += BAND_THREADS / 4) {
         const yf_taps own = work->taps[grid][YF_TILE_COLUMNS + 4 * band + t % 4];
         const int32_t tap = first + done + r;
         const float weight =
@@ -145,21 +152,22 @@ YF_INLINE void weigh_rows(YF_LOCAL const yf_pass *pass, YF_LOCAL const group *g,
     }
 }
 
-YF_INLINE void add_row(yf_four weight, const float words[4], yf_four sums[4])
+YF_INLINE void add_row(yf_float4 weight, const float words[4], yf_float4 sums[4])
 {
     YF_UNROLLED (i, 16)
         sums[i / 4].v[i % 4] += weight.v[i % 4] * words[i / 4];
 }
 
-/* Four unsigned words at an aligned address. Returns what the sums must be multiplied by. */
-YF_INLINE float sum_wide(int bytes, uint32_t mask, uint64_t address, int32_t rows,
-                         YF_LOCAL const int32_t *offset, YF_LOCAL const yf_four *weight,
-                         yf_four sums[4])
+/* Filters four unsigned words at an aligned address vertically. Returns the factor that brings the
+ * sums to the scale of UNIT. */
+YF_INLINE float sum_vectors(int bytes, uint32_t mask, uint64_t address, int32_t rows,
+                            YF_LOCAL const int32_t *offset, YF_LOCAL const yf_float4 *weight,
+                            yf_float4 sums[4])
 {
     YF_NO_UNROLL
     for (; rows > 0; rows -= ROWS_AT_ONCE, offset += ROWS_AT_ONCE, weight += ROWS_AT_ONCE) {
         uint32_t loaded[ROWS_AT_ONCE][2];
-        YF_UNROLLED (r, ROWS_AT_ONCE) /* past the end, the last four again */
+        YF_UNROLLED (r, ROWS_AT_ONCE) /* beyond `rows`, the last four are loaded again */
             yf_load(yf_advance(address, offset[yf_min(r & ~3, rows - 4) + r % 4], 1), 4 * bytes,
                     loaded[r]);
         YF_UNROLLED (r, ROWS_AT_ONCE) {
@@ -168,17 +176,18 @@ YF_INLINE float sum_wide(int bytes, uint32_t mask, uint64_t address, int32_t row
             const uint32_t masked[2] = {loaded[r][0] & mask, loaded[r][bytes - 1] & mask};
             float words[4];
             YF_UNROLLED (i, 4)
-                words[i] = bytes == 1 ? yf_tiny_byte(loaded[r][0], i) : yf_unpack(masked, 2, i);
+                words[i] = bytes == 1 ? yf_scaled_byte(loaded[r][0], i) : yf_unpack(masked, 2, i);
             add_row(weight[r], words, sums);
         }
     }
-    return bytes == 1 ? (float)(UNIT / YF_TINY) : UNIT;
+    return bytes == 1 ? (float)(UNIT / YF_BYTE_SCALE) : UNIT;
 }
 
-/* The same for words `first` to `first + 3`, one by one; for those out of bounds, a neighbour. */
-YF_INLINE void sum_singly(YF_LOCAL const group *g, uint32_t mask, int32_t first, int32_t rows,
-                          YF_LOCAL const int32_t *offset, YF_LOCAL const yf_four *weight,
-                          yf_four sums[4])
+/* The same for words `first` to `first + 3`, loaded one by one. A word outside the row is replaced
+ * by the nearest one inside. */
+YF_INLINE void sum_scalars(YF_LOCAL const component_group *g, uint32_t mask, int32_t first,
+                           int32_t rows, YF_LOCAL const int32_t *offset,
+                           YF_LOCAL const yf_float4 *weight, yf_float4 sums[4])
 {
     YF_NO_UNROLL
     for (; rows > 0; rows -= 4, offset += 4, weight += 4) {
@@ -200,11 +209,12 @@ YF_INLINE void sum_singly(YF_LOCAL const group *g, uint32_t mask, int32_t first,
     }
 }
 
-/* Words `first` to `first + 3` of a row of any kind; for those out of bounds, a neighbour. */
-YF_OUTLINE yf_four read_four(YF_LOCAL const yf_pass *pass, YF_LOCAL const group *g, int32_t first,
-                             int32_t row)
+/* Reads words `first` to `first + 3` of a row of any type and alignment, clamped in the same
+ * way. */
+YF_OUTLINE yf_float4 read_four(YF_LOCAL const yf_pass *pass, YF_LOCAL const component_group *g,
+                               int32_t first, int32_t row)
 {
-    yf_four words;
+    yf_float4 words;
     YF_UNROLLED (i, 4) {
         const int32_t word = yf_clamp(first + i, g->low, g->high);
         words.v[i] = yf_read_value(pass, g->component, yf_advance(g->origin, word, g->bytes), row);
@@ -217,56 +227,59 @@ YF_OUTLINE yf_four read_four(YF_LOCAL const yf_pass *pass, YF_LOCAL const group 
     return words;
 }
 
-/* Fills a thread's share of the lines, which hold words `first` to `last` of the group's plane. */
-YF_INLINE void filter_down(YF_LOCAL const yf_pass *pass, YF_LOCAL const group *g, int32_t grid,
-                           int32_t done, int32_t first, int32_t last, int32_t t,
-                           YF_LOCAL workspace *work)
+/* Does thread `t`'s part of filling the lines with words `first` to `last` of the group's plane,
+ * filtered vertically. */
+YF_INLINE void filter_down(YF_LOCAL const yf_pass *pass, YF_LOCAL const component_group *g,
+                           int32_t grid, int32_t done, int32_t first, int32_t last, int32_t t,
+                           YF_LOCAL filter_shared *work)
 {
-    const int32_t band = t / LANES, word = first + t % LANES * 4,
-                  rows = piece_rows(work, grid, band, done);
+    const int32_t band = t / BAND_THREADS, word = first + t % BAND_THREADS * 4,
+                  rows = chunk_rows(work, grid, band, done);
     if (word > last || rows <= 0)
         return;
     const uint64_t address = yf_advance(g->origin, word, g->bytes);
-    const bool wide = g->is_codes && word >= g->low && word + 3 <= g->high &&
-                      (yf_component_pitch(&pass->src, g->component) & (4 * g->bytes - 1)) == 0;
-    yf_four sums[4] = {{{0}}};
+    const bool is_vector = g->is_codes && word >= g->low && word + 3 <= g->high &&
+                           (yf_component_pitch(&pass->src, g->component) & (4 * g->bytes - 1)) == 0;
+    yf_float4 sums[4] = {{{0}}};
     float scale = UNIT;
-    if (wide && g->bytes == 1) {
-        scale = sum_wide(1, 0, address, rows, work->row_offset[band], work->weight[band], sums);
-    } else if (wide) {
-        scale = sum_wide(2, yf_component_mask(&pass->src, g->component) * 0x10001, address, rows,
-                         work->row_offset[band], work->weight[band], sums);
+    if (is_vector && g->bytes == 1) {
+        scale = sum_vectors(1, 0, address, rows, work->row_offset[band], work->weight[band], sums);
+    } else if (is_vector) {
+        scale = sum_vectors(2, yf_component_mask(&pass->src, g->component) * 0x10001, address, rows,
+                            work->row_offset[band], work->weight[band], sums);
     } else if (g->is_codes) {
-        sum_singly(g, yf_component_mask(&pass->src, g->component), word, rows,
-                   work->row_offset[band], work->weight[band], sums);
+        sum_scalars(g, yf_component_mask(&pass->src, g->component), word, rows,
+                    work->row_offset[band], work->weight[band], sums);
     } else {
         YF_NO_UNROLL
         for (int32_t r = 0; r < rows; r++) {
-            const yf_four words = read_four(pass, g, word, work->row_offset[band][r]);
+            const yf_float4 words = read_four(pass, g, word, work->row_offset[band][r]);
             add_row(work->weight[band][r], words.v, sums);
         }
     }
     YF_UNROLLED (i, 4) {
         YF_UNROLLED (r, 4)
             sums[i].v[r] *= scale;
-        work->line[band][line_place(word - first) + i] = sums[i];
+        work->line[band][line_index(word - first) + i] = sums[i];
     }
 }
 
-/* Returns the sum of the weights. `offset` is the line's word for sample 0. `simple` promises
- * the default filter, on samples that are not repeated. */
+/* Filters one column of a band horizontally, and returns the sum of the weights. `offset` is the
+ * word of the line that sample 0 would have. `simple` promises the linear-aa filter, on samples
+ * that are not repeated. */
 YF_INLINE float sum_across(YF_LOCAL const yf_axis *axis, int32_t filter, bool simple, yf_taps taps,
-                           int32_t step, int32_t offset, YF_LOCAL const yf_four *line, yf_four *sum)
+                           int32_t step, int32_t offset, YF_LOCAL const yf_float4 *line,
+                           yf_float4 *sum)
 {
     const float width = axis->width, inverse_width = 1.0F / width;
     float total = 0.0F, distance = (float)(taps.first - taps.center);
-    float part = (distance - taps.fraction) * inverse_width;
+    float start = (distance - taps.fraction) * inverse_width;
     for (int32_t tap = taps.first; tap <= taps.last; tap++) {
         const float weight =
-            simple ? 1.0F - fabsf(part + (float)(tap - taps.first) * inverse_width)
+            simple ? 1.0F - fabsf(start + (float)(tap - taps.first) * inverse_width)
                    : yf_filter_weight(filter, distance - taps.fraction, width, inverse_width);
-        const yf_four words =
-            line[line_place((simple ? tap : yf_tap_sample(axis, tap)) * step + offset)];
+        const yf_float4 words =
+            line[line_index((simple ? tap : yf_tap_sample(axis, tap)) * step + offset)];
         YF_UNROLLED (r, 4)
             sum->v[r] += weight * words.v[r];
         total += weight;
@@ -275,27 +288,29 @@ YF_INLINE float sum_across(YF_LOCAL const yf_axis *axis, int32_t filter, bool si
     return total;
 }
 
-/* The taps that the lines serve, and the word that they begin with. */
-typedef struct piece {
+/* The part of the source that the lines hold: horizontal taps `from` to `to`, beginning with word
+ * `word` of the row. */
+typedef struct filter_chunk {
     int32_t from, to, word;
-    int32_t done; /* source rows of each band */
+    int32_t done; /* the source rows of each band that earlier chunks have covered */
     bool is_first_across;
-} piece;
+} filter_chunk;
 
-YF_INLINE void filter_across(YF_LOCAL const yf_pass *pass, YF_LOCAL const group *g, int32_t grid,
-                             piece part, int32_t columns, YF_LOCAL workspace *work)
+YF_INLINE void filter_across(YF_LOCAL const yf_pass *pass, YF_LOCAL const component_group *g,
+                             int32_t grid, filter_chunk chunk, int32_t columns,
+                             YF_LOCAL filter_shared *work)
 {
     YF_LOCAL const yf_axis *axis = &pass->axis[grid][0];
-    YF_SHARE_OUT (i, columns * BANDS * g->components) {
+    YF_BLOCK_FOR (i, columns * BANDS * g->components) {
         const int32_t line = yf_quotient(i, columns), column = i - line * columns;
         const int32_t band = line % BANDS, component = g->component + line / BANDS;
         yf_taps taps = work->taps[grid][column];
-        taps.first = yf_max(taps.first, part.from);
-        taps.last = yf_min(taps.last, part.to);
-        const int32_t offset = g->word_of[line / BANDS] - part.word;
-        if (piece_rows(work, grid, band, part.done) <= 0)
+        taps.first = yf_max(taps.first, chunk.from);
+        taps.last = yf_min(taps.last, chunk.to);
+        const int32_t offset = g->word_of[line / BANDS] - chunk.word;
+        if (chunk_rows(work, grid, band, chunk.done) <= 0)
             continue;
-        yf_four sum = {{0}};
+        yf_float4 sum = {{0}};
         const float total = pass->filter == YF_FILTER_LINEAR_AA && !axis->shift
                                 ? sum_across(axis, YF_FILTER_LINEAR_AA, true, taps, g->step, offset,
                                              work->line[band], &sum)
@@ -304,25 +319,25 @@ YF_INLINE void filter_across(YF_LOCAL const yf_pass *pass, YF_LOCAL const group 
         YF_UNROLLED (r, 4) {
             YF_LOCAL float *value =
                 &work->tile.value[component][(4 * band + r) * YF_TILE_PITCH + column];
-            *value = part.is_first_across && !part.done ? sum.v[r] : *value + sum.v[r];
+            *value = chunk.is_first_across && !chunk.done ? sum.v[r] : *value + sum.v[r];
         }
-        if (component < 2 && !part.done && (band == 0 || !work->band_rows[grid][band - 1]) &&
+        if (component < 2 && !chunk.done && (band == 0 || !work->band_rows[grid][band - 1]) &&
             line < BANDS)
             work->total[grid][column] =
-                part.is_first_across ? total : work->total[grid][column] + total;
+                chunk.is_first_across ? total : work->total[grid][column] + total;
     }
 }
 
-YF_INLINE void add_row_total(int32_t grid, int32_t done, int32_t row, YF_LOCAL workspace *work)
+YF_INLINE void add_row_total(int32_t grid, int32_t done, int32_t row, YF_LOCAL filter_shared *work)
 {
     float total = done ? work->total[grid][YF_TILE_COLUMNS + row] : 0.0F;
-    for (int32_t r = 0; r < piece_rows(work, grid, row / 4, done); r++)
+    for (int32_t r = 0; r < chunk_rows(work, grid, row / 4, done); r++)
         total += work->weight[row / 4][r].v[row % 4];
     work->total[grid][YF_TILE_COLUMNS + row] = total;
 }
 
-YF_INLINE void filter_group(YF_LOCAL const yf_pass *pass, YF_LOCAL const group *g, int32_t columns,
-                            YF_LOCAL workspace *work)
+YF_INLINE void filter_group(YF_LOCAL const yf_pass *pass, YF_LOCAL const component_group *g,
+                            int32_t columns, YF_LOCAL filter_shared *work)
 {
     const int32_t grid = yf_component_grid(g->component);
     YF_LOCAL const yf_axis *across = &pass->axis[grid][0];
@@ -336,7 +351,7 @@ YF_INLINE void filter_group(YF_LOCAL const yf_pass *pass, YF_LOCAL const group *
         yf_max(yf_max(band_rows[0], band_rows[1]), yf_max(band_rows[2], band_rows[3]));
 
     YF_NO_UNROLL
-    for (int32_t done = 0; done < rows; done += PIECE_ROWS) {
+    for (int32_t done = 0; done < rows; done += CHUNK_ROWS) {
         YF_EACH_THREAD (t)
             weigh_rows(pass, g, grid, done, t, work);
         YF_NO_UNROLL
@@ -344,24 +359,26 @@ YF_INLINE void filter_group(YF_LOCAL const yf_pass *pass, YF_LOCAL const group *
             const int32_t to = yf_min(from + g->samples - 1, last);
             const int32_t misaligned =
                 (int32_t)(((uint32_t)g->origin >> (g->bytes / 2)) + (uint32_t)(from * g->step)) & 3;
-            /* Taps beyond the edge go with the piece that has the edge. */
-            const piece part = {from == first ? -YF_MAX_CROP_EDGE * 4 : from << across->shift,
-                                to == last ? YF_MAX_CROP_EDGE * 4 : ((to + 1) << across->shift) - 1,
-                                from * g->step - misaligned, done, from == first};
+            /* Taps beyond an edge of the source belong to the chunk that holds that edge. */
+            const filter_chunk chunk = {
+                from == first ? -YF_MAX_CROP_EDGE * 4 : from << across->shift,
+                to == last ? YF_MAX_CROP_EDGE * 4 : ((to + 1) << across->shift) - 1,
+                from * g->step - misaligned, done, from == first};
             yf_barrier();
             YF_EACH_THREAD (t) {
-                filter_down(pass, g, grid, done, part.word, to * g->step + g->words - 1, t, work);
+                filter_down(pass, g, grid, done, chunk.word, to * g->step + g->words - 1, t, work);
                 if (t >= YF_BLOCK_THREADS - YF_TILE_ROWS && g->component < 2 && from == first)
                     add_row_total(grid, done, t % YF_TILE_ROWS, work);
             }
             yf_barrier();
-            filter_across(pass, g, grid, part, columns, work);
+            filter_across(pass, g, grid, chunk, columns, work);
         }
     }
 }
 
-/* The samples of the pixel `across` and `down` from the region's corner. */
-YF_INLINE yf_pixel filtered(YF_LOCAL const yf_pass *pass, YF_LOCAL const workspace *work,
+/* The filtered samples of the pixel that is `across` and `down` from the region's corner, divided
+ * by the sums of their weights. */
+YF_INLINE yf_pixel filtered(YF_LOCAL const yf_pass *pass, YF_LOCAL const filter_shared *work,
                             int32_t across, int32_t down)
 {
     const int32_t column = pass->transposed ? down : across, row = pass->transposed ? across : down;
@@ -380,24 +397,25 @@ YF_INLINE yf_pixel filtered(YF_LOCAL const yf_pass *pass, YF_LOCAL const workspa
     return pixel;
 }
 
-YF_INLINE void finish_quad(YF_LOCAL const yf_block *block, YF_LOCAL const workspace *work,
-                           yf_spot spot)
+YF_INLINE void finish_span(YF_LOCAL const yf_block *block, YF_LOCAL const filter_shared *work,
+                           yf_target target)
 {
     YF_LOCAL const yf_pass *pass = &block->plan.pass;
-    yf_quad quad = {{{0}}};
-    if (yf_has_quad(spot) && yf_meets_picture(pass, spot.x, spot.y, 4, 1)) {
+    yf_span span = {{{0}}};
+    if (yf_has_span(target) && yf_meets_picture(pass, target.x, target.y, 4, 1)) {
         YF_UNROLLED (p, 4) {
-            const yf_pixel pixel = filtered(pass, work, spot.x - block->x + p, spot.y - block->y);
+            const yf_pixel pixel =
+                filtered(pass, work, target.x - block->x + p, target.y - block->y);
             YF_UNROLLED (s, 4)
-                quad.v[s][p] = pixel.v[s];
+                span.v[s][p] = pixel.v[s];
         }
     }
-    yf_shade_components(pass, yf_padded_pixels(pass, spot.x, spot.y), &quad);
-    yf_store_components(block, spot, &quad);
+    yf_shade_components(pass, yf_padded_pixels(pass, target.x, target.y), &span);
+    yf_store_components(block, target, &span);
 }
 
 YF_INLINE void finish_pixel(YF_LOCAL const yf_block *block, yf_region region, int32_t across,
-                            int32_t down, YF_LOCAL workspace *work)
+                            int32_t down, YF_LOCAL filter_shared *work)
 {
     YF_LOCAL const yf_pass *pass = &block->plan.pass;
     const int32_t x = region.x0 + across, y = region.y0 + down;
@@ -410,7 +428,7 @@ YF_INLINE void finish_pixel(YF_LOCAL const yf_block *block, yf_region region, in
 YF_KERNEL
 {
     YF_SHARED yf_block block;
-    YF_SHARED workspace work;
+    YF_SHARED filter_shared work;
     if (!yf_begin(&launch, YF_BOXES, &block))
         return;
     YF_LOCAL const yf_pass *pass = &block.plan.pass;
@@ -430,13 +448,13 @@ YF_KERNEL
 
     region = yf_tile_region(&block);
     if (yf_dst_channels()) {
-        const yf_spots spots = yf_spots_of(region);
-        YF_SHARE_OUT (i, spots.count)
-            finish_quad(&block, &work, yf_spot_in(spots, i));
+        const yf_targets targets = yf_targets_of(region);
+        YF_BLOCK_FOR (i, targets.count)
+            finish_span(&block, &work, yf_target_in(targets, i));
         return;
     }
     const int32_t width = region.x1 - region.x0;
-    YF_SHARE_OUT (i, width * (region.y1 - region.y0)) {
+    YF_BLOCK_FOR (i, width * (region.y1 - region.y0)) {
         const int32_t down = yf_quotient(i, width);
         finish_pixel(&block, region, i - down * width, down, &work);
     }

@@ -4,58 +4,62 @@
 
 #include "plan/geometry.h"
 
-/* The traits of a kernel are a constant that is fixed when it is loaded, so one module
- * serves every store, and the driver's compiler drops the rest.
+/* A kernel's traits are a constant that is fixed when the kernel is loaded. One module thus serves
+ * every destination, and the driver's compiler drops the code for the others.
  *
- * The low bits are the destination's type, and how many of its samples lie together: 1 for
- * planes, 2 for chroma pairs, 3 for packed RGB and 4 for a 32-bit pixel. With 0, a general
- * kernel stores each sample by itself.
+ * The low bits give the destination's type, and how many of its samples are interleaved: 1 for
+ * planes, 2 for chroma pairs, 3 for packed RGB and 4 for a 32-bit pixel. With 0, a general kernel
+ * stores each sample by itself.
  *
- * YF_TRAIT_PLAIN promises what decoders and tensors nearly always are: YUV is SDR and has
- * interleaved chroma, nothing is transposed, rows on both sides are aligned to a quad, and the
- * width is a multiple of 4. Without it a kernel finds these things out as it goes.
+ * YF_TRAIT_ALIGNED promises the layout that decoders and tensors nearly always have: the rows of
+ * both sides are aligned to four pixels, the width is a multiple of 4, nothing is transposed, and
+ * YUV is SDR with interleaved chroma. Without it a kernel tests these things as it runs.
  *
- * YF_TRAIT_USUAL is the part of that which does not depend on the layout, for convert and sample:
- * SDR 4:2:0 to RGB. convert then has chroma that is not centred across, and bytes that are not
- * normalised; sample has a linear affine warp.
+ * YF_TRAIT_SDR_420 is for convert and sample, and promises SDR 4:2:0 to RGB in any layout. In
+ * convert it also means that chroma is not interpolated from a horizontally centred siting, and
+ * that bytes are not normalised. In sample it also means a linear affine warp.
  *
  * With YF_TRAIT_MIX, whole pixels become YUV or gray: `encode` is a full matrix, and chroma may be
  * averaged. */
 enum {
     YF_TRAIT_TYPE = 7,
-    YF_TRAIT_CHANNEL = 8, /* times 1 to 4 */
-    YF_TRAIT_REPEAT = 64, /* 4:2:0 chroma is repeated; for convert and sample */
-    YF_TRAIT_HALVE = 64,  /* for a plain plane: the taps of a quad are eight samples in a row */
-    YF_TRAIT_BLEND = 64,  /* for the general kernels: colours are weighted by alpha */
-    YF_TRAIT_PLAIN = 128,
-    YF_TRAIT_USUAL = 256,
+    YF_TRAIT_CHANNEL = 8,           /* times 1 to 4 */
+    YF_TRAIT_OWN = 64,              /* each kernel gives this bit one of the next three meanings */
+    YF_TRAIT_REPEAT = YF_TRAIT_OWN, /* in convert and sample: 4:2:0 chroma is repeated */
+    YF_TRAIT_HALVE = YF_TRAIT_OWN,  /* in plane, if aligned: the width is exactly halved */
+    YF_TRAIT_BLEND = YF_TRAIT_OWN,  /* in filter and warp: colours are weighted by alpha */
+    YF_TRAIT_ALIGNED = 128,
+    YF_TRAIT_SDR_420 = 256,
     YF_TRAIT_MIX = 512,
     YF_TRAITS = 1024,
 };
 
-/* SDR, from 0 to 255. A usual convert kernel with a u8 destination counts on it. */
-YF_INLINE bool yf_makes_plain_bytes(YF_LOCAL const yf_pass *pass)
+/* Whether the pass stores SDR colours as 0 to 255, without normalisation. */
+YF_INLINE bool yf_encodes_0_to_255(YF_LOCAL const yf_pass *pass)
 {
-    bool plain = !pass->transfer;
+    bool is_0_to_255 = !pass->transfer;
     YF_UNROLLED (s, 3)
-        plain &= pass->encode[s][s] == 255.0F && pass->encode[s][3] == 0.0F;
-    return plain;
+        is_0_to_255 &= pass->encode[s][s] == 255.0F && pass->encode[s][3] == 0.0F;
+    return is_0_to_255;
 }
 
-/* A block makes one tile of one pass. In the fast kernels a thread stores quads: four pixels of
- * a row. */
+/* A block of threads computes one tile of one pass. In the fast kernels each thread stores spans,
+ * which are four adjacent pixels of a row. The 32 threads from a multiple of 32 on are a subgroup,
+ * and a thread's index in its subgroup is its lane. */
 enum { YF_BLOCK_THREADS = 256 };
-enum { YF_WIDE_TILE = 128 }; /* a quad for each of 32 threads */
+enum { YF_WIDE_TILE = 128 }; /* a span for each lane of a subgroup */
 enum { YF_CONVERT_TILE_ROWS = 32, YF_RESIZE_TILE_ROWS = 32 };
-enum { YF_SAMPLE_PART = 64 }; /* a side, at most; a tile is two parts wide */
-enum { YF_COPY_PIECE = 16, YF_COPY_TILE_BYTES = 32 * YF_COPY_PIECE, YF_COPY_TILE_ROWS = 32 };
+enum { YF_SUBTILE_SIDE = 64 }; /* the longest side; a tile is two subtiles wide */
+enum { YF_COPY_VECTOR = 16, YF_COPY_TILE_BYTES = 32 * YF_COPY_VECTOR, YF_COPY_TILE_ROWS = 32 };
 
-/* What the separable kernel has room for: a line of the source, a row of the tile, and the weights
- * of the tile: across for both grids, and down for each. */
+/* The sizes of the separable kernel's shared memory: a vertically filtered line of the source, a
+ * row of the tile, the horizontal weights of both grids together, and the vertical weights of
+ * each. */
 enum { YF_LINE_BYTES = 512, YF_ROW_COLUMNS = 256, YF_ROW_SAMPLES = 384 };
 enum { YF_SEPARABLE_TILE_ROWS = 32, YF_WEIGHTS_ACROSS = 2432, YF_WEIGHTS_DOWN = 512 };
 
-/* The most real samples that the taps of one output can lie among. */
+/* The most source samples that the taps of one output can read along axis `a`. Repeated and
+ * interlaced chroma have fewer samples than taps. */
 YF_INLINE int32_t yf_most_samples(YF_LOCAL const yf_pass *pass, int32_t grid, int32_t a)
 {
     YF_LOCAL const yf_axis *axis = &pass->axis[grid][a];
@@ -65,8 +69,8 @@ YF_INLINE int32_t yf_most_samples(YF_LOCAL const yf_pass *pass, int32_t grid, in
     return a && grid && pass->fields ? taps / 2 + 5 : (taps >> axis->shift) + axis->shift;
 }
 
-/* The general kernels: the largest tile with its margin, along the stored axes of the source,
- * and the words of a source row that are filtered at a time. */
+/* The limits of the general kernels: the largest tile with its halo, measured along the stored axes
+ * of the source, and the words of a source row that are filtered at a time. */
 enum { YF_TILE_COLUMNS = 64, YF_TILE_ROWS = 16, YF_LINE_WORDS = 256 };
 
 typedef struct yf_tiling {
@@ -74,20 +78,21 @@ typedef struct yf_tiling {
     uint16_t columns, rows; /* of tiles */
 } yf_tiling;
 
-/* Here the pitches of a pass, and the addresses of a task, go by colour component and not by plane.
- * An address is that of the component's own first sample. Alpha lies in the plane of component 0.
- */
+/* A pass as a kernel receives it. Its pitches, and the addresses of its records, are indexed by
+ * colour component and not by plane. Each address is that of the component's own first sample.
+ * Alpha lies in the plane of component 0. */
 typedef struct yf_kernel_plan {
     yf_tiling tiling;
     yf_pass pass;
     yf_framing framing; /* in a launch with items only */
 } yf_kernel_plan;
 
-/* A task. Keys ascend: each is the task's first block or, with items, its frame. */
+/* A task as a kernel receives it. Records are sorted by key, which is the task's first block or, in
+ * a launch with items, the number of its frame. */
 typedef struct yf_record {
     yf_addresses at;
     uint32_t key;
-    uint32_t plan; /* the word at which it begins */
+    uint32_t plan; /* the index of the launch's word at which its plan begins */
 } yf_record;
 
 enum {
@@ -103,7 +108,7 @@ enum {
 /* The arrays that a launch may read, besides pixels. */
 enum { YF_TABLE, YF_ITEM_VALUES, YF_ITEM_FRAMES, YF_ITEM_FITS, YF_ITEM_COUNT, YF_ARRAYS };
 
-/* Arrays on the device; an address of 0 leaves the default. */
+/* The columns of a yf_items in device memory. An address of 0 means that the column is absent. */
 typedef struct yf_launch_items {
     uint64_t values, frame, fit, count;
     int64_t dst_stride;
@@ -113,17 +118,19 @@ typedef struct yf_launch_items {
     int32_t value_count; /* of an item */
 } yf_launch_items;
 
-/* The records come first, and then their plans. They travel in `words` if they fit, which costs
- * no copy and needs no memory that outlives the call; otherwise they lie at `table`.
+/* The argument of a kernel. The records come first, and then their plans. They travel in `words` if
+ * they fit, which costs no copy and needs no memory that outlives the call. Otherwise they lie in
+ * device memory at `table`.
  *
- * The grid is the columns of tiles, their rows, and the tasks or items. If tasks differ in their
- * tiles, or are too many for that, it is `flat`: one row with every tile in turn. */
+ * The three dimensions of the launch's grid are the columns of tiles, their rows, and the tasks or
+ * items. If the tasks differ in their tiles, or are too many for that, the grid is `flat`: one
+ * dimension that holds the tiles of each task in turn. */
 typedef struct yf_launch {
     uint64_t table;
     uint32_t records;
     uint8_t flat;
-    uint8_t first_item;  /* a grid is at most 65535 deep */
-    uint16_t word_count; /* of `words`, which are all that the kernel reads */
+    uint8_t first_item;  /* added to a block's z, as a grid is at most 65535 deep */
+    uint16_t word_count; /* the kernel reads no more of `words` than this */
     yf_launch_items items;
     uint64_t words[YF_LAUNCH_WORDS];
 } yf_launch;

@@ -4,36 +4,39 @@
 
 #include "gpu/kernels/launch.h"
 
-/* Threads appear only through these loops, and what crosses a barrier lies in shared memory or
- * is the same for the whole block. So a block can also run as one thread. */
+/* YF_BLOCK_FOR deals the iterations of a loop out to the threads of the block, and YF_EACH_THREAD
+ * runs its body once for each thread. Kernels use threads only through these two, and whatever
+ * outlives a barrier is in shared memory or is the same for the whole block. So one thread can also
+ * do the work of a whole block, as it does on the emulator and on OpenCL for CPUs. */
 /* NOLINTBEGIN(bugprone-macro-parentheses): the first argument is a name to declare */
 #ifdef YF_ONE_THREAD
-#define YF_SHARE_OUT(i, count) for (int32_t i = 0; i < (count); i++)
-#define YF_EACH_THREAD(t) YF_SHARE_OUT (t, YF_BLOCK_THREADS)
+#define YF_BLOCK_FOR(i, count) for (int32_t i = 0; i < (count); i++)
+#define YF_EACH_THREAD(t) YF_BLOCK_FOR (t, YF_BLOCK_THREADS)
 #else
-#define YF_SHARE_OUT(i, count) \
+#define YF_BLOCK_FOR(i, count) \
     YF_NO_UNROLL               \
     for (int32_t i = yf_thread(); i < (count); i += YF_BLOCK_THREADS)
 #define YF_EACH_THREAD(t) for (int32_t t = yf_thread(), once = 1; once; once = 0)
 #endif
 /* NOLINTEND(bugprone-macro-parentheses) */
 
-/* From the address of pixels, or of one of the YF_ARRAYS, as the host wrote it. */
+/* These turn an address that the host wrote, of pixels or of one of the YF_ARRAYS, into one that
+ * can be loaded from. Only OpenCL needs to change it. */
 #ifndef YF_HAS_HANDLES
 YF_INLINE uint64_t yf_pixel_address(uint64_t given) { return given; }
 YF_INLINE uint64_t yf_array_address(int array, uint64_t given) { return (void)array, given; }
 #endif
 
-YF_INLINE uint32_t yf_load_cell(int array, uint64_t given, uint64_t offset)
+YF_INLINE uint32_t yf_load_array_word(int array, uint64_t given, uint64_t offset)
 {
     uint32_t word;
     yf_load_global(yf_array_address(array, given) + offset, 4, &word);
     return word;
 }
 
-/* Pixels. Where a side lies in textures, the dialect brings its own of these, which take the same
- * addresses. A texel cannot be stored in parts, so samples that lie together are stored together.
- */
+/* Loads and stores of pixels. Where a side lies in OpenCL images, the dialect defines its own
+ * versions, which take the same addresses. A texel cannot be stored in parts, so the kernels always
+ * store interleaved samples together. */
 #ifndef YF_SRC_TEXELS
 YF_INLINE void yf_load(uint64_t address, int bytes, uint32_t *words)
 {
@@ -76,7 +79,8 @@ YF_INLINE uint32_t yf_load_one(uint64_t address, int bytes)
     return word;
 }
 
-/* Loads `count` words from any address. The 4 bytes on each side of them must be readable. */
+/* Loads `count` words from an unaligned address, by shifting the aligned words around them into
+ * place. The 4 bytes on each side of them must be readable. */
 YF_INLINE void yf_load_shifted(uint64_t address, int count, uint32_t *words)
 {
     const uint32_t picks = 0x3210 + 0x1111 * ((uint32_t)address & 3);

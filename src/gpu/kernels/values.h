@@ -1,35 +1,35 @@
-/* Words to floats, colour, and floats to words. */
+/* Conversions between stored words and floats, and the colour arithmetic between them. */
 #ifndef YF_VALUES_H
 #define YF_VALUES_H
 
 #include "gpu/kernels/block.h"
 #include "plan/tone.h"
 
-/* Moves to or from shared memory in one instruction. */
-typedef struct __attribute__((aligned(16))) yf_four {
+/* The alignment lets one instruction move these to or from shared memory. */
+typedef struct __attribute__((aligned(16))) yf_float4 {
     float v[4];
-} yf_four;
+} yf_float4;
 
-typedef struct __attribute__((aligned(8))) yf_two {
+typedef struct __attribute__((aligned(8))) yf_float2 {
     float v[2];
-} yf_two;
+} yf_float2;
 
-/* A float of this size counts in ones, so its low bits hold an integer. Going through it is
- * several times faster than the conversion instructions. */
+/* The last bit of a float of 2^23 is worth 1. So putting an integer in its low bits adds that
+ * integer to it, which is several times faster than a conversion instruction. */
 #define YF_MAGIC 0x1p23F
 #define YF_MAGIC_BITS 0x4b000000U
 
-/* YF_MAGIC plus unsigned sample `index` of those, `bytes` wide, that are packed in `words`. */
-YF_INLINE float yf_unpack_raised(const uint32_t *words, int bytes, int index)
+/* Returns YF_MAGIC plus sample `index` of the unsigned samples, each `bytes` wide, in `words`. */
+YF_INLINE float yf_unpack_biased(const uint32_t *words, int bytes, int index)
 {
-    const uint32_t place = (uint32_t)(index * bytes % 4);
-    const uint32_t picks = bytes == 1 ? 0x3004 + place : 0x3054 + place * 0x11;
+    const uint32_t offset = (uint32_t)(index * bytes % 4);
+    const uint32_t picks = bytes == 1 ? 0x3004 + offset : 0x3054 + offset * 0x11;
     return yf_bits_to_float(yf_pick_bytes(YF_MAGIC_BITS, words[index * bytes / 4], picks));
 }
 
 YF_INLINE float yf_unpack(const uint32_t *words, int bytes, int index)
 {
-    return yf_unpack_raised(words, bytes, index) - YF_MAGIC;
+    return yf_unpack_biased(words, bytes, index) - YF_MAGIC;
 }
 
 /* The value of a word of any type; `mask` applies to the unsigned ones. */
@@ -42,66 +42,69 @@ YF_INLINE float yf_word_value(int32_t type, uint32_t word, uint32_t mask)
     return (float)(type == YF_DTYPE_I8 ? (int32_t)(int8_t)word : (int32_t)(word & mask));
 }
 
-/* An i8 is made as a u8: this much is added to its value, and flipped in its bits. */
+/* An i8 is computed as a u8: this bias is added to the value, and then XORed out of the byte. */
 YF_INLINE uint32_t yf_sign_bias(int32_t type) { return type == YF_DTYPE_I8 ? 128 : 0; }
 
+/* Rounds a value to the nearest code of the destination's depth, which is at most 16 bits. */
 YF_INLINE uint32_t yf_deep_code(YF_LOCAL const yf_surface *dst, float v)
 {
     return (uint32_t)yf_min((int32_t)yf_round(v, 2), (int32_t)yf_max_code(dst->depth));
 }
 
+/* Rounds to the nearest bfloat16, with ties to even. The result is in the high 16 bits. */
 YF_INLINE uint32_t yf_bf16_in_high_bits(float v)
 {
     const uint32_t bits = yf_float_to_bits(v);
     return bits + 0x7fff + (bits >> 16 & 1);
 }
 
-/* One copy for a kernel, however many pixels a thread makes. */
+/* This is not inlined, so a kernel has one copy of it however many pixels a thread computes. */
 YF_OUTLINE yf_color yf_tone_map_call(YF_LOCAL const yf_pass *pass, yf_color signal)
 {
     YF_UNROLLED (s, 3)
         signal.c[s] = yf_saturate(signal.c[s]);
     /* Only the general kernels, which read words of any size, have the registers for this. */
-    if (YF_IN == 4 && pass->transfer == YF_TONE_SDR)
+    if (YF_WORD_BYTES == 4 && pass->transfer == YF_TONE_SDR)
         return yf_convert_primaries(&pass->tone, signal);
     return yf_tone_map(&pass->tone, pass->transfer, signal);
 }
 
-/* The colour arithmetic of a pass, for a thread to hold in registers. */
-typedef struct yf_palette {
+/* The colour matrices of a pass, copied out of shared memory for a thread to hold in registers. */
+typedef struct yf_matrices {
     float decode[3][4], encode[3][4];
     bool maps_tones, clip;
-} yf_palette;
+} yf_matrices;
 
-YF_INLINE yf_palette yf_palette_of(YF_LOCAL const yf_pass *pass)
+YF_INLINE yf_matrices yf_matrices_of(YF_LOCAL const yf_pass *pass)
 {
-    yf_palette palette;
+    yf_matrices matrices;
     YF_UNROLLED (i, 12) {
-        palette.decode[i / 4][i % 4] = pass->decode[i / 4][i % 4];
-        palette.encode[i / 4][i % 4] = pass->encode[i / 4][i % 4];
+        matrices.decode[i / 4][i % 4] = pass->decode[i / 4][i % 4];
+        matrices.encode[i / 4][i % 4] = pass->encode[i / 4][i % 4];
     }
-    palette.maps_tones = pass->transfer;
-    palette.clip = pass->clip;
-    return palette;
+    matrices.maps_tones = pass->transfer;
+    matrices.clip = pass->clip;
+    return matrices;
 }
 
-YF_INLINE float yf_encode(const yf_palette *palette, int component, yf_color c)
+YF_INLINE float yf_encode(const yf_matrices *matrices, int component, yf_color c)
 {
-    const float *row = palette->encode[component];
+    const float *row = matrices->encode[component];
     return row[0] * c.c[0] + (row[1] * c.c[1] + (row[2] * c.c[2] + row[3]));
 }
 
-/* From samples to the pass's `c`, before the last clip. `coverage` is 1 except at a warp's edge,
- * and the samples have been multiplied by it. */
-YF_INLINE yf_color yf_decode(YF_LOCAL const yf_pass *pass, const yf_palette *palette, yf_color v,
+/* Turns source samples into the colour `c` of plan/pass.h, before its last clip. `coverage` is 1
+ * except at the edge of a warp, and the samples have already been multiplied by it. */
+YF_INLINE yf_color yf_decode(YF_LOCAL const yf_pass *pass, const yf_matrices *matrices, yf_color v,
                              float coverage)
 {
     yf_color c;
     YF_UNROLLED (s, 3) {
-        const float *row = palette->decode[s]; /* luma last: pixels may share the chroma terms */
+        /* Luma is added last, so pixels with the same chroma can share the rest of the sum. */
+        const float *row = matrices->decode[s];
         c.c[s] = row[0] * v.c[0] + (row[1] * v.c[1] + (row[2] * v.c[2] + row[3] * coverage));
     }
-    return palette->maps_tones ? yf_tone_map_call(pass, c) : c;
+    return matrices->maps_tones ? yf_tone_map_call(pass, c) : c;
 }
 
 #endif

@@ -1,23 +1,24 @@
-/* Any warp, between any formats. */
-#include "gpu/kernels/place.h"
-#include "gpu/kernels/spread.h"
-#include "gpu/kernels/tile.h"
+/* The general warp, between any formats. Each thread computes one pixel at a time. */
+#include "gpu/kernels/general.h"
+#include "gpu/kernels/position.h"
+#include "gpu/kernels/warp_taps.h"
 
-/* Element `i`, without indexing an array that must stay in registers. */
-YF_INLINE float weight_of(const yf_spread *taps, int i)
+/* These two select element `i` by conditions, since indexing would move the array out of
+ * registers. */
+YF_INLINE float weight_of(const yf_warp_taps *taps, int i)
 {
     return i < 2 ? (i ? taps->weight[1] : taps->weight[0])
                  : (i == 2 ? taps->weight[2] : taps->weight[3]);
 }
 
-YF_INLINE int32_t sample_of(const yf_spread *taps, int i)
+YF_INLINE int32_t sample_of(const yf_warp_taps *taps, int i)
 {
     return i < 2 ? (i ? taps->sample[1] : taps->sample[0])
                  : (i == 2 ? taps->sample[2] : taps->sample[3]);
 }
 
 YF_INLINE float sample_component(YF_LOCAL const yf_block *block, int component,
-                                 const yf_spread *across, const yf_spread *down)
+                                 const yf_warp_taps *across, const yf_warp_taps *down)
 {
     YF_LOCAL const yf_pass *pass = &block->plan.pass;
     const uint64_t origin = yf_component_origin(&pass->src, block->at.src, component);
@@ -44,15 +45,16 @@ YF_INLINE yf_pixel warp_pixel(YF_LOCAL const yf_block *block, int32_t x, int32_t
 {
     YF_LOCAL const yf_pass *pass = &block->plan.pass;
     const bool is_affine = pass->mapping == YF_AFFINE;
-    const int64_t place[2] = {yf_place(pass, is_affine, 0, x, y),
-                              yf_place(pass, is_affine, 1, x, y)};
-    if (!yf_meets_picture(pass, x, y, 1, 1) || place[0] == YF_NOWHERE || place[1] == YF_NOWHERE)
+    const int64_t position[2] = {yf_warp_position(pass, is_affine, 0, x, y),
+                                 yf_warp_position(pass, is_affine, 1, x, y)};
+    if (!yf_meets_picture(pass, x, y, 1, 1) || position[0] == YF_NOWHERE ||
+        position[1] == YF_NOWHERE)
         return yf_pad_pixel(pass);
-    yf_spread across[2], down[2];
+    yf_warp_taps across[2], down[2];
     float coverage = 1.0F;
     YF_UNROLLED (grid, 2)
-        coverage = yf_spread_axis(pass, pass->filter, grid, 0, place[0], &across[grid]) *
-                   yf_spread_axis(pass, pass->filter, grid, 1, place[1], &down[grid]);
+        coverage = yf_warp_axis_taps(pass, pass->filter, grid, 0, position[0], &across[grid]) *
+                   yf_warp_axis_taps(pass, pass->filter, grid, 1, position[1], &down[grid]);
     if (!across[0].meets_frame || !down[0].meets_frame)
         return yf_pad_pixel(pass);
     yf_pixel samples;
@@ -73,7 +75,7 @@ YF_KERNEL
         return;
     const yf_region region = yf_tile_region(&block);
     const int32_t width = region.x1 - region.x0;
-    YF_SHARE_OUT (i, width * (region.y1 - region.y0)) {
+    YF_BLOCK_FOR (i, width * (region.y1 - region.y0)) {
         const int32_t row = yf_quotient(i, width), x = region.x0 + i - row * width,
                       y = region.y0 + row;
         yf_write_pixel(&block, &tile, yf_tile_index(&block.plan.pass, region, x, y), x, y,

@@ -1,13 +1,15 @@
-/* The addresses that the host gives an OpenCL kernel. Memory objects have none of their own, so
- * the top byte counts the launch's buffers from 1, or its images on that side from YF_FIRST_IMAGE,
- * and the rest is an offset. An image is addressed as rows that lie YF_IMAGE_PITCH bytes apart. */
+/* The addresses that the host gives an OpenCL kernel. Memory objects have none of their own, so the
+ * top byte selects an object and the rest is an offset. Buffers are numbered from 1, and the images
+ * of each side from YF_FIRST_IMAGE. An image is addressed as rows that lie YF_IMAGE_PITCH bytes
+ * apart. */
 #ifndef YF_OPENCL_ADDRESSES_H
 #define YF_OPENCL_ADDRESSES_H
 
 enum { YF_OBJECT_SHIFT = 56, YF_BUFFERS = 16, YF_FIRST_IMAGE = 32, YF_IMAGES = 3 };
 enum { YF_IMAGE_PITCH = 1 << 17 };
 
-/* A kind of texel, in a byte. YF_SRC_TEXELS and YF_DST_TEXELS hold one for each image. */
+/* The bits of a byte that describes an image's texels. YF_SRC_TEXELS and YF_DST_TEXELS hold one
+ * such byte for each image of their side. */
 enum {
     YF_TEXEL_CHANNELS = 7,
     YF_TEXEL_DEEP = 8, /* 16 bits a channel, not 8 */

@@ -1,7 +1,8 @@
 /* The buffers behind yf_alloc.
  *
- * So that one program serves every back end, yf_alloc gives a buffer an address that can be added
- * to. It is none that a host has: a mark, the buffer's number, and the offset. */
+ * OpenCL's buffers have no addresses. So that one program serves every back end, yf_alloc makes one
+ * up that offsets can be added to. Its bits are a mark that no host address has, the buffer's
+ * number, and the offset. */
 #include <stdlib.h>
 
 #include "core/work.h"
@@ -19,7 +20,7 @@ bool yf_cl_is_device_address(uint64_t address)
     return address >> (OFFSET_BITS + NUMBER_BITS) == MARK;
 }
 
-/* Needs the lock. */
+/* The caller must hold `allocation_lock`. */
 static yf_cl_allocation *find(const yf_opencl *own, uint64_t address)
 {
     for (size_t i = own->allocation_count; i-- > 0;)

@@ -14,8 +14,8 @@ static size_t list_some(bool gpus, yf_device *devices, size_t capacity)
         return gpus ? yf_list_missing("opencl", &why, devices, capacity) : 0;
     const int first = gpus ? 0 : all.gpus, count = gpus ? all.gpus : all.count - all.gpus;
     for (int i = 0; i < count && (size_t)i < capacity; i++)
-        if (yf_cl_describe(&cl, all.ids[first + i], first + i, &devices[i], &(yf_cl_nature){0},
-                           &why) != YF_OK)
+        if (yf_cl_describe(&cl, all.ids[first + i], first + i, &devices[i],
+                           &(yf_cl_capabilities){0}, &why) != YF_OK)
             yf_note_unusable(&devices[i], &why);
     return (size_t)count;
 }
@@ -30,7 +30,7 @@ static size_t list_last(yf_device *devices, size_t capacity)
     return list_some(false, devices, capacity);
 }
 
-/* The devices that the caller's queue or context allows; none listed means any. */
+/* The context that the caller gave, if any, and the devices that it or their queue allows. */
 typedef struct borrowed {
     cl_context context;
     cl_device_id devices[YF_CL_MAX_DEVICES];
@@ -51,7 +51,8 @@ static yf_status inspect(const yf_cl *cl, const yf_options *options, borrowed *t
     return YF_CL_GET(cl, error, clGetCommandQueueInfo, queue, CL_QUEUE_DEVICE, theirs->devices[0]);
 }
 
-/* The caller's own handle for a device, which may be a part of it; NULL if they have none. */
+/* The caller's own handle for a device, which may be a sub-device of it. NULL if their context does
+ * not have the device. */
 static cl_device_id their_part(const yf_cl *cl, const borrowed *theirs, cl_device_id whole)
 {
     for (int i = 0; i < YF_CL_MAX_DEVICES && theirs->devices[i]; i++) {
@@ -66,14 +67,14 @@ static cl_device_id their_part(const yf_cl *cl, const borrowed *theirs, cl_devic
 }
 
 /* Takes the first device that the name and the borrowed objects allow, and that can be used. */
-static yf_status choose(yf_opencl *own, const char *variant, const yf_options *options,
+static yf_status choose(yf_opencl *own, const char *suffix, const yf_options *options,
                         yf_device *device, yf_error *error)
 {
-    const bool wants_gpu = variant && strcmp(variant, "gpu") == 0;
+    const bool wants_gpu = suffix && strcmp(suffix, "gpu") == 0;
     int ordinal;
     yf_cl_devices all;
     borrowed theirs;
-    YF_TRY(yf_parse_ordinal("opencl", wants_gpu ? NULL : variant, &ordinal, error));
+    YF_TRY(yf_parse_ordinal("opencl", wants_gpu ? NULL : suffix, &ordinal, error));
     YF_TRY(yf_cl_find_devices(&own->cl, &all, error));
     YF_TRY(inspect(&own->cl, options, &theirs, error));
     if (ordinal >= all.count)
@@ -90,7 +91,7 @@ static yf_status choose(yf_opencl *own, const char *variant, const yf_options *o
     for (int i = 0; i < (wants_gpu ? all.gpus : all.count); i++) {
         own->device = their_part(&own->cl, &theirs, all.ids[i]);
         if ((ordinal < 0 || ordinal == i) && own->device &&
-            yf_cl_describe(&own->cl, own->device, i, device, &own->nature, &why) == YF_OK) {
+            yf_cl_describe(&own->cl, own->device, i, device, &own->capabilities, &why) == YF_OK) {
             device->native_context = theirs.context;
             return YF_OK;
         }
@@ -139,7 +140,7 @@ static void close_opencl(void *state)
     free(own);
 }
 
-static yf_status open_opencl(const char *variant, const yf_options *options, void **state,
+static yf_status open_opencl(const char *suffix, const yf_options *options, void **state,
                              yf_device *device, yf_error *error)
 {
     yf_opencl *own = calloc(1, sizeof *own);
@@ -147,7 +148,7 @@ static yf_status open_opencl(const char *variant, const yf_options *options, voi
         return yf_fail(error, YF_ERROR_NO_MEMORY, "out of memory for a context");
     yf_mutex_init(&own->lock);
     yf_mutex_init(&own->allocation_lock);
-    yf_status status = choose(own, variant, options, device, error);
+    yf_status status = choose(own, suffix, options, device, error);
     if (status == YF_OK)
         status = start(own, device->native_context, options->native_queue, error);
     if (status != YF_OK) {

@@ -8,7 +8,8 @@
 enum { MAX_PLATFORMS = 16, NVIDIA = 0x10de, LOCAL_BYTES = 48 << 10 };
 enum { SEPARATE_GPU, SHARING_GPU, NO_GPU, RANKS };
 
-/* A simulator claims to be every kind of device at once. */
+/* Ranks a device for the order in devices.h. A simulator claims to be every kind of device at
+ * once. */
 static int rank_of(const yf_cl *cl, cl_device_id id)
 {
     cl_device_type type = 0;
@@ -79,7 +80,7 @@ static yf_status find_lack(const yf_cl *cl, cl_device_id id, bool is_cpu, const 
 }
 
 yf_status yf_cl_describe(const yf_cl *cl, cl_device_id id, int ordinal, yf_device *device,
-                         yf_cl_nature *nature, yf_error *error)
+                         yf_cl_capabilities *capabilities, yf_error *error)
 {
     *device = (yf_device){.memory = YF_MEMORY_DEVICE};
     snprintf(device->name, sizeof device->name, "opencl:%d", ordinal);
@@ -91,19 +92,19 @@ yf_status yf_cl_describe(const yf_cl *cl, cl_device_id id, int ordinal, yf_devic
     YF_TRY(YF_CL_GET(cl, error, clGetDeviceInfo, id, CL_DEVICE_VERSION, version));
     YF_TRY(YF_CL_GET(cl, error, clGetDeviceInfo, id, CL_DEVICE_TYPE, type));
     YF_TRY(YF_CL_GET(cl, error, clGetDeviceInfo, id, CL_DEVICE_VENDOR_ID, vendor));
-    *nature = (yf_cl_nature){
+    *capabilities = (yf_cl_capabilities){
         .is_nvidia = vendor == NVIDIA && strstr(version, "CUDA"), /* others drive its GPUs too */
         .is_cpu = (type & (CL_DEVICE_TYPE_GPU | CL_DEVICE_TYPE_CPU)) == CL_DEVICE_TYPE_CPU,
     };
     const char *lack;
-    YF_TRY(find_lack(cl, id, nature->is_cpu, &lack, error));
+    YF_TRY(find_lack(cl, id, capabilities->is_cpu, &lack, error));
     if (lack)
         return yf_fail(error, YF_ERROR_NO_DEVICE, "%.128s %s", model, lack);
     YF_TRY(YF_CL_GET(cl, error, clGetDeviceInfo, id, CL_DEVICE_DOUBLE_FP_CONFIG, doubles));
-    nature->has_doubles = doubles != 0;
+    capabilities->has_doubles = doubles != 0;
     snprintf(device->description, sizeof device->description, "%.128s, %.10s%s%s", model, version,
              rank_of(cl, id) == NO_GPU ? ", not a GPU" : "",
-             nature->has_doubles ? "" : ", no doubles");
+             capabilities->has_doubles ? "" : ", no doubles");
     device->is_usable = true;
     return YF_OK;
 }

@@ -14,16 +14,17 @@ typedef struct yf_cl_devices {
     int count, gpus;
 } yf_cl_devices;
 
-/* Loads `cl` too. Fails with YF_ERROR_NO_DEVICE, and says why, if there is none. */
+/* Loads OpenCL into `cl`, and lists its devices. Fails with YF_ERROR_NO_DEVICE, and says why, if
+ * there are none. */
 yf_status yf_cl_find_devices(yf_cl *cl, yf_cl_devices *devices, yf_error *error);
 
 /* What the kernels must know of a device. */
-typedef struct yf_cl_nature {
+typedef struct yf_cl_capabilities {
     bool is_nvidia, is_cpu, has_doubles;
-} yf_cl_nature;
+} yf_cl_capabilities;
 
-/* Fails, with the device's name filled in all the same, if it cannot run the kernels. */
+/* Describes a device. Fails if it cannot run the kernels, but fills in its name even then. */
 yf_status yf_cl_describe(const yf_cl *cl, cl_device_id id, int ordinal, yf_device *device,
-                         yf_cl_nature *nature, yf_error *error);
+                         yf_cl_capabilities *capabilities, yf_error *error);
 
 #endif

@@ -41,7 +41,8 @@ YF_INLINE uint32_t yf_traits(void) { return traits; }
 YF_INLINE uint32_t yf_block_index(int a) { return block_index[a]; }
 YF_INLINE void yf_barrier(void) {}
 
-/* The work is a plain function, which keeps it from PoCL's passes for work-groups: those crash. */
+/* The kernel's body is an ordinary function, which keeps it out of PoCL's work-group passes. Those
+ * crash on it. */
 #define YF_WORK static __attribute__((noinline)) void work(const yf_launch launch, YF_PARAMETERS)
 #define YF_KERNEL                                                                       \
     YF_WORK;                                                                            \
@@ -60,7 +61,7 @@ YF_INLINE uint32_t yf_traits(void) { return YF_VARIANT_TRAITS; }
 YF_INLINE uint32_t yf_block_index(int a) { return (uint32_t)get_group_id(a); }
 YF_INLINE void yf_barrier(void) { barrier(CLK_LOCAL_MEM_FENCE); }
 
-#ifdef YF_NVIDIA /* given a size, its compiler ignores the limit on registers */
+#ifdef YF_NVIDIA /* given a work-group size, its compiler ignores the limit on registers */
 #define YF_GROUP
 #else
 #define YF_GROUP __attribute__((reqd_work_group_size(YF_BLOCK_THREADS, 1, 1)))

@@ -1,15 +1,15 @@
 /* Repeats the edge of a coded surface that lies in images. No kernel may read and write one image,
- * so copies do it, each doubling what the last one left. */
+ * so this copies the last row or column, and then twice as much each time. */
 #include "gpu/opencl/opencl.h"
 
 /* Positions are in texels, from the plane's first, and y counts the plane's rows. */
-typedef struct plane {
+typedef struct image_plane {
     cl_mem image;
     int32_t start[2];
     bool is_upside_down;
-} plane;
+} image_plane;
 
-static void find_corner(const plane *p, const int32_t at[2], int32_t rows, size_t corner[3])
+static void find_corner(const image_plane *p, const int32_t at[2], int32_t rows, size_t corner[3])
 {
     corner[0] = (size_t)p->start[0] + (size_t)at[0];
     corner[1] =
@@ -17,7 +17,7 @@ static void find_corner(const plane *p, const int32_t at[2], int32_t rows, size_
     corner[2] = 0;
 }
 
-static yf_status copy_strip(const yf_opencl *own, const plane *p, const yf_pass *pass,
+static yf_status copy_strip(const yf_opencl *own, const image_plane *p, const yf_pass *pass,
                             int32_t texels, const yf_call *call)
 {
     const int a = pass->axis[0][1].origin != 0; /* the strip below, or the one to the right */
@@ -50,7 +50,7 @@ yf_status yf_cl_copy_edge(const yf_opencl *own, const yf_task *task, const yf_pa
         cl_mem image = task->in.src[component.plane];
         const int kind = yf_cl_texel_kind(own, image), bytes = yf_max(YF_TEXEL_BYTES(kind), 1);
         const uint64_t offset = task->at.src[component.plane];
-        const plane p = {
+        const image_plane p = {
             image,
             {(int32_t)(offset % YF_IMAGE_PITCH) / bytes, (int32_t)(offset / YF_IMAGE_PITCH)},
             pass->dst.pitch[component.plane] < 0};

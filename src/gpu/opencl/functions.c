@@ -19,7 +19,7 @@ yf_status yf_cl_load(yf_cl *cl, yf_error *error)
     return YF_OK;
 }
 
-/* OpenCL has no function for this. These are the ones that a caller can do something about. */
+/* OpenCL has no function that names an error. These are the errors that a caller can act on. */
 static const char *name_of(cl_int result)
 {
 #define NAMED(code) \

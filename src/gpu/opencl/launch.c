@@ -19,7 +19,8 @@ typedef struct launcher {
 
 static uint64_t address_in(int object) { return (uint64_t)object << YF_OBJECT_SHIFT; }
 
-/* Where `handle` is in a list, which is added to if `can_add`; or else `end`. */
+/* Returns the index of `handle` in a list, adding it if `can_add` and there is room. Otherwise
+ * returns `end`. */
 static int place_of(cl_mem handle, cl_mem *list, int first, int end, bool can_add)
 {
     for (int i = first; i < end; i++) {
@@ -78,13 +79,14 @@ static yf_status upload(void *state, const uint64_t *words, size_t count, uint64
     return YF_OK;
 }
 
-/* Other compilers than NVIDIA's may copy an argument that is indexed to every thread. */
+/* How many words travel in the arguments. Compilers other than NVIDIA's may give each thread its
+ * own copy of an argument that is indexed, so there all words go through a table. */
 static size_t argument_words(const yf_opencl *own)
 {
-    return own->nature.is_nvidia ? YF_LAUNCH_WORDS : 0;
+    return own->capabilities.is_nvidia ? YF_LAUNCH_WORDS : 0;
 }
 
-/* As in arguments.h. */
+/* Sets the arguments, in the order that arguments.h declares them. */
 static yf_status set_arguments(launcher *l, cl_kernel kernel, cl_uint traits,
                                const yf_launch *arguments, yf_error *error)
 {
@@ -116,7 +118,7 @@ static yf_status launch(void *state, yf_variant variant, const uint32_t grid[3],
     if (call->warm_up_only)
         return YF_OK;
     YF_TRY(set_arguments(l, kernel, variant % YF_TRAITS, arguments, call->error));
-    const size_t group[3] = {own->nature.is_cpu ? 1 : YF_BLOCK_THREADS, 1, 1};
+    const size_t group[3] = {own->capabilities.is_cpu ? 1 : YF_BLOCK_THREADS, 1, 1};
     const size_t size[3] = {grid[0] * group[0], grid[1], grid[2]};
     cl_command_queue queue;
     cl_event done;
@@ -191,7 +193,7 @@ yf_status yf_cl_run_items(void *state, const yf_batch *batch, const yf_items *it
 {
     launcher l = {state};
     yf_items bound = *items;
-    if (!l.own->nature.has_doubles)
+    if (!l.own->capabilities.has_doubles)
         return yf_reject(call->error, "items.values is on the device, which cannot plan crops for "
                                       "want of cl_khr_fp64: give the values in host memory");
     if (yf_cl_texel_kind(l.own, batch->tasks[0].in.dst[0]))

@@ -38,7 +38,8 @@ YF_INLINE uint32_t yf_largest_code(int kind) { return kind & YF_TEXEL_DEEP ? 655
 #define YF_EACH_IMAGE(X) X(0) X(1) X(2)
 #define YF_KIND(kinds, i) ((kinds) >> 8 * (i)&255)
 
-/* True for the last image without a test, so that a lone image costs no branch. */
+/* Whether an address lies in image `i`. The last image needs no test, so a lone one costs no
+ * branch. */
 #define YF_IS_IMAGE(kinds, i, address) \
     (YF_KIND(kinds, i) &&              \
      (!YF_KIND(kinds, (i) + 1) || (address) >> YF_OBJECT_SHIFT == YF_FIRST_IMAGE + (i)))
@@ -47,7 +48,7 @@ YF_INLINE uint32_t yf_largest_code(int kind) { return kind & YF_TEXEL_DEEP ? 655
 __constant sampler_t yf_sampler =
     CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_NEAREST;
 
-/* The texel's bytes as they lie in memory. */
+/* Reads a texel, and returns its bytes in the order that they would have in a buffer. */
 YF_INLINE uint32_t yf_read_texel(__read_only image2d_t image, int kind, int2 at)
 {
     uint4 codes =

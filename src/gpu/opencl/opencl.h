@@ -13,7 +13,7 @@ enum { YF_CL_TABLE_SIZES = 32 };
 typedef struct yf_opencl {
     yf_cl cl;
     cl_device_id device;
-    yf_cl_nature nature;
+    yf_cl_capabilities capabilities;
     cl_context context;
     cl_command_queue queue; /* the default one */
 
@@ -30,10 +30,11 @@ typedef struct yf_opencl {
 
 /* ---- queues.c ---- */
 
-/* The queue of a call, which must be ours to use. */
+/* Finds the queue of a call. Fails if it belongs to another context or device. */
 yf_status yf_cl_queue(const yf_opencl *own, const yf_call *call, cl_command_queue *queue);
 
-/* The same, and the next command on it will follow the call's events and all earlier commands. */
+/* Finds the queue too, and makes the next command on it wait for the call's events and for all
+ * earlier commands. */
 yf_status yf_cl_next_in_queue(const yf_opencl *own, const yf_call *call, cl_command_queue *queue);
 
 /* ---- allocations.c ---- */
@@ -56,13 +57,15 @@ extern const yf_gpu yf_opencl_gpu;
 
 /* ---- planes.c ---- */
 
+/* As yf_gpu.resolve: turns the job's planes into memory objects and offsets, and checks each
+ * against its object. */
 yf_status yf_cl_resolve(void *state, yf_job *job, yf_error *error);
 
 /* The same for the first `count` values, of `bytes` each, of a column. */
 yf_status yf_cl_resolve_column(yf_opencl *own, yf_column *column, yf_memory memory, int32_t count,
                                int64_t bytes, const char *name, yf_error *error);
 
-/* The kind of texel, as in addresses.h, of an object that was resolved; 0 for a buffer. */
+/* The kind of texel of an image, as addresses.h encodes it, or 0 for a buffer. */
 int yf_cl_texel_kind(const yf_opencl *own, cl_mem handle);
 
 /* ---- programs.c ---- */
@@ -78,7 +81,7 @@ typedef struct yf_cl_table {
     struct yf_cl_table *next;
     cl_mem buffer;
     cl_event done;         /* of the last command that uses it */
-    uint64_t reserved_for; /* by a warm-up: the run that follows */
+    uint64_t reserved_for; /* the run that a warm-up has set it aside for */
     uint64_t words[];
 } yf_cl_table;
 

@@ -32,12 +32,12 @@ yf_image yf_opencl_planes(yf_format format, int32_t width, int32_t height, const
 
 enum { READS = 1, WRITES = 2 };
 
-typedef struct object {
+typedef struct memory_object {
     cl_mem handle;
     size_t bytes; /* of a buffer, or of a row of an image */
     size_t rows;  /* 0 for a buffer */
     int kind, texel_bytes;
-} object;
+} memory_object;
 
 static int kind_of(cl_image_format format)
 {
@@ -65,8 +65,8 @@ int yf_cl_texel_kind(const yf_opencl *own, cl_mem handle)
     return kind_of(format);
 }
 
-/* These errors follow the name of a plane or a column. */
-static yf_status inspect_image(const yf_cl *cl, object *image, yf_error *error)
+/* The caller puts the name of the plane or column in front of the errors from here on. */
+static yf_status inspect_image(const yf_cl *cl, memory_object *image, yf_error *error)
 {
     cl_image_format format;
     YF_TRY(YF_CL_GET(cl, error, clGetImageInfo, image->handle, CL_IMAGE_FORMAT, format));
@@ -85,7 +85,7 @@ static yf_status inspect_image(const yf_cl *cl, object *image, yf_error *error)
     return YF_OK;
 }
 
-static yf_status inspect(const yf_opencl *own, cl_mem handle, int uses, object *found,
+static yf_status inspect(const yf_opencl *own, cl_mem handle, int uses, memory_object *found,
                          yf_error *error)
 {
     const yf_cl *cl = &own->cl;
@@ -93,7 +93,7 @@ static yf_status inspect(const yf_opencl *own, cl_mem handle, int uses, object *
     cl_mem_object_type type;
     cl_mem_flags flags;
     void *host = NULL;
-    *found = (object){handle};
+    *found = (memory_object){handle};
     YF_TRY(YF_CL_GET(cl, error, clGetMemObjectInfo, handle, CL_MEM_CONTEXT, context));
     YF_TRY(YF_CL_GET(cl, error, clGetMemObjectInfo, handle, CL_MEM_TYPE, type));
     YF_TRY(YF_CL_GET(cl, error, clGetMemObjectInfo, handle, CL_MEM_FLAGS, flags));
@@ -110,7 +110,8 @@ static yf_status inspect(const yf_opencl *own, cl_mem handle, int uses, object *
     if (type != CL_MEM_OBJECT_BUFFER)
         return yf_reject(error, "the cl_mem has type %#x, but must be a buffer or a 2D image",
                          type);
-    /* The kernels take offsets for addresses, and a device may use the host's memory as it is. */
+    /* The host judges alignment by offsets alone, so the buffer itself must be aligned. A device
+     * may use the host's memory in place. */
     if (flags & CL_MEM_USE_HOST_PTR)
         YF_TRY(YF_CL_GET(cl, error, clGetMemObjectInfo, handle, CL_MEM_HOST_PTR, host));
     if ((uintptr_t)host % 16 != 0)
@@ -119,7 +120,7 @@ static yf_status inspect(const yf_opencl *own, cl_mem handle, int uses, object *
     return YF_CL_GET(cl, error, clGetMemObjectInfo, handle, CL_MEM_SIZE, found->bytes);
 }
 
-static yf_status check_in_buffer(const object *buffer, yf_rows rows, yf_error *error)
+static yf_status check_in_buffer(const memory_object *buffer, yf_rows rows, yf_error *error)
 {
     rows = yf_rows_ascending(rows);
     const uint64_t span = (uint64_t)(rows.pitch * (rows.count - 1) + rows.bytes);
@@ -132,7 +133,7 @@ static yf_status check_in_buffer(const object *buffer, yf_rows rows, yf_error *e
 
 /* ---- Planes ---- */
 
-static yf_status check_texels(const object *image, const yf_format_info *info, int plane,
+static yf_status check_texels(const memory_object *image, const yf_format_info *info, int plane,
                               yf_error *error)
 {
     int step = 0;
@@ -150,8 +151,10 @@ static yf_status check_texels(const object *image, const yf_format_info *info, i
     return YF_OK;
 }
 
-/* From the image's own rows to those of addresses.h. */
-static yf_status place_in_image(const object *image, yf_rows rows, yf_plane *plane, yf_error *error)
+/* Checks that the plane lies within the image, and converts its offset and pitch to the rows of
+ * YF_IMAGE_PITCH bytes that addresses.h describes. */
+static yf_status place_in_image(const memory_object *image, yf_rows rows, yf_plane *plane,
+                                yf_error *error)
 {
     const int64_t own = (int64_t)image->bytes, pitch = plane->pitch ? plane->pitch : own;
     if (llabs(pitch) != own && llabs(pitch) != YF_IMAGE_PITCH)
@@ -172,8 +175,8 @@ static yf_status place_in_image(const object *image, yf_rows rows, yf_plane *pla
 }
 
 /* `last` is the object of the plane before, which is often the same. */
-static yf_status resolve_plane(yf_opencl *own, yf_image *image, int p, int uses, object *last,
-                               yf_error *error)
+static yf_status resolve_plane(yf_opencl *own, yf_image *image, int p, int uses,
+                               memory_object *last, yf_error *error)
 {
     yf_plane *plane = &image->planes[p];
     yf_rows rows = yf_image_rows(image, p);
@@ -199,7 +202,7 @@ static yf_status resolve_image(yf_opencl *own, yf_image *image, int uses, yf_err
 {
     if (image->memory == YF_MEMORY_HOST)
         return YF_OK;
-    object last = {0};
+    memory_object last = {0};
     yf_error why;
     for (int p = 0; p < yf_format_describe(image->format)->planes && image->planes[p].data; p++)
         if (resolve_plane(own, image, p, uses, &last, &why) != YF_OK)
@@ -234,7 +237,7 @@ static yf_status resolve_column(yf_opencl *own, yf_column *column, yf_memory mem
                                 yf_error *error)
 {
     cl_mem handle = (cl_mem)column->data;
-    object buffer;
+    memory_object buffer;
     if (memory == YF_MEMORY_DEVICE)
         YF_TRY(yf_cl_find_buffer(own, (uintptr_t)column->data, &handle, &column->offset, error));
     column->data = handle;

@@ -14,14 +14,15 @@ typedef struct yf_cl_kernel {
     cl_kernel kernel;
 } yf_cl_kernel;
 
-/* See dialect.h. */
-static void write_definitions(yf_cl_nature nature, const uint32_t texels[2], char *text,
+/* Writes the macros that depend on the device and the images, which dialect.h describes. */
+static void write_definitions(yf_cl_capabilities capabilities, const uint32_t texels[2], char *text,
                               size_t room)
 {
-    int used = snprintf(text, room, "%s%s%s",
-                        nature.is_nvidia ? "#define YF_NVIDIA\n" : "#define YF_LAUNCH_WORDS 1\n",
-                        nature.is_cpu ? "#define YF_ONE_THREAD\n" : "",
-                        nature.has_doubles ? "" : "#define YF_NO_DOUBLES\n");
+    int used =
+        snprintf(text, room, "%s%s%s",
+                 capabilities.is_nvidia ? "#define YF_NVIDIA\n" : "#define YF_LAUNCH_WORDS 1\n",
+                 capabilities.is_cpu ? "#define YF_ONE_THREAD\n" : "",
+                 capabilities.has_doubles ? "" : "#define YF_NO_DOUBLES\n");
     for (int side = 0; side < 2; side++)
         if (texels[side])
             used += snprintf(text + used, room - (size_t)used, "#define YF_%s_TEXELS %#x\n",
@@ -47,14 +48,14 @@ static yf_status compile(const yf_opencl *own, cl_program program, yf_cl_kernel 
                          yf_error *error)
 {
     static const int blocks[] = {
-#define YF_MODULE(name, blocks, definitions) blocks,
+#define YF_MODULE(name, kernel, word_bytes, blocks, definitions) blocks,
 #include "modules.inc"
 #undef YF_MODULE
     };
     const int module = wanted->variant / YF_TRAITS;
     const int registers = 65536 / YF_BLOCK_THREADS / blocks[module] / 8 * 8;
     char options[64] = "-cl-std=CL1.2 -w";
-    if (own->nature.is_nvidia)
+    if (own->capabilities.is_nvidia)
         snprintf(options, sizeof options, "-cl-std=CL1.2 -w -cl-nv-maxrregcount=%d", registers);
     else if (wanted->texels[0] | wanted->texels[1]) /* PoCL 7 wants 3.0's macro in 1.2 as well */
         snprintf(options, sizeof options, "-cl-std=CL1.2 -w -D__opencl_c_images=1");
@@ -70,7 +71,7 @@ static yf_status build(const yf_opencl *own, yf_cl_kernel *wanted, yf_error *err
 {
     char definitions[192], *text;
     cl_int result;
-    write_definitions(own->nature, wanted->texels, definitions, sizeof definitions);
+    write_definitions(own->capabilities, wanted->texels, definitions, sizeof definitions);
     YF_TRY(yf_program_text(wanted->variant, definitions, yf_opencl_kernels, &text, error));
     cl_program program =
         own->cl.clCreateProgramWithSource(own->context, 1, (const char **)&text, NULL, &result);
@@ -84,7 +85,7 @@ static yf_status build(const yf_opencl *own, yf_cl_kernel *wanted, yf_error *err
 yf_status yf_cl_get_kernel(yf_opencl *own, yf_variant variant, const uint32_t texels[2],
                            cl_kernel *kernel, yf_error *error)
 {
-    if (own->nature.is_cpu) /* a build costs it far more than the traits would save */
+    if (own->capabilities.is_cpu) /* there a build costs far more than constant traits save */
         variant -= variant % YF_TRAITS;
     yf_cl_kernel *known = own->kernels;
     while (known && (known->variant != variant || known->texels[0] != texels[0] ||

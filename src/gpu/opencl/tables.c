@@ -1,5 +1,6 @@
-/* The buffers that carry a launch's words. Each size has a ring of them, entered at the one used
- * last, which grows when the oldest is still in use: to as many as are ever in flight at once. */
+/* The buffers that carry a launch's words. Each size has a ring of them, and we point to the one
+ * used last, so the next is the oldest. The ring grows when that one is still in use, and so ends
+ * up with as many as are ever in flight at once. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -10,7 +11,7 @@ enum { SMALLEST = 512 }; /* words */
 static bool is_idle(const yf_opencl *own, const yf_cl_table *table, const yf_call *call)
 {
     cl_int status = table->done ? CL_QUEUED : CL_COMPLETE;
-    if (call->warm_up_only) /* a real run would find those of this one in flight */
+    if (call->warm_up_only) /* in a real run, this call's tables would be in flight */
         return table->reserved_for != own->runs + 1;
     if (table->done)
         own->cl.clGetEventInfo(table->done, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status,

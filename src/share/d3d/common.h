@@ -7,8 +7,8 @@
 
 #include "share/share.h"
 
-/* Through the table, since the headers' macros for methods that return a struct differ by compiler.
- */
+/* Calls a COM method through its vtable. The headers' own macros for methods that return a struct
+ * differ from one compiler to another. */
 #define YF_COM(object, method, ...) (object)->lpVtbl->method(object, __VA_ARGS__)
 
 /* Returns from the calling function, which has `error`, if the method fails. */
@@ -16,14 +16,15 @@
     YF_TRY(yf_com_status(YF_COM(object, method, __VA_ARGS__), #method, error))
 yf_status yf_com_status(HRESULT result, const char *method, yf_error *error);
 
-/* Of any COM object. `yf_hold` returns it, and `yf_let_go` takes NULL too. */
+/* These add and drop a reference to any COM object. yf_hold returns it, and yf_let_go accepts
+ * NULL. */
 void *yf_hold(void *object);
 void yf_let_go(void *object);
 
 /* The format of the frame that one such texture holds, or YF_FORMAT_NONE. */
 yf_format yf_format_in(DXGI_FORMAT format);
 
-/* The normalised one for a plane. */
+/* The UNORM format of a plane's texture. */
 DXGI_FORMAT yf_dxgi_format(const yf_textures *textures, int plane);
 
 /* Fails for textures that are larger than Direct3D allows. */
@@ -33,7 +34,7 @@ yf_status yf_check_d3d_size(const yf_textures *textures, yf_error *error);
 yf_status yf_check_plane(const yf_textures *textures, int plane, DXGI_FORMAT format, uint64_t width,
                          uint64_t height, yf_error *error);
 
-/* The first `count` of `planes` as a key, when none of them is NULL. */
+/* Makes a key of the first `count` of `planes`. Fails if one of them is NULL. */
 yf_status yf_key_of(void *const *planes, int count, uint64_t key[4], yf_error *error);
 
 #endif

@@ -52,7 +52,7 @@ static yf_status release(yf_textures *base, yf_error *error)
 
 /* ---- Textures ---- */
 
-static D3D11_TEXTURE2D_DESC plain_texture(DXGI_FORMAT format, int32_t width, int32_t height)
+static D3D11_TEXTURE2D_DESC sampled_texture(DXGI_FORMAT format, int32_t width, int32_t height)
 {
     return (D3D11_TEXTURE2D_DESC){
         (UINT)width, (UINT)height, 1, 1, format, {1}, .BindFlags = D3D11_BIND_SHADER_RESOURCE};
@@ -93,7 +93,7 @@ static yf_status create(yf_textures *base, yf_error *error)
     for (int p = 0; p < base->planes; p++) {
         const yf_texture_shape shape = base->shapes[p];
         D3D11_TEXTURE2D_DESC wanted =
-            plain_texture(yf_dxgi_format(base, p), shape.width, shape.height);
+            sampled_texture(yf_dxgi_format(base, p), shape.width, shape.height);
         wanted.BindFlags |= shape.is_render_target ? D3D11_BIND_RENDER_TARGET : 0;
         wanted.MiscFlags = bridge_of(base)->prefers_shared ? D3D11_RESOURCE_MISC_SHARED : 0;
         YF_TRY_COM(bridge_of(base)->device, CreateTexture2D, &wanted, NULL, &textures->given[p]);
@@ -102,7 +102,8 @@ static yf_status create(yf_textures *base, yf_error *error)
     return join(textures, error);
 }
 
-/* Both APIs keep what their queued work still uses. */
+/* This need not wait, since Direct3D 11 and OpenCL both keep objects that queued work still
+ * uses. */
 static void destroy(yf_textures *base)
 {
     yf_d3d11_textures *textures = (yf_d3d11_textures *)base;
@@ -187,7 +188,7 @@ cl_mem yf_d3d11_opencl_image(const yf_textures *textures, int plane)
     return plane == YF_ALL_PLANES ? own->whole : own->planes[plane];
 }
 
-/* Drivers share more, and less, than their extensions say, so it is tried. */
+/* What a driver shares does not always match its extensions, so this tries a small texture. */
 yf_status yf_d3d11_can_share(yf_bridge *bridge, DXGI_FORMAT format, UINT misc_flags,
                              yf_error *error)
 {
@@ -195,7 +196,7 @@ yf_status yf_d3d11_can_share(yf_bridge *bridge, DXGI_FORMAT format, UINT misc_fl
     if (!yf_format_in(format))
         return yf_reject(error, "DXGI format %d holds no frame or plane that a job can use",
                          format);
-    D3D11_TEXTURE2D_DESC wanted = plain_texture(format, 64, 64);
+    D3D11_TEXTURE2D_DESC wanted = sampled_texture(format, 64, 64);
     ID3D11Texture2D *sample;
     wanted.MiscFlags = misc_flags;
     if (FAILED(YF_COM(((yf_d3d11 *)bridge)->device, CreateTexture2D, &wanted, NULL, &sample)))

@@ -33,7 +33,7 @@ typedef struct yf_d3d11_textures {
     int count; /* of textures: 1 where one holds both planes */
     ID3D11Texture2D *given[3], *staging[3];
     UINT slice;
-    cl_mem planes[3], whole; /* if there is a whole, it is what must be acquired */
+    cl_mem planes[3], whole; /* AMD's image of both planes is acquired in their place */
 } yf_d3d11_textures;
 
 /* ---- d3d11_opencl.c ---- */

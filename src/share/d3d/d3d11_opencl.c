@@ -18,7 +18,8 @@ static yf_function *find(const yf_cl *cl, cl_platform_id platform, const char *n
     return (yf_function *)(uintptr_t)cl->clGetExtensionFunctionAddressForPlatform(platform, whole);
 }
 
-/* False if the device shares nothing. A function's address proves nothing without its extension. */
+/* Returns false if the device cannot share textures. A platform may give the address of a function
+ * that the device lacks, so the extension's name is checked first. */
 static bool load_sharing(const yf_cl *cl, cl_device_id device, cl_platform_id *platform,
                          yf_sharing *sharing)
 {
@@ -195,7 +196,7 @@ void yf_unshare_textures(yf_d3d11_textures *textures)
     }
 }
 
-/* The extensions order both sides by themselves. */
+/* No fence is needed, since the extensions order Direct3D's work and OpenCL's by themselves. */
 yf_status yf_pass_textures(yf_d3d11_textures *textures, bool acquires, yf_error *error)
 {
     const yf_sharing *sharing = &((yf_d3d11 *)textures->base.bridge)->sharing;

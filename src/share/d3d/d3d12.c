@@ -45,7 +45,7 @@ static yf_status make_fence(yf_d3d12_textures *textures, bool is_shared, yf_erro
                                 &textures->fenced.cuda_fence, error);
 }
 
-/* Returns its bytes. */
+/* Lays the planes out in the buffer, and returns its size. */
 static uint64_t lay_out_buffer(yf_d3d12_textures *textures)
 {
     const uint64_t unit = D3D12_TEXTURE_DATA_PLACEMENT_ALIGNMENT;
@@ -64,7 +64,8 @@ static uint64_t lay_out_buffer(yf_d3d12_textures *textures)
     return used;
 }
 
-/* Shares it, or else maps it to `*host`, from a heap that can be both read and written there. */
+/* Creates the buffer, and shares it with CUDA or else maps it to `*host`. A mapped one is in a
+ * custom heap, which the host can both read and write. */
 static yf_status make_buffer(yf_d3d12_textures *textures, bool is_shared, void **host,
                              yf_error *error)
 {
@@ -142,7 +143,7 @@ static void destroy(yf_textures *base)
         yf_let_go(textures->planes[p]);
 }
 
-/* Only a committed resource in a shared heap has a handle. Asking for one tells that exactly. */
+/* Only a committed resource in a shared heap has a handle, and the sure test is to ask for one. */
 static bool can_export(ID3D12Device *device, ID3D12Resource *resource)
 {
     D3D12_HEAP_FLAGS flags;

@@ -1,5 +1,5 @@
-/* The commands by which a frame changes hands. A list may not run again while it is running, so
- * each step is recorded anew, on a recorder that is idle. */
+/* The commands that pass a frame between the graphics queue and the jobs. A command list may not be
+ * submitted again while it is running, so each step is recorded anew, on a list that is idle. */
 #include <stdlib.h>
 
 #include "share/d3d/d3d12.h"
@@ -8,7 +8,7 @@ typedef struct yf_recorder {
     struct yf_recorder *next;
     ID3D12CommandAllocator *allocator;
     ID3D12GraphicsCommandList *list;
-    uint64_t last; /* the value of `progress` after it */
+    uint64_t last; /* the value that `progress` has once it has run */
 } yf_recorder;
 
 static yf_status begin(yf_d3d12 *d3d, yf_recorder **found, yf_error *error)
@@ -79,7 +79,7 @@ static void record_copy(const yf_d3d12_textures *textures, ID3D12GraphicsCommand
     move(textures, list, state, textures->state);
 }
 
-static yf_status submit(yf_fenced *fenced, yf_step step, uint64_t value, yf_error *error)
+static yf_status submit(yf_fenced *fenced, yf_fence_step step, uint64_t value, yf_error *error)
 {
     const yf_d3d12_textures *textures = (yf_d3d12_textures *)fenced;
     yf_d3d12 *d3d = (yf_d3d12 *)fenced->base.bridge;

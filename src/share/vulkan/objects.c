@@ -4,7 +4,8 @@
 
 /* ---- Memory ---- */
 
-/* The first type that has all of `liked`, or else all of `needed`. */
+/* Returns the first allowed memory type that has the flags of both `needed` and `liked`, or else
+ * the first with those of `needed`. */
 static uint32_t memory_type(const yf_vk *vk, uint32_t allowed, VkMemoryPropertyFlags needed,
                             VkMemoryPropertyFlags liked)
 {
@@ -21,7 +22,7 @@ static uint32_t memory_type(const yf_vk *vk, uint32_t allowed, VkMemoryPropertyF
     return found;
 }
 
-/* Dedicated to the image or the buffer in `owner`. */
+/* Allocates memory that is dedicated to the image or the buffer in `owner`. */
 static yf_status allocate(const yf_vk *vk, VkMemoryDedicatedAllocateInfo owner,
                           VkMemoryRequirements needs, bool is_mapped, bool is_exported,
                           VkDeviceMemory *memory, yf_error *error)
@@ -71,7 +72,8 @@ static yf_status make_fence(yf_vk_textures *textures, bool is_shared, yf_error *
     return yf_cuda_import_fence(vk->base.context, handle, &textures->fenced.cuda_fence, error);
 }
 
-/* Returns its bytes. Rows that are aligned suit both the kernels and the copies. */
+/* Lays the planes out in the buffer, and returns its size. Rows are aligned, which suits both the
+ * kernels and the copies. */
 static uint64_t lay_out_buffer(yf_fenced *textures)
 {
     const yf_image *image = &textures->base.image;
@@ -85,7 +87,7 @@ static uint64_t lay_out_buffer(yf_fenced *textures)
     return (uint64_t)used;
 }
 
-/* Shares it, or else maps it to `*host`. */
+/* Creates the buffer, and shares it with CUDA or else maps it to `*host`. */
 static yf_status make_buffer(yf_vk_textures *textures, bool is_shared, void **host, yf_error *error)
 {
     const yf_vk *vk = textures->vk;
@@ -109,6 +111,7 @@ static yf_status make_buffer(yf_vk_textures *textures, bool is_shared, void **ho
     return YF_OK;
 }
 
+/* Creates the fence, the buffer and the CUDA imports that the textures' route needs. */
 static yf_status join(yf_vk_textures *textures, yf_error *error)
 {
     const yf_textures *base = &textures->fenced.base;

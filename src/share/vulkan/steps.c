@@ -1,4 +1,5 @@
-/* The commands by which a frame changes hands. They are recorded once. */
+/* The commands that pass a frame between the graphics queue and the jobs. They are recorded
+ * once. */
 #include "share/vulkan/vulkan.h"
 
 #define ANY_ACCESS (VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT)
@@ -6,7 +7,7 @@
 #define OUTSIDE VK_QUEUE_FAMILY_EXTERNAL
 #define SAME VK_QUEUE_FAMILY_IGNORED
 
-/* All earlier work comes before it, and all later work after it. */
+/* Records a full barrier that changes the layout or the queue family of every plane. */
 static void move_images(const yf_vk_textures *textures, VkCommandBuffer commands,
                         VkImageLayout from, VkImageLayout to, uint32_t giver, uint32_t taker)
 {
@@ -30,7 +31,8 @@ static void move_images(const yf_vk_textures *textures, VkCommandBuffer commands
                                        (uint32_t)textures->fenced.base.planes, barriers);
 }
 
-/* Between copies the buffer is CUDA's, or the host's. */
+/* Records a barrier that takes the buffer or gives it back. Between copies it belongs to CUDA or to
+ * the host. */
 static void move_buffer(const yf_vk_textures *textures, VkCommandBuffer commands, bool takes)
 {
     const bool is_shared = textures->fenced.base.route == YF_ROUTE_COPY;
@@ -80,7 +82,7 @@ static void record_copy(const yf_vk_textures *textures, VkCommandBuffer commands
 }
 
 /* A change of owner keeps the layout, since CUDA has no barrier that could match a change of it. */
-static void record_step(const yf_vk_textures *textures, yf_step step)
+static void record_step(const yf_vk_textures *textures, yf_fence_step step)
 {
     const VkImageLayout general = VK_IMAGE_LAYOUT_GENERAL;
     const uint32_t ours = textures->vk->given.queue_family;
@@ -98,7 +100,7 @@ static void record_step(const yf_vk_textures *textures, yf_step step)
     }
 }
 
-static yf_status submit(yf_fenced *fenced, yf_step step, uint64_t value, yf_error *error)
+static yf_status submit(yf_fenced *fenced, yf_fence_step step, uint64_t value, yf_error *error)
 {
     yf_vk_textures *textures = (yf_vk_textures *)fenced;
     const yf_vk *vk = textures->vk;
@@ -144,7 +146,7 @@ yf_status yf_vk_record(yf_vk_textures *textures, yf_error *error)
     const VkCommandBufferBeginInfo reused = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
                                              .flags = VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT};
     YF_VK(vkAllocateCommandBuffers, vk->device, &three, textures->steps);
-    for (yf_step step = 0; step <= YF_NOTHING; step++) {
+    for (yf_fence_step step = 0; step <= YF_NOTHING; step++) {
         YF_VK(vkBeginCommandBuffer, textures->steps[step], &reused);
         record_step(textures, step);
         YF_VK(vkEndCommandBuffer, textures->steps[step]);

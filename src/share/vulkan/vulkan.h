@@ -46,7 +46,7 @@ typedef struct yf_vk_textures {
     VkBuffer buffer;
     VkDeviceMemory buffer_memory;
     VkSemaphore fence;
-    VkCommandBuffer steps[3]; /* by yf_step; the last gives new images their layout, once */
+    VkCommandBuffer steps[3]; /* by yf_fence_step; the last gives new images their layout, once */
     bool has_layout;
 } yf_vk_textures;
 

@@ -1,22 +1,24 @@
-/* What the two general kernels share: reading and writing a sample of any format at any address,
- * and averaging the chroma of a tile. */
-#ifndef YF_TILE_H
-#define YF_TILE_H
+/* What the two general kernels, filter and warp, share: reading and writing a sample of any format
+ * at any address, and averaging the chroma of a tile. */
+#ifndef YF_KERNELS_GENERAL_H
+#define YF_KERNELS_GENERAL_H
 
 #include "gpu/kernels/values.h"
 #include "plan/alpha.h"
 
 YF_INLINE bool yf_blends(void) { return yf_traits() & YF_TRAIT_BLEND; }
 
-/* A row holds an odd number of values, so that a column spreads over the memory banks. */
+/* The pitch is odd, so that reading a column causes no bank conflicts. */
 enum { YF_TILE_PITCH = YF_TILE_COLUMNS + 1, YF_TILE_VALUES = YF_TILE_ROWS * YF_TILE_PITCH };
 
-/* By component, and then laid out along the stored axes of the source. */
+/* The values of a tile in shared memory, by component, and then laid out along the stored axes of
+ * the source. */
 typedef struct yf_tile {
     float value[4][YF_TILE_VALUES];
 } yf_tile;
 
-/* The pixels that a block computes: its own, and the margin that co-sited chroma leans on. */
+/* The pixels that a block computes: its own, and the halo to the left and above that co-sited
+ * chroma needs. */
 YF_INLINE yf_region yf_tile_region(YF_LOCAL const yf_block *block)
 {
     YF_LOCAL const yf_pass *pass = &block->plan.pass;
@@ -48,7 +50,8 @@ YF_INLINE uint32_t yf_load_word(uint64_t address, int32_t bytes)
     return word;
 }
 
-/* The value in row `y` of the column that begins at `address`. */
+/* Reads row `y` of the column that begins at `address`. For interlaced chroma, `y` counts luma
+ * rows, and the value may be interpolated within its field. */
 YF_INLINE float yf_read_value(YF_LOCAL const yf_pass *pass, int32_t component, uint64_t address,
                               int32_t y)
 {
@@ -75,7 +78,7 @@ YF_INLINE float yf_read_opacity(YF_LOCAL const yf_pass *pass, uint64_t address, 
     return (float)word * yf_alpha_unit(&pass->src);
 }
 
-/* A value as the bits of its component. */
+/* Converts a value to the destination's type, and shifts it to the component's bits. */
 YF_INLINE uint32_t yf_value_bits(YF_LOCAL const yf_surface *dst, int32_t component, float value)
 {
     const int32_t type = yf_dst_type();
@@ -90,7 +93,8 @@ YF_INLINE uint32_t yf_value_bits(YF_LOCAL const yf_surface *dst, int32_t compone
     return yf_deep_code(dst, value) << dst->component[component].shift;
 }
 
-/* Stores `bytes` at a component's sample, less `lead`. */
+/* Stores the low `bytes` of a word, at any alignment, `lead` bytes before the component's sample x,
+ * y. */
 YF_INLINE void yf_write_word(YF_LOCAL const yf_block *block, int32_t component, int32_t x,
                              int32_t y, int32_t lead, int32_t bytes, uint32_t word)
 {
@@ -115,7 +119,8 @@ YF_INLINE void yf_write_component(YF_LOCAL const yf_block *block, int32_t compon
                   yf_value_bits(&block->plan.pass.dst, component, value));
 }
 
-/* Components 1 and 2, which are one store if they are a pair. */
+/* Stores components 1 and 2. An interleaved chroma pair takes one store, since it may be one
+ * texel. */
 YF_INLINE void yf_write_two(YF_LOCAL const yf_block *block, int32_t x, int32_t y, float first,
                             float second)
 {
@@ -149,30 +154,30 @@ YF_INLINE yf_pixel yf_shade_blended(YF_LOCAL const yf_pass *pass, yf_pixel sampl
 {
     const yf_layers layers =
         yf_layers_at(pass->blending, samples.v[3] * yf_alpha_unit(&pass->src), coverage);
-    const yf_palette palette = yf_palette_of(pass);
+    const yf_matrices matrices = yf_matrices_of(pass);
     yf_color c;
     YF_UNROLLED (s, 3)
         c.c[s] = samples.v[s] * layers.samples;
-    c = yf_decode(pass, &palette, c, layers.offsets);
+    c = yf_decode(pass, &matrices, c, layers.offsets);
     YF_UNROLLED (s, 3)
         c.c[s] = yf_saturate(c.c[s] * layers.picture + pass->border[s] * layers.border +
                              pass->background[s] * layers.background);
     yf_pixel out;
     YF_UNROLLED (s, 3)
-        out.v[s] = yf_encode(&palette, s, c);
+        out.v[s] = yf_encode(&matrices, s, c);
     out.v[3] =
         pass->blending == YF_KEEP_ALPHA ? yf_stored_alpha(pass, samples, coverage) : pass->pad[3];
     return out;
 }
 
-/* From samples to what is stored. */
+/* Turns a pixel's source samples into the values to store. */
 YF_INLINE yf_pixel yf_shade(YF_LOCAL const yf_pass *pass, yf_pixel samples, float coverage)
 {
     if (yf_blends())
         return yf_shade_blended(pass, samples, coverage);
     const yf_color v = {{samples.v[0], samples.v[1], samples.v[2]}};
-    const yf_palette palette = yf_palette_of(pass);
-    yf_color c = yf_decode(pass, &palette, v, coverage);
+    const yf_matrices matrices = yf_matrices_of(pass);
+    yf_color c = yf_decode(pass, &matrices, v, coverage);
     YF_UNROLLED (s, 3) {
         if (coverage != 1.0F)
             c.c[s] += (1.0F - coverage) * pass->border[s];
@@ -181,7 +186,7 @@ YF_INLINE yf_pixel yf_shade(YF_LOCAL const yf_pass *pass, yf_pixel samples, floa
     }
     yf_pixel out;
     YF_UNROLLED (s, 3)
-        out.v[s] = yf_encode(&palette, s, c);
+        out.v[s] = yf_encode(&matrices, s, c);
     out.v[3] = pass->src.components & YF_COMPONENTS_ALPHA ? yf_stored_alpha(pass, samples, coverage)
                                                           : pass->pad[3];
     return out;
@@ -215,7 +220,8 @@ YF_INLINE void yf_write_pixel(YF_LOCAL const yf_block *block, YF_LOCAL yf_tile *
         yf_write_component(block, 3, x, y, pixel.v[3]);
 }
 
-/* For the whole block, once it has written its pixels. */
+/* Averages and stores the chroma of the tile. All threads call it, after their last
+ * yf_write_pixel. */
 YF_INLINE void yf_write_chroma(YF_LOCAL const yf_block *block, YF_LOCAL const yf_tile *tile)
 {
     YF_LOCAL const yf_pass *pass = &block->plan.pass;
@@ -225,7 +231,7 @@ YF_INLINE void yf_write_chroma(YF_LOCAL const yf_block *block, YF_LOCAL const yf
     const yf_region region = yf_tile_region(block);
     const int32_t shift = pass->average[1] != YF_KEEP;
     const int32_t columns = yf_subsampled(region.x1 - block->x, 1);
-    YF_SHARE_OUT (i, columns * yf_subsampled(region.y1 - block->y, shift)) {
+    YF_BLOCK_FOR (i, columns * yf_subsampled(region.y1 - block->y, shift)) {
         const int32_t row = yf_quotient(i, columns);
         const int32_t x = block->x / 2 + i - row * columns, y = (block->y >> shift) + row;
         const yf_mean across = yf_mean_at(pass->average[0], x, pass->width);

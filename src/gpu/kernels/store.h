@@ -1,6 +1,7 @@
-/* The store of the fast kernels: runs of samples, packed into words. The traits give their type. */
-#ifndef YF_WRITER_H
-#define YF_WRITER_H
+/* How the fast kernels write the destination: they pack a span's values into words of the type that
+ * the traits give, and store those through exchange.h. */
+#ifndef YF_KERNELS_STORE_H
+#define YF_KERNELS_STORE_H
 
 #include "gpu/kernels/exchange.h"
 #include "gpu/kernels/values.h"
@@ -35,60 +36,61 @@ YF_INLINE void yf_pack(YF_LOCAL const yf_surface *dst, int32_t shift, int bytes,
     }
 }
 
-/* One component of the destination. */
-typedef struct yf_writer {
+/* The samples of one component of the destination. */
+typedef struct yf_dst_view {
     uint64_t origin;
     int32_t pitch, shift;
-} yf_writer;
+} yf_dst_view;
 
-YF_INLINE yf_writer yf_writer_for(YF_LOCAL const yf_block *block, int component)
+YF_INLINE yf_dst_view yf_dst_view_of(YF_LOCAL const yf_block *block, int component)
 {
     YF_LOCAL const yf_surface *dst = &block->plan.pass.dst;
-    const yf_writer writer = {block->at.dst[component], (int32_t)dst->pitch[component],
+    const yf_dst_view view = {block->at.dst[component], (int32_t)dst->pitch[component],
                               dst->component[component].shift};
-    return writer;
+    return view;
 }
 
-/* Stores a quad whose `channels` samples lie together. `widest` is the most bytes that a sample can
- * take in this kernel. */
-YF_INLINE void yf_write_run(YF_LOCAL const yf_block *block, yf_writer writer, int widest,
-                            const float *run, int channels, yf_spot spot)
+/* Stores a span whose `channels` samples are interleaved in `run`. `widest` is the largest size of
+ * a sample that the calling kernel can meet, and keeps code for wider ones out of its module. */
+YF_INLINE void yf_write_span(YF_LOCAL const yf_block *block, yf_dst_view view, int widest,
+                             const float *run, int channels, yf_target target)
 {
     YF_LOCAL const yf_surface *dst = &block->plan.pass.dst;
     const int bytes = yf_min(yf_type_bytes(yf_dst_type()), widest);
-    const int pieces = channels == 3 ? 3 : 1, count = 4 * channels / pieces;
+    const int vectors = channels == 3 ? 3 : 1, count = 4 * channels / vectors;
     uint32_t words[3][4] = {{0}};
-    YF_UNROLLED (p, pieces) {
+    YF_UNROLLED (p, vectors) {
         if (bytes == 1)
-            yf_pack(dst, writer.shift, 1, &run[(int64_t)p * 4], count, words[p]);
+            yf_pack(dst, view.shift, 1, &run[(int64_t)p * 4], count, words[p]);
         else if (bytes == 2)
-            yf_pack(dst, writer.shift, 2, &run[(int64_t)p * 4], count, words[p]);
+            yf_pack(dst, view.shift, 2, &run[(int64_t)p * 4], count, words[p]);
         else if (widest == 4)
-            yf_pack(dst, writer.shift, 4, &run[(int64_t)p * 4], count, words[p]);
+            yf_pack(dst, view.shift, 4, &run[(int64_t)p * 4], count, words[p]);
     }
-    yf_store_run(block, spot, writer.origin, writer.pitch, words, pieces, bytes * count / 4);
+    yf_store_packed(block, target, view.origin, view.pitch, words, vectors, bytes * count / 4);
 }
 
-/* Stores the two chroma pairs over a quad. The spot is that of their samples, were they
- * interleaved. */
-YF_INLINE void yf_write_pairs(YF_LOCAL const yf_block *block, const float pairs[4], yf_spot spot)
+/* Stores the two chroma pairs that belong to a span. The target counts their four samples as if
+ * they were interleaved, even where they go to separate planes. */
+YF_INLINE void yf_write_pairs(YF_LOCAL const yf_block *block, const float pairs[4],
+                              yf_target target)
 {
     if (yf_dst_channels() == 2) {
-        yf_write_run(block, yf_writer_for(block, 1), 2, pairs, 1, spot);
+        yf_write_span(block, yf_dst_view_of(block, 1), 2, pairs, 1, target);
         return;
     }
-    if (!yf_is_plain() && !yf_has_quad(spot))
+    if (!yf_is_aligned() && !yf_has_span(target))
         return;
-    const int32_t samples = yf_is_plain() || block->plan.pass.width - spot.x > 2 ? 2 : 1;
+    const int32_t samples = yf_is_aligned() || block->plan.pass.width - target.x > 2 ? 2 : 1;
     const int32_t bytes = yf_type_bytes(yf_dst_type());
     YF_UNROLLED (c, 2) {
-        const yf_writer plane = yf_writer_for(block, 1 + c);
+        const yf_dst_view plane = yf_dst_view_of(block, 1 + c);
         YF_LOCAL const yf_surface *dst = &block->plan.pass.dst;
         const uint32_t both =
             (yf_deep_code(dst, pairs[c]) | yf_deep_code(dst, pairs[2 + c]) << 8 * bytes)
             << plane.shift;
         const uint64_t address =
-            yf_advance(plane.origin, spot.y * plane.pitch + spot.x / 2 * bytes, 1);
+            yf_advance(plane.origin, target.y * plane.pitch + target.x / 2 * bytes, 1);
         if (samples == 1 || (uint32_t)address & (uint32_t)(2 * bytes - 1))
             yf_store_bytes(address, both, 0, samples * bytes);
         else if (bytes == 1)

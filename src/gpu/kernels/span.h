@@ -1,0 +1,203 @@
+/* A span is four adjacent pixels of a row, which one thread holds in registers. This file converts
+ * its colours, pads it, and stores it as planes, packed samples or 32-bit pixels. */
+#ifndef YF_KERNELS_SPAN_H
+#define YF_KERNELS_SPAN_H
+
+#include "gpu/kernels/store.h"
+
+/* The values are indexed by component and then by pixel. */
+typedef struct yf_span {
+    float v[4][4];
+} yf_span;
+
+/* The pass's matrices for a fast kernel, with what the traits promise made constant. */
+YF_INLINE yf_matrices yf_span_matrices(YF_LOCAL const yf_pass *pass)
+{
+    yf_matrices matrices = yf_matrices_of(pass);
+    const bool is_sdr_yuv = yf_is_aligned() || yf_is_sdr_420();
+    /* Tone mapping of 8-bit sources is left to the general kernels. */
+    matrices.maps_tones &= YF_WORD_BYTES != 1 && !is_sdr_yuv;
+    matrices.clip |= is_sdr_yuv;
+    if (yf_dst_type() == YF_DTYPE_I8) {
+        YF_UNROLLED (s, 3)
+            matrices.encode[s][3] += (float)yf_sign_bias(YF_DTYPE_I8);
+    }
+    return matrices;
+}
+
+/* Clips and encodes an opaque pixel, and puts it in the span. In a pass that does not clip, `c`
+ * already holds the codes to store. */
+YF_INLINE void yf_put_pixel(const yf_matrices *matrices, yf_color c, int pixel, yf_span *span)
+{
+    const yf_color clipped = {{yf_saturate(c.c[0]), yf_saturate(c.c[1]), yf_saturate(c.c[2])}};
+    YF_UNROLLED (s, 3) {
+        const float *row = matrices->encode[s];
+        span->v[s][pixel] =
+            matrices->clip
+                ? yf_mixes() ? yf_encode(matrices, s, clipped) : clipped.c[s] * row[s] + row[3]
+            : yf_dst_type() == YF_DTYPE_I8 ? c.c[s] + (float)yf_sign_bias(YF_DTYPE_I8)
+                                           : c.c[s];
+    }
+    span->v[3][pixel] = 255.0F;
+}
+
+YF_INLINE void yf_put_pad(YF_LOCAL const yf_pass *pass, int pixel, yf_span *span)
+{
+    YF_UNROLLED (s, 3)
+        span->v[s][pixel] = pass->pad[s] + (float)yf_sign_bias(yf_dst_type());
+    span->v[3][pixel] = 255.0F;
+}
+
+YF_INLINE void yf_interleave(const yf_span *span, float run[12])
+{
+    YF_UNROLLED (i, 12)
+        run[i] = span->v[i % 3][i / 3];
+}
+
+YF_INLINE void yf_pack_pixels(YF_LOCAL const yf_surface *dst, const yf_span *span,
+                              uint32_t words[4])
+{
+    const uint32_t order = dst->component[0].offset ? 0x4105 : 0x5410; /* alpha first, or last */
+    YF_UNROLLED (p, 4)
+        words[p] =
+            yf_dst_type() == YF_DTYPE_U32
+                ? 0xc0000000U | yf_deep_code(dst, span->v[0][p]) << 20 |
+                      yf_deep_code(dst, span->v[1][p]) << 10 | yf_deep_code(dst, span->v[2][p])
+                : yf_pack_bytes(span->v[0][p], span->v[1][p], span->v[2][p], span->v[3][p], order);
+}
+
+YF_INLINE bool yf_subsamples(YF_LOCAL const yf_pass *pass)
+{
+    return yf_mixes() && pass->average[0];
+}
+
+/* Stores a finished span. Chroma that must be averaged first is left to subsample.h. */
+YF_INLINE void yf_store_span(YF_LOCAL const yf_block *block, yf_target target, const yf_span *span)
+{
+    YF_LOCAL const yf_surface *dst = &block->plan.pass.dst;
+    if (yf_dst_channels() <= 2) {
+        const bool is_luma =
+            yf_dst_channels() == 2 || (yf_mixes() && (yf_subsamples(&block->plan.pass) ||
+                                                      dst->components == YF_COMPONENTS_LUMA));
+        YF_UNROLLED (s, 3)
+            if (s == 0 || !is_luma)
+                yf_write_span(block, yf_dst_view_of(block, s), 4, span->v[s], 1, target);
+    } else if (yf_dst_channels() == 3) {
+        float run[12];
+        yf_interleave(span, run);
+        yf_write_span(block, yf_dst_view_of(block, 0), 4, run, 3, target);
+    } else {
+        uint32_t words[4];
+        yf_pack_pixels(dst, span, words);
+        yf_store_packed(block, target, block->at.dst[0] - dst->component[0].offset,
+                        (int32_t)dst->pitch[0], &words, 1, 4);
+    }
+}
+
+/* Returns a mask with a bit for each pixel of the span at `x` that is padding. */
+YF_INLINE uint32_t yf_padded_columns(YF_LOCAL const yf_pass *pass, int32_t x)
+{
+    return 15 & (~(15U << yf_clamp(pass->picture.x0 - x, 0, 4)) |
+                 15U << yf_clamp(pass->picture.x1 - x, 0, 4));
+}
+
+YF_INLINE bool yf_is_padded_row(YF_LOCAL const yf_pass *pass, int32_t y)
+{
+    return y < pass->picture.y0 || y >= pass->picture.y1;
+}
+
+YF_INLINE uint32_t yf_padded_pixels(YF_LOCAL const yf_pass *pass, int32_t x, int32_t y)
+{
+    return yf_is_padded_row(pass, y) ? 15 : yf_padded_columns(pass, x);
+}
+
+YF_INLINE void yf_pad_span(YF_LOCAL const yf_pass *pass, uint32_t padded, yf_span *span)
+{
+    if (!padded)
+        return;
+    YF_UNROLLED (p, 4)
+        if (padded >> p & 1)
+            yf_put_pad(pass, p, span);
+}
+
+/* Turns a span of source samples into the values to store. */
+YF_INLINE void yf_shade_span(YF_LOCAL const yf_pass *pass, yf_span *span)
+{
+    const yf_matrices matrices = yf_span_matrices(pass);
+    YF_UNROLLED (p, 4) {
+        const yf_color v = {{span->v[0][p], span->v[1][p], span->v[2][p]}};
+        yf_put_pixel(&matrices, yf_decode(pass, &matrices, v, 1.0F), p, span);
+    }
+}
+
+/* Converts the range and depth of a span of luma (1 component) or chroma (2) that stays YUV, and
+ * pads it. */
+YF_INLINE void yf_scale_plane_span(YF_LOCAL const yf_pass *pass, int components, float planes[][4],
+                                   uint32_t padded)
+{
+    const int first = components - 1;
+    YF_UNROLLED (i, 4 * components) {
+        const int s = first + i / 4;
+        planes[i / 4][i % 4] = planes[i / 4][i % 4] * pass->decode[s][s] + pass->decode[s][3];
+    }
+    if (padded) {
+        YF_UNROLLED (i, 4 * components)
+            if (padded >> i % 4 & 1)
+                planes[i / 4][i % 4] = pass->pad[first + i / 4];
+    }
+}
+
+YF_INLINE void yf_store_plane_span(YF_LOCAL const yf_block *block, int components,
+                                   float planes[][4], yf_target target)
+{
+    if (components == 2 && yf_dst_channels() == 2) {
+        float pairs[8];
+        YF_UNROLLED (i, 8)
+            pairs[i] = planes[i % components][i / 2];
+        yf_write_span(block, yf_dst_view_of(block, 1), 2, pairs, 2, target);
+        return;
+    }
+    YF_UNROLLED (c, components)
+        yf_write_span(block, yf_dst_view_of(block, components - 1 + c), 2, planes[c], 1, target);
+}
+
+/* Whether the pass writes just `components`, which are luma or chroma. The traits often rule that
+ * out at compile time. */
+YF_INLINE bool yf_writes_only(YF_LOCAL const yf_pass *pass, int32_t components)
+{
+    const bool may_be_yuv =
+        yf_dst_channels() <= 2 && (yf_dst_type() == YF_DTYPE_U8 || yf_dst_type() == YF_DTYPE_U16);
+    return may_be_yuv && !yf_mixes() && !yf_is_sdr_420() && pass->dst.components == components;
+}
+
+/* Stores a span of a pass of any kind: luma, chroma or whole pixels. */
+YF_INLINE void yf_store_components(YF_LOCAL const yf_block *block, yf_target target, yf_span *span)
+{
+    if (yf_writes_only(&block->plan.pass, YF_COMPONENTS_LUMA))
+        yf_store_plane_span(block, 1, &span->v[0], target);
+    else if (yf_writes_only(&block->plan.pass, YF_COMPONENTS_CHROMA))
+        yf_store_plane_span(block, 2, &span->v[1], target);
+    else
+        yf_store_span(block, target, span);
+}
+
+/* Turns the source samples of a pass of any kind into the values to store. `padded` has a bit for
+ * each pixel that is padding. */
+YF_INLINE void yf_shade_components(YF_LOCAL const yf_pass *pass, uint32_t padded, yf_span *span)
+{
+    if (yf_writes_only(pass, YF_COMPONENTS_LUMA)) {
+        yf_scale_plane_span(pass, 1, &span->v[0], padded);
+    } else if (yf_writes_only(pass, YF_COMPONENTS_CHROMA)) {
+        yf_scale_plane_span(pass, 2, &span->v[1], padded);
+    } else {
+        const yf_span samples = *span;
+        if (padded != 15)
+            yf_shade_span(pass, span);
+        YF_UNROLLED (p, 4)
+            if (pass->src.components & YF_COMPONENTS_ALPHA)
+                span->v[3][p] = samples.v[3][p] * pass->alpha_scale;
+        yf_pad_span(pass, padded, span);
+    }
+}
+
+#endif
