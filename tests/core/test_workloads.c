@@ -32,27 +32,31 @@ typedef struct workload {
     const char *name;
     const frame *src, *dst;
     const yf_job *settings;
-    const char *cpu_class, *gpu_class;
+    const char *cpu_class;
+
+    /* The exact variant, but for "+aligned", and that of a second pass. */
+    const char *gpu_variant, *gpu_chroma_variant;
 } workload;
 
 static const workload workloads[] = {
-    {"G1, C1", &hd, &rgb, &repeat, "convert", "convert8+repeat"},
-    {"G1, C1 interpolated", &hd, &rgb, &plain, "convert", "convert"},
-    {"C1 to RGBA", &hd, &rgba, &repeat, "convert", "convert8+repeat"},
-    {"G2", &hd, &f16_640, &letterbox, "bilinear", "gather"},
-    {"G2 from a camera", &camera, &f16_640, &letterbox, "bilinear", "gather"},
-    {"G3", &uhd, &f16_640, &letterbox, "bilinear", "gather"},
-    {"C2", &hd, &f32_640, &letterbox, "bilinear", "gather"},
-    {"C2 from a camera", &camera, &f32_640, &letterbox, "bilinear", "gather"},
-    {"C2 from 4K", &uhd, &f32_640, &letterbox, "bilinear", "gather"},
-    {"G4", &hd, &f16_224, &imagenet, "resize", "separable"},
-    {"C3", &hd, &f32_224, &imagenet, "resize", "separable"},
-    {"G5", &hd, &f16_112, &face, "warp", "sample"},
-    {"C6", &hd, &f32_112, &face, "warp", "sample"},
-    {"G6", &rgb, &hd, &plain, "encode", "encode"},
-    {"C4", &rgba, &hd, &plain, "encode", "encode"},
-    {"G7, C5", &uhd, &hd, &linear, "halve", "plane"},
-    {"G7, C5 at 10 bits", &deep_uhd, &deep_hd, &linear, "halve", "plane"},
+    {"G1, C1", &hd, &rgb, &repeat, "convert", "convert8+repeat+sdr420"},
+    {"G1, C1 interpolated", &hd, &rgb, &plain, "convert", "convert8+sdr420"},
+    {"C1 to RGBA", &hd, &rgba, &repeat, "convert", "convert8+repeat+sdr420"},
+    {"G2", &hd, &f16_640, &letterbox, "bilinear", "gather8"},
+    {"G2 from a camera", &camera, &f16_640, &letterbox, "bilinear", "gather8"},
+    {"G3", &uhd, &f16_640, &letterbox, "bilinear", "gather8"},
+    {"C2", &hd, &f32_640, &letterbox, "bilinear", "gather8"},
+    {"C2 from a camera", &camera, &f32_640, &letterbox, "bilinear", "gather8"},
+    {"C2 from 4K", &uhd, &f32_640, &letterbox, "bilinear", "gather8"},
+    {"G4", &hd, &f16_224, &imagenet, "resize", "separable8"},
+    {"C3", &hd, &f32_224, &imagenet, "resize", "separable8"},
+    {"G5", &hd, &f16_112, &face, "warp", "sample8+sdr420"},
+    {"C6", &hd, &f32_112, &face, "warp", "sample8+sdr420"},
+    {"G6", &rgb, &hd, &plain, "encode", "encode8"},
+    {"C4", &rgba, &hd, &plain, "encode", "encode8"},
+    {"G7, C5", &uhd, &hd, &linear, "halve", "plane_y8+halve", "plane_uv8+halve"},
+    {"G7, C5 at 10 bits", &deep_uhd, &deep_hd, &linear, "halve", "plane_y16+halve",
+     "plane_uv16+halve"},
 };
 
 static const image_layout as_decoded = {.pitch_multiple = 2048}, as_packed = {0};
@@ -74,21 +78,24 @@ static void workloads_match_the_reference(NO_STATE)
         convert(allocated(&workloads[i], as_decoded, as_packed));
 }
 
-static void assert_kernel(const workload *w, image_layout src_layout, image_layout dst_layout)
+/* `more_traits` follows the name of a GPU's variant. */
+static void assert_kernel(const workload *w, image_layout src_layout, image_layout dst_layout,
+                          const char *more_traits)
 {
-    char wanted[64];
-    if (on_gpu())
-        snprintf(wanted, sizeof wanted, "%.*s/%s", (int)strcspn(device_name, ":"), device_name,
-                 w->gpu_class);
-    else
-        snprintf(wanted, sizeof wanted, "%s/%s:", device_name + strlen("cpu:"), w->cpu_class);
     const yf_job job = allocated(w, src_layout, dst_layout);
-    const char *line = explain(&job);
-    do {
+    const char *variant = w->gpu_variant;
+    for (const char *line = explain(&job); *line; line = strchr(line, '\n') + 1) {
+        char wanted[64];
+        if (on_gpu())
+            snprintf(wanted, sizeof wanted, "%.*s/%s%s:", (int)strcspn(device_name, ":"),
+                     device_name, variant, more_traits);
+        else
+            snprintf(wanted, sizeof wanted, "%s/%s:", device_name + strlen("cpu:"), w->cpu_class);
         if (strncmp(line, wanted, strlen(wanted)) != 0)
             fail_msg("%s should run as %s, not as %s", w->name, wanted, line);
-        line = strchr(line, '\n') + 1;
-    } while (*line);
+        variant = w->gpu_chroma_variant ? w->gpu_chroma_variant : variant;
+    }
+    assert_non_null(strchr(explain(&job), ':'));
     free_blocks();
 }
 
@@ -97,10 +104,10 @@ static void workloads_take_their_fast_paths(NO_STATE)
     if (!on_gpu() && !strchr(device_name, ':'))
         skip(); /* plain "cpu" leaves the instruction set open */
     for (size_t i = 0; i < COUNT(workloads); i++) {
-        assert_kernel(&workloads[i], as_decoded, as_packed);
+        assert_kernel(&workloads[i], as_decoded, as_packed, "+aligned");
         /* A GPU's fast kernels cannot load a sample that straddles two words. */
         const bool needs_words = on_gpu() && format_of(workloads[i].src->format)->depth > 8;
-        assert_kernel(&workloads[i], needs_words ? word_aligned : misaligned, misaligned);
+        assert_kernel(&workloads[i], needs_words ? word_aligned : misaligned, misaligned, "");
     }
 }
 
@@ -152,21 +159,21 @@ static void common_jobs_avoid_the_general_gpu_kernels(NO_STATE)
     static const yf_job cropped = {
         .crop = {.x = 6, .y = 2, .width = 1280, .height = 720, .is_set = 1}};
     static const workload common[] = {
-        {"gray to RGB", &gray, &rgb, &plain, .gpu_class = "gather"},
-        {"gray to a tensor", &gray, &f16_224, &imagenet, .gpu_class = "separable"},
-        {"4:4:4 to 4:2:0", &full, &hd, &plain, .gpu_class = "encode"},
-        {"a screen to an encoder", &rgba, &small, &plain, .gpu_class = "separable"},
-        {"the same, linear", &rgba, &small, &linear, .gpu_class = "gather"},
-        {"the same, warped", &rgba, &small, &face, .gpu_class = "sample"},
-        {"RGB to gray", &rgb, &gray, &plain, .gpu_class = "gather"},
-        {"interlaced to RGB", &small, &small_rgb, &interlaced, .gpu_class = "convert"},
-        {"interlaced to progressive", &small, &small, &interlaced, .gpu_class = "gather"},
-        {"a crop", &hd, &small, &cropped, .gpu_class = "copy"},
+        {"gray to RGB", &gray, &rgb, &plain, .gpu_variant = "gather8"},
+        {"gray to a tensor", &gray, &f16_224, &imagenet, .gpu_variant = "separable8"},
+        {"4:4:4 to 4:2:0", &full, &hd, &plain, .gpu_variant = "encode8"},
+        {"a screen to an encoder", &rgba, &small, &plain, .gpu_variant = "separable8+mix"},
+        {"the same, linear", &rgba, &small, &linear, .gpu_variant = "gather8+mix"},
+        {"the same, warped", &rgba, &small, &face, .gpu_variant = "sample8+mix"},
+        {"RGB to gray", &rgb, &gray, &plain, .gpu_variant = "gather8+mix"},
+        {"interlaced to RGB", &small, &small_rgb, &interlaced, .gpu_variant = "convert8"},
+        {"interlaced to progressive", &small, &small, &interlaced, .gpu_variant = "gather8+mix"},
+        {"a crop", &hd, &small, &cropped, .gpu_variant = "copy"},
     };
     if (!on_gpu())
         skip();
     for (size_t i = 0; i < COUNT(common); i++, free_blocks()) {
-        assert_kernel(&common[i], misaligned, misaligned);
+        assert_kernel(&common[i], misaligned, misaligned, "");
         convert(allocated(&common[i], misaligned, misaligned));
     }
 }

@@ -16,7 +16,8 @@ if(WIN32)
 else() # the stand-ins for HIP are several libraries, with one memory
   add_library(emulated-gpu SHARED gpu.c ${kernels})
 endif()
-target_include_directories(emulated-gpu PUBLIC . ${PROJECT_SOURCE_DIR}/src
+target_include_directories(emulated-gpu
+  PUBLIC . ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src
   PRIVATE ${PROJECT_BINARY_DIR}/src/gpu)
 target_compile_options(emulated-gpu PRIVATE -O1 -fno-strict-aliasing)
 target_link_libraries(emulated-gpu PUBLIC Threads::Threads PRIVATE m)
@@ -49,7 +50,31 @@ file(CONFIGURE OUTPUT loader.inc CONTENT "${functions}")
 add_stand_in(cuda-emulator cuda cuda 1 cuda.c external.c unsupported.c)
 target_include_directories(cuda-emulator PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(cuda-emulator PRIVATE cuda-headers)
-yf_add_device_suite(emulator cuda ENVIRONMENT LD_LIBRARY_PATH=${CMAKE_CURRENT_BINARY_DIR}/cuda)
+set(on_emulator ENVIRONMENT LD_LIBRARY_PATH=${CMAKE_CURRENT_BINARY_DIR}/cuda)
+yf_add_device_suite(emulator cuda ${on_emulator})
+
+add_library(variant_sweep STATIC sweep.c)
+target_link_libraries(variant_sweep PUBLIC test_support)
+
+if(YF_CUDA AND YF_BENCH)
+  yf_add_test_program(launches SOURCES test_launches.c
+    LIBRARIES test_support bench_runner cuda-emulator)
+  yf_add_test_command(emulator.launches test_launches cuda)
+  set_tests_properties(emulator.launches PROPERTIES LABELS emulator ${on_emulator})
+endif()
+
+find_program(PTXAS ptxas HINTS ${CUDAToolkit_ROOT}/bin /usr/local/cuda/bin)
+if(YF_CUDA AND NOT PTXAS)
+  yf_add_skipped_test(ptxas.sample "NVIDIA's ptxas was not found")
+elseif(YF_CUDA AND NOT YF_SANITIZE) # a sanitizer leaves the PTX as it is
+  yf_add_test_program(ptxas SOURCES test_ptxas.c LIBRARIES variant_sweep cuda-emulator)
+  target_include_directories(test_ptxas PRIVATE ${PROJECT_BINARY_DIR}/src/gpu)
+  yf_add_test_command(ptxas.sample test_ptxas ${PTXAS})
+  yf_add_test_command(ptxas.all test_ptxas ${PTXAS} all)
+  set_tests_properties(ptxas.sample PROPERTIES LABELS ptxas ${on_emulator})
+  set_tests_properties(ptxas.all PROPERTIES
+    LABELS "ptxas;slow" COST 1000 TIMEOUT 7200 ${on_emulator})
+endif()
 
 # HIP 5 has hipRTC inside, and later releases beside it.
 if(TARGET hip-headers)

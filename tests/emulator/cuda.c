@@ -116,6 +116,8 @@ CUresult cuModuleLoadData(CUmodule *module, const void *ptx)
         return NOT_FOUND;
     kernel.reads_surfaces = strstr(ptx, "suld.b.2d");
     kernel.writes_surfaces = strstr(ptx, "sust.b.2d");
+    if (emulated_load_hook)
+        emulated_load_hook(kernel, ptx);
     CUfunction function = malloc(sizeof *function);
     function->kernel = kernel;
     *module = (CUmodule)function;

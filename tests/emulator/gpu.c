@@ -27,6 +27,9 @@ static const struct {
 _Thread_local uint32_t emulated_block[3], emulated_traits;
 static _Thread_local emulated_kernel running;
 
+void (*emulated_load_hook)(emulated_kernel kernel, const char *ptx);
+void (*emulated_launch_hook)(emulated_kernel kernel);
+
 bool find_kernel(const char *text, unsigned long traits, emulated_kernel *kernel)
 {
     const size_t length = strcspn(text, "(\n");
@@ -58,6 +61,10 @@ bool is_valid_launch(const unsigned grid[3], const unsigned block[3])
 
 void run_kernel(emulated_kernel kernel, const unsigned grid[3], const void *argument)
 {
+    if (emulated_launch_hook) {
+        emulated_launch_hook(kernel);
+        return;
+    }
     emulated_traits = kernel.traits;
     running = kernel;
     for (uint64_t i = 0; i < (uint64_t)grid[0] * grid[1] * grid[2]; i++) {

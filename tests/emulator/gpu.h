@@ -18,6 +18,11 @@ typedef struct emulated_kernel {
 bool find_kernel(const char *text, unsigned long traits, emulated_kernel *kernel);
 const char *kernel_name(emulated_kernel kernel);
 
+/* A test may set these. The first sees each PTX module that the CUDA emulator loads, and the second
+ * is called in place of each kernel. */
+extern void (*emulated_load_hook)(emulated_kernel kernel, const char *ptx);
+extern void (*emulated_launch_hook)(emulated_kernel kernel);
+
 enum { ARGUMENT_BYTES = 4080 };
 
 /* Copies the argument in the `extra` of a launch, which ends with `end`, to ARGUMENT_BYTES at

@@ -44,7 +44,7 @@ target_link_libraries(test_hip_abi PRIVATE hip-headers cuda-headers ${CMAKE_DL_L
 yf_add_test_command(rocm.abi test_hip_abi ${HIP_LIBRARY} ${HIPRTC_LIBRARY})
 
 yf_add_test_program(hip_variants SOURCES test_variants.c
-  LIBRARIES test_support hiprtc7-emulator ${CMAKE_DL_LIBS})
+  LIBRARIES variant_sweep hiprtc7-emulator ${CMAKE_DL_LIBS})
 target_compile_definitions(test_hip_variants PRIVATE _GNU_SOURCE)
 # They have waves of 64 and of 32, which matters to the kernels but not to their traits.
 yf_add_test_command(rocm.gfx90a test_hip_variants ${HIPRTC_LIBRARY} gfx90a)

@@ -15,6 +15,7 @@
 #include "stand_in.h"
 #include "support/draw.h"
 #include "support/jobs.h"
+#include "sweep.h"
 
 static void *compiler;
 static char target[64];
@@ -64,49 +65,9 @@ static const char *compile(const char *text, int count, const char **given)
     return code_bytes ? NULL : log;
 }
 
-/* Pairs of formats that cannot be converted are refused, and that is all. */
-static void prepare(const yf_job *job)
-{
-    yf_error error;
-    if (yf_prepare(context, job, 1, &error) != YF_OK && error.status != YF_ERROR_INVALID)
-        fail_msg("%s", error.message);
-}
-
-static void prepare_every_kind(yf_image src, yf_format format, uint8_t *memory)
-{
-    static const yf_job kinds[] = {
-        {.dst = {.width = 64, .height = 32}},
-        {.dst = {.width = 32, .height = 16}, .filter = YF_FILTER_LINEAR},
-        {.dst = {.width = 40, .height = 24}, .filter = YF_FILTER_LINEAR},
-        {.dst = {.width = 40, .height = 24}},
-        {.dst = {.width = 40, .height = 24}, .src.orientation = YF_TURN_90},
-        {.dst = {.width = 40, .height = 24}, .warp = {{1, 0.1, 0, 0, 1}, YF_DST_TO_SRC}},
-        {.dst = {.width = 40, .height = 24},
-         .warp = {{1, 0, 0, 0, 1, 0, 0.01, 0, 1}, YF_DST_TO_SRC}},
-    };
-    const bool stays_yuv = yf_format_describe(src.format)->model == YF_MODEL_YUV &&
-                           yf_format_describe(format)->model == YF_MODEL_YUV;
-    for (size_t i = 0; i < (stays_yuv ? 8 : 4) * COUNT(kinds); i++) {
-        yf_job job = kinds[i / 4 % COUNT(kinds)];
-        src.orientation = job.src.orientation;
-        job.src = src;
-        job.dst = tagged(yf_image_packed(format, job.dst.width, job.dst.height, memory + i % 2));
-        job.chroma = i / 2 % 2;
-        job.dst.matrix = i < 4 * COUNT(kinds) ? job.dst.matrix : YF_MATRIX_BT601;
-        prepare(&job);
-        job.src.alpha = YF_ALPHA_OPACITY;
-        if (yf_format_describe(src.format)->has_alpha)
-            prepare(&job);
-    }
-}
-
 static void variants_build(NO_STATE)
 {
-    enum { ROOM = 1 << 16 };
-    uint8_t *memory = lend(new_block(2UL * ROOM, (block_placement){0}));
-    for (int src = 1; src < FORMAT_COUNT; src++)
-        for (int dst = 1; dst < FORMAT_COUNT; dst++)
-            prepare_every_kind(tagged(yf_image_packed(src, 64, 32, memory)), dst, memory + ROOM);
+    sweep_variants(prepare_if_valid);
     print_message("built %d of %d variants\n", builds, variants);
     assert_true(builds > 0);
 }
@@ -116,7 +77,7 @@ static void random_jobs_find_no_other(NO_STATE)
     const int known = variants;
     for (int i = 0; i < 20000; i++, free_blocks()) {
         const yf_job job = draw_job();
-        prepare(&job);
+        prepare_if_valid(&job);
         if (variants != known) {
             print_job(&job);
             fail_msg("the sweep has missed %s", explain(&job));

@@ -1,0 +1,48 @@
+#include "sweep.h"
+
+#include "support/jobs.h"
+
+void prepare_if_valid(const yf_job *job)
+{
+    yf_error error;
+    if (yf_prepare(context, job, 1, &error) != YF_OK && error.status != YF_ERROR_INVALID)
+        fail_msg("%s", error.message);
+}
+
+static void sweep_pair(yf_image src, yf_format format, uint8_t *memory,
+                       void (*visit)(const yf_job *job))
+{
+    static const yf_job kinds[] = {
+        {.dst = {.width = 64, .height = 32}},
+        {.dst = {.width = 32, .height = 16}, .filter = YF_FILTER_LINEAR},
+        {.dst = {.width = 40, .height = 24}, .filter = YF_FILTER_LINEAR},
+        {.dst = {.width = 40, .height = 24}},
+        {.dst = {.width = 40, .height = 24}, .src.orientation = YF_TURN_90},
+        {.dst = {.width = 40, .height = 24}, .warp = {{1, 0.1, 0, 0, 1}, YF_DST_TO_SRC}},
+        {.dst = {.width = 40, .height = 24},
+         .warp = {{1, 0, 0, 0, 1, 0, 0.01, 0, 1}, YF_DST_TO_SRC}},
+    };
+    const bool stays_yuv = yf_format_describe(src.format)->model == YF_MODEL_YUV &&
+                           yf_format_describe(format)->model == YF_MODEL_YUV;
+    for (size_t i = 0; i < (stays_yuv ? 8 : 4) * COUNT(kinds); i++) {
+        yf_job job = kinds[i / 4 % COUNT(kinds)];
+        src.orientation = job.src.orientation;
+        job.src = src;
+        job.dst = tagged(yf_image_packed(format, job.dst.width, job.dst.height, memory + i % 2));
+        job.chroma = i / 2 % 2;
+        job.dst.matrix = i < 4 * COUNT(kinds) ? job.dst.matrix : YF_MATRIX_BT601;
+        visit(&job);
+        job.src.alpha = YF_ALPHA_OPACITY;
+        if (yf_format_describe(src.format)->has_alpha)
+            visit(&job);
+    }
+}
+
+void sweep_variants(void (*visit)(const yf_job *job))
+{
+    enum { ROOM = 1 << 16 };
+    uint8_t *memory = lend(new_block(2UL * ROOM, (block_placement){0}));
+    for (int src = 1; src < FORMAT_COUNT; src++)
+        for (int dst = 1; dst < FORMAT_COUNT; dst++)
+            sweep_pair(tagged(yf_image_packed(src, 64, 32, memory)), dst, memory + ROOM, visit);
+}
