@@ -30,12 +30,12 @@ macro(yf_module name kernel source bytes blocks)
     "YF_MODULE(${name}, ${kernel}, ${bytes}, ${blocks}, \"${settings}\")\n")
 endmacro()
 
-# A pass takes the first of these whose rules, in rules.c, suit it. The general two must be last.
+# A pass takes the first of these whose rules, in rules.h, suit it. The general two must be last.
 #         kernel    source    bits      blocks
 yf_kernel(encode    encode    "8;16;32" 4)
+yf_kernel(sample    sample    "8;16"    4)
 yf_kernel(convert   convert   "8;16"    5)
 yf_kernel(gather    gather    "8;16"    4)
-yf_kernel(sample    sample    "8;16"    4)
 yf_kernel(copy      copy      any       4)
 yf_kernel(plane_y   plane     "8;16"    4 YF_PLANE_COMPONENTS=1)
 yf_kernel(plane_uv  plane     "8;16"    4 YF_PLANE_COMPONENTS=2)

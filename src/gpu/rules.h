@@ -1,23 +1,15 @@
 /* What the host knows about each kernel: the passes that it can run, the traits and the alignment
- * that it runs them with, and its tiles. variants.c makes a table of these. */
+ * that it runs them with, and its tiles. A pass takes the first kernel in modules.cmake that suits
+ * it, so a rule need not exclude what an earlier kernel takes.
+ *
+ * Only variants.c includes this. Choosing is part of every call, so the rules are inlined there. */
 #ifndef YF_RULES_H
 #define YF_RULES_H
 
-#include "gpu/kernels/launch.h"
+#include <string.h>
 
-/* A pass, with the answers that the rules of several kernels need. */
-typedef struct yf_pass_facts {
-    const yf_pass *pass;
-    bool has_items;    /* the device plans the geometry, so that of the pass means nothing yet */
-    int word_bytes;    /* of the source */
-    int channels;      /* for YF_TRAIT_CHANNEL, or 0 if the destination cannot be stored in spans */
-    bool mixes;        /* whole pixels become YUV or gray */
-    bool makes_pixels; /* it writes all colour components, and not just luma or chroma */
-    bool is_regular;   /* it has what every fast kernel needs */
-    bool reads_codes;  /* it also has what all of them but encode need: see rules.c */
-} yf_pass_facts;
-
-yf_pass_facts yf_facts_of(const yf_pass *pass, bool has_items);
+#include "gpu/facts.h"
+#include "gpu/tiling.h"
 
 /* How a kernel runs one pass. */
 typedef struct yf_specialization {
@@ -35,14 +27,281 @@ typedef struct yf_kernel_rules {
     const char *own_trait; /* its name for YF_TRAIT_OWN, or NULL if it has no use for that */
 } yf_kernel_rules;
 
-extern const yf_kernel_rules yf_encode_rules, yf_sample_rules, yf_convert_rules, yf_separable_rules,
-    yf_gather_rules, yf_copy_rules, yf_plane_y_rules, yf_plane_uv_rules, yf_filter_rules,
-    yf_warp_rules;
+/* ---- Alignment ---- */
 
-/* An alignment divides all three pitches if it divides this. */
-static inline uint64_t yf_pitch_bits(const yf_surface *surface)
+/* Whether luma is alone in its plane and chroma is in pairs, as far as the pass reads them. */
+static inline bool is_semi_planar(const yf_surface *src)
 {
-    return (uint64_t)(surface->pitch[0] | surface->pitch[1] | surface->pitch[2]);
+    const int bytes = yf_type_bytes(src->type);
+    const yf_component *c = src->component;
+    return (!c[0].step || c[0].step == bytes) &&
+           (!c[1].step || (c[1].step == 2 * bytes && c[1].offset < c[2].offset));
 }
+
+/* What YF_TRAIT_ALIGNED promises of a pass in every kernel but copy. */
+static inline bool may_be_aligned(const yf_pass *pass)
+{
+    return pass->width % 4 == 0 && !pass->transposed && !pass->transfer;
+}
+
+/* What it promises in the kernels that read YUV. */
+static inline bool may_be_aligned_yuv(const yf_pass_facts *facts)
+{
+    const yf_pass *pass = facts->pass;
+    return may_be_aligned(pass) && !facts->mixes && is_semi_planar(&pass->src) &&
+           pass->src.components == (pass->dst.components & YF_COMPONENTS_COLOR);
+}
+
+static inline bool starts_a_span(const yf_pass *pass)
+{
+    return yf_whole(pass->axis[0][0].origin) % 4 == 0;
+}
+
+/* Adds what follows from the destination, for a kernel that stores spans. Their alignment is the
+ * size of one store, and packed RGB takes three stores. */
+static inline yf_specialization with_spans(const yf_pass_facts *facts, int traits,
+                                           int src_alignment)
+{
+    const yf_pass *pass = facts->pass;
+    const bool is_one_store = facts->channels != 3 && !pass->average[0];
+    const int samples = is_one_store && pass->dst.type != YF_DTYPE_U32 ? 4 * facts->channels : 4;
+    return (yf_specialization){traits + pass->dst.type + facts->channels * YF_TRAIT_CHANNEL,
+                               src_alignment, samples * yf_type_bytes(pass->dst.type)};
+}
+
+/* The same for a kernel whose widest load is a chroma pair. */
+static inline yf_specialization with_pairs(const yf_pass_facts *facts, int traits, bool may_align)
+{
+    return with_spans(facts, traits + facts->mixes * YF_TRAIT_MIX,
+                      may_align && may_be_aligned_yuv(facts) ? 2 * facts->word_bytes : 0);
+}
+
+/* ---- encode ---- */
+
+static inline bool suits_encode(const yf_pass_facts *facts)
+{
+    const yf_pass *pass = facts->pass;
+    if (!pass->average[0] || pass->average[1] != YF_AVERAGE_CENTERED || !facts->is_regular)
+        return false;
+    bool is_diagonal = true;
+    for (int i = 0; i < 9; i++)
+        is_diagonal &= i % 4 == 0 || pass->decode[i / 3][i % 3] == 0;
+    return is_diagonal && !facts->has_items && !is_subsampled(&pass->axis[1][0]) &&
+           !is_subsampled(&pass->axis[1][1]) && !pass->transfer && !pass->fields &&
+           pass->filter <= YF_FILTER_LINEAR && pass->src.type != YF_DTYPE_I8 && is_unscaled(pass);
+}
+
+/* Its aligned source is packed 8-bit RGB, with any alpha last. */
+static inline yf_specialization specialize_encode(const yf_pass_facts *facts)
+{
+    const yf_pass *pass = facts->pass;
+    const yf_component first = pass->src.component[0];
+    const bool may_align = may_be_aligned(pass) && facts->word_bytes == 1 && pass->clip &&
+                           first.step >= 3 && first.offset == 0 && starts_a_span(pass);
+    const int load_bytes = first.step == 4 ? 16 : 4;
+    return with_spans(facts, 0, may_align ? load_bytes : 0);
+}
+
+static const yf_kernel_rules encode_rules = {suits_encode, specialize_encode, yf_tile_patches};
+
+/* ---- sample ---- */
+
+static inline bool suits_sample(const yf_pass_facts *facts)
+{
+    return facts->reads_codes && facts->pass->mapping != YF_RESIZE && !facts->pass->fields;
+}
+
+static inline yf_specialization specialize_sample(const yf_pass_facts *facts)
+{
+    const yf_pass *pass = facts->pass;
+    const bool is_sdr_420 =
+        is_sdr_420_to_rgb(facts) && pass->mapping == YF_AFFINE && pass->filter == YF_FILTER_LINEAR;
+    return with_pairs(facts, is_sdr_420 * YF_TRAIT_SDR_420 + repeats_chroma(pass) * YF_TRAIT_REPEAT,
+                      is_sdr_420);
+}
+
+static const yf_kernel_rules sample_rules = {suits_sample, specialize_sample, yf_tile_sample,
+                                             "repeat"};
+
+/* ---- convert ---- */
+
+/* Each patch of 4x4 pixels must begin with a chroma sample. */
+static inline bool suits_convert(const yf_pass_facts *facts)
+{
+    const yf_pass *pass = facts->pass;
+    const yf_axis *luma = pass->axis[0];
+    return is_unscaled(pass) && facts->reads_codes && facts->makes_pixels && !facts->has_items &&
+           pass->clip && !facts->mixes && pass->filter <= YF_FILTER_LINEAR && luma[1].step > 0 &&
+           is_subsampled(&pass->axis[1][0]) && yf_whole(luma[0].origin) % 2 == 0 &&
+           yf_whole(luma[1].origin) % (pass->fields ? 4 : 2) == 0;
+}
+
+static inline yf_specialization specialize_convert(const yf_pass_facts *facts)
+{
+    const yf_pass *pass = facts->pass;
+    const yf_axis *chroma = &pass->axis[1][0];
+    const bool is_centered = chroma->step != YF_ONE && chroma->origin % YF_ONE != 0;
+    if (!is_sdr_420_to_rgb(facts) || is_centered ||
+        (pass->dst.type == YF_DTYPE_U8 && !yf_encodes_0_to_255(pass)))
+        return with_spans(facts, 0, 0);
+    const bool may_align = may_be_aligned_yuv(facts) && !pass->fields && starts_a_span(pass);
+    return with_spans(facts, YF_TRAIT_SDR_420 + repeats_chroma(pass) * YF_TRAIT_REPEAT,
+                      may_align ? 4 * facts->word_bytes : 0);
+}
+
+static const yf_kernel_rules convert_rules = {suits_convert, specialize_convert, yf_tile_patches,
+                                              "repeat"};
+
+/* ---- gather ---- */
+
+static inline bool suits_gather(const yf_pass_facts *facts)
+{
+    return facts->makes_pixels && resizes_codes(facts) && has_two_taps(facts);
+}
+
+static inline yf_specialization specialize_gather(const yf_pass_facts *facts)
+{
+    return with_pairs(facts, 0, !facts->pass->fields);
+}
+
+static const yf_kernel_rules gather_rules = {suits_gather, specialize_gather, yf_tile_two_taps};
+
+/* ---- plane_y and plane_uv ---- */
+
+/* The first component of a pass that has only luma or only chroma, which is also its grid. */
+static inline int first_component(const yf_pass *pass)
+{
+    return pass->src.components != YF_COMPONENTS_LUMA;
+}
+
+static inline bool suits_plane(const yf_pass_facts *facts)
+{
+    return !facts->makes_pixels && resizes_codes(facts) && has_two_taps(facts);
+}
+
+static inline bool suits_plane_y(const yf_pass_facts *facts)
+{
+    return first_component(facts->pass) == 0 && suits_plane(facts);
+}
+
+static inline bool suits_plane_uv(const yf_pass_facts *facts)
+{
+    return first_component(facts->pass) == 1 && suits_plane(facts);
+}
+
+/* Whether the taps of every span are eight adjacent samples, from a multiple of 8 on. */
+static inline bool halves_width(const yf_pass_facts *facts)
+{
+    const yf_pass *pass = facts->pass;
+    const yf_axis *across = &pass->axis[first_component(pass)][0];
+    const int32_t first = yf_whole(across->origin);
+    return !facts->has_items && pass->filter == YF_FILTER_LINEAR && across->step == 2 * YF_ONE &&
+           across->shift == 0 && pass->picture.x0 == 0 && pass->picture.x1 == pass->width &&
+           first % 8 == 0 && first >= across->first && first + 2 * pass->width - 1 <= across->last;
+}
+
+static inline yf_specialization specialize_plane(const yf_pass_facts *facts)
+{
+    const bool may_align = !facts->pass->fields;
+    if (!halves_width(facts))
+        return with_pairs(facts, 0, may_align);
+    return with_spans(facts, YF_TRAIT_HALVE, may_align && may_be_aligned_yuv(facts) ? 16 : 0);
+}
+
+static const yf_kernel_rules plane_y_rules = {suits_plane_y, specialize_plane, yf_tile_two_taps,
+                                              "halve"};
+static const yf_kernel_rules plane_uv_rules = {suits_plane_uv, specialize_plane, yf_tile_two_taps,
+                                               "halve"};
+
+/* ---- copy ---- */
+
+static inline bool is_one_to_one(const yf_axis *axis, int32_t outputs)
+{
+    const int32_t first = yf_whole(axis->origin);
+    return axis->step == YF_ONE && axis->origin % YF_ONE == 0 && !axis->shift &&
+           first >= axis->first && first + outputs - 1 <= axis->last;
+}
+
+/* A rectangle of luma or of chroma must go unchanged into the same layout. */
+static inline bool suits_copy(const yf_pass_facts *facts)
+{
+    const yf_pass *pass = facts->pass;
+    const yf_surface *src = &pass->src, *dst = &pass->dst;
+    const int first = first_component(pass);
+    bool is_same = is_one_to_one(&pass->axis[first][0], pass->width) &&
+                   is_one_to_one(&pass->axis[first][1], pass->height) && suits_plane(facts) &&
+                   !facts->has_items && !pass->transposed && is_all_picture(pass) &&
+                   src->depth == dst->depth &&
+                   (is_semi_planar(src) || src->component[first].step == facts->word_bytes);
+    for (int c = first; is_same && c <= 2 * first; c++)
+        is_same = !memcmp(&src->component[c], &dst->component[c], sizeof(yf_component)) &&
+                  pass->decode[c][3] == 0 &&
+                  pass->decode[c][c] * (float)(1 << src->component[c].shift) == 1;
+    return is_same;
+}
+
+/* An aligned copy moves only whole vectors. */
+static inline yf_specialization specialize_copy(const yf_pass_facts *facts)
+{
+    const yf_pass *pass = facts->pass;
+    const int first = first_component(pass);
+    const int32_t edges = pass->width | yf_whole(pass->axis[first][0].origin);
+    const bool may_align = edges * pass->src.component[first].step % YF_COPY_VECTOR == 0;
+    return (yf_specialization){0, may_align ? YF_COPY_VECTOR : 0, YF_COPY_VECTOR};
+}
+
+static const yf_kernel_rules copy_rules = {suits_copy, specialize_copy, yf_tile_copy};
+
+/* ---- separable ---- */
+
+/* Its shared memory must hold a tile that is at least a span wider than the halo. */
+static inline bool suits_separable(const yf_pass_facts *facts)
+{
+    const yf_pass *pass = facts->pass;
+    if (!resizes_codes(facts) || facts->has_items || pass->transposed ||
+        pass->src.components & YF_COMPONENTS_ALPHA || pass->picture.x1 == 0)
+        return false;
+    const yf_tiling tile = yf_largest_separable_tile(pass);
+    return tile.width >= (pass->average[0] ? 8 : 4) && tile.height > 0;
+}
+
+/* It folds interlaced chroma into its weights, so interlaced YUV to RGB can be aligned too. */
+static inline yf_specialization specialize_separable(const yf_pass_facts *facts)
+{
+    return with_pairs(facts, 0, !facts->pass->fields || facts->pass->clip);
+}
+
+static const yf_kernel_rules separable_rules = {suits_separable, specialize_separable,
+                                                yf_tile_separable};
+
+/* ---- filter and warp, the general kernels, one of which suits any pass ---- */
+
+static inline bool suits_filter(const yf_pass_facts *facts)
+{
+    return facts->pass->mapping == YF_RESIZE;
+}
+static inline bool suits_warp(const yf_pass_facts *facts)
+{
+    return facts->pass->mapping != YF_RESIZE;
+}
+
+static inline yf_specialization specialize_warp(const yf_pass_facts *facts)
+{
+    const yf_pass *pass = facts->pass;
+    return (yf_specialization){pass->dst.type + (pass->blending != 0) * YF_TRAIT_BLEND};
+}
+
+/* Unlike warp, it stores spans where it can. */
+static inline yf_specialization specialize_filter(const yf_pass_facts *facts)
+{
+    yf_specialization own = specialize_warp(facts);
+    if (!facts->mixes)
+        own.traits += facts->channels * YF_TRAIT_CHANNEL;
+    return own;
+}
+
+static const yf_kernel_rules filter_rules = {suits_filter, specialize_filter, yf_tile_filter,
+                                             "blend"};
+static const yf_kernel_rules warp_rules = {suits_warp, specialize_warp, yf_tile_warp, "blend"};
 
 #endif

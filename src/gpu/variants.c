@@ -9,47 +9,55 @@
 static const struct {
     const char *name;
     const yf_kernel_rules *rules;
-    int word_bytes; /* of the sources that it reads, or 0 for any */
 } modules[YF_MODULES] = {
-#define YF_MODULE(name, kernel, word_bytes, blocks, definitions) \
-    {#name, &yf_##kernel##_rules, word_bytes},
+#define YF_MODULE(name, kernel, ...) {#name, &kernel##_rules},
 #include "modules.inc"
 #undef YF_MODULE
 };
 
 const char *yf_module_name(int module) { return modules[module].name; }
 
-/* The general kernels are last, and one of them suits every pass. */
-static int first_suitable(const yf_pass_facts *facts, int module)
-{
-    while ((modules[module].word_bytes && modules[module].word_bytes != facts->word_bytes) ||
-           !modules[module].rules->suits(facts))
-        module++;
-    return module;
-}
-
 static bool is_multiple(uint64_t value, int alignment)
 {
     return (value & (uint64_t)(alignment - 1)) == 0;
 }
 
+/* Returns the first module that suits the pass, and how it runs it. The list is expanded in place
+ * of a loop, so that the compiler inlines the rules. */
+static int first_suitable(const yf_pass_facts *facts, yf_specialization *how)
+{
+#define YF_MODULE(name, kernel, bytes, ...)                                          \
+    if ((!(bytes) || (bytes) == facts->word_bytes) && kernel##_rules.suits(facts)) { \
+        *how = kernel##_rules.specialize(facts);                                     \
+        return YF_MODULE_##name;                                                     \
+    }
+#include "modules.inc"
+#undef YF_MODULE
+    return YF_MODULE_warp; /* not reached, since filter or warp suits every pass */
+}
+
+static int general_variant(const yf_pass_facts *facts)
+{
+    return filter_rules.suits(facts)
+               ? YF_MODULE_filter * YF_TRAITS + filter_rules.specialize(facts).traits
+               : YF_MODULE_warp * YF_TRAITS + warp_rules.specialize(facts).traits;
+}
+
 yf_choice yf_choose(const yf_pass *pass, bool has_items)
 {
-    const yf_pass_facts facts = yf_facts_of(pass, has_items);
-    const int best = first_suitable(&facts, 0), general = first_suitable(&facts, YF_MODULE_filter);
-    const yf_specialization own = modules[best].rules->specialize(&facts);
-    const bool is_aligned = own.src_alignment &&
-                            is_multiple(yf_pitch_bits(&pass->src), own.src_alignment) &&
-                            is_multiple(yf_pitch_bits(&pass->dst), own.dst_alignment);
-    const int variant = best * YF_TRAITS + own.traits;
+    const yf_pass_facts facts = facts_of(pass, has_items);
+    yf_specialization how = {0};
+    const int module = first_suitable(&facts, &how), variant = module * YF_TRAITS + how.traits;
+    const bool is_aligned = how.src_alignment &&
+                            is_multiple(pitch_bits(&pass->src), how.src_alignment) &&
+                            is_multiple(pitch_bits(&pass->dst), how.dst_alignment);
     return (yf_choice){
         .aligned = (yf_variant)(variant + is_aligned * YF_TRAIT_ALIGNED),
         .unaligned = (yf_variant)variant,
-        .general =
-            (yf_variant)(general * YF_TRAITS + modules[general].rules->specialize(&facts).traits),
+        .general = (yf_variant)general_variant(&facts),
         .word_bytes = (uint8_t)facts.word_bytes,
-        .src_alignment = (uint8_t)own.src_alignment,
-        .dst_alignment = (uint8_t)own.dst_alignment,
+        .src_alignment = (uint8_t)how.src_alignment,
+        .dst_alignment = (uint8_t)how.dst_alignment,
     };
 }
 
