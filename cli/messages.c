@@ -1,5 +1,6 @@
 #include "messages.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <stdarg.h>
@@ -43,7 +44,7 @@ static size_t print_letter(const char *text)
     return 1;
 }
 
-/* The end of an argument, from its `mark` on, that `text` repeats furthest. */
+/* The argument whose end, from its `mark` on, `text` repeats furthest. */
 static const char *quoted_argument(const char *text, const char *mark, size_t *length)
 {
     const char *best = NULL;
@@ -55,7 +56,7 @@ static const char *quoted_argument(const char *text, const char *mark, size_t *l
             same++;
         if (same > *length) {
             *length = same;
-            best = end;
+            best = *word;
         }
     }
     return best;
@@ -65,19 +66,27 @@ static const char *quoted_argument(const char *text, const char *mark, size_t *l
  * shown in its place, and returns how much of `text` that was. */
 static size_t print_hidden(const char *text)
 {
-    static const char options[] = "--input-options=", url[] = "://";
-    const bool is_url = !strncmp(text, url, strlen(url));
+    static const char options[] = "--input-options=";
+    const bool is_url = *text == ':';
     if (!is_url && strncmp(text, options, strlen(options)) != 0)
         return 0;
+    const char *mark = !is_url ? options : strncmp(text, "://", 3) != 0 ? ":" : "://";
     size_t length = 0;
-    const char *argument = quoted_argument(text, is_url ? url : options, &length);
-    char name[LONGEST_MESSAGE], shown[LONGEST_MESSAGE] = "x--input-options=***";
-    snprintf(name, sizeof name, "x%s", argument ? argument : ""); /* a URL needs a scheme */
-    if (is_url)
-        yf_redact(name, shown, sizeof shown);
-    if (!strncmp(text, shown + 1, length))
+    const char *argument = quoted_argument(text, mark, &length);
+    if (!argument)
         return 0;
-    for (const char *letter = shown + 1; *letter;)
+    char redacted[LONGEST_MESSAGE];
+    const char *shown = "--input-options=***";
+    if (is_url) {
+        const char *scheme = strstr(argument, mark);
+        while (scheme > argument && isalnum((unsigned char)scheme[-1]))
+            scheme--;
+        yf_redact(scheme, redacted, sizeof redacted);
+        shown = redacted + strcspn(redacted, ":");
+    }
+    if (!strncmp(text, shown, length))
+        return 0;
+    for (const char *letter = shown; *letter;)
         letter += print_letter(letter);
     return length;
 }

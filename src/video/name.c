@@ -1,7 +1,9 @@
 #include "video/name.h"
 
 #include <string.h>
+#include <unistd.h>
 
+#include <libavformat/avio.h>
 #include <libavutil/avstring.h>
 #include <libavutil/bprint.h>
 #include <libavutil/common.h>
@@ -9,10 +11,35 @@
 
 static const char hidden[] = "***";
 
+/* Also those that a demuxer handles, and the usual ones that a build of FFmpeg may lack. */
+static bool has_known_scheme(const char *name)
+{
+    const char *protocol = avio_find_protocol_name(name);
+    if (protocol)
+        return strcmp(protocol, "file") != 0;
+    char scheme[8];
+    av_strlcpy(scheme, name, FFMIN(strcspn(name, ":") + 1, sizeof scheme));
+    return av_match_name(scheme, "rtsp,rtsps,satip,https,rtmps,sftp,smb,srt");
+}
+
 bool is_url(const char *name)
 {
     const char *slash = strchr(name, '/');
-    return slash && slash > name && slash[-1] == ':' && slash[1] == '/';
+    if (slash && slash > name && slash[-1] == ':' && slash[1] == '/')
+        return true;
+    return has_known_scheme(name) && access(name, F_OK) != 0;
+}
+
+/* What follows the scheme and its slashes. There may be several schemes, as in "cache:http://". */
+static const char *start_of_authority(const char *url)
+{
+    const char *slash = strchr(url, '/');
+    const bool ends_scheme =
+        slash && slash > url && slash[-1] == ':' && slash < url + strcspn(url, "?#@");
+    if (ends_scheme)
+        return slash + 1 + (slash[1] == '/');
+    const char *colon = strchr(url, ':');
+    return colon ? colon + 1 : url;
 }
 
 /* The "@" that ends the user and the password, or NULL. People type passwords unescaped, so one may
@@ -60,7 +87,7 @@ static const char *start_of_query(const char *path)
 
 static void print_url(AVBPrint *out, const char *name)
 {
-    const char *rest = strchr(name, '/') + 2, *credentials_end = end_of_credentials(rest);
+    const char *rest = start_of_authority(name), *credentials_end = end_of_credentials(rest);
     av_bprintf(out, "%.*s", (int)(rest - name), name);
     if (credentials_end) { /* a user with no password is a token */
         const char *colon = memchr(rest, ':', (size_t)(credentials_end - rest));
@@ -73,6 +100,20 @@ static void print_url(AVBPrint *out, const char *name)
     print_query(out, query);
 }
 
+/* The protocol "concat:" takes paths and URLs with bars between them. */
+static void print_list(AVBPrint *out, const char *list)
+{
+    char *copy = av_strdup(list), *rest = copy;
+    for (const char *part; (part = av_strtok(NULL, "|", &rest));) {
+        av_bprint_chars(out, '|', part != copy);
+        if (is_url(part))
+            print_url(out, part);
+        else
+            av_bprintf(out, "%s", part);
+    }
+    av_free(copy);
+}
+
 size_t yf_redact(const char *name, char *text, size_t capacity)
 {
     AVBPrint out;
@@ -80,9 +121,14 @@ size_t yf_redact(const char *name, char *text, size_t capacity)
         av_bprint_init_for_buffer(&out, text, (unsigned)FFMIN(capacity, INT32_MAX));
     else
         av_bprint_init(&out, 0, AV_BPRINT_SIZE_COUNT_ONLY);
-    if (name && is_url(name))
-        print_url(&out, name);
-    else if (name)
+    const char *list;
+    if (name && !is_url(name)) {
         av_bprintf(&out, "%s", name);
+    } else if (name && av_strstart(name, "concat:", &list)) {
+        av_bprintf(&out, "concat:");
+        print_list(&out, list);
+    } else if (name) {
+        print_url(&out, name);
+    }
     return out.len;
 }

@@ -4,7 +4,8 @@
 
 #include <stdbool.h>
 
-/* Whether a scheme and "://" begin it, also behind other schemes, as in "cache:http://". */
+/* Whether FFmpeg would take it for a URL, or a person would. FFmpeg needs no slashes after a scheme
+ * that it knows, and Python's Path leaves only one. */
 bool is_url(const char *name);
 
 #endif

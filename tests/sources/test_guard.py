@@ -51,6 +51,8 @@ def clip(in_empty_directory, monkeypatch):
     [
         ("//me:hunter2@HOST/x.ts", "//me:***@HOST/x.ts"),
         ("//me:hun@ter2@HOST/x.ts", "//me:***@HOST/x.ts"),
+        ("/me:hunter2@HOST/x.ts?a=hunter2", "http:/me:***@HOST/x.ts?a=***"),
+        ("me:hunter2@HOST/x.ts", "http:me:***@HOST/x.ts"),
         ("//hunter2@HOST/x.ts", "//***@HOST/x.ts"),
         ("//HOST/x.ts?token=hunter2&b=hunter2", "//HOST/x.ts?token=***&b=***"),
         ("//HOST/x.ts?hunter2", "//HOST/x.ts?***"),
@@ -63,6 +65,24 @@ def test_a_url_is_shown_without_its_secrets(secret, shown):
         said = run("probe", "http:" + secret.replace("HOST", host), status=1).stderr
     assert shown.replace("HOST", host) in said
     assert "ter2" not in said
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["rtsp:/URL", "rtsp:URL", "cache:http:/URL", "concat:a.ts|http://URL|http:/URL", "https:/URL"],
+)
+def test_so_is_any_other_name_that_ffmpeg_takes_for_one(name):
+    with serving() as (url, _):
+        name = name.replace("URL", f"me:hunter2@{url.removeprefix('http://')}/x")
+        for arguments, status in [("probe --timeout 5", 1), ("convert a.ts -o a.npy --fit", 2)]:
+            said = run(arguments, name, status=status).stderr
+            assert "me:***@" in said
+            assert "ter2" not in said
+
+
+def test_a_path_with_a_colon_is_shown_whole():
+    for name in ["12:30@home#1.ts", "clips:/a#1.ts"]:
+        assert name in run("probe", name, status=1).stderr
 
 
 @pytest.mark.parametrize("way", ["file", "pipe"])

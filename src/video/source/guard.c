@@ -25,7 +25,12 @@ static bool has_option(const yf_source *source, const char *key)
     return av_dict_get(source->options, key, NULL, 0) != NULL;
 }
 
-static bool uses_tls(const char *url) { return strstr(url, "https://") || strstr(url, "tls://"); }
+/* The URL from its scheme on, if that uses TLS; or else NULL. The slashes after it are optional. */
+static const char *tls_part(const char *url)
+{
+    const char *https = strstr(url, "https:");
+    return https ? https : strstr(url, "tls:");
+}
 
 /* ---- Certificates ---- */
 
@@ -39,17 +44,18 @@ static bool has_chosen(const yf_source *source)
 
 yf_status guard_part(const yf_source *source, const char *url, yf_error *error)
 {
-    if (!uses_tls(url) || has_chosen(source))
+    if (!tls_part(url) || has_chosen(source))
         return YF_OK;
     char host[256];
-    av_url_split(NULL, 0, NULL, 0, host, sizeof host, NULL, NULL, 0, strstr(url, "s://"));
+    av_url_split(NULL, 0, NULL, 0, host, sizeof host, NULL, NULL, 0, tls_part(url));
     const bool is_numeric = host[0] && (strchr(host, ':') || !host[strspn(host, "0123456789.")]);
     if (tls_checks_host(is_numeric))
         return YF_OK;
-    return fail(error, YF_ERROR_IO,
-                "this FFmpeg's OpenSSL would accept a certificate that is another host's; use FFmpeg "
-                "%d or one with GnuTLS, or go on unverified with the input option tls_verify=0",
-                8 + is_numeric);
+    return fail(
+        error, YF_ERROR_IO,
+        "this FFmpeg's OpenSSL would accept a certificate that is another host's; use FFmpeg "
+        "%d or one with GnuTLS, or go on unverified with the input option tls_verify=0",
+        8 + is_numeric);
 }
 
 yf_status guard_connections(yf_source *source, yf_error *error)
@@ -72,7 +78,7 @@ yf_status guard_connections(yf_source *source, yf_error *error)
     if (result < 0)
         return out_of_memory(error);
     /* Where no certificate can be verified, a redirection must not lead to one either. */
-    if (av_stristart(source->url, "http://", NULL) && guard_part(source, "https://", NULL) &&
+    if (av_stristart(source->url, "http:", NULL) && guard_part(source, "https://", NULL) &&
         av_dict_set(&source->options, "protocol_whitelist", plain_protocols,
                     AV_DICT_DONT_OVERWRITE) < 0)
         return out_of_memory(error);
@@ -82,7 +88,7 @@ yf_status guard_connections(yf_source *source, yf_error *error)
 yf_status guard_explain_failure(const yf_source *source, yf_status status, int result,
                                 yf_error *error)
 {
-    if (status != YF_OK && error && result == AVERROR(EIO) && uses_tls(source->url))
+    if (status != YF_OK && error && result == AVERROR(EIO) && tls_part(source->url))
         av_strlcat(error->message,
                    "; the server's certificate may be untrusted, out of date or another host's "
                    "(the input option ca_file names an authority to trust)",
@@ -133,7 +139,7 @@ yf_status guard_demuxer(const yf_source *source, const AVInputFormat *kind, AVFo
         return set_list(&format->protocol_whitelist, "file,crypto,data,rtp,udp", error);
 
     const bool can_verify = lists[i].passes_tls_options || TLS_VERIFIES_BY_DEFAULT;
-    if (!can_verify && !has_chosen(source) && uses_tls(source->url))
+    if (!can_verify && !has_chosen(source) && tls_part(source->url))
         return fail(error, YF_ERROR_IO,
                     "it is %s, for whose parts this FFmpeg verifies no certificate; go on "
                     "unverified with the input option tls_verify=0",
