@@ -3,10 +3,11 @@ if(MINGW) # which stands in for MSVC here, and so may use no extension of GCC's
 endif()
 
 yf_add_objects(yuvfuse_core
-  core/absent.c core/advise.c core/check.c core/complete.c core/context.c core/convert.c
-  core/error.c core/explain.c core/format.c core/image.c core/items.c core/presets.c
+  core/advise.c core/check.c core/complete.c core/context.c core/convert.c
+  core/error.c core/explain.c core/image.c core/items.c core/locate.c core/presets.c
   core/staging.c core/transform.c core/work.c
-  plan/color.c plan/gamut.c plan/names.c plan/planner.c)
+  devices/absent.c devices/devices.c
+  plan/color.c plan/format.c plan/gamut.c plan/names.c plan/planner.c)
 target_include_directories(yuvfuse_core PRIVATE .)
 if(CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$")
   # GCC 12 crashes as it vectorises a loop of fmin and fmax. No pixel passes through these files.
@@ -20,7 +21,7 @@ else()
 endif()
 foreach(part CUDA HIP OPENCL)
   if(NOT YF_${part})
-    set_property(SOURCE core/absent.c APPEND PROPERTY
+    set_property(SOURCE devices/absent.c APPEND PROPERTY
       COMPILE_DEFINITIONS "YF_${part}_ABSENCE=\"${YF_${part}_ABSENCE}\"")
   endif()
 endforeach()

@@ -1,4 +1,4 @@
-/* What a back end gives the core. To add one, fill in a yf_backend and list it in context.c. */
+/* What a back end gives the core. src/devices has the table of back ends. */
 #ifndef YF_BACKEND_H
 #define YF_BACKEND_H
 
@@ -31,7 +31,7 @@ typedef struct yf_batch {
 typedef struct yf_call {
     void *stream;
     bool warm_up_only;  /* load and allocate what the work needs, but touch no image */
-    const void *events; /* OpenCL's, for the work to wait for */
+    const void *events; /* events of the back end's API, for the work to wait for */
     uint32_t event_count;
     yf_error *error;
 } yf_call;
@@ -42,7 +42,8 @@ typedef struct yf_gpu yf_gpu;
 typedef struct yf_backend {
     const char *name;
     const char *auto_variant;        /* what "auto" opens */
-    bool takes_context, takes_queue; /* the native ones of yf_options */
+    bool takes_context, takes_queue; /* whether it accepts the native ones of yf_options */
+    bool takes_textures; /* whether its kernels can reach YF_MEMORY_TEXTURE */
 
     /* As yf_list_devices, for this back end. `list_last`, which is optional, has the devices that
      * "auto" passes over. */
@@ -57,13 +58,11 @@ typedef struct yf_backend {
     /* Runs or queues the batch. A later batch of the same call sees its results. */
     yf_status (*run)(void *state, const yf_batch *batch, const yf_call *call);
 
-    /* Writes what `run` would use for this task: "avx2/convert", "cuda/gather_nv8". */
+    /* Writes the name of the kernel that `run` would use for this task, such as "avx2/convert". */
     void (*name_kernel)(void *state, const yf_pass *pass, const yf_addresses *at, char *name,
                         size_t capacity);
 
-    const yf_gpu *gpu; /* core/gpu.h; NULL for a back end that works in host memory */
+    const yf_gpu *gpu; /* see core/gpu.h; NULL for a back end that works in host memory */
 } yf_backend;
-
-extern const yf_backend yf_cpu_backend, yf_cuda_backend, yf_hip_backend, yf_opencl_backend;
 
 #endif

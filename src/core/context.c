@@ -1,95 +1,34 @@
-/* Finding, opening and closing devices, and memory on them. */
+/* Opening and closing a context, and the calls that manage memory and streams on its device. */
 #include "core/context.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/check.h"
-
-/* Best first. */
-static const yf_backend *const backends[] = {&yf_cuda_backend, &yf_hip_backend, &yf_opencl_backend,
-                                             &yf_cpu_backend};
-enum { BACKENDS = sizeof backends / sizeof backends[0] }; /* NOLINT(bugprone-sizeof-expression) */
+#include "core/error.h"
 
 const char *yf_version(void) { return YF_VERSION; }
 
-size_t yf_list_devices(yf_device *devices, size_t capacity)
-{
-    size_t count = 0;
-    for (int i = 0; i < 2 * BACKENDS; i++) {
-        const yf_backend *backend = backends[i % BACKENDS];
-        size_t (*list)(yf_device *, size_t) = i < BACKENDS ? backend->list : backend->list_last;
-        const bool has_room = devices && count < capacity;
-        if (list)
-            count += list(has_room ? devices + count : NULL, has_room ? capacity - count : 0);
-    }
-    return count;
-}
-
-static yf_status open_backend(yf_context *context, const yf_backend *backend, const char *variant,
-                              const yf_options *options, yf_error *error)
+yf_status yf_open_context(const yf_backend *backend, const char *variant, const yf_options *options,
+                          yf_context **opened, yf_error *error)
 {
     if (options->native_context && !backend->takes_context)
         return yf_reject(error, "native_context is set, but %s takes none", backend->name);
     if (options->native_queue && !backend->takes_queue)
         return yf_reject(error, "native_queue is set, but %s takes none", backend->name);
-    context->backend = backend;
-    context->device = (yf_device){0};
-    return backend->open(variant, options, &context->state, &context->device, error);
-}
-
-static yf_status open_best(yf_context *context, const yf_options *options, yf_error *error)
-{
-    if (options->native_queue || options->native_context)
-        return open_backend(context, options->native_queue ? &yf_opencl_backend : &yf_cuda_backend,
-                            NULL, options, error);
-    /* Only a device that is absent is passed over: a broken one is worth knowing about. */
-    yf_error why = {0};
-    yf_status status = YF_ERROR_NO_DEVICE;
-    for (int b = 0; b < BACKENDS && status == YF_ERROR_NO_DEVICE; b++)
-        status = open_backend(context, backends[b], backends[b]->auto_variant, options, &why);
-    if (status != YF_OK && error)
-        *error = why;
-    return status;
-}
-
-static yf_status open_device(yf_context *context, const yf_options *options, yf_error *error)
-{
-    const char *name = options->device;
-    if (!name || !*name || strcmp(name, "auto") == 0)
-        return open_best(context, options, error);
-    const size_t length = strcspn(name, ":");
-    for (int b = 0; b < BACKENDS; b++)
-        if (strlen(backends[b]->name) == length && strncmp(backends[b]->name, name, length) == 0)
-            return open_backend(context, backends[b], name[length] ? name + length + 1 : NULL,
-                                options, error);
-    return yf_reject(
-        error, "device is \"%s\", but must be auto, cpu, cuda[:N], hip[:N] or opencl[:N]", name);
-}
-
-static yf_status check_options(const yf_options *options, yf_error *error)
-{
-    YF_TRY(yf_check_between("", "threads", options->threads, 0, 1024, error));
-    return yf_check_reserved("", options->reserved, sizeof options->reserved, error);
-}
-
-yf_context *yf_open(const yf_options *options, yf_error *error)
-{
-    const yf_options own = options ? *options : (yf_options){0};
-    if (check_options(&own, error) != YF_OK)
-        return NULL;
     yf_context *context = calloc(1, sizeof *context);
-    if (!context) {
-        yf_set_error(error, YF_ERROR_NO_MEMORY, "out of memory for a context");
-        return NULL;
-    }
-    if (open_device(context, &own, error) != YF_OK) {
+    if (!context)
+        return yf_fail(error, YF_ERROR_NO_MEMORY, "out of memory for a context");
+    context->backend = backend;
+    const yf_status status =
+        backend->open(variant, options, &context->state, &context->device, error);
+    if (status != YF_OK) {
         free(context);
-        return NULL;
+        return status;
     }
     yf_mutex_init(&context->lock);
     yf_mutex_init(&context->staging.lock);
-    return context;
+    *opened = context;
+    return YF_OK;
 }
 
 void yf_close(yf_context *context)
@@ -147,6 +86,15 @@ void yf_leave(yf_context *context, const yf_visit *visit)
     }
     if (gpu && gpu->leave)
         gpu->leave(context->state, visit->outer);
+}
+
+yf_status yf_run_work(yf_context *context, const yf_work *work, const yf_call *call)
+{
+    if (work->pixels.batch.task_count)
+        YF_TRY(context->backend->run(context->state, &work->pixels.batch, call));
+    if (work->edges.batch.task_count)
+        YF_TRY(context->backend->run(context->state, &work->edges.batch, call));
+    return YF_OK;
 }
 
 void *yf_alloc(yf_context *context, size_t bytes, yf_error *error)

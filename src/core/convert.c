@@ -1,44 +1,8 @@
-/* yf_convert: check, plan, run. */
+#include "core/convert.h"
+
 #include "core/check.h"
-#include "core/context.h"
-
-yf_status yf_locate(const yf_context *context, uint64_t address, yf_memory *memory,
-                    const char *name, yf_error *error)
-{
-    const yf_gpu *gpu = context->backend->gpu;
-    if (!gpu && *memory == YF_MEMORY_DEVICE)
-        return yf_reject(error, "%s.memory is YF_MEMORY_DEVICE, but the context is a CPU's", name);
-    if (*memory == YF_MEMORY_OPENCL && !(gpu && gpu->resolve))
-        return yf_reject(error, "%s.memory is YF_MEMORY_OPENCL, but the context is on %s", name,
-                         context->device.name);
-    if (*memory == YF_MEMORY_TEXTURE && context->backend != &yf_cuda_backend)
-        return yf_reject(error, "%s is in CUDA's textures, but the context is on %s", name,
-                         context->device.name);
-    if (!gpu && *memory == YF_MEMORY_AUTO)
-        *memory = YF_MEMORY_HOST;
-    if (*memory != YF_MEMORY_AUTO)
-        return YF_OK;
-    yf_error why;
-    const yf_status status = gpu->locate(context->state, address, memory, &why);
-    return status == YF_OK ? YF_OK : yf_fail(error, status, "%s: %s", name, why.message);
-}
-
-yf_status yf_locate_images(const yf_context *context, yf_job *job, yf_error *error)
-{
-    YF_TRY(yf_locate(context, yf_plane_address(job->src.planes), &job->src.memory, "src", error));
-    YF_TRY(yf_locate(context, yf_plane_address(job->dst.planes), &job->dst.memory, "dst", error));
-    const yf_gpu *gpu = context->backend->gpu;
-    return gpu && gpu->resolve ? gpu->resolve(context->state, job, error) : YF_OK;
-}
-
-yf_status yf_run_work(yf_context *context, const yf_work *work, const yf_call *call)
-{
-    if (work->pixels.batch.task_count)
-        YF_TRY(context->backend->run(context->state, &work->pixels.batch, call));
-    if (work->edges.batch.task_count)
-        YF_TRY(context->backend->run(context->state, &work->edges.batch, call));
-    return YF_OK;
-}
+#include "core/locate.h"
+#include "core/staging.h"
 
 static yf_status add_job(const yf_context *context, yf_work *work, const yf_jobs *jobs,
                          size_t index, bool *on_host, yf_error *error)

@@ -3,7 +3,8 @@
 #include <string.h>
 
 #include "core/check.h"
-#include "core/context.h"
+#include "core/locate.h"
+#include "core/staging.h"
 #include "plan/names.h"
 #include "plan/planner.h"
 

@@ -1,6 +1,7 @@
 /* Helpers that describe memory as images. None fails: yf_convert reports what is wrong. */
 #include "core/image.h"
 
+#include "plan/format.h"
 #include "plan/pass.h"
 
 yf_rows yf_image_rows(const yf_image *image, int plane)

@@ -1,11 +1,10 @@
-/* Images and formats, inside the library. */
+/* Where the bytes of an image's planes lie. */
 #ifndef YF_IMAGE_H
 #define YF_IMAGE_H
 
-#include <yuvfuse/yuvfuse.h>
+#include <stdbool.h>
 
-/* The format whose row equals `wanted` in all but the name, or YF_FORMAT_NONE. */
-yf_format yf_format_like(const yf_format_info *wanted);
+#include <yuvfuse/yuvfuse.h>
 
 /* A plane with its defaults filled in; all zero if the format lacks it. */
 typedef struct yf_rows {
@@ -32,9 +31,12 @@ static inline uint64_t yf_plane_address(const yf_plane *plane)
     return (uint64_t)(uintptr_t)plane->data + (uint64_t)plane->offset;
 }
 
+/* Whether a plane's `data` is a handle, which cannot be added to, and not an address. */
+static inline bool yf_has_handles(yf_memory memory) { return memory == YF_MEMORY_OPENCL; }
+
 static inline void *yf_plane_handle(const yf_image *image, int plane)
 {
-    return image->memory == YF_MEMORY_OPENCL ? image->planes[plane].data : NULL;
+    return yf_has_handles(image->memory) ? image->planes[plane].data : NULL;
 }
 
 #endif

@@ -1,9 +1,11 @@
-/* yf_convert_items. Values on a GPU are left to its kernels; values on the host become jobs. */
+#include "core/items.h"
+
 #include <inttypes.h>
 #include <string.h>
 
 #include "core/check.h"
-#include "core/context.h"
+#include "core/convert.h"
+#include "core/locate.h"
 #include "plan/planner.h"
 
 typedef struct item_call {
@@ -12,12 +14,12 @@ typedef struct item_call {
 } item_call;
 
 /* An address takes in its offset. */
-static yf_status settle_column(yf_column *column, yf_memory memory, int64_t bytes, const char *name,
+static yf_status complete_column(yf_column *column, yf_memory memory, int64_t bytes, const char *name,
                                yf_error *error)
 {
     if (column->stride == 0)
         column->stride = bytes;
-    const bool has_handle = memory == YF_MEMORY_OPENCL;
+    const bool has_handle = yf_has_handles(memory);
     const uintptr_t first = (has_handle ? 0 : (uintptr_t)column->data) + (uintptr_t)column->offset;
     if (first % 4 != 0)
         return yf_reject(error, "items.%s begins at %#" PRIxPTR ", but must be aligned to 4 bytes",
@@ -32,7 +34,7 @@ static yf_status settle_column(yf_column *column, yf_memory memory, int64_t byte
     return YF_OK;
 }
 
-static yf_status settle_items(yf_items *items, yf_error *error)
+static yf_status complete_items(yf_items *items, yf_error *error)
 {
     YF_TRY(yf_check_enum("items.", "kind", items->kind, YF_ITEM_PERSPECTIVE, error));
     YF_TRY(yf_check_enum("items.", "memory", items->memory, YF_MEMORY_OPENCL, error));
@@ -44,13 +46,13 @@ static yf_status settle_items(yf_items *items, yf_error *error)
         return yf_reject(error, "items.%s is set, but applies to boxes only",
                          items->fit.data ? "fit" : "box_transforms");
     YF_TRY(
-        settle_column(&items->values, items->memory, yf_item_bytes(items->kind), "values", error));
-    YF_TRY(settle_column(&items->frame, items->memory, sizeof(int32_t), "frame", error));
-    YF_TRY(settle_column(&items->fit, items->memory, sizeof(int32_t), "fit", error));
-    return settle_column(&items->count, items->memory, sizeof(int32_t), "count", error);
+        complete_column(&items->values, items->memory, yf_item_bytes(items->kind), "values", error));
+    YF_TRY(complete_column(&items->frame, items->memory, sizeof(int32_t), "frame", error));
+    YF_TRY(complete_column(&items->fit, items->memory, sizeof(int32_t), "fit", error));
+    return complete_column(&items->count, items->memory, sizeof(int32_t), "count", error);
 }
 
-static yf_status settle_job(yf_job *job, yf_item_kind kind, yf_error *error)
+static yf_status complete_job(yf_job *job, yf_item_kind kind, yf_error *error)
 {
     if (job->crop.is_set || job->placed.is_set)
         return yf_reject(error, "%s is set, but the items take its place",
@@ -118,7 +120,7 @@ static bool meets_slots(const yf_image *image, const yf_image *dst, const yf_ite
 }
 
 /* The default stride suits packed slots. */
-static yf_status settle_stride(const yf_image *dst, yf_items *items, yf_error *error)
+static yf_status complete_stride(const yf_image *dst, yf_items *items, yf_error *error)
 {
     if (items->dst_stride == 0)
         items->dst_stride = (int64_t)yf_image_size(dst->format, dst->width, dst->height);
@@ -139,25 +141,25 @@ static yf_status check_slots(const yf_image *dst, const yf_items *items, yf_erro
     return YF_OK;
 }
 
-static const void *cell(yf_column column, size_t index)
+static const void *entry_of(yf_column column, size_t index)
 {
     return (const char *)column.data + (int64_t)index * column.stride;
 }
 
-static int32_t integer(yf_column column, size_t index, int32_t fallback)
+static int32_t integer_of(yf_column column, size_t index, int32_t fallback)
 {
-    return column.data ? *(const int32_t *)cell(column, index) : fallback;
+    return column.data ? *(const int32_t *)entry_of(column, index) : fallback;
 }
 
 /* False for a bad item. */
-static bool aim_job(const yf_items *items, size_t index, yf_job *job)
+static bool apply_item(const yf_items *items, size_t index, yf_job *job)
 {
-    const int32_t frame = integer(items->frame, index, 0);
+    const int32_t frame = integer_of(items->frame, index, 0);
     if (frame < 0 || frame >= items->frame_count)
         return false;
     job->src = items->frames[frame];
     yf_framing framing = yf_job_framing(job);
-    const float *values = cell(items->values, index);
+    const float *values = entry_of(items->values, index);
     if (items->kind != YF_ITEM_BOX) {
         yf_mat3 to_src;
         if (!yf_item_warp(&framing, values, items->kind == YF_ITEM_AFFINE,
@@ -171,7 +173,7 @@ static bool aim_job(const yf_items *items, size_t index, yf_job *job)
     if (items->box_transforms)
         yf_map_boxes_by(&framing, &items->box_transforms[frame]);
     yf_window crop;
-    const int32_t fit = integer(items->fit, index, (int32_t)job->fit);
+    const int32_t fit = integer_of(items->fit, index, (int32_t)job->fit);
     if (fit < 0 || fit >= YF_FIT_COUNT || !yf_item_crop(&framing, values, &crop))
         return false;
     job->fit = (yf_fit)fit;
@@ -184,7 +186,7 @@ static yf_job job_for_item(const item_call *call, size_t index)
 {
     const yf_items *items = &call->items;
     yf_job job = call->job;
-    if ((int64_t)index >= integer(items->count, 0, INT32_MAX) || !aim_job(items, index, &job)) {
+    if ((int64_t)index >= integer_of(items->count, 0, INT32_MAX) || !apply_item(items, index, &job)) {
         job = call->job;
         job.src = items->frames[0];
         job.warp = (yf_warp){0};
@@ -267,7 +269,7 @@ static yf_status run_items(yf_context *context, yf_work *work, item_call *own, c
             return status;
         }
     }
-    YF_TRY(settle_stride(&own->job.dst, items, call->error));
+    YF_TRY(complete_stride(&own->job.dst, items, call->error));
     YF_TRY(check_slots(&own->job.dst, items, call->error));
     if (items->memory == YF_MEMORY_HOST || items->capacity == 0) {
         const yf_jobs jobs = {
@@ -288,8 +290,8 @@ static yf_status load_call(item_call *own, const yf_job *job, size_t job_size,
     YF_TRY(yf_load_job(&own->job, job, job_size, error));
     YF_TRY(yf_load_struct(&own->items, sizeof own->items, items, items_size,
                           offsetof(yf_items, frame), "yf_items", error));
-    YF_TRY(settle_items(&own->items, error));
-    return settle_job(&own->job, own->items.kind, error);
+    YF_TRY(complete_items(&own->items, error));
+    return complete_job(&own->job, own->items.kind, error);
 }
 
 yf_status yf_job_for_item_sized(const yf_job *job, size_t job_size, const yf_items *items,
@@ -303,10 +305,10 @@ yf_status yf_job_for_item_sized(const yf_job *job, size_t job_size, const yf_ite
         return yf_reject(error, "items.memory is %d, but the values must be in host memory",
                          own.items.memory);
     YF_TRY(yf_check_between("", "index", index, 0, own.items.capacity - 1, error));
-    const int32_t frame = integer(own.items.frame, (size_t)index, 0);
+    const int32_t frame = integer_of(own.items.frame, (size_t)index, 0);
     own.job.src = own.items.frames[frame >= 0 && frame < own.items.frame_count ? frame : 0];
     YF_TRY(yf_check_job(&own.job, error));
-    YF_TRY(settle_stride(&own.job.dst, &own.items, error));
+    YF_TRY(complete_stride(&own.job.dst, &own.items, error));
     const yf_job result = job_for_item(&own, (size_t)index);
     yf_store_job(out, job_size, &result);
     return YF_OK;

@@ -1,11 +1,12 @@
-/* Host images on a GPU context: copied through one device buffer, a bufferful at a time. */
+#include "core/staging.h"
+
 #include <string.h>
 
-#include "core/context.h"
 #include "core/error.h"
+#include "core/locate.h"
 
 /* The buffer grows past this only for a single job that needs more. */
-#define USUAL_LIMIT ((size_t)256 << 20)
+#define BUFFER_LIMIT ((size_t)256 << 20)
 
 /* How far back to look for a source that is staged already, as with many crops of a few frames. */
 enum { LOOK_BACK = 128 };
@@ -49,9 +50,9 @@ static yf_status grow_buffer(yf_context *context, const yf_jobs *jobs, yf_error 
         total += size;
         largest = size > largest ? size : largest;
     }
-    const size_t limit = largest > USUAL_LIMIT ? largest : USUAL_LIMIT;
+    const size_t limit = largest > BUFFER_LIMIT ? largest : BUFFER_LIMIT;
     const size_t wanted = total < limit ? total : limit;
-    yf_staging *staging = &context->staging;
+    yf_staging_buffer *staging = &context->staging;
     if (wanted <= staging->capacity)
         return YF_OK;
     if (staging->buffer)
@@ -62,7 +63,7 @@ static yf_status grow_buffer(yf_context *context, const yf_jobs *jobs, yf_error 
     return YF_OK;
 }
 
-static const yf_staged *find_source(const yf_staging *staging, const yf_image *image)
+static const yf_staged *find_source(const yf_staging_buffer *staging, const yf_image *image)
 {
     for (size_t age = 1; age <= staging->image_count && age <= LOOK_BACK; age++) {
         const yf_staged *staged = &staging->images[staging->image_count - age];
@@ -74,7 +75,7 @@ static const yf_staged *find_source(const yf_staging *staging, const yf_image *i
 }
 
 /* Points `image` at its place in the buffer. */
-static yf_status stage(yf_staging *staging, yf_image *image, bool is_dst, yf_error *error)
+static yf_status stage(yf_staging_buffer *staging, yf_image *image, bool is_dst, yf_error *error)
 {
     if (image->memory != YF_MEMORY_HOST)
         return YF_OK;
@@ -95,7 +96,7 @@ static yf_status stage(yf_staging *staging, yf_image *image, bool is_dst, yf_err
 
 static yf_status copy_images(yf_context *context, bool upload, const yf_call *call)
 {
-    const yf_staging *staging = &context->staging;
+    const yf_staging_buffer *staging = &context->staging;
     for (size_t i = 0; i < staging->image_count && !call->warm_up_only; i++) {
         const yf_staged *staged = &staging->images[i];
         const int planes = yf_format_describe(staged->host.format)->planes;
@@ -108,10 +109,10 @@ static yf_status copy_images(yf_context *context, bool upload, const yf_call *ca
 }
 
 /* Runs jobs from `*next` on, as many as the buffer holds. */
-static yf_status run_bufferful(yf_context *context, yf_work *work, const yf_jobs *jobs,
+static yf_status run_round(yf_context *context, yf_work *work, const yf_jobs *jobs,
                                size_t *next, const yf_call *call)
 {
-    yf_staging *staging = &context->staging;
+    yf_staging_buffer *staging = &context->staging;
     staging->used = staging->image_count = 0;
     yf_work_clear(work);
     for (; *next < jobs->count; ++*next) {
@@ -138,7 +139,7 @@ yf_status yf_run_staged(yf_context *context, yf_work *work, const yf_jobs *jobs,
     yf_lock(&context->staging.lock);
     yf_status status = grow_buffer(context, jobs, call->error);
     for (size_t next = 0; status == YF_OK && next < jobs->count;)
-        status = run_bufferful(context, work, jobs, &next, call);
+        status = run_round(context, work, jobs, &next, call);
     if (!call->warm_up_only) { /* also after a failure: the next call reuses the buffer */
         const yf_call last = {.stream = call->stream, .error = status ? NULL : call->error};
         const yf_status waited = gpu->wait(context->state, &last);

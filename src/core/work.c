@@ -36,7 +36,7 @@ void yf_work_clear(yf_work *work)
 {
     work->pixels.batch.pass_count = work->pixels.batch.task_count = 0;
     work->edges.batch.pass_count = work->edges.batch.task_count = 0;
-    work->recipe_count = work->job_count = 0;
+    work->plan_count = work->job_count = 0;
 }
 
 static void free_batch(yf_batch *batch)
@@ -58,43 +58,43 @@ static bool same_bytes(const void *a, const void *b, size_t size)
     return a == b || memcmp(a, b, size) == 0;
 }
 
-static yf_status plan_recipe(yf_work *work, const yf_items *items, yf_recipe *recipe,
+static yf_status make_plan(yf_work *work, const yf_items *items, yf_job_plan *plan,
                              yf_error *error)
 {
     yf_batch *pixels = &work->pixels.batch, *edges = &work->edges.batch;
-    yf_memo *memo = &work->memo;
+    yf_plan_cache *cache = &work->cache;
     const bool is_known =
-        !items && memo->count && same_bytes(&memo->job, &recipe->job, sizeof memo->job);
+        !items && cache->count && same_bytes(&cache->job, &plan->job, sizeof cache->job);
     if (!is_known)
-        YF_TRY(yf_check_job(&recipe->job, error));
+        YF_TRY(yf_check_job(&plan->job, error));
     YF_TRY(make_room(&work->pixels, YF_MAX_PASSES, 0, error));
     YF_TRY(make_room(&work->edges, YF_MAX_EDGE_PASSES, 0, error));
     yf_framing *framings = &pixels->framings[pixels->pass_count];
-    recipe->rows = yf_rows_of_job(&recipe->job);
-    recipe->first_pass = pixels->pass_count;
+    plan->rows = yf_rows_of_job(&plan->job);
+    plan->first_pass = pixels->pass_count;
     yf_pass *passes = &pixels->passes[pixels->pass_count];
     if (items) {
-        recipe->passes = yf_plan(&recipe->job, items, passes, framings);
+        plan->passes = yf_plan(&plan->job, items, passes, framings);
     } else {
         if (!is_known) {
-            memo->job = recipe->job;
-            memo->count = yf_plan(&recipe->job, NULL, memo->passes, memo->framings);
+            cache->job = plan->job;
+            cache->count = yf_plan(&plan->job, NULL, cache->passes, cache->framings);
         }
-        recipe->passes = memo->count;
-        memcpy(passes, memo->passes, (size_t)memo->count * sizeof *passes);
-        memcpy(framings, memo->framings, (size_t)memo->count * sizeof *framings);
+        plan->passes = cache->count;
+        memcpy(passes, cache->passes, (size_t)cache->count * sizeof *passes);
+        memcpy(framings, cache->framings, (size_t)cache->count * sizeof *framings);
     }
-    pixels->pass_count += (size_t)recipe->passes;
-    recipe->first_edge = edges->pass_count;
-    recipe->edges = yf_plan_edges(&recipe->job, &edges->passes[edges->pass_count]);
-    edges->pass_count += (size_t)recipe->edges;
-    for (int i = 0; recipe->box_transform && i < recipe->passes; i++)
-        yf_map_boxes_by(&framings[i], recipe->box_transform);
+    pixels->pass_count += (size_t)plan->passes;
+    plan->first_edge = edges->pass_count;
+    plan->edges = yf_plan_edges(&plan->job, &edges->passes[edges->pass_count]);
+    edges->pass_count += (size_t)plan->edges;
+    for (int i = 0; plan->box_transform && i < plan->passes; i++)
+        yf_map_boxes_by(&framings[i], plan->box_transform);
     return YF_OK;
 }
 
-static yf_status find_recipe(yf_work *work, const yf_job *job, const yf_items *items,
-                             const yf_recipe **found, yf_error *error)
+static yf_status find_plan(yf_work *work, const yf_job *job, const yf_items *items,
+                             const yf_job_plan **found, yf_error *error)
 {
     const yf_transform *box_transform =
         items && items->box_transforms ? &items->box_transforms[work->job_count] : NULL;
@@ -103,17 +103,17 @@ static yf_status find_recipe(yf_work *work, const yf_job *job, const yf_items *i
         key.src.planes[p] = (yf_plane){.pitch = job->src.planes[p].pitch};
         key.dst.planes[p] = (yf_plane){.pitch = job->dst.planes[p].pitch};
     }
-    for (size_t age = 1; age <= work->recipe_count && age <= YF_RECIPES; age++) {
-        *found = &work->recipes[(work->recipe_count - age) % YF_RECIPES];
+    for (size_t age = 1; age <= work->plan_count && age <= YF_RECENT_PLANS; age++) {
+        *found = &work->plans[(work->plan_count - age) % YF_RECENT_PLANS];
         if (same_bytes(&(*found)->job, &key, sizeof key) &&
             same_bytes((*found)->box_transform, box_transform, sizeof *box_transform))
             return YF_OK;
     }
-    yf_recipe *recipe = &work->recipes[work->recipe_count++ % YF_RECIPES];
-    recipe->job = key;
-    recipe->box_transform = box_transform;
-    *found = recipe;
-    return plan_recipe(work, items, recipe, error);
+    yf_job_plan *plan = &work->plans[work->plan_count++ % YF_RECENT_PLANS];
+    plan->job = key;
+    plan->box_transform = box_transform;
+    *found = plan;
+    return make_plan(work, items, plan, error);
 }
 
 static void get_addresses(const yf_image *image, uint64_t addresses[3], void *handles[3])
@@ -126,14 +126,14 @@ static void get_addresses(const yf_image *image, uint64_t addresses[3], void *ha
 }
 
 /* For the destination of `pixels`, moved by `offset`. */
-static yf_status add_edges(yf_work *work, const yf_recipe *recipe, const yf_task *pixels,
+static yf_status add_edges(yf_work *work, const yf_job_plan *plan, const yf_task *pixels,
                            uint64_t offset, yf_error *error)
 {
     yf_batch *batch = &work->edges.batch;
-    YF_TRY(make_room(&work->edges, 0, (size_t)recipe->edges, error));
-    for (int edge = 0; edge < recipe->edges; edge++) {
-        yf_task task = {.pass = recipe->first_edge + (size_t)edge};
-        for (int p = 0; p < yf_format_describe(recipe->job.dst.format)->planes; p++) {
+    YF_TRY(make_room(&work->edges, 0, (size_t)plan->edges, error));
+    for (int edge = 0; edge < plan->edges; edge++) {
+        yf_task task = {.pass = plan->first_edge + (size_t)edge};
+        for (int p = 0; p < yf_format_describe(plan->job.dst.format)->planes; p++) {
             task.in.src[p] = task.in.dst[p] = pixels->in.dst[p];
             task.at.src[p] = pixels->at.dst[p] + offset;
             task.at.dst[p] =
@@ -146,22 +146,22 @@ static yf_status add_edges(yf_work *work, const yf_recipe *recipe, const yf_task
 
 yf_status yf_work_add(yf_work *work, const yf_job *job, const yf_items *items, yf_error *error)
 {
-    const yf_recipe *recipe;
-    YF_TRY(find_recipe(work, job, items, &recipe, error));
-    YF_TRY(yf_check_addresses_like(job, &recipe->rows, error));
-    YF_TRY(make_room(&work->pixels, 0, (size_t)recipe->passes, error));
+    const yf_job_plan *plan;
+    YF_TRY(find_plan(work, job, items, &plan, error));
+    YF_TRY(yf_check_addresses_like(job, &plan->rows, error));
+    YF_TRY(make_room(&work->pixels, 0, (size_t)plan->passes, error));
     yf_batch *batch = &work->pixels.batch;
-    yf_task task = {.pass = recipe->first_pass, .job = work->job_count++};
+    yf_task task = {.pass = plan->first_pass, .job = work->job_count++};
     get_addresses(&job->src, task.at.src, task.in.src);
     get_addresses(&job->dst, task.at.dst, task.in.dst);
-    for (int i = 0; i < recipe->passes; i++, task.pass++)
+    for (int i = 0; i < plan->passes; i++, task.pass++)
         batch->tasks[batch->task_count++] = task;
-    return items || recipe->edges == 0 ? YF_OK : add_edges(work, recipe, &task, 0, error);
+    return items || plan->edges == 0 ? YF_OK : add_edges(work, plan, &task, 0, error);
 }
 
 yf_status yf_work_add_edges(yf_work *work, int32_t count, int64_t stride, yf_error *error)
 {
-    const yf_recipe *any = &work->recipes[0]; /* every frame has the same destination */
+    const yf_job_plan *any = &work->plans[0]; /* every frame has the same destination */
     for (int32_t slot = 0; any->edges && slot < count; slot++)
         YF_TRY(add_edges(work, any, work->pixels.batch.tasks, (uint64_t)(slot * stride), error));
     return YF_OK;

@@ -6,7 +6,7 @@
 #include "core/check.h"
 #include "plan/planner.h"
 
-enum { YF_RECIPES = 8 };
+enum { YF_RECENT_PLANS = 8 };
 
 typedef struct yf_growing_batch {
     yf_batch batch;
@@ -14,27 +14,27 @@ typedef struct yf_growing_batch {
 } yf_growing_batch;
 
 /* A job without its addresses, and the passes that were planned for it. */
-typedef struct yf_recipe {
+typedef struct yf_job_plan {
     yf_job job;
     yf_job_rows rows;
     const yf_transform *box_transform;
     size_t first_pass, first_edge;
     int passes, edges;
-} yf_recipe;
+} yf_job_plan;
 
 /* The latest plan, which outlives its call: a stream of frames asks for the same one each time. */
-typedef struct yf_memo {
+typedef struct yf_plan_cache {
     yf_job job;
     int count; /* of passes; 0 at first */
     yf_pass passes[YF_MAX_PASSES];
     yf_framing framings[YF_MAX_PASSES];
-} yf_memo;
+} yf_plan_cache;
 
 typedef struct yf_work {
     yf_growing_batch pixels, edges; /* run in this order */
-    yf_memo memo;
-    yf_recipe recipes[YF_RECIPES]; /* the latest ones, in a ring */
-    size_t recipe_count, job_count;
+    yf_plan_cache cache;
+    yf_job_plan plans[YF_RECENT_PLANS]; /* the latest ones, in a ring */
+    size_t plan_count, job_count;
     struct yf_work *next; /* among the context's idle ones */
 } yf_work;
 

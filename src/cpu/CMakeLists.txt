@@ -1,8 +1,8 @@
 yf_add_objects(yuvfuse_cpu
-  backend.c kernel.c pool.c schedule.c
+  backend.c kernels.c pool.c schedule.c
   bilinear.c convert.c encode.c planes.c resize.c shuffle.c turn.c warp.c
-  curves.c pipeline.c shader.c streams.c weights.c writer.c
-  rows_direct.c rows_float.c)
+  curves.c pipeline.c shader.c subplanes.c weights.c writer.c
+  c/direct.c c/float.c)
 target_include_directories(yuvfuse_cpu PRIVATE ..)
 # Neither flag changes a result. Without them, loops that compare floats do not vectorise.
 target_compile_options(yuvfuse_cpu PRIVATE

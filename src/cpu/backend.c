@@ -6,7 +6,6 @@
 #include <string.h>
 
 #include "core/error.h"
-#include "cpu/kernel.h"
 #include "cpu/pool.h"
 #include "cpu/schedule.h"
 
@@ -14,21 +13,21 @@ enum { MAX_THREADS = 1024 };
 
 typedef struct instruction_set {
     const char *name, *description;
-    bool (*install)(yf_rows *rows); /* false, with nothing changed, where it cannot run */
+    bool (*install)(yf_dsp *dsp); /* false, with nothing changed, where it cannot run */
 } instruction_set;
 
-static bool install_c(yf_rows *rows)
+static bool install_c(yf_dsp *dsp)
 {
-    *rows = (yf_rows){yf_float_rows_c, yf_direct_rows_c};
+    *dsp = (yf_dsp){yf_float_dsp_c, yf_direct_dsp_c};
     return true;
 }
 
 #ifndef YF_X86
-bool yf_install_avx2(yf_rows *rows) { return (void)rows, false; }
-bool yf_install_avx512(yf_rows *rows) { return (void)rows, false; }
+bool yf_install_avx2(yf_dsp *dsp) { return (void)dsp, false; }
+bool yf_install_avx512(yf_dsp *dsp) { return (void)dsp, false; }
 #endif
 #ifndef YF_ARM
-bool yf_install_neon(yf_rows *rows) { return (void)rows, false; }
+bool yf_install_neon(yf_dsp *dsp) { return (void)dsp, false; }
 #endif
 
 /* In rising order: each overwrites some functions of those before it. */
@@ -47,11 +46,11 @@ typedef struct cpu {
 } cpu;
 
 /* Installs the sets up to the one named, or all with NULL. Returns the last that can run. */
-static const instruction_set *install(yf_rows *rows, const char *name)
+static const instruction_set *install(yf_dsp *dsp, const char *name)
 {
     const instruction_set *best = instruction_sets;
     for (size_t i = 0; i < INSTRUCTION_SETS; i++) {
-        if (instruction_sets[i].install(rows))
+        if (instruction_sets[i].install(dsp))
             best = &instruction_sets[i];
         if (name && strcmp(name, instruction_sets[i].name) == 0)
             break;
@@ -84,9 +83,9 @@ static void describe(yf_device *device, const char *variant, const instruction_s
 
 static size_t list_cpu(yf_device *devices, size_t capacity)
 {
-    yf_rows rows;
+    yf_dsp dsp;
     if (capacity > 0)
-        describe(devices, NULL, install(&rows, NULL), yf_core_count());
+        describe(devices, NULL, install(&dsp, NULL), yf_core_count());
     return 1;
 }
 
@@ -101,7 +100,7 @@ static yf_status open_cpu(const char *variant, const yf_options *options, void *
     yf_scheduler scheduler = {.threads = options->threads ? options->threads : yf_core_count(),
                               .parallel_for = options->parallel_for,
                               .pool = options->pool};
-    const instruction_set *set = install(&scheduler.rows, variant);
+    const instruction_set *set = install(&scheduler.dsp, variant);
     if (variant && strcmp(variant, set->name) != 0)
         return yf_fail(error, YF_ERROR_NO_DEVICE, "cpu:%s cannot run on this processor", variant);
 
@@ -127,7 +126,7 @@ static void close_cpu(void *state)
 {
     cpu *self = state;
     yf_pool_close(self->own_pool);
-    yf_free_crews(&self->scheduler);
+    yf_free_worker_sets(&self->scheduler);
     yf_mutex_destroy(&self->scheduler.lock);
     free(self);
 }

@@ -2,7 +2,7 @@
 #ifndef YF_CPU_BLOCKS_H
 #define YF_CPU_BLOCKS_H
 
-#include "cpu/rows.h"
+#include "cpu/dsp.h"
 #include "cpu/words.h"
 
 /* What a 16-bit word loses when it is made signed for a multiplication. */

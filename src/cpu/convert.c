@@ -5,8 +5,8 @@
 
 typedef struct converter {
     const yf_pass *pass;
-    const yf_direct_rows *rows;
-    yf_writer padding;
+    const yf_direct_dsp *dsp;
+    yf_row_writer padding;
     yf_to_rgb how;
     int32_t channel[3];      /* the components of the destination, with green in the middle */
     int32_t first_component; /* the chroma component that the first channel depends on */
@@ -40,14 +40,14 @@ static bool accepts(const yf_pass *pass)
     const yf_surface *src = &pass->src;
     if (!yf_keeps_size(pass) || src->components != YF_COMPONENTS_COLOR ||
         !yf_reads_short_codes(pass) || src->component[0].step != yf_type_bytes(src->type) ||
-        !yf_encodes_plain_bytes(pass) || pass->filter > YF_FILTER_LINEAR ||
+        !yf_encodes_full_bytes(pass) || pass->filter > YF_FILTER_LINEAR ||
         !has_color_differences(pass))
         return false;
     return yf_whole(pass->axis[0][0].origin) % 2 == 0 && siting_of(pass) >= 0;
 }
 
 /* Red and blue each depend on one chroma component, and green falls with both. */
-static void set_up(void *state, const yf_pass *pass, const yf_rows *rows, yf_arena *arena)
+static void set_up(void *state, const yf_pass *pass, const yf_dsp *dsp, yf_arena *arena)
 {
     converter *self = state;
     const yf_surface *src = &pass->src;
@@ -59,7 +59,7 @@ static void set_up(void *state, const yf_pass *pass, const yf_rows *rows, yf_are
     const double one = 255 << YF_RGB_FRACTION_BITS, per_lifted = one / (1 << lift);
     const float chroma[4] = {m[0][a], m[1][a], m[1][b], m[2][b]};
 
-    *self = (converter){pass, &rows->direct, .channel = {channel[0], channel[1], channel[2]},
+    *self = (converter){pass, &dsp->direct, .channel = {channel[0], channel[1], channel[2]},
                         .first_component = a};
     self->how = (yf_to_rgb){{yf_type_bytes(src->type), lift, (uint16_t)yf_component_mask(src, 0)},
                             siting_of(pass),
@@ -70,7 +70,7 @@ static void set_up(void *state, const yf_pass *pass, const yf_rows *rows, yf_are
     /* Half a code to round, and what cutting the chroma products takes away or adds. */
     for (int32_t i = 0; i < 3; i++)
         self->how.offset[i] = (int16_t)lrint(m[i][3] * one + one / 255 / 2 + (i == 1 ? -1 : 0.5));
-    yf_set_up_writer(&self->padding, pass, pass->dst.components, &rows->floats, arena);
+    yf_set_up_writer(&self->padding, pass, pass->dst.components, &dsp->floats, arena);
     for (int32_t i = 0; i < 2; i++)
         self->chroma[i] = yf_take(arena, pass->width / 2 + 2 * YF_SLACK, sizeof(uint16_t));
 }
@@ -102,7 +102,7 @@ static void load_chroma(const converter *self, const yf_addresses *at, yf_row_pa
         rows.lower[i] = yf_src_row(pass, at, components[i].plane, pair.lower) + offset;
         out[i] = self->chroma[i] + YF_SLACK + (first - start);
     }
-    self->rows->blend_chroma(out, &rows, count);
+    self->dsp->filter_chroma(out, &rows, count);
     for (int32_t i = 0; i < 2; i++) {
         out[i][-1] = out[i][0];
         out[i][count] = out[i][count - 1];
@@ -131,7 +131,7 @@ static void run(void *state, const yf_addresses *at, int32_t y0, int32_t y1)
             const yf_component place = pass->dst.component[self->channel[i]];
             row.dst[i] = yf_dst_row(pass, at, place.plane, y) + (ptrdiff_t)picture.x0 * place.step;
         }
-        self->rows->to_rgb(&self->how, &row, 0, picture.x1 - picture.x0);
+        self->dsp->to_rgb(&self->how, &row, 0, picture.x1 - picture.x0);
     }
 }
 

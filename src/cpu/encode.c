@@ -6,7 +6,7 @@
 
 typedef struct encoder {
     const yf_pass *pass;
-    const yf_direct_rows *rows;
+    const yf_direct_dsp *dsp;
     yf_to_yuv how;
 } encoder;
 _Static_assert(sizeof(encoder) <= YF_STATE_BYTES, "the state must fit");
@@ -53,13 +53,13 @@ static void factor_luma(yf_to_yuv *how, const double weights[3])
     }
 }
 
-static void set_up(void *state, const yf_pass *pass, const yf_rows *rows, yf_arena *arena)
+static void set_up(void *state, const yf_pass *pass, const yf_dsp *dsp, yf_arena *arena)
 {
     encoder *self = state;
     const yf_surface *dst = &pass->dst;
     if (!arena->base)
         return;
-    *self = (encoder){pass, &rows->direct};
+    *self = (encoder){pass, &dsp->direct};
     yf_to_yuv *how = &self->how;
     *how = (yf_to_yuv){.step = pass->src.component[0].step,
                        .first_byte = pass->src.component[0].offset,
@@ -68,7 +68,7 @@ static void set_up(void *state, const yf_pass *pass, const yf_rows *rows, yf_are
                        .interleaved = dst->component[1].plane == dst->component[2].plane,
                        .bytes = yf_type_bytes(dst->type),
                        .shift = dst->component[0].shift,
-                       .top = (int32_t)yf_max_code(dst->depth)};
+                       .max_code = (int32_t)yf_max_code(dst->depth)};
     for (int32_t component = 0; component < 3; component++) {
         const float *m = pass->encode[component];
         const double one = 1 << how->fraction_bits[component], per_code = one / 255;
@@ -95,7 +95,7 @@ static void run(void *state, const yf_addresses *at, int32_t y0, int32_t y1)
             rows.luma[i] = yf_dst_sample(pass, at, 0, 0, line);
             rows.chroma[i] = yf_dst_sample(pass, at, 1 + i, 0, y >> down);
         }
-        self->rows->to_yuv(&self->how, &rows, 0, pass->width);
+        self->dsp->to_yuv(&self->how, &rows, 0, pass->width);
     }
 }
 

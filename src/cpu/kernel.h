@@ -2,7 +2,7 @@
 #ifndef YF_CPU_KERNEL_H
 #define YF_CPU_KERNEL_H
 
-#include "cpu/rows.h"
+#include "cpu/dsp.h"
 #include "plan/taps.h"
 
 enum { YF_CACHE_LINE = 64, YF_STATE_BYTES = 4096 };
@@ -26,20 +26,11 @@ typedef struct yf_kernel {
     bool (*accepts)(const yf_pass *pass);
 
     /* Takes what it needs from `arena`, and fills it unless the arena only measures. */
-    void (*set_up)(void *state, const yf_pass *pass, const yf_rows *rows, yf_arena *arena);
+    void (*set_up)(void *state, const yf_pass *pass, const yf_dsp *dsp, yf_arena *arena);
 
     /* Writes rows y0 to y1 of the grid. y0 is a multiple of yf_band_multiple. */
     void (*run)(void *state, const yf_addresses *at, int32_t y0, int32_t y1);
 } yf_kernel;
-
-extern const yf_kernel yf_repack_kernel, yf_shuffle_kernel, yf_halve_kernel, yf_convert_kernel,
-    yf_encode_kernel, yf_turn_kernel, yf_bilinear_kernel, yf_resize_kernel, yf_warp_kernel;
-
-/* The fastest class that accepts `pass`. */
-const yf_kernel *yf_choose_kernel(const yf_pass *pass);
-
-/* Bands start on tiles, so that no pixel depends on how a pass was split. */
-int32_t yf_band_multiple(const yf_pass *pass);
 
 YF_INLINE const uint8_t *yf_src_row(const yf_pass *pass, const yf_addresses *at, int32_t plane,
                                     int32_t y)
@@ -106,7 +97,7 @@ YF_INLINE bool yf_reads_short_codes(const yf_pass *pass)
 
 /* Whether decoded values are stored as bytes from 0 to 255, so that saturating those is the clip.
  */
-YF_INLINE bool yf_encodes_plain_bytes(const yf_pass *pass)
+YF_INLINE bool yf_encodes_full_bytes(const yf_pass *pass)
 {
     for (int32_t i = 0; i < 3; i++)
         if (pass->encode[i][i] != 255.0F || pass->encode[i][3] != 0)

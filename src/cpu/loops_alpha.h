@@ -3,7 +3,7 @@
 #ifndef YF_CPU_LOOPS_ALPHA_H
 #define YF_CPU_LOOPS_ALPHA_H
 
-#include "cpu/rows_float.h"
+#include "cpu/dsp_float.h"
 #include "cpu/words.h"
 #include "plan/alpha.h"
 
@@ -20,8 +20,8 @@ YF_INLINE void yf_add_weighted(int32_t bytes, ptrdiff_t alpha_place, float *rest
                              (c == alpha_place ? 1.0F : opacity));
 }
 
-YF_INLINE void yf_blend_weighted_as(int32_t bytes, ptrdiff_t alpha_place, float *restrict out,
-                                    const yf_blend *rows, ptrdiff_t count)
+YF_INLINE void yf_filter_down_weighted_as(int32_t bytes, ptrdiff_t alpha_place, float *restrict out,
+                                    const yf_row_taps *rows, ptrdiff_t count)
 {
     memset(out, 0, count * sizeof *out);
     for (int32_t tap = 0; tap < rows->taps; tap++) {
@@ -32,19 +32,19 @@ YF_INLINE void yf_blend_weighted_as(int32_t bytes, ptrdiff_t alpha_place, float 
     }
 }
 
-static inline void yf_blend_weighted(float *out, const yf_blend *rows, bool is_alpha_first,
+static inline void yf_filter_down_weighted(float *out, const yf_row_taps *rows, bool is_alpha_first,
                                      ptrdiff_t count)
 {
     if (rows->type == YF_DTYPE_U16)
-        yf_blend_weighted_as(2, 3, out, rows, count);
+        yf_filter_down_weighted_as(2, 3, out, rows, count);
     else if (is_alpha_first)
-        yf_blend_weighted_as(1, 0, out, rows, count);
+        yf_filter_down_weighted_as(1, 0, out, rows, count);
     else
-        yf_blend_weighted_as(1, 3, out, rows, count);
+        yf_filter_down_weighted_as(1, 3, out, rows, count);
 }
 
 YF_INLINE void yf_gather_weighted_as(int32_t bytes, ptrdiff_t alpha_place, float *const out[4],
-                                     const yf_source *source, const yf_warp_taps taps[2],
+                                     const yf_warp_source *source, const yf_warp_taps taps[2],
                                      ptrdiff_t count)
 {
     for (ptrdiff_t x = 0; x < count; x++) {
@@ -62,12 +62,12 @@ YF_INLINE void yf_gather_weighted_as(int32_t bytes, ptrdiff_t alpha_place, float
     }
 }
 
-static inline void yf_gather_weighted(float *const out[4], const yf_source *source,
+static inline void yf_gather_weighted(float *const out[4], const yf_warp_source *source,
                                       const yf_warp_taps taps[2], ptrdiff_t count)
 {
-    if (source->stream->type == YF_DTYPE_U16)
+    if (source->subplane->type == YF_DTYPE_U16)
         yf_gather_weighted_as(2, 3, out, source, taps, count);
-    else if (yf_has_alpha_first(source->stream))
+    else if (yf_has_alpha_first(source->subplane))
         yf_gather_weighted_as(1, 0, out, source, taps, count);
     else
         yf_gather_weighted_as(1, 3, out, source, taps, count);

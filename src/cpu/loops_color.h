@@ -2,7 +2,7 @@
 #ifndef YF_CPU_LOOPS_COLOR_H
 #define YF_CPU_LOOPS_COLOR_H
 
-#include "cpu/rows_float.h"
+#include "cpu/dsp_float.h"
 
 YF_INLINE float yf_brightest_at(float *const color[3], ptrdiff_t x)
 {

@@ -2,13 +2,13 @@
 #ifndef YF_CPU_LOOPS_REPACK_H
 #define YF_CPU_LOOPS_REPACK_H
 
-#include "cpu/rows_direct.h"
+#include "cpu/dsp_direct.h"
 #include "cpu/words.h"
 
 YF_INLINE void yf_move_word(int32_t bytes, uint8_t *dst, const uint8_t *src, yf_plane_words words)
 {
     const uint16_t word = (uint16_t)yf_read_word(src, bytes);
-    const uint16_t code = (uint16_t)(word >> (words.src_shift & 15)) & words.top;
+    const uint16_t code = (uint16_t)(word >> (words.src_shift & 15)) & words.max_code;
     yf_write_word(dst, bytes, bytes == 1 ? word : (uint16_t)(code << (words.dst_shift & 15)));
 }
 

@@ -2,11 +2,11 @@
 #ifndef YF_CPU_LOOPS_WARP_H
 #define YF_CPU_LOOPS_WARP_H
 
-#include "cpu/rows_float.h"
+#include "cpu/dsp_float.h"
 #include "cpu/words.h"
 #include "plan/taps.h"
 
-YF_INLINE double yf_hold(double value, double low, double high)
+YF_INLINE double yf_clamp_double(double value, double low, double high)
 {
     value = value > low ? value : low;
     return value < high ? value : high;
@@ -45,7 +45,7 @@ YF_INLINE void yf_warp_positions(const yf_pass *pass, int32_t x0, int32_t y, int
             const double p = (slope * (x0 + i) + base) / (w_slope * (x0 + i) + w_base);
             const bool touches = (p > first - seen - tie) & (p < last + seen);
             coverage[i] = touches ? coverage[i] : YF_UNCOVERED;
-            position[axis][i] = yf_hold(p, first - margin, last + margin);
+            position[axis][i] = yf_clamp_double(p, first - margin, last + margin);
         }
     }
 }
@@ -171,7 +171,7 @@ YF_INLINE void yf_weigh_squares(int32_t side, bool may_repeat, yf_warp_squares *
         squares->x[i] = (x >> YF_SQUARE_BITS) - (side / 2 - 1);
         squares->y[i] = (y >> YF_SQUARE_BITS) - (side / 2 - 1);
         if (side == 2) {
-            squares->across[0][i] = yf_weight_pair(YF_PAIR_ONE - (right >> 1), right >> 1);
+            squares->across[0][i] = yf_weight_pair(YF_WEIGHT_ONE - (right >> 1), right >> 1);
             squares->down[0][i] = 1.0F - lower;
             squares->down[1][i] = lower;
             continue;
@@ -182,10 +182,10 @@ YF_INLINE void yf_weigh_squares(int32_t side, bool may_repeat, yf_warp_squares *
         int32_t w[4];
 #pragma GCC unroll 4
         for (int32_t t = 0; t < 4; t++) {
-            w[t] = yf_round(weights[0][t] * YF_PAIR_ONE);
+            w[t] = yf_round(weights[0][t] * YF_WEIGHT_ONE);
             squares->down[t][i] = weights[1][t];
         }
-        squares->across[0][i] = yf_weight_pair(w[0], YF_PAIR_ONE - w[0] - w[2] - w[3]);
+        squares->across[0][i] = yf_weight_pair(w[0], YF_WEIGHT_ONE - w[0] - w[2] - w[3]);
         squares->across[1][i] = yf_weight_pair(w[2], w[3]);
     }
 }
@@ -196,7 +196,7 @@ YF_INLINE void yf_measure_steps(int32_t steps[2][YF_WARP_RUN], const double *m)
     for (ptrdiff_t axis = 0; axis < 2; axis++) {
         const double slope = m[3 * axis] * YF_SQUARE_ONE;
         for (int32_t i = 0; i < YF_WARP_RUN; i++)
-            steps[axis][i] = (int32_t)yf_hold(slope * i + copysign(0.5, slope), -0x1p30, 0x1p30);
+            steps[axis][i] = (int32_t)yf_clamp_double(slope * i + copysign(0.5, slope), -0x1p30, 0x1p30);
     }
 }
 
@@ -212,9 +212,9 @@ YF_INLINE void yf_exact_positions(int32_t position[restrict 2][YF_WARP_RUN], con
         const double u = (m[0] * (x + i) + (m[1] * y + m[2])) * scale;
         const double v = (m[3] * (x + i) + (m[4] * y + m[5])) * scale;
         position[0][i] =
-            ((int32_t)(yf_hold(u, inside.x0, inside.x1 - 1) * YF_SQUARE_ONE) + half) & kept;
+            ((int32_t)(yf_clamp_double(u, inside.x0, inside.x1 - 1) * YF_SQUARE_ONE) + half) & kept;
         position[1][i] =
-            ((int32_t)(yf_hold(v, inside.y0, inside.y1 - 1) * YF_SQUARE_ONE) + half) & kept;
+            ((int32_t)(yf_clamp_double(v, inside.y0, inside.y1 - 1) * YF_SQUARE_ONE) + half) & kept;
     }
 }
 

@@ -5,25 +5,25 @@
 #include "plan/taps.h"
 
 enum {
-    TURNED_WIDTH = 128,
-    TURNED_HEIGHT = 128,
+    TRANSPOSED_WIDTH = 128,
+    TRANSPOSED_HEIGHT = 128,
     WARPED_WIDTH = YF_WARP_RUN - YF_GROUP,
     /* Rows that go together where they share work: a chroma row, or a warp's source lines. */
     SHARED_HEIGHT = 16,
     /* A tile grows by a pixel for co-sited chroma, and then to whole groups. */
-    TURNED_PITCH = TURNED_WIDTH + YF_SLACK,
-    LINE_PITCH = TURNED_HEIGHT + 2 * YF_SLACK,
+    TRANSPOSED_PITCH = TRANSPOSED_WIDTH + YF_SLACK,
+    LINE_PITCH = TRANSPOSED_HEIGHT + 2 * YF_SLACK,
 };
 
-static bool is_turned(const yf_pass *pass)
+static bool is_transposed(const yf_pass *pass)
 {
     return pass->mapping == YF_RESIZE && pass->transposed;
 }
 
 int32_t yf_tile_height(const yf_pass *pass)
 {
-    if (is_turned(pass))
-        return TURNED_HEIGHT;
+    if (is_transposed(pass))
+        return TRANSPOSED_HEIGHT;
     return yf_averages(pass) || pass->mapping != YF_RESIZE ? SHARED_HEIGHT : 1;
 }
 
@@ -31,33 +31,33 @@ int32_t yf_tile_height(const yf_pass *pass)
 static int32_t tile_width(const yf_pass *pass, int32_t width)
 {
     const int32_t most = pass->mapping != YF_RESIZE ? WARPED_WIDTH
-                         : pass->transposed         ? TURNED_WIDTH
+                         : pass->transposed         ? TRANSPOSED_WIDTH
                                                     : YF_RUN;
     const int32_t tiles = yf_max((width + most - 1) / most, 1);
     return yf_round_up((width + tiles - 1) / tiles, 32);
 }
 
-void yf_set_up_pipeline(yf_pipeline *pipeline, const yf_pass *pass, const yf_float_rows *rows,
+void yf_set_up_pipeline(yf_pipeline *pipeline, const yf_pass *pass, const yf_float_dsp *dsp,
                         yf_sampler *sample, yf_arena *arena)
 {
-    *pipeline = (yf_pipeline){pass, rows, sample};
+    *pipeline = (yf_pipeline){pass, dsp, sample};
     if (arena->base)
-        yf_set_up_shader(&pipeline->shader, pass, rows);
+        yf_set_up_shader(&pipeline->shader, pass, dsp);
     const int32_t averaged = yf_averages(pass) ? YF_COMPONENTS_CHROMA : 0;
     const size_t run = yf_min(pass->width, YF_RUN) + YF_SLACK;
-    yf_set_up_writer(&pipeline->writer, pass, ~averaged, rows, arena);
+    yf_set_up_writer(&pipeline->writer, pass, ~averaged, dsp, arena);
     for (int32_t i = 0; i < YF_RUN_ROWS; i++)
         pipeline->sampled[i] = yf_take_row(arena, run);
     for (int32_t component = 0; component < 4; component++) {
         pipeline->shaded[component] = yf_take_row(arena, run);
-        if (is_turned(pass) && yf_has_component(&pass->src, component)) {
-            const size_t height = yf_min(pass->height, TURNED_HEIGHT) + YF_GROUP;
+        if (is_transposed(pass) && yf_has_component(&pass->src, component)) {
+            const size_t height = yf_min(pass->height, TRANSPOSED_HEIGHT) + YF_GROUP;
             pipeline->lines[component] = yf_take_row(arena, (size_t)YF_GROUP * LINE_PITCH);
-            pipeline->turned[component] = yf_take_row(arena, height * TURNED_PITCH);
+            pipeline->transposed[component] = yf_take_row(arena, height * TRANSPOSED_PITCH);
         }
     }
     if (averaged) {
-        yf_set_up_writer(&pipeline->chroma_writer, pass, averaged, rows, arena);
+        yf_set_up_writer(&pipeline->chroma_writer, pass, averaged, dsp, arena);
         for (int32_t i = 0; i < 2 * YF_RECENT_ROWS; i++)
             pipeline->chroma[i / 2][i % 2] = yf_take_row(arena, run);
     }
@@ -73,7 +73,7 @@ static void begin_tile(yf_pipeline *self, const yf_addresses *at, yf_region tile
     tile = (yf_region){yf_max(tile.x0, picture.x0), yf_max(tile.y0, picture.y0),
                        yf_min(tile.x1, picture.x1), yf_min(tile.y1, picture.y1)};
     self->tile = tile;
-    if (!is_turned(pass) || tile.y0 >= tile.y1)
+    if (!is_transposed(pass) || tile.y0 >= tile.y1)
         return;
     for (int32_t x = tile.x0; x < tile.x1; x += YF_GROUP) {
         for (ptrdiff_t i = 0; i < yf_min(YF_GROUP, tile.x1 - x); i++) {
@@ -86,37 +86,37 @@ static void begin_tile(yf_pipeline *self, const yf_addresses *at, yf_region tile
         }
         for (int32_t component = 0; component < 4; component++)
             if (self->lines[component])
-                self->rows->transpose(self->turned[component] + (x - tile.x0), TURNED_PITCH,
+                self->dsp->transpose(self->transposed[component] + (x - tile.x0), TRANSPOSED_PITCH,
                                       self->lines[component], LINE_PITCH, tile.y1 - tile.y0);
     }
 }
 
 /* Points `in` at the samples of row y of the tile. */
-static yf_cover sample_row(yf_pipeline *self, const yf_addresses *at, int32_t y,
+static yf_run_location sample_row(yf_pipeline *self, const yf_addresses *at, int32_t y,
                            float *in[YF_RUN_ROWS])
 {
     const yf_region picture = self->pass->picture, tile = self->tile;
     memcpy(in, self->sampled, sizeof self->sampled);
-    if (!is_turned(self->pass))
+    if (!is_transposed(self->pass))
         return self->sample(self, at, y - picture.y0, tile.x0 - picture.x0, tile.x1 - tile.x0, in);
     for (int32_t component = 0; component < 4; component++)
-        if (self->turned[component])
-            in[component] = self->turned[component] + (ptrdiff_t)(y - tile.y0) * TURNED_PITCH;
+        if (self->transposed[component])
+            in[component] = self->transposed[component] + (ptrdiff_t)(y - tile.y0) * TRANSPOSED_PITCH;
     return YF_INSIDE;
 }
 
 /* ---- Tiles ---- */
 
-static yf_values shade(const yf_pipeline *self, yf_cover cover, float *const in[YF_RUN_ROWS],
+static yf_values shade(const yf_pipeline *self, yf_run_location location, float *const in[YF_RUN_ROWS],
                        float *const out[4])
 {
     const int32_t count = self->tile.x1 - self->tile.x0;
-    if (cover == YF_OUTSIDE)
+    if (location == YF_OUTSIDE)
         return yf_pad_values(&self->writer);
     if (self->pass->blending)
-        return yf_shade_blended(&self->shader, in, in[YF_COVERAGE], cover == YF_AT_BORDER, out,
+        return yf_shade_blended(&self->shader, in, in[YF_COVERAGE], location == YF_AT_BORDER, out,
                                 count);
-    return cover == YF_INSIDE ? yf_shade(&self->shader, in, out, count)
+    return location == YF_INSIDE ? yf_shade(&self->shader, in, out, count)
                               : yf_shade_border(&self->shader, in, in[YF_COVERAGE], out, count);
 }
 
@@ -137,12 +137,12 @@ static void run_tile(yf_pipeline *self, const yf_addresses *at, yf_region tile)
     begin_tile(self, at, tile);
     for (int32_t y = self->tile.y0; y < self->tile.y1; y++) {
         float *in[YF_RUN_ROWS];
-        const yf_cover cover = sample_row(self, at, y, in);
-        if (self->shader.store_colors && cover == YF_INSIDE) {
+        const yf_run_location location = sample_row(self, at, y, in);
+        if (self->shader.store_colors && location == YF_INSIDE) {
             store_colors(self, at, y, in);
         } else {
-            const yf_values values = shade(self, cover, in, self->shaded);
-            yf_write(&self->writer, at, tile.x0, y, &values, count);
+            const yf_values values = shade(self, location, in, self->shaded);
+            yf_write_run(&self->writer, at, tile.x0, y, &values, count);
         }
     }
 }
@@ -177,7 +177,7 @@ static void keep_chroma(yf_pipeline *self, const yf_addresses *at, yf_region til
     const int32_t skipped = start < 0;
     if (in_picture && y >= tile.y0 && start + skipped < end) {
         values.row[0] += skipped;
-        yf_write(&self->writer, at, picture.x0 + skipped, y, &values, end - start - skipped);
+        yf_write_run(&self->writer, at, picture.x0 + skipped, y, &values, end - start - skipped);
     }
 }
 
@@ -198,10 +198,10 @@ static void run_averaged_tile(yf_pipeline *self, const yf_addresses *at, yf_regi
             const float *in[3];
             for (int32_t j = 0; j < 3; j++)
                 in[j] = self->chroma[mean.pixel[j] % YF_RECENT_ROWS][i];
-            self->rows->average(self->shaded[i + 1], in, mean.weight, pass->average[0], count);
+            self->dsp->average(self->shaded[i + 1], in, mean.weight, pass->average[0], count);
         }
         const yf_values values = {{NULL, self->shaded[1], self->shaded[2]}, {0, 1, 1}};
-        yf_write(&self->chroma_writer, at, tile.x0 >> across, row, &values, count);
+        yf_write_run(&self->chroma_writer, at, tile.x0 >> across, row, &values, count);
     }
     for (; y < tile.y1; y++) /* a field's last row may have no chroma row */
         keep_chroma(self, at, tile, y);

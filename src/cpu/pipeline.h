@@ -11,12 +11,12 @@ enum { YF_COVERAGE = 4, YF_RUN_ROWS };
 
 /* Where a run lies in the source. Only at the border is its coverage filled in, and outside it is
  * padding and has no samples either. */
-typedef enum yf_cover { YF_INSIDE, YF_AT_BORDER, YF_OUTSIDE } yf_cover;
+typedef enum yf_run_location { YF_INSIDE, YF_AT_BORDER, YF_OUTSIDE } yf_run_location;
 
 /* Fills out[s][0] to out[s][count - 1] for each component of the source, with outputs `start`
  * onward of output line `line`. Both count from the picture's corner, along the stored axes in a
  * resize. */
-typedef yf_cover yf_sampler(void *state, const yf_addresses *at, int32_t line, int32_t start,
+typedef yf_run_location yf_sampler(void *state, const yf_addresses *at, int32_t line, int32_t start,
                             int32_t count, float *const out[YF_RUN_ROWS]);
 
 enum { YF_RECENT_ROWS = 4 }; /* a chroma sample covers no rows that lie further apart */
@@ -24,19 +24,19 @@ enum { YF_RECENT_ROWS = 4 }; /* a chroma sample covers no rows that lie further 
 /* The first member of a kernel's state, which the sampler is given. */
 typedef struct yf_pipeline {
     const yf_pass *pass;
-    const yf_float_rows *rows;
+    const yf_float_dsp *dsp;
     yf_sampler *sample;
     yf_shader shader;
-    yf_writer writer, chroma_writer;
+    yf_row_writer writer, chroma_writer;
     float *sampled[YF_RUN_ROWS], *shaded[4];
 
     yf_region tile;  /* the part of the picture that `turned` holds */
     float *lines[4]; /* a group of lines, before they are turned */
-    float *turned[4];
+    float *transposed[4];
     float *chroma[YF_RECENT_ROWS][2]; /* of whole pixels, before it is averaged */
 } yf_pipeline;
 
-void yf_set_up_pipeline(yf_pipeline *pipeline, const yf_pass *pass, const yf_float_rows *rows,
+void yf_set_up_pipeline(yf_pipeline *pipeline, const yf_pass *pass, const yf_float_dsp *dsp,
                         yf_sampler *sample, yf_arena *arena);
 
 /* A yf_kernel's `run`. */

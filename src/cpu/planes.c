@@ -5,8 +5,8 @@
 
 typedef struct mover {
     const yf_pass *pass;
-    const yf_direct_rows *rows;
-    yf_writer padding;
+    const yf_direct_dsp *dsp;
+    yf_row_writer padding;
     yf_plane_words words;
     int32_t component; /* the first */
 } mover;
@@ -46,12 +46,12 @@ static bool steps_by(const yf_pass *pass, int32_t axis_index, int32_t taps)
            first + taps * yf_outputs_along(pass, axis_index) - 1 <= axis->last;
 }
 
-static void set_up(void *state, const yf_pass *pass, const yf_rows *rows, yf_arena *arena)
+static void set_up(void *state, const yf_pass *pass, const yf_dsp *dsp, yf_arena *arena)
 {
     mover *self = state;
     const int32_t component = yf_first_component(&pass->dst), bytes = yf_type_bytes(pass->src.type);
     const yf_component src = pass->src.component[component], dst = pass->dst.component[component];
-    *self = (mover){pass, &rows->direct, .component = component};
+    *self = (mover){pass, &dsp->direct, .component = component};
     self->words = (yf_plane_words){bytes,
                                    1 + component,
                                    src.step > bytes,
@@ -59,7 +59,7 @@ static void set_up(void *state, const yf_pass *pass, const yf_rows *rows, yf_are
                                    src.shift,
                                    dst.shift,
                                    (uint16_t)yf_max_code(pass->src.depth)};
-    yf_set_up_writer(&self->padding, pass, pass->dst.components, &rows->floats, arena);
+    yf_set_up_writer(&self->padding, pass, pass->dst.components, &dsp->floats, arena);
 }
 
 static bool accepts_repack(const yf_pass *pass)
@@ -83,7 +83,7 @@ static void run_repack(void *state, const yf_addresses *at, int32_t y0, int32_t 
             src[i] = yf_src_sample(pass, at, self->component + i, x, row);
             dst[i] = yf_dst_sample(pass, at, self->component + i, picture.x0, y);
         }
-        self->rows->repack(dst, src, &self->words, picture.x1 - picture.x0);
+        self->dsp->repack(dst, src, &self->words, picture.x1 - picture.x0);
     }
 }
 
@@ -114,7 +114,7 @@ static void halve_parts(const mover *self, const yf_addresses *at, int32_t compo
         const int32_t row = yf_whole(axes[1].origin) + 2 * (line - picture.y0);
         for (int32_t i = 0; i < 2; i++)
             rows.src[i] = yf_src_sample(pass, at, component, yf_whole(axes[0].origin), row + i);
-        self->rows->halve(yf_dst_sample(pass, at, component, picture.x0, line), &rows,
+        self->dsp->halve(yf_dst_sample(pass, at, component, picture.x0, line), &rows,
                           picture.x1 - picture.x0);
     }
 }

@@ -8,7 +8,7 @@
 
 typedef struct resizer {
     yf_pipeline pipeline;
-    yf_streams streams;
+    yf_subplanes subplanes;
     yf_line *lines[2];     /* by grid */
     yf_columns columns[2]; /* empty where columns are copied or doubled */
     float *words, *values; /* one line: as it is stored, and as it is filtered across */
@@ -16,19 +16,19 @@ typedef struct resizer {
 _Static_assert(sizeof(resizer) <= YF_STATE_BYTES, "the state must fit");
 
 /* Samples `first` to `first + length` of a stream's rows. */
-typedef struct span {
+typedef struct interval {
     int32_t first, length;
-} span;
+} interval;
 
-static void blend_line(const resizer *self, const yf_stream *in, const yf_addresses *at,
-                       int32_t index, span samples, float *out)
+static void filter_down_line(const resizer *self, const yf_subplane *in, const yf_addresses *at,
+                       int32_t index, interval samples, float *out)
 {
     const yf_pass *pass = self->pipeline.pass;
     const yf_line *line = &self->lines[in->grid][index];
     const yf_line *next = line + (index + 1 < yf_outputs_along(pass, 1));
     const uint8_t *row = yf_src_row(pass, at, in->plane, line->first) + in->start;
     const int64_t pitch = pass->src.pitch[in->plane];
-    const yf_blend rows = {.first = row + (ptrdiff_t)samples.first * in->step,
+    const yf_row_taps rows = {.first = row + (ptrdiff_t)samples.first * in->step,
                            .pitch = pitch,
                            .ahead = (next->first - line->first) * pitch,
                            .type = in->type,
@@ -40,27 +40,27 @@ static void blend_line(const resizer *self, const yf_stream *in, const yf_addres
     const int32_t bytes = (samples.length - 1) * in->step + in->extent;
     const int32_t words = bytes / yf_type_bytes(in->type);
     if (pass->blending)
-        self->pipeline.rows->blend_weighted(out, &rows, yf_has_alpha_first(in), words);
+        self->pipeline.dsp->filter_down_weighted(out, &rows, yf_has_alpha_first(in), words);
     else
-        self->pipeline.rows->blend(out, &rows, words);
+        self->pipeline.dsp->filter_down(out, &rows, words);
 }
 
-static void split_line(const resizer *self, const yf_stream *in, int32_t channel, int32_t length,
+static void split_line(const resizer *self, const yf_subplane *in, int32_t channel, int32_t length,
                        float *out)
 {
     const int32_t word = yf_type_bytes(in->type);
-    self->pipeline.rows->split(out, self->words + in->offset[channel] / word, in->step / word,
+    self->pipeline.dsp->split(out, self->words + in->offset[channel] / word, in->step / word,
                                length);
 }
 
 /* Where output i is sample i. */
-static void copy_stream(const resizer *self, const yf_stream *in, const yf_addresses *at,
-                        int32_t line, span outputs, float *const out[])
+static void copy_subplane(const resizer *self, const yf_subplane *in, const yf_addresses *at,
+                        int32_t line, interval outputs, float *const out[])
 {
     const yf_axis *axis = &self->pipeline.pass->axis[in->grid][0];
-    const span samples = {yf_whole(axis->origin + YF_ONE / 2) + outputs.first, outputs.length};
+    const interval samples = {yf_whole(axis->origin + YF_ONE / 2) + outputs.first, outputs.length};
     const bool interleaved = in->step > yf_type_bytes(in->type);
-    blend_line(self, in, at, line, samples, interleaved ? self->words : out[in->component[0]]);
+    filter_down_line(self, in, at, line, samples, interleaved ? self->words : out[in->component[0]]);
     for (int32_t c = 0; interleaved && c < in->channels; c++)
         split_line(self, in, c, samples.length, out[in->component[c]]);
 }
@@ -80,12 +80,12 @@ static int32_t weigh_doubling(yf_doubling *how, const yf_axis *axis, int32_t sta
     return nearest >> axis->shift;
 }
 
-static void double_stream(const resizer *self, const yf_stream *in, const yf_addresses *at,
-                          int32_t line, span outputs, float *const out[])
+static void double_subplane(const resizer *self, const yf_subplane *in, const yf_addresses *at,
+                          int32_t line, interval outputs, float *const out[])
 {
     const yf_axis *axis = &self->pipeline.pass->axis[in->grid][0];
     const int32_t word = yf_type_bytes(in->type);
-    yf_doubling how = {.stride = in->step / word};
+    yf_doubling how = {.step = in->step / word};
     const int32_t start = weigh_doubling(&how, axis, outputs.first);
     const int32_t end = start + (outputs.length + 1) / 2;
     const int32_t low = axis->first >> axis->shift, high = axis->last >> axis->shift;
@@ -93,23 +93,23 @@ static void double_stream(const resizer *self, const yf_stream *in, const yf_add
 
     /* Samples count from `first` here. Those past an edge repeat the one at it. */
     float *const values = self->values + YF_SLACK;
-    const ptrdiff_t stride = how.stride;
-    blend_line(self, in, at, line, (span){first, last - first + 1}, values);
+    const ptrdiff_t step = how.step;
+    filter_down_line(self, in, at, line, (interval){first, last - first + 1}, values);
     for (int32_t c = 0; c < in->channels; c++) {
         float *samples = values + in->offset[c] / word;
         for (int32_t i = start - 1 - first; i < 0; i++)
-            samples[i * stride] = samples[0];
+            samples[i * step] = samples[0];
         for (int32_t i = last - first + 1; i <= end - first; i++)
-            samples[i * stride] = samples[(last - first) * stride];
-        self->pipeline.rows->double_line(out[in->component[c]], samples + (start - first) * stride,
+            samples[i * step] = samples[(last - first) * step];
+        self->pipeline.dsp->double_line(out[in->component[c]], samples + (start - first) * step,
                                          &how, outputs.length);
     }
 }
 
-static void filter_stream(const resizer *self, const yf_stream *in, const yf_addresses *at,
-                          int32_t line, span outputs, float *const out[])
+static void filter_subplane(const resizer *self, const yf_subplane *in, const yf_addresses *at,
+                          int32_t line, interval outputs, float *const out[])
 {
-    const yf_float_rows *rows = self->pipeline.rows;
+    const yf_float_dsp *dsp = self->pipeline.dsp;
     const yf_axis *axis = &self->pipeline.pass->axis[in->grid][0];
     const yf_columns *columns = &self->columns[in->grid];
     const int32_t channels = columns->channels, word = yf_type_bytes(in->type);
@@ -122,47 +122,47 @@ static void filter_stream(const resizer *self, const yf_stream *in, const yf_add
     const int32_t first = yf_min(ends[0], ends[1]);
     const int32_t end =
         yf_min(yf_max(ends[0], ends[1]) + reach, ((axis->last >> axis->shift) + 1) * channels);
-    const span samples = {first / channels, (end - first) / channels};
+    const interval samples = {first / channels, (end - first) / channels};
 
     float *const values = self->values + (-first & (YF_SLACK - 1)); /* aligns `first` */
     const bool splits = in->step > channels * word;
-    blend_line(self, in, at, line, samples, splits ? self->words : values + first);
+    filter_down_line(self, in, at, line, samples, splits ? self->words : values + first);
     if (splits)
         split_line(self, in, 0, samples.length, values + first);
     memset(values + end, 0, reach * sizeof *values); /* no weight, but must be finite */
     float *by_place[4] = {0};
     for (int32_t c = 0; c < in->channels; c++)
         by_place[in->offset[c] / word] = out[in->component[c]] - skipped;
-    (channels > 2 ? rows->filter_pixels : rows->filter)(by_place, values, columns, start, count);
+    (channels > 2 ? dsp->filter_pixels : dsp->filter_across)(by_place, values, columns, start, count);
 }
 
-static yf_cover sample(void *state, const yf_addresses *at, int32_t line, int32_t start,
+static yf_run_location sample(void *state, const yf_addresses *at, int32_t line, int32_t start,
                        int32_t count, float *const out[YF_RUN_ROWS])
 {
     const resizer *self = state;
-    for (int32_t i = 0; i < self->streams.count; i++) {
-        const yf_stream *in = &self->streams.stream[i];
+    for (int32_t i = 0; i < self->subplanes.count; i++) {
+        const yf_subplane *in = &self->subplanes.subplane[i];
         if (self->columns[in->grid].pieces)
-            filter_stream(self, in, at, line, (span){start, count}, out);
+            filter_subplane(self, in, at, line, (interval){start, count}, out);
         else if (yf_doubles_columns(self->pipeline.pass, in))
-            double_stream(self, in, at, line, (span){start, count}, out);
+            double_subplane(self, in, at, line, (interval){start, count}, out);
         else
-            copy_stream(self, in, at, line, (span){start, count}, out);
+            copy_subplane(self, in, at, line, (interval){start, count}, out);
     }
     return YF_INSIDE;
 }
 
-static void set_up(void *state, const yf_pass *pass, const yf_rows *rows, yf_arena *arena)
+static void set_up(void *state, const yf_pass *pass, const yf_dsp *dsp, yf_arena *arena)
 {
     resizer *self = state;
     *self = (resizer){0};
-    yf_set_up_pipeline(&self->pipeline, pass, &rows->floats, sample, arena);
+    yf_set_up_pipeline(&self->pipeline, pass, &dsp->floats, sample, arena);
     if (!yf_has_picture(pass))
         return;
-    self->streams = yf_find_streams(&pass->src);
+    self->subplanes = yf_find_subplanes(&pass->src);
     size_t longest = 0;
-    for (int32_t i = 0; i < self->streams.count; i++) {
-        const yf_stream *in = &self->streams.stream[i];
+    for (int32_t i = 0; i < self->subplanes.count; i++) {
+        const yf_subplane *in = &self->subplanes.subplane[i];
         const yf_axis *axis = &pass->axis[in->grid][0];
         if (i > 0 && in->grid == in[-1].grid) /* planar U and V */
             continue;

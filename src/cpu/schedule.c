@@ -5,7 +5,9 @@
 #include <string.h>
 
 #include "core/error.h"
-#include "cpu/kernel.h"
+#include "cpu/kernels.h"
+#include "cpu/pipeline.h"
+#include "cpu/turn.h"
 #include "plan/taps.h"
 
 enum {
@@ -28,24 +30,29 @@ typedef struct worker {
     int32_t oldest;
 } worker;
 
-struct yf_crew {
-    yf_crew *next;
-    void *probe; /* a kernel's state while it measures */
+struct yf_worker_set {
+    yf_worker_set *next;
+    void *scratch_state; /* a kernel's state while it measures */
     worker *workers[];
 };
 
 /* What the workers of one call share. */
-typedef struct shift {
-    const yf_rows *rows;
+typedef struct dispatch {
+    const yf_dsp *dsp;
     const yf_batch *batch;
-    yf_crew *crew;
+    yf_worker_set *set;
     int32_t workers;
-    _Atomic int64_t effort;  /* that is yet to be handed out */
+    _Atomic int64_t cost;  /* that is yet to be handed out */
     _Atomic uint64_t cursor; /* the next task in the high half, and its next row in the low */
-} shift;
+} dispatch;
+
+const yf_kernel *yf_choose_kernel(const yf_pass *pass)
+{
+    return yf_turn_kernel.accepts(pass) ? &yf_turn_kernel : yf_kernel_from_table(pass);
+}
 
 /* A rough cost of one row, in samples read and written. */
-static int64_t row_effort(const yf_pass *pass)
+static int64_t row_cost(const yf_pass *pass)
 {
     float taps = 8.0F;
     if (pass->mapping == YF_RESIZE) {
@@ -58,16 +65,16 @@ static int64_t row_effort(const yf_pass *pass)
 }
 
 /* Bands shrink as work runs out: long ones read fewer rows twice, and short ones end together. */
-static int32_t band_rows(const shift *all, const yf_pass *pass)
+static int32_t band_rows(const dispatch *all, const yf_pass *pass)
 {
     if (all->workers == 1)
         return pass->height;
-    const int64_t effort = all->effort / all->workers / 3 + LEAST_BAND;
-    const int64_t rows = effort / row_effort(pass) + 1;
-    return yf_round_up(rows < pass->height ? (int32_t)rows : pass->height, yf_band_multiple(pass));
+    const int64_t cost = all->cost / all->workers / 3 + LEAST_BAND;
+    const int64_t rows = cost / row_cost(pass) + 1;
+    return yf_round_up(rows < pass->height ? (int32_t)rows : pass->height, yf_tile_height(pass));
 }
 
-static const setup *setup_for(worker *self, const yf_pass *pass, const yf_rows *rows)
+static const setup *setup_for(worker *self, const yf_pass *pass, const yf_dsp *dsp)
 {
     for (int32_t i = 0; i < SETUPS; i++) {
         const setup *known = &self->setups[i];
@@ -79,14 +86,14 @@ static const setup *setup_for(worker *self, const yf_pass *pass, const yf_rows *
     self->oldest = (self->oldest + 1) % SETUPS;
     fresh->pass = *pass;
     fresh->kernel = yf_choose_kernel(pass);
-    fresh->kernel->set_up(fresh->memory, &fresh->pass, rows,
+    fresh->kernel->set_up(fresh->memory, &fresh->pass, dsp,
                           &(yf_arena){fresh->memory, YF_STATE_BYTES});
     return fresh;
 }
 
 static void work(void *argument, int index)
 {
-    shift *all = argument;
+    dispatch *all = argument;
     const yf_batch *batch = all->batch;
     uint64_t cursor = all->cursor;
     while (cursor >> 32 < batch->task_count) {
@@ -97,8 +104,8 @@ static void work(void *argument, int index)
         const uint64_t next = y1 < pass->height ? cursor + (y1 - y0) : (cursor | UINT32_MAX) + 1;
         if (!atomic_compare_exchange_weak(&all->cursor, &cursor, next))
             continue;
-        all->effort -= row_effort(pass) * (y1 - y0);
-        const setup *ready = setup_for(all->crew->workers[index], pass, all->rows);
+        all->cost -= row_cost(pass) * (y1 - y0);
+        const setup *ready = setup_for(all->set->workers[index], pass, all->dsp);
         ready->kernel->run(ready->memory, &task->at, y0, y1);
         cursor = all->cursor;
     }
@@ -128,17 +135,17 @@ static worker *new_worker(size_t capacity)
 }
 
 /* Any worker may meet any pass, so each gets room for the largest before work starts. */
-static yf_status equip(const shift *all, yf_error *error)
+static yf_status reserve_memory(const dispatch *all, yf_error *error)
 {
     size_t capacity = LEAST_SETUP;
     for (size_t i = 0; i < all->batch->pass_count; i++) {
         const yf_pass *pass = &all->batch->passes[i];
         yf_arena arena = {NULL, YF_STATE_BYTES};
-        yf_choose_kernel(pass)->set_up(all->crew->probe, pass, all->rows, &arena);
+        yf_choose_kernel(pass)->set_up(all->set->scratch_state, pass, all->dsp, &arena);
         while (capacity < arena.used)
             capacity *= 2;
     }
-    for (worker **each = all->crew->workers; each < all->crew->workers + all->workers; each++) {
+    for (worker **each = all->set->workers; each < all->set->workers + all->workers; each++) {
         if (*each && (*each)->capacity >= capacity)
             continue;
         free_worker(*each);
@@ -151,67 +158,67 @@ static yf_status equip(const shift *all, yf_error *error)
 }
 
 /* NULL without memory. */
-static yf_crew *hire_crew(yf_scheduler *scheduler)
+static yf_worker_set *take_worker_set(yf_scheduler *scheduler)
 {
     yf_lock(&scheduler->lock);
-    yf_crew *crew = scheduler->idle;
-    if (crew)
-        scheduler->idle = crew->next;
+    yf_worker_set *set = scheduler->idle;
+    if (set)
+        scheduler->idle = set->next;
     yf_unlock(&scheduler->lock);
-    if (crew)
-        return crew;
+    if (set)
+        return set;
 
-    crew = calloc(1, sizeof *crew + (size_t)scheduler->threads * sizeof(worker *));
-    void *probe = yf_alloc_aligned(YF_STATE_BYTES);
-    if (!crew || !probe) {
-        free(crew);
-        yf_free_aligned(probe);
+    set = calloc(1, sizeof *set + (size_t)scheduler->threads * sizeof(worker *));
+    void *scratch_state = yf_alloc_aligned(YF_STATE_BYTES);
+    if (!set || !scratch_state) {
+        free(set);
+        yf_free_aligned(scratch_state);
         return NULL;
     }
-    crew->probe = probe;
-    return crew;
+    set->scratch_state = scratch_state;
+    return set;
 }
 
-static void release_crew(yf_scheduler *scheduler, yf_crew *crew)
+static void return_worker_set(yf_scheduler *scheduler, yf_worker_set *set)
 {
     yf_lock(&scheduler->lock);
-    crew->next = scheduler->idle;
-    scheduler->idle = crew;
+    set->next = scheduler->idle;
+    scheduler->idle = set;
     yf_unlock(&scheduler->lock);
 }
 
-void yf_free_crews(yf_scheduler *scheduler)
+void yf_free_worker_sets(yf_scheduler *scheduler)
 {
     while (scheduler->idle) {
-        yf_crew *crew = scheduler->idle;
-        scheduler->idle = crew->next;
+        yf_worker_set *set = scheduler->idle;
+        scheduler->idle = set->next;
         for (int32_t i = 0; i < scheduler->threads; i++)
-            free_worker(crew->workers[i]);
-        yf_free_aligned(crew->probe);
-        free(crew);
+            free_worker(set->workers[i]);
+        yf_free_aligned(set->scratch_state);
+        free(set);
     }
 }
 
 yf_status yf_schedule(yf_scheduler *scheduler, const yf_batch *batch, const yf_call *call)
 {
-    int64_t effort = 0;
+    int64_t cost = 0;
     for (size_t i = 0; i < batch->task_count; i++) {
         const yf_pass *pass = &batch->passes[batch->tasks[i].pass];
-        effort += row_effort(pass) * pass->height;
+        cost += row_cost(pass) * pass->height;
     }
-    const int64_t shares = effort / LEAST_SHARE;
+    const int64_t shares = cost / LEAST_SHARE;
     const int32_t workers =
         shares < scheduler->threads ? yf_max((int32_t)shares, 1) : scheduler->threads;
-    shift all = {&scheduler->rows, batch, hire_crew(scheduler), workers, effort};
-    if (!all.crew)
+    dispatch all = {&scheduler->dsp, batch, take_worker_set(scheduler), workers, cost};
+    if (!all.set)
         return yf_fail(call->error, YF_ERROR_NO_MEMORY, "no memory for the CPU's workers");
-    const yf_status status = equip(&all, call->error);
+    const yf_status status = reserve_memory(&all, call->error);
     if (status == YF_OK && !call->warm_up_only) {
         if (workers == 1)
             work(&all, 0);
         else
             scheduler->parallel_for(scheduler->pool, workers, work, &all);
     }
-    release_crew(scheduler, all.crew);
+    return_worker_set(scheduler, all.set);
     return status;
 }

@@ -82,19 +82,19 @@ static void choose_store(yf_shader *shader)
         return;
     *how = (yf_coloring){.type = dst->type, .layout = yf_rgb_layout(dst)};
     if (yf_type_is_float(dst->type) && dst->component[1].plane == 1 && pass->clip) {
-        shader->store_colors = shader->rows->store_tensor;
+        shader->store_colors = shader->dsp->store_tensor;
         memcpy(how->matrix, pass->decode, sizeof how->matrix);
         memcpy(how->scale, shader->rest.scale, sizeof how->scale);
         memcpy(how->offset, shader->rest.offset, sizeof how->offset);
-    } else if (yf_encodes_plain_bytes(pass) && !may_leave(pass, -1e3F, 1e3F)) {
-        shader->store_colors = shader->rows->store_picture;
+    } else if (yf_encodes_full_bytes(pass) && !may_leave(pass, -1e3F, 1e3F)) {
+        shader->store_colors = shader->dsp->store_picture;
         merge_matrices(how->matrix, pass);
     }
 }
 
-void yf_set_up_shader(yf_shader *shader, const yf_pass *pass, const yf_float_rows *rows)
+void yf_set_up_shader(yf_shader *shader, const yf_pass *pass, const yf_float_dsp *dsp)
 {
-    *shader = (yf_shader){pass, rows};
+    *shader = (yf_shader){pass, dsp};
     if (pass->transfer == YF_TONE_PQ || pass->transfer == YF_TONE_HLG)
         shader->shoulder = yf_fit_shoulder(&pass->tone.hdr, pass->transfer);
     choose_steps(shader);
@@ -105,11 +105,11 @@ yf_values yf_shade(const yf_shader *shader, float *const in[4], float *const out
 {
     const yf_pass *pass = shader->pass;
     if (shader->decodes)
-        shader->rows->transform(out, in, shader->decode, shader->clips, count);
+        shader->dsp->transform(out, in, shader->decode, shader->clips, count);
     if (pass->transfer != YF_TONE_NONE)
-        shader->rows->tone_map(out, &pass->tone, pass->transfer, &shader->shoulder, count);
+        shader->dsp->tone_map(out, &pass->tone, pass->transfer, &shader->shoulder, count);
     if (shader->encodes)
-        shader->rows->transform(out, out, pass->encode, false, count);
+        shader->dsp->transform(out, out, pass->encode, false, count);
     yf_values values = shader->rest;
     for (int32_t i = 0; i < 4; i++)
         values.row[i] = i < 3 && shader->decodes ? out[i] : in[i];
@@ -132,7 +132,7 @@ yf_values yf_shade_border(const yf_shader *shader, float *const in[4], const flo
     const yf_pass *pass = shader->pass;
     const bool toned = pass->transfer != YF_TONE_NONE, clip = pass->clip;
     count = yf_round_up(count, YF_GROUP); /* all that is tone mapped must be clipped */
-    shader->rows->transform(out, in, pass->decode, false, count);
+    shader->dsp->transform(out, in, pass->decode, false, count);
     for (int32_t i = 0; i < 3; i++) {
         const float constant = pass->decode[i][3];
         for (int32_t x = 0; x < count; x++) {
@@ -141,7 +141,7 @@ yf_values yf_shade_border(const yf_shader *shader, float *const in[4], const flo
         }
     }
     if (toned)
-        shader->rows->tone_map(out, &pass->tone, pass->transfer, &shader->shoulder, count);
+        shader->dsp->tone_map(out, &pass->tone, pass->transfer, &shader->shoulder, count);
     for (int32_t i = 0; i < 3; i++) {
         const float border = pass->border[i];
         for (int32_t x = 0; x < count; x++) {
@@ -149,7 +149,7 @@ yf_values yf_shade_border(const yf_shader *shader, float *const in[4], const flo
             out[i][x] = clip ? yf_unit(c) : c;
         }
     }
-    shader->rows->transform(out, out, pass->encode, false, count);
+    shader->dsp->transform(out, out, pass->encode, false, count);
     const bool has_alpha = yf_has_component(&pass->src, 3);
     const float alpha_scale = pass->alpha_scale, opaque = pass->pad[3];
     for (int32_t x = 0; x < count; x++)
@@ -165,11 +165,11 @@ yf_values yf_shade_blended(const yf_shader *shader, float *const in[4], float *c
     count = yf_round_up(count, YF_GROUP);
     for (int32_t x = 0; !is_at_border && x < count; x++)
         coverage[x] = 1.0F;
-    shader->rows->unweigh(out, in, coverage, pass, count);
+    shader->dsp->unweigh(out, in, coverage, pass, count);
     if (pass->transfer != YF_TONE_NONE)
-        shader->rows->tone_map(out, &pass->tone, pass->transfer, &shader->shoulder, count);
-    shader->rows->layer(out, in[3], coverage, pass, count);
-    shader->rows->transform(out, out, pass->encode, false, count);
+        shader->dsp->tone_map(out, &pass->tone, pass->transfer, &shader->shoulder, count);
+    shader->dsp->layer(out, in[3], coverage, pass, count);
+    shader->dsp->transform(out, out, pass->encode, false, count);
     if (is_at_border)
         pad_uncovered(pass, coverage, out, count);
     return (yf_values){{out[0], out[1], out[2], out[3]}, {1, 1, 1, 1}};

@@ -6,7 +6,7 @@
 
 typedef struct yf_shader {
     const yf_pass *pass;
-    const yf_float_rows *rows;
+    const yf_float_dsp *dsp;
     yf_shoulder shoulder;
 
     /* The steps of yf_shade. Whatever is only a scale and an offset is left to the store. */
@@ -19,7 +19,7 @@ typedef struct yf_shader {
     yf_coloring coloring;
 } yf_shader;
 
-void yf_set_up_shader(yf_shader *shader, const yf_pass *pass, const yf_float_rows *rows);
+void yf_set_up_shader(yf_shader *shader, const yf_pass *pass, const yf_float_dsp *dsp);
 
 /* What to store for samples `in`. Each row of the result is one of `in` or of `out`. */
 yf_values yf_shade(const yf_shader *shader, float *const in[4], float *const out[4], int32_t count);

@@ -5,8 +5,8 @@
 
 typedef struct shuffler {
     const yf_pass *pass;
-    const yf_direct_rows *rows;
-    yf_writer padding;
+    const yf_direct_dsp *dsp;
+    yf_row_writer padding;
     yf_shuffling how;
 } shuffler;
 _Static_assert(sizeof(shuffler) <= YF_STATE_BYTES, "the state must fit");
@@ -58,7 +58,7 @@ static bool accepts(const yf_pass *pass)
     const yf_surface *dst = &pass->dst;
     const int32_t dst_step = dst->component[yf_first_component(dst)].step;
     if (!copies_rows(pass) || pass->mixes || yf_averages(pass) || pass->transfer != YF_TONE_NONE ||
-        pass->blending || (pass->clip && !yf_encodes_plain_bytes(pass)) ||
+        pass->blending || (pass->clip && !yf_encodes_full_bytes(pass)) ||
         !is_uniform(&pass->src) || !is_uniform(dst) ||
         (dst_step != 1 && dst_step != yf_component_count(dst->components)))
         return false;
@@ -99,11 +99,11 @@ static void plan_channel(yf_shuffling *how, int32_t channel, int32_t origin)
     }
 }
 
-static void set_up(void *state, const yf_pass *pass, const yf_rows *rows, yf_arena *arena)
+static void set_up(void *state, const yf_pass *pass, const yf_dsp *dsp, yf_arena *arena)
 {
     shuffler *self = state;
     *self =
-        (shuffler){pass, &rows->direct, .how = {channels_of(&pass->src), channels_of(&pass->dst)}};
+        (shuffler){pass, &dsp->direct, .how = {channels_of(&pass->src), channels_of(&pass->dst)}};
     memset(self->how.pick, YF_NO_BYTE, sizeof self->how.pick);
     for (int32_t component = 0; component < 4; component++) {
         if (yf_has_component(&pass->dst, component)) {
@@ -112,7 +112,7 @@ static void set_up(void *state, const yf_pass *pass, const yf_rows *rows, yf_are
                          origin == YF_OPAQUE ? origin : channel_of(&pass->src, origin));
         }
     }
-    yf_set_up_writer(&self->padding, pass, pass->dst.components, &rows->floats, arena);
+    yf_set_up_writer(&self->padding, pass, pass->dst.components, &dsp->floats, arena);
 }
 
 static int32_t plane_of(const yf_surface *surface, yf_byte_channels side, int32_t channel)
@@ -137,7 +137,7 @@ static void run(void *state, const yf_addresses *at, int32_t y0, int32_t y1)
         for (int32_t c = 0; c < out.count; c++)
             row.dst[c] = yf_dst_row(pass, at, plane_of(&pass->dst, out, c), y) +
                          (ptrdiff_t)picture.x0 * out.step;
-        self->rows->shuffle(&self->how, &row, picture.x1 - picture.x0);
+        self->dsp->shuffle(&self->how, &row, picture.x1 - picture.x0);
     }
 }
 

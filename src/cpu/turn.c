@@ -1,6 +1,6 @@
-/* The class "turn": a quarter turn at full size. It transposes the source's pixels a band at a
- * time, which costs far less than transposing floats, and leaves the upright band to another class.
- */
+#include "cpu/turn.h"
+
+#include "cpu/kernels.h"
 #include "cpu/pipeline.h"
 #include "cpu/weights.h"
 
@@ -12,7 +12,7 @@ typedef struct upright_plane {
 
 typedef struct turner {
     const yf_pass *pass;
-    const yf_direct_rows *rows;
+    const yf_direct_dsp *dsp;
     yf_pass upright;
     upright_plane planes[3];
     const yf_kernel *kernel; /* for `upright` */
@@ -38,9 +38,9 @@ static bool accepts(const yf_pass *pass)
     if (pass->mapping != YF_RESIZE || !pass->transposed || !yf_has_picture(pass) ||
         pass->filter > YF_FILTER_LINEAR || pass->fields != YF_FRAME_CHROMA)
         return false;
-    const yf_streams streams = yf_find_streams(&pass->src);
-    for (int32_t i = 0; i < streams.count; i++) {
-        const yf_stream *in = &streams.stream[i];
+    const yf_subplanes subplanes = yf_find_subplanes(&pass->src);
+    for (int32_t i = 0; i < subplanes.count; i++) {
+        const yf_subplane *in = &subplanes.subplane[i];
         const bool may_be_half = i > 0 && pass->filter == YF_FILTER_LINEAR;
         if (in->step == 3 || in->step > 4 || (i > 0 && in->plane == in[-1].plane))
             return false;
@@ -85,13 +85,13 @@ static yf_pass upright_of(const yf_pass *pass)
     return upright;
 }
 
-static void set_up(void *state, const yf_pass *pass, const yf_rows *rows, yf_arena *arena)
+static void set_up(void *state, const yf_pass *pass, const yf_dsp *dsp, yf_arena *arena)
 {
     turner *self = state;
-    *self = (turner){pass, &rows->direct, upright_of(pass)};
-    const yf_streams streams = yf_find_streams(&pass->src);
+    *self = (turner){pass, &dsp->direct, upright_of(pass)};
+    const yf_subplanes subplanes = yf_find_subplanes(&pass->src);
     const size_t height = yf_min(pass->height, yf_tile_height(pass)) + MARGIN;
-    for (const yf_stream *in = streams.stream; in < streams.stream + streams.count; in++) {
+    for (const yf_subplane *in = subplanes.subplane; in < subplanes.subplane + subplanes.count; in++) {
         const yf_axis *across = &self->upright.axis[in->grid][0];
         const int32_t bytes = ((across->last >> across->shift) + 1) * in->step;
         /* An odd number of cache lines, so that a column spreads over the cache. */
@@ -101,13 +101,13 @@ static void set_up(void *state, const yf_pass *pass, const yf_rows *rows, yf_are
             (upright_plane){in->grid, in->step, yf_take(arena, height, pitch)};
     }
     _Alignas(YF_CACHE_LINE) uint8_t measuring[YF_STATE_BYTES];
-    self->kernel = yf_choose_kernel(&self->upright);
+    self->kernel = yf_kernel_from_table(&self->upright);
     self->state = yf_take(arena, 1, YF_STATE_BYTES);
-    self->kernel->set_up(arena->base ? self->state : measuring, &self->upright, rows, arena);
+    self->kernel->set_up(arena->base ? self->state : measuring, &self->upright, dsp, arena);
 }
 
 /* Transposes what lines `first` to `last` of the picture read. Returns where row 0 would lie. */
-static uint64_t turn_plane(const turner *self, const yf_addresses *at, int32_t index, int32_t first,
+static uint64_t transpose_plane(const turner *self, const yf_addresses *at, int32_t index, int32_t first,
                            int32_t last)
 {
     const yf_pass *pass = self->pass;
@@ -121,7 +121,7 @@ static uint64_t turn_plane(const turner *self, const yf_addresses *at, int32_t i
     const int32_t bottom = stored[1].last >> stored[1].shift;
     const bool rises = stored[1].step > 0;
     const ptrdiff_t bytes = plane->pixel_bytes;
-    const yf_turning block = {.dst = plane->rows + (across->first >> across->shift) * bytes,
+    const yf_transposition block = {.dst = plane->rows + (across->first >> across->shift) * bytes,
                               .src =
                                   yf_src_row(pass, at, index, rises ? top : bottom) + left * bytes,
                               .dst_pitch = self->upright.src.pitch[index],
@@ -129,7 +129,7 @@ static uint64_t turn_plane(const turner *self, const yf_addresses *at, int32_t i
                               .pixel_bytes = plane->pixel_bytes,
                               .width = right - left + 1,
                               .height = bottom - top + 1};
-    self->rows->turn(&block);
+    self->dsp->transpose(&block);
     return (uintptr_t)plane->rows - left * block.dst_pitch;
 }
 
@@ -146,7 +146,7 @@ static void run(void *state, const yf_addresses *at, int32_t y0, int32_t y1)
         yf_addresses upright = *at;
         for (int32_t i = 0; i < 3 && first <= last; i++)
             if (self->planes[i].pixel_bytes)
-                upright.src[i] = turn_plane(self, at, i, first, last);
+                upright.src[i] = transpose_plane(self, at, i, first, last);
         self->kernel->run(self->state, &upright, y, end);
     }
 }

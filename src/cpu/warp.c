@@ -8,8 +8,8 @@ enum { ROWS_AHEAD = 6 };
 
 typedef struct warper {
     yf_pipeline pipeline;
-    yf_streams streams;
-    yf_source sources[4]; /* by stream */
+    yf_subplanes subplanes;
+    yf_warp_source sources[4]; /* by stream */
     yf_warp_inside inside;
     yf_warp_taps (*taps)[2];
     yf_warp_squares *squares;
@@ -18,7 +18,7 @@ _Static_assert(sizeof(warper) <= YF_STATE_BYTES, "the state must fit");
 
 /* A run is a straight line, unless it crosses the horizon, so its two ends tell where it lies. The
  * answer is YF_AT_BORDER unless it is plain. */
-static yf_cover cover_of(const warper *self, int32_t x, int32_t y, int32_t count)
+static yf_run_location locate_run(const warper *self, int32_t x, int32_t y, int32_t count)
 {
     const yf_pass *pass = self->pipeline.pass;
     const double *m = pass->warp;
@@ -44,45 +44,45 @@ static yf_cover cover_of(const warper *self, int32_t x, int32_t y, int32_t count
     return inside ? YF_INSIDE : YF_AT_BORDER;
 }
 
-static yf_cover sample(void *state, const yf_addresses *at, int32_t line, int32_t start,
+static yf_run_location sample(void *state, const yf_addresses *at, int32_t line, int32_t start,
                        int32_t count, float *const out[YF_RUN_ROWS])
 {
     warper *self = state;
     const yf_pass *pass = self->pipeline.pass;
-    const yf_float_rows *rows = self->pipeline.rows;
+    const yf_float_dsp *dsp = self->pipeline.dsp;
     const int32_t x = pass->picture.x0 + start, y = pass->picture.y0 + line;
-    const yf_cover cover = cover_of(self, x, y, count);
-    if (cover == YF_OUTSIDE)
-        return cover;
-    if (cover == YF_INSIDE)
-        rows->locate_squares(self->squares, pass, &self->inside, x, y, count);
+    const yf_run_location location = locate_run(self, x, y, count);
+    if (location == YF_OUTSIDE)
+        return location;
+    if (location == YF_INSIDE)
+        dsp->locate_squares(self->squares, pass, &self->inside, x, y, count);
     else
-        rows->locate(self->taps, out[YF_COVERAGE], pass, x, y, count);
-    for (yf_source *source = self->sources; source < self->sources + self->streams.count;
+        dsp->locate(self->taps, out[YF_COVERAGE], pass, x, y, count);
+    for (yf_warp_source *source = self->sources; source < self->sources + self->subplanes.count;
          source++) {
-        const yf_stream *stream = source->stream;
-        source->first = yf_src_row(pass, at, stream->plane, 0) + stream->start;
-        if (cover == YF_INSIDE)
-            rows->gather_squares(
-                out, source, &self->squares[yf_min(stream->grid, self->inside.last_grid)], count);
+        const yf_subplane *subplane = source->subplane;
+        source->first = yf_src_row(pass, at, subplane->plane, 0) + subplane->start;
+        if (location == YF_INSIDE)
+            dsp->gather_squares(
+                out, source, &self->squares[yf_min(subplane->grid, self->inside.last_grid)], count);
         else if (pass->blending)
-            rows->gather_weighted(out, source, self->taps[0], count);
+            dsp->gather_weighted(out, source, self->taps[0], count);
         else
-            rows->gather(out, source, self->taps[stream->grid], count);
+            dsp->gather(out, source, self->taps[subplane->grid], count);
     }
-    return cover;
+    return location;
 }
 
-static yf_source source_of(const yf_pass *pass, const yf_stream *stream)
+static yf_warp_source source_of(const yf_pass *pass, const yf_subplane *subplane)
 {
-    const yf_axis *axes = pass->axis[stream->grid];
-    yf_source source = {stream, .pitch = pass->src.pitch[stream->plane],
-                        .row_bytes = yf_stream_bytes(pass, stream)};
+    const yf_axis *axes = pass->axis[subplane->grid];
+    yf_warp_source source = {subplane, .pitch = pass->src.pitch[subplane->plane],
+                        .row_bytes = yf_subplane_bytes(pass, subplane)};
     source.is_small = fabs((double)source.pitch) * (axes[1].last + 1) + source.row_bytes < 0x1p31;
     for (int32_t a = 0; a < 2 && source.is_small && pass->mapping == YF_AFFINE; a++) {
         const double samples = ROWS_AHEAD * pass->warp[3 * a + 1] * (double)axes[a].step * 0x1p-32;
         source.ahead += (lrint(fmin(fmax(samples, -256), 256)) >> axes[a].shift) *
-                        (a ? source.pitch : stream->step);
+                        (a ? source.pitch : subplane->step);
     }
     return source;
 }
@@ -96,17 +96,17 @@ static yf_region find_inside(const warper *self, const yf_pass *pass)
         pass->blending)
         return nowhere;
     int32_t low[2] = {0, 0}, end[2] = {pass->axis[0][0].last, pass->axis[0][1].last};
-    for (int32_t i = 0; i < self->streams.count; i++) {
-        const yf_stream *stream = &self->streams.stream[i];
-        if (!self->sources[i].is_small || stream->step + stream->extent > YF_PAIR_BYTES)
+    for (int32_t i = 0; i < self->subplanes.count; i++) {
+        const yf_subplane *subplane = &self->subplanes.subplane[i];
+        if (!self->sources[i].is_small || subplane->step + subplane->extent > YF_PAIR_BYTES)
             return nowhere;
         for (int32_t a = 0; a < 2; a++) {
-            const yf_axis *axis = &pass->axis[stream->grid][a];
+            const yf_axis *axis = &pass->axis[subplane->grid][a];
             if (axis->shift && side > 2)
                 return nowhere;
             /* In samples of the stream: how far reads go before and after a position's own. */
             const int32_t before = side / 2 - 1 + (axis->origin < 0);
-            const int32_t after = side / 2 + (a == 0) * (YF_PAIR_BYTES / stream->step - 1);
+            const int32_t after = side / 2 + (a == 0) * (YF_PAIR_BYTES / subplane->step - 1);
             const int32_t spacing = axis->shift || axis->step != YF_ONE ? 2 : 1;
             low[a] = yf_max(low[a], before * spacing);
             end[a] = yf_min(end[a], ((axis->last >> axis->shift) + 1 - after) * spacing);
@@ -116,13 +116,13 @@ static yf_region find_inside(const warper *self, const yf_pass *pass)
                                               : nowhere;
 }
 
-static void set_up(void *state, const yf_pass *pass, const yf_rows *rows, yf_arena *arena)
+static void set_up(void *state, const yf_pass *pass, const yf_dsp *dsp, yf_arena *arena)
 {
     warper *self = state;
-    yf_set_up_pipeline(&self->pipeline, pass, &rows->floats, sample, arena);
-    self->streams = yf_find_streams(&pass->src);
-    for (int32_t i = 0; i < self->streams.count; i++)
-        self->sources[i] = source_of(pass, &self->streams.stream[i]);
+    yf_set_up_pipeline(&self->pipeline, pass, &dsp->floats, sample, arena);
+    self->subplanes = yf_find_subplanes(&pass->src);
+    for (int32_t i = 0; i < self->subplanes.count; i++)
+        self->sources[i] = source_of(pass, &self->subplanes.subplane[i]);
     self->inside.region = find_inside(self, pass);
     self->inside.last_grid = yf_has_second_grid(pass);
     if (arena->base)

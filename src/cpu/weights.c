@@ -115,7 +115,7 @@ yf_line *yf_weigh_lines(const yf_pass *pass, int32_t grid, yf_arena *arena)
 static bool lie_close(const int32_t *first, int32_t count, int32_t outputs)
 {
     for (int32_t i = 0; i < count; i += outputs)
-        if (abs(first[i + outputs - 1] - first[i]) + YF_PAIR > 2 * outputs)
+        if (abs(first[i + outputs - 1] - first[i]) + YF_SHORT_PIECE > 2 * outputs)
             return false;
     return true;
 }
@@ -141,8 +141,8 @@ yf_columns yf_weigh_columns(const yf_pass *pass, int32_t grid, int32_t channels,
 {
     const yf_axis *axis = &pass->axis[grid][0];
     const int32_t count = yf_outputs_along(pass, 0), padded = yf_round_up(count, YF_GROUP);
-    const int32_t per_tap = channels > 2 ? YF_QUAD : channels; /* weights */
-    const size_t most = yf_round_up(yf_most_taps(axis, pass->filter) * per_tap, YF_QUAD);
+    const int32_t per_tap = channels > 2 ? YF_LONG_PIECE : channels; /* weights */
+    const size_t most = yf_round_up(yf_most_taps(axis, pass->filter) * per_tap, YF_LONG_PIECE);
     yf_columns columns = {.channels = channels, .descends = axis->step < 0};
     columns.first = yf_take(arena, padded, sizeof *columns.first);
     columns.pairs = yf_take(arena, padded, sizeof *columns.pairs);
@@ -162,7 +162,7 @@ yf_columns yf_weigh_columns(const yf_pass *pass, int32_t grid, int32_t channels,
     }
     const bool close = channels <= 2 && lie_close(columns.first, padded, YF_GROUP) &&
                        lie_close(columns.first, padded, YF_GROUP / 2);
-    columns.piece = close ? YF_PAIR : YF_QUAD;
+    columns.piece = close ? YF_SHORT_PIECE : YF_LONG_PIECE;
     columns.pieces = (longest * per_tap + columns.piece - 1) / columns.piece;
 
     const ptrdiff_t piece = columns.piece, size = YF_GROUP * piece * columns.pieces;

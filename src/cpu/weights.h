@@ -28,11 +28,11 @@ YF_INLINE bool yf_copies_columns(const yf_pass *pass, int32_t grid)
 }
 
 /* Whether each sample of a stream makes two outputs, as subsampled chroma does at full size. */
-YF_INLINE bool yf_doubles_columns(const yf_pass *pass, const yf_stream *stream)
+YF_INLINE bool yf_doubles_columns(const yf_pass *pass, const yf_subplane *subplane)
 {
-    const yf_axis *axis = &pass->axis[stream->grid][0];
+    const yf_axis *axis = &pass->axis[subplane->grid][0];
     const bool linear = pass->filter == YF_FILTER_LINEAR;
-    if (stream->step > 2 * yf_type_bytes(stream->type))
+    if (subplane->step > 2 * yf_type_bytes(subplane->type))
         return false;
     if (!axis->shift)
         return linear && axis->step == YF_ONE / 2;
@@ -40,7 +40,7 @@ YF_INLINE bool yf_doubles_columns(const yf_pass *pass, const yf_stream *stream)
            (pass->filter == YF_FILTER_NEAREST || (linear && yf_fraction(axis->origin) == 0));
 }
 
-/* The rows that make one line of output; the last three fields are those of yf_blend. */
+/* The rows that make one line of output; the last three fields are those of yf_row_taps. */
 typedef struct yf_line {
     int32_t first, taps;
     float *weights;

@@ -84,7 +84,7 @@ YF_INLINE float yf_read_sample(const uint8_t *at, int32_t type, uint32_t mask)
 }
 
 /* `top` is the largest code of an unsigned type. */
-YF_INLINE uint32_t yf_to_word(float value, int32_t type, float top)
+YF_INLINE uint32_t yf_to_word(float value, int32_t type, float max_code)
 {
     switch (type) {
     case YF_DTYPE_I8:
@@ -96,7 +96,7 @@ YF_INLINE uint32_t yf_to_word(float value, int32_t type, float top)
     case YF_DTYPE_F32:
         return yf_bits_of(value);
     default:
-        return (uint32_t)yf_round(yf_at_most(yf_at_least(value, 0.0F), top));
+        return (uint32_t)yf_round(yf_at_most(yf_at_least(value, 0.0F), max_code));
     }
 }
 

@@ -28,15 +28,15 @@ static void add_channel(yf_packing *packing, const yf_surface *dst, int32_t comp
     packing->filler &= ~yf_component_mask(dst, component);
 }
 
-void yf_set_up_writer(yf_writer *writer, const yf_pass *pass, int32_t components,
-                      const yf_float_rows *rows, yf_arena *arena)
+void yf_set_up_writer(yf_row_writer *writer, const yf_pass *pass, int32_t components,
+                      const yf_float_dsp *dsp, yf_arena *arena)
 {
     const yf_surface *dst = &pass->dst;
-    *writer = (yf_writer){.pass = pass, .rows = rows, .zeros = yf_take_row(arena, YF_RUN)};
+    *writer = (yf_row_writer){.pass = pass, .dsp = dsp, .zeros = yf_take_row(arena, YF_RUN)};
     for (int32_t plane = 0; plane < 3; plane++) {
         yf_packing packing = {.plane = plane,
                               .type = dst->type,
-                              .top = (float)yf_max_code(dst->depth),
+                              .max_code = (float)yf_max_code(dst->depth),
                               .filler = UINT32_MAX};
         for (int32_t component = 0; component < 4; component++)
             if ((components & dst->components) >> component & 1 &&
@@ -47,32 +47,32 @@ void yf_set_up_writer(yf_writer *writer, const yf_pass *pass, int32_t components
     }
 }
 
-void yf_write(const yf_writer *writer, const yf_addresses *at, int32_t x, int32_t y,
+void yf_write_run(const yf_row_writer *writer, const yf_addresses *at, int32_t x, int32_t y,
               const yf_values *values, int32_t count)
 {
     for (int32_t i = 0; i < writer->packing_count; i++) {
         const yf_packing *packing = &writer->packings[i];
         uint8_t *row = yf_dst_row(writer->pass, at, packing->plane, y);
-        writer->rows->store(row + (ptrdiff_t)x * packing->step, packing, values, count);
+        writer->dsp->store(row + (ptrdiff_t)x * packing->step, packing, values, count);
     }
 }
 
-yf_values yf_pad_values(const yf_writer *writer)
+yf_values yf_pad_values(const yf_row_writer *writer)
 {
     yf_values pad = {{writer->zeros, writer->zeros, writer->zeros, writer->zeros}};
     memcpy(pad.offset, writer->pass->pad, sizeof pad.offset);
     return pad;
 }
 
-static void pad_span(const yf_writer *writer, const yf_addresses *at, int32_t x0, int32_t x1,
+static void pad_span(const yf_row_writer *writer, const yf_addresses *at, int32_t x0, int32_t x1,
                      int32_t y)
 {
     const yf_values pad = yf_pad_values(writer);
     for (int32_t x = x0; x < x1; x += YF_RUN)
-        yf_write(writer, at, x, y, &pad, yf_min(x1 - x, YF_RUN));
+        yf_write_run(writer, at, x, y, &pad, yf_min(x1 - x, YF_RUN));
 }
 
-void yf_write_padding(const yf_writer *writer, const yf_addresses *at, int32_t y0, int32_t y1)
+void yf_write_padding(const yf_row_writer *writer, const yf_addresses *at, int32_t y0, int32_t y1)
 {
     const yf_pass *pass = writer->pass;
     const yf_region picture = pass->picture;

@@ -1,7 +1,9 @@
 /* The planner's colour arithmetic. "Unit" values are R, G, B and Y from 0 to 1, and U and V from
  * -0.5 to 0.5. Maps are built in double precision, by component, and permuted into components last.
  */
-#include "plan/planner.h"
+#include "plan/color.h"
+
+#include "plan/gamut.h"
 
 typedef struct affine {
     double m[3][4];
@@ -119,13 +121,13 @@ static affine levels(const yf_image *image, const yf_normalization *given, yf_or
         if (info->model != YF_MODEL_GRAY || limited)
             return map;
     }
-    const double usual_scale = yf_type_is_float((int32_t)info->dtype) ? 1 : largest;
+    const double default_scale = yf_type_is_float((int32_t)info->dtype) ? 1 : largest;
     const bool recenter = info->dtype == YF_DTYPE_I8 && given->scale == 0 && given->mean[0] == 0 &&
                           given->mean[1] == 0 && given->mean[2] == 0;
     for (int s = 0; s < (info->model == YF_MODEL_GRAY ? 1 : 3); s++) {
         const int c = order.component[s];
         const double std = given->std[s] != 0 ? given->std[s] : 1;
-        map.m[c][c] = (given->scale != 0 ? given->scale : usual_scale) / std;
+        map.m[c][c] = (given->scale != 0 ? given->scale : default_scale) / std;
         map.m[c][3] = (recenter ? -128 : 0.0 - given->mean[s]) / std;
     }
     return map;
@@ -197,11 +199,11 @@ static affine unit_pad(const yf_job *job, yf_order order, affine write_levels)
     return chain(stored, invert_diagonal(write_levels));
 }
 
-static void to_components(affine map, yf_order in, yf_order out, float components[3][4])
+static void permute(affine map, yf_order in, yf_order out, float matrix[3][4])
 {
     for (int r = 0; r < 3; r++)
         for (int c = 0; c < 4; c++)
-            components[r][c] = (float)map.m[out.component[r]][c < 3 ? in.component[c] : c];
+            matrix[r][c] = (float)map.m[out.component[r]][c < 3 ? in.component[c] : c];
 }
 
 /* Whether saturating to the destination's codes is all the clipping that it needs. */
@@ -245,8 +247,8 @@ void yf_plan_color(const yf_job *job, yf_order src_order, yf_order dst_order, yf
         border = chain(pad, encode);
         encode = identity;
     }
-    to_components(decode, src_order, middle, pass->decode);
-    to_components(encode, middle, dst_order, pass->encode);
+    permute(decode, src_order, middle, pass->decode);
+    permute(encode, middle, dst_order, pass->encode);
     if (yf_maps_tones(job))
         yf_plan_tone(&job->src, middle, pass);
 

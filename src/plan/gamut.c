@@ -1,5 +1,6 @@
-/* The planner's arithmetic of light: primaries, and the constants of plan/tone.h. */
-#include "plan/planner.h"
+#include "plan/gamut.h"
+
+#include "plan/geometry.h"
 #include "plan/tone.h"
 
 typedef struct chromaticities {

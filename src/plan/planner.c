@@ -102,27 +102,6 @@ bool yf_warp_matrices(const yf_warp *warp, yf_mat3 *to_src, yf_mat3 *to_dst)
     return invertible;
 }
 
-/* Within a word, from the top bit down, as such formats are named. */
-static int place_in_memory(yf_component component)
-{
-    return (component.plane << 16) + (component.offset << 8) - component.shift;
-}
-
-yf_order yf_memory_order(yf_format format)
-{
-    const yf_format_info *info = yf_format_describe(format);
-    const int first = info->model == YF_MODEL_RGB ? 0 : 1;
-    yf_order order = {{0, 1, 2}};
-    for (int c = first; c < 3 && info->model != YF_MODEL_GRAY; c++) {
-        int component = first;
-        for (int other = first; other < 3; other++)
-            component +=
-                place_in_memory(info->component[other]) < place_in_memory(info->component[c]);
-        order.component[component] = c;
-    }
-    return order;
-}
-
 /* Those of `components` that the image has. */
 static yf_surface surface_of(const yf_image *image, yf_order order, int32_t components)
 {

@@ -9,6 +9,8 @@
 #include "core/context.h"
 #include "share/share.h"
 
+extern const yf_backend yf_cuda_backend; /* which is there, if only to say that it is absent */
+
 yf_status yf_new_bridge(const yf_graphics *api, const yf_bridge_options *options,
                         yf_bridge **bridge, yf_error *error)
 {

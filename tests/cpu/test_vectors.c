@@ -3,13 +3,13 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "cpu/rows.h"
+#include "cpu/dsp.h"
 #include "support/jobs.h"
 
-yf_float_rows watched_floats __asm__("__wrap_yf_float_rows_c");
-yf_direct_rows watched_direct __asm__("__wrap_yf_direct_rows_c");
-extern const yf_float_rows real_floats __asm__("__real_yf_float_rows_c");
-extern const yf_direct_rows real_direct __asm__("__real_yf_direct_rows_c");
+yf_float_dsp watched_floats __asm__("__wrap_yf_float_dsp_c");
+yf_direct_dsp watched_direct __asm__("__wrap_yf_direct_dsp_c");
+extern const yf_float_dsp real_floats __asm__("__real_yf_float_dsp_c");
+extern const yf_direct_dsp real_direct __asm__("__real_yf_direct_dsp_c");
 
 static int scalar_calls;
 

@@ -21,8 +21,8 @@ YF_INLINE uint16x8_t pick(int32_t windows, uint8x16x4_t table, uint8x16_t bytes)
 YF_INLINE void bilinear_as(int32_t windows, bool deep, bool blends, float *const out[4],
                            yf_bilinear in, ptrdiff_t count)
 {
-    const yf_stream stream = *in.stream;
-    const uint16x8_t mask = vdupq_n_u16((uint16_t)stream.mask);
+    const yf_subplane subplane = *in.subplane;
+    const uint16x8_t mask = vdupq_n_u16((uint16_t)subplane.mask);
     uint8_t places[16]; /* of each output's window in the table */
     for (int32_t i = 0; i < 16; i++)
         places[i] = (uint8_t)(i * windows / 16 * YF_WINDOW);
@@ -35,16 +35,16 @@ YF_INLINE void bilinear_as(int32_t windows, bool deep, bool blends, float *const
             blends ? load_windows(windows, in.lower, picks->window + first) : upper;
         const uint8x16_t first_bytes = vaddq_u8(vld1q_u8(picks->byte[first][0]), in_table);
         const int16x8_t weights = vld1q_s16(picks->weight[first]);
-        for (int32_t c = 0; c < stream.channels; c++) {
-            const uint8x16_t bytes = vaddq_u8(first_bytes, vdupq_n_u8((uint8_t)stream.offset[c]));
+        for (int32_t c = 0; c < subplane.channels; c++) {
+            const uint8x16_t bytes = vaddq_u8(first_bytes, vdupq_n_u8((uint8_t)subplane.offset[c]));
             float32x4_t sum =
                 vfmaq_n_f32(vdupq_n_f32(deep ? DEEP_BIAS : 0),
                             sum_pairs(pick(windows, upper, bytes), weights, deep, mask),
-                            (1.0F - in.blend) / YF_PAIR_ONE);
+                            (1.0F - in.blend) / YF_WEIGHT_ONE);
             if (blends)
                 sum = vfmaq_n_f32(sum, sum_pairs(pick(windows, lower, bytes), weights, deep, mask),
-                                  in.blend / YF_PAIR_ONE);
-            vst1q_f32(out[stream.component[c]] + x, sum);
+                                  in.blend / YF_WEIGHT_ONE);
+            vst1q_f32(out[subplane.component[c]] + x, sum);
         }
     }
 }
@@ -53,7 +53,7 @@ YF_INLINE void with_windows(int32_t windows, float *const out[4], const yf_bilin
                             ptrdiff_t count)
 {
     const bool blends = line->upper != line->lower;
-    if (line->stream->type != YF_DTYPE_U8)
+    if (line->subplane->type != YF_DTYPE_U8)
         bilinear_as(windows, true, blends, out, *line, count);
     else if (blends)
         bilinear_as(windows, false, true, out, *line, count);
@@ -71,4 +71,4 @@ static void bilinear(float *const out[4], const yf_bilinear *line, ptrdiff_t cou
         with_windows(4, out, line, count);
 }
 
-void yf_install_bilinear_neon(yf_rows *rows) { rows->floats.bilinear = bilinear; }
+void yf_install_bilinear_neon(yf_dsp *dsp) { dsp->floats.bilinear = bilinear; }

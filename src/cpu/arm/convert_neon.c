@@ -35,11 +35,11 @@ YF_INLINE uint16x8x2_t load_chroma(const uint8_t *const row[2], const yf_chroma_
     return components;
 }
 
-static void blend_chroma(uint16_t *const out[2], const yf_chroma_rows *rows, ptrdiff_t count)
+static void filter_chroma(uint16_t *const out[2], const yf_chroma_rows *rows, ptrdiff_t count)
 {
     const yf_chroma_rows in = *rows;
     if (count < BLOCK / 2) {
-        yf_direct_rows_c.blend_chroma(out, rows, count);
+        yf_direct_dsp_c.filter_chroma(out, rows, count);
         return;
     }
     for (ptrdiff_t x = 0; x < count; x = next_block(x, BLOCK / 2, count)) {
@@ -105,11 +105,11 @@ static void to_rgb(const yf_to_rgb *how, const yf_yuv_row *row, ptrdiff_t x0, pt
     else
         to_rgb_as(YF_CHROMA_CENTERED, *how, *row, x0, end);
     if (end < x1)
-        yf_direct_rows_c.to_rgb(how, row, end, x1);
+        yf_direct_dsp_c.to_rgb(how, row, end, x1);
 }
 
-void yf_install_convert_neon(yf_rows *rows)
+void yf_install_convert_neon(yf_dsp *dsp)
 {
-    rows->direct.blend_chroma = blend_chroma;
-    rows->direct.to_rgb = to_rgb;
+    dsp->direct.filter_chroma = filter_chroma;
+    dsp->direct.to_rgb = to_rgb;
 }

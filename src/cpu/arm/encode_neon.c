@@ -29,7 +29,7 @@ YF_INLINE uint16x8_t codes(const int16x8_t pairs[2], const yf_to_yuv *how, int c
         high = vmlal_high_n_s16(high, pairs[i], how->matrix[component][i]);
     }
     return vminq_u16(vqmovun_high_s32(vqmovun_s32(vshlq_s32(low, bits)), vshlq_s32(high, bits)),
-                     vdupq_n_u16((uint16_t)how->top));
+                     vdupq_n_u16((uint16_t)how->max_code));
 }
 
 /* Sixteen samples from sample x on, which come from `a` and `b` in turn. */
@@ -100,7 +100,7 @@ static void to_yuv(const yf_to_yuv *how, const yf_rgb_rows *rows, ptrdiff_t x0, 
     else
         to_yuv_as(3, *how, *rows, x0, end);
     if (end < x1)
-        yf_direct_rows_c.to_yuv(how, rows, end, x1);
+        yf_direct_dsp_c.to_yuv(how, rows, end, x1);
 }
 
-void yf_install_encode_neon(yf_rows *rows) { rows->direct.to_yuv = to_yuv; }
+void yf_install_encode_neon(yf_dsp *dsp) { dsp->direct.to_yuv = to_yuv; }

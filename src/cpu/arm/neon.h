@@ -7,13 +7,13 @@
 #include "cpu/blocks.h"
 
 /* Each file puts its own functions in the table. */
-void yf_install_bilinear_neon(yf_rows *rows);
-void yf_install_convert_neon(yf_rows *rows);
-void yf_install_encode_neon(yf_rows *rows);
-void yf_install_planes_neon(yf_rows *rows);
-void yf_install_resize_neon(yf_rows *rows);
-void yf_install_store_neon(yf_rows *rows);
-void yf_install_warp_neon(yf_rows *rows);
+void yf_install_bilinear_neon(yf_dsp *dsp);
+void yf_install_convert_neon(yf_dsp *dsp);
+void yf_install_encode_neon(yf_dsp *dsp);
+void yf_install_planes_neon(yf_dsp *dsp);
+void yf_install_resize_neon(yf_dsp *dsp);
+void yf_install_store_neon(yf_dsp *dsp);
+void yf_install_warp_neon(yf_dsp *dsp);
 
 /* Eight words at any address. */
 YF_INLINE uint16x8_t load_words(const uint8_t *at) { return vreinterpretq_u16_u8(vld1q_u8(at)); }

@@ -37,7 +37,7 @@ YF_INLINE uint16x8_t mix_words(const uint8x16_t taps[4], const yf_halving *rows)
     for (int i = 0; i < 4; i++) {
         const uint16x8_t codes =
             vandq_u16(shift_words(vreinterpretq_u16_u8(taps[i]), -rows->words.src_shift),
-                      vdupq_n_u16(rows->words.top));
+                      vdupq_n_u16(rows->words.max_code));
         sums[0] = vmlal_n_u16(sums[0], vget_low_u16(codes), rows->weight[i / 2][i % 2]);
         sums[1] = vmlal_high_n_u16(sums[1], codes, rows->weight[i / 2][i % 2]);
     }
@@ -68,7 +68,7 @@ static void halve(uint8_t *dst, const yf_halving *rows, ptrdiff_t count)
 {
     const int32_t step = rows->words.bytes << rows->words.src_interleaved;
     if (count * step < BLOCK)
-        yf_direct_rows_c.halve(dst, rows, count);
+        yf_direct_dsp_c.halve(dst, rows, count);
     else if (step == 1)
         halve_as(false, 1, dst, *rows, count);
     else if (step == 4)
@@ -89,7 +89,7 @@ YF_INLINE uint8x16_t zip(int32_t bytes, uint8x16_t a, uint8x16_t b, int half)
 }
 
 /* Zipping the halves of a square, once for each bit of its side, transposes it. */
-YF_INLINE void turn_as(int32_t bytes, yf_turning k)
+YF_INLINE void transpose_as(int32_t bytes, yf_transposition k)
 {
     const int32_t side = BLOCK / bytes, rounds = 4 - bytes / 2;
     for (ptrdiff_t y = 0; y < k.height; y = next_block(y, side, k.height)) {
@@ -110,12 +110,12 @@ YF_INLINE void turn_as(int32_t bytes, yf_turning k)
     }
 }
 
-static void turn(const yf_turning *block)
+static void transpose(const yf_transposition *block)
 {
     if (yf_min(block->width, block->height) * block->pixel_bytes < BLOCK)
-        yf_direct_rows_c.turn(block);
+        yf_direct_dsp_c.transpose(block);
     else
-        YF_WITH_PIXEL_BYTES(block->pixel_bytes, turn_as, *block);
+        YF_WITH_PIXEL_BYTES(block->pixel_bytes, transpose_as, *block);
 }
 
 YF_INLINE void shuffle_as(ptrdiff_t outputs, const yf_shuffling *how, yf_byte_row row,
@@ -140,14 +140,14 @@ YF_INLINE void shuffle_as(ptrdiff_t outputs, const yf_shuffling *how, yf_byte_ro
 static void shuffle(const yf_shuffling *how, const yf_byte_row *row, ptrdiff_t count)
 {
     if (count < YF_SHUFFLED)
-        yf_direct_rows_c.shuffle(how, row, count);
+        yf_direct_dsp_c.shuffle(how, row, count);
     else
         WITH_CHANNELS(how->dst.count, shuffle_as, how, *row, count);
 }
 
-void yf_install_planes_neon(yf_rows *rows)
+void yf_install_planes_neon(yf_dsp *dsp)
 {
-    rows->direct.halve = halve;
-    rows->direct.turn = turn;
-    rows->direct.shuffle = shuffle;
+    dsp->direct.halve = halve;
+    dsp->direct.transpose = transpose;
+    dsp->direct.shuffle = shuffle;
 }

@@ -4,7 +4,7 @@
 enum { BLOCK = 16 };
 
 /* With 16-bit weights. */
-static void blend_bytes(float *out, yf_blend rows, ptrdiff_t count)
+static void filter_down_bytes(float *out, yf_row_taps rows, ptrdiff_t count)
 {
     for (ptrdiff_t x = 0; x < count; x = next_block(x, BLOCK, count)) {
         int32x4_t sums[4] = {0};
@@ -22,7 +22,7 @@ static void blend_bytes(float *out, yf_blend rows, ptrdiff_t count)
     }
 }
 
-YF_INLINE void blend_words(int32_t type, float *out, yf_blend rows, ptrdiff_t count)
+YF_INLINE void filter_down_words(int32_t type, float *out, yf_row_taps rows, ptrdiff_t count)
 {
     const uint16x8_t mask = vdupq_n_u16((uint16_t)rows.mask);
     for (ptrdiff_t x = 0; x < count; x = next_block(x, BLOCK, count)) {
@@ -46,27 +46,27 @@ YF_INLINE void blend_words(int32_t type, float *out, yf_blend rows, ptrdiff_t co
     }
 }
 
-static void blend(float *out, const yf_blend *rows, ptrdiff_t count)
+static void filter_down(float *out, const yf_row_taps *rows, ptrdiff_t count)
 {
     const int32_t type = count < BLOCK ? -1 : rows->type;
     if (type == YF_DTYPE_U8 && rows->fixed && rows->taps > 1)
-        blend_bytes(out, *rows, count);
+        filter_down_bytes(out, *rows, count);
     else if (type == YF_DTYPE_U8)
-        blend_words(YF_DTYPE_U8, out, *rows, count);
+        filter_down_words(YF_DTYPE_U8, out, *rows, count);
     else if (type == YF_DTYPE_U16)
-        blend_words(YF_DTYPE_U16, out, *rows, count);
+        filter_down_words(YF_DTYPE_U16, out, *rows, count);
     else if (type == YF_DTYPE_F16)
-        blend_words(YF_DTYPE_F16, out, *rows, count);
+        filter_down_words(YF_DTYPE_F16, out, *rows, count);
     else
-        yf_float_rows_c.blend(out, rows, count);
+        yf_float_dsp_c.filter_down(out, rows, count);
 }
 
-static void split(float *out, const float *line, ptrdiff_t stride, ptrdiff_t count)
+static void split(float *out, const float *line, ptrdiff_t step, ptrdiff_t count)
 {
     for (ptrdiff_t x = 0; x < count; x += 4) {
-        const float *at = line + x * stride;
-        vst1q_f32(out + x, stride == 2   ? vld2q_f32(at).val[0]
-                           : stride == 3 ? vld3q_f32(at).val[0]
+        const float *at = line + x * step;
+        vst1q_f32(out + x, step == 2   ? vld2q_f32(at).val[0]
+                           : step == 3 ? vld3q_f32(at).val[0]
                                          : vld4q_f32(at).val[0]);
     }
 }
@@ -82,18 +82,18 @@ YF_INLINE float32x4_t fold(float32x4_t a, float32x4_t b)
 YF_INLINE float32x4x2_t sum_evens_and_odds(ptrdiff_t piece, ptrdiff_t pieces, const float *line,
                                            const int32_t *first, const float *weights)
 {
-    float32x4_t sums[YF_QUAD] = {0};
+    float32x4_t sums[YF_LONG_PIECE] = {0};
     for (ptrdiff_t tap = 0; tap < pieces * piece; tap += piece) {
         for (ptrdiff_t i = 0; i < piece; i++) {
             const float *in = line + tap;
             const float32x4_t taps =
-                piece == YF_QUAD
+                piece == YF_LONG_PIECE
                     ? vld1q_f32(in + first[i])
                     : vcombine_f32(vld1_f32(in + first[2 * i]), vld1_f32(in + first[2 * i + 1]));
             sums[i] = vfmaq_f32(sums[i], taps, vld1q_f32(weights + tap * YF_GROUP + 4 * i));
         }
     }
-    return piece == YF_QUAD ? vuzpq_f32(fold(sums[0], sums[1]), fold(sums[2], sums[3]))
+    return piece == YF_LONG_PIECE ? vuzpq_f32(fold(sums[0], sums[1]), fold(sums[2], sums[3]))
                             : vuzpq_f32(sums[0], sums[1]);
 }
 
@@ -110,18 +110,18 @@ YF_INLINE void filter_as(ptrdiff_t piece, float *out, float *second, const float
     }
 }
 
-static void filter(float *const out[4], const float *line, const yf_columns *columns,
+static void filter_across(float *const out[4], const float *line, const yf_columns *columns,
                    ptrdiff_t start, ptrdiff_t count)
 {
     float *second = columns->channels == 2 ? out[1] : NULL;
-    if (columns->piece == YF_PAIR)
-        filter_as(YF_PAIR, out[0], second, line, *columns, start, count);
+    if (columns->piece == YF_SHORT_PIECE)
+        filter_as(YF_SHORT_PIECE, out[0], second, line, *columns, start, count);
     else
-        filter_as(YF_QUAD, out[0], second, line, *columns, start, count);
+        filter_as(YF_LONG_PIECE, out[0], second, line, *columns, start, count);
 }
 
 /* Float j of v[i] becomes float i of v[j]. */
-YF_INLINE void transpose_quads(float32x4_t v[4])
+YF_INLINE void transpose_4x4(float32x4_t v[4])
 {
     const float32x4x2_t even = vzipq_f32(v[0], v[2]), odd = vzipq_f32(v[1], v[3]);
     for (int i = 0; i < 4; i++)
@@ -139,8 +139,8 @@ static void filter_pixels(float *const out[4], const float *line, const yf_colum
             for (ptrdiff_t i = 0; i < 4; i++)
                 sums[i] =
                     vfmaq_f32(sums[i], vld1q_f32(line + k.first[start + x + i] + tap * k.channels),
-                              vld1q_f32(weights + (tap * YF_GROUP + i) * YF_QUAD));
-        transpose_quads(sums);
+                              vld1q_f32(weights + (tap * YF_GROUP + i) * YF_LONG_PIECE));
+        transpose_4x4(sums);
         for (ptrdiff_t i = 0; i < 4; i++)
             if (out[i])
                 vst1q_f32(out[i] + x, sums[i]);
@@ -153,8 +153,8 @@ static void double_line(float *out, const float *line, const yf_doubling *how, p
     for (ptrdiff_t x = 0; x < count; x += YF_GROUP) {
         float32x4x2_t sums = {0};
         for (ptrdiff_t tap = 0; tap < 3; tap++) {
-            const float *at = line + (x / 2 + tap - 1) * k.stride;
-            const float32x4_t samples = k.stride == 1 ? vld1q_f32(at) : vld2q_f32(at).val[0];
+            const float *at = line + (x / 2 + tap - 1) * k.step;
+            const float32x4_t samples = k.step == 1 ? vld1q_f32(at) : vld2q_f32(at).val[0];
             for (int i = 0; i < 2; i++)
                 sums.val[i] = vfmaq_n_f32(sums.val[i], samples, k.weight[tap][i]);
         }
@@ -170,19 +170,19 @@ static void transpose(float *out, ptrdiff_t out_pitch, const float *in, ptrdiff_
             float32x4_t v[4];
             for (ptrdiff_t i = 0; i < 4; i++)
                 v[i] = vld1q_f32(in + (y + i) * in_pitch + x);
-            transpose_quads(v);
+            transpose_4x4(v);
             for (ptrdiff_t i = 0; i < 4; i++)
                 vst1q_f32(out + (x + i) * out_pitch + y, v[i]);
         }
     }
 }
 
-void yf_install_resize_neon(yf_rows *rows)
+void yf_install_resize_neon(yf_dsp *dsp)
 {
-    rows->floats.blend = blend;
-    rows->floats.split = split;
-    rows->floats.filter = filter;
-    rows->floats.filter_pixels = filter_pixels;
-    rows->floats.double_line = double_line;
-    rows->floats.transpose = transpose;
+    dsp->floats.filter_down = filter_down;
+    dsp->floats.split = split;
+    dsp->floats.filter_across = filter_across;
+    dsp->floats.filter_pixels = filter_pixels;
+    dsp->floats.double_line = double_line;
+    dsp->floats.transpose = transpose;
 }

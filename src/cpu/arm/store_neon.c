@@ -2,7 +2,7 @@
 #include "cpu/arm/neon.h"
 
 /* As yf_to_word; the bits above a word may be anything. */
-YF_INLINE uint32x4_t to_words(float32x4_t v, int32_t type, float top)
+YF_INLINE uint32x4_t to_words(float32x4_t v, int32_t type, float max_code)
 {
     const uint32x4_t bits = vreinterpretq_u32_f32(v);
     switch (type) {
@@ -18,7 +18,7 @@ YF_INLINE uint32x4_t to_words(float32x4_t v, int32_t type, float top)
     case YF_DTYPE_F32:
         return bits;
     default:
-        return vminq_u32(vcvtnq_u32_f32(v), vdupq_n_u32((uint32_t)top));
+        return vminq_u32(vcvtnq_u32_f32(v), vdupq_n_u32((uint32_t)max_code));
     }
 }
 
@@ -58,7 +58,7 @@ YF_INLINE void store_as(int32_t type, int32_t channels, uint8_t *dst, yf_packing
             const float32x4_t v = vfmaq_n_f32(vdupq_n_f32(values.offset[component]),
                                               vld1q_f32(values.row[component] + x + (half ? 4 : 0)),
                                               values.scale[component]);
-            words[half][c] = to_words(v, type, k.top);
+            words[half][c] = to_words(v, type, k.max_code);
             if (type == YF_DTYPE_U16 || type == YF_DTYPE_U32)
                 words[half][c] = vshlq_u32(words[half][c], vdupq_n_s32(k.shift[c]));
             if (type == YF_DTYPE_U32)
@@ -87,13 +87,13 @@ YF_INLINE void with_channels(int32_t type, uint8_t *dst, const yf_packing *packi
     else if (channels == 4 && may_be_even)
         store_as(type, 4, dst, *packing, *values, count);
     else /* such as bytes with gaps that another pass fills */
-        yf_float_rows_c.store(dst, packing, values, count);
+        yf_float_dsp_c.store(dst, packing, values, count);
 }
 
 static void store(uint8_t *dst, const yf_packing *packing, const yf_values *values, ptrdiff_t count)
 {
     if (count < YF_GROUP)
-        yf_float_rows_c.store(dst, packing, values, count);
+        yf_float_dsp_c.store(dst, packing, values, count);
     else
         YF_WITH_TYPE(packing->type, with_channels, dst, packing, values, count);
 }
@@ -132,7 +132,7 @@ static void store_tensor(uint8_t *const dst[3], float *const samples[3], const y
                          ptrdiff_t count)
 {
     if (count < 4)
-        yf_float_rows_c.store_tensor(dst, samples, how, count);
+        yf_float_dsp_c.store_tensor(dst, samples, how, count);
     else if (how->type == YF_DTYPE_F32)
         store_tensor_as(YF_DTYPE_F32, dst, samples, *how, count);
     else if (how->type == YF_DTYPE_F16)
@@ -152,7 +152,7 @@ static void store_picture(uint8_t *const rows[3], float *const samples[3], const
                           ptrdiff_t count)
 {
     if (count < 16) {
-        yf_float_rows_c.store_picture(rows, samples, how, count);
+        yf_float_dsp_c.store_picture(rows, samples, how, count);
         return;
     }
     uint8_t *const dst[3] = {rows[0], rows[1], rows[2]};
@@ -167,9 +167,9 @@ static void store_picture(uint8_t *const rows[3], float *const samples[3], const
     }
 }
 
-void yf_install_store_neon(yf_rows *rows)
+void yf_install_store_neon(yf_dsp *dsp)
 {
-    rows->floats.store = store;
-    rows->floats.store_tensor = store_tensor;
-    rows->floats.store_picture = store_picture;
+    dsp->floats.store = store;
+    dsp->floats.store_tensor = store_tensor;
+    dsp->floats.store_picture = store_picture;
 }

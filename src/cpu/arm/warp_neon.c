@@ -2,26 +2,26 @@
 #include "cpu/arm/neon.h"
 
 /* Makes two words of a channel's two samples, from YF_PAIR_BYTES for each of four pixels. */
-YF_INLINE uint8x16_t pair_lookup(const yf_stream *stream, int32_t channel, bool deep)
+YF_INLINE uint8x16_t pair_lookup(const yf_subplane *subplane, int32_t channel, bool deep)
 {
     uint8_t bytes[16];
     for (int32_t i = 0; i < 16; i++) {
         const int32_t low =
-            i / 4 * YF_PAIR_BYTES + i / 2 % 2 * stream->step + stream->offset[channel];
+            i / 4 * YF_PAIR_BYTES + i / 2 % 2 * subplane->step + subplane->offset[channel];
         bytes[i] = (uint8_t)(i % 2 == 0 ? low : deep ? low + 1 : YF_NO_BYTE);
     }
     return vld1q_u8(bytes);
 }
 
 YF_INLINE void gather_squares_as(int32_t side, bool deep, int32_t channels, float *const out[4],
-                                 yf_source in, const yf_warp_squares *squares, ptrdiff_t count)
+                                 yf_warp_source in, const yf_warp_squares *squares, ptrdiff_t count)
 {
-    const yf_stream stream = *in.stream;
-    const ptrdiff_t step = stream.step;
-    const uint16x8_t mask = vdupq_n_u16((uint16_t)stream.mask);
+    const yf_subplane subplane = *in.subplane;
+    const ptrdiff_t step = subplane.step;
+    const uint16x8_t mask = vdupq_n_u16((uint16_t)subplane.mask);
     uint8x16_t lookups[4];
     for (int32_t c = 0; c < channels; c++)
-        lookups[c] = pair_lookup(&stream, c, deep);
+        lookups[c] = pair_lookup(&subplane, c, deep);
     for (ptrdiff_t x = 0; x < count; x += 4) {
         const uint8_t *corners[4];
         float32x4_t totals[4] = {0};
@@ -41,24 +41,24 @@ YF_INLINE void gather_squares_as(int32_t side, bool deep, int32_t channels, floa
             }
         }
         for (int32_t c = 0; c < channels; c++)
-            vst1q_f32(out[stream.component[c]] + x, vfmaq_n_f32(vdupq_n_f32(deep ? DEEP_BIAS : 0),
-                                                                totals[c], 1.0F / YF_PAIR_ONE));
+            vst1q_f32(out[subplane.component[c]] + x, vfmaq_n_f32(vdupq_n_f32(deep ? DEEP_BIAS : 0),
+                                                                totals[c], 1.0F / YF_WEIGHT_ONE));
     }
 }
 
-static void gather_squares(float *const out[4], const yf_source *source,
+static void gather_squares(float *const out[4], const yf_warp_source *source,
                            const yf_warp_squares *squares, ptrdiff_t count)
 {
-    const int32_t channels = source->stream->channels;
-    const bool deep = source->stream->type == YF_DTYPE_U16, is_usual = !deep && squares->side == 2;
-    if (is_usual && channels == 1)
+    const int32_t channels = source->subplane->channels;
+    const bool deep = source->subplane->type == YF_DTYPE_U16, has_fast_loop = !deep && squares->side == 2;
+    if (has_fast_loop && channels == 1)
         gather_squares_as(2, false, 1, out, *source, squares, count);
-    else if (is_usual && channels == 2)
+    else if (has_fast_loop && channels == 2)
         gather_squares_as(2, false, 2, out, *source, squares, count);
-    else if (is_usual && channels == 3)
+    else if (has_fast_loop && channels == 3)
         gather_squares_as(2, false, 3, out, *source, squares, count);
     else
         gather_squares_as(squares->side, deep, channels, out, *source, squares, count);
 }
 
-void yf_install_warp_neon(yf_rows *rows) { rows->floats.gather_squares = gather_squares; }
+void yf_install_warp_neon(yf_dsp *dsp) { dsp->floats.gather_squares = gather_squares; }

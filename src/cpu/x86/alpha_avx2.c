@@ -16,10 +16,10 @@ YF_INLINE __m256 load_weighted(int32_t bytes, bool is_alpha_first, const uint8_t
                           : _mm256_blend_ps(weighted, pixels, 0x88);
 }
 
-YF_INLINE void blend_weighted_as(int32_t bytes, bool is_alpha_first, float *out,
-                                 const yf_blend *given, ptrdiff_t count)
+YF_INLINE void filter_down_weighted_as(int32_t bytes, bool is_alpha_first, float *out,
+                                 const yf_row_taps *given, ptrdiff_t count)
 {
-    const yf_blend rows = *given;
+    const yf_row_taps rows = *given;
     for (ptrdiff_t next = 0; next < count; next += YF_GROUP) {
         const ptrdiff_t x = next + YF_GROUP <= count ? next : count - YF_GROUP; /* may overlap */
         __m256 sum = _mm256_setzero_ps();
@@ -32,22 +32,22 @@ YF_INLINE void blend_weighted_as(int32_t bytes, bool is_alpha_first, float *out,
     }
 }
 
-static void blend_weighted(float *out, const yf_blend *rows, bool is_alpha_first, ptrdiff_t count)
+static void filter_down_weighted(float *out, const yf_row_taps *rows, bool is_alpha_first, ptrdiff_t count)
 {
     if (count < YF_GROUP)
-        yf_blend_weighted(out, rows, is_alpha_first, count);
+        yf_filter_down_weighted(out, rows, is_alpha_first, count);
     else if (rows->type == YF_DTYPE_U16)
-        blend_weighted_as(2, false, out, rows, count);
+        filter_down_weighted_as(2, false, out, rows, count);
     else if (is_alpha_first)
-        blend_weighted_as(1, true, out, rows, count);
+        filter_down_weighted_as(1, true, out, rows, count);
     else
-        blend_weighted_as(1, false, out, rows, count);
+        filter_down_weighted_as(1, false, out, rows, count);
 }
 
-void yf_install_alpha_avx2(yf_rows *rows)
+void yf_install_alpha_avx2(yf_dsp *dsp)
 {
-    rows->floats.blend_weighted = blend_weighted;
-    rows->floats.gather_weighted = yf_gather_weighted;
-    rows->floats.unweigh = yf_unweigh_row;
-    rows->floats.layer = yf_layer_row;
+    dsp->floats.filter_down_weighted = filter_down_weighted;
+    dsp->floats.gather_weighted = yf_gather_weighted;
+    dsp->floats.unweigh = yf_unweigh_row;
+    dsp->floats.layer = yf_layer_row;
 }

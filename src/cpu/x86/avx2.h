@@ -5,7 +5,7 @@
 #include <immintrin.h>
 
 #include "cpu/blocks.h"
-#include "cpu/x86/install.h"
+#include "cpu/x86/functions.h"
 
 YF_INLINE __m128i load16(const void *at) { return _mm_loadu_si128(at); }
 YF_INLINE __m256i load32(const void *at) { return _mm256_loadu_si256(at); }
@@ -64,7 +64,7 @@ YF_INLINE __m256i factor_pair(int16_t first, int16_t second)
     return _mm256_unpacklo_epi16(_mm256_set1_epi16(first), _mm256_set1_epi16(second));
 }
 
-/* The weighted sums of pairs of words, in units of YF_PAIR_ONE. Deep words are made signed for
+/* The weighted sums of pairs of words, in units of YF_WEIGHT_ONE. Deep words are made signed for
  * the multiplication, so their sums lack DEEP_BIAS. */
 YF_INLINE __m256i sum_pairs(__m256i words, __m256i weights, bool deep, __m256i mask)
 {

@@ -26,15 +26,15 @@ YF_INLINE void bilinear_as(int32_t windows, bool deep, int32_t channels, bool bl
                            float *const components[4], const yf_bilinear *line, ptrdiff_t count)
 {
     const yf_bilinear in = *line;
-    const __m256i mask = _mm256_set1_epi16((int16_t)in.stream->mask);
-    const __m256 upper_part = _mm256_set1_ps((1.0F - in.blend) / YF_PAIR_ONE);
-    const __m256 lower_part = _mm256_set1_ps(in.blend / YF_PAIR_ONE);
+    const __m256i mask = _mm256_set1_epi16((int16_t)in.subplane->mask);
+    const __m256 upper_part = _mm256_set1_ps((1.0F - in.blend) / YF_WEIGHT_ONE);
+    const __m256 lower_part = _mm256_set1_ps(in.blend / YF_WEIGHT_ONE);
     const __m256 bias = _mm256_set1_ps(deep ? DEEP_BIAS : 0);
     float *out[4];
     __m256i offsets[4];
     for (int32_t c = 0; c < channels; c++) {
-        out[c] = components[in.stream->component[c]];
-        offsets[c] = _mm256_set1_epi8((char)in.stream->offset[c]);
+        out[c] = components[in.subplane->component[c]];
+        offsets[c] = _mm256_set1_epi8((char)in.subplane->offset[c]);
     }
     const yf_picks *picks = in.picks;
     for (ptrdiff_t x = 0; x < count; x += YF_GROUP, picks++) {
@@ -72,11 +72,11 @@ YF_INLINE void with_rows(int32_t windows, bool deep, int32_t channels, float *co
 YF_INLINE void with_channels(int32_t windows, bool deep, float *const out[4],
                              const yf_bilinear *line, ptrdiff_t count)
 {
-    if (line->stream->channels == 1)
+    if (line->subplane->channels == 1)
         with_rows(windows, deep, 1, out, line, count);
-    else if (line->stream->channels == 2)
+    else if (line->subplane->channels == 2)
         with_rows(windows, deep, 2, out, line, count);
-    else if (line->stream->channels == 3)
+    else if (line->subplane->channels == 3)
         with_rows(windows, deep, 3, out, line, count);
     else
         with_rows(windows, deep, 4, out, line, count);
@@ -95,10 +95,10 @@ YF_INLINE void with_windows(bool deep, float *const out[4], const yf_bilinear *l
 
 static void bilinear(float *const out[4], const yf_bilinear *line, ptrdiff_t count)
 {
-    if (line->stream->type == YF_DTYPE_U8)
+    if (line->subplane->type == YF_DTYPE_U8)
         with_windows(false, out, line, count);
     else
         with_windows(true, out, line, count);
 }
 
-void yf_install_bilinear_avx2(yf_rows *rows) { rows->floats.bilinear = bilinear; }
+void yf_install_bilinear_avx2(yf_dsp *dsp) { dsp->floats.bilinear = bilinear; }

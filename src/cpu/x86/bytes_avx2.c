@@ -61,7 +61,7 @@ void yf_store_picture_avx2(uint8_t *const rows[3], float *const samples[3], cons
                            ptrdiff_t count)
 {
     if (count < BLOCK) {
-        yf_float_rows_c.store_picture(rows, samples, how, count);
+        yf_float_dsp_c.store_picture(rows, samples, how, count);
         return;
     }
     uint8_t *const dst[3] = {rows[0], rows[1], rows[2]};
@@ -81,8 +81,8 @@ void yf_store_picture_avx2(uint8_t *const rows[3], float *const samples[3], cons
     }
 }
 
-void yf_install_bytes_avx2(yf_rows *rows)
+void yf_install_bytes_avx2(yf_dsp *dsp)
 {
-    rows->floats.store = store;
-    rows->floats.store_picture = yf_store_picture_avx2;
+    dsp->floats.store = store;
+    dsp->floats.store_picture = yf_store_picture_avx2;
 }

@@ -31,7 +31,7 @@ YF_INLINE void load_chroma(__m256i out[2], const uint8_t *const row[2], const yf
     }
 }
 
-YF_INLINE void blend_chroma_as(int32_t bytes, bool interleaved, uint16_t *const out[2],
+YF_INLINE void filter_chroma_as(int32_t bytes, bool interleaved, uint16_t *const out[2],
                                yf_chroma_rows in, ptrdiff_t count)
 {
     in.words.bytes = bytes;
@@ -55,16 +55,16 @@ YF_INLINE void blend_chroma_as(int32_t bytes, bool interleaved, uint16_t *const 
     }
 }
 
-static void blend_chroma(uint16_t *const out[2], const yf_chroma_rows *rows, ptrdiff_t count)
+static void filter_chroma(uint16_t *const out[2], const yf_chroma_rows *rows, ptrdiff_t count)
 {
     if (count < BLOCK / 2)
-        yf_direct_rows_c.blend_chroma(out, rows, count);
+        yf_direct_dsp_c.filter_chroma(out, rows, count);
     else if (rows->words.bytes == 2)
-        blend_chroma_as(2, rows->interleaved, out, *rows, count);
+        filter_chroma_as(2, rows->interleaved, out, *rows, count);
     else if (rows->interleaved)
-        blend_chroma_as(1, true, out, *rows, count);
+        filter_chroma_as(1, true, out, *rows, count);
     else
-        blend_chroma_as(1, false, out, *rows, count);
+        filter_chroma_as(1, false, out, *rows, count);
 }
 
 YF_INLINE halves load_luma(const uint8_t *row, yf_lifting words, ptrdiff_t x)
@@ -87,12 +87,12 @@ YF_INLINE halves upsample(const uint16_t *line, int32_t siting)
     return interleave(_mm256_avg_epu16(own, before), _mm256_avg_epu16(own, after));
 }
 
-typedef struct factors {
+typedef struct rgb_factors {
     __m256i luma, chroma[4], offset[3];
-} factors;
+} rgb_factors;
 
 /* What chroma adds to each channel. That fits 16 signed bits, though a product may not. */
-YF_INLINE void chroma_terms(__m256i terms[3], __m256i a, __m256i b, const factors *k)
+YF_INLINE void chroma_terms(__m256i terms[3], __m256i a, __m256i b, const rgb_factors *k)
 {
     const __m256i from_green =
         _mm256_add_epi16(_mm256_mulhi_epu16(a, k->chroma[1]), _mm256_mulhi_epu16(b, k->chroma[2]));
@@ -105,7 +105,7 @@ YF_INLINE void to_rgb_as(int32_t layout, bool deep, bool repeats, yf_to_rgb how,
                          ptrdiff_t x0, ptrdiff_t x1)
 {
     how.words.bytes = 1 + deep;
-    factors k = {_mm256_set1_epi16((int16_t)how.luma)};
+    rgb_factors k = {_mm256_set1_epi16((int16_t)how.luma)};
     for (int i = 0; i < 4; i++)
         k.chroma[i] = _mm256_set1_epi16((int16_t)how.chroma[i]);
     for (int i = 0; i < 3; i++)
@@ -160,11 +160,11 @@ static void to_rgb(const yf_to_rgb *how, const yf_yuv_row *row, ptrdiff_t x0, pt
     else
         with_source(how->layout, how, row, x0, end);
     if (end < x1)
-        yf_direct_rows_c.to_rgb(how, row, end, x1);
+        yf_direct_dsp_c.to_rgb(how, row, end, x1);
 }
 
-void yf_install_convert_avx2(yf_rows *rows)
+void yf_install_convert_avx2(yf_dsp *dsp)
 {
-    rows->direct.blend_chroma = blend_chroma;
-    rows->direct.to_rgb = to_rgb;
+    dsp->direct.filter_chroma = filter_chroma;
+    dsp->direct.to_rgb = to_rgb;
 }

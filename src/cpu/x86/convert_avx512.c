@@ -110,7 +110,7 @@ static void to_rgb(const yf_to_rgb *how, const yf_yuv_row *row, ptrdiff_t x0, pt
     else
         with_siting(1, 0, how, row, x0, end);
     if (end < x1)
-        yf_direct_rows_c.to_rgb(how, row, end, x1);
+        yf_direct_dsp_c.to_rgb(how, row, end, x1);
 }
 
-void yf_install_convert_avx512(yf_rows *rows) { rows->direct.to_rgb = to_rgb; }
+void yf_install_convert_avx512(yf_dsp *dsp) { dsp->direct.to_rgb = to_rgb; }

@@ -14,18 +14,18 @@ YF_INLINE __m256i pairing_for(const yf_to_yuv *how, int32_t late)
                            _mm256_setr_m128i(low, _mm_add_epi8(low, _mm_set1_epi8((char)late))));
 }
 
-typedef struct factors {
+typedef struct yuv_factors {
     __m256i matrix, offset, bits;
-} factors;
+} yuv_factors;
 
-YF_INLINE factors factors_for(const yf_to_yuv *how, int32_t component)
+YF_INLINE yuv_factors factors_for(const yf_to_yuv *how, int32_t component)
 {
-    return (factors){factor_pair(how->matrix[component][0], how->matrix[component][1]),
+    return (yuv_factors){factor_pair(how->matrix[component][0], how->matrix[component][1]),
                      _mm256_set1_epi32(how->offset[component]),
                      _mm256_set1_epi32(how->fraction_bits[component])};
 }
 
-YF_INLINE __m256i codes(__m256i pairs, const factors *k)
+YF_INLINE __m256i codes(__m256i pairs, const yuv_factors *k)
 {
     return _mm256_srav_epi32(_mm256_add_epi32(_mm256_madd_epi16(pairs, k->matrix), k->offset),
                              k->bits);
@@ -55,7 +55,7 @@ YF_INLINE __m256i column_at(const yf_to_yuv *how, const yf_rgb_rows *rows, ptrdi
 
 YF_INLINE __m256i deep_words(__m256i words, const yf_to_yuv *how)
 {
-    return _mm256_sll_epi16(_mm256_min_epu16(words, _mm256_set1_epi16((int16_t)how->top)),
+    return _mm256_sll_epi16(_mm256_min_epu16(words, _mm256_set1_epi16((int16_t)how->max_code)),
                             _mm_cvtsi32_si128(how->shift));
 }
 
@@ -101,7 +101,7 @@ YF_INLINE void to_yuv_as(ptrdiff_t step, bool deep, yf_to_yuv how, yf_rgb_rows r
     const __m256i pairings[2] = {pairing_for(&how, 0), pairing_for(&how, (int32_t)early)};
     const __m256i mix = _mm256_broadcastd_epi32(_mm_loadu_si32(how.luma_mix));
     const __m256i difference = _mm256_set1_epi16(1 - 0x100);
-    const factors k[3] = {factors_for(&how, 0), factors_for(&how, 1), factors_for(&how, 2)};
+    const yuv_factors k[3] = {factors_for(&how, 0), factors_for(&how, 1), factors_for(&how, 2)};
     __m256i odd = {0};
     for (ptrdiff_t x = x0, expected = -1; x < x1; x = next_block(x, BLOCK, x1)) {
         if (YF_RARELY(x != expected))
@@ -136,7 +136,7 @@ static void to_yuv(const yf_to_yuv *how, const yf_rgb_rows *rows, ptrdiff_t x0, 
     else
         to_yuv_as(3, false, *how, *rows, x0, end);
     if (end < x1)
-        yf_direct_rows_c.to_yuv(how, rows, end, x1);
+        yf_direct_dsp_c.to_yuv(how, rows, end, x1);
 }
 
-void yf_install_encode_avx2(yf_rows *rows) { rows->direct.to_yuv = to_yuv; }
+void yf_install_encode_avx2(yf_dsp *dsp) { dsp->direct.to_yuv = to_yuv; }

@@ -8,12 +8,12 @@ YF_INLINE __m256 fold(__m256 a, __m256 b)
 }
 
 /* Lane j of sums[i] sums the quads of output 2i + j, which lie `stride` values apart. */
-YF_INLINE void sum_quads(__m256 sums[4], ptrdiff_t pieces, ptrdiff_t stride, const float *line,
+YF_INLINE void sum_long_pieces(__m256 sums[4], ptrdiff_t pieces, ptrdiff_t step, const float *line,
                          const int32_t *first, const float *weights)
 {
     for (ptrdiff_t i = 0; i < 4; i++)
         sums[i] = _mm256_setzero_ps();
-    for (const float *in = line; in < line + pieces * stride; in += stride) {
+    for (const float *in = line; in < line + pieces * step; in += step) {
         for (ptrdiff_t i = 0; i < 4; i++, weights += 8) {
             const __m256 taps = _mm256_loadu2_m128(in + first[2 * i + 1], in + first[2 * i]);
             sums[i] = _mm256_fmadd_ps(taps, _mm256_load_ps(weights), sums[i]);
@@ -22,7 +22,7 @@ YF_INLINE void sum_quads(__m256 sums[4], ptrdiff_t pieces, ptrdiff_t stride, con
 }
 
 /* Each vector sums the taps of four outputs, of which the one at `lowest` starts first. */
-YF_INLINE void sum_close_pairs(__m256 out[2], ptrdiff_t pieces, const float *line,
+YF_INLINE void sum_short_pieces(__m256 out[2], ptrdiff_t pieces, const float *line,
                                int32_t (*pairs)[2], ptrdiff_t lowest, const float *weights)
 {
     const float *windows[2];
@@ -34,7 +34,7 @@ YF_INLINE void sum_close_pairs(__m256 out[2], ptrdiff_t pieces, const float *lin
                                         _mm256_broadcastd_epi32(_mm_loadu_si32(start)));
         out[half] = _mm256_setzero_ps();
     }
-    for (ptrdiff_t tap = 0; tap < pieces * YF_PAIR; tap += YF_PAIR)
+    for (ptrdiff_t tap = 0; tap < pieces * YF_SHORT_PIECE; tap += YF_SHORT_PIECE)
         for (ptrdiff_t half = 0; half < 2; half++)
             out[half] = _mm256_fmadd_ps(
                 _mm256_permutevar8x32_ps(_mm256_loadu_ps(windows[half] + tap), places[half]),
@@ -46,15 +46,15 @@ YF_INLINE void filter_as(ptrdiff_t pieces, ptrdiff_t piece, float *const out[4],
 {
     const yf_columns k = *columns;
     const float *const *weights = k.weights + start / YF_GROUP;
-    const __m256i order = piece == YF_PAIR ? _mm256_setr_epi32(0, 1, 4, 5, 2, 3, 6, 7)
+    const __m256i order = piece == YF_SHORT_PIECE ? _mm256_setr_epi32(0, 1, 4, 5, 2, 3, 6, 7)
                                            : _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7);
     float *first = out[0], *second = k.channels == 2 ? out[1] : NULL;
     for (ptrdiff_t x = 0; x < count; x += YF_GROUP, weights++) {
         __m256 sums[4];
-        if (piece == YF_PAIR) {
-            sum_close_pairs(sums, pieces, line, k.pairs + start + x, k.descends ? 3 : 0, *weights);
+        if (piece == YF_SHORT_PIECE) {
+            sum_short_pieces(sums, pieces, line, k.pairs + start + x, k.descends ? 3 : 0, *weights);
         } else {
-            sum_quads(sums, pieces, YF_QUAD, line, k.first + start + x, *weights);
+            sum_long_pieces(sums, pieces, YF_LONG_PIECE, line, k.first + start + x, *weights);
             sums[0] = fold(sums[0], sums[1]);
             sums[1] = fold(sums[2], sums[3]);
         }
@@ -69,13 +69,13 @@ YF_INLINE void filter_as(ptrdiff_t pieces, ptrdiff_t piece, float *const out[4],
     }
 }
 
-void yf_filter_avx2(float *const out[4], const float *line, const yf_columns *columns,
+void yf_filter_across_avx2(float *const out[4], const float *line, const yf_columns *columns,
                     ptrdiff_t start, ptrdiff_t count)
 {
-    if (columns->piece == YF_PAIR)
-        WITH_FEW(columns->pieces, filter_as, YF_PAIR, out, line, columns, start, count);
+    if (columns->piece == YF_SHORT_PIECE)
+        WITH_FEW(columns->pieces, filter_as, YF_SHORT_PIECE, out, line, columns, start, count);
     else
-        WITH_FEW(columns->pieces, filter_as, YF_QUAD, out, line, columns, start, count);
+        WITH_FEW(columns->pieces, filter_as, YF_LONG_PIECE, out, line, columns, start, count);
 }
 
 YF_INLINE void filter_pixels_as(ptrdiff_t pieces, float *const out[4], const float *line,
@@ -87,7 +87,7 @@ YF_INLINE void filter_pixels_as(ptrdiff_t pieces, float *const out[4], const flo
     float *const rows[4] = {out[0], out[1], out[2], out[3]};
     for (ptrdiff_t x = 0; x < count; x += YF_GROUP, weights++) {
         __m256 sums[4];
-        sum_quads(sums, pieces, k.channels, line, k.first + start + x, *weights);
+        sum_long_pieces(sums, pieces, k.channels, line, k.first + start + x, *weights);
         transpose_within_lanes(sums);
         for (ptrdiff_t i = 0; i < 4; i++)
             if (rows[i])
@@ -104,18 +104,18 @@ static void filter_pixels(float *const out[4], const float *line, const yf_colum
 YF_INLINE void double_as(ptrdiff_t first_tap, float *out, const float *line, const yf_doubling *how,
                          ptrdiff_t count)
 {
-    const ptrdiff_t stride = how->stride;
+    const ptrdiff_t step = how->step;
     const __m256i twice = _mm256_mullo_epi32(_mm256_setr_epi32(0, 0, 1, 1, 2, 2, 3, 3),
-                                             _mm256_set1_epi32(how->stride));
+                                             _mm256_set1_epi32(how->step));
     __m256 weights[3];
     for (ptrdiff_t tap = 0; tap < 3; tap++)
         weights[tap] = _mm256_castsi256_ps(broadcast8(how->weight[tap]));
 #pragma GCC unroll 2
-    for (ptrdiff_t x = 0; x < count; x += YF_GROUP, line += YF_GROUP / 2 * stride) {
+    for (ptrdiff_t x = 0; x < count; x += YF_GROUP, line += YF_GROUP / 2 * step) {
         __m256 sum = _mm256_setzero_ps();
         for (ptrdiff_t tap = first_tap; tap < 3; tap++)
             sum = _mm256_fmadd_ps(
-                _mm256_permutevar8x32_ps(_mm256_loadu_ps(line + (tap - 1) * stride), twice),
+                _mm256_permutevar8x32_ps(_mm256_loadu_ps(line + (tap - 1) * step), twice),
                 weights[tap], sum);
         _mm256_storeu_ps(out + x, sum);
     }
@@ -129,9 +129,9 @@ static void double_line(float *out, const float *line, const yf_doubling *how, p
         double_as(0, out, line, how, count);
 }
 
-void yf_install_filter_avx2(yf_rows *rows)
+void yf_install_filter_avx2(yf_dsp *dsp)
 {
-    rows->floats.filter = yf_filter_avx2;
-    rows->floats.filter_pixels = filter_pixels;
-    rows->floats.double_line = double_line;
+    dsp->floats.filter_across = yf_filter_across_avx2;
+    dsp->floats.filter_pixels = filter_pixels;
+    dsp->floats.double_line = double_line;
 }

@@ -1,5 +1,5 @@
 /* Asks the processor what it has. This file alone is compiled for any x86-64. */
-#include "cpu/x86/install.h"
+#include "cpu/x86/functions.h"
 
 #ifdef _MSC_VER
 #include <intrin.h>
@@ -35,21 +35,21 @@ static bool has_avx2(void)
     return r[EBX] & AVX2;
 }
 
-bool yf_install_avx2(yf_rows *rows)
+bool yf_install_avx2(yf_dsp *dsp)
 {
     if (!has_avx2())
         return false;
-    yf_install_alpha_avx2(rows);
-    yf_install_bilinear_avx2(rows);
-    yf_install_bytes_avx2(rows);
-    yf_install_convert_avx2(rows);
-    yf_install_encode_avx2(rows);
-    yf_install_filter_avx2(rows);
-    yf_install_planes_avx2(rows);
-    yf_install_resize_avx2(rows);
-    yf_install_shade_avx2(rows);
-    yf_install_store_avx2(rows);
-    yf_install_warp_avx2(rows);
+    yf_install_alpha_avx2(dsp);
+    yf_install_bilinear_avx2(dsp);
+    yf_install_bytes_avx2(dsp);
+    yf_install_convert_avx2(dsp);
+    yf_install_encode_avx2(dsp);
+    yf_install_filter_avx2(dsp);
+    yf_install_planes_avx2(dsp);
+    yf_install_resize_avx2(dsp);
+    yf_install_shade_avx2(dsp);
+    yf_install_store_avx2(dsp);
+    yf_install_warp_avx2(dsp);
     return true;
 }
 
@@ -66,13 +66,13 @@ static bool has_avx512(void)
     return (r[EBX] & needed) == needed && r[ECX] & AVX512VBMI;
 }
 
-bool yf_install_avx512(yf_rows *rows)
+bool yf_install_avx512(yf_dsp *dsp)
 {
     if (!has_avx512())
         return false;
-    yf_install_convert_avx512(rows);
-    yf_install_resize_avx512(rows);
-    yf_install_shade_avx512(rows);
-    yf_install_store_avx512(rows);
+    yf_install_convert_avx512(dsp);
+    yf_install_resize_avx512(dsp);
+    yf_install_shade_avx512(dsp);
+    yf_install_store_avx512(dsp);
     return true;
 }

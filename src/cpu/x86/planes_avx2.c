@@ -32,7 +32,7 @@ YF_INLINE void halve_as(bool deep, bool interleaved, uint8_t *dst, yf_halving ro
     const __m256i together =
         both_lanes(deep ? _mm_setr_epi8(0, 1, 4, 5, 2, 3, 6, 7, 8, 9, 12, 13, 10, 11, 14, 15)
                         : _mm_setr_epi8(0, 2, 1, 3, 4, 6, 5, 7, 8, 10, 9, 11, 12, 14, 13, 15));
-    const __m256i mask = _mm256_set1_epi16((int16_t)(rows.words.top << rows.words.src_shift));
+    const __m256i mask = _mm256_set1_epi16((int16_t)(rows.words.max_code << rows.words.src_shift));
     const float unit = 1.0F / (float)(16 << rows.words.src_shift);
     __m256i weights[2];
     for (int i = 0; i < 2; i++)
@@ -66,7 +66,7 @@ static void halve(uint8_t *dst, const yf_halving *rows, ptrdiff_t count)
     const bool interleaved = rows->words.src_interleaved;
     const ptrdiff_t bytes = count * rows->words.bytes << interleaved;
     if (bytes < BLOCK)
-        yf_direct_rows_c.halve(dst, rows, count);
+        yf_direct_dsp_c.halve(dst, rows, count);
     else if (rows->words.bytes == 1)
         halve_as(false, interleaved, dst, *rows, bytes);
     else
@@ -83,7 +83,7 @@ YF_INLINE __m256i zip(int32_t bytes, __m256i a, __m256i b, bool high)
 }
 
 /* Each lane takes a square. Zipping its halves, once for each bit of its side, transposes it. */
-YF_INLINE void turn_squares(int32_t bytes, uint8_t *dst, int64_t dst_pitch, const uint8_t *src,
+YF_INLINE void transpose_squares(int32_t bytes, uint8_t *dst, int64_t dst_pitch, const uint8_t *src,
                             int64_t src_pitch)
 {
     const int32_t side = 16 / bytes, rounds = 4 - bytes / 2;
@@ -102,7 +102,7 @@ YF_INLINE void turn_squares(int32_t bytes, uint8_t *dst, int64_t dst_pitch, cons
         store32(dst + i * dst_pitch, v[rounds % 2][i]);
 }
 
-YF_INLINE void turn_as(int32_t bytes, yf_turning k)
+YF_INLINE void transpose_as(int32_t bytes, yf_transposition k)
 {
     const ptrdiff_t side = 16 / bytes;
     for (ptrdiff_t y = 0; y < k.height; y = next_block(y, 2 * side, k.height)) {
@@ -111,7 +111,7 @@ YF_INLINE void turn_as(int32_t bytes, yf_turning k)
             /* Four blocks share each cache line, so each fetches a quarter of the next rows. */
             for (ptrdiff_t i = x / side % 4; i < 2 * side; i += 4)
                 prefetch_among(row + (x * bytes & -64), (i + 2 * side) * k.src_pitch);
-            turn_squares(bytes, k.dst + x * k.dst_pitch + y * bytes, k.dst_pitch, row + x * bytes,
+            transpose_squares(bytes, k.dst + x * k.dst_pitch + y * bytes, k.dst_pitch, row + x * bytes,
                          k.src_pitch);
         }
         for (ptrdiff_t i = 0; i < 2 * side; i++)
@@ -119,12 +119,12 @@ YF_INLINE void turn_as(int32_t bytes, yf_turning k)
     }
 }
 
-static void turn(const yf_turning *block)
+static void transpose(const yf_transposition *block)
 {
     if (block->width * block->pixel_bytes < 16 || block->height * block->pixel_bytes < 32)
-        yf_direct_rows_c.turn(block);
+        yf_direct_dsp_c.transpose(block);
     else
-        YF_WITH_PIXEL_BYTES(block->pixel_bytes, turn_as, *block);
+        YF_WITH_PIXEL_BYTES(block->pixel_bytes, transpose_as, *block);
 }
 
 /* Each lane takes a block. */
@@ -155,15 +155,15 @@ YF_INLINE void shuffle_as(ptrdiff_t outputs, const yf_shuffling *how, yf_byte_ro
 static void shuffle(const yf_shuffling *how, const yf_byte_row *row, ptrdiff_t count)
 {
     if (count < BLOCK)
-        yf_direct_rows_c.shuffle(how, row, count);
+        yf_direct_dsp_c.shuffle(how, row, count);
     else
         WITH_CHANNELS(how->dst.count, shuffle_as, how, *row, count);
 }
 
-void yf_install_planes_avx2(yf_rows *rows)
+void yf_install_planes_avx2(yf_dsp *dsp)
 {
-    rows->direct.repack = yf_repack_row;
-    rows->direct.halve = halve;
-    rows->direct.turn = turn;
-    rows->direct.shuffle = shuffle;
+    dsp->direct.repack = yf_repack_row;
+    dsp->direct.halve = halve;
+    dsp->direct.transpose = transpose;
+    dsp->direct.shuffle = shuffle;
 }

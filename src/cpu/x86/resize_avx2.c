@@ -23,7 +23,7 @@ YF_INLINE void add_rows(__m256i sums[4], __m256i a, __m256i b, const int16_t *fi
 }
 
 /* Two rows at a time, with 16-bit weights. An odd row out pairs with itself. */
-YF_INLINE void blend_bytes(float *out, const yf_blend *rows, ptrdiff_t x, bool adds)
+YF_INLINE void filter_down_bytes(float *out, const yf_row_taps *rows, ptrdiff_t x, bool adds)
 {
     const uint8_t *row = rows->first + x;
     const int64_t ahead = rows->ahead + (x & BLOCK ? rows->pitch : 0); /* two blocks share a line */
@@ -57,7 +57,7 @@ YF_INLINE __m256 load_samples(const uint8_t *at, int32_t type, __m256i mask)
     return words_to_floats(words, type, mask);
 }
 
-YF_INLINE void blend_words(int32_t type, float *out, const yf_blend *rows, ptrdiff_t x, bool adds)
+YF_INLINE void filter_down_words(int32_t type, float *out, const yf_row_taps *rows, ptrdiff_t x, bool adds)
 {
     const ptrdiff_t bytes = yf_type_bytes(type);
     const __m256i mask = _mm256_set1_epi32((int32_t)rows->mask);
@@ -74,7 +74,7 @@ YF_INLINE void blend_words(int32_t type, float *out, const yf_blend *rows, ptrdi
         add_or_set(out + 8 * i, sums[i], adds);
 }
 
-YF_INLINE void sweep_as(int32_t type, float *out, yf_blend rows, ptrdiff_t count, bool adds)
+YF_INLINE void sweep_as(int32_t type, float *out, yf_row_taps rows, ptrdiff_t count, bool adds)
 {
     float tail[BLOCK]; /* the last block overlaps, and must not be added to twice */
     if (adds)
@@ -83,14 +83,14 @@ YF_INLINE void sweep_as(int32_t type, float *out, yf_blend rows, ptrdiff_t count
         if (adds && x == count - BLOCK)
             memcpy(out + x, tail, sizeof tail);
         if (type == YF_DTYPE_U8 && rows.fixed && rows.taps > 1)
-            blend_bytes(out + x, &rows, x, adds);
+            filter_down_bytes(out + x, &rows, x, adds);
         else
-            blend_words(type, out + x, &rows, x, adds);
+            filter_down_words(type, out + x, &rows, x, adds);
     }
 }
 
 /* With a constant number of taps. */
-YF_INLINE void blend_few(int32_t type, int32_t taps, float *out, yf_blend rows, ptrdiff_t count)
+YF_INLINE void filter_down_few(int32_t type, int32_t taps, float *out, yf_row_taps rows, ptrdiff_t count)
 {
     static const float whole = 1;
     const float weights[2] = {rows.weights[0], rows.weights[taps - 1]};
@@ -99,25 +99,25 @@ YF_INLINE void blend_few(int32_t type, int32_t taps, float *out, yf_blend rows, 
     sweep_as(type, out, rows, count, false);
 }
 
-void yf_blend_avx2(float *out, const yf_blend *rows, ptrdiff_t count)
+void yf_filter_down_avx2(float *out, const yf_row_taps *rows, ptrdiff_t count)
 {
     if (count < BLOCK) {
-        yf_float_rows_c.blend(out, rows, count);
+        yf_float_dsp_c.filter_down(out, rows, count);
         return;
     }
     if (rows->taps <= 2 && (rows->type == YF_DTYPE_U8 || rows->type == YF_DTYPE_U16)) {
         if (rows->type == YF_DTYPE_U8 && rows->taps == 1)
-            blend_few(YF_DTYPE_U8, 1, out, *rows, count);
+            filter_down_few(YF_DTYPE_U8, 1, out, *rows, count);
         else if (rows->type == YF_DTYPE_U8)
-            blend_few(YF_DTYPE_U8, 2, out, *rows, count);
+            filter_down_few(YF_DTYPE_U8, 2, out, *rows, count);
         else if (rows->taps == 1)
-            blend_few(YF_DTYPE_U16, 1, out, *rows, count);
+            filter_down_few(YF_DTYPE_U16, 1, out, *rows, count);
         else
-            blend_few(YF_DTYPE_U16, 2, out, *rows, count);
+            filter_down_few(YF_DTYPE_U16, 2, out, *rows, count);
         return;
     }
     for (int32_t tap = 0; tap < rows->taps; tap += SWEEP) {
-        yf_blend sweep = *rows;
+        yf_row_taps sweep = *rows;
         sweep.first += tap * rows->pitch;
         sweep.taps = yf_min(rows->taps - tap, SWEEP);
         sweep.weights += tap;
@@ -133,22 +133,22 @@ YF_INLINE __m256 evens(__m256 a, __m256 b)
     return _mm256_castsi256_ps(in_order(_mm256_castps_si256(_mm256_shuffle_ps(a, b, 0x88))));
 }
 
-YF_INLINE __m256 every(ptrdiff_t stride, const float *line)
+YF_INLINE __m256 every(ptrdiff_t step, const float *line)
 {
     const __m256 a = _mm256_loadu_ps(line), b = _mm256_loadu_ps(line + 8);
-    if (stride == 2)
+    if (step == 2)
         return evens(a, b);
     const __m256 c = _mm256_loadu_ps(line + 16);
-    if (stride == 4)
+    if (step == 4)
         return evens(evens(a, b), evens(c, _mm256_loadu_ps(line + 24)));
     return _mm256_permutevar8x32_ps(_mm256_blend_ps(_mm256_blend_ps(a, b, 0x92), c, 0x24),
                                     _mm256_setr_epi32(0, 3, 6, 1, 4, 7, 2, 5));
 }
 
-static void split(float *out, const float *line, ptrdiff_t stride, ptrdiff_t count)
+static void split(float *out, const float *line, ptrdiff_t step, ptrdiff_t count)
 {
     for (ptrdiff_t x = 0; x < count; x += YF_GROUP)
-        _mm256_storeu_ps(out + x, every(stride, line + x * stride));
+        _mm256_storeu_ps(out + x, every(step, line + x * step));
 }
 
 static void transpose(float *out, ptrdiff_t out_pitch, const float *in, ptrdiff_t in_pitch,
@@ -164,9 +164,9 @@ static void transpose(float *out, ptrdiff_t out_pitch, const float *in, ptrdiff_
     }
 }
 
-void yf_install_resize_avx2(yf_rows *rows)
+void yf_install_resize_avx2(yf_dsp *dsp)
 {
-    rows->floats.blend = yf_blend_avx2;
-    rows->floats.split = split;
-    rows->floats.transpose = transpose;
+    dsp->floats.filter_down = yf_filter_down_avx2;
+    dsp->floats.split = split;
+    dsp->floats.transpose = transpose;
 }

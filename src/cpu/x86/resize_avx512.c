@@ -17,7 +17,7 @@ YF_INLINE void transpose_lanes(__m512i v[4])
 }
 
 /* Two rows at a time, with 16-bit weights. An odd row out pairs with itself. */
-YF_INLINE void blend_bytes(int32_t taps, float *out, yf_blend rows, ptrdiff_t count)
+YF_INLINE void filter_down_bytes(int32_t taps, float *out, yf_row_taps rows, ptrdiff_t count)
 {
     rows.taps = taps;
     const __m512i zero = _mm512_setzero_si512();
@@ -44,7 +44,7 @@ YF_INLINE void blend_bytes(int32_t taps, float *out, yf_blend rows, ptrdiff_t co
     }
 }
 
-YF_INLINE void blend_words(ptrdiff_t taps, ptrdiff_t bytes, float *out, yf_blend rows,
+YF_INLINE void filter_down_words(ptrdiff_t taps, ptrdiff_t bytes, float *out, yf_row_taps rows,
                            ptrdiff_t count)
 {
     const __m512i mask = _mm512_set1_epi32((int32_t)rows.mask);
@@ -68,21 +68,21 @@ YF_INLINE void blend_words(ptrdiff_t taps, ptrdiff_t bytes, float *out, yf_blend
     }
 }
 
-static void blend(float *out, const yf_blend *rows, ptrdiff_t count)
+static void filter_down(float *out, const yf_row_taps *rows, ptrdiff_t count)
 {
     const int32_t type = rows->taps <= MOST_TAPS && count >= BLOCK ? rows->type : -1;
     if (type == YF_DTYPE_U8 && rows->taps == 1)
-        blend_words(1, 1, out, *rows, count);
+        filter_down_words(1, 1, out, *rows, count);
     else if (type == YF_DTYPE_U8 && rows->fixed)
-        WITH_FEW(rows->taps, blend_bytes, out, *rows, count);
+        WITH_FEW(rows->taps, filter_down_bytes, out, *rows, count);
     else if (type == YF_DTYPE_U16)
-        WITH_FEW(rows->taps, blend_words, 2, out, *rows, count);
+        WITH_FEW(rows->taps, filter_down_words, 2, out, *rows, count);
     else
-        yf_blend_avx2(out, rows, count);
+        yf_filter_down_avx2(out, rows, count);
 }
 
 /* Each vector sums the taps of a group, whose pairs lie close. */
-YF_INLINE void filter_pairs(ptrdiff_t pieces, float *const out[4], const float *line,
+YF_INLINE void filter_short_pieces(ptrdiff_t pieces, float *const out[4], const float *line,
                             const yf_columns *columns, ptrdiff_t start, ptrdiff_t count)
 {
     const yf_columns k = *columns;
@@ -98,7 +98,7 @@ YF_INLINE void filter_pairs(ptrdiff_t pieces, float *const out[4], const float *
             places[half] = _mm512_sub_epi32(load64(k.pairs + group), _mm512_set1_epi32(window));
         }
         __m512 sums[2] = {0};
-        for (ptrdiff_t tap = 0; tap < pieces * YF_PAIR; tap += YF_PAIR)
+        for (ptrdiff_t tap = 0; tap < pieces * YF_SHORT_PIECE; tap += YF_SHORT_PIECE)
             for (ptrdiff_t half = 0; half < 2; half++)
                 sums[half] = _mm512_fmadd_ps(
                     _mm512_permutexvar_ps(places[half], _mm512_loadu_ps(windows[half] + tap)),
@@ -111,39 +111,39 @@ YF_INLINE void filter_pairs(ptrdiff_t pieces, float *const out[4], const float *
     }
 }
 
-static void filter(float *const out[4], const float *line, const yf_columns *columns,
+static void filter_across(float *const out[4], const float *line, const yf_columns *columns,
                    ptrdiff_t start, ptrdiff_t count)
 {
-    if (columns->piece == YF_PAIR && count >= LANES)
-        WITH_FEW(columns->pieces, filter_pairs, out, line, columns, start, count);
+    if (columns->piece == YF_SHORT_PIECE && count >= LANES)
+        WITH_FEW(columns->pieces, filter_short_pieces, out, line, columns, start, count);
     else
-        yf_filter_avx2(out, line, columns, start, count);
+        yf_filter_across_avx2(out, line, columns, start, count);
 }
 
 static void double_line(float *out, const float *line, const yf_doubling *how, ptrdiff_t count)
 {
-    const ptrdiff_t stride = how->stride;
+    const ptrdiff_t step = how->step;
     const __m512i twice =
-        _mm512_mullo_epi32(_mm512_srli_epi32(counting(0, 1), 1), _mm512_set1_epi32(how->stride));
+        _mm512_mullo_epi32(_mm512_srli_epi32(counting(0, 1), 1), _mm512_set1_epi32(how->step));
     __m512 weights[3];
     for (int32_t tap = 0; tap < 3; tap++)
         weights[tap] =
             _mm512_castsi512_ps(_mm512_broadcastq_epi64(_mm_loadu_si64(how->weight[tap])));
     const bool looks_back = how->weight[0][0] != 0;
-    for (ptrdiff_t x = 0; x < count; x += LANES, line += LANES / 2 * stride) {
+    for (ptrdiff_t x = 0; x < count; x += LANES, line += LANES / 2 * step) {
         __m512 sum = _mm512_mul_ps(_mm512_permutexvar_ps(twice, _mm512_loadu_ps(line)), weights[1]);
-        sum = _mm512_fmadd_ps(_mm512_permutexvar_ps(twice, _mm512_loadu_ps(line + stride)),
+        sum = _mm512_fmadd_ps(_mm512_permutexvar_ps(twice, _mm512_loadu_ps(line + step)),
                               weights[2], sum);
         if (looks_back)
-            sum = _mm512_fmadd_ps(_mm512_permutexvar_ps(twice, _mm512_loadu_ps(line - stride)),
+            sum = _mm512_fmadd_ps(_mm512_permutexvar_ps(twice, _mm512_loadu_ps(line - step)),
                                   weights[0], sum);
         _mm512_storeu_ps(out + x, sum);
     }
 }
 
-void yf_install_resize_avx512(yf_rows *rows)
+void yf_install_resize_avx512(yf_dsp *dsp)
 {
-    rows->floats.blend = blend;
-    rows->floats.filter = filter;
-    rows->floats.double_line = double_line;
+    dsp->floats.filter_down = filter_down;
+    dsp->floats.filter_across = filter_across;
+    dsp->floats.double_line = double_line;
 }

@@ -16,9 +16,9 @@ static void transform(float *const out[3], float *const in[3], const float matri
     }
 }
 
-void yf_install_shade_avx512(yf_rows *rows)
+void yf_install_shade_avx512(yf_dsp *dsp)
 {
-    rows->floats.transform = transform;
-    rows->floats.tone_map = yf_tone_map_row;
-    rows->floats.average = yf_average_row;
+    dsp->floats.transform = transform;
+    dsp->floats.tone_map = yf_tone_map_row;
+    dsp->floats.average = yf_average_row;
 }

@@ -2,7 +2,7 @@
 #include "cpu/x86/avx2.h"
 
 /* As yf_to_word, with zeros above each word. */
-YF_INLINE __m256i to_words(__m256 v, int32_t type, __m256 top)
+YF_INLINE __m256i to_words(__m256 v, int32_t type, __m256 max_code)
 {
     const __m256i bits = _mm256_castps_si256(v);
     switch (type) {
@@ -21,7 +21,7 @@ YF_INLINE __m256i to_words(__m256 v, int32_t type, __m256 top)
     case YF_DTYPE_F32:
         return bits;
     default:
-        return _mm256_max_epi32(_mm256_cvtps_epi32(_mm256_min_ps(v, top)), _mm256_setzero_si256());
+        return _mm256_max_epi32(_mm256_cvtps_epi32(_mm256_min_ps(v, max_code)), _mm256_setzero_si256());
     }
 }
 
@@ -94,7 +94,7 @@ YF_INLINE void store_as(int32_t type, int32_t channels, uint8_t *dst, const yf_p
 {
     const yf_packing k = *packing;
     const int32_t bytes = yf_type_bytes(type), size = type == YF_DTYPE_U32 ? 4 : channels * bytes;
-    const __m256 top = _mm256_set1_ps(k.top);
+    const __m256 max_code = _mm256_set1_ps(k.max_code);
     const float *rows[4];
     __m256 scale[4], offset[4];
     __m256i shift[4];
@@ -110,7 +110,7 @@ YF_INLINE void store_as(int32_t type, int32_t channels, uint8_t *dst, const yf_p
         __m256i parts[4] = {_mm256_set1_epi32(type == YF_DTYPE_U32 ? (int32_t)k.filler : 0)};
         for (int32_t c = 0; c < channels; c++) {
             const __m256 v = _mm256_fmadd_ps(_mm256_loadu_ps(rows[c] + x), scale[c], offset[c]);
-            __m256i words = to_words(v, type, top);
+            __m256i words = to_words(v, type, max_code);
             if (type == YF_DTYPE_U8 && k.step != size)
                 scatter_bytes(pixel + k.offset[c], words, k.step);
             if (type == YF_DTYPE_U16 || type == YF_DTYPE_U32 || c * bytes % 4)
@@ -142,14 +142,14 @@ YF_INLINE void with_channels(int32_t type, uint8_t *dst, const yf_packing *packi
     else if (may_be_even)
         store_as(type, 4, dst, packing, values, count);
     else
-        yf_float_rows_c.store(dst, packing, values, count);
+        yf_float_dsp_c.store(dst, packing, values, count);
 }
 
 void yf_store_avx2(uint8_t *dst, const yf_packing *packing, const yf_values *values,
                    ptrdiff_t count)
 {
     if (count < YF_GROUP)
-        yf_float_rows_c.store(dst, packing, values, count);
+        yf_float_dsp_c.store(dst, packing, values, count);
     else
         YF_WITH_TYPE(packing->type, with_channels, dst, packing, values, count);
 }
@@ -184,7 +184,7 @@ void yf_store_tensor_avx2(uint8_t *const dst[3], float *const samples[3], const 
                           ptrdiff_t count)
 {
     if (count < YF_GROUP)
-        yf_float_rows_c.store_tensor(dst, samples, how, count);
+        yf_float_dsp_c.store_tensor(dst, samples, how, count);
     else if (how->type == YF_DTYPE_F32)
         store_tensor_as(YF_DTYPE_F32, dst, samples, how, count);
     else if (how->type == YF_DTYPE_F16)
@@ -193,4 +193,4 @@ void yf_store_tensor_avx2(uint8_t *const dst[3], float *const samples[3], const 
         store_tensor_as(YF_DTYPE_BF16, dst, samples, how, count);
 }
 
-void yf_install_store_avx2(yf_rows *rows) { rows->floats.store_tensor = yf_store_tensor_avx2; }
+void yf_install_store_avx2(yf_dsp *dsp) { dsp->floats.store_tensor = yf_store_tensor_avx2; }

@@ -118,8 +118,8 @@ static void store_picture(uint8_t *const dst[3], float *const samples[3], const 
         store_picture_as(YF_ALPHA_THEN_RGB, dst, samples, how, count);
 }
 
-void yf_install_store_avx512(yf_rows *rows)
+void yf_install_store_avx512(yf_dsp *dsp)
 {
-    rows->floats.store_tensor = store_tensor;
-    rows->floats.store_picture = store_picture;
+    dsp->floats.store_tensor = store_tensor;
+    dsp->floats.store_picture = store_picture;
 }

@@ -3,12 +3,12 @@
 #include "cpu/x86/avx2.h"
 
 /* Each tap comes in a 32-bit load, which at the end of a row starts early. */
-YF_INLINE void gather_as(int32_t type, float *out, const yf_source *source, int32_t offset,
+YF_INLINE void gather_as(int32_t type, float *out, const yf_warp_source *source, int32_t offset,
                          const yf_warp_taps taps[2], ptrdiff_t count)
 {
-    const __m256i step = _mm256_set1_epi32(source->stream->step);
+    const __m256i step = _mm256_set1_epi32(source->subplane->step);
     const __m256i pitch = _mm256_set1_epi32((int32_t)source->pitch);
-    const __m256i mask = _mm256_set1_epi32((int32_t)source->stream->mask);
+    const __m256i mask = _mm256_set1_epi32((int32_t)source->subplane->mask);
     const __m256i last_load = _mm256_set1_epi32(source->row_bytes - 4);
     for (ptrdiff_t x = 0; x < count; x += YF_GROUP) {
         __m256 total = _mm256_setzero_ps();
@@ -33,16 +33,16 @@ YF_INLINE void gather_as(int32_t type, float *out, const yf_source *source, int3
     }
 }
 
-static void gather(float *const out[4], const yf_source *source, const yf_warp_taps taps[2],
+static void gather(float *const out[4], const yf_warp_source *source, const yf_warp_taps taps[2],
                    ptrdiff_t count)
 {
-    const yf_stream *stream = source->stream;
+    const yf_subplane *subplane = source->subplane;
     if (!source->is_small || source->row_bytes < 4) {
-        yf_float_rows_c.gather(out, source, taps, count);
+        yf_float_dsp_c.gather(out, source, taps, count);
         return;
     }
-    for (int32_t c = 0; c < stream->channels; c++)
-        YF_WITH_TYPE(stream->type, gather_as, out[stream->component[c]], source, stream->offset[c],
+    for (int32_t c = 0; c < subplane->channels; c++)
+        YF_WITH_TYPE(subplane->type, gather_as, out[subplane->component[c]], source, subplane->offset[c],
                      taps, count);
 }
 
@@ -57,20 +57,20 @@ YF_INLINE __m256i load_pairs(const uint8_t *base, const int32_t *offsets)
 }
 
 /* The shuffle that makes two words of a channel's two samples in each YF_PAIR_BYTES. */
-YF_INLINE __m256i pair_shuffle(const yf_stream *stream, int32_t channel, bool deep)
+YF_INLINE __m256i pair_shuffle(const yf_subplane *subplane, int32_t channel, bool deep)
 {
-    const int16_t first = (int16_t)(stream->offset[channel] * 0x101 + (deep ? 0x100 : -0x8000));
-    const __m256i pair = factor_pair(first, (int16_t)(first + stream->step * 0x101));
+    const int16_t first = (int16_t)(subplane->offset[channel] * 0x101 + (deep ? 0x100 : -0x8000));
+    const __m256i pair = factor_pair(first, (int16_t)(first + subplane->step * 0x101));
     return _mm256_add_epi8(pair, _mm256_set1_epi64x(0x0808080800000000));
 }
 
 YF_INLINE void gather_squares_as(int32_t side, bool deep, int32_t channels, float *const out[4],
-                                 const yf_source *source, const yf_warp_squares *squares,
+                                 const yf_warp_source *source, const yf_warp_squares *squares,
                                  ptrdiff_t count)
 {
-    const yf_source in = *source;
-    const ptrdiff_t step = in.stream->step;
-    const __m256i mask = _mm256_set1_epi16((int16_t)in.stream->mask);
+    const yf_warp_source in = *source;
+    const ptrdiff_t step = in.subplane->step;
+    const __m256i mask = _mm256_set1_epi16((int16_t)in.subplane->mask);
     int32_t corners[YF_WARP_RUN];
     for (ptrdiff_t x = 0; x < count; x += YF_GROUP) {
         const __m256i row =
@@ -80,14 +80,14 @@ YF_INLINE void gather_squares_as(int32_t side, bool deep, int32_t channels, floa
         store32(corners + x, _mm256_add_epi32(row, column));
     }
     /* Where one load holds a whole row of a square, its second pair is only a shuffle away. */
-    const bool loads_once = channels <= 2 && 3 * step + in.stream->extent <= YF_PAIR_BYTES;
+    const bool loads_once = channels <= 2 && 3 * step + in.subplane->extent <= YF_PAIR_BYTES;
     __m256i shuffles[2][4];
     float *rows[4];
     for (int32_t c = 0; c < channels; c++) {
-        shuffles[0][c] = pair_shuffle(in.stream, c, deep);
+        shuffles[0][c] = pair_shuffle(in.subplane, c, deep);
         shuffles[1][c] =
             _mm256_add_epi8(shuffles[0][c], _mm256_set1_epi8((char)(loads_once ? 2 * step : 0)));
-        rows[c] = out[in.stream->component[c]];
+        rows[c] = out[in.subplane->component[c]];
     }
 
     for (ptrdiff_t x = 0; x < count; x += YF_GROUP) {
@@ -115,18 +115,18 @@ YF_INLINE void gather_squares_as(int32_t side, bool deep, int32_t channels, floa
         }
         for (int32_t c = 0; c < channels; c++)
             _mm256_storeu_ps(rows[c] + x,
-                             _mm256_fmadd_ps(totals[c], _mm256_set1_ps(1.0F / YF_PAIR_ONE),
+                             _mm256_fmadd_ps(totals[c], _mm256_set1_ps(1.0F / YF_WEIGHT_ONE),
                                              _mm256_set1_ps(deep ? DEEP_BIAS : 0)));
     }
 }
 
-YF_INLINE void with_stream(int32_t side, float *const out[4], const yf_source *source,
+YF_INLINE void with_subplane(int32_t side, float *const out[4], const yf_warp_source *source,
                            const yf_warp_squares *squares, ptrdiff_t count)
 {
-    const int32_t channels = source->stream->channels;
-    if (source->stream->type == YF_DTYPE_U16 && channels == 1)
+    const int32_t channels = source->subplane->channels;
+    if (source->subplane->type == YF_DTYPE_U16 && channels == 1)
         gather_squares_as(side, true, 1, out, source, squares, count);
-    else if (source->stream->type ==
+    else if (source->subplane->type ==
              YF_DTYPE_U16) /* a pair of wider pixels exceeds YF_PAIR_BYTES */
         gather_squares_as(side, true, 2, out, source, squares, count);
     else if (channels == 1)
@@ -139,19 +139,19 @@ YF_INLINE void with_stream(int32_t side, float *const out[4], const yf_source *s
         gather_squares_as(side, false, 4, out, source, squares, count);
 }
 
-static void gather_squares(float *const out[4], const yf_source *source,
+static void gather_squares(float *const out[4], const yf_warp_source *source,
                            const yf_warp_squares *squares, ptrdiff_t count)
 {
     if (squares->side == 2)
-        with_stream(2, out, source, squares, count);
+        with_subplane(2, out, source, squares, count);
     else
-        with_stream(4, out, source, squares, count);
+        with_subplane(4, out, source, squares, count);
 }
 
-void yf_install_warp_avx2(yf_rows *rows)
+void yf_install_warp_avx2(yf_dsp *dsp)
 {
-    rows->floats.locate = yf_locate_row;
-    rows->floats.gather = gather;
-    rows->floats.locate_squares = yf_locate_squares;
-    rows->floats.gather_squares = gather_squares;
+    dsp->floats.locate = yf_locate_row;
+    dsp->floats.gather = gather;
+    dsp->floats.locate_squares = yf_locate_squares;
+    dsp->floats.gather_squares = gather_squares;
 }

@@ -201,6 +201,7 @@ static yf_status open_cuda(const char *suffix, const yf_options *options, void *
 const yf_backend yf_cuda_backend = {
     .name = "cuda",
     .takes_context = true,
+    .takes_textures = true,
     .list = list,
     .open = open_cuda,
     .close = yf_close_card,

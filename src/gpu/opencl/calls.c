@@ -1,5 +1,6 @@
 /* The functions of opencl.h that take a context. Nothing else in the back end calls them. */
-#include "core/context.h"
+#include "core/convert.h"
+#include "core/items.h"
 #include "gpu/opencl/opencl.h"
 
 static yf_status check_call(const yf_context *context, const yf_call *call)

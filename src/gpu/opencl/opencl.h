@@ -8,6 +8,8 @@
 #include "gpu/packer.h"
 #include "system/system.h"
 
+extern const yf_backend yf_opencl_backend;
+
 enum { YF_CL_TABLE_SIZES = 32 };
 
 typedef struct yf_opencl {

@@ -1,7 +1,8 @@
 /* The format table. To add a format, add its name to yf_format and its row here. */
-#include <string.h>
+#include "plan/format.h"
 
-#include "core/image.h"
+#include <stddef.h>
+#include <string.h>
 
 /* clang-format off */
 #define WORD(bits) ((bits) > 8 ? YF_DTYPE_U16 : YF_DTYPE_U8)
@@ -170,4 +171,25 @@ int32_t yf_plane_rows(yf_format format, int plane, int32_t height)
     if (!info || plane < 0 || plane >= info->planes || height <= 0)
         return 0;
     return plane && info->chroma_shift_y ? height - height / 2 : height;
+}
+
+/* Within a word, from the top bit down, as such formats are named. */
+static int place_in_memory(yf_component component)
+{
+    return (component.plane << 16) + (component.offset << 8) - component.shift;
+}
+
+yf_order yf_memory_order(yf_format format)
+{
+    const yf_format_info *info = yf_format_describe(format);
+    const int first = info->model == YF_MODEL_RGB ? 0 : 1;
+    yf_order order = {{0, 1, 2}};
+    for (int c = first; c < 3 && info->model != YF_MODEL_GRAY; c++) {
+        int rank = first;
+        for (int other = first; other < 3; other++)
+            rank +=
+                place_in_memory(info->component[other]) < place_in_memory(info->component[c]);
+        order.component[rank] = c;
+    }
+    return order;
 }

@@ -1,12 +1,12 @@
 /* The row functions of the float pipeline, in portable C. */
-#include "cpu/rows_float.h"
+#include "cpu/dsp_float.h"
 
 #include "cpu/loops_alpha.h"
 #include "cpu/loops_color.h"
 #include "cpu/loops_warp.h"
 #include "cpu/words.h"
 
-YF_INLINE void blend_as(int32_t type, float *restrict out, const yf_blend *rows, ptrdiff_t count)
+YF_INLINE void filter_down_as(int32_t type, float *restrict out, const yf_row_taps *rows, ptrdiff_t count)
 {
     const uint32_t mask = rows->mask;
     memset(out, 0, count * sizeof *out);
@@ -18,15 +18,15 @@ YF_INLINE void blend_as(int32_t type, float *restrict out, const yf_blend *rows,
     }
 }
 
-static void blend(float *out, const yf_blend *rows, ptrdiff_t count)
+static void filter_down(float *out, const yf_row_taps *rows, ptrdiff_t count)
 {
-    YF_WITH_TYPE(rows->type, blend_as, out, rows, count);
+    YF_WITH_TYPE(rows->type, filter_down_as, out, rows, count);
 }
 
-static void split(float *out, const float *line, ptrdiff_t stride, ptrdiff_t count)
+static void split(float *out, const float *line, ptrdiff_t step, ptrdiff_t count)
 {
     for (ptrdiff_t x = 0; x < count; x++)
-        out[x] = line[x * stride];
+        out[x] = line[x * step];
 }
 
 YF_INLINE void filter_as(ptrdiff_t piece, float *const out[4], const float *line,
@@ -35,7 +35,7 @@ YF_INLINE void filter_as(ptrdiff_t piece, float *const out[4], const float *line
     for (ptrdiff_t x = 0; x < count; x++) {
         const float *in = line + columns.first[start + x];
         const float *weights = yf_weights_of(&columns, start + x);
-        float sum[YF_QUAD] = {0};
+        float sum[YF_LONG_PIECE] = {0};
         for (ptrdiff_t tap = 0; tap < columns.pieces * piece; tap += piece)
             for (ptrdiff_t i = 0; i < piece; i++)
                 sum[i] += in[tap + i] * weights[tap * YF_GROUP + i];
@@ -46,13 +46,13 @@ YF_INLINE void filter_as(ptrdiff_t piece, float *const out[4], const float *line
     }
 }
 
-static void filter(float *const out[4], const float *line, const yf_columns *columns,
+static void filter_across(float *const out[4], const float *line, const yf_columns *columns,
                    ptrdiff_t start, ptrdiff_t count)
 {
-    if (columns->piece == YF_PAIR)
-        filter_as(YF_PAIR, out, line, *columns, start, count);
+    if (columns->piece == YF_SHORT_PIECE)
+        filter_as(YF_SHORT_PIECE, out, line, *columns, start, count);
     else
-        filter_as(YF_QUAD, out, line, *columns, start, count);
+        filter_as(YF_LONG_PIECE, out, line, *columns, start, count);
 }
 
 static void filter_pixels(float *const out[4], const float *line, const yf_columns *columns,
@@ -61,11 +61,11 @@ static void filter_pixels(float *const out[4], const float *line, const yf_colum
     for (ptrdiff_t x = 0; x < count; x++) {
         const float *in = line + columns->first[start + x];
         const float *weights = yf_weights_of(columns, start + x);
-        float sum[YF_QUAD] = {0};
+        float sum[YF_LONG_PIECE] = {0};
         for (ptrdiff_t tap = 0; tap < columns->pieces; tap++)
-            for (ptrdiff_t i = 0; i < YF_QUAD; i++)
-                sum[i] += in[tap * columns->channels + i] * weights[tap * YF_QUAD * YF_GROUP + i];
-        for (ptrdiff_t i = 0; i < YF_QUAD; i++)
+            for (ptrdiff_t i = 0; i < YF_LONG_PIECE; i++)
+                sum[i] += in[tap * columns->channels + i] * weights[tap * YF_LONG_PIECE * YF_GROUP + i];
+        for (ptrdiff_t i = 0; i < YF_LONG_PIECE; i++)
             if (out[i])
                 out[i][x] = sum[i];
     }
@@ -74,9 +74,9 @@ static void filter_pixels(float *const out[4], const float *line, const yf_colum
 static void double_line(float *out, const float *line, const yf_doubling *how, ptrdiff_t count)
 {
     for (ptrdiff_t x = 0; x < count; x++) {
-        const float *own = line + x / 2 * how->stride;
-        out[x] = how->weight[0][x % 2] * own[-how->stride] + how->weight[1][x % 2] * own[0] +
-                 how->weight[2][x % 2] * own[how->stride];
+        const float *own = line + x / 2 * how->step;
+        out[x] = how->weight[0][x % 2] * own[-how->step] + how->weight[1][x % 2] * own[0] +
+                 how->weight[2][x % 2] * own[how->step];
     }
 }
 
@@ -84,8 +84,8 @@ YF_INLINE void bilinear_as(int32_t type, float *restrict out, const yf_bilinear 
                            int32_t offset, ptrdiff_t count)
 {
     const uint8_t *const rows[2] = {line->upper + offset, line->lower + offset};
-    const uint32_t mask = line->stream->mask;
-    const float lower = line->blend / YF_PAIR_ONE, upper = (1.0F - line->blend) / YF_PAIR_ONE;
+    const uint32_t mask = line->subplane->mask;
+    const float lower = line->blend / YF_WEIGHT_ONE, upper = (1.0F - line->blend) / YF_WEIGHT_ONE;
     for (ptrdiff_t x = 0; x < count; x += YF_GROUP) {
         const yf_picks *picks = &line->picks[x / YF_GROUP];
         for (int32_t i = 0; i < YF_GROUP; i++) {
@@ -102,27 +102,27 @@ YF_INLINE void bilinear_as(int32_t type, float *restrict out, const yf_bilinear 
 
 static void bilinear(float *const out[4], const yf_bilinear *line, ptrdiff_t count)
 {
-    const yf_stream *stream = line->stream;
-    for (int32_t c = 0; c < stream->channels; c++) {
-        if (stream->type == YF_DTYPE_U8)
-            bilinear_as(YF_DTYPE_U8, out[stream->component[c]], line, stream->offset[c], count);
+    const yf_subplane *subplane = line->subplane;
+    for (int32_t c = 0; c < subplane->channels; c++) {
+        if (subplane->type == YF_DTYPE_U8)
+            bilinear_as(YF_DTYPE_U8, out[subplane->component[c]], line, subplane->offset[c], count);
         else
-            bilinear_as(YF_DTYPE_U16, out[stream->component[c]], line, stream->offset[c], count);
+            bilinear_as(YF_DTYPE_U16, out[subplane->component[c]], line, subplane->offset[c], count);
     }
 }
 
-YF_INLINE void gather_as(int32_t type, float *restrict out, const yf_source *source, int32_t offset,
+YF_INLINE void gather_as(int32_t type, float *restrict out, const yf_warp_source *source, int32_t offset,
                          const yf_warp_taps taps[2], ptrdiff_t count)
 {
-    const yf_stream *stream = source->stream;
+    const yf_subplane *subplane = source->subplane;
     for (ptrdiff_t x = 0; x < count; x++) {
         float total = 0;
         for (int32_t j = 0; j < taps[1].count; j++) {
             const uint8_t *row = source->first + taps[1].sample[j][x] * source->pitch + offset;
             float sum = 0;
             for (int32_t i = 0; i < taps[0].count; i++) {
-                const uint8_t *at = row + (ptrdiff_t)taps[0].sample[i][x] * stream->step;
-                sum += taps[0].weight[i][x] * yf_read_sample(at, type, stream->mask);
+                const uint8_t *at = row + (ptrdiff_t)taps[0].sample[i][x] * subplane->step;
+                sum += taps[0].weight[i][x] * yf_read_sample(at, type, subplane->mask);
             }
             total += taps[1].weight[j][x] * sum;
         }
@@ -130,21 +130,21 @@ YF_INLINE void gather_as(int32_t type, float *restrict out, const yf_source *sou
     }
 }
 
-static void gather(float *const out[4], const yf_source *source, const yf_warp_taps taps[2],
+static void gather(float *const out[4], const yf_warp_source *source, const yf_warp_taps taps[2],
                    ptrdiff_t count)
 {
-    const yf_stream *stream = source->stream;
-    for (int32_t c = 0; c < stream->channels; c++)
-        YF_WITH_TYPE(stream->type, gather_as, out[stream->component[c]], source, stream->offset[c],
+    const yf_subplane *subplane = source->subplane;
+    for (int32_t c = 0; c < subplane->channels; c++)
+        YF_WITH_TYPE(subplane->type, gather_as, out[subplane->component[c]], source, subplane->offset[c],
                      taps, count);
 }
 
 YF_INLINE void gather_squares_as(int32_t bytes, int32_t side, float *restrict out,
-                                 const yf_source *source, int32_t offset,
+                                 const yf_warp_source *source, int32_t offset,
                                  const yf_warp_squares *squares, ptrdiff_t count)
 {
-    const ptrdiff_t step = source->stream->step;
-    const uint32_t mask = source->stream->mask;
+    const ptrdiff_t step = source->subplane->step;
+    const uint32_t mask = source->subplane->mask;
     for (ptrdiff_t x = 0; x < count; x++) {
         const uint8_t *corner =
             source->first + squares->y[x] * source->pitch + squares->x[x] * step;
@@ -158,21 +158,21 @@ YF_INLINE void gather_squares_as(int32_t bytes, int32_t side, float *restrict ou
             }
             total += (float)sum * squares->down[j][x];
         }
-        out[x] = total / YF_PAIR_ONE;
+        out[x] = total / YF_WEIGHT_ONE;
     }
 }
 
-static void gather_squares(float *const out[4], const yf_source *source,
+static void gather_squares(float *const out[4], const yf_warp_source *source,
                            const yf_warp_squares *squares, ptrdiff_t count)
 {
-    const yf_stream *stream = source->stream;
-    for (int32_t c = 0; c < stream->channels; c++) {
-        float *row = out[stream->component[c]];
-        if (stream->type == YF_DTYPE_U8 && squares->side == 2)
-            gather_squares_as(1, 2, row, source, stream->offset[c], squares, count);
+    const yf_subplane *subplane = source->subplane;
+    for (int32_t c = 0; c < subplane->channels; c++) {
+        float *row = out[subplane->component[c]];
+        if (subplane->type == YF_DTYPE_U8 && squares->side == 2)
+            gather_squares_as(1, 2, row, source, subplane->offset[c], squares, count);
         else
-            gather_squares_as(yf_type_bytes(stream->type), squares->side, row, source,
-                              stream->offset[c], squares, count);
+            gather_squares_as(yf_type_bytes(subplane->type), squares->side, row, source,
+                              subplane->offset[c], squares, count);
     }
 }
 
@@ -210,9 +210,9 @@ YF_INLINE void store_channel(int32_t type, uint8_t *restrict dst, ptrdiff_t step
     const int32_t component = packing->component[channel], shift = packing->shift[channel];
     const float *row = values->row[component];
     const float scale = values->scale[component], offset = values->offset[component],
-                top = packing->top;
+                max_code = packing->max_code;
     for (ptrdiff_t x = 0; x < count; x++) {
-        uint32_t word = yf_to_word(row[x] * scale + offset, type, top) << shift;
+        uint32_t word = yf_to_word(row[x] * scale + offset, type, max_code) << shift;
         if (type == YF_DTYPE_U32)
             word |= channel == 0 ? packing->filler : yf_read_word(dst + x * step, 4);
         yf_write_word(dst + x * step, yf_type_bytes(type), word);
@@ -277,10 +277,10 @@ static void store_picture(uint8_t *const dst[3], float *const samples[3], const 
     }
 }
 
-const yf_float_rows yf_float_rows_c = {
-    .blend = blend,
+const yf_float_dsp yf_float_dsp_c = {
+    .filter_down = filter_down,
     .split = split,
-    .filter = filter,
+    .filter_across = filter_across,
     .filter_pixels = filter_pixels,
     .double_line = double_line,
     .bilinear = bilinear,
@@ -295,7 +295,7 @@ const yf_float_rows yf_float_rows_c = {
     .store = store,
     .store_tensor = store_tensor,
     .store_picture = store_picture,
-    .blend_weighted = yf_blend_weighted,
+    .filter_down_weighted = yf_filter_down_weighted,
     .gather_weighted = yf_gather_weighted,
     .unweigh = yf_unweigh_row,
     .layer = yf_layer_row,

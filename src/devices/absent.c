@@ -4,7 +4,7 @@
 
 #define WHY(id, absence) "this yuvfuse was built without " #id ": " absence
 
-#define ABSENT(id, absence)                                                                  \
+#define ABSENT(id, absence, has_contexts, has_queues)                                                               \
     static size_t list_##id(yf_device *devices, size_t capacity)                             \
     {                                                                                        \
         if (capacity)                                                                        \
@@ -18,17 +18,17 @@
         return yf_fail(error, YF_ERROR_NO_DEVICE, WHY(id, absence));                         \
     }                                                                                        \
     const yf_backend yf_##id##_backend = {.name = #id,                                       \
-                                          .takes_context = true,                             \
-                                          .takes_queue = true,                               \
+                                          .takes_context = (has_contexts),                             \
+                                          .takes_queue = (has_queues),                               \
                                           .list = list_##id,                                 \
                                           .open = open_##id}
 
 #ifdef YF_CUDA_ABSENCE
-ABSENT(cuda, YF_CUDA_ABSENCE);
+ABSENT(cuda, YF_CUDA_ABSENCE, true, false);
 #endif
 #ifdef YF_HIP_ABSENCE
-ABSENT(hip, YF_HIP_ABSENCE);
+ABSENT(hip, YF_HIP_ABSENCE, false, false);
 #endif
 #ifdef YF_OPENCL_ABSENCE
-ABSENT(opencl, YF_OPENCL_ABSENCE);
+ABSENT(opencl, YF_OPENCL_ABSENCE, true, true);
 #endif

@@ -1,5 +1,5 @@
 /* The fixed-point row functions, in portable C. */
-#include "cpu/rows_direct.h"
+#include "cpu/dsp_direct.h"
 
 #include "cpu/loops_repack.h"
 
@@ -30,7 +30,7 @@ static void lift(uint16_t *out, const uint8_t *row, yf_lifting words, bool inter
         lift_as(2, 4, out, row, words, count);
 }
 
-static void blend_chroma(uint16_t *const out[2], const yf_chroma_rows *rows, ptrdiff_t count)
+static void filter_chroma(uint16_t *const out[2], const yf_chroma_rows *rows, ptrdiff_t count)
 {
     const ptrdiff_t step = rows->words.bytes << rows->interleaved;
     const uint16_t lower_part = rows->blend, upper_part = (uint16_t)-lower_part;
@@ -97,7 +97,7 @@ YF_INLINE void write_codes_as(int32_t bytes, uint8_t *restrict dst, ptrdiff_t st
         const int32_t sum =
             k.matrix[component][0] * in->of[0][x] + k.matrix[component][1] * in->of[1][x];
         const int32_t code =
-            yf_min((sum + k.offset[component]) >> k.fraction_bits[component], k.top);
+            yf_min((sum + k.offset[component]) >> k.fraction_bits[component], k.max_code);
         yf_write_word(dst + x * step, bytes, (uint32_t)code << k.shift);
     }
 }
@@ -161,7 +161,7 @@ YF_INLINE void halve_as(int32_t bytes, ptrdiff_t channels, uint8_t *restrict dst
             uint32_t sum = 0;
             for (int32_t tap = 0; tap < 4; tap++) {
                 const uint8_t *at = rows.src[tap / 2] + ((2 * x + tap % 2) * channels + c) * bytes;
-                sum += (yf_read_word(at, bytes) >> rows.words.src_shift & rows.words.top) *
+                sum += (yf_read_word(at, bytes) >> rows.words.src_shift & rows.words.max_code) *
                        rows.weight[tap / 2][tap % 2];
             }
             yf_write_word(dst + (x * channels + c) * bytes, bytes,
@@ -191,16 +191,16 @@ static void halve(uint8_t *dst, const yf_halving *rows, ptrdiff_t count)
     }
 }
 
-YF_INLINE void turn_as(int32_t bytes, yf_turning k)
+YF_INLINE void transpose_as(int32_t bytes, yf_transposition k)
 {
     for (ptrdiff_t y = 0; y < k.height; y++)
         for (ptrdiff_t x = 0; x < k.width; x++)
             memcpy(k.dst + x * k.dst_pitch + y * bytes, k.src + y * k.src_pitch + x * bytes, bytes);
 }
 
-static void turn(const yf_turning *block)
+static void transpose(const yf_transposition *block)
 {
-    YF_WITH_PIXEL_BYTES(block->pixel_bytes, turn_as, *block);
+    YF_WITH_PIXEL_BYTES(block->pixel_bytes, transpose_as, *block);
 }
 
 static void shuffle(const yf_shuffling *how, const yf_byte_row *row, ptrdiff_t count)
@@ -219,5 +219,5 @@ static void shuffle(const yf_shuffling *how, const yf_byte_row *row, ptrdiff_t c
     }
 }
 
-const yf_direct_rows yf_direct_rows_c = {blend_chroma, to_rgb, to_yuv, yf_repack_row,
-                                         halve,        turn,   shuffle};
+const yf_direct_dsp yf_direct_dsp_c = {filter_chroma, to_rgb, to_yuv, yf_repack_row,
+                                         halve,        transpose,   shuffle};

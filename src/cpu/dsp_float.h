@@ -1,25 +1,25 @@
 /* The row functions of the float pipeline. Rows of floats are ours: a function may round `count`
  * up to two whole groups there, so each has YF_SLACK spare values at both ends. */
-#ifndef YF_CPU_ROWS_FLOAT_H
-#define YF_CPU_ROWS_FLOAT_H
+#ifndef YF_CPU_DSP_FLOAT_H
+#define YF_CPU_DSP_FLOAT_H
 
 #include <stddef.h>
 
 #include "cpu/curves.h"
 #include "cpu/layout.h"
-#include "cpu/streams.h"
+#include "cpu/subplanes.h"
 
 enum {
     YF_RUN = 1024, /* the most pixels that go through the stages together */
     YF_GROUP = 8,  /* outputs that a table describes together */
     YF_SLACK = 16,
-    YF_PAIR_ONE = 1 << 14, /* the sum of 16-bit weights */
+    YF_WEIGHT_ONE = 1 << 14, /* the sum of 16-bit weights */
 };
 
 /* ---- Resizing ---- */
 
 /* The rows of a plane whose weighted sum is one line. */
-typedef struct yf_blend {
+typedef struct yf_row_taps {
     const uint8_t *first;
     int64_t pitch;
     int64_t ahead; /* from these rows to those of the next line, for prefetching */
@@ -29,16 +29,16 @@ typedef struct yf_blend {
     const float *weights;
     const int16_t *fixed; /* for bytes: the same in multiples of `unit`, then a zero. Optional */
     float unit;
-} yf_blend;
+} yf_row_taps;
 
-enum { YF_PAIR = 2, YF_QUAD = 4 };
+enum { YF_SHORT_PIECE = 2, YF_LONG_PIECE = 4 };
 
 /* Output i sums `pieces` pieces of a line, from value first[i] on. Each of the line's interleaved
  * channels has its own sum.
  *
- * With 3 or 4 channels, a piece is the YF_QUAD of values that starts with a pixel. With fewer, it
- * is a YF_PAIR where outputs lie close enough to be permuted out of one vector: the first pairs of
- * each group lie within 16 values, and those of each half group within 8. Else it is a YF_QUAD. */
+ * With 3 or 4 channels, a piece is the YF_LONG_PIECE of values that starts with a pixel. With fewer, it
+ * is a YF_SHORT_PIECE where outputs lie close enough to be permuted out of one vector: the first pairs of
+ * each group lie within 16 values, and those of each half group within 8. Else it is a YF_LONG_PIECE. */
 typedef struct yf_columns {
     int32_t *first;
     int32_t (*pairs)[2];   /* first[i] and the place after it */
@@ -53,13 +53,13 @@ YF_INLINE const float *yf_weights_of(const yf_columns *columns, size_t output)
     return columns->weights[output / YF_GROUP] + output % YF_GROUP * columns->piece;
 }
 
-typedef void yf_filter_row(float *const out[4], const float *line, const yf_columns *columns,
+typedef void yf_across_filter(float *const out[4], const float *line, const yf_columns *columns,
                            ptrdiff_t start, ptrdiff_t count);
 
 /* Outputs 2i and 2i + 1 each mix samples i - 1, i and i + 1 of a line. */
 typedef struct yf_doubling {
     float weight[3][2]; /* by sample, then by output */
-    int32_t stride;     /* between samples: 1 or 2 */
+    int32_t step;     /* between samples: 1 or 2 */
 } yf_doubling;
 
 enum { YF_WINDOW = 16, YF_NO_BYTE = 0x80 };
@@ -73,12 +73,12 @@ typedef struct yf_picks {
 
 /* A line between two rows of a stream. */
 typedef struct yf_bilinear {
-    const yf_stream *stream;
+    const yf_subplane *subplane;
     const yf_picks *picks;
     int32_t sharing; /* 1, 2 or 4 neighbouring outputs have the same window */
     const uint8_t *upper, *lower;
     float blend;
-    int64_t ahead; /* as in yf_blend */
+    int64_t ahead; /* as in yf_row_taps */
 } yf_bilinear;
 
 /* ---- Warping ---- */
@@ -114,14 +114,14 @@ typedef struct yf_warp_inside {
 } yf_warp_inside;
 
 /* A stream of one frame. Sample x of row y starts at `first + y * pitch + x * stream->step`. */
-typedef struct yf_source {
-    const yf_stream *stream;
+typedef struct yf_warp_source {
+    const yf_subplane *subplane;
     const uint8_t *first;
     int64_t pitch;
     int64_t ahead;     /* from a pixel's samples to those of one a few rows down, for prefetching */
     int32_t row_bytes; /* from `first` */
     bool is_small;     /* offsets fit 32 bits */
-} yf_source;
+} yf_warp_source;
 
 /* ---- Storing ---- */
 
@@ -129,7 +129,7 @@ typedef struct yf_source {
 typedef struct yf_packing {
     int32_t plane, type, step, channels;
     int32_t component[4], offset[4], shift[4];
-    float top;       /* the largest code of an unsigned type */
+    float max_code;       /* the largest code of an unsigned type */
     uint32_t filler; /* the other bits of a YF_DTYPE_U32 */
 } yf_packing;
 
@@ -152,16 +152,16 @@ typedef void yf_store_colors(uint8_t *const dst[3], float *const samples[3], con
                              ptrdiff_t count);
 
 /* An `out[4]` has a row for each component, and a function fills those of its stream. */
-typedef struct yf_float_rows {
+typedef struct yf_float_dsp {
     /* `count` consecutive words of each row. */
-    void (*blend)(float *out, const yf_blend *rows, ptrdiff_t count);
+    void (*filter_down)(float *out, const yf_row_taps *rows, ptrdiff_t count);
 
     /* out[i] = line[i * stride], for a stride of 2, 3 or 4. */
-    void (*split)(float *out, const float *line, ptrdiff_t stride, ptrdiff_t count);
+    void (*split)(float *out, const float *line, ptrdiff_t step, ptrdiff_t count);
 
     /* Whole groups of outputs, from output `start`. `out` has a row for each channel. The first
      * function is for 1 or 2 of them; the second is for 3 or 4, and passes over a NULL. */
-    yf_filter_row *filter, *filter_pixels;
+    yf_across_filter *filter_across, *filter_pixels;
 
     void (*double_line)(float *out, const float *line, const yf_doubling *how, ptrdiff_t count);
 
@@ -175,14 +175,14 @@ typedef struct yf_float_rows {
     /* The taps, by grid and axis, and the coverage of a run from pixel (x, y). */
     void (*locate)(yf_warp_taps taps[2][2], float *coverage, const yf_pass *pass, int32_t x,
                    int32_t y, int32_t count);
-    void (*gather)(float *const out[4], const yf_source *source, const yf_warp_taps taps[2],
+    void (*gather)(float *const out[4], const yf_warp_source *source, const yf_warp_taps taps[2],
                    ptrdiff_t count);
 
     /* The same by grid, for a run whose luma positions are all in `inside`.
      * A gather reads YF_PAIR_BYTES at every second sample of a square. */
     void (*locate_squares)(yf_warp_squares squares[2], const yf_pass *pass,
                            const yf_warp_inside *inside, int32_t x, int32_t y, int32_t count);
-    void (*gather_squares)(float *const out[4], const yf_source *source,
+    void (*gather_squares)(float *const out[4], const yf_warp_source *source,
                            const yf_warp_squares *squares, ptrdiff_t count);
 
     /* out = matrix * (in, 1), clipped to [0, 1] if asked. `out` may be `in`. */
@@ -205,15 +205,15 @@ typedef struct yf_float_rows {
 
     /* For a pass that blends. `blend` and `gather` again, with colours weighted by alpha; then the
      * steps before tone mapping and after it, which leave `out` ready to be encoded. */
-    void (*blend_weighted)(float *out, const yf_blend *rows, bool is_alpha_first, ptrdiff_t count);
-    void (*gather_weighted)(float *const out[4], const yf_source *source,
+    void (*filter_down_weighted)(float *out, const yf_row_taps *rows, bool is_alpha_first, ptrdiff_t count);
+    void (*gather_weighted)(float *const out[4], const yf_warp_source *source,
                             const yf_warp_taps taps[2], ptrdiff_t count);
     void (*unweigh)(float *const out[4], float *const in[4], const float *coverage,
                     const yf_pass *pass, ptrdiff_t count);
     void (*layer)(float *const out[4], const float *alpha, const float *coverage,
                   const yf_pass *pass, ptrdiff_t count);
-} yf_float_rows;
+} yf_float_dsp;
 
-extern const yf_float_rows yf_float_rows_c;
+extern const yf_float_dsp yf_float_dsp_c;
 
 #endif

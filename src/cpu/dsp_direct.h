@@ -1,6 +1,6 @@
 /* The row functions of the classes that go straight from words to words, in fixed point. */
-#ifndef YF_CPU_ROWS_DIRECT_H
-#define YF_CPU_ROWS_DIRECT_H
+#ifndef YF_CPU_DSP_DIRECT_H
+#define YF_CPU_DSP_DIRECT_H
 
 #include <stddef.h>
 
@@ -62,7 +62,7 @@ typedef struct yf_to_yuv {
     int16_t matrix[3][2];
     int32_t offset[3], fraction_bits[3];
     bool cosited, interleaved;
-    int32_t bytes, shift, top; /* of the destination's words */
+    int32_t bytes, shift, max_code; /* of the destination's words */
 } yf_to_yuv;
 
 /* The two rows under one of chroma, which may be the same. */
@@ -79,7 +79,7 @@ typedef struct yf_plane_words {
     int32_t bytes, channels;
     bool src_interleaved, dst_interleaved;
     int32_t src_shift, dst_shift;
-    uint16_t top;
+    uint16_t max_code;
 } yf_plane_words;
 
 /* Each output mixes 2 x 2 samples, with weights in sixteenths. Both sides are laid out alike.
@@ -93,13 +93,13 @@ typedef struct yf_halving {
 } yf_halving;
 
 /* Pixel x of source row y becomes pixel y of destination row x. */
-typedef struct yf_turning {
+typedef struct yf_transposition {
     uint8_t *dst;
     const uint8_t *src;
     int64_t dst_pitch, src_pitch;
     int32_t pixel_bytes;   /* 1, 2 or 4 */
     int32_t width, height; /* of the source */
-} yf_turning;
+} yf_transposition;
 
 /* ---- Bytes ---- */
 
@@ -130,9 +130,9 @@ typedef struct yf_byte_row {
     uint8_t *dst[4];
 } yf_byte_row;
 
-typedef struct yf_direct_rows {
+typedef struct yf_direct_dsp {
     /* Lifted samples, a line for each component. */
-    void (*blend_chroma)(uint16_t *const out[2], const yf_chroma_rows *rows, ptrdiff_t count);
+    void (*filter_chroma)(uint16_t *const out[2], const yf_chroma_rows *rows, ptrdiff_t count);
 
     /* These two do pixels x0 to x1 of a row, where x0 is even and x1 is even or the row's end. */
     void (*to_rgb)(const yf_to_rgb *how, const yf_yuv_row *row, ptrdiff_t x0, ptrdiff_t x1);
@@ -142,10 +142,10 @@ typedef struct yf_direct_rows {
     void (*repack)(uint8_t *const dst[2], const uint8_t *const src[2], const yf_plane_words *words,
                    ptrdiff_t count);
     void (*halve)(uint8_t *dst, const yf_halving *rows, ptrdiff_t count);
-    void (*turn)(const yf_turning *block);
+    void (*transpose)(const yf_transposition *block);
     void (*shuffle)(const yf_shuffling *how, const yf_byte_row *row, ptrdiff_t count);
-} yf_direct_rows;
+} yf_direct_dsp;
 
-extern const yf_direct_rows yf_direct_rows_c;
+extern const yf_direct_dsp yf_direct_dsp_c;
 
 #endif

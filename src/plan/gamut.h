@@ -1,0 +1,20 @@
+/* The planner's arithmetic of light: primaries, and the constants of plan/tone.h. */
+#ifndef YF_PLAN_GAMUT_H
+#define YF_PLAN_GAMUT_H
+
+#include "plan/format.h"
+#include "plan/pass.h"
+
+/* The share of red, green or blue in the luminance of white. */
+double yf_luminance_of(yf_primaries primaries, int component);
+
+/* Whether the job's source becomes BT.709, from HDR or from SDR with wide primaries. */
+bool yf_maps_tones(const yf_job *job);
+
+/* That of an SDR image, with the default filled in. */
+yf_curve yf_curve_of(const yf_image *image);
+
+/* For a job that maps tones, with the channels in this order. */
+void yf_plan_tone(const yf_image *src, yf_order order, yf_pass *pass);
+
+#endif

@@ -1,0 +1,88 @@
+"""The shape of src/: dependencies run one way, and a type's name has one meaning."""
+
+import re
+from collections import defaultdict
+from graphlib import CycleError, TopologicalSorter
+from pathlib import Path, PurePosixPath
+
+import pytest
+
+SRC = Path(__file__).resolve().parents[2] / "src"
+TEXTS = {
+    PurePosixPath(path.relative_to(SRC)): path.read_text() for path in sorted(SRC.rglob("*.[ch]"))
+}
+CODE = {path: re.sub(r"/\*.*?\*/", "", text, flags=re.DOTALL) for path, text in TEXTS.items()}
+
+# A function or a table that a .c file defines for others to use.
+EXPORT = re.compile(r"^(?!static|typedef)\w[\w *]*?\b(\w+)(?:\([^;{]*\)\s*\{|(?:\[\])? =)", re.M)
+TYPE = re.compile(r"^(?:typedef )?(?:struct|union|enum) (\w+) \{", re.M)
+
+
+def in_video(path):
+    """That is a library of its own, so its internal names do not meet the core's."""
+    return path.parts[0] == "video"
+
+
+def uses(code):
+    """For each file, those that it includes, or whose exports it names."""
+    definers = defaultdict(set)
+    for path, text in code.items():
+        for name in EXPORT.findall(text) if path.suffix == ".c" else []:
+            definers[name].add(path)
+    graph = {}
+    for path, text in code.items():
+        included = re.findall(r'#include "(.+?)"', text)
+        roots = [path.parent, *path.parents[1:]]
+        graph[path] = {root / name for name in included for root in roots} & code.keys()
+        if path.suffix == ".c":
+            names = set(re.findall(r"\byf_\w+", text))
+            called = set().union(*(definers[name] for name in names if path not in definers[name]))
+            graph[path] |= {other for other in called if in_video(other) == in_video(path)}
+    return graph
+
+
+def cycle_among(graph, group):
+    """A cycle among the groups that `group` puts the files in, or None."""
+    merged = defaultdict(set)
+    for path, used in graph.items():
+        merged[group(path)] |= {group(other) for other in used} - {group(path)}
+    try:
+        TopologicalSorter(merged).prepare()
+    except CycleError as error:
+        return " -> ".join(map(str, reversed(error.args[1])))
+    return None
+
+
+def module_of(path):
+    return path.with_suffix("")
+
+
+def test_folders_have_no_cycle():
+    assert cycle_among(uses(CODE), lambda path: path.parts[0]) is None
+
+
+@pytest.mark.parametrize("folder", sorted({path.parts[0] for path in CODE}))
+def test_files_have_no_cycle(folder):
+    graph = {path: used for path, used in uses(CODE).items() if path.parts[0] == folder}
+    assert cycle_among(graph, module_of) is None
+
+
+def test_a_cycle_of_calls_is_found():
+    a, b = PurePosixPath("a.c"), PurePosixPath("b.c")
+    code = {a: "void yf_a(void) { yf_b(); }", b: "int yf_b(int n)\n{\n    yf_a();\n}"}
+    assert cycle_among(uses(code), module_of) in ("a -> b -> a", "b -> a -> b")
+
+
+def test_the_core_names_no_back_end():
+    """YF_MEMORY_OPENCL is the API's name for memory that has handles."""
+    named = re.compile(r"cuda|(?<![a-z])hip|(?<!YF_MEMORY_)opencl|yf_\w+_backend\b", re.I)
+    found = {str(p): named.findall(text) for p, text in TEXTS.items() if p.parts[0] == "core"}
+    assert {path: words for path, words in found.items() if words} == {}
+
+
+def test_each_type_is_defined_once():
+    places = defaultdict(set)
+    for path, text in CODE.items():
+        for name in TYPE.findall(text):
+            places[name].add(str(path))
+    assert {name: paths for name, paths in places.items() if len(paths) > 1} == {}
