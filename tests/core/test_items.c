@@ -6,6 +6,7 @@
 #include "support/items.h"
 #include "support/random.h"
 #include "support/reference/geometry.h"
+#include "support/reference/reference.h"
 #include "support/runs.h"
 
 static const yf_job onto_gray = {.dst = {YF_FORMAT_GRAY, 4, 4}, .pad = {9, 9, 9}};
@@ -64,6 +65,25 @@ static void bad_matrices_are_padding(NO_STATE)
                        sizeof affine / sizeof(float));
     assert_all_padding(onto_gray, YF_ITEM_PERSPECTIVE, good, (const float *)perspective,
                        sizeof perspective / sizeof(float));
+}
+
+/* Along row 12 of the slot, terms of 1e37 cancel and leave a position that no double can find. The
+ * other rows are far outside the frame, and are held to the reference like any. */
+static void a_matrix_whose_terms_cancel_is_safe(NO_STATE)
+{
+    static const float matrix[] = {-1.07801747F,    3.48351692e35F,   66,   0, 0.947557628F, -18,
+                                   1.35365432e-42F, -0.000655809126F, -1.5F};
+    const yf_image frame = new_image(YF_FORMAT_NV12, 80, 68);
+    const yf_job job = {.dst = {YF_FORMAT_RGB_CHW_F16, 21, 17}, .warp.border = YF_BORDER_REPLICATE};
+    const item_call call = new_item_call(job, YF_ITEM_PERSPECTIVE, 1, &frame, 1);
+    memcpy(item_values(&call, 0), matrix, sizeof matrix);
+    check_items(&call);
+
+    const yf_job same = equivalent_job(&call, 0);
+    exact_image exact = reference_new(&same, 0, 0);
+    for (int i = 0; i < 21 * 17; i++)
+        assert_int_equal(exact.is_undefined[0][i], i / 21 == 12);
+    reference_free(&exact);
 }
 
 static void slots_past_the_count_are_padding(NO_STATE)
@@ -249,8 +269,6 @@ static void draw_call(drawn_call *d)
 static void spoil_item(const item_call *call, int index)
 {
     const yf_items *items = &call->items;
-    /* Each word scales them differently: a matrix in which huge terms cancel has no pixels to be
-     * held to. */
     static const float awkward[] = {NAN,    INFINITY, -INFINITY, 0,       -0.0F,
                                     1e-42F, 3e38F,    65536,     -0x1p31F};
     const int odds = ONE_OF(1, 3, 9);
@@ -317,6 +335,7 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         TEST(bad_boxes_are_padding),
         TEST(bad_matrices_are_padding),
+        TEST(a_matrix_whose_terms_cancel_is_safe),
         TEST(slots_past_the_count_are_padding),
         TEST(boxes_map_back_from_a_detectors_input),
         TEST(the_largest_capacity_works),

@@ -121,8 +121,13 @@ static bool check_component(comparison *cmp, int c, int width)
             const double got = get_sample(dst, c, x, y);
             cmp->opacity = opacity_at(cmp, c, x, y);
             double code = 0;
-            for (int i = 0; i < count; i++)
+            bool is_undefined = false;
+            for (int i = 0; i < count; i++) {
                 code += terms[i].weight * cmp->exact.codes[c][terms[i].index];
+                is_undefined |= cmp->exact.is_undefined[c][terms[i].index];
+            }
+            if (is_undefined && !isnan(got))
+                continue;
 
             /* Padding, clipped runs and enlarged pixels repeat one error, which proves nothing. */
             const bool is_fresh = fabs(code - left) > 1e-6 && fabs(code - above[x]) > 1e-6 &&

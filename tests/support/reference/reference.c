@@ -214,6 +214,14 @@ static void fill_alone(exact_image *ref, const palette *p, sampled *const sample
     }
 }
 
+static void mark_undefined(exact_image *ref, sampled *const samples[4], int c)
+{
+    const sampled *own = samples[c] ? samples[c] : samples[0];
+    ref->is_undefined[c] = calloc(code_count(ref, c), sizeof(bool));
+    for (size_t i = 0; own && i < code_count(ref, c); i++)
+        ref->is_undefined[c][i] = own[i].is_undefined;
+}
+
 exact_image reference_new(const yf_job *job, int lean_x, int lean_y)
 {
     const palette p = palette_of(job);
@@ -236,14 +244,19 @@ exact_image reference_new(const yf_job *job, int lean_x, int lean_y)
         if (ref.codes[c])
             fill_alone(&ref, &p, samples, c);
     for (int c = 0; c < 4; c++)
+        if (ref.codes[c])
+            mark_undefined(&ref, samples, c);
+    for (int c = 0; c < 4; c++)
         free(samples[c]);
     return ref;
 }
 
 void reference_free(exact_image *reference)
 {
-    for (int c = 0; c < 4; c++)
+    for (int c = 0; c < 4; c++) {
         free(reference->codes[c]);
+        free(reference->is_undefined[c]);
+    }
 }
 
 /* ---- Averaging chroma ---- */

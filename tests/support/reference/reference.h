@@ -11,6 +11,7 @@ typedef struct exact_image {
     bool averages_chroma;
     int size[4][2];
     double *codes[4];
+    bool *is_undefined[4]; /* for each code, as in sampling.h */
 } exact_image;
 
 /* A destination sample is a weighted sum of up to nine of those codes. */

@@ -305,23 +305,42 @@ static double dot_size(const double row[3], double x, double y)
     return fabs(row[0] * x) + fabs(row[1] * y) + fabs(row[2]);
 }
 
+/* Whether a position that may lie in a side of `size` pixels is what is left of `terms` so large
+ * that their rounding could show. Two floats, which stand in for a double on some GPUs, carry 44
+ * bits. */
+static bool is_lost(double position, double terms, int size)
+{
+    const double error = 0x1p-44 * terms;
+    return error > 0x1p-11 && position + error > -4 && position - error < size + 4;
+}
+
 static sampled warp_one(const source *src, const double matrix[9], double x, double y)
 {
     const double *last_row = matrix + 6, w = dot(last_row, x, y);
     double weights[2][5], inside = 1;
+    bool is_undefined = false;
     taps t[2] = {{.weights = weights[0]}, {.weights = weights[1]}};
     for (size_t d = 0; d < 2; d++) {
         const double *row = matrix + 3 * d, position = dot(row, x, y) / w;
         if (!isfinite(position))
             return (sampled){.is_padding = true};
-        /* Four roundings of a 32-bit float, in a frame that may be stored the other way round. */
-        const double terms = dot_size(row, x, y) + fabs(position) * dot_size(last_row, x, y);
-        const double rounding = 0x1p-22 * (terms / fabs(w) + src->tracks[d].axis.src_size);
+        const double terms =
+            (dot_size(row, x, y) + fabs(position) * dot_size(last_row, x, y)) / fabs(w);
+        const int size = src->tracks[d].axis.src_size;
+        if (is_lost(position, terms, size)) {
+            is_undefined = true;
+            continue;
+        }
+        /* Four roundings of a 32-bit float, in a frame that may be stored the other way round. A
+         * longer lean would pass over the pixel on the other side of a jump. */
+        const double rounding = fmin(0x1p-22 * (terms + size), 0.25);
         inside *= warp_taps(src, &src->tracks[d], position,
                             position + src->sampling->lean[d] * rounding, &t[d]);
     }
     if (isnan(inside))
         return (sampled){.is_padding = true};
+    if (is_undefined)
+        return (sampled){.is_undefined = true};
     sampled result = {.pad_share = 1 - inside};
     for (int j = 0; j < t[1].count; j++)
         for (int i = 0; i < t[0].count; i++)

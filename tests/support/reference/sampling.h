@@ -8,6 +8,7 @@ typedef struct sampled {
     double value;     /* as in color.h, with black beyond a constant border */
     double pad_share; /* the weight that fell beyond a constant border */
     bool is_padding;
+    bool is_undefined; /* huge terms of a warp cancel here, so doubles cannot say where it lies */
 } sampled;
 
 typedef struct sample_request {
