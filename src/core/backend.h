@@ -6,14 +6,14 @@
 
 #include "plan/geometry.h"
 
-/* By plane. They are NULL for memory that has addresses. */
+/* The handle of each plane. They are NULL for memory that has addresses. */
 typedef struct yf_handles {
     void *src[3], *dst[3];
 } yf_handles;
 
 /* One pass over one pair of images. */
 typedef struct yf_task {
-    yf_addresses at; /* or offsets, in memory that has handles */
+    yf_addresses at; /* in memory that has handles, these are offsets from those */
     yf_handles in;
     size_t pass; /* index into yf_batch.passes */
     size_t job;  /* index among the jobs, or frames, of the batch */
@@ -28,6 +28,7 @@ typedef struct yf_batch {
     size_t task_count;
 } yf_batch;
 
+/* What one call of the API carries besides its jobs. */
 typedef struct yf_call {
     void *stream;
     bool warm_up_only;  /* load and allocate what the work needs, but touch no image */
@@ -41,16 +42,17 @@ typedef struct yf_gpu yf_gpu;
 /* `state` is whatever `open` made. Every function may run on several threads at once. */
 typedef struct yf_backend {
     const char *name;
-    const char *auto_variant;        /* what "auto" opens */
+    const char *auto_variant;        /* the variant that "auto" opens, or NULL */
     bool takes_context, takes_queue; /* whether it accepts the native ones of yf_options */
-    bool takes_textures; /* whether its kernels can reach YF_MEMORY_TEXTURE */
+    bool takes_textures;             /* whether its kernels can reach YF_MEMORY_TEXTURE */
 
-    /* As yf_list_devices, for this back end. `list_last`, which is optional, has the devices that
-     * "auto" passes over. */
+    /* These work like yf_list_devices, for this back end alone. `list_last` is optional, and lists
+     * the devices that "auto" passes over, which come after those of every other back end. */
     size_t (*list)(yf_device *devices, size_t capacity);
     size_t (*list_last)(yf_device *devices, size_t capacity);
 
-    /* `variant` is what follows "name:" in the device's name, or NULL. Fills in `device`. */
+    /* Opens a device, and fills in `state` and `device`. `variant` is what follows "name:" in the
+     * device's name, or NULL. */
     yf_status (*open)(const char *variant, const yf_options *options, void **state,
                       yf_device *device, yf_error *error);
     void (*close)(void *state);

@@ -238,7 +238,8 @@ static uint64_t end_of(const yf_rows *rows)
     return rows->address + (uint64_t)(rows->pitch * (rows->count - 1) + rows->bytes);
 }
 
-/* Whether any byte is in both. Rows may interleave, as the halves of one picture do. */
+/* Whether two sets of rows with positive pitches share a byte. Their rows may interleave without
+ * that, as the left and right halves of one picture do. */
 static bool overlap(yf_rows a, yf_rows b)
 {
     while (a.handle == b.handle && a.count > 0 && b.count > 0) {

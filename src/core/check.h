@@ -25,7 +25,8 @@ static inline void yf_store_job(void *given, size_t size, const yf_job *job)
     memcpy(given, job, size < sizeof *job ? size : sizeof *job);
 }
 
-/* `owner` and `field` together name the value: "src." and "width". */
+/* Checks that `value` is from `low` to `high`. `owner` and `field` together name it in the error,
+ * as "src." and "width" do. */
 yf_status yf_check_between(const char *owner, const char *field, int64_t value, int64_t low,
                            int64_t high, yf_error *error);
 
@@ -37,13 +38,15 @@ static inline yf_status yf_check_enum(const char *owner, const char *field, unsi
 
 yf_status yf_check_reserved(const char *owner, const void *reserved, size_t size, yf_error *error);
 
-/* Everything but the addresses. */
+/* Checks everything about a job except its addresses. */
 yf_status yf_check_job(const yf_job *job, yf_error *error);
 
-/* The addresses of a job that yf_check_job accepts. */
+/* Checks that no plane is NULL, and that no destination plane overlaps another plane. The job must
+ * have passed yf_check_job. */
 yf_status yf_check_addresses(const yf_job *job, yf_error *error);
 
-/* The same at less cost, given the rows of a job that differs only in its addresses. */
+/* The rows of every plane of a job. Given those of a job that differs only in its addresses,
+ * yf_check_addresses_like does what yf_check_addresses does, at less cost. */
 typedef struct yf_job_rows {
     yf_rows planes[2][3]; /* the source's, then the destination's */
 } yf_job_rows;

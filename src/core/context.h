@@ -6,7 +6,7 @@
 #include "core/work.h"
 #include "system/system.h"
 
-/* A host image, and its twin in the staging buffer. */
+/* A host image, and its copy in the staging buffer. */
 typedef struct yf_staged {
     yf_image host, device;
     bool is_dst;
@@ -29,12 +29,13 @@ struct yf_context {
     yf_staging_buffer staging;
 };
 
-/* The jobs of a call, made one at a time. */
+/* The jobs of a call. `get` makes them one at a time from `source`, which is an array or a set of
+ * items. */
 typedef struct yf_jobs {
     yf_status (*get)(const struct yf_jobs *jobs, size_t index, yf_job *job, yf_error *error);
     const void *source;
     size_t count, size;
-    const char *noun; /* what an error calls one */
+    const char *noun; /* what an error calls one of them: "job" or "item" */
 } yf_jobs;
 
 /* What one call holds between yf_enter and yf_leave. */

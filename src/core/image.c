@@ -1,4 +1,4 @@
-/* Helpers that describe memory as images. None fails: yf_convert reports what is wrong. */
+/* Helpers that describe memory as images. None of them fails: yf_convert reports what is wrong. */
 #include "core/image.h"
 
 #include "plan/format.h"

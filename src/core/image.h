@@ -6,7 +6,8 @@
 
 #include <yuvfuse/yuvfuse.h>
 
-/* A plane with its defaults filled in; all zero if the format lacks it. */
+/* The rows of a plane, with the default pitch filled in. All is zero if the format lacks the
+ * plane. */
 typedef struct yf_rows {
     void *handle;     /* NULL for memory that has addresses */
     uint64_t address; /* of the first row, or its offset from the handle */
@@ -16,7 +17,7 @@ typedef struct yf_rows {
 
 yf_rows yf_image_rows(const yf_image *image, int plane);
 
-/* The same rows, from the lowest address up. */
+/* The same rows, described from the lowest address up, so that the pitch is positive. */
 static inline yf_rows yf_rows_ascending(yf_rows rows)
 {
     if (rows.pitch < 0) {

@@ -13,9 +13,10 @@ typedef struct item_call {
     yf_items items;
 } item_call;
 
-/* An address takes in its offset. */
-static yf_status complete_column(yf_column *column, yf_memory memory, int64_t bytes, const char *name,
-                               yf_error *error)
+/* Checks a column, fills in its default stride, and adds its offset to its address if it has
+ * one. */
+static yf_status complete_column(yf_column *column, yf_memory memory, int64_t bytes,
+                                 const char *name, yf_error *error)
 {
     if (column->stride == 0)
         column->stride = bytes;
@@ -45,8 +46,8 @@ static yf_status complete_items(yf_items *items, yf_error *error)
     if (items->kind != YF_ITEM_BOX && (items->box_transforms || items->fit.data))
         return yf_reject(error, "items.%s is set, but applies to boxes only",
                          items->fit.data ? "fit" : "box_transforms");
-    YF_TRY(
-        complete_column(&items->values, items->memory, yf_item_bytes(items->kind), "values", error));
+    YF_TRY(complete_column(&items->values, items->memory, yf_item_bytes(items->kind), "values",
+                           error));
     YF_TRY(complete_column(&items->frame, items->memory, sizeof(int32_t), "frame", error));
     YF_TRY(complete_column(&items->fit, items->memory, sizeof(int32_t), "fit", error));
     return complete_column(&items->count, items->memory, sizeof(int32_t), "count", error);
@@ -78,7 +79,7 @@ static void move_to_slot(yf_image *dst, int64_t slot, int64_t stride)
             (int64_t)((uint64_t)dst->planes[p].offset + (uint64_t)(slot * stride));
 }
 
-/* From the lowest address of a plane to just past its highest. */
+/* The addresses of a plane, from its lowest to just past its highest. */
 typedef struct extent {
     const void *handle;
     int64_t begin, end;
@@ -151,7 +152,7 @@ static int32_t integer_of(yf_column column, size_t index, int32_t fallback)
     return column.data ? *(const int32_t *)entry_of(column, index) : fallback;
 }
 
-/* False for a bad item. */
+/* Gives `job` the frame of an item, and its box or matrix. Returns false for a bad item. */
 static bool apply_item(const yf_items *items, size_t index, yf_job *job)
 {
     const int32_t frame = integer_of(items->frame, index, 0);
@@ -186,7 +187,8 @@ static yf_job job_for_item(const item_call *call, size_t index)
 {
     const yf_items *items = &call->items;
     yf_job job = call->job;
-    if ((int64_t)index >= integer_of(items->count, 0, INT32_MAX) || !apply_item(items, index, &job)) {
+    if ((int64_t)index >= integer_of(items->count, 0, INT32_MAX) ||
+        !apply_item(items, index, &job)) {
         job = call->job;
         job.src = items->frames[0];
         job.warp = (yf_warp){0};
@@ -218,7 +220,8 @@ static yf_status add_frame(const yf_context *context, yf_work *work, const item_
     return YF_OK;
 }
 
-/* The first frame is checked together with the job, and is at fault only where it is named. */
+/* Names the frame in an error. The job itself is checked along with frame 0, so that frame is named
+ * only if the message is about the source. */
 static void blame_frame(yf_error *error, int32_t frame)
 {
     if (error && (frame > 0 || strstr(error->message, "src")))

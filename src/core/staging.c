@@ -8,7 +8,8 @@
 /* The buffer grows past this only for a single job that needs more. */
 #define BUFFER_LIMIT ((size_t)256 << 20)
 
-/* How far back to look for a source that is staged already, as with many crops of a few frames. */
+/* How many staged images are searched for a source, so that many crops of one frame upload it
+ * once. */
 enum { LOOK_BACK = 128 };
 
 static int64_t round_up(int64_t bytes, int64_t unit) { return (bytes + unit - 1) / unit * unit; }
@@ -21,7 +22,7 @@ size_t yf_stage_layout(yf_image *image, uint64_t address)
     for (int p = 0; p < 3; p++) {
         const yf_rows rows = yf_image_rows(image, p);
         const int64_t pitch = round_up(rows.bytes, 16);
-        const bool reversed = rows.pitch < 0; /* copies run upward on both sides */
+        const bool reversed = rows.pitch < 0; /* both sides are copied from their lowest row up */
         image->planes[p] = (yf_plane){.data = (void *)(uintptr_t)address,
                                       .pitch = reversed ? -pitch : pitch,
                                       .offset = used + (reversed ? pitch * (rows.count - 1) : 0)};
@@ -74,7 +75,7 @@ static const yf_staged *find_source(const yf_staging_buffer *staging, const yf_i
     return NULL;
 }
 
-/* Points `image` at its place in the buffer. */
+/* Gives a host image a place in the buffer, and changes `image` to describe that place. */
 static yf_status stage(yf_staging_buffer *staging, yf_image *image, bool is_dst, yf_error *error)
 {
     if (image->memory != YF_MEMORY_HOST)
@@ -109,8 +110,8 @@ static yf_status copy_images(yf_context *context, bool upload, const yf_call *ca
 }
 
 /* Runs jobs from `*next` on, as many as the buffer holds. */
-static yf_status run_round(yf_context *context, yf_work *work, const yf_jobs *jobs,
-                               size_t *next, const yf_call *call)
+static yf_status run_round(yf_context *context, yf_work *work, const yf_jobs *jobs, size_t *next,
+                           const yf_call *call)
 {
     yf_staging_buffer *staging = &context->staging;
     staging->used = staging->image_count = 0;
@@ -140,7 +141,8 @@ yf_status yf_run_staged(yf_context *context, yf_work *work, const yf_jobs *jobs,
     yf_status status = grow_buffer(context, jobs, call->error);
     for (size_t next = 0; status == YF_OK && next < jobs->count;)
         status = run_round(context, work, jobs, &next, call);
-    if (!call->warm_up_only) { /* also after a failure: the next call reuses the buffer */
+    /* This waits after a failure too, since the next call reuses the buffer. */
+    if (!call->warm_up_only) {
         const yf_call last = {.stream = call->stream, .error = status ? NULL : call->error};
         const yf_status waited = gpu->wait(context->state, &last);
         status = status ? status : waited;

@@ -14,8 +14,8 @@ static yf_mat3 multiply(yf_mat3 a, yf_mat3 b)
     return product;
 }
 
-/* The same map, for coordinates that are `by` larger on both sides. A pixel's centre is an
- * integer in a warp, and 0.5 more in a point. */
+/* The same map, for coordinates that are larger by `by` in both source and destination. A pixel's
+ * centre is an integer in a yf_warp, and 0.5 more in a yf_point. */
 static yf_mat3 shift_coordinates(yf_mat3 map, double by)
 {
     const yf_mat3 back = {{1, 0, -by, 0, 1, -by, 0, 0, 1}}, forth = {{1, 0, by, 0, 1, by, 0, 0, 1}};
@@ -92,7 +92,8 @@ static yf_warp degenerate_warp(void)
     return (yf_warp){.matrix = {NAN}, .direction = YF_SRC_TO_DST};
 }
 
-/* `square` takes the corners of the unit square to points of the source. */
+/* The warp that fills a destination with the quadrilateral to which `square` maps the unit
+ * square. */
 static yf_warp fill_from_square(yf_mat3 square, int32_t width, int32_t height)
 {
     if (width <= 0 || height <= 0)
@@ -121,7 +122,8 @@ yf_warp yf_warp_from_quad(const yf_point corners[4], int32_t dst_width, int32_t 
 {
     if (!corners)
         return degenerate_warp();
-    /* g and h say how far the quad is from a parallelogram, along its two far sides. */
+    /* g and h are the last row of the matrix from the unit square. Both are 0 for a
+     * parallelogram. */
     const yf_point *p = corners;
     const yf_point skew = {p[0].x - p[1].x + p[2].x - p[3].x, p[0].y - p[1].y + p[2].y - p[3].y};
     const yf_point right = {p[1].x - p[2].x, p[1].y - p[2].y};
@@ -137,7 +139,8 @@ yf_warp yf_warp_from_quad(const yf_point corners[4], int32_t dst_width, int32_t 
     return fill_from_square(square, dst_width, dst_height);
 }
 
-/* Sums distances from the first point, so that equal points give exactly that point. */
+/* The mean of the points. It sums their offsets from the first, so that equal points give exactly
+ * that point. */
 static yf_point centroid(const yf_point *points, size_t count)
 {
     yf_point sum = {0, 0};

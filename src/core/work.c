@@ -58,8 +58,7 @@ static bool same_bytes(const void *a, const void *b, size_t size)
     return a == b || memcmp(a, b, size) == 0;
 }
 
-static yf_status make_plan(yf_work *work, const yf_items *items, yf_job_plan *plan,
-                             yf_error *error)
+static yf_status make_plan(yf_work *work, const yf_items *items, yf_job_plan *plan, yf_error *error)
 {
     yf_batch *pixels = &work->pixels.batch, *edges = &work->edges.batch;
     yf_plan_cache *cache = &work->cache;
@@ -94,7 +93,7 @@ static yf_status make_plan(yf_work *work, const yf_items *items, yf_job_plan *pl
 }
 
 static yf_status find_plan(yf_work *work, const yf_job *job, const yf_items *items,
-                             const yf_job_plan **found, yf_error *error)
+                           const yf_job_plan **found, yf_error *error)
 {
     const yf_transform *box_transform =
         items && items->box_transforms ? &items->box_transforms[work->job_count] : NULL;
@@ -125,7 +124,7 @@ static void get_addresses(const yf_image *image, uint64_t addresses[3], void *ha
     }
 }
 
-/* For the destination of `pixels`, moved by `offset`. */
+/* Adds the edge tasks for the destination of the task `pixels`, moved by `offset` bytes. */
 static yf_status add_edges(yf_work *work, const yf_job_plan *plan, const yf_task *pixels,
                            uint64_t offset, yf_error *error)
 {

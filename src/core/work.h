@@ -22,7 +22,8 @@ typedef struct yf_job_plan {
     int passes, edges;
 } yf_job_plan;
 
-/* The latest plan, which outlives its call: a stream of frames asks for the same one each time. */
+/* The most recent plan. It outlives its call, since a stream of frames asks for the same one each
+ * time. */
 typedef struct yf_plan_cache {
     yf_job job;
     int count; /* of passes; 0 at first */
@@ -31,25 +32,26 @@ typedef struct yf_plan_cache {
 } yf_plan_cache;
 
 typedef struct yf_work {
-    yf_growing_batch pixels, edges; /* run in this order */
+    yf_growing_batch pixels, edges; /* the edge passes run after the others */
     yf_plan_cache cache;
-    yf_job_plan plans[YF_RECENT_PLANS]; /* the latest ones, in a ring */
+    yf_job_plan plans[YF_RECENT_PLANS]; /* the most recent of this call, in a ring */
     size_t plan_count, job_count;
-    struct yf_work *next; /* among the context's idle ones */
+    struct yf_work *next; /* the next in the context's list of idle ones */
 } yf_work;
 
 void yf_work_clear(yf_work *work);
 void yf_work_free(yf_work *work);
 
-/* Checks a job and adds its tasks. Only a job unlike the last few is planned. With `items`, it
- * stands for a frame of theirs, and its edges are left to yf_work_add_edges. */
+/* Checks a job and adds its tasks. It is planned only if it differs from the last few in more than
+ * its addresses. If `items` is not NULL, the job stands for their next frame, and its edge passes
+ * are left to yf_work_add_edges. */
 yf_status yf_work_add(yf_work *work, const yf_job *job, const yf_items *items, yf_error *error);
 
 /* Adds the edge passes for `count` slots, `stride` bytes apart, once the frames are added. */
 yf_status yf_work_add_edges(yf_work *work, int32_t count, int64_t stride, yf_error *error);
 
-/* Makes room for `count` elements of `size` bytes in a malloc'd array, whose pointer is at `array`.
- */
+/* Grows a malloc'd array to hold at least `count` elements of `size` bytes. `array` is the address
+ * of its pointer. */
 yf_status yf_reserve(void *array, size_t *capacity, size_t count, size_t size, yf_error *error);
 
 #endif

@@ -30,7 +30,7 @@ bool yf_install_avx512(yf_dsp *dsp) { return (void)dsp, false; }
 bool yf_install_neon(yf_dsp *dsp) { return (void)dsp, false; }
 #endif
 
-/* In rising order: each overwrites some functions of those before it. */
+/* In rising order. Each set overwrites some of the functions that those before it installed. */
 static const instruction_set instruction_sets[] = {
     {"c", "portable C", install_c},
     {"avx2", "AVX2, FMA and F16C", yf_install_avx2},
@@ -45,7 +45,8 @@ typedef struct cpu {
     yf_pool *own_pool;
 } cpu;
 
-/* Installs the sets up to the one named, or all with NULL. Returns the last that can run. */
+/* Installs the sets up to the one that is named, or all of them if `name` is NULL. Returns the last
+ * that this processor can run. */
 static const instruction_set *install(yf_dsp *dsp, const char *name)
 {
     const instruction_set *best = instruction_sets;
@@ -141,7 +142,7 @@ static void name_kernel(void *state, const yf_pass *pass, const yf_addresses *at
                         size_t capacity)
 {
     const cpu *self = state;
-    (void)at; /* no class cares about alignment */
+    (void)at; /* no kernel depends on alignment */
     snprintf(name, capacity, "%s/%s", self->set->name, yf_choose_kernel(pass)->name);
 }
 

@@ -1,4 +1,4 @@
-/* The class "bilinear": nearest and linear resizes of integer samples. It picks the two taps of
+/* The kernel "bilinear": nearest and linear resizes of integer samples. It picks the two taps of
  * each output straight from the source, so a reduction never converts the samples that it skips. */
 #include "cpu/pipeline.h"
 #include "cpu/weights.h"
@@ -7,20 +7,21 @@
 typedef struct picker {
     yf_pipeline pipeline;
     yf_subplanes subplanes;
-    yf_picks *picks[4]; /* by stream */
+    yf_picks *picks[4]; /* by subplane */
     int32_t sharing[4];
 } picker;
 _Static_assert(sizeof(picker) <= YF_STATE_BYTES, "the state must fit");
 
-/* Gives `sharing` outputs from `first` one window. False if their taps do not fit in one. */
+/* Gives one window to the `sharing` outputs from `first` on. Returns false if their taps do not fit
+ * in it. */
 static bool share_window(yf_picks *picks, const yf_pass *pass, const yf_subplane *subplane,
                          int32_t first, int32_t sharing)
 {
     const int32_t last_output = yf_outputs_along(pass, 0) - 1;
     yf_row_pair pairs[4];
     for (int32_t i = 0; i < sharing; i++)
-        pairs[i] =
-            yf_pair_at(&pass->axis[subplane->grid][0], pass->filter, yf_min(first + i, last_output));
+        pairs[i] = yf_pair_at(&pass->axis[subplane->grid][0], pass->filter,
+                              yf_min(first + i, last_output));
     const int32_t low = yf_min(pairs[0].upper, pairs[sharing - 1].upper) * subplane->step;
     const int32_t window = yf_min(low, yf_subplane_bytes(pass, subplane) - YF_WINDOW);
     for (int32_t i = 0; i < sharing; i++) {
@@ -57,7 +58,7 @@ static int32_t fill_picks(yf_picks *picks, const yf_pass *pass, const yf_subplan
 }
 
 static yf_run_location sample(void *state, const yf_addresses *at, int32_t line, int32_t start,
-                       int32_t count, float *const out[YF_RUN_ROWS])
+                              int32_t count, float *const out[YF_RUN_ROWS])
 {
     const picker *self = state;
     const yf_pass *pass = self->pipeline.pass;
@@ -101,10 +102,12 @@ static void set_up(void *state, const yf_pass *pass, const yf_dsp *dsp, yf_arena
     }
 }
 
-/* Then "resize" is faster. */
+/* Whether every subplane's columns are only copied or doubled. The kernel "resize" does that
+ * faster. */
 static bool needs_no_table(const yf_pass *pass, const yf_subplanes *subplanes)
 {
-    for (const yf_subplane *in = subplanes->subplane; in < subplanes->subplane + subplanes->count; in++) {
+    for (const yf_subplane *in = subplanes->subplane; in < subplanes->subplane + subplanes->count;
+         in++) {
         const bool is_alone = in->step == yf_type_bytes(in->type);
         if (!(is_alone && yf_copies_columns(pass, in->grid)) && !yf_doubles_columns(pass, in))
             return false;

@@ -1,15 +1,16 @@
-/* How the row functions of every instruction set go through a row. */
+/* How the vector loops of every instruction set go through a row. */
 #ifndef YF_CPU_BLOCKS_H
 #define YF_CPU_BLOCKS_H
 
 #include "cpu/dsp.h"
 #include "cpu/words.h"
 
-/* What a 16-bit word loses when it is made signed for a multiplication. */
+/* Multiplications take signed words, so this is subtracted from a 16-bit sample first, and added
+ * back to the result. */
 #define DEEP_BIAS 32768.0F
 
-/* How every row of an image ends: its last block steps back to end with the row, and repeats some
- * work. A row shorter than a block goes to the C function.
+/* The start of the block after the one at `x`. The last block steps back to end with the row, and
+ * so repeats some work. A row that is shorter than one block must go to the C function.
  *
  *     for (ptrdiff_t x = 0; x < count; x = next_block(x, 32, count)) */
 YF_INLINE ptrdiff_t next_block(ptrdiff_t x, ptrdiff_t block, ptrdiff_t count)
@@ -26,14 +27,15 @@ YF_INLINE ptrdiff_t next_block(ptrdiff_t x, ptrdiff_t block, ptrdiff_t count)
      : (count) == 4 ? function(4, __VA_ARGS__) \
                     : function(count, __VA_ARGS__))
 
-/* The same for a count that is never more. */
+/* The same for a count that is never more than 4. */
 #define WITH_CHANNELS(count, function, ...)    \
     ((count) == 1   ? function(1, __VA_ARGS__) \
      : (count) == 2 ? function(2, __VA_ARGS__) \
      : (count) == 3 ? function(3, __VA_ARGS__) \
                     : function(4, __VA_ARGS__))
 
-/* Where blocks end that must start on even pixels. What is left goes to the C function. */
+/* Where a loop ends whose blocks must start on even pixels. The pixels from there to x1 go to the C
+ * function. */
 YF_INLINE ptrdiff_t whole_pairs(ptrdiff_t x0, ptrdiff_t x1, ptrdiff_t block)
 {
     return x1 - x0 < block ? x0 : x1 & ~1;

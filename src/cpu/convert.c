@@ -1,5 +1,5 @@
-/* The class "convert": subsampled YUV to 8-bit RGB of the same size, in 16-bit fixed point.
- * Before the last rounding it is within 0.1 of a code. */
+/* The kernel "convert": subsampled YUV to 8-bit RGB of the same size, in 16-bit fixed point. Before
+ * the last rounding it is within 0.1 of a code. */
 #include "cpu/weights.h"
 #include "cpu/writer.h"
 
@@ -14,7 +14,7 @@ typedef struct converter {
 } converter;
 _Static_assert(sizeof(converter) <= YF_STATE_BYTES, "the state must fit");
 
-/* -1 if chroma does not lie under the pixels in one of the three usual ways. */
+/* How chroma lies under the pixels: repeated, co-sited or centred. Returns -1 for any other way. */
 static int32_t siting_of(const yf_pass *pass)
 {
     const yf_axis *luma = &pass->axis[0][0], *chroma = &pass->axis[1][0];
@@ -46,7 +46,8 @@ static bool accepts(const yf_pass *pass)
     return yf_whole(pass->axis[0][0].origin) % 2 == 0 && siting_of(pass) >= 0;
 }
 
-/* Red and blue each depend on one chroma component, and green falls with both. */
+/* Finds the constants of yf_to_rgb. Red and blue each depend on one chroma component, and green
+ * falls as either rises. */
 static void set_up(void *state, const yf_pass *pass, const yf_dsp *dsp, yf_arena *arena)
 {
     converter *self = state;
@@ -67,7 +68,8 @@ static void set_up(void *state, const yf_pass *pass, const yf_dsp *dsp, yf_arena
                             (uint16_t)lrint(m[0][0] * per_lifted * 0x1p16)};
     for (int32_t i = 0; i < 4; i++)
         self->how.chroma[i] = (uint16_t)lrint(fabsf(chroma[i]) * per_lifted * 0x1p16);
-    /* Half a code to round, and what cutting the chroma products takes away or adds. */
+    /* The offsets include half a code for rounding. They also make up for truncating the chroma
+     * products, of which green subtracts two and the other channels add one. */
     for (int32_t i = 0; i < 3; i++)
         self->how.offset[i] = (int16_t)lrint(m[i][3] * one + one / 255 / 2 + (i == 1 ? -1 : 0.5));
     yf_set_up_writer(&self->padding, pass, pass->dst.components, &dsp->floats, arena);
@@ -81,7 +83,8 @@ static yf_row_pair chroma_rows_of(const yf_pass *pass, int32_t line)
     return pass->fields ? yf_field_rows(pass->fields, pass->chroma_rows, rows.upper) : rows;
 }
 
-/* Fills the lines from YF_SLACK on, with the neighbours that interpolation reads at both ends. */
+/* Fills the chroma lines from index YF_SLACK on, and the neighbour at each end that interpolation
+ * reads. */
 static void load_chroma(const converter *self, const yf_addresses *at, yf_row_pair pair)
 {
     const yf_pass *pass = self->pass;

@@ -12,7 +12,8 @@ static float signal_of(float level, int32_t transfer)
     return transfer == YF_TONE_PQ ? level : yf_light_to_pq(level * level / PQ_WHITES);
 }
 
-/* Turns the values at `nodes` into the terms of the polynomial through them, by way of Newton's. */
+/* Replaces the values at `nodes` with the coefficients of the polynomial through them, by Newton's
+ * divided differences. */
 static void interpolate(double terms[YF_SHOULDER_TERMS], const double nodes[YF_SHOULDER_TERMS])
 {
     for (int32_t order = 1; order < YF_SHOULDER_TERMS; order++)

@@ -6,18 +6,19 @@
 
 enum { YF_SHOULDER_TERMS = 9 };
 
-/* What the brightest channel's light becomes, from the knee to the peak. It is a polynomial in
- * `level * scale + offset`, held to [-1, 1]. The level is the channel's signal in PQ, and the root
- * of its light in HLG. Light is counted in SDR whites. */
+/* The shoulder of the tone curve: the light that the brightest channel is mapped to, from the knee
+ * to the peak. It is a polynomial in `level * scale + offset`, clamped to [-1, 1]. The level is the
+ * channel's signal for PQ, and the square root of its light for HLG. A light of 1 is SDR white. */
 typedef struct yf_shoulder {
     float scale, offset;
     float terms[YF_SHOULDER_TERMS];
 } yf_shoulder;
 
-/* Within 3e-5 of the light, at any peak. */
+/* Fits the shoulder of a tone curve. The result is within 3e-5 of the light, at any peak. */
 yf_shoulder yf_fit_shoulder(const yf_hdr_tone *tone, int32_t transfer);
 
-/* Even and odd powers have a sum each, which halves the chain of dependent steps. */
+/* Evaluates a polynomial whose terms rise in order. Even and odd powers are summed apart, which
+ * halves the chain of dependent steps. */
 YF_INLINE float yf_polynomial(const float *terms, int32_t count, float x)
 {
     float sums[2] = {terms[count - 1], terms[count - 2]};

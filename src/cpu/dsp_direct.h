@@ -1,4 +1,4 @@
-/* The row functions of the classes that go straight from words to words, in fixed point. */
+/* The inner loops of the direct kernels, which go from words to words in fixed point. */
 #ifndef YF_CPU_DSP_DIRECT_H
 #define YF_CPU_DSP_DIRECT_H
 
@@ -8,19 +8,20 @@
 
 /* ---- YUV to RGB ---- */
 
-/* Samples of one or two bytes, which `(word & mask) << lift` brings to the top of 16 bits. */
+/* How samples of one or two bytes are lifted: `(word & mask) << lift` puts a sample of any depth in
+ * the top bits of 16. */
 typedef struct yf_lifting {
     int32_t bytes, lift;
     uint16_t mask;
 } yf_lifting;
 
-/* Two chroma rows, for each of the two components. Interleaved components have a step of two words.
- */
+/* The two rows that are mixed into one line of each chroma component. If the components are
+ * `interleaved`, their samples lie two words apart. */
 typedef struct yf_chroma_rows {
     yf_lifting words;
     bool interleaved;
     const uint8_t *upper[2], *lower[2];
-    uint16_t blend; /* the lower row's part of 65536 */
+    uint16_t blend; /* the weight of the lower row, out of 65536 */
     int64_t ahead;  /* to the row that is read next, for prefetching */
 } yf_chroma_rows;
 
@@ -41,7 +42,8 @@ typedef struct yf_to_rgb {
     int16_t offset[3];
 } yf_to_rgb;
 
-/* A row that starts on an even pixel. Chroma has a sample more at each end. */
+/* One row to convert, which starts on an even pixel. The chroma lines are lifted, and have one more
+ * sample before the first and after the last. */
 typedef struct yf_yuv_row {
     const uint8_t *luma;
     const uint16_t *chroma[2];
@@ -53,11 +55,14 @@ typedef struct yf_yuv_row {
 
 enum { YF_CHROMA_SUM = 8 }; /* the total weight of the pixels in a chroma sample */
 
-/* A pixel's colours make two pairs, (c0, c1) and (c2, c1). Chroma has no part of grey, so it
- * depends only on the difference within each pair; luma depends on each pair's sum by `luma_mix`.
- * Component s is (matrix[s] * those two + offset[s]) >> fraction_bits[s]. */
+/* The constants for RGB to YUV. A pixel's colours c0, c1 and c2, where c1 is green, make the two
+ * pairs (c0, c1) and (c2, c1), and each pair is reduced to one term. For luma, that is the pair's
+ * sum weighted by `luma_mix`. For chroma, which is the same for every grey, it is the pair's
+ * difference, summed over the sample's pixels. With those two terms, component s is
+ *
+ *     (matrix[s][0] * term0 + matrix[s][1] * term1 + offset[s]) >> fraction_bits[s] */
 typedef struct yf_to_yuv {
-    int32_t step, first_byte; /* of a pixel, and of the three colours in it */
+    int32_t step, first_byte; /* the bytes of a pixel, and where its colours start */
     int8_t luma_mix[2][2];
     int16_t matrix[3][2];
     int32_t offset[3], fraction_bits[3];
@@ -65,7 +70,7 @@ typedef struct yf_to_yuv {
     int32_t bytes, shift, max_code; /* of the destination's words */
 } yf_to_yuv;
 
-/* The two rows under one of chroma, which may be the same. */
+/* The two rows of pixels that share one row of chroma. In 4:2:2, both are the same row. */
 typedef struct yf_rgb_rows {
     const uint8_t *src[2];
     uint8_t *luma[2], *chroma[2];
@@ -82,14 +87,15 @@ typedef struct yf_plane_words {
     uint16_t max_code;
 } yf_plane_words;
 
-/* Each output mixes 2 x 2 samples, with weights in sixteenths. Both sides are laid out alike.
- * Memory delivers more from several distant places than from one, so rows go in `parts`. */
+/* The work of halving. Each output mixes 2 x 2 samples, with weights in sixteenths, and both sides
+ * have the same layout. Memory delivers more when it is read at several distant places at once, so
+ * one call makes several distant rows of output. */
 typedef struct yf_halving {
     yf_plane_words words;
     const uint8_t *src[2];
     uint8_t weight[2][2];
-    int32_t parts;                /* rows of output, of which `src` has the first one's */
-    int64_t src_apart, dst_apart; /* from one of them to the next */
+    int32_t parts; /* how many rows are made; `src` has the source rows of the first */
+    int64_t src_apart, dst_apart; /* the bytes from one of those rows to the next */
 } yf_halving;
 
 /* Pixel x of source row y becomes pixel y of destination row x. */
@@ -105,13 +111,14 @@ typedef struct yf_transposition {
 
 enum { YF_SHUFFLED = 16, YF_OPAQUE = -1 };
 
-/* Channels that are planes, with a step of 1, or else the bytes of a pixel. A block of YF_SHUFFLED
- * pixels is a vector for each. */
+/* The layout of one side of a shuffle: `count` planes if `step` is 1, or else pixels of `count`
+ * bytes. Either way, a block of YF_SHUFFLED pixels fills `count` vectors of 16 bytes. */
 typedef struct yf_byte_channels {
     int32_t count, step;
 } yf_byte_channels;
 
-/* From a row's start to a channel's first sample, where `unit` is 1, or to its first vector. */
+/* The offset of a channel from its pointer in yf_byte_row. A `unit` of 1 gives that of its first
+ * sample, and a unit of a vector's size gives that of vector number `channel`. */
 YF_INLINE ptrdiff_t yf_channel_start(yf_byte_channels side, ptrdiff_t channel, ptrdiff_t unit)
 {
     return side.step == 1 ? 0 : channel * unit;
@@ -119,22 +126,25 @@ YF_INLINE ptrdiff_t yf_channel_start(yf_byte_channels side, ptrdiff_t channel, p
 
 typedef struct yf_shuffling {
     yf_byte_channels src, dst;
-    int32_t origin[4];               /* by channel: one of the source's, or YF_OPAQUE */
-    uint8_t pick[4][4][YF_SHUFFLED]; /* from each vector, for each: a byte, or YF_NO_BYTE */
-    uint8_t fill[4][YF_SHUFFLED];    /* the bytes that none gives; the others are 0 */
+    int32_t origin[4]; /* for each output channel, a source channel or YF_OPAQUE */
+    /* For each source vector and each output vector, a byte shuffle. YF_NO_BYTE stands where the
+     * source vector gives nothing. */
+    uint8_t pick[4][4][YF_SHUFFLED];
+    uint8_t fill[4][YF_SHUFFLED]; /* 255 where the output is opaque alpha, and else 0 */
 } yf_shuffling;
 
-/* By channel, the first pixel in its plane. */
+/* For each channel, the first pixel of the row in the plane that holds it. */
 typedef struct yf_byte_row {
     const uint8_t *src[4];
     uint8_t *dst[4];
 } yf_byte_row;
 
 typedef struct yf_direct_dsp {
-    /* Lifted samples, a line for each component. */
+    /* Mixes two rows into a line of `count` lifted samples for each chroma component. */
     void (*filter_chroma)(uint16_t *const out[2], const yf_chroma_rows *rows, ptrdiff_t count);
 
-    /* These two do pixels x0 to x1 of a row, where x0 is even and x1 is even or the row's end. */
+    /* These two convert pixels x0 up to x1 of a row. x0 is even, and x1 is even or the row's
+     * end. */
     void (*to_rgb)(const yf_to_rgb *how, const yf_yuv_row *row, ptrdiff_t x0, ptrdiff_t x1);
     void (*to_yuv)(const yf_to_yuv *how, const yf_rgb_rows *rows, ptrdiff_t x0, ptrdiff_t x1);
 

@@ -1,5 +1,5 @@
-/* The row functions of the float pipeline. Rows of floats are ours: a function may round `count`
- * up to two whole groups there, so each has YF_SLACK spare values at both ends. */
+/* The inner loops of the float pipeline. Its rows of floats have YF_SLACK spare values at both
+ * ends, so a function that writes one may round `count` up to a multiple of two groups. */
 #ifndef YF_CPU_DSP_FLOAT_H
 #define YF_CPU_DSP_FLOAT_H
 
@@ -13,12 +13,12 @@ enum {
     YF_RUN = 1024, /* the most pixels that go through the stages together */
     YF_GROUP = 8,  /* outputs that a table describes together */
     YF_SLACK = 16,
-    YF_WEIGHT_ONE = 1 << 14, /* the sum of 16-bit weights */
+    YF_WEIGHT_ONE = 1 << 14, /* a weight of 1, in 16-bit fixed point */
 };
 
 /* ---- Resizing ---- */
 
-/* The rows of a plane whose weighted sum is one line. */
+/* The vertical taps of one line: the rows of a plane whose weighted sum it is. */
 typedef struct yf_row_taps {
     const uint8_t *first;
     int64_t pitch;
@@ -27,51 +27,60 @@ typedef struct yf_row_taps {
     uint32_t mask;
     int32_t taps;
     const float *weights;
-    const int16_t *fixed; /* for bytes: the same in multiples of `unit`, then a zero. Optional */
+    /* For a source of bytes, the weights as multiples of `unit`, followed by a zero. It may be
+     * NULL. */
+    const int16_t *fixed;
     float unit;
 } yf_row_taps;
 
 enum { YF_SHORT_PIECE = 2, YF_LONG_PIECE = 4 };
 
-/* Output i sums `pieces` pieces of a line, from value first[i] on. Each of the line's interleaved
- * channels has its own sum.
+/* The horizontal taps of a resize. Output i is a weighted sum of the values of a line from first[i]
+ * on, with a separate sum for each of the line's interleaved channels. The values are taken in
+ * `pieces` pieces of `piece` values each.
  *
- * With 3 or 4 channels, a piece is the YF_LONG_PIECE of values that starts with a pixel. With fewer, it
- * is a YF_SHORT_PIECE where outputs lie close enough to be permuted out of one vector: the first pairs of
- * each group lie within 16 values, and those of each half group within 8. Else it is a YF_LONG_PIECE. */
+ * With 3 or 4 channels, a piece is long and starts on a pixel, so each piece is one tap. With 1 or
+ * 2, pieces follow one another. They are short if neighbouring outputs lie close enough to be
+ * permuted out of one vector: the first pieces of a group must lie within 16 values, and those of
+ * each half of it within 8. Otherwise they are long. */
 typedef struct yf_columns {
     int32_t *first;
-    int32_t (*pairs)[2];   /* first[i] and the place after it */
-    const float **weights; /* by group: a piece of each output, then the next piece of each */
+    int32_t (*pairs)[2]; /* first[i] and first[i] + 1, as indices for a permutation */
+    /* For each group, the first piece of each of its outputs, then the second of each, and so
+     * on. */
+    const float **weights;
     int32_t piece, pieces, channels;
     bool descends; /* `first` falls from one output to the next */
 } yf_columns;
 
-/* Those of the output's first piece. */
+/* The weights of an output's first piece. */
 YF_INLINE const float *yf_weights_of(const yf_columns *columns, size_t output)
 {
     return columns->weights[output / YF_GROUP] + output % YF_GROUP * columns->piece;
 }
 
 typedef void yf_across_filter(float *const out[4], const float *line, const yf_columns *columns,
-                           ptrdiff_t start, ptrdiff_t count);
+                              ptrdiff_t start, ptrdiff_t count);
 
-/* Outputs 2i and 2i + 1 each mix samples i - 1, i and i + 1 of a line. */
+/* The weights for doubling a line. Outputs 2i and 2i + 1 each mix samples i - 1, i and i + 1. */
 typedef struct yf_doubling {
     float weight[3][2]; /* by sample, then by output */
-    int32_t step;     /* between samples: 1 or 2 */
+    int32_t step;       /* between samples: 1 or 2 */
 } yf_doubling;
 
 enum { YF_WINDOW = 16, YF_NO_BYTE = 0x80 };
 
-/* The two taps of each output of a group, picked from a window of YF_WINDOW bytes in the row. */
+/* The two horizontal taps of each output of a group. Output i picks both out of the YF_WINDOW bytes
+ * that start at byte window[i] of the row. */
 typedef struct yf_picks {
-    uint8_t byte[YF_GROUP][2][2]; /* of the window: a tap's low byte, and its high or YF_NO_BYTE */
+    /* For each output and tap, where in the window its low and high bytes are. A sample of one byte
+     * has YF_NO_BYTE for its high one. */
+    uint8_t byte[YF_GROUP][2][2];
     int16_t weight[YF_GROUP][2];
     int32_t window[YF_GROUP];
 } yf_picks;
 
-/* A line between two rows of a stream. */
+/* One line of a bilinear resize, which mixes two rows of a subplane. */
 typedef struct yf_bilinear {
     const yf_subplane *subplane;
     const yf_picks *picks;
@@ -84,21 +93,24 @@ typedef struct yf_bilinear {
 /* ---- Warping ---- */
 
 enum {
-    YF_WARP_RUN = 128 + YF_GROUP, /* a tile, and the pixel more that co-sited chroma needs */
-    YF_WARP_TAPS = 8,             /* along one axis: cubic, in both fields */
+    /* a tile's width, and room for the pixel that co-sited chroma adds */
+    YF_WARP_RUN = 128 + YF_GROUP,
+    YF_WARP_TAPS = 8, /* the most along one axis: cubic's 4, each on two rows of a field */
+    /* The size of the load that fetches two neighbouring taps. */
     YF_PAIR_BYTES = 8,
 };
 #define YF_WARP_MARGIN 4.0   /* no tap of a pixel this far from the frame is inside it */
 #define YF_UNCOVERED (-2.0F) /* the coverage of a pixel that is padding */
 
-/* The taps of a run of pixels along one axis, wherever they lie. */
+/* The taps of a run of pixels along one axis, by tap and then by pixel. They may lie anywhere. */
 typedef struct yf_warp_taps {
     int32_t sample[YF_WARP_TAPS][YF_WARP_RUN];
     float weight[YF_WARP_TAPS][YF_WARP_RUN];
     int32_t count;
 } yf_warp_taps;
 
-/* The taps of a run of pixels that is well inside the frame, where they form squares. */
+/* The taps of a run that is well inside the frame. None is clamped there, so the taps of each pixel
+ * form a square of neighbouring samples. */
 typedef struct yf_warp_squares {
     int32_t x[YF_WARP_RUN], y[YF_WARP_RUN]; /* the top left sample */
     uint32_t across[2][YF_WARP_RUN];        /* pairs of 16-bit weights */
@@ -108,19 +120,22 @@ typedef struct yf_warp_squares {
 
 /* What the runs of a pass that are well inside the frame have in common. */
 typedef struct yf_warp_inside {
-    yf_region region;              /* the luma positions whose taps form squares; may be empty */
-    int32_t steps[2][YF_WARP_RUN]; /* if affine: from a run's first position to each, by axis */
-    int32_t last_grid;             /* 0 unless there is chroma, with squares other than luma's */
+    yf_region region; /* the luma positions whose taps form squares; may be empty */
+    /* In an affine warp, the offset from the position of a run's first pixel to that of each, by
+     * axis. */
+    int32_t steps[2][YF_WARP_RUN];
+    int32_t last_grid; /* 1 if chroma needs squares of its own, and otherwise 0 */
 } yf_warp_inside;
 
-/* A stream of one frame. Sample x of row y starts at `first + y * pitch + x * stream->step`. */
+/* One subplane of a frame that is warped. Sample x of row y starts at `first + y * pitch + x *
+ * subplane->step`. */
 typedef struct yf_warp_source {
     const yf_subplane *subplane;
     const uint8_t *first;
     int64_t pitch;
     int64_t ahead;     /* from a pixel's samples to those of one a few rows down, for prefetching */
     int32_t row_bytes; /* from `first` */
-    bool is_small;     /* offsets fit 32 bits */
+    bool is_small;     /* every offset from `first` fits 32 bits */
 } yf_warp_source;
 
 /* ---- Storing ---- */
@@ -129,7 +144,7 @@ typedef struct yf_warp_source {
 typedef struct yf_packing {
     int32_t plane, type, step, channels;
     int32_t component[4], offset[4], shift[4];
-    float max_code;       /* the largest code of an unsigned type */
+    float max_code;  /* the largest code of an unsigned type */
     uint32_t filler; /* the other bits of a YF_DTYPE_U32 */
 } yf_packing;
 
@@ -139,8 +154,9 @@ typedef struct yf_values {
     float scale[4], offset[4];
 } yf_values;
 
-/* All that follows sampling, for three colours. Component s is `matrix[s] * (samples, 1)`. A
- * picture saturates that to a byte; a tensor clips it to [0, 1], and then scales and offsets it. */
+/* The constants for shading and storing three colours in one step. Component s is `matrix[s] *
+ * (samples, 1)`. For a picture, that is saturated to a byte. For a tensor, it is clipped to [0, 1],
+ * and then scaled and offset. */
 typedef struct yf_coloring {
     float matrix[3][4], scale[3], offset[3];
     int32_t type;   /* of a tensor, which has three planes of floats */
@@ -153,33 +169,35 @@ typedef void yf_store_colors(uint8_t *const dst[3], float *const samples[3], con
 
 /* An `out[4]` has a row for each component, and a function fills those of its stream. */
 typedef struct yf_float_dsp {
-    /* `count` consecutive words of each row. */
+    /* Filters vertically: out[i] is the weighted sum of word i of the rows, for `count` words. */
     void (*filter_down)(float *out, const yf_row_taps *rows, ptrdiff_t count);
 
-    /* out[i] = line[i * stride], for a stride of 2, 3 or 4. */
+    /* Takes one channel out of a line: out[i] = line[i * step], for a step of 2, 3 or 4. */
     void (*split)(float *out, const float *line, ptrdiff_t step, ptrdiff_t count);
 
-    /* Whole groups of outputs, from output `start`. `out` has a row for each channel. The first
-     * function is for 1 or 2 of them; the second is for 3 or 4, and passes over a NULL. */
+    /* These filter horizontally, for whole groups of outputs from `start` on. `out` has a row for
+     * each channel of the line. The first is for 1 or 2 channels. The second is for 3 or 4, and
+     * skips a channel whose row is NULL. */
     yf_across_filter *filter_across, *filter_pixels;
 
     void (*double_line)(float *out, const float *line, const yf_doubling *how, ptrdiff_t count);
 
-    /* From the start of a group. */
+    /* Filters both ways at once. The first output must be the first of a group. */
     void (*bilinear)(float *const out[4], const yf_bilinear *line, ptrdiff_t count);
 
     /* out[x * out_pitch + y] = in[y * in_pitch + x], for YF_GROUP rows y. */
     void (*transpose)(float *out, ptrdiff_t out_pitch, const float *in, ptrdiff_t in_pitch,
                       ptrdiff_t count);
 
-    /* The taps, by grid and axis, and the coverage of a run from pixel (x, y). */
+    /* `locate` finds the taps, by grid and axis, and the coverage of a warp's run that starts at
+     * pixel (x, y). `gather` then sums the taps of one subplane. */
     void (*locate)(yf_warp_taps taps[2][2], float *coverage, const yf_pass *pass, int32_t x,
                    int32_t y, int32_t count);
     void (*gather)(float *const out[4], const yf_warp_source *source, const yf_warp_taps taps[2],
                    ptrdiff_t count);
 
-    /* The same by grid, for a run whose luma positions are all in `inside`.
-     * A gather reads YF_PAIR_BYTES at every second sample of a square. */
+    /* The same two steps for a run whose luma positions are all in `inside`. The gather reads
+     * YF_PAIR_BYTES at every second sample of a square. */
     void (*locate_squares)(yf_warp_squares squares[2], const yf_pass *pass,
                            const yf_warp_inside *inside, int32_t x, int32_t y, int32_t count);
     void (*gather_squares)(float *const out[4], const yf_warp_source *source,
@@ -192,8 +210,9 @@ typedef struct yf_float_dsp {
     void (*tone_map)(float *const color[3], const yf_tone *tone, int32_t transfer,
                      const yf_shoulder *shoulder, ptrdiff_t count);
 
-    /* The sum of three rows, weighted by `down`, then averaged as `across` says. That reads
-     * in[j][-1] to in[j][2 * count - 1] unless it is YF_KEEP. */
+    /* Makes `count` chroma samples. It sums three rows with the weights `down`, and averages the
+     * result as `across` says. Unless that is YF_KEEP, it reads in[j][-1] to in[j][2 * count -
+     * 1]. */
     void (*average)(float *out, const float *const in[3], const float down[3], int32_t across,
                     ptrdiff_t count);
 
@@ -203,9 +222,12 @@ typedef struct yf_float_dsp {
 
     yf_store_colors *store_tensor, *store_picture;
 
-    /* For a pass that blends. `blend` and `gather` again, with colours weighted by alpha; then the
-     * steps before tone mapping and after it, which leave `out` ready to be encoded. */
-    void (*filter_down_weighted)(float *out, const yf_row_taps *rows, bool is_alpha_first, ptrdiff_t count);
+    /* These serve a pass that blends. The first two are `filter_down` and `gather` with colours
+     * weighted by alpha. `unweigh` divides by the filtered alpha and decodes, before tone mapping.
+     * `layer` then mixes in the border and the background, which leaves `out` ready to be
+     * encoded. */
+    void (*filter_down_weighted)(float *out, const yf_row_taps *rows, bool is_alpha_first,
+                                 ptrdiff_t count);
     void (*gather_weighted)(float *const out[4], const yf_warp_source *source,
                             const yf_warp_taps taps[2], ptrdiff_t count);
     void (*unweigh)(float *const out[4], float *const in[4], const float *coverage,

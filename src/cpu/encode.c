@@ -1,5 +1,6 @@
-/* The class "encode": packed 8-bit RGB to subsampled YUV of the same size, in fixed point. Such
- * RGB needs no clip, so pixels are averaged first and chroma is computed once for each sample. */
+/* The kernel "encode": packed 8-bit RGB to subsampled YUV of the same size, in fixed point. Such
+ * RGB needs no clip, so the pixels are averaged first, and chroma is computed once for each
+ * sample. */
 #include <string.h>
 
 #include "cpu/weights.h"
@@ -26,8 +27,10 @@ static bool accepts(const yf_pass *pass)
     return yf_outputs_along(pass, 0) == pass->width && yf_outputs_along(pass, 1) == pass->height;
 }
 
-/* Bytes times 8-bit weights would be too coarse for luma, but each pair then has a 16-bit factor
- * too. That makes the outer colours nearly exact, and some mix of the two pairs suits green. */
+/* Factors the three luma weights into 8-bit weights within each pair of yf_to_yuv, and a 16-bit
+ * factor for each pair. The instruction that multiplies bytes takes only 8-bit weights, which alone
+ * would be too coarse. The search makes the weights of red and blue nearly exact, and splits
+ * green's between the two pairs. */
 static void factor_luma(yf_to_yuv *how, const double weights[3])
 {
     enum { LEAST_MIX = 20, MIX_SUM = 128 }; /* a pair's factor and its sum must fit 16 bits */

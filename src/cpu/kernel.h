@@ -1,4 +1,4 @@
-/* A kernel class: one way to run a pass, for the passes that it accepts. */
+/* A kernel is one way to run a pass. This is its interface, and what kernels ask about a pass. */
 #ifndef YF_CPU_KERNEL_H
 #define YF_CPU_KERNEL_H
 
@@ -7,7 +7,8 @@
 
 enum { YF_CACHE_LINE = 64, YF_STATE_BYTES = 4096 };
 
-/* Memory for tables and rows. Without a base it only measures. */
+/* The memory that a kernel takes its tables and rows from. If `base` is NULL, the arena hands out
+ * NULL and only measures how much is asked for. */
 typedef struct yf_arena {
     uint8_t *base;
     size_t used;
@@ -20,7 +21,8 @@ YF_INLINE void *yf_take(yf_arena *arena, size_t count, size_t size)
     return memory;
 }
 
-/* `state` is YF_STATE_BYTES that belong to one thread. It serves every task of the pass. */
+/* `state` is YF_STATE_BYTES of memory that belongs to one thread. Once set up, it serves every task
+ * of the pass. */
 typedef struct yf_kernel {
     const char *name;
     bool (*accepts)(const yf_pass *pass);
@@ -28,7 +30,8 @@ typedef struct yf_kernel {
     /* Takes what it needs from `arena`, and fills it unless the arena only measures. */
     void (*set_up)(void *state, const yf_pass *pass, const yf_dsp *dsp, yf_arena *arena);
 
-    /* Writes rows y0 to y1 of the grid. y0 is a multiple of yf_band_multiple. */
+    /* Writes rows y0 up to y1 of the grid. y0 is a multiple of yf_tile_height, so that no pixel
+     * depends on how the pass was cut into bands. */
     void (*run)(void *state, const yf_addresses *at, int32_t y0, int32_t y1);
 } yf_kernel;
 
@@ -62,13 +65,13 @@ YF_INLINE bool yf_has_component(const yf_surface *surface, int32_t component)
     return surface->components >> component & 1;
 }
 
-/* 1 in a chroma pass, and otherwise 0. */
+/* The first component in use, which is 1 in a chroma pass and otherwise 0. */
 YF_INLINE int32_t yf_first_component(const yf_surface *surface)
 {
     return !yf_has_component(surface, 0);
 }
 
-/* Whether components 1 and 2 are read, and at other places than component 0. */
+/* Whether components 1 and 2 are read, and at other positions than component 0. */
 YF_INLINE bool yf_has_second_grid(const yf_pass *pass)
 {
     bool differs = false;
@@ -95,8 +98,8 @@ YF_INLINE bool yf_reads_short_codes(const yf_pass *pass)
     return pass->src.type == YF_DTYPE_U8 || pass->src.type == YF_DTYPE_U16;
 }
 
-/* Whether decoded values are stored as bytes from 0 to 255, so that saturating those is the clip.
- */
+/* Whether decoded values from 0 to 1 are stored as bytes from 0 to 255, so that saturating the
+ * bytes does the work of the clip. */
 YF_INLINE bool yf_encodes_full_bytes(const yf_pass *pass)
 {
     for (int32_t i = 0; i < 3; i++)
@@ -106,7 +109,7 @@ YF_INLINE bool yf_encodes_full_bytes(const yf_pass *pass)
            pass->transfer == YF_TONE_NONE;
 }
 
-/* The outputs of a resize along a stored axis. */
+/* How many outputs a resize has along a stored axis of the source. */
 YF_INLINE int32_t yf_outputs_along(const yf_pass *pass, int32_t axis)
 {
     const yf_region *picture = &pass->picture;

@@ -21,7 +21,7 @@ YF_INLINE void yf_add_weighted(int32_t bytes, ptrdiff_t alpha_place, float *rest
 }
 
 YF_INLINE void yf_filter_down_weighted_as(int32_t bytes, ptrdiff_t alpha_place, float *restrict out,
-                                    const yf_row_taps *rows, ptrdiff_t count)
+                                          const yf_row_taps *rows, ptrdiff_t count)
 {
     memset(out, 0, count * sizeof *out);
     for (int32_t tap = 0; tap < rows->taps; tap++) {
@@ -33,7 +33,7 @@ YF_INLINE void yf_filter_down_weighted_as(int32_t bytes, ptrdiff_t alpha_place, 
 }
 
 static inline void yf_filter_down_weighted(float *out, const yf_row_taps *rows, bool is_alpha_first,
-                                     ptrdiff_t count)
+                                           ptrdiff_t count)
 {
     if (rows->type == YF_DTYPE_U16)
         yf_filter_down_weighted_as(2, 3, out, rows, count);

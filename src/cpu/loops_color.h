@@ -32,7 +32,7 @@ YF_INLINE void yf_mix_primaries(float *restrict c0, float *restrict c1, float *r
     }
 }
 
-/* yf_convert_primaries, a step at a time. */
+/* Does what yf_convert_primaries does, one step at a time over a whole row. */
 static inline void yf_convert_primaries_row(float *const color[3], const yf_tone *tone,
                                             ptrdiff_t count)
 {
@@ -46,7 +46,8 @@ static inline void yf_convert_primaries_row(float *const color[3], const yf_tone
             color[i][x] = yf_light_to_curve(curve, color[i][x]);
 }
 
-/* That or yf_tone_map, in loops that are short enough for the processor to overlap their rounds. */
+/* Does what yf_tone_map or yf_convert_primaries does, over a whole row. Each step is a loop of its
+ * own, with a body short enough for the processor to overlap its iterations. */
 static inline void yf_tone_map_row(float *const color[3], const yf_tone *tone, int32_t transfer,
                                    const yf_shoulder *shoulder, ptrdiff_t count)
 {

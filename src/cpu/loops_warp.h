@@ -12,7 +12,8 @@ YF_INLINE double yf_clamp_double(double value, double low, double high)
     return value < high ? value : high;
 }
 
-/* yf_keys_cubic for the four taps around a position, without its choice of a piece. */
+/* The weights that yf_keys_cubic gives the four taps around a position, computed without
+ * branches. */
 YF_INLINE void yf_cubic_weights(float weights[4], float fraction)
 {
     const float rest = 1.0F - fraction, dip = -0.75F * fraction * rest;
@@ -23,7 +24,8 @@ YF_INLINE void yf_cubic_weights(float weights[4], float fraction)
     weights[2] = eased - weights[0];
 }
 
-/* Luma positions in the frame, and a coverage of 1, or YF_UNCOVERED for pixels that are padding. */
+/* Finds the luma position of each pixel of a run, clamped to near the frame. Sets its coverage to
+ * 1, or to YF_UNCOVERED if it is padding. */
 YF_INLINE void yf_warp_positions(const yf_pass *pass, int32_t x0, int32_t y, int32_t count,
                                  double position[restrict 2][YF_WARP_RUN], float *restrict coverage)
 {
@@ -77,7 +79,8 @@ YF_INLINE void yf_warp_axis_as(int32_t filter, yf_warp_taps *restrict taps, yf_a
     }
 }
 
-/* Taps outside the frame get no weight if it `drops` them, and are clamped otherwise. */
+/* Finds the taps of a run along one axis. Those outside the frame are clamped, and get no weight if
+ * `drops` is set. */
 YF_INLINE void yf_warp_axis(int32_t filter, yf_warp_taps *taps, const yf_axis *axis,
                             const double *position, bool drops, int32_t count)
 {
@@ -123,7 +126,8 @@ static inline void yf_locate_row(yf_warp_taps taps[restrict 2][2], float *restri
         if (!(pass->src.components & YF_COMPONENTS_CHROMA))
             continue;
 
-        const bool fades = pass->axis[1][axis].step != YF_ONE; /* as luma does */
+        /* Interpolated chroma is clamped, and then fades out by luma's coverage. */
+        const bool fades = pass->axis[1][axis].step != YF_ONE;
         yf_warp_axis(pass->filter, chroma, &pass->axis[1][axis], position[axis],
                      !pass->replicate && !fades, count);
         for (int32_t t = 0; fades && t < chroma->count; t++)
@@ -134,7 +138,7 @@ static inline void yf_locate_row(yf_warp_taps taps[restrict 2][2], float *restri
     }
 }
 
-/* Inside the frame, positions fit 32 bits with this many below the point. */
+/* Inside the frame, positions are 32-bit fixed point with this many fraction bits. */
 enum { YF_SQUARE_BITS = 15, YF_SQUARE_ONE = 1 << YF_SQUARE_BITS };
 
 YF_INLINE uint32_t yf_weight_pair(int32_t first, int32_t second)
@@ -142,12 +146,13 @@ YF_INLINE uint32_t yf_weight_pair(int32_t first, int32_t second)
     return ((uint32_t)first & 0xffff) | (uint32_t)second << 16;
 }
 
-/* From a luma position to one among the samples of `axis`. */
+/* Converts a luma position to a position among the samples of `axis`. */
 YF_INLINE int32_t yf_square_position(yf_axis axis, bool may_repeat, int32_t position)
 {
     const int32_t origin = (int32_t)(axis.origin >> (32 - YF_SQUARE_BITS));
     const int32_t p = (position >> (axis.step != YF_ONE)) + origin;
-    /* Only the second pixel of a repeated pair is on the way to the next sample. */
+    /* Where chroma is repeated, it changes only between the second pixel of a pair and the next
+     * pair. */
     const int32_t past_second = (p & (2 * YF_SQUARE_ONE - 1)) - YF_SQUARE_ONE;
     return may_repeat && axis.shift ? (p >> 1 & -YF_SQUARE_ONE) + yf_max(past_second, 0) : p;
 }
@@ -190,18 +195,21 @@ YF_INLINE void yf_weigh_squares(int32_t side, bool may_repeat, yf_warp_squares *
     }
 }
 
-/* Each is rounded alone, so that errors cannot build up. One that is held leaves any frame. */
+/* Fills in yf_warp_inside.steps. Each offset is rounded by itself, so that errors cannot build up.
+ * One that is large enough to be clamped leaves any frame, so it is never used. */
 YF_INLINE void yf_measure_steps(int32_t steps[2][YF_WARP_RUN], const double *m)
 {
     for (ptrdiff_t axis = 0; axis < 2; axis++) {
         const double slope = m[3 * axis] * YF_SQUARE_ONE;
         for (int32_t i = 0; i < YF_WARP_RUN; i++)
-            steps[axis][i] = (int32_t)yf_clamp_double(slope * i + copysign(0.5, slope), -0x1p30, 0x1p30);
+            steps[axis][i] =
+                (int32_t)yf_clamp_double(slope * i + copysign(0.5, slope), -0x1p30, 0x1p30);
     }
 }
 
-/* Nearest is a linear filter at a rounded position. The clamp keeps reads in the frame, however a
- * nearly singular matrix rounds. */
+/* Finds each position of a run from the matrix. For nearest it is rounded, so that a linear filter
+ * gives the one sample. The clamp keeps reads in the frame, however a nearly singular matrix
+ * rounds. */
 YF_INLINE void yf_exact_positions(int32_t position[restrict 2][YF_WARP_RUN], const double *m,
                                   yf_region inside, bool nearest, int32_t x, int32_t y,
                                   int32_t count)

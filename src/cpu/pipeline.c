@@ -8,7 +8,8 @@ enum {
     TRANSPOSED_WIDTH = 128,
     TRANSPOSED_HEIGHT = 128,
     WARPED_WIDTH = YF_WARP_RUN - YF_GROUP,
-    /* Rows that go together where they share work: a chroma row, or a warp's source lines. */
+    /* The height of a tile whose rows share work: a row of chroma, or the cache lines that a warp
+     * reads. */
     SHARED_HEIGHT = 16,
     /* A tile grows by a pixel for co-sited chroma, and then to whole groups. */
     TRANSPOSED_PITCH = TRANSPOSED_WIDTH + YF_SLACK,
@@ -27,7 +28,7 @@ int32_t yf_tile_height(const yf_pass *pass)
     return yf_averages(pass) || pass->mapping != YF_RESIZE ? SHARED_HEIGHT : 1;
 }
 
-/* Equal widths, so that the last tile is not a sliver. */
+/* Cuts `width` into tiles of about equal width, so that the last is not a sliver. */
 static int32_t tile_width(const yf_pass *pass, int32_t width)
 {
     const int32_t most = pass->mapping != YF_RESIZE ? WARPED_WIDTH
@@ -65,7 +66,8 @@ void yf_set_up_pipeline(yf_pipeline *pipeline, const yf_pass *pass, const yf_flo
 
 /* ---- Sampling ---- */
 
-/* A turned picture is resampled as it is stored, where rows are cheap, a tile at a time. */
+/* Starts on a tile. A transposed pass samples the whole tile here, along the source's rows, where
+ * reading is cheap, and transposes the result. */
 static void begin_tile(yf_pipeline *self, const yf_addresses *at, yf_region tile)
 {
     const yf_pass *pass = self->pass;
@@ -87,13 +89,13 @@ static void begin_tile(yf_pipeline *self, const yf_addresses *at, yf_region tile
         for (int32_t component = 0; component < 4; component++)
             if (self->lines[component])
                 self->dsp->transpose(self->transposed[component] + (x - tile.x0), TRANSPOSED_PITCH,
-                                      self->lines[component], LINE_PITCH, tile.y1 - tile.y0);
+                                     self->lines[component], LINE_PITCH, tile.y1 - tile.y0);
     }
 }
 
 /* Points `in` at the samples of row y of the tile. */
 static yf_run_location sample_row(yf_pipeline *self, const yf_addresses *at, int32_t y,
-                           float *in[YF_RUN_ROWS])
+                                  float *in[YF_RUN_ROWS])
 {
     const yf_region picture = self->pass->picture, tile = self->tile;
     memcpy(in, self->sampled, sizeof self->sampled);
@@ -101,14 +103,15 @@ static yf_run_location sample_row(yf_pipeline *self, const yf_addresses *at, int
         return self->sample(self, at, y - picture.y0, tile.x0 - picture.x0, tile.x1 - tile.x0, in);
     for (int32_t component = 0; component < 4; component++)
         if (self->transposed[component])
-            in[component] = self->transposed[component] + (ptrdiff_t)(y - tile.y0) * TRANSPOSED_PITCH;
+            in[component] =
+                self->transposed[component] + (ptrdiff_t)(y - tile.y0) * TRANSPOSED_PITCH;
     return YF_INSIDE;
 }
 
 /* ---- Tiles ---- */
 
-static yf_values shade(const yf_pipeline *self, yf_run_location location, float *const in[YF_RUN_ROWS],
-                       float *const out[4])
+static yf_values shade(const yf_pipeline *self, yf_run_location location,
+                       float *const in[YF_RUN_ROWS], float *const out[4])
 {
     const int32_t count = self->tile.x1 - self->tile.x0;
     if (location == YF_OUTSIDE)
@@ -117,7 +120,7 @@ static yf_values shade(const yf_pipeline *self, yf_run_location location, float 
         return yf_shade_blended(&self->shader, in, in[YF_COVERAGE], location == YF_AT_BORDER, out,
                                 count);
     return location == YF_INSIDE ? yf_shade(&self->shader, in, out, count)
-                              : yf_shade_border(&self->shader, in, in[YF_COVERAGE], out, count);
+                                 : yf_shade_border(&self->shader, in, in[YF_COVERAGE], out, count);
 }
 
 static void store_colors(const yf_pipeline *self, const yf_addresses *at, int32_t y,
@@ -147,7 +150,8 @@ static void run_tile(yf_pipeline *self, const yf_addresses *at, yf_region tile)
     }
 }
 
-/* Stores the luma of row y of `tile`, and keeps its chroma, with a pixel more at each end. */
+/* Stores the luma of row y of `tile`, and keeps its chroma for averaging, with one more pixel at
+ * each end. */
 static void keep_chroma(yf_pipeline *self, const yf_addresses *at, yf_region tile, int32_t y)
 {
     const yf_region picture = self->tile;
@@ -181,7 +185,7 @@ static void keep_chroma(yf_pipeline *self, const yf_addresses *at, yf_region til
     }
 }
 
-/* For a destination with subsampled chroma, which padding takes part in. */
+/* Runs a tile of a destination with subsampled chroma. Padding takes part in the averages. */
 static void run_averaged_tile(yf_pipeline *self, const yf_addresses *at, yf_region tile)
 {
     const yf_pass *pass = self->pass;

@@ -1,5 +1,6 @@
-/* The float pipeline, which runs any pass: sample, shade, average chroma, store. It works on short
- * runs of pixels that stay in the cache. A kernel class brings the sampler. */
+/* The float pipeline, which can run any pass: it samples, shades, averages chroma and stores. It
+ * works on runs, which are parts of a row that are short enough to stay in the cache. Each kernel
+ * that uses it brings its own sampler. */
 #ifndef YF_CPU_PIPELINE_H
 #define YF_CPU_PIPELINE_H
 
@@ -9,19 +10,19 @@
 /* The rows of a run: the four components, then a warp's coverage. */
 enum { YF_COVERAGE = 4, YF_RUN_ROWS };
 
-/* Where a run lies in the source. Only at the border is its coverage filled in, and outside it is
- * padding and has no samples either. */
+/* Where a run lies in the source. Its coverage is filled in only at the border. A run that is
+ * outside is padding, and has no samples. */
 typedef enum yf_run_location { YF_INSIDE, YF_AT_BORDER, YF_OUTSIDE } yf_run_location;
 
-/* Fills out[s][0] to out[s][count - 1] for each component of the source, with outputs `start`
- * onward of output line `line`. Both count from the picture's corner, along the stored axes in a
- * resize. */
+/* Samples `count` outputs of line `line`, from output `start` on, into out[s] for each component s
+ * of the source. Both count from the picture's corner. In a resize a line follows the source's
+ * rows, so in a transposed pass it is a column of the destination. */
 typedef yf_run_location yf_sampler(void *state, const yf_addresses *at, int32_t line, int32_t start,
-                            int32_t count, float *const out[YF_RUN_ROWS]);
+                                   int32_t count, float *const out[YF_RUN_ROWS]);
 
-enum { YF_RECENT_ROWS = 4 }; /* a chroma sample covers no rows that lie further apart */
+enum { YF_RECENT_ROWS = 4 }; /* the rows under one chroma sample all lie within this many */
 
-/* The first member of a kernel's state, which the sampler is given. */
+/* This must be the first member of a kernel's state, so that the sampler is given that state. */
 typedef struct yf_pipeline {
     const yf_pass *pass;
     const yf_float_dsp *dsp;
@@ -30,18 +31,20 @@ typedef struct yf_pipeline {
     yf_row_writer writer, chroma_writer;
     float *sampled[YF_RUN_ROWS], *shaded[4];
 
-    yf_region tile;  /* the part of the picture that `turned` holds */
-    float *lines[4]; /* a group of lines, before they are turned */
+    yf_region tile;  /* the part of the picture that is being worked on */
+    float *lines[4]; /* a group of sampled lines, before they are transposed */
+    /* The samples of the whole tile, if the pass is transposed. */
     float *transposed[4];
-    float *chroma[YF_RECENT_ROWS][2]; /* of whole pixels, before it is averaged */
+    float *chroma[YF_RECENT_ROWS][2]; /* the chroma of every pixel, before it is averaged */
 } yf_pipeline;
 
 void yf_set_up_pipeline(yf_pipeline *pipeline, const yf_pass *pass, const yf_float_dsp *dsp,
                         yf_sampler *sample, yf_arena *arena);
 
-/* A yf_kernel's `run`. */
+/* The `run` of every kernel that uses the pipeline. */
 void yf_run_pipeline(void *state, const yf_addresses *at, int32_t y0, int32_t y1);
 
+/* The rows of a pass that are worked on together. Every band starts on a multiple of this. */
 int32_t yf_tile_height(const yf_pass *pass);
 
 #endif

@@ -1,4 +1,4 @@
-/* Two classes for a luma or chroma pass that keeps its codes: "repack" at the same size, and
+/* Two kernels for a luma or chroma pass that keeps its codes: "repack" at the same size, and
  * "halve" at half of it with two taps each way. Both are exact. */
 #include "cpu/weights.h"
 #include "cpu/writer.h"
@@ -8,7 +8,7 @@ typedef struct mover {
     const yf_direct_dsp *dsp;
     yf_row_writer padding;
     yf_plane_words words;
-    int32_t component; /* the first */
+    int32_t component; /* the first one of the pass: 0 for luma, and 1 for chroma */
 } mover;
 _Static_assert(sizeof(mover) <= YF_STATE_BYTES, "the state must fit");
 
@@ -37,7 +37,8 @@ static bool keeps_codes(const yf_pass *pass)
            pass->decode[component][3] == 0;
 }
 
-/* Whether outputs step over `taps` samples each, all within the edges. */
+/* Whether each output along an axis takes the next `taps` samples, and all of those lie within the
+ * edges. */
 static bool steps_by(const yf_pass *pass, int32_t axis_index, int32_t taps)
 {
     const yf_axis *axis = &pass->axis[yf_first_component(&pass->dst)][axis_index];
@@ -101,7 +102,8 @@ static bool accepts_halve(const yf_pass *pass)
 
 enum { MOST_PARTS = 4 };
 
-/* Halves `parts * length` rows from y, in parts of that length. */
+/* Makes `rows.parts * length` rows from y on, as that many stretches of `length` rows that advance
+ * side by side. */
 static void halve_parts(const mover *self, const yf_addresses *at, int32_t component,
                         yf_halving rows, int32_t y, int32_t length)
 {
@@ -115,7 +117,7 @@ static void halve_parts(const mover *self, const yf_addresses *at, int32_t compo
         for (int32_t i = 0; i < 2; i++)
             rows.src[i] = yf_src_sample(pass, at, component, yf_whole(axes[0].origin), row + i);
         self->dsp->halve(yf_dst_sample(pass, at, component, picture.x0, line), &rows,
-                          picture.x1 - picture.x0);
+                         picture.x1 - picture.x0);
     }
 }
 

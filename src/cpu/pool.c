@@ -17,7 +17,7 @@ typedef struct loop {
     struct loop *next;
 } loop;
 
-/* The atomics change under the lock, and are read without it only to spin. */
+/* The atomics change only under the lock. A thread reads them without it only while it spins. */
 struct yf_pool {
     yf_mutex lock;
     yf_condition posted, finished;
@@ -29,7 +29,8 @@ struct yf_pool {
     yf_host_thread threads[];
 };
 
-/* Called with the lock, and returns with it. */
+/* Waits until `value` changes, spinning at first. It is called with the lock held, and returns with
+ * it held. */
 static void await_change(yf_pool *pool, yf_condition *condition, const atomic_int *value)
 {
     const int seen = *value;
@@ -51,7 +52,8 @@ static loop **link_to(yf_pool *pool, const loop *target)
     return link;
 }
 
-/* Called with the lock, and returns with it. */
+/* Runs the next task of a loop. It is called with the lock held, and releases it while the task
+ * runs. */
 static void run_next_task(yf_pool *pool, loop *work)
 {
     const int index = work->started++;

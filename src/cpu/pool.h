@@ -1,4 +1,4 @@
-/* The threads of a context, behind the same call as a pool of the user's. */
+/* A context's own threads, which have the same interface as a pool that the user supplies. */
 #ifndef YF_CPU_POOL_H
 #define YF_CPU_POOL_H
 

@@ -1,5 +1,6 @@
-/* The class "resize": any filter at any ratio, from any source. It filters down first, in whole
- * vectors of words however they are interleaved, and then across the one line that is left. */
+/* The kernel "resize": any filter at any ratio, from any source. It first filters down, which works
+ * on whole vectors of words however they are interleaved, and then across the one line that
+ * results. */
 #include <string.h>
 
 #include "cpu/pipeline.h"
@@ -15,13 +16,13 @@ typedef struct resizer {
 } resizer;
 _Static_assert(sizeof(resizer) <= YF_STATE_BYTES, "the state must fit");
 
-/* Samples `first` to `first + length` of a stream's rows. */
+/* The `length` samples or outputs from `first` on. */
 typedef struct interval {
     int32_t first, length;
 } interval;
 
 static void filter_down_line(const resizer *self, const yf_subplane *in, const yf_addresses *at,
-                       int32_t index, interval samples, float *out)
+                             int32_t index, interval samples, float *out)
 {
     const yf_pass *pass = self->pipeline.pass;
     const yf_line *line = &self->lines[in->grid][index];
@@ -29,14 +30,14 @@ static void filter_down_line(const resizer *self, const yf_subplane *in, const y
     const uint8_t *row = yf_src_row(pass, at, in->plane, line->first) + in->start;
     const int64_t pitch = pass->src.pitch[in->plane];
     const yf_row_taps rows = {.first = row + (ptrdiff_t)samples.first * in->step,
-                           .pitch = pitch,
-                           .ahead = (next->first - line->first) * pitch,
-                           .type = in->type,
-                           .mask = in->mask,
-                           .taps = line->taps,
-                           .weights = line->weights,
-                           .fixed = line->fixed,
-                           .unit = line->unit};
+                              .pitch = pitch,
+                              .ahead = (next->first - line->first) * pitch,
+                              .type = in->type,
+                              .mask = in->mask,
+                              .taps = line->taps,
+                              .weights = line->weights,
+                              .fixed = line->fixed,
+                              .unit = line->unit};
     const int32_t bytes = (samples.length - 1) * in->step + in->extent;
     const int32_t words = bytes / yf_type_bytes(in->type);
     if (pass->blending)
@@ -50,22 +51,24 @@ static void split_line(const resizer *self, const yf_subplane *in, int32_t chann
 {
     const int32_t word = yf_type_bytes(in->type);
     self->pipeline.dsp->split(out, self->words + in->offset[channel] / word, in->step / word,
-                               length);
+                              length);
 }
 
-/* Where output i is sample i. */
+/* Samples a subplane whose columns are only copied, so that it is filtered down but not across. */
 static void copy_subplane(const resizer *self, const yf_subplane *in, const yf_addresses *at,
-                        int32_t line, interval outputs, float *const out[])
+                          int32_t line, interval outputs, float *const out[])
 {
     const yf_axis *axis = &self->pipeline.pass->axis[in->grid][0];
     const interval samples = {yf_whole(axis->origin + YF_ONE / 2) + outputs.first, outputs.length};
     const bool interleaved = in->step > yf_type_bytes(in->type);
-    filter_down_line(self, in, at, line, samples, interleaved ? self->words : out[in->component[0]]);
+    filter_down_line(self, in, at, line, samples,
+                     interleaved ? self->words : out[in->component[0]]);
     for (int32_t c = 0; interleaved && c < in->channels; c++)
         split_line(self, in, c, samples.length, out[in->component[c]]);
 }
 
-/* How the outputs from `start` on mix the samples from the one that is returned. */
+/* Finds the weights for the outputs from `start` on, and returns the sample that the first two are
+ * centred on. */
 static int32_t weigh_doubling(yf_doubling *how, const yf_axis *axis, int32_t start)
 {
     const int64_t position = axis->origin + start * axis->step + YF_ONE / 2;
@@ -81,7 +84,7 @@ static int32_t weigh_doubling(yf_doubling *how, const yf_axis *axis, int32_t sta
 }
 
 static void double_subplane(const resizer *self, const yf_subplane *in, const yf_addresses *at,
-                          int32_t line, interval outputs, float *const out[])
+                            int32_t line, interval outputs, float *const out[])
 {
     const yf_axis *axis = &self->pipeline.pass->axis[in->grid][0];
     const int32_t word = yf_type_bytes(in->type);
@@ -102,12 +105,12 @@ static void double_subplane(const resizer *self, const yf_subplane *in, const yf
         for (int32_t i = last - first + 1; i <= end - first; i++)
             samples[i * step] = samples[(last - first) * step];
         self->pipeline.dsp->double_line(out[in->component[c]], samples + (start - first) * step,
-                                         &how, outputs.length);
+                                        &how, outputs.length);
     }
 }
 
 static void filter_subplane(const resizer *self, const yf_subplane *in, const yf_addresses *at,
-                          int32_t line, interval outputs, float *const out[])
+                            int32_t line, interval outputs, float *const out[])
 {
     const yf_float_dsp *dsp = self->pipeline.dsp;
     const yf_axis *axis = &self->pipeline.pass->axis[in->grid][0];
@@ -129,15 +132,17 @@ static void filter_subplane(const resizer *self, const yf_subplane *in, const yf
     filter_down_line(self, in, at, line, samples, splits ? self->words : values + first);
     if (splits)
         split_line(self, in, 0, samples.length, values + first);
-    memset(values + end, 0, reach * sizeof *values); /* no weight, but must be finite */
+    /* These values get no weight, but must be finite. */
+    memset(values + end, 0, reach * sizeof *values);
     float *by_place[4] = {0};
     for (int32_t c = 0; c < in->channels; c++)
         by_place[in->offset[c] / word] = out[in->component[c]] - skipped;
-    (channels > 2 ? dsp->filter_pixels : dsp->filter_across)(by_place, values, columns, start, count);
+    (channels > 2 ? dsp->filter_pixels : dsp->filter_across)(by_place, values, columns, start,
+                                                             count);
 }
 
 static yf_run_location sample(void *state, const yf_addresses *at, int32_t line, int32_t start,
-                       int32_t count, float *const out[YF_RUN_ROWS])
+                              int32_t count, float *const out[YF_RUN_ROWS])
 {
     const resizer *self = state;
     for (int32_t i = 0; i < self->subplanes.count; i++) {

@@ -11,10 +11,11 @@
 #include "plan/taps.h"
 
 enum {
-    SETUPS = 4,               /* passes that a worker remembers */
-    LEAST_SETUP = 512 * 1024, /* bytes; enough that boxes of changing sizes do not allocate */
-    LEAST_SHARE = 256 * 1024, /* of effort, for a worker to be worth waking */
-    LEAST_BAND = 32 * 1024,   /* of effort, for a band to be worth handing out */
+    SETUPS = 4, /* passes that a worker remembers */
+    /* The bytes that a setup has at least: enough that boxes of changing sizes do not allocate. */
+    LEAST_SETUP = 512 * 1024,
+    LEAST_SHARE = 256 * 1024, /* the cost that repays waking another worker */
+    LEAST_BAND = 32 * 1024,   /* the cost that repays handing out a band */
 };
 
 /* A kernel that is ready for one pass. */
@@ -32,7 +33,7 @@ typedef struct worker {
 
 struct yf_worker_set {
     yf_worker_set *next;
-    void *scratch_state; /* a kernel's state while it measures */
+    void *scratch_state; /* the state that a kernel is given while it only measures */
     worker *workers[];
 };
 
@@ -42,7 +43,7 @@ typedef struct dispatch {
     const yf_batch *batch;
     yf_worker_set *set;
     int32_t workers;
-    _Atomic int64_t cost;  /* that is yet to be handed out */
+    _Atomic int64_t cost;    /* of the rows that are yet to be handed out */
     _Atomic uint64_t cursor; /* the next task in the high half, and its next row in the low */
 } dispatch;
 
@@ -58,13 +59,15 @@ static int64_t row_cost(const yf_pass *pass)
     if (pass->mapping == YF_RESIZE) {
         const yf_axis *axes = pass->axis[pass->src.components == YF_COMPONENTS_CHROMA];
         const float across = fmaxf(fabsf((float)axes[0].step * 0x1p-32F), 1.0F);
-        const float most = 0x1p32F / (float)pass->width / (float)pass->height; /* a whole frame */
+        /* caps a pass at 2^32 taps */
+        const float most = 0x1p32F / (float)pass->width / (float)pass->height;
         taps = fminf(0.5F * across * yf_filter_reach(pass->filter, axes[1].width), most);
     }
     return (int64_t)((float)pass->width * (1.0F + taps)) * yf_component_count(pass->dst.components);
 }
 
-/* Bands shrink as work runs out: long ones read fewer rows twice, and short ones end together. */
+/* The rows of the next band. Bands shrink as the work runs out: long ones read fewer source rows
+ * twice, and short ones let the workers finish together. */
 static int32_t band_rows(const dispatch *all, const yf_pass *pass)
 {
     if (all->workers == 1)
@@ -118,7 +121,7 @@ static void free_worker(worker *self)
     free(self);
 }
 
-/* NULL without memory. */
+/* Returns NULL if there is no memory. */
 static worker *new_worker(size_t capacity)
 {
     worker *self = calloc(1, sizeof *self);
@@ -157,7 +160,7 @@ static yf_status reserve_memory(const dispatch *all, yf_error *error)
     return YF_OK;
 }
 
-/* NULL without memory. */
+/* Takes an idle set, or makes one. Returns NULL if there is no memory. */
 static yf_worker_set *take_worker_set(yf_scheduler *scheduler)
 {
     yf_lock(&scheduler->lock);

@@ -14,7 +14,7 @@ typedef struct yf_scheduler {
     yf_parallel_for *parallel_for;
     void *pool;
     yf_mutex lock;
-    yf_worker_set *idle; /* each running call holds one crew, and leaves it here for the next */
+    yf_worker_set *idle; /* each running call takes a set from here, and returns it */
 } yf_scheduler;
 
 /* The kernel that yf_schedule runs `pass` with. */

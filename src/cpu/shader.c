@@ -18,8 +18,9 @@ static bool may_leave(const yf_pass *pass, float low, float high)
     return false;
 }
 
-/* RGB needs no clip on its way to YUV, unless the filter has negative weights. Floats keep theirs,
- * since nothing else holds a sum of rounded weights to the range. */
+/* Whether the pass's clip can change anything. RGB stays in range on its way to YUV, unless the
+ * filter has negative weights. A float destination is always clipped, since rounded weights may sum
+ * to just over 1, and no saturation follows. */
 static bool needs_clip(const yf_pass *pass)
 {
     const bool overshoots = yf_filter_overshoots(pass->filter);
@@ -27,7 +28,7 @@ static bool needs_clip(const yf_pass *pass)
                           overshoots || may_leave(pass, 0, 1.000001F));
 }
 
-/* `encode` after `decode`. */
+/* Computes the one matrix that applies `decode` and then `encode`. */
 static void merge_matrices(float both[3][4], const yf_pass *pass)
 {
     for (int32_t i = 0; i < 3; i++)

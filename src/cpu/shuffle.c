@@ -1,4 +1,4 @@
-/* The class "shuffle": bytes that only change places, as between the layouts of 8-bit RGB, from
+/* The kernel "shuffle", for bytes that only change places: between the layouts of 8-bit RGB, from
  * NV21's chroma to NV12's, or out of packed YUV. */
 #include "cpu/weights.h"
 #include "cpu/writer.h"
@@ -13,7 +13,8 @@ _Static_assert(sizeof(shuffler) <= YF_STATE_BYTES, "the state must fit");
 
 enum { COMPUTED = -2 };
 
-/* The source's component whose bytes a component gets, or YF_OPAQUE, or COMPUTED. */
+/* The component of the source that a component of the destination copies. Returns YF_OPAQUE if it
+ * is always 255, and COMPUTED if it takes arithmetic. */
 static int32_t origin_of(const yf_pass *pass, int32_t component)
 {
     if (component == 3 && yf_has_component(&pass->src, 3))
@@ -58,9 +59,8 @@ static bool accepts(const yf_pass *pass)
     const yf_surface *dst = &pass->dst;
     const int32_t dst_step = dst->component[yf_first_component(dst)].step;
     if (!copies_rows(pass) || pass->mixes || yf_averages(pass) || pass->transfer != YF_TONE_NONE ||
-        pass->blending || (pass->clip && !yf_encodes_full_bytes(pass)) ||
-        !is_uniform(&pass->src) || !is_uniform(dst) ||
-        (dst_step != 1 && dst_step != yf_component_count(dst->components)))
+        pass->blending || (pass->clip && !yf_encodes_full_bytes(pass)) || !is_uniform(&pass->src) ||
+        !is_uniform(dst) || (dst_step != 1 && dst_step != yf_component_count(dst->components)))
         return false;
     for (int32_t component = 0; component < 4; component++)
         if (yf_has_component(dst, component) && origin_of(pass, component) == COMPUTED)

@@ -1,5 +1,5 @@
-/* A stream is the components of a source that are read together: they share a plane, a step and a
- * mask. NV12 has two, planar YUV three, and packed RGB one. */
+/* A subplane is those components of a source that are read together, because they share a plane, a
+ * step and a mask. NV12 and YUYV have two, planar YUV has three, and packed RGB has one. */
 #ifndef YF_CPU_SUBPLANES_H
 #define YF_CPU_SUBPLANES_H
 
@@ -20,10 +20,10 @@ typedef struct yf_subplanes {
 
 yf_subplanes yf_find_subplanes(const yf_surface *src);
 
-/* For a stream of all four components. */
+/* Whether alpha comes first in a pixel, for a subplane that has all four components. */
 YF_INLINE bool yf_has_alpha_first(const yf_subplane *subplane) { return subplane->offset[3] == 0; }
 
-/* The bytes of a row that the pass may read, from the stream's `start`. */
+/* How many bytes of a row the pass may read, counted from the subplane's `start`. */
 YF_INLINE int32_t yf_subplane_bytes(const yf_pass *pass, const yf_subplane *subplane)
 {
     const yf_axis *axis = &pass->axis[subplane->grid][0];

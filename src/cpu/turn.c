@@ -4,9 +4,9 @@
 #include "cpu/pipeline.h"
 #include "cpu/weights.h"
 
-/* The columns of a source plane that one band needs, as rows. */
+/* The columns of a source plane that one band needs, transposed into rows. */
 typedef struct upright_plane {
-    int32_t grid, pixel_bytes; /* no bytes if the pass does not read the plane */
+    int32_t grid, pixel_bytes; /* 0 bytes if the pass does not read the plane */
     uint8_t *rows;
 } upright_plane;
 
@@ -20,7 +20,8 @@ typedef struct turner {
 } turner;
 _Static_assert(sizeof(turner) <= YF_STATE_BYTES, "the state must fit");
 
-/* Rows of a plane beyond a band's own: taps, and the row above that co-sited chroma averages. */
+/* The rows that a band needs beyond its own height, for the filter's taps and for the row above
+ * that co-sited chroma averages. */
 enum { MARGIN = 4 };
 
 static bool is_whole_step(const yf_axis *axis)
@@ -53,8 +54,9 @@ static bool accepts(const yf_pass *pass)
     return true;
 }
 
-/* Makes the x axes rise. Tap t becomes tap `sum - t`, and an odd sum keeps pairs of pixels whole.
- */
+/* Mirrors the x axes so that their steps are positive; the transposition then reads the source's
+ * rows from the bottom up. Tap t becomes tap `sum - t`. The sum is odd for luma, so that two pixels
+ * that share chroma still do. */
 static void mirror(yf_pass *pass)
 {
     int32_t luma_sum = 1;
@@ -66,7 +68,8 @@ static void mirror(yf_pass *pass)
         yf_axis *axis = &pass->axis[grid][0];
         const yf_axis old = *axis;
         const int32_t sum = luma_sum >> is_half_step(axis);
-        const int64_t nearest = yf_whole(old.origin + YF_ONE / 2) * YF_ONE; /* ties go one way */
+        /* Rounding before the mirror keeps nearest's ties on the same side. */
+        const int64_t nearest = yf_whole(old.origin + YF_ONE / 2) * YF_ONE;
         axis->origin = sum * YF_ONE - (pass->filter == YF_FILTER_NEAREST ? nearest : old.origin);
         axis->step = -old.step;
         axis->first = sum - old.last;
@@ -91,7 +94,8 @@ static void set_up(void *state, const yf_pass *pass, const yf_dsp *dsp, yf_arena
     *self = (turner){pass, &dsp->direct, upright_of(pass)};
     const yf_subplanes subplanes = yf_find_subplanes(&pass->src);
     const size_t height = yf_min(pass->height, yf_tile_height(pass)) + MARGIN;
-    for (const yf_subplane *in = subplanes.subplane; in < subplanes.subplane + subplanes.count; in++) {
+    for (const yf_subplane *in = subplanes.subplane; in < subplanes.subplane + subplanes.count;
+         in++) {
         const yf_axis *across = &self->upright.axis[in->grid][0];
         const int32_t bytes = ((across->last >> across->shift) + 1) * in->step;
         /* An odd number of cache lines, so that a column spreads over the cache. */
@@ -106,9 +110,10 @@ static void set_up(void *state, const yf_pass *pass, const yf_dsp *dsp, yf_arena
     self->kernel->set_up(arena->base ? self->state : measuring, &self->upright, dsp, arena);
 }
 
-/* Transposes what lines `first` to `last` of the picture read. Returns where row 0 would lie. */
-static uint64_t transpose_plane(const turner *self, const yf_addresses *at, int32_t index, int32_t first,
-                           int32_t last)
+/* Transposes the part of a plane that lines `first` to `last` of the picture read. Returns the
+ * address that row 0 of the transposed plane would have. */
+static uint64_t transpose_plane(const turner *self, const yf_addresses *at, int32_t index,
+                                int32_t first, int32_t last)
 {
     const yf_pass *pass = self->pass;
     const upright_plane *plane = &self->planes[index];
@@ -121,14 +126,14 @@ static uint64_t transpose_plane(const turner *self, const yf_addresses *at, int3
     const int32_t bottom = stored[1].last >> stored[1].shift;
     const bool rises = stored[1].step > 0;
     const ptrdiff_t bytes = plane->pixel_bytes;
-    const yf_transposition block = {.dst = plane->rows + (across->first >> across->shift) * bytes,
-                              .src =
-                                  yf_src_row(pass, at, index, rises ? top : bottom) + left * bytes,
-                              .dst_pitch = self->upright.src.pitch[index],
-                              .src_pitch = rises ? pass->src.pitch[index] : -pass->src.pitch[index],
-                              .pixel_bytes = plane->pixel_bytes,
-                              .width = right - left + 1,
-                              .height = bottom - top + 1};
+    const yf_transposition block = {
+        .dst = plane->rows + (across->first >> across->shift) * bytes,
+        .src = yf_src_row(pass, at, index, rises ? top : bottom) + left * bytes,
+        .dst_pitch = self->upright.src.pitch[index],
+        .src_pitch = rises ? pass->src.pitch[index] : -pass->src.pitch[index],
+        .pixel_bytes = plane->pixel_bytes,
+        .width = right - left + 1,
+        .height = bottom - top + 1};
     self->dsp->transpose(&block);
     return (uintptr_t)plane->rows - left * block.dst_pitch;
 }

@@ -1,5 +1,5 @@
-/* The class "warp": affine and perspective maps, where each pixel has taps of its own. Runs that
- * are well inside the frame take a shorter way than those that may meet its border. */
+/* The kernel "warp": affine and perspective maps, where each pixel has taps of its own. A run that
+ * is well inside the frame takes a faster path than one that may meet the border. */
 #include "cpu/loops_warp.h"
 #include "cpu/pipeline.h"
 #include "plan/taps.h"
@@ -9,15 +9,15 @@ enum { ROWS_AHEAD = 6 };
 typedef struct warper {
     yf_pipeline pipeline;
     yf_subplanes subplanes;
-    yf_warp_source sources[4]; /* by stream */
+    yf_warp_source sources[4]; /* by subplane */
     yf_warp_inside inside;
     yf_warp_taps (*taps)[2];
     yf_warp_squares *squares;
 } warper;
 _Static_assert(sizeof(warper) <= YF_STATE_BYTES, "the state must fit");
 
-/* A run is a straight line, unless it crosses the horizon, so its two ends tell where it lies. The
- * answer is YF_AT_BORDER unless it is plain. */
+/* A run maps to a straight line unless it crosses the horizon, so its two ends tell where it lies.
+ * In any doubt the answer is YF_AT_BORDER, whose path is right everywhere. */
 static yf_run_location locate_run(const warper *self, int32_t x, int32_t y, int32_t count)
 {
     const yf_pass *pass = self->pipeline.pass;
@@ -45,7 +45,7 @@ static yf_run_location locate_run(const warper *self, int32_t x, int32_t y, int3
 }
 
 static yf_run_location sample(void *state, const yf_addresses *at, int32_t line, int32_t start,
-                       int32_t count, float *const out[YF_RUN_ROWS])
+                              int32_t count, float *const out[YF_RUN_ROWS])
 {
     warper *self = state;
     const yf_pass *pass = self->pipeline.pass;
@@ -77,7 +77,7 @@ static yf_warp_source source_of(const yf_pass *pass, const yf_subplane *subplane
 {
     const yf_axis *axes = pass->axis[subplane->grid];
     yf_warp_source source = {subplane, .pitch = pass->src.pitch[subplane->plane],
-                        .row_bytes = yf_subplane_bytes(pass, subplane)};
+                             .row_bytes = yf_subplane_bytes(pass, subplane)};
     source.is_small = fabs((double)source.pitch) * (axes[1].last + 1) + source.row_bytes < 0x1p31;
     for (int32_t a = 0; a < 2 && source.is_small && pass->mapping == YF_AFFINE; a++) {
         const double samples = ROWS_AHEAD * pass->warp[3 * a + 1] * (double)axes[a].step * 0x1p-32;
@@ -87,7 +87,9 @@ static yf_warp_source source_of(const yf_pass *pass, const yf_subplane *subplane
     return source;
 }
 
-/* Squares have 14-bit weights, whose rounding the tone curve would show, and know no alpha. */
+/* The luma positions at which a pixel's taps can be read as squares. There are none in a pass that
+ * maps tones, whose curve would show the rounding of 14-bit weights, or in one that weights colours
+ * by alpha. */
 static yf_region find_inside(const warper *self, const yf_pass *pass)
 {
     const yf_region nowhere = {0};
@@ -104,7 +106,7 @@ static yf_region find_inside(const warper *self, const yf_pass *pass)
             const yf_axis *axis = &pass->axis[subplane->grid][a];
             if (axis->shift && side > 2)
                 return nowhere;
-            /* In samples of the stream: how far reads go before and after a position's own. */
+            /* How many samples the reads reach before and after the one that a position lies on. */
             const int32_t before = side / 2 - 1 + (axis->origin < 0);
             const int32_t after = side / 2 + (a == 0) * (YF_PAIR_BYTES / subplane->step - 1);
             const int32_t spacing = axis->shift || axis->step != YF_ONE ? 2 : 1;

@@ -58,8 +58,8 @@ static void trim(yf_line *line)
     }
 }
 
-/* The finest unit in which weights fit 16 bits, and sums of bytes 32. Rounding the running sum
- * keeps the total exact. */
+/* Converts a line's weights to fixed point, in the finest unit for which they fit 16 bits and sums
+ * of bytes fit 32. It rounds their running sum, so that the total stays exact. */
 static void fix_weights(yf_line *line)
 {
     float largest = 0;
@@ -111,7 +111,8 @@ yf_line *yf_weigh_lines(const yf_pass *pass, int32_t grid, yf_arena *arena)
     return lines;
 }
 
-/* Whether each `outputs` neighbours find their first pairs within twice as many values. */
+/* Whether, in every set of `outputs` neighbours, the first short pieces lie within twice that many
+ * values. */
 static bool lie_close(const int32_t *first, int32_t count, int32_t outputs)
 {
     for (int32_t i = 0; i < count; i += outputs)
@@ -120,8 +121,9 @@ static bool lie_close(const int32_t *first, int32_t count, int32_t outputs)
     return true;
 }
 
-/* A recent group of `table` that equals `fresh` but for rounding, or else `fresh`. At the usual
- * ratios weights soon repeat, and a table without the repeats stays in the nearest cache. */
+/* Returns a recent group of `table` that equals `fresh` but for rounding, or else `fresh`. At
+ * common ratios the weights soon repeat, and a table without the repeats stays in the nearest
+ * cache. */
 static const float *find_equal(const float *table, const float *fresh, ptrdiff_t size)
 {
     enum { LONGEST_PERIOD = 8 };
@@ -141,7 +143,8 @@ yf_columns yf_weigh_columns(const yf_pass *pass, int32_t grid, int32_t channels,
 {
     const yf_axis *axis = &pass->axis[grid][0];
     const int32_t count = yf_outputs_along(pass, 0), padded = yf_round_up(count, YF_GROUP);
-    const int32_t per_tap = channels > 2 ? YF_LONG_PIECE : channels; /* weights */
+    /* a tap has a weight for each value of it */
+    const int32_t per_tap = channels > 2 ? YF_LONG_PIECE : channels;
     const size_t most = yf_round_up(yf_most_taps(axis, pass->filter) * per_tap, YF_LONG_PIECE);
     yf_columns columns = {.channels = channels, .descends = axis->step < 0};
     columns.first = yf_take(arena, padded, sizeof *columns.first);

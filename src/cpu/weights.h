@@ -5,7 +5,8 @@
 #include "cpu/kernel.h"
 #include "plan/taps.h"
 
-/* The taps of a nearest or linear resize need no table. A tap without weight repeats the other. */
+/* The two taps of an output of a nearest or linear resize, which need no table. A tap without
+ * weight is made the same as the other. */
 YF_INLINE yf_row_pair yf_pair_at(const yf_axis *axis, int32_t filter, int32_t output)
 {
     const int64_t position = axis->origin + output * axis->step;
@@ -16,7 +17,7 @@ YF_INLINE yf_row_pair yf_pair_at(const yf_axis *axis, int32_t filter, int32_t ou
     return (yf_row_pair){upper, lower, upper == lower ? 0 : blend};
 }
 
-/* Whether output i of the stored x axis is sample i, from some start. */
+/* Whether the outputs along the stored x axis are consecutive samples, unfiltered. */
 YF_INLINE bool yf_copies_columns(const yf_pass *pass, int32_t grid)
 {
     const yf_axis *axis = &pass->axis[grid][0];
@@ -27,7 +28,7 @@ YF_INLINE bool yf_copies_columns(const yf_pass *pass, int32_t grid)
             (yf_fraction(axis->origin) == 0 && axis->width == 1));
 }
 
-/* Whether each sample of a stream makes two outputs, as subsampled chroma does at full size. */
+/* Whether each sample of a subplane makes two outputs, as subsampled chroma does at full size. */
 YF_INLINE bool yf_doubles_columns(const yf_pass *pass, const yf_subplane *subplane)
 {
     const yf_axis *axis = &pass->axis[subplane->grid][0];
@@ -48,15 +49,16 @@ typedef struct yf_line {
     float unit;
 } yf_line;
 
-/* Both fill their table unless the arena only measures. */
+/* The next two take their tables from `arena`, and fill them unless it only measures. */
 
-/* A line for each output along the stored y axis. */
+/* The vertical taps of each output along the stored y axis. */
 yf_line *yf_weigh_lines(const yf_pass *pass, int32_t grid, yf_arena *arena);
 
-/* Along the stored x axis; the last output repeats to the end of its group. */
+/* The horizontal taps, for a line of `channels` interleaved channels. The last output is repeated
+ * to fill its group. */
 yf_columns yf_weigh_columns(const yf_pass *pass, int32_t grid, int32_t channels, yf_arena *arena);
 
-/* No output along `axis` has more taps. */
+/* An upper bound on the taps of any output along `axis`. */
 int32_t yf_most_taps(const yf_axis *axis, int32_t filter);
 
 #endif

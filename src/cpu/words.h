@@ -34,7 +34,7 @@ YF_INLINE void yf_write_word(uint8_t *at, int32_t bytes, uint32_t word)
         memcpy(at, &word, sizeof word);
 }
 
-/* Infinity and NaN come out as large numbers. */
+/* Converts a half float. Infinity and NaN come out as large finite numbers. */
 YF_INLINE float yf_from_f16(uint32_t word)
 {
     const uint32_t magnitude = word & 0x7fff;
@@ -49,7 +49,8 @@ YF_INLINE uint32_t yf_round_bits(uint32_t bits, int32_t count)
     return (bits + (1U << (count - 1)) - 1 + (bits >> count & 1)) >> count;
 }
 
-/* Ties go to even, as a mean of two codes would be biased otherwise. For |value| < 2^22. */
+/* Rounds a value of magnitude below 2^22. Ties go to even, since the mean of two codes would be
+ * biased otherwise. */
 YF_INLINE int32_t yf_round(float value)
 {
     return (int32_t)(yf_bits_of(value + 0x1.8p23F) - yf_bits_of(0x1.8p23F));
@@ -63,7 +64,7 @@ YF_INLINE uint32_t yf_to_f16(float value)
     return (magnitude < 0x1p-14F ? tiny : normal) | (yf_bits_of(value) >> 16 & 0x8000);
 }
 
-/* `mask` applies to the unsigned types wider than a byte. */
+/* Reads one sample. `mask` applies to the unsigned types that are wider than a byte. */
 YF_INLINE float yf_read_sample(const uint8_t *at, int32_t type, uint32_t mask)
 {
     const uint32_t word = yf_read_word(at, yf_type_bytes(type));
@@ -83,7 +84,7 @@ YF_INLINE float yf_read_sample(const uint8_t *at, int32_t type, uint32_t mask)
     }
 }
 
-/* `top` is the largest code of an unsigned type. */
+/* Rounds and saturates a value to a word of `type`. `max_code` applies to the unsigned types. */
 YF_INLINE uint32_t yf_to_word(float value, int32_t type, float max_code)
 {
     switch (type) {

@@ -48,7 +48,7 @@ void yf_set_up_writer(yf_row_writer *writer, const yf_pass *pass, int32_t compon
 }
 
 void yf_write_run(const yf_row_writer *writer, const yf_addresses *at, int32_t x, int32_t y,
-              const yf_values *values, int32_t count)
+                  const yf_values *values, int32_t count)
 {
     for (int32_t i = 0; i < writer->packing_count; i++) {
         const yf_packing *packing = &writer->packings[i];

@@ -9,23 +9,24 @@ typedef struct yf_row_writer {
     const yf_float_dsp *dsp;
     yf_packing packings[4];
     int32_t packing_count;
-    float *zeros; /* a run of them */
+    float *zeros; /* YF_RUN zeros */
 } yf_row_writer;
 
-/* For those of `components` that the destination has. */
+/* Sets up a writer for those of `components` that the destination has. */
 void yf_set_up_writer(yf_row_writer *writer, const yf_pass *pass, int32_t components,
                       const yf_float_dsp *dsp, yf_arena *arena);
 
 void yf_write_run(const yf_row_writer *writer, const yf_addresses *at, int32_t x, int32_t y,
-              const yf_values *values, int32_t count);
+                  const yf_values *values, int32_t count);
 
-/* A run of padding. */
+/* The values that store a run of padding. */
 yf_values yf_pad_values(const yf_row_writer *writer);
 
 /* Pads all of rows y0 to y1 that is not picture. */
 void yf_write_padding(const yf_row_writer *writer, const yf_addresses *at, int32_t y0, int32_t y1);
 
-/* A row of floats with its slack, all zero. NULL if the arena only measures. */
+/* Takes a zeroed row of floats, with YF_SLACK more at each end. Returns NULL if the arena only
+ * measures. */
 float *yf_take_row(yf_arena *arena, size_t count);
 
 #endif

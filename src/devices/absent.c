@@ -1,10 +1,11 @@
-/* Stands for each back end that the build has left out, and says why. */
+/* A stand-in for each back end that the build has left out. It lists and opens nothing, and says
+ * why. */
 #include "core/backend.h"
 #include "core/error.h"
 
 #define WHY(id, absence) "this yuvfuse was built without " #id ": " absence
 
-#define ABSENT(id, absence, has_contexts, has_queues)                                                               \
+#define ABSENT(id, absence, has_contexts, has_queues)                                        \
     static size_t list_##id(yf_device *devices, size_t capacity)                             \
     {                                                                                        \
         if (capacity)                                                                        \
@@ -18,8 +19,8 @@
         return yf_fail(error, YF_ERROR_NO_DEVICE, WHY(id, absence));                         \
     }                                                                                        \
     const yf_backend yf_##id##_backend = {.name = #id,                                       \
-                                          .takes_context = (has_contexts),                             \
-                                          .takes_queue = (has_queues),                               \
+                                          .takes_context = (has_contexts),                   \
+                                          .takes_queue = (has_queues),                       \
                                           .list = list_##id,                                 \
                                           .open = open_##id}
 

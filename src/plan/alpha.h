@@ -8,7 +8,7 @@
 
 #include "plan/tone.h"
 
-/* Half of the least alpha that 16 bits hold. Nothing is divided by less. */
+/* Half of the smallest alpha that 16 bits can hold. Colours are never divided by less. */
 #define YF_LEAST_OPACITY 0x1p-17F
 
 /* What an alpha word of the source is multiplied by, to run from 0 to 1. */
@@ -17,10 +17,12 @@ YF_INLINE float yf_alpha_unit(YF_LOCAL const yf_surface *src)
     return 1.0F / (float)yf_max_code(src->depth);
 }
 
-/* The factors of one pixel. */
+/* The factors that undo the weighting of one pixel by its alpha, and mix it with what lies
+ * behind. */
 typedef struct yf_layers {
-    float samples; /* of the colour samples, before they are decoded */
-    float offsets; /* of the last column of `decode` */
+    float samples; /* multiplies the colour samples before they are decoded */
+    float offsets; /* multiplies the last column of `decode` */
+    /* The weights of the decoded colour, yf_pass.border and yf_pass.background in the result. */
     float picture, border, background;
 } yf_layers;
 

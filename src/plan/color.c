@@ -1,6 +1,6 @@
-/* The planner's colour arithmetic. "Unit" values are R, G, B and Y from 0 to 1, and U and V from
- * -0.5 to 0.5. Maps are built in double precision, by component, and permuted into components last.
- */
+/* "Unit" values are R, G, B and Y from 0 to 1, and U and V from -0.5 to 0.5. Maps are built in
+ * double precision and in the format's order of components, and permuted into the pass's order
+ * last. */
 #include "plan/color.h"
 
 #include "plan/gamut.h"
@@ -11,7 +11,7 @@ typedef struct affine {
 
 static const affine identity = {{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}}};
 
-/* `first`, and then `second`. */
+/* The map that applies `first`, and then `second`. */
 static affine chain(affine first, affine second)
 {
     affine both;
@@ -22,7 +22,7 @@ static affine chain(affine first, affine second)
     return both;
 }
 
-/* A colour, as the map that always gives it. */
+/* A colour, written as the map that always gives it, so that it can be chained with others. */
 static affine constant(double a, double b, double c)
 {
     return (affine){{{0, 0, 0, a}, {0, 0, 0, b}, {0, 0, 0, c}}};
@@ -37,7 +37,7 @@ static affine invert_diagonal(affine map)
     return map;
 }
 
-/* Kr and Kb, from ITU-T H.273. They give the whole of any matrix but YCgCo's. */
+/* Kr and Kb, from ITU-T H.273. They determine every matrix except YCgCo's. */
 typedef struct luma_weights {
     double red, blue;
     bool is_ycgco;
@@ -51,7 +51,7 @@ static const luma_weights named_weights[] = {
 
 static luma_weights weights_of(const yf_image *image)
 {
-    if (yf_format_describe(image->format)->model == YF_MODEL_RGB) /* which ignores its matrix */
+    if (yf_format_describe(image->format)->model == YF_MODEL_RGB) /* RGB ignores its matrix */
         return named_weights[YF_MATRIX_BT709];
     if (image->matrix != YF_MATRIX_DERIVED)
         return named_weights[image->matrix];
@@ -103,8 +103,8 @@ bool yf_has_limited_range(const yf_image *image)
     return image->range == YF_RANGE_LIMITED && info->model != YF_MODEL_RGB && holds_codes(info);
 }
 
-/* From unit values to what an image holds. `order` says which channel of a normalisation each
- * component takes. */
+/* The map from unit values to what an image stores. A normalisation lists its channels in memory
+ * order, which `order` gives. */
 static affine levels(const yf_image *image, const yf_normalization *given, yf_order order)
 {
     const yf_format_info *info = yf_format_describe(image->format);
@@ -140,7 +140,7 @@ double yf_stored_value(const yf_image *image, const yf_normalization *normalizat
     return map.m[channel][channel] * value + map.m[channel][3];
 }
 
-/* From the words that a pass samples to unit values. */
+/* The map from the words that a pass samples, which are not shifted down, to unit values. */
 static affine read_levels(const yf_job *job, yf_order order)
 {
     const yf_format_info *info = yf_format_describe(job->src.format);
@@ -206,14 +206,15 @@ static void permute(affine map, yf_order in, yf_order out, float matrix[3][4])
             matrix[r][c] = (float)map.m[out.component[r]][c < 3 ? in.component[c] : c];
 }
 
-/* Whether saturating to the destination's codes is all the clipping that it needs. */
+/* Whether the store's saturation to the destination's codes is all the clipping that the job
+ * needs. */
 static bool store_clips(const yf_job *job)
 {
     return !yf_type_is_float((int32_t)yf_format_describe(job->dst.format)->dtype) &&
            !yf_is_normalized(&job->normalize);
 }
 
-/* RGB or gray to the codes of RGB. */
+/* Whether the job takes RGB or gray to RGB codes, which needs only a scale and an offset. */
 static bool only_rescales(const yf_job *job)
 {
     return yf_format_describe(job->src.format)->model != YF_MODEL_YUV && !yf_maps_tones(job) &&
@@ -240,7 +241,7 @@ void yf_plan_color(const yf_job *job, yf_order src_order, yf_order dst_order, yf
             middle = src_order;
     } else if (!store_clips(job)) {
         pass->clip = true;
-    } else { /* in one step, so that a copy is exactly the identity and a tie stays a tie */
+    } else { /* With one matrix, a copy is exactly the identity, and a rounding tie stays a tie. */
         if (dst->model == YF_MODEL_RGB)
             decode = chain(decode, to_rgb(src->model, weights_of(&job->src)));
         decode = chain(decode, encode);

@@ -5,17 +5,19 @@
 #include "plan/format.h"
 #include "plan/pass.h"
 
+/* Whether any field of a normalisation is set. */
 bool yf_is_normalized(const yf_normalization *normalization);
 bool yf_has_limited_range(const yf_image *image);
 
-/* What an RGB or gray image holds in one of its channels for a value from 0 to 1, unrounded. */
+/* The unrounded value that an RGB or gray image stores in one channel for a `value` from 0 to 1. */
 double yf_stored_value(const yf_image *image, const yf_normalization *normalization, int channel,
                        double value);
 
-/* If not, each component of the destination comes from the same one of the source. */
+/* Whether the job's colours are converted by way of RGB. If not, each component of the destination
+ * comes from the same component of the source. */
 bool yf_passes_through_rgb(const yf_job *job);
 
-/* YF_NO_BLENDING, YF_KEEP_ALPHA or YF_LAY_OVER. */
+/* How the job treats alpha: YF_NO_BLENDING, YF_KEEP_ALPHA or YF_LAY_OVER. */
 int32_t yf_blending_of(const yf_job *job);
 
 /* Fills in the matrices, padding and tone mapping of a pass whose surfaces and blending are set. */

@@ -9,7 +9,8 @@
 #define BYTES(type) ((type) == YF_DTYPE_F32 ? 4 : (type) <= YF_DTYPE_I8 ? 1 : 2)
 #define BITS(type) (8 * BYTES(type))
 
-/* `b` is the bytes of a word, `up` the shift; `u` is where U lies in a pair. */
+/* `b` is the bytes of a word, and `up` the shift of a sample within it. `x` and `y` are the chroma
+ * shifts, and `u` is 1 where U comes second in a pair. */
 #define SEMI_PLANAR(bits, b, up, x, y, u) YF_MODEL_YUV, WORD(bits), bits, 2, x, y, 0, \
     {{0, 0, b, up}, {1, (u) * (b), 2 * (b), up}, {1, (1 - (u)) * (b), 2 * (b), up}}
 #define PLANAR(bits, b, up, x, y) YF_MODEL_YUV, WORD(bits), bits, 3, x, y, 0, \
@@ -19,7 +20,8 @@
 #define UV(bits, b, up) YF_MODEL_UV, WORD(bits), bits, 1, 0, 0, 0, \
     {{0}, {0, 0, 2 * (b), up}, {0, b, 2 * (b), up}}
 
-/* `r`, `g`, `b` and `a` are places in a pixel, or planes. */
+/* `r`, `g`, `b` and `a` are each channel's place in a pixel, or its plane, or in RGB30 its
+ * shift. */
 #define AT(type, place, words) {0, (place) * BYTES(type), (words) * BYTES(type)}
 #define RGB3(type, r, g, b) YF_MODEL_RGB, type, BITS(type), 1, 0, 0, 0, \
     {AT(type, r, 3), AT(type, g, 3), AT(type, b, 3)}
@@ -155,7 +157,8 @@ yf_format yf_tensor_format(yf_dtype dtype, yf_layout layout, yf_channels channel
 int64_t yf_plane_row_bytes(yf_format format, int plane, int32_t width)
 {
     const yf_format_info *info = yf_format_describe(format);
-    /* Chroma is asked first: it is what rounds a row of pixel pairs up. */
+    /* Chroma is tried first, since its step is what rounds a row of pixel pairs up to a whole
+     * pair. */
     for (int c = 2; info && width > 0 && c >= 0; c--) {
         const yf_component *component = &info->component[c];
         const int shift = c ? info->chroma_shift_x : 0;
@@ -173,7 +176,8 @@ int32_t yf_plane_rows(yf_format format, int plane, int32_t height)
     return plane && info->chroma_shift_y ? height - height / 2 : height;
 }
 
-/* Within a word, from the top bit down, as such formats are named. */
+/* A key that sorts components by their place in memory. Within one word, the top bits come first,
+ * as in the names of such formats. */
 static int place_in_memory(yf_component component)
 {
     return (component.plane << 16) + (component.offset << 8) - component.shift;
@@ -187,8 +191,7 @@ yf_order yf_memory_order(yf_format format)
     for (int c = first; c < 3 && info->model != YF_MODEL_GRAY; c++) {
         int rank = first;
         for (int other = first; other < 3; other++)
-            rank +=
-                place_in_memory(info->component[other]) < place_in_memory(info->component[c]);
+            rank += place_in_memory(info->component[other]) < place_in_memory(info->component[c]);
         order.component[rank] = c;
     }
     return order;

@@ -22,7 +22,7 @@ static const chromaticities gamuts[] = {
 };
 /* clang-format on */
 
-/* `first`, and then `second`. */
+/* The map that applies `first`, and then `second`. */
 static yf_mat3 chain(yf_mat3 first, yf_mat3 second)
 {
     yf_mat3 both = {{0}};
@@ -39,7 +39,8 @@ static yf_mat3 inverse_of(yf_mat3 map)
     return inverse;
 }
 
-/* The diagonal matrix of what `from_xyz` makes of a white whose luminance is 1. */
+/* Applies `from_xyz` to the primaries' white, at a luminance of 1, and returns the result as a
+ * diagonal matrix. */
 static yf_mat3 response_to_white(yf_mat3 from_xyz, yf_primaries primaries)
 {
     const double x = gamuts[primaries].white[0], y = gamuts[primaries].white[1];

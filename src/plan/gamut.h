@@ -11,10 +11,10 @@ double yf_luminance_of(yf_primaries primaries, int component);
 /* Whether the job's source becomes BT.709, from HDR or from SDR with wide primaries. */
 bool yf_maps_tones(const yf_job *job);
 
-/* That of an SDR image, with the default filled in. */
+/* The curve of an SDR image, with the default filled in. */
 yf_curve yf_curve_of(const yf_image *image);
 
-/* For a job that maps tones, with the channels in this order. */
+/* Fills in `transfer` and `tone` for a pass that maps tones, whose components are in `order`. */
 void yf_plan_tone(const yf_image *src, yf_order order, yf_pass *pass);
 
 #endif

@@ -1,5 +1,6 @@
-/* The planner's geometry: from a crop or a matrix to the sample positions of a pass. A GPU runs
- * this same code for boxes and matrices that only it can read. */
+/* The planner's geometry, which turns a crop or a matrix into the sample positions of a pass. That
+ * is called aiming the pass. A GPU runs this same code for boxes and matrices that only it can
+ * read. */
 #ifndef YF_GEOMETRY_H
 #define YF_GEOMETRY_H
 
@@ -8,27 +9,29 @@
 
 #define YF_MAX_CROP_EDGE 65536
 
-/* What geometry depends on, besides the crop or the matrix. */
+/* Everything that aiming a pass depends on, other than the crop or the matrix. */
 typedef struct yf_framing {
-    /* By stored axis of the source. */
+    /* The source, by stored axis: its size, whether the axis runs backwards once the frame is
+     * upright, and how its chroma is subsampled and sited. */
     int32_t stored[2];
     int32_t flipped[2];
     int32_t src_shift[2], src_centered[2];
     int32_t on_luma_grid[2]; /* chroma is repeated along this axis, not interpolated */
 
-    /* By axis of the destination. */
+    /* The destination, by axis. */
     int32_t size[2];
-    int32_t covered[2];                    /* what a fit that covers fills, which may be more */
-    int32_t dst_shift[2], dst_centered[2]; /* of the pass's own grid */
+    int32_t covered[2]; /* what a covering fit fills; cover_fraction enlarges it */
+    int32_t dst_shift[2], dst_centered[2]; /* nonzero only in a pass over subsampled chroma */
 
     int32_t transposed;
     int32_t fit, centered;
+    /* Whether boxes are in a detector's input, from which `box_to_src` maps them to the source. */
     int32_t maps_boxes;
     double aspect; /* of an upright source pixel, over that of a destination pixel */
     double box_to_src[9];
 } yf_framing;
 
-/* A rectangle, by axis. */
+/* A rectangle whose sides can be indexed by axis. */
 typedef struct yf_window {
     int32_t start[2], size[2];
 } yf_window;
@@ -47,6 +50,7 @@ YF_INLINE int32_t yf_upright_size(YF_LOCAL const yf_framing *framing, int32_t ax
     return framing->stored[axis ^ framing->transposed];
 }
 
+/* The rectangle of the destination that `fit` places `crop` on. It may reach beyond the edges. */
 YF_INLINE yf_window yf_fit_window(YF_LOCAL const yf_framing *framing, int32_t fit, yf_window crop)
 {
     yf_window placed = {{0, 0}, {framing->size[0], framing->size[1]}};
@@ -65,8 +69,8 @@ YF_INLINE yf_window yf_fit_window(YF_LOCAL const yf_framing *framing, int32_t fi
 
 YF_INLINE int64_t yf_position(double index) { return (int64_t)rint(index * 0x1p32); }
 
-/* Sets both grids of stored axis `a`. Luma indices begin at `origin` and advance by `step`, and
- * the taps stay with luma samples `first` to `last`. */
+/* Aims the luma and chroma grids along stored axis `a`. The outputs lie at luma index `origin` and
+ * every `step` from there, and taps are confined to luma samples `first` to `last`. */
 YF_INLINE void yf_aim_axis(YF_LOCAL yf_pass *pass, YF_LOCAL const yf_framing *framing, int32_t a,
                            double origin, double step, int32_t first, int32_t last)
 {
@@ -93,12 +97,14 @@ YF_INLINE void yf_aim_axis(YF_LOCAL yf_pass *pass, YF_LOCAL const yf_framing *fr
     }
 }
 
+/* Leaves the pass without a picture, so that it writes only padding. */
 YF_INLINE void yf_aim_at_nothing(YF_LOCAL yf_pass *pass)
 {
     pass->picture.x0 = pass->picture.y0 = pass->picture.x1 = pass->picture.y1 = 0;
 }
 
-/* The first destination pixel, of `size`, whose centre is at or past source edge `edge`. */
+/* Along upright axis `u`, the first destination pixel whose centre maps to source edge `edge` or
+ * beyond. The result is clamped to between 0 and `size`. */
 YF_INLINE int32_t yf_first_pixel_from(yf_window crop, yf_window placed, int32_t u, int32_t edge,
                                       int32_t size)
 {
@@ -107,7 +113,7 @@ YF_INLINE int32_t yf_first_pixel_from(yf_window crop, yf_window placed, int32_t 
     return (int32_t)fmin(fmax(pixel, 0.0), (double)size);
 }
 
-/* Stretches `crop` of the upright source onto `placed`. */
+/* Aims a pass so that it stretches `crop` of the upright source onto `placed`. */
 YF_INLINE void yf_aim_resize(YF_LOCAL yf_pass *pass, YF_LOCAL const yf_framing *framing,
                              yf_window crop, yf_window placed)
 {
@@ -129,8 +135,7 @@ YF_INLINE void yf_aim_resize(YF_LOCAL yf_pass *pass, YF_LOCAL const yf_framing *
         const double ratio = (double)crop.size[u] / placed.size[u];
         const double pixel = (begin[u] << shift) + 0.5 * framing->dst_centered[u];
         double origin = crop.start[u] + (pixel - placed.start[u] + 0.5) * ratio - 0.5;
-        if (pass->filter ==
-            YF_FILTER_NEAREST) /* settles ties, whichever way the step was rounded */
+        if (pass->filter == YF_FILTER_NEAREST) /* ties go up, however the step was rounded */
             origin += 0.25 / placed.size[u];
         const double step = ratio * (1 << shift);
         const bool flipped = framing->flipped[a];
@@ -143,7 +148,8 @@ YF_INLINE void yf_aim_resize(YF_LOCAL yf_pass *pass, YF_LOCAL const yf_framing *
     pass->picture.y1 = end[1];
 }
 
-/* False if `a` is not finite, or singular to within the rounding of its determinant. */
+/* Inverts `a`. Returns false if it is not finite, or is singular to within the rounding of its
+ * determinant. */
 YF_INLINE bool yf_invert(yf_mat3 a, yf_mat3 *inverse)
 {
     double determinant = 0, terms = 0;
@@ -167,7 +173,8 @@ YF_INLINE bool yf_invert(yf_mat3 a, yf_mat3 *inverse)
     return fabs(determinant) > 1e-12 * terms && sum < 0x1p1000;
 }
 
-/* Whether an affine warp keeps a destination of this size within the range of fixed point. */
+/* Whether an affine warp maps every pixel of a destination of this size to a position that fixed
+ * point can hold. */
 YF_INLINE bool yf_fits_fixed_point(yf_mat3 to_src, int32_t width, int32_t height)
 {
     bool fits = true;
@@ -179,11 +186,11 @@ YF_INLINE bool yf_fits_fixed_point(yf_mat3 to_src, int32_t width, int32_t height
     return fits;
 }
 
-/* Samples the upright source at `to_src` of each destination pixel. */
+/* Aims a pass so that each destination pixel samples the upright source where `to_src` maps it. */
 YF_INLINE void yf_aim_warp(YF_LOCAL yf_pass *pass, YF_LOCAL const yf_framing *framing,
                            yf_mat3 to_src)
 {
-    for (int row = 0; row < 9; row += 3) { /* from the pass's grid, not from pixels */
+    for (int row = 0; row < 9; row += 3) { /* the grid may count chroma samples */
         for (int u = 0; u < 2; u++) {
             to_src.m[row + 2] += to_src.m[row + u] * 0.5 * framing->dst_centered[u];
             to_src.m[row + u] *= 1 << framing->dst_shift[u];
@@ -221,7 +228,9 @@ YF_INLINE yf_edges yf_map_edges(YF_LOCAL const double *m, yf_edges box, int32_t 
     return mapped;
 }
 
-/* The crop for an item's four floats, whatever their bits. False for a bad item. */
+/* Rounds an item's box (x0, y0, x1, y1) to the nearest pixel edges. This is the only place where
+ * boxes are rounded. The floats may hold any bits: it returns false for a box that is not finite,
+ * is out of range, or is empty once rounded. */
 YF_INLINE bool yf_item_crop(YF_LOCAL const yf_framing *framing, const float *values,
                             yf_window *crop)
 {
@@ -240,7 +249,9 @@ YF_INLINE bool yf_item_crop(YF_LOCAL const yf_framing *framing, const float *val
     return crop->size[0] > 0 && crop->size[1] > 0;
 }
 
-/* The same for the six or nine floats of a matrix. */
+/* Makes the matrix from destination to source out of an item's six or nine floats, which may hold
+ * any bits. Returns false for a matrix that is not finite, is singular, or is affine and maps the
+ * destination out of range. */
 YF_INLINE bool yf_item_warp(YF_LOCAL const yf_framing *framing, const float *values, bool affine,
                             bool given_to_src, yf_mat3 *to_src)
 {

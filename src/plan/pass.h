@@ -1,21 +1,21 @@
-/* A pass: the plain data that the planner makes of a job, and all that a back end sees of it.
+/* A pass is what the planner makes of a job, and all that a back end sees of it. It holds only
+ * numbers, so that it can be copied to a GPU.
  *
  * For each pixel of a width x height grid, a pass computes up to four components:
  *
- *     v = sample(src)                      raw words under their mask, not shifted down
- *     c = decode * (v0, v1, v2, 1)         then, as flagged: clip to [0, 1], tone map
- *     d = encode * (c0, c1, c2, 1)         and d3 = v3 * alpha_scale, or pad[3] with no alpha read
- *     store(dst, d)                        rounded and saturated, then shifted up
+ *     v = sample(src)                  filtered words, masked but not shifted down
+ *     c = decode * (v0, v1, v2, 1)     then clipped to [0, 1] and tone mapped, if flagged
+ *     d = encode * (c0, c1, c2, 1)     and d3 = v3 * alpha_scale, or pad[3] if no alpha is read
+ *     store(dst, d)                    rounded and saturated, then shifted up
  *
- * A pass that blends weighs its colours by alpha: see plan/alpha.h.
- *
- * A job is one pass, or a luma and a chroma pass where YUV stays YUV. */
+ * A pass that blends also weights its colours by alpha, as plan/alpha.h describes. A job takes one
+ * pass, or a luma and a chroma pass where YUV stays YUV. */
 #ifndef YF_PASS_H
 #define YF_PASS_H
 
 #include "plan/filters.h"
 
-/* Sets of components. Luma and chroma of YUV are as named; RGB fills the same three. */
+/* Sets of components, with a bit for each. R, G and B take the same three places as Y, U and V. */
 enum {
     YF_COMPONENTS_LUMA = 1,
     YF_COMPONENTS_CHROMA = 6,
@@ -39,48 +39,56 @@ typedef struct yf_component {
 } yf_component;
 #endif
 
+/* The values of yf_pass.mapping, .fields, .transfer and .blending. */
 enum { YF_RESIZE, YF_AFFINE, YF_PERSPECTIVE };
 enum { YF_FRAME_CHROMA, YF_FIELD_CHROMA_REPEATED, YF_FIELD_CHROMA_INTERPOLATED };
-enum { YF_TONE_NONE, YF_TONE_PQ, YF_TONE_HLG, YF_TONE_SDR }; /* the last only changes primaries */
+enum { YF_TONE_NONE, YF_TONE_PQ, YF_TONE_HLG, YF_TONE_SDR }; /* SDR only changes primaries */
 enum { YF_NO_BLENDING, YF_KEEP_ALPHA, YF_LAY_OVER };
 
-/* How a destination's chroma comes from the pixels along one axis. */
+/* The values of yf_pass.average: how a chroma sample of the destination is made from the pixels
+ * along one axis. YF_KEEP is for an axis that is not subsampled. */
 enum { YF_KEEP, YF_AVERAGE_CENTERED, YF_AVERAGE_COSITED, YF_AVERAGE_FIELDS };
 
-/* Where one side's samples lie. The colour components are in memory order (luma stays component 0),
- * and the matrices are permuted to match, so BGR looks like RGB and NV21 like NV12. The exception
- * is the source of a chroma pass, whose components pair with the destination's: `decode` stays
- * diagonal. */
+/* Where the samples of the source or the destination lie. The colour components are numbered in
+ * memory order, except that luma is always 0. The pass's matrices are permuted to match, so to a
+ * kernel BGR looks like RGB, and NV21 like NV12. The source of a chroma pass is the exception: its
+ * components are in the destination's order, which keeps `decode` diagonal. */
 typedef struct yf_surface {
     int64_t pitch[3];
     yf_component component[4];
-    int32_t components; /* those in use; the others are zero, and read as zero */
+    int32_t components; /* the set in use; the others are zeroed, and their samples count as zero */
+    /* A yf_dtype, and the significant bits of a sample. */
     int32_t type;
     int32_t depth;
     int32_t unused;
 } yf_surface;
 
-/* One stored axis of the source, for one grid of samples. Positions are 32.32 fixed point.
+/* Where one grid of samples (luma or chroma) is read along one stored axis of the source. Positions
+ * are sample indices in 32.32 fixed point.
  *
- * In a resize, the i-th column (or row) of the picture lies at `origin + i * step`.
- * In a warp, luma position p lies at `origin + p * step`, where the step is 1 or 1/2.
- * Tap t, between `first` and `last`, reads sample `t >> shift`. plan/taps.h gives the weights. */
+ * In a resize, the i-th column (or row) of the picture lies at `origin + i * step`. In a warp, luma
+ * position p lies at `origin + p * step`, where the step is 1 or 1/2. A tap t is clamped to `first`
+ * and `last`, and then reads sample `t >> shift`; the shift is 1 where chroma is repeated, and taps
+ * therefore count pixels. plan/taps.h gives the taps and their weights. */
 typedef struct yf_axis {
     int64_t origin, step; /* the step is negative along a flipped axis */
     int32_t first, last;
     int32_t shift;
-    float width; /* by how much the filter is stretched; for area, the footprint */
-    float drift; /* what rounding took from `step`, where a tiny footprint would show it */
+    float width; /* the factor by which the filter is widened; for area, the footprint */
+    /* what rounding took from `step`, in units of its last bit. It is zero unless area enlarges so
+     * much that the error would show. */
+    float drift;
     int32_t unused;
 } yf_axis;
 
+/* A rectangle that includes x0 and y0, but not x1 and y1. */
 typedef struct yf_region {
     int32_t x0, y0, x1, y1;
 } yf_region;
 
 typedef struct yf_hdr_tone {
     float luminance[3];
-    float peak;      /* of the source, as a PQ signal */
+    float peak;      /* the source's brightest light, as a PQ signal */
     float knee, top; /* as parts of `peak`: where the curve starts to bend, and where it ends */
 } yf_hdr_tone;
 
@@ -90,7 +98,7 @@ typedef struct yf_sdr_tone {
     float gamma, offset, slope, toe;
 } yf_sdr_tone;
 
-/* The constants of plan/tone.h, with channels in component order. */
+/* The constants of plan/tone.h, for components in the order of the pass. */
 typedef struct yf_tone {
     float gamut[3][3];
     union {
@@ -105,21 +113,26 @@ typedef struct yf_pass {
     int32_t width, height; /* of the destination's grid: chroma samples in a chroma pass */
     yf_region picture;     /* the rest of the grid is `pad`; all zero when there is no picture */
 
-    int32_t mapping;     /* YF_RESIZE, YF_AFFINE or YF_PERSPECTIVE */
-    int32_t filter;      /* the cheapest that gives the job's result: unscaled, often nearest */
-    int32_t transposed;  /* a resize whose stored x axis runs down the destination */
-    int32_t replicate;   /* a warp's border */
-    int32_t fields;      /* if not YF_FRAME_CHROMA, axis[1][1] counts luma rows: yf_field_rows */
+    int32_t mapping; /* YF_RESIZE, YF_AFFINE or YF_PERSPECTIVE */
+    /* the cheapest yf_filter that gives the job's result. Without scaling, that is often
+     * nearest. */
+    int32_t filter;
+    int32_t transposed; /* in a resize, the source's rows run down the destination */
+    int32_t replicate;  /* in a warp, the border is replicated and not constant */
+    /* Unless this is YF_FRAME_CHROMA, axis[1][1] counts luma rows, and yf_field_rows turns those
+     * into chroma rows. */
+    int32_t fields;
     int32_t chroma_rows; /* of the source */
     int32_t average[2];  /* across and down, for components 1 and 2 of the destination */
-    yf_axis axis[2][2];  /* [0] for components 0 and 3, [1] for 1 and 2; then stored x, stored y */
+    yf_axis axis[2][2];  /* by grid (see yf_component_grid), then by stored axis */
 
-    /* A warp with a constant border has a coverage k, the weight of the luma taps inside the
-     * frame. There c = decode * (v0, v1, v2, k), tone mapped if flagged (after a clip), plus
-     * (1 - k) * border, and then clipped if flagged; d3 gains (1 - k) * pad[3]. */
+    /* In a warp with a constant border, each pixel has a coverage k, which is the weight of its
+     * luma taps that lie inside the frame. There c starts as decode * (v0, v1, v2, k). If the pass
+     * maps tones, c is clipped and tone mapped. It then gains (1 - k) * border, and is clipped if
+     * flagged. Alpha gains (1 - k) * pad[3]. */
     float decode[3][4];
     float encode[3][4];
-    float pad[4]; /* as d */
+    float pad[4]; /* what is stored outside the picture, like d above */
     float border[3];
     float alpha_scale;
     int32_t clip;
@@ -127,15 +140,15 @@ typedef struct yf_pass {
     int32_t transfer;
     int32_t blending;
 
-    /* From a place in the grid to a luma position in the stored frame. If YF_AFFINE, the last
-     * row is 0, 0, 1 and every position in the grid is within 2^30 of zero. */
+    /* A matrix, by rows, from a pixel of the grid to a luma position in the stored frame. With
+     * YF_AFFINE, its last row is 0, 0, 1, and it maps the whole grid to within 2^30 of zero. */
     double warp[9];
     yf_tone tone;
-    float background[3]; /* as c */
+    float background[3]; /* what a picture is laid over, like c above */
     float unused;
 } yf_pass;
 
-/* The first row of each plane. */
+/* The address of the first row of each plane. */
 typedef struct yf_addresses {
     uint64_t src[3], dst[3];
 } yf_addresses;
@@ -165,7 +178,7 @@ YF_INLINE int32_t yf_component_count(int32_t components)
     return (components & 1) + (components >> 1 & 1) + (components >> 2 & 1) + (components >> 3);
 }
 
-/* Which of yf_pass.axis a component is sampled on. */
+/* The grid that a component is sampled on: 0 for luma and alpha, and 1 for chroma. */
 YF_INLINE int32_t yf_component_grid(int32_t component) { return component == 1 || component == 2; }
 
 #endif

@@ -49,7 +49,8 @@ yf_framing yf_job_framing(const yf_job *job)
         .aspect = (turns % 2 ? 1 / aspect : aspect) / pixel_aspect(&job->dst),
     };
     const double fraction = job->cover_fraction > 0 ? job->cover_fraction : 1;
-    for (int a = 0; a < 2; a++) { /* a float holds a fraction such as 224 / 232 only nearly */
+    /* The factor above 1 makes up for a float's rounding of a fraction such as 224 / 232. */
+    for (int a = 0; a < 2; a++) {
         framing.covered[a] = (int32_t)(framing.size[a] / fraction * (1 + 1e-7));
         framing.src_shift[a] = chroma_shift(&job->src, a);
         framing.src_centered[a] = is_centered(&job->src, a);
@@ -102,7 +103,7 @@ bool yf_warp_matrices(const yf_warp *warp, yf_mat3 *to_src, yf_mat3 *to_dst)
     return invertible;
 }
 
-/* Those of `components` that the image has. */
+/* The surface of those of `components` that the image has. */
 static yf_surface surface_of(const yf_image *image, yf_order order, int32_t components)
 {
     const yf_format_info *info = yf_format_describe(image->format);
@@ -120,7 +121,8 @@ static yf_surface surface_of(const yf_image *image, yf_order order, int32_t comp
     return surface;
 }
 
-/* Many jobs need less than the filter that they name. */
+/* The cheapest filter that gives an aimed pass the same result. Where every position falls on a
+ * sample, nearest does; and linear-aa is linear unless it is widened. */
 static int32_t cheapest_filter(const yf_pass *pass)
 {
     bool on_samples = true, widened = false;
@@ -180,7 +182,7 @@ static void plan_geometry(const yf_job *job, const yf_items *items, const yf_fra
     yf_aim_warp(pass, framing, to_src);
 }
 
-/* A pass over the chroma samples of the destination, not over its pixels. */
+/* Adapts a framing to a pass whose grid is the destination's chroma samples, and not its pixels. */
 static void frame_chroma_grid(const yf_job *job, yf_framing *framing)
 {
     for (int u = 0; u < 2; u++) {
@@ -192,7 +194,8 @@ static void frame_chroma_grid(const yf_job *job, yf_framing *framing)
     }
 }
 
-/* A pass over pixels, which reads and writes chroma wherever that lies. */
+/* Sets up chroma for a pass over pixels: how the source's is read by field, and how the
+ * destination's is averaged. */
 static void plan_pixel_chroma(const yf_job *job, yf_framing *framing, yf_pass *pass)
 {
     if (has_field_chroma(&job->src)) {
@@ -228,7 +231,8 @@ static void plan_pass(const yf_job *job, const yf_items *items, int32_t componen
     else if (components == YF_COMPONENTS_COLOR)
         plan_pixel_chroma(job, framing, pass);
     plan_geometry(job, items, framing, pass);
-    if (blending == YF_KEEP_ALPHA && pass->filter == YF_FILTER_NEAREST) /* no two pixels mix */
+    /* no two pixels mix, so weighting them would change nothing */
+    if (blending == YF_KEEP_ALPHA && pass->filter == YF_FILTER_NEAREST)
         pass->blending = YF_NO_BLENDING;
     yf_plan_color(job, src, dst, pass);
 }
@@ -244,6 +248,7 @@ static bool keeps_rows(const yf_job *job)
            crop.start[1] + framing.size[1] <= framing.stored[1];
 }
 
+/* Whether luma and chroma can be resampled apart, each straight onto its own grid. */
 static bool goes_plane_by_plane(const yf_job *job)
 {
     if (yf_format_describe(job->src.format)->model != YF_MODEL_YUV)
@@ -271,7 +276,8 @@ int yf_plan(const yf_job *job, const yf_items *items, yf_pass passes[YF_MAX_PASS
     return count;
 }
 
-/* Fills `strip` of a surface from the nearest sample of its top left `visible` ones. */
+/* A pass that fills `strip` of a surface from the nearest of the `visible` samples at its top
+ * left. */
 static yf_pass edge_pass(yf_surface surface, const int32_t visible[2], yf_region strip)
 {
     const int32_t start[2] = {strip.x0, strip.y0};
@@ -295,7 +301,7 @@ static yf_pass edge_pass(yf_surface surface, const int32_t visible[2], yf_region
     return pass;
 }
 
-/* A row of packed pairs ends with a whole one. */
+/* The width that must be written. A format of pixel pairs, such as YUYV, rounds an odd one up. */
 static int32_t coded_width(const yf_image *dst)
 {
     const yf_format_info *info = yf_format_describe(dst->format);

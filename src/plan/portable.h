@@ -1,5 +1,5 @@
-/* What code needs to compile both for the host and in a GPU dialect. A dialect's header, included
- * first, defines the same names. */
+/* Definitions for code that compiles both for the host and in a GPU dialect. A dialect's header is
+ * included first, and defines the same names in its own way. */
 #ifndef YF_PORTABLE_H
 #define YF_PORTABLE_H
 
@@ -25,7 +25,7 @@ YF_INLINE int32_t yf_min(int32_t a, int32_t b) { return a < b ? a : b; }
 YF_INLINE int32_t yf_max(int32_t a, int32_t b) { return a > b ? a : b; }
 YF_INLINE int32_t yf_clamp(int32_t v, int32_t lo, int32_t hi) { return yf_min(yf_max(v, lo), hi); }
 
-/* The samples along a side of `pixels`, subsampled by `shift`. */
+/* How many samples a side of `pixels` has once it is subsampled by `shift`. */
 YF_INLINE int32_t yf_subsampled(int32_t pixels, int32_t shift)
 {
     return (pixels + (1 << shift) - 1) >> shift;

@@ -1,16 +1,17 @@
-/* The filters: which samples make an output value, and with what weights. */
+/* Taps: which samples make an output value. plan/filters.h gives their weights. */
 #ifndef YF_TAPS_H
 #define YF_TAPS_H
 
 #include "plan/pass.h"
 
-#define YF_ONE ((int64_t)1 << 32) /* as a position */
+#define YF_ONE ((int64_t)1 << 32) /* one sample, in 32.32 fixed point */
 
 YF_INLINE int32_t yf_whole(int64_t position) { return (int32_t)(position >> 32); }
 YF_INLINE float yf_fraction(int64_t position) { return (float)(uint32_t)position * 0x1p-32F; }
 
-/* Taps `first` to `last` make one value. Tap t has the weight of the distance
- * `(t - center) - fraction` and reads yf_tap_sample; the sum is divided by that of the weights. */
+/* The taps `first` to `last` that make one output of a resize. Tap t reads the sample that
+ * yf_tap_sample gives, with the weight for a distance of `(t - center) - fraction`. The weighted
+ * sum is then divided by the sum of the weights. */
 typedef struct yf_taps {
     int32_t first, last, center;
     float fraction;
@@ -20,7 +21,9 @@ YF_INLINE yf_taps yf_taps_at(YF_LOCAL const yf_axis *axis, int32_t filter, int32
 {
     int64_t position = axis->origin + output * axis->step + (int32_t)((float)output * axis->drift);
     yf_taps taps;
-    if (yf_is_antialiased(filter)) { /* some tap within the edge must keep a weight */
+    /* These drop the taps beyond an edge, so the position must stay near enough for one to be
+     * left. */
+    if (yf_is_antialiased(filter)) {
         const int64_t slack = (int64_t)(axis->width * 0x1.8p31F);
         const int64_t lowest = axis->first * YF_ONE - slack, highest = axis->last * YF_ONE + slack;
         position = position < lowest ? lowest : position > highest ? highest : position;
@@ -46,12 +49,13 @@ YF_INLINE int32_t yf_tap_sample(YF_LOCAL const yf_axis *axis, int32_t tap)
     return yf_clamp(tap, axis->first, axis->last) >> axis->shift;
 }
 
-/* The chroma of a luma row of interlaced 4:2:0: `upper`, moved toward `lower` by `blend`. */
+/* Two rows, and the weight `blend` that the lower one has in their mix. */
 typedef struct yf_row_pair {
     int32_t upper, lower;
     float blend;
 } yf_row_pair;
 
+/* The chroma rows for a luma row of interlaced 4:2:0. Both belong to that row's own field. */
 YF_INLINE yf_row_pair yf_field_rows(int32_t fields, int32_t chroma_rows, int32_t luma_row)
 {
     const int32_t field = luma_row & 1;
@@ -67,12 +71,14 @@ YF_INLINE yf_row_pair yf_field_rows(int32_t fields, int32_t chroma_rows, int32_t
     return pair;
 }
 
-/* The pixels along an axis of `size` whose weighted sum is one chroma sample of a destination. */
+/* The three pixels along one axis whose weighted sum is a chroma sample of the destination. */
 typedef struct yf_mean {
     int32_t pixel[3];
     float weight[3];
 } yf_mean;
 
+/* The pixels for chroma sample `sample`, on an axis of `size` pixels that is averaged as `average`
+ * says. */
 YF_INLINE yf_mean yf_mean_at(int32_t average, int32_t sample, int32_t size)
 {
     yf_mean mean = {{sample, sample, sample}, {1.0F, 0.0F, 0.0F}};

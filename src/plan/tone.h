@@ -1,6 +1,6 @@
-/* HDR and wide primaries to BT.709, by the steps of docs/pixels.md. Free of branches and of libm's
- * slow functions, so that a loop over pixels vectorises. A GPU dialect brings its own yf_log2 and
- * yf_exp2. */
+/* Converts HDR and wide primaries to BT.709, by the steps of docs/pixels.md. The code avoids
+ * branches and libm's slow functions, so that a loop over pixels vectorises. A GPU dialect brings
+ * its own yf_log2 and yf_exp2. */
 #ifndef YF_TONE_H
 #define YF_TONE_H
 
@@ -23,7 +23,7 @@ typedef union yf_float_bits {
     int32_t bits;
 } yf_float_bits;
 
-/* For normal x > 0. */
+/* log2(x) for a normal float above 0, from its exponent and a series in its mantissa. */
 YF_INLINE float yf_log2(float x)
 {
     yf_float_bits mantissa = {x};
@@ -34,7 +34,7 @@ YF_INLINE float yf_log2(float x)
            t * (2.88539008F + s * (0.961798841F + s * (0.576715F + s * 0.43172F)));
 }
 
-/* For x from -126 to 126. */
+/* 2^x for x from -126 to 126, from a polynomial in its fraction. */
 YF_INLINE float yf_exp2(float x)
 {
     const int32_t whole = (int32_t)(x + 127.5F) - 127;
@@ -47,14 +47,15 @@ YF_INLINE float yf_exp2(float x)
 }
 #endif
 
-/* NaN gives `floor`. */
+/* These are fmaxf and fminf in a form that vectorises. A NaN gives the limit. */
 YF_INLINE float yf_at_least(float v, float floor) { return v > floor ? v : floor; }
 YF_INLINE float yf_at_most(float v, float ceiling) { return v < ceiling ? v : ceiling; }
 YF_INLINE float yf_unit(float v) { return yf_at_most(yf_at_least(v, 0.0F), 1.0F); }
 YF_INLINE float yf_power(float x, float y) { return yf_exp2(yf_log2(x) * y); }
 
-/* Light as a part of 10,000 nits. The formula's signal^(1/m2) is so near 1 that floats would
- * cancel, so its distance from 1 comes from a series instead. */
+/* The PQ EOTF, with light as a fraction of 10,000 nits. The formula's signal^(1/m2) is so near 1
+ * that subtracting from it would lose most of a float's bits, so its distance from 1 (`gap`) is
+ * computed directly, from a series. */
 YF_INLINE float yf_pq_to_light(float signal)
 {
     const float u = yf_log2(yf_at_least(signal, 1e-5F)) * (0.693147181F / YF_PQ_M2);
@@ -63,7 +64,7 @@ YF_INLINE float yf_pq_to_light(float signal)
                     1.0F / YF_PQ_M1);
 }
 
-/* The inverse, with the same care. */
+/* The inverse of yf_pq_to_light, which avoids the same loss in the same way. */
 YF_INLINE float yf_light_to_pq(float light)
 {
     const float y = yf_power(yf_at_least(light, 1e-9F), YF_PQ_M1);
@@ -72,7 +73,7 @@ YF_INLINE float yf_light_to_pq(float light)
     return yf_exp2(log * (YF_PQ_M2 * 1.44269504F));
 }
 
-/* ITU-R BT.2100, table 5. */
+/* The inverse OETF of HLG, from ITU-R BT.2100, table 5. */
 YF_INLINE float yf_hlg_to_scene(float signal)
 {
     const float high = yf_exp2((signal - 0.55991073F) * (1.44269504F / 0.17883277F)) + 0.28466892F;
@@ -127,7 +128,7 @@ YF_INLINE float yf_brightest(yf_color v)
     return yf_at_least(yf_at_least(v.c[0], v.c[1]), v.c[2]);
 }
 
-/* For YF_TONE_SDR. `signal` is within [0, 1]. */
+/* Converts an SDR signal within [0, 1] to BT.709's primaries, and keeps its curve. */
 YF_INLINE yf_color yf_convert_primaries(YF_LOCAL const yf_tone *tone, yf_color signal)
 {
     const yf_sdr_tone curve = tone->sdr;
@@ -139,7 +140,7 @@ YF_INLINE yf_color yf_convert_primaries(YF_LOCAL const yf_tone *tone, yf_color s
     return converted;
 }
 
-/* The same for PQ or HLG. */
+/* Tone maps a PQ or HLG signal within [0, 1] to SDR with BT.709's primaries. */
 YF_INLINE yf_color yf_tone_map(YF_LOCAL const yf_tone *tone, int32_t transfer, yf_color signal)
 {
     yf_color light;

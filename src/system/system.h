@@ -1,4 +1,4 @@
-/* What the core needs of the operating system: posix.c and windows.c. */
+/* What the core needs of the operating system. posix.c and windows.c each implement it. */
 #ifndef YF_SYSTEM_H
 #define YF_SYSTEM_H
 
@@ -28,7 +28,8 @@ void yf_await(yf_condition *condition, yf_mutex *mutex);
 void yf_wake_one(yf_condition *condition);
 void yf_wake_all(yf_condition *condition);
 
-/* Fill in the first two. It must stay where it is until it is joined, and gets no signals. */
+/* A thread. Fill in `run` and `argument`, and keep the struct in place until the thread is joined.
+ * The thread receives no asynchronous signals. */
 typedef struct yf_host_thread {
     void (*run)(void *argument);
     void *argument;
@@ -38,20 +39,21 @@ typedef struct yf_host_thread {
 bool yf_start_thread(yf_host_thread *thread);
 void yf_join_thread(yf_host_thread *thread);
 
-/* The cores that this thread may run on. */
+/* How many cores this thread may run on. */
 int yf_core_count(void);
 int64_t yf_process_id(void);
 int64_t yf_nanoseconds(void);
 
-/* Aligned to 64 bytes. NULL without memory. */
+/* Allocates memory that is aligned to 64 bytes. Returns NULL on failure. */
 void *yf_alloc_aligned(size_t bytes);
 void yf_free_aligned(void *memory);
 
 /* Closes a handle on Windows, and a descriptor elsewhere. */
 void yf_close_file(void *handle, int descriptor);
 
-/* A library stays loaded: runtimes have threads of their own. A NULL name is the program, with what
- * it is linked to. On failure, NULL; yf_library_error then says why. */
+/* Loads a shared library, which is never unloaded, since GPU runtimes have threads of their own. A
+ * NULL name means the program and what it is linked to. On failure it returns NULL, and
+ * yf_library_error says why. */
 void *yf_open_library(const char *name, bool only_if_loaded);
 const char *yf_library_error(void);
 

@@ -55,7 +55,7 @@ static void filter_chroma(uint16_t *const out[2], const yf_chroma_rows *rows, pt
     }
 }
 
-/* For the even pixels, or the odd ones. */
+/* Upsamples chroma for the even pixels, or with `is_odd` for the odd ones. */
 YF_INLINE uint16x8_t upsample(const uint16_t *line, int32_t siting, int is_odd)
 {
     const uint16x8_t own = vld1q_u16(line);

@@ -1,4 +1,4 @@
-/* What the NEON row functions share. Loops that compilers vectorise well have none. */
+/* What the NEON loops share. A loop that compilers vectorise well from C has no NEON version. */
 #ifndef YF_CPU_ARM_NEON_H
 #define YF_CPU_ARM_NEON_H
 
@@ -19,13 +19,13 @@ void yf_install_warp_neon(yf_dsp *dsp);
 YF_INLINE uint16x8_t load_words(const uint8_t *at) { return vreinterpretq_u16_u8(vld1q_u8(at)); }
 YF_INLINE void store_words(uint8_t *at, uint16x8_t v) { vst1q_u8(at, vreinterpretq_u8_u16(v)); }
 
-/* To the left, or for a negative count to the right. */
+/* Shifts each word to the left, or for a negative count to the right. */
 YF_INLINE uint16x8_t shift_words(uint16x8_t v, int32_t count)
 {
     return vshlq_u16(v, vdupq_n_s16((int16_t)count));
 }
 
-/* The first or second four. */
+/* Widens the first four words, or with `half` the last four. */
 YF_INLINE uint32x4_t widen(uint16x8_t v, int half)
 {
     return half ? vmovl_high_u16(v) : vmovl_u16(vget_low_u16(v));
@@ -34,7 +34,7 @@ YF_INLINE uint32x4_t widen(uint16x8_t v, int half)
 /* The weighted sum of each of four pairs of words. */
 YF_INLINE float32x4_t sum_pairs(uint16x8_t words, int16x8_t weights, bool deep, uint16x8_t mask)
 {
-    /* Deep words are made signed for the multiplication, so their sums lack DEEP_BIAS. */
+    /* Words of 16 bits are made signed for the multiplication, so the caller must add DEEP_BIAS. */
     const int16x8_t v = vreinterpretq_s16_u16(
         deep ? veorq_u16(vandq_u16(words, mask), vdupq_n_u16(0x8000)) : words);
     return vcvtq_f32_s32(

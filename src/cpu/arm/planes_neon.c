@@ -88,7 +88,8 @@ YF_INLINE uint8x16_t zip(int32_t bytes, uint8x16_t a, uint8x16_t b, int half)
         vzipq_u32(vreinterpretq_u32_u8(a), vreinterpretq_u32_u8(b)).val[half]);
 }
 
-/* Zipping the halves of a square, once for each bit of its side, transposes it. */
+/* Interleaving the upper half of a square's rows with the lower half, log2(side) times over,
+ * transposes it. */
 YF_INLINE void transpose_as(int32_t bytes, yf_transposition k)
 {
     const int32_t side = BLOCK / bytes, rounds = 4 - bytes / 2;

@@ -3,7 +3,7 @@
 
 enum { BLOCK = 16 };
 
-/* With 16-bit weights. */
+/* Sums rows of bytes, with 16-bit weights. */
 static void filter_down_bytes(float *out, yf_row_taps rows, ptrdiff_t count)
 {
     for (ptrdiff_t x = 0; x < count; x = next_block(x, BLOCK, count)) {
@@ -67,7 +67,7 @@ static void split(float *out, const float *line, ptrdiff_t step, ptrdiff_t count
         const float *at = line + x * step;
         vst1q_f32(out + x, step == 2   ? vld2q_f32(at).val[0]
                            : step == 3 ? vld3q_f32(at).val[0]
-                                         : vld4q_f32(at).val[0]);
+                                       : vld4q_f32(at).val[0]);
     }
 }
 
@@ -78,7 +78,8 @@ YF_INLINE float32x4_t fold(float32x4_t a, float32x4_t b)
                      vcombine_f32(vget_high_f32(a), vget_high_f32(b)));
 }
 
-/* Four outputs, whose first weights are at `weights`. A vector holds a piece of one or of two. */
+/* Sums the even and the odd values of four outputs, whose first weights are at `weights`. A vector
+ * holds one long piece, or two short ones. */
 YF_INLINE float32x4x2_t sum_evens_and_odds(ptrdiff_t piece, ptrdiff_t pieces, const float *line,
                                            const int32_t *first, const float *weights)
 {
@@ -94,7 +95,7 @@ YF_INLINE float32x4x2_t sum_evens_and_odds(ptrdiff_t piece, ptrdiff_t pieces, co
         }
     }
     return piece == YF_LONG_PIECE ? vuzpq_f32(fold(sums[0], sums[1]), fold(sums[2], sums[3]))
-                            : vuzpq_f32(sums[0], sums[1]);
+                                  : vuzpq_f32(sums[0], sums[1]);
 }
 
 YF_INLINE void filter_as(ptrdiff_t piece, float *out, float *second, const float *line,
@@ -111,7 +112,7 @@ YF_INLINE void filter_as(ptrdiff_t piece, float *out, float *second, const float
 }
 
 static void filter_across(float *const out[4], const float *line, const yf_columns *columns,
-                   ptrdiff_t start, ptrdiff_t count)
+                          ptrdiff_t start, ptrdiff_t count)
 {
     float *second = columns->channels == 2 ? out[1] : NULL;
     if (columns->piece == YF_SHORT_PIECE)

@@ -11,7 +11,7 @@ YF_INLINE uint32x4_t to_words(float32x4_t v, int32_t type, float max_code)
             vminq_s32(vmaxq_s32(vcvtnq_s32_f32(v), vdupq_n_s32(INT8_MIN)), vdupq_n_s32(INT8_MAX)));
     case YF_DTYPE_F16:
         return vmovl_u16(vreinterpret_u16_f16(vcvt_f16_f32(v)));
-    case YF_DTYPE_BF16: /* a test that holds gives -1 */
+    case YF_DTYPE_BF16: /* vtstq gives -1 for an odd result, so ties go to even */
         return vshrq_n_u32(
             vsubq_u32(vaddq_u32(bits, vdupq_n_u32(0x7fff)), vtstq_u32(bits, vdupq_n_u32(0x10000))),
             16);

@@ -1,7 +1,8 @@
 /* Fetching the taps of a warp. */
 #include "cpu/arm/neon.h"
 
-/* Makes two words of a channel's two samples, from YF_PAIR_BYTES for each of four pixels. */
+/* The lookup that takes a channel's two samples, as 16-bit words, out of the YF_PAIR_BYTES of each
+ * of four pixels. */
 YF_INLINE uint8x16_t pair_lookup(const yf_subplane *subplane, int32_t channel, bool deep)
 {
     uint8_t bytes[16];
@@ -42,7 +43,7 @@ YF_INLINE void gather_squares_as(int32_t side, bool deep, int32_t channels, floa
         }
         for (int32_t c = 0; c < channels; c++)
             vst1q_f32(out[subplane.component[c]] + x, vfmaq_n_f32(vdupq_n_f32(deep ? DEEP_BIAS : 0),
-                                                                totals[c], 1.0F / YF_WEIGHT_ONE));
+                                                                  totals[c], 1.0F / YF_WEIGHT_ONE));
     }
 }
 
@@ -50,7 +51,8 @@ static void gather_squares(float *const out[4], const yf_warp_source *source,
                            const yf_warp_squares *squares, ptrdiff_t count)
 {
     const int32_t channels = source->subplane->channels;
-    const bool deep = source->subplane->type == YF_DTYPE_U16, has_fast_loop = !deep && squares->side == 2;
+    const bool deep = source->subplane->type == YF_DTYPE_U16,
+               has_fast_loop = !deep && squares->side == 2;
     if (has_fast_loop && channels == 1)
         gather_squares_as(2, false, 1, out, *source, squares, count);
     else if (has_fast_loop && channels == 2)

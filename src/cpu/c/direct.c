@@ -1,4 +1,4 @@
-/* The fixed-point row functions, in portable C. */
+/* The inner loops of the direct kernels, in portable C. */
 #include "cpu/dsp_direct.h"
 
 #include "cpu/loops_repack.h"
@@ -46,7 +46,7 @@ static void filter_chroma(uint16_t *const out[2], const yf_chroma_rows *rows, pt
     }
 }
 
-/* For `count` pixels, and one more if that is odd. */
+/* Upsamples a line of chroma to `count` pixels, and one more if that is odd. */
 static void upsample(uint16_t *restrict out, const uint16_t *line, int32_t siting, ptrdiff_t count)
 {
     for (ptrdiff_t x = 0; 2 * x < count; x++) {
@@ -58,7 +58,7 @@ static void upsample(uint16_t *restrict out, const uint16_t *line, int32_t sitin
     }
 }
 
-/* `term` is signed, modulo 2^16. */
+/* Adds a chroma term, which is signed modulo 2^16, to luma, and saturates the sum to a byte. */
 YF_INLINE uint8_t to_byte(uint16_t luma, int32_t term)
 {
     return (uint8_t)yf_clamp((luma + (int16_t)term) >> YF_RGB_FRACTION_BITS, 0, UINT8_MAX);
@@ -85,7 +85,7 @@ static void to_rgb(const yf_to_rgb *how, const yf_yuv_row *row, ptrdiff_t x0, pt
     }
 }
 
-/* The two pairs of each pixel of a strip, as yf_to_yuv describes them. */
+/* The two terms of each pixel of a strip, as yf_to_yuv describes them. */
 typedef struct pairs {
     int16_t of[2][YF_STRIP + 2];
 } pairs;
@@ -112,7 +112,8 @@ static void write_codes(uint8_t *row, ptrdiff_t start, const yf_to_yuv *how, int
         write_codes_as(2, row + start * step, step, *how, component, in, count);
 }
 
-/* Fills `mixes`, and adds to `differences` from its second place on. */
+/* Writes each pixel's luma terms to `mixes`, and adds its chroma terms to `differences`, where
+ * pixel x has index x + 1. */
 YF_INLINE void read_pixels_as(ptrdiff_t step, pairs *restrict mixes, pairs *restrict differences,
                               const uint8_t *src, yf_to_yuv k, ptrdiff_t count)
 {
@@ -219,5 +220,5 @@ static void shuffle(const yf_shuffling *how, const yf_byte_row *row, ptrdiff_t c
     }
 }
 
-const yf_direct_dsp yf_direct_dsp_c = {filter_chroma, to_rgb, to_yuv, yf_repack_row,
-                                         halve,        transpose,   shuffle};
+const yf_direct_dsp yf_direct_dsp_c = {filter_chroma, to_rgb,    to_yuv, yf_repack_row,
+                                       halve,         transpose, shuffle};

@@ -1,4 +1,4 @@
-/* The row functions of the float pipeline, in portable C. */
+/* The inner loops of the float pipeline, in portable C. */
 #include "cpu/dsp_float.h"
 
 #include "cpu/loops_alpha.h"
@@ -6,7 +6,8 @@
 #include "cpu/loops_warp.h"
 #include "cpu/words.h"
 
-YF_INLINE void filter_down_as(int32_t type, float *restrict out, const yf_row_taps *rows, ptrdiff_t count)
+YF_INLINE void filter_down_as(int32_t type, float *restrict out, const yf_row_taps *rows,
+                              ptrdiff_t count)
 {
     const uint32_t mask = rows->mask;
     memset(out, 0, count * sizeof *out);
@@ -47,7 +48,7 @@ YF_INLINE void filter_as(ptrdiff_t piece, float *const out[4], const float *line
 }
 
 static void filter_across(float *const out[4], const float *line, const yf_columns *columns,
-                   ptrdiff_t start, ptrdiff_t count)
+                          ptrdiff_t start, ptrdiff_t count)
 {
     if (columns->piece == YF_SHORT_PIECE)
         filter_as(YF_SHORT_PIECE, out, line, *columns, start, count);
@@ -64,7 +65,8 @@ static void filter_pixels(float *const out[4], const float *line, const yf_colum
         float sum[YF_LONG_PIECE] = {0};
         for (ptrdiff_t tap = 0; tap < columns->pieces; tap++)
             for (ptrdiff_t i = 0; i < YF_LONG_PIECE; i++)
-                sum[i] += in[tap * columns->channels + i] * weights[tap * YF_LONG_PIECE * YF_GROUP + i];
+                sum[i] +=
+                    in[tap * columns->channels + i] * weights[tap * YF_LONG_PIECE * YF_GROUP + i];
         for (ptrdiff_t i = 0; i < YF_LONG_PIECE; i++)
             if (out[i])
                 out[i][x] = sum[i];
@@ -107,12 +109,13 @@ static void bilinear(float *const out[4], const yf_bilinear *line, ptrdiff_t cou
         if (subplane->type == YF_DTYPE_U8)
             bilinear_as(YF_DTYPE_U8, out[subplane->component[c]], line, subplane->offset[c], count);
         else
-            bilinear_as(YF_DTYPE_U16, out[subplane->component[c]], line, subplane->offset[c], count);
+            bilinear_as(YF_DTYPE_U16, out[subplane->component[c]], line, subplane->offset[c],
+                        count);
     }
 }
 
-YF_INLINE void gather_as(int32_t type, float *restrict out, const yf_warp_source *source, int32_t offset,
-                         const yf_warp_taps taps[2], ptrdiff_t count)
+YF_INLINE void gather_as(int32_t type, float *restrict out, const yf_warp_source *source,
+                         int32_t offset, const yf_warp_taps taps[2], ptrdiff_t count)
 {
     const yf_subplane *subplane = source->subplane;
     for (ptrdiff_t x = 0; x < count; x++) {
@@ -135,8 +138,8 @@ static void gather(float *const out[4], const yf_warp_source *source, const yf_w
 {
     const yf_subplane *subplane = source->subplane;
     for (int32_t c = 0; c < subplane->channels; c++)
-        YF_WITH_TYPE(subplane->type, gather_as, out[subplane->component[c]], source, subplane->offset[c],
-                     taps, count);
+        YF_WITH_TYPE(subplane->type, gather_as, out[subplane->component[c]], source,
+                     subplane->offset[c], taps, count);
 }
 
 YF_INLINE void gather_squares_as(int32_t bytes, int32_t side, float *restrict out,

@@ -17,7 +17,7 @@ YF_INLINE __m256 load_weighted(int32_t bytes, bool is_alpha_first, const uint8_t
 }
 
 YF_INLINE void filter_down_weighted_as(int32_t bytes, bool is_alpha_first, float *out,
-                                 const yf_row_taps *given, ptrdiff_t count)
+                                       const yf_row_taps *given, ptrdiff_t count)
 {
     const yf_row_taps rows = *given;
     for (ptrdiff_t next = 0; next < count; next += YF_GROUP) {
@@ -32,7 +32,8 @@ YF_INLINE void filter_down_weighted_as(int32_t bytes, bool is_alpha_first, float
     }
 }
 
-static void filter_down_weighted(float *out, const yf_row_taps *rows, bool is_alpha_first, ptrdiff_t count)
+static void filter_down_weighted(float *out, const yf_row_taps *rows, bool is_alpha_first,
+                                 ptrdiff_t count)
 {
     if (count < YF_GROUP)
         yf_filter_down_weighted(out, rows, is_alpha_first, count);

@@ -1,4 +1,4 @@
-/* What the AVX2 row functions share. A "lane" is one 128-bit half of a vector. */
+/* What the AVX2 loops share. A "lane" is one 128-bit half of a vector. */
 #ifndef YF_CPU_X86_AVX2_H
 #define YF_CPU_X86_AVX2_H
 
@@ -43,7 +43,8 @@ YF_INLINE void prefetch(const void *at, int64_t ahead)
     _mm_prefetch((const char *)((uintptr_t)at + (uintptr_t)ahead), _MM_HINT_T0);
 }
 
-/* For rows that are read side by side. Those come half as fast again into the second level. */
+/* Prefetches into the second-level cache, which is faster than the first where several rows are
+ * read side by side. */
 YF_INLINE void prefetch_among(const void *at, int64_t ahead)
 {
     _mm_prefetch((const char *)((uintptr_t)at + (uintptr_t)ahead), _MM_HINT_T1);
@@ -51,7 +52,8 @@ YF_INLINE void prefetch_among(const void *at, int64_t ahead)
 
 enum { STORES_AHEAD = 4096 };
 
-/* For `bytes` that are stored at `dst`. A store waits for its cache line to be read. */
+/* Prefetches ahead of `bytes` that are stored at `dst`, since a store must wait for its cache line
+ * to be read. */
 YF_INLINE void prefetch_stores(const uint8_t *dst, int32_t bytes)
 {
     for (int32_t line = 0; line < bytes; line += 64)
@@ -64,8 +66,8 @@ YF_INLINE __m256i factor_pair(int16_t first, int16_t second)
     return _mm256_unpacklo_epi16(_mm256_set1_epi16(first), _mm256_set1_epi16(second));
 }
 
-/* The weighted sums of pairs of words, in units of YF_WEIGHT_ONE. Deep words are made signed for
- * the multiplication, so their sums lack DEEP_BIAS. */
+/* The weighted sum of each pair of words, where YF_WEIGHT_ONE is a weight of 1. `deep` words, which
+ * have 16 bits, are made signed for the multiplication, so the caller must add DEEP_BIAS. */
 YF_INLINE __m256i sum_pairs(__m256i words, __m256i weights, bool deep, __m256i mask)
 {
     if (deep)
@@ -73,7 +75,8 @@ YF_INLINE __m256i sum_pairs(__m256i words, __m256i weights, bool deep, __m256i m
     return _mm256_madd_epi16(words, weights);
 }
 
-/* Floats order as their bits do, and integer comparisons leave the multipliers free. */
+/* Clips to [0, 1]. Positive floats sort as their bits do, and integer comparisons leave the
+ * floating-point units free. */
 YF_INLINE __m256 clip_to_unit(__m256 v)
 {
     const __m256i positive = _mm256_max_epi32(_mm256_castps_si256(v), _mm256_setzero_si256());
@@ -102,8 +105,8 @@ YF_INLINE __m256 color_at(const color_matrix *m, int component, const float *con
     return sum;
 }
 
-/* As yf_read_sample, from the low bytes of each 32 bits. The others must be zero for YF_DTYPE_U8.
- */
+/* Does what yf_read_sample does, to the low bytes of each 32 bits. For YF_DTYPE_U8, the other bytes
+ * must be zero. */
 YF_INLINE __m256 words_to_floats(__m256i words, int32_t type, __m256i mask)
 {
     switch (type) {

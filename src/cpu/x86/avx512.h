@@ -1,4 +1,4 @@
-/* What the AVX-512 row functions share. */
+/* What the AVX-512 loops share. */
 #ifndef YF_CPU_X86_AVX512_H
 #define YF_CPU_X86_AVX512_H
 

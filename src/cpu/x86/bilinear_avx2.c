@@ -1,7 +1,8 @@
 /* Two taps each way, shuffled out of windows of the source's rows. */
 #include "cpu/x86/avx2.h"
 
-/* Window i of each lane serves that lane's i-th set of outputs. */
+/* Loads the windows of a group. The low lanes serve its first four outputs, and the high lanes the
+ * rest. */
 YF_INLINE void load_windows(int32_t windows, __m256i out[4], const uint8_t *row,
                             const yf_picks *picks)
 {

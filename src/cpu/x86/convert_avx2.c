@@ -32,7 +32,7 @@ YF_INLINE void load_chroma(__m256i out[2], const uint8_t *const row[2], const yf
 }
 
 YF_INLINE void filter_chroma_as(int32_t bytes, bool interleaved, uint16_t *const out[2],
-                               yf_chroma_rows in, ptrdiff_t count)
+                                yf_chroma_rows in, ptrdiff_t count)
 {
     in.words.bytes = bytes;
     in.interleaved = interleaved;

@@ -38,8 +38,10 @@ YF_INLINE void shade(__m512i out[3], __m512i luma, __m512i a, __m512i b, const y
         out[i] = _mm512_srai_epi16(_mm512_adds_epi16(y, terms[i]), YF_RGB_FRACTION_BITS);
 }
 
-/* For each byte of a block's output: where its pixel lies in a packed channel, with 64 added for
- * the second channel; or 255 for alpha, which is then also its value. */
+/* The permutations that interleave a block's three channels. For each byte of output, `places` has
+ * the index of its pixel within a packed channel, plus 64 for the second channel. For alpha it has
+ * 255, which the masked permutation leaves as the value. `colors` marks the bytes that are not
+ * alpha, and `thirds` those of the third channel. */
 typedef struct weave {
     uint8_t places[4][64];
     uint64_t colors[4], thirds[4];

@@ -3,8 +3,8 @@
 
 enum { BLOCK = 16 }; /* pixels of each row */
 
-/* Makes the two pairs of each of four pixels a lane, which in the high lane start `late` bytes in.
- */
+/* The shuffle that turns four pixels in each lane into their pairs (c0, c1) and (c2, c1). In the
+ * high lane, the pixels start `late` bytes in. */
 YF_INLINE __m256i pairing_for(const yf_to_yuv *how, int32_t late)
 {
     const __m256i pixels = _mm256_mullo_epi32(_mm256_setr_epi32(0, 1, 2, 3, 0, 1, 2, 3),
@@ -21,8 +21,8 @@ typedef struct yuv_factors {
 YF_INLINE yuv_factors factors_for(const yf_to_yuv *how, int32_t component)
 {
     return (yuv_factors){factor_pair(how->matrix[component][0], how->matrix[component][1]),
-                     _mm256_set1_epi32(how->offset[component]),
-                     _mm256_set1_epi32(how->fraction_bits[component])};
+                         _mm256_set1_epi32(how->offset[component]),
+                         _mm256_set1_epi32(how->fraction_bits[component])};
 }
 
 YF_INLINE __m256i codes(__m256i pairs, const yuv_factors *k)
@@ -31,8 +31,8 @@ YF_INLINE __m256i codes(__m256i pairs, const yuv_factors *k)
                              k->bits);
 }
 
-/* The weighted sums of 16 columns, which lie as 0 to 3 and 8 to 11 in `a`, and the rest in `b`.
- * `odd` holds the odd columns of the block before, and then of this one. */
+/* Sums 16 columns into the terms of 8 chroma samples. `a` has columns 0 to 3 and 8 to 11, and `b`
+ * has the rest. `odd` holds the odd columns of the previous block, and is given this block's. */
 YF_INLINE __m256i sum_across(__m256i a, __m256i b, __m256i *odd, bool cosited)
 {
     const __m256 low = _mm256_castsi256_ps(a), high = _mm256_castsi256_ps(b);
@@ -45,7 +45,7 @@ YF_INLINE __m256i sum_across(__m256i a, __m256i b, __m256i *odd, bool cosited)
                             _mm256_add_epi16(after, cosited ? before : after));
 }
 
-/* The differences in a column's two pixels, in every place. */
+/* The chroma terms of column x, summed over its two rows and repeated across a vector. */
 YF_INLINE __m256i column_at(const yf_to_yuv *how, const yf_rgb_rows *rows, ptrdiff_t x)
 {
     const uint8_t *a = rows->src[0] + x * how->step + how->first_byte;

@@ -7,9 +7,10 @@ YF_INLINE __m256 fold(__m256 a, __m256 b)
     return _mm256_add_ps(_mm256_shuffle_ps(a, b, 0x4e), _mm256_blend_ps(a, b, 0xcc));
 }
 
-/* Lane j of sums[i] sums the quads of output 2i + j, which lie `stride` values apart. */
+/* Lane j of sums[i] becomes the weighted sum of the pieces of output 2i + j, which lie `step`
+ * values apart. */
 YF_INLINE void sum_long_pieces(__m256 sums[4], ptrdiff_t pieces, ptrdiff_t step, const float *line,
-                         const int32_t *first, const float *weights)
+                               const int32_t *first, const float *weights)
 {
     for (ptrdiff_t i = 0; i < 4; i++)
         sums[i] = _mm256_setzero_ps();
@@ -21,9 +22,10 @@ YF_INLINE void sum_long_pieces(__m256 sums[4], ptrdiff_t pieces, ptrdiff_t step,
     }
 }
 
-/* Each vector sums the taps of four outputs, of which the one at `lowest` starts first. */
+/* out[0] and out[1] each sum the pieces of four outputs. Of each four, number `lowest` starts first
+ * in the line. */
 YF_INLINE void sum_short_pieces(__m256 out[2], ptrdiff_t pieces, const float *line,
-                               int32_t (*pairs)[2], ptrdiff_t lowest, const float *weights)
+                                int32_t (*pairs)[2], ptrdiff_t lowest, const float *weights)
 {
     const float *windows[2];
     __m256i places[2];
@@ -47,7 +49,7 @@ YF_INLINE void filter_as(ptrdiff_t pieces, ptrdiff_t piece, float *const out[4],
     const yf_columns k = *columns;
     const float *const *weights = k.weights + start / YF_GROUP;
     const __m256i order = piece == YF_SHORT_PIECE ? _mm256_setr_epi32(0, 1, 4, 5, 2, 3, 6, 7)
-                                           : _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7);
+                                                  : _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7);
     float *first = out[0], *second = k.channels == 2 ? out[1] : NULL;
     for (ptrdiff_t x = 0; x < count; x += YF_GROUP, weights++) {
         __m256 sums[4];
@@ -70,7 +72,7 @@ YF_INLINE void filter_as(ptrdiff_t pieces, ptrdiff_t piece, float *const out[4],
 }
 
 void yf_filter_across_avx2(float *const out[4], const float *line, const yf_columns *columns,
-                    ptrdiff_t start, ptrdiff_t count)
+                           ptrdiff_t start, ptrdiff_t count)
 {
     if (columns->piece == YF_SHORT_PIECE)
         WITH_FEW(columns->pieces, filter_as, YF_SHORT_PIECE, out, line, columns, start, count);
@@ -105,8 +107,8 @@ YF_INLINE void double_as(ptrdiff_t first_tap, float *out, const float *line, con
                          ptrdiff_t count)
 {
     const ptrdiff_t step = how->step;
-    const __m256i twice = _mm256_mullo_epi32(_mm256_setr_epi32(0, 0, 1, 1, 2, 2, 3, 3),
-                                             _mm256_set1_epi32(how->step));
+    const __m256i twice =
+        _mm256_mullo_epi32(_mm256_setr_epi32(0, 0, 1, 1, 2, 2, 3, 3), _mm256_set1_epi32(how->step));
     __m256 weights[3];
     for (ptrdiff_t tap = 0; tap < 3; tap++)
         weights[tap] = _mm256_castsi256_ps(broadcast8(how->weight[tap]));

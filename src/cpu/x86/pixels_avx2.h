@@ -6,8 +6,8 @@
 
 enum { BLOCK = 32 }; /* pixels */
 
-/* A block is two halves of 16 words, in the order that packing them to bytes undoes: pixels 0 to 7
- * and 16 to 23, then the rest. */
+/* A block as two vectors of 16 words. The first has pixels 0 to 7 and 16 to 23, and the second has
+ * the rest, so that packing them to bytes puts all in order. */
 typedef struct halves {
     __m256i half[2];
 } halves;
@@ -34,8 +34,9 @@ YF_INLINE void store_fours(uint8_t *dst, __m256i a, __m256i b, __m256i c, __m256
     store32(dst + 96, _mm256_permute2x128_si256(high.half[0], high.half[1], 0x31));
 }
 
-/* A lane of each channel makes 48 bytes. As 3 and 16 share no factor, the bytes of a channel fall
- * on 16 different places of the three lanes, so one shuffle brings each to its own. */
+/* Interleaves three channels. One lane of each makes three lanes of output. Since 3 and 16 share no
+ * factor, a channel's 16 bytes all fall on different places within those lanes. One shuffle
+ * therefore moves each byte to its place, and blends choose the channel for each place. */
 YF_INLINE void store_threes(uint8_t *dst, const __m256i channels[3])
 {
     const __m256i places =

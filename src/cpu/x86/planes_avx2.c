@@ -82,9 +82,10 @@ YF_INLINE __m256i zip(int32_t bytes, __m256i a, __m256i b, bool high)
     return high ? _mm256_unpackhi_epi32(a, b) : _mm256_unpacklo_epi32(a, b);
 }
 
-/* Each lane takes a square. Zipping its halves, once for each bit of its side, transposes it. */
+/* Transposes two squares of pixels, one in each lane. Interleaving the upper half of a square's
+ * rows with the lower half, log2(side) times over, transposes it. */
 YF_INLINE void transpose_squares(int32_t bytes, uint8_t *dst, int64_t dst_pitch, const uint8_t *src,
-                            int64_t src_pitch)
+                                 int64_t src_pitch)
 {
     const int32_t side = 16 / bytes, rounds = 4 - bytes / 2;
     __m256i v[2][16];
@@ -111,8 +112,8 @@ YF_INLINE void transpose_as(int32_t bytes, yf_transposition k)
             /* Four blocks share each cache line, so each fetches a quarter of the next rows. */
             for (ptrdiff_t i = x / side % 4; i < 2 * side; i += 4)
                 prefetch_among(row + (x * bytes & -64), (i + 2 * side) * k.src_pitch);
-            transpose_squares(bytes, k.dst + x * k.dst_pitch + y * bytes, k.dst_pitch, row + x * bytes,
-                         k.src_pitch);
+            transpose_squares(bytes, k.dst + x * k.dst_pitch + y * bytes, k.dst_pitch,
+                              row + x * bytes, k.src_pitch);
         }
         for (ptrdiff_t i = 0; i < 2 * side; i++)
             prefetch_among(row + (ptrdiff_t)k.width * bytes - 1, (i + 2 * side) * k.src_pitch);
@@ -127,7 +128,7 @@ static void transpose(const yf_transposition *block)
         YF_WITH_PIXEL_BYTES(block->pixel_bytes, transpose_as, *block);
 }
 
-/* Each lane takes a block. */
+/* Each lane shuffles one block of YF_SHUFFLED pixels. */
 YF_INLINE void shuffle_as(ptrdiff_t outputs, const yf_shuffling *how, yf_byte_row row,
                           ptrdiff_t count)
 {

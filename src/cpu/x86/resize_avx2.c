@@ -22,11 +22,13 @@ YF_INLINE void add_rows(__m256i sums[4], __m256i a, __m256i b, const int16_t *fi
         sums[i] = _mm256_add_epi32(sums[i], _mm256_madd_epi16(pairs[i], weights));
 }
 
-/* Two rows at a time, with 16-bit weights. An odd row out pairs with itself. */
+/* Sums rows of bytes two at a time, with 16-bit weights. An odd last row is paired with itself, at
+ * a weight of zero. */
 YF_INLINE void filter_down_bytes(float *out, const yf_row_taps *rows, ptrdiff_t x, bool adds)
 {
     const uint8_t *row = rows->first + x;
-    const int64_t ahead = rows->ahead + (x & BLOCK ? rows->pitch : 0); /* two blocks share a line */
+    /* Two blocks share a cache line, so they take turns to prefetch the two rows of a pair. */
+    const int64_t ahead = rows->ahead + (x & BLOCK ? rows->pitch : 0);
     const int16_t *fixed = rows->fixed, *end = fixed + (rows->taps & ~1);
     __m256i sums[4] = {0};
 #pragma GCC unroll 1
@@ -57,7 +59,8 @@ YF_INLINE __m256 load_samples(const uint8_t *at, int32_t type, __m256i mask)
     return words_to_floats(words, type, mask);
 }
 
-YF_INLINE void filter_down_words(int32_t type, float *out, const yf_row_taps *rows, ptrdiff_t x, bool adds)
+YF_INLINE void filter_down_words(int32_t type, float *out, const yf_row_taps *rows, ptrdiff_t x,
+                                 bool adds)
 {
     const ptrdiff_t bytes = yf_type_bytes(type);
     const __m256i mask = _mm256_set1_epi32((int32_t)rows->mask);
@@ -89,8 +92,9 @@ YF_INLINE void sweep_as(int32_t type, float *out, yf_row_taps rows, ptrdiff_t co
     }
 }
 
-/* With a constant number of taps. */
-YF_INLINE void filter_down_few(int32_t type, int32_t taps, float *out, yf_row_taps rows, ptrdiff_t count)
+/* Filters one or two taps, with their number as a constant. */
+YF_INLINE void filter_down_few(int32_t type, int32_t taps, float *out, yf_row_taps rows,
+                               ptrdiff_t count)
 {
     static const float whole = 1;
     const float weights[2] = {rows.weights[0], rows.weights[taps - 1]};

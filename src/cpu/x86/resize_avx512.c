@@ -1,5 +1,5 @@
-/* Filtering down and across. A load of bytes takes a whole cache line, so rows cannot evict each
- * other's. */
+/* Filtering down and across. One load takes a whole cache line of bytes, so it does no harm if many
+ * rows evict each other from the cache. */
 #include "cpu/x86/avx512.h"
 
 enum { BLOCK = 64, MOST_TAPS = 48 };
@@ -16,7 +16,8 @@ YF_INLINE void transpose_lanes(__m512i v[4])
     }
 }
 
-/* Two rows at a time, with 16-bit weights. An odd row out pairs with itself. */
+/* Sums rows of bytes two at a time, with 16-bit weights. An odd last row is paired with itself, at
+ * a weight of zero. */
 YF_INLINE void filter_down_bytes(int32_t taps, float *out, yf_row_taps rows, ptrdiff_t count)
 {
     rows.taps = taps;
@@ -45,7 +46,7 @@ YF_INLINE void filter_down_bytes(int32_t taps, float *out, yf_row_taps rows, ptr
 }
 
 YF_INLINE void filter_down_words(ptrdiff_t taps, ptrdiff_t bytes, float *out, yf_row_taps rows,
-                           ptrdiff_t count)
+                                 ptrdiff_t count)
 {
     const __m512i mask = _mm512_set1_epi32((int32_t)rows.mask);
     for (ptrdiff_t x = 0; x < count; x = next_block(x, BLOCK, count)) {
@@ -81,9 +82,9 @@ static void filter_down(float *out, const yf_row_taps *rows, ptrdiff_t count)
         yf_filter_down_avx2(out, rows, count);
 }
 
-/* Each vector sums the taps of a group, whose pairs lie close. */
+/* Filters across with short pieces. Each vector sums those of one group of outputs. */
 YF_INLINE void filter_short_pieces(ptrdiff_t pieces, float *const out[4], const float *line,
-                            const yf_columns *columns, ptrdiff_t start, ptrdiff_t count)
+                                   const yf_columns *columns, ptrdiff_t start, ptrdiff_t count)
 {
     const yf_columns k = *columns;
     const ptrdiff_t lowest = k.descends ? YF_GROUP - 1 : 0;
@@ -112,7 +113,7 @@ YF_INLINE void filter_short_pieces(ptrdiff_t pieces, float *const out[4], const 
 }
 
 static void filter_across(float *const out[4], const float *line, const yf_columns *columns,
-                   ptrdiff_t start, ptrdiff_t count)
+                          ptrdiff_t start, ptrdiff_t count)
 {
     if (columns->piece == YF_SHORT_PIECE && count >= LANES)
         WITH_FEW(columns->pieces, filter_short_pieces, out, line, columns, start, count);

@@ -21,7 +21,8 @@ YF_INLINE __m256i to_words(__m256 v, int32_t type, __m256 max_code)
     case YF_DTYPE_F32:
         return bits;
     default:
-        return _mm256_max_epi32(_mm256_cvtps_epi32(_mm256_min_ps(v, max_code)), _mm256_setzero_si256());
+        return _mm256_max_epi32(_mm256_cvtps_epi32(_mm256_min_ps(v, max_code)),
+                                _mm256_setzero_si256());
     }
 }
 
@@ -66,7 +67,8 @@ YF_INLINE void store_wide(uint8_t *dst, __m256i first, __m256i second, ptrdiff_t
     }
 }
 
-/* Eight pixels of three 32-bit words. Each word moves to the place in a vector that it ends in. */
+/* Stores eight pixels of three 32-bit words. Each word is first moved to the place that it has in
+ * its output vector, so that blends can do the rest. */
 YF_INLINE void store_triples(uint8_t *dst, const __m256i words[3])
 {
     const __m256i a =
@@ -80,7 +82,7 @@ YF_INLINE void store_triples(uint8_t *dst, const __m256i words[3])
     store32(dst + 64, _mm256_blend_epi32(_mm256_blend_epi32(b, c, 0x92), a, 0x24));
 }
 
-/* Bytes with gaps that another pass fills, as in YUYV. */
+/* Stores bytes `step` apart, and leaves the gaps for another pass to fill, as in YUYV. */
 YF_INLINE void scatter_bytes(uint8_t *dst, __m256i words, ptrdiff_t step)
 {
     uint32_t codes[YF_GROUP];

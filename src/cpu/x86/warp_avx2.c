@@ -2,7 +2,8 @@
 #include "cpu/loops_warp.h"
 #include "cpu/x86/avx2.h"
 
-/* Each tap comes in a 32-bit load, which at the end of a row starts early. */
+/* Each tap is fetched by a 32-bit load. At the end of a row, the load starts early and is shifted
+ * down. */
 YF_INLINE void gather_as(int32_t type, float *out, const yf_warp_source *source, int32_t offset,
                          const yf_warp_taps taps[2], ptrdiff_t count)
 {
@@ -42,11 +43,12 @@ static void gather(float *const out[4], const yf_warp_source *source, const yf_w
         return;
     }
     for (int32_t c = 0; c < subplane->channels; c++)
-        YF_WITH_TYPE(subplane->type, gather_as, out[subplane->component[c]], source, subplane->offset[c],
-                     taps, count);
+        YF_WITH_TYPE(subplane->type, gather_as, out[subplane->component[c]], source,
+                     subplane->offset[c], taps, count);
 }
 
-/* YF_PAIR_BYTES at offsets 0, 1, 4 and 5. Loads and blends outrun the gather instruction. */
+/* Loads YF_PAIR_BYTES at each of offsets[0], [1], [4] and [5]. Loads and blends do that faster than
+ * the gather instruction. */
 YF_INLINE __m256i load_pairs(const uint8_t *base, const int32_t *offsets)
 {
     const __m256i low =
@@ -56,7 +58,7 @@ YF_INLINE __m256i load_pairs(const uint8_t *base, const int32_t *offsets)
     return _mm256_blend_epi32(low, high, 0xf0);
 }
 
-/* The shuffle that makes two words of a channel's two samples in each YF_PAIR_BYTES. */
+/* The shuffle that takes a channel's two samples out of each YF_PAIR_BYTES, as 16-bit words. */
 YF_INLINE __m256i pair_shuffle(const yf_subplane *subplane, int32_t channel, bool deep)
 {
     const int16_t first = (int16_t)(subplane->offset[channel] * 0x101 + (deep ? 0x100 : -0x8000));
@@ -121,13 +123,13 @@ YF_INLINE void gather_squares_as(int32_t side, bool deep, int32_t channels, floa
 }
 
 YF_INLINE void with_subplane(int32_t side, float *const out[4], const yf_warp_source *source,
-                           const yf_warp_squares *squares, ptrdiff_t count)
+                             const yf_warp_squares *squares, ptrdiff_t count)
 {
     const int32_t channels = source->subplane->channels;
     if (source->subplane->type == YF_DTYPE_U16 && channels == 1)
         gather_squares_as(side, true, 1, out, source, squares, count);
     else if (source->subplane->type ==
-             YF_DTYPE_U16) /* a pair of wider pixels exceeds YF_PAIR_BYTES */
+             YF_DTYPE_U16) /* two pixels of more channels would exceed YF_PAIR_BYTES */
         gather_squares_as(side, true, 2, out, source, squares, count);
     else if (channels == 1)
         gather_squares_as(side, false, 1, out, source, squares, count);
