@@ -86,6 +86,19 @@ static void a_matrix_whose_terms_cancel_is_safe(NO_STATE)
     reference_free(&exact);
 }
 
+/* At (6, 15), x is a tie, and y is so sensitive that a float's rounding would move it off the
+ * frame. */
+static void a_tie_of_a_nearly_singular_matrix_may_go_either_way(NO_STATE)
+{
+    static const float matrix[] = {0.15384616F,   5.95711924e-7F,  1.46153843F,
+                                   -0.307692319F, 1.59640482e-19F, 24.0769234F};
+    const yf_image frame = new_image(YF_FORMAT_GRAY12, 85, 25);
+    const yf_job job = {.dst = {YF_FORMAT_RGB_CHW_F16, 24, 33}, .filter = YF_FILTER_NEAREST};
+    const item_call call = new_item_call(job, YF_ITEM_AFFINE, 1, &frame, 1);
+    memcpy(item_values(&call, 0), matrix, sizeof matrix);
+    check_items(&call);
+}
+
 static void slots_past_the_count_are_padding(NO_STATE)
 {
     static const int32_t counts[] = {5, 0, 3, 6, -1, INT32_MAX, INT32_MIN};
@@ -336,6 +349,7 @@ int main(int argc, char **argv)
         TEST(bad_boxes_are_padding),
         TEST(bad_matrices_are_padding),
         TEST(a_matrix_whose_terms_cancel_is_safe),
+        TEST(a_tie_of_a_nearly_singular_matrix_may_go_either_way),
         TEST(slots_past_the_count_are_padding),
         TEST(boxes_map_back_from_a_detectors_input),
         TEST(the_largest_capacity_works),
