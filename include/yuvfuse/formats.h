@@ -1,4 +1,4 @@
-/* Pixel formats. docs/formats.md lists them with their names. */
+/* Pixel formats, and the table that describes them. docs/formats.md lists them with their names. */
 #ifndef YUVFUSE_FORMATS_H
 #define YUVFUSE_FORMATS_H
 
@@ -131,15 +131,17 @@ typedef enum yf_dtype {
     YF_DTYPE_U32,
 } yf_dtype;
 
+/* Whether a tensor's channels are interleaved (HWC) or are planes (CHW), and which they are. */
 typedef enum yf_layout { YF_LAYOUT_HWC, YF_LAYOUT_CHW } yf_layout;
 typedef enum yf_channels { YF_CHANNELS_RGB, YF_CHANNELS_BGR, YF_CHANNELS_GRAY } yf_channels;
 
-/* Sample x of a row is the word at byte `offset + x * step`, from bit `shift` up. */
+/* Where one component lies. Sample x of a row of plane `plane` is in the word at byte `offset + x *
+ * step` of that row, from bit `shift` up. */
 typedef struct yf_component {
     uint8_t plane, offset, step, shift;
 } yf_component;
 
-/* One row of the format table. The library owns it, and may add fields at the end. */
+/* The description of a format. The library owns it, and may add fields at the end. */
 typedef struct yf_format_info {
     const char *name; /* FFmpeg's, where it has one */
     yf_model model;
@@ -148,21 +150,26 @@ typedef struct yf_format_info {
     int32_t planes;                         /* 1 to 3 */
     int32_t chroma_shift_x, chroma_shift_y; /* 1 on an axis where U and V are subsampled */
     int32_t has_alpha;         /* 0 where component 3 is absent, or only fills the pixel */
-    yf_component component[4]; /* an absent one has step 0 */
+    yf_component component[4]; /* in the model's order, then alpha; an absent one has step 0 */
 } yf_format_info;
 
 /* All of these are pure functions, safe on any thread. */
 
-/* NULL for YF_FORMAT_NONE and past the last format, so a loop from 1 visits them all. */
+/* Returns the description of a format, which is static. Returns NULL for YF_FORMAT_NONE and for any
+ * value past the last format, so a loop from 1 until NULL visits them all. */
 YF_API const yf_format_info *yf_format_describe(yf_format format);
 
-/* "nv12", "p010le", "rgb_chw_f16"... YF_FORMAT_NONE for any other name. */
+/* Returns the format with this name, such as "nv12", "p010le" or "rgb_chw_f16". Returns
+ * YF_FORMAT_NONE for any other name, and for NULL. */
 YF_API yf_format yf_format_by_name(const char *name);
 
-/* YF_FORMAT_NONE where the table has no such tensor. */
+/* Returns the format of a tensor with this type, layout and channels, or YF_FORMAT_NONE if there is
+ * none. Gray is the same in both layouts. */
 YF_API yf_format yf_tensor_format(yf_dtype dtype, yf_layout layout, yf_channels channels);
 
-/* The bytes in one row of a plane, and its rows; 0 for a plane that the format lacks. */
+/* These return the bytes in one row of a plane, without any gap, and the number of its rows, for an
+ * image of `width` or `height` pixels. Both return 0 for a bad format, a plane that the format
+ * lacks, or a size below 1. */
 YF_API int64_t yf_plane_row_bytes(yf_format format, int plane, int32_t width);
 YF_API int32_t yf_plane_rows(yf_format format, int plane, int32_t height);
 
