@@ -71,7 +71,7 @@ static yf_run_location sample(void *state, const yf_addresses *at, int32_t line,
         const yf_axis *down = &pass->axis[subplane->grid][1];
         const yf_row_pair rows = yf_pair_at(down, pass->filter, line);
         const yf_row_pair next = yf_pair_at(down, pass->filter, line + 1);
-        const yf_bilinear between = {
+        const yf_bilinear_line between = {
             subplane,
             self->picks[i] + start / YF_GROUP,
             self->sharing[i],

@@ -81,14 +81,14 @@ typedef struct yf_picks {
 } yf_picks;
 
 /* One line of a bilinear resize, which mixes two rows of a subplane. */
-typedef struct yf_bilinear {
+typedef struct yf_bilinear_line {
     const yf_subplane *subplane;
     const yf_picks *picks;
     int32_t sharing; /* 1, 2 or 4 neighbouring outputs have the same window */
     const uint8_t *upper, *lower;
     float blend;
     int64_t ahead; /* as in yf_row_taps */
-} yf_bilinear;
+} yf_bilinear_line;
 
 /* ---- Warping ---- */
 
@@ -103,20 +103,20 @@ enum {
 #define YF_UNCOVERED (-2.0F) /* the coverage of a pixel that is padding */
 
 /* The taps of a run of pixels along one axis, by tap and then by pixel. They may lie anywhere. */
-typedef struct yf_warp_taps {
+typedef struct yf_run_taps {
     int32_t sample[YF_WARP_TAPS][YF_WARP_RUN];
     float weight[YF_WARP_TAPS][YF_WARP_RUN];
     int32_t count;
-} yf_warp_taps;
+} yf_run_taps;
 
 /* The taps of a run that is well inside the frame. None is clamped there, so the taps of each pixel
  * form a square of neighbouring samples. */
-typedef struct yf_warp_squares {
+typedef struct yf_run_squares {
     int32_t x[YF_WARP_RUN], y[YF_WARP_RUN]; /* the top left sample */
     uint32_t across[2][YF_WARP_RUN];        /* pairs of 16-bit weights */
     float down[4][YF_WARP_RUN];
     int32_t side; /* 2 or 4 */
-} yf_warp_squares;
+} yf_run_squares;
 
 /* What the runs of a pass that are well inside the frame have in common. */
 typedef struct yf_warp_inside {
@@ -183,7 +183,7 @@ typedef struct yf_float_dsp {
     void (*double_line)(float *out, const float *line, const yf_doubling *how, ptrdiff_t count);
 
     /* Filters both ways at once. The first output must be the first of a group. */
-    void (*bilinear)(float *const out[4], const yf_bilinear *line, ptrdiff_t count);
+    void (*bilinear)(float *const out[4], const yf_bilinear_line *line, ptrdiff_t count);
 
     /* out[x * out_pitch + y] = in[y * in_pitch + x], for YF_GROUP rows y. */
     void (*transpose)(float *out, ptrdiff_t out_pitch, const float *in, ptrdiff_t in_pitch,
@@ -191,17 +191,17 @@ typedef struct yf_float_dsp {
 
     /* `locate` finds the taps, by grid and axis, and the coverage of a warp's run that starts at
      * pixel (x, y). `gather` then sums the taps of one subplane. */
-    void (*locate)(yf_warp_taps taps[2][2], float *coverage, const yf_pass *pass, int32_t x,
+    void (*locate)(yf_run_taps taps[2][2], float *coverage, const yf_pass *pass, int32_t x,
                    int32_t y, int32_t count);
-    void (*gather)(float *const out[4], const yf_warp_source *source, const yf_warp_taps taps[2],
+    void (*gather)(float *const out[4], const yf_warp_source *source, const yf_run_taps taps[2],
                    ptrdiff_t count);
 
     /* The same two steps for a run whose luma positions are all in `inside`. The gather reads
      * YF_PAIR_BYTES at every second sample of a square. */
-    void (*locate_squares)(yf_warp_squares squares[2], const yf_pass *pass,
+    void (*locate_squares)(yf_run_squares squares[2], const yf_pass *pass,
                            const yf_warp_inside *inside, int32_t x, int32_t y, int32_t count);
     void (*gather_squares)(float *const out[4], const yf_warp_source *source,
-                           const yf_warp_squares *squares, ptrdiff_t count);
+                           const yf_run_squares *squares, ptrdiff_t count);
 
     /* out = matrix * (in, 1), clipped to [0, 1] if asked. `out` may be `in`. */
     void (*transform)(float *const out[3], float *const in[3], const float matrix[3][4], bool clip,
@@ -229,7 +229,7 @@ typedef struct yf_float_dsp {
     void (*filter_down_weighted)(float *out, const yf_row_taps *rows, bool is_alpha_first,
                                  ptrdiff_t count);
     void (*gather_weighted)(float *const out[4], const yf_warp_source *source,
-                            const yf_warp_taps taps[2], ptrdiff_t count);
+                            const yf_run_taps taps[2], ptrdiff_t count);
     void (*unweigh)(float *const out[4], float *const in[4], const float *coverage,
                     const yf_pass *pass, ptrdiff_t count);
     void (*layer)(float *const out[4], const float *alpha, const float *coverage,

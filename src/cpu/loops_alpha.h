@@ -44,7 +44,7 @@ static inline void yf_filter_down_weighted(float *out, const yf_row_taps *rows, 
 }
 
 YF_INLINE void yf_gather_weighted_as(int32_t bytes, ptrdiff_t alpha_place, float *const out[4],
-                                     const yf_warp_source *source, const yf_warp_taps taps[2],
+                                     const yf_warp_source *source, const yf_run_taps taps[2],
                                      ptrdiff_t count)
 {
     for (ptrdiff_t x = 0; x < count; x++) {
@@ -63,7 +63,7 @@ YF_INLINE void yf_gather_weighted_as(int32_t bytes, ptrdiff_t alpha_place, float
 }
 
 static inline void yf_gather_weighted(float *const out[4], const yf_warp_source *source,
-                                      const yf_warp_taps taps[2], ptrdiff_t count)
+                                      const yf_run_taps taps[2], ptrdiff_t count)
 {
     if (source->subplane->type == YF_DTYPE_U16)
         yf_gather_weighted_as(2, 3, out, source, taps, count);

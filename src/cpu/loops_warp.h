@@ -52,7 +52,7 @@ YF_INLINE void yf_warp_positions(const yf_pass *pass, int32_t x0, int32_t y, int
     }
 }
 
-YF_INLINE void yf_warp_axis_as(int32_t filter, yf_warp_taps *restrict taps, yf_axis axis,
+YF_INLINE void yf_warp_axis_as(int32_t filter, yf_run_taps *restrict taps, yf_axis axis,
                                const double *position, bool drops, int32_t count)
 {
     const int32_t bias = 2 * (int32_t)YF_WARP_MARGIN; /* makes truncation a floor */
@@ -81,7 +81,7 @@ YF_INLINE void yf_warp_axis_as(int32_t filter, yf_warp_taps *restrict taps, yf_a
 
 /* Finds the taps of a run along one axis. Those outside the frame are clamped, and get no weight if
  * `drops` is set. */
-YF_INLINE void yf_warp_axis(int32_t filter, yf_warp_taps *taps, const yf_axis *axis,
+YF_INLINE void yf_warp_axis(int32_t filter, yf_run_taps *taps, const yf_axis *axis,
                             const double *position, bool drops, int32_t count)
 {
     if (filter == YF_FILTER_CUBIC)
@@ -93,7 +93,7 @@ YF_INLINE void yf_warp_axis(int32_t filter, yf_warp_taps *taps, const yf_axis *a
 }
 
 /* Each tap on a luma row becomes two on the chroma rows of its field. */
-YF_INLINE void yf_warp_fields(yf_warp_taps *taps, const yf_pass *pass, int32_t count)
+YF_INLINE void yf_warp_fields(yf_run_taps *taps, const yf_pass *pass, int32_t count)
 {
     for (int32_t t = 0; t < taps->count; t++)
         for (int32_t i = 0; i < count; i++) {
@@ -107,14 +107,14 @@ YF_INLINE void yf_warp_fields(yf_warp_taps *taps, const yf_pass *pass, int32_t c
     taps->count *= 2;
 }
 
-static inline void yf_locate_row(yf_warp_taps taps[restrict 2][2], float *restrict coverage,
+static inline void yf_locate_row(yf_run_taps taps[restrict 2][2], float *restrict coverage,
                                  const yf_pass *pass, int32_t x, int32_t y, int32_t count)
 {
     double position[2][YF_WARP_RUN];
     count = (count + YF_GROUP - 1) & -YF_GROUP;
     yf_warp_positions(pass, x, y, count, position, coverage);
     for (int32_t axis = 0; axis < 2; axis++) {
-        yf_warp_taps *luma = &taps[0][axis], *chroma = &taps[1][axis];
+        yf_run_taps *luma = &taps[0][axis], *chroma = &taps[1][axis];
         yf_warp_axis(pass->filter, luma, &pass->axis[0][axis], position[axis], !pass->replicate,
                      count);
         float inside[YF_WARP_RUN] = {0};
@@ -163,7 +163,7 @@ typedef struct yf_run_positions {
     const int32_t *steps[2];
 } yf_run_positions;
 
-YF_INLINE void yf_weigh_squares(int32_t side, bool may_repeat, yf_warp_squares *restrict squares,
+YF_INLINE void yf_weigh_squares(int32_t side, bool may_repeat, yf_run_squares *restrict squares,
                                 const yf_axis axes[2], yf_run_positions run, int32_t count)
 {
     const yf_axis across = axes[0], down = axes[1];
@@ -226,7 +226,7 @@ YF_INLINE void yf_exact_positions(int32_t position[restrict 2][YF_WARP_RUN], con
     }
 }
 
-static inline void yf_locate_squares(yf_warp_squares squares[restrict 2], const yf_pass *pass,
+static inline void yf_locate_squares(yf_run_squares squares[restrict 2], const yf_pass *pass,
                                      const yf_warp_inside *inside, int32_t x, int32_t y,
                                      int32_t count)
 {

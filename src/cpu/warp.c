@@ -11,8 +11,8 @@ typedef struct warper {
     yf_subplanes subplanes;
     yf_warp_source sources[4]; /* by subplane */
     yf_warp_inside inside;
-    yf_warp_taps (*taps)[2];
-    yf_warp_squares *squares;
+    yf_run_taps (*taps)[2];
+    yf_run_squares *squares;
 } warper;
 _Static_assert(sizeof(warper) <= YF_STATE_BYTES, "the state must fit");
 

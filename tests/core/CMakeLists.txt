@@ -49,6 +49,7 @@ if(NOT YF_SANITIZE) # a sanitizer's run time changes all of these
   set_tests_properties(library.threads PROPERTIES COST 100) # so that it starts early
 endif()
 
+yf_add_pytest(core graphlib test_layering.py)
 if(YF_COMMAND) # it drives the command line
   yf_add_pytest(core "cv2, PIL" test_peers.py)
 endif()

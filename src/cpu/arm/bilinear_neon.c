@@ -19,7 +19,7 @@ YF_INLINE uint16x8_t pick(int32_t windows, uint8x16x4_t table, uint8x16_t bytes)
 }
 
 YF_INLINE void bilinear_as(int32_t windows, bool deep, bool blends, float *const out[4],
-                           yf_bilinear in, ptrdiff_t count)
+                           yf_bilinear_line in, ptrdiff_t count)
 {
     const yf_subplane subplane = *in.subplane;
     const uint16x8_t mask = vdupq_n_u16((uint16_t)subplane.mask);
@@ -49,7 +49,7 @@ YF_INLINE void bilinear_as(int32_t windows, bool deep, bool blends, float *const
     }
 }
 
-YF_INLINE void with_windows(int32_t windows, float *const out[4], const yf_bilinear *line,
+YF_INLINE void with_windows(int32_t windows, float *const out[4], const yf_bilinear_line *line,
                             ptrdiff_t count)
 {
     const bool blends = line->upper != line->lower;
@@ -61,7 +61,7 @@ YF_INLINE void with_windows(int32_t windows, float *const out[4], const yf_bilin
         bilinear_as(windows, false, false, out, *line, count);
 }
 
-static void bilinear(float *const out[4], const yf_bilinear *line, ptrdiff_t count)
+static void bilinear(float *const out[4], const yf_bilinear_line *line, ptrdiff_t count)
 {
     if (line->sharing == 4)
         with_windows(1, out, line, count);

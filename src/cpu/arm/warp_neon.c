@@ -15,7 +15,7 @@ YF_INLINE uint8x16_t pair_lookup(const yf_subplane *subplane, int32_t channel, b
 }
 
 YF_INLINE void gather_squares_as(int32_t side, bool deep, int32_t channels, float *const out[4],
-                                 yf_warp_source in, const yf_warp_squares *squares, ptrdiff_t count)
+                                 yf_warp_source in, const yf_run_squares *squares, ptrdiff_t count)
 {
     const yf_subplane subplane = *in.subplane;
     const ptrdiff_t step = subplane.step;
@@ -48,7 +48,7 @@ YF_INLINE void gather_squares_as(int32_t side, bool deep, int32_t channels, floa
 }
 
 static void gather_squares(float *const out[4], const yf_warp_source *source,
-                           const yf_warp_squares *squares, ptrdiff_t count)
+                           const yf_run_squares *squares, ptrdiff_t count)
 {
     const int32_t channels = source->subplane->channels;
     const bool deep = source->subplane->type == YF_DTYPE_U16,

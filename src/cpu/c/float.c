@@ -82,7 +82,7 @@ static void double_line(float *out, const float *line, const yf_doubling *how, p
     }
 }
 
-YF_INLINE void bilinear_as(int32_t type, float *restrict out, const yf_bilinear *line,
+YF_INLINE void bilinear_as(int32_t type, float *restrict out, const yf_bilinear_line *line,
                            int32_t offset, ptrdiff_t count)
 {
     const uint8_t *const rows[2] = {line->upper + offset, line->lower + offset};
@@ -102,7 +102,7 @@ YF_INLINE void bilinear_as(int32_t type, float *restrict out, const yf_bilinear 
     }
 }
 
-static void bilinear(float *const out[4], const yf_bilinear *line, ptrdiff_t count)
+static void bilinear(float *const out[4], const yf_bilinear_line *line, ptrdiff_t count)
 {
     const yf_subplane *subplane = line->subplane;
     for (int32_t c = 0; c < subplane->channels; c++) {
@@ -115,7 +115,7 @@ static void bilinear(float *const out[4], const yf_bilinear *line, ptrdiff_t cou
 }
 
 YF_INLINE void gather_as(int32_t type, float *restrict out, const yf_warp_source *source,
-                         int32_t offset, const yf_warp_taps taps[2], ptrdiff_t count)
+                         int32_t offset, const yf_run_taps taps[2], ptrdiff_t count)
 {
     const yf_subplane *subplane = source->subplane;
     for (ptrdiff_t x = 0; x < count; x++) {
@@ -133,7 +133,7 @@ YF_INLINE void gather_as(int32_t type, float *restrict out, const yf_warp_source
     }
 }
 
-static void gather(float *const out[4], const yf_warp_source *source, const yf_warp_taps taps[2],
+static void gather(float *const out[4], const yf_warp_source *source, const yf_run_taps taps[2],
                    ptrdiff_t count)
 {
     const yf_subplane *subplane = source->subplane;
@@ -144,7 +144,7 @@ static void gather(float *const out[4], const yf_warp_source *source, const yf_w
 
 YF_INLINE void gather_squares_as(int32_t bytes, int32_t side, float *restrict out,
                                  const yf_warp_source *source, int32_t offset,
-                                 const yf_warp_squares *squares, ptrdiff_t count)
+                                 const yf_run_squares *squares, ptrdiff_t count)
 {
     const ptrdiff_t step = source->subplane->step;
     const uint32_t mask = source->subplane->mask;
@@ -166,7 +166,7 @@ YF_INLINE void gather_squares_as(int32_t bytes, int32_t side, float *restrict ou
 }
 
 static void gather_squares(float *const out[4], const yf_warp_source *source,
-                           const yf_warp_squares *squares, ptrdiff_t count)
+                           const yf_run_squares *squares, ptrdiff_t count)
 {
     const yf_subplane *subplane = source->subplane;
     for (int32_t c = 0; c < subplane->channels; c++) {

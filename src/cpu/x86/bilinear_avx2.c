@@ -24,9 +24,10 @@ YF_INLINE __m256i pick(int32_t windows, const __m256i in[4], __m256i bytes)
 }
 
 YF_INLINE void bilinear_as(int32_t windows, bool deep, int32_t channels, bool blends,
-                           float *const components[4], const yf_bilinear *line, ptrdiff_t count)
+                           float *const components[4], const yf_bilinear_line *line,
+                           ptrdiff_t count)
 {
-    const yf_bilinear in = *line;
+    const yf_bilinear_line in = *line;
     const __m256i mask = _mm256_set1_epi16((int16_t)in.subplane->mask);
     const __m256 upper_part = _mm256_set1_ps((1.0F - in.blend) / YF_WEIGHT_ONE);
     const __m256 lower_part = _mm256_set1_ps(in.blend / YF_WEIGHT_ONE);
@@ -62,7 +63,7 @@ YF_INLINE void bilinear_as(int32_t windows, bool deep, int32_t channels, bool bl
 }
 
 YF_INLINE void with_rows(int32_t windows, bool deep, int32_t channels, float *const out[4],
-                         const yf_bilinear *line, ptrdiff_t count)
+                         const yf_bilinear_line *line, ptrdiff_t count)
 {
     if (line->upper != line->lower)
         bilinear_as(windows, deep, channels, true, out, line, count);
@@ -71,7 +72,7 @@ YF_INLINE void with_rows(int32_t windows, bool deep, int32_t channels, float *co
 }
 
 YF_INLINE void with_channels(int32_t windows, bool deep, float *const out[4],
-                             const yf_bilinear *line, ptrdiff_t count)
+                             const yf_bilinear_line *line, ptrdiff_t count)
 {
     if (line->subplane->channels == 1)
         with_rows(windows, deep, 1, out, line, count);
@@ -83,7 +84,7 @@ YF_INLINE void with_channels(int32_t windows, bool deep, float *const out[4],
         with_rows(windows, deep, 4, out, line, count);
 }
 
-YF_INLINE void with_windows(bool deep, float *const out[4], const yf_bilinear *line,
+YF_INLINE void with_windows(bool deep, float *const out[4], const yf_bilinear_line *line,
                             ptrdiff_t count)
 {
     if (line->sharing == 4)
@@ -94,7 +95,7 @@ YF_INLINE void with_windows(bool deep, float *const out[4], const yf_bilinear *l
         with_channels(4, deep, out, line, count);
 }
 
-static void bilinear(float *const out[4], const yf_bilinear *line, ptrdiff_t count)
+static void bilinear(float *const out[4], const yf_bilinear_line *line, ptrdiff_t count)
 {
     if (line->subplane->type == YF_DTYPE_U8)
         with_windows(false, out, line, count);

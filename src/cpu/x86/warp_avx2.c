@@ -5,7 +5,7 @@
 /* Each tap is fetched by a 32-bit load. At the end of a row, the load starts early and is shifted
  * down. */
 YF_INLINE void gather_as(int32_t type, float *out, const yf_warp_source *source, int32_t offset,
-                         const yf_warp_taps taps[2], ptrdiff_t count)
+                         const yf_run_taps taps[2], ptrdiff_t count)
 {
     const __m256i step = _mm256_set1_epi32(source->subplane->step);
     const __m256i pitch = _mm256_set1_epi32((int32_t)source->pitch);
@@ -34,7 +34,7 @@ YF_INLINE void gather_as(int32_t type, float *out, const yf_warp_source *source,
     }
 }
 
-static void gather(float *const out[4], const yf_warp_source *source, const yf_warp_taps taps[2],
+static void gather(float *const out[4], const yf_warp_source *source, const yf_run_taps taps[2],
                    ptrdiff_t count)
 {
     const yf_subplane *subplane = source->subplane;
@@ -67,7 +67,7 @@ YF_INLINE __m256i pair_shuffle(const yf_subplane *subplane, int32_t channel, boo
 }
 
 YF_INLINE void gather_squares_as(int32_t side, bool deep, int32_t channels, float *const out[4],
-                                 const yf_warp_source *source, const yf_warp_squares *squares,
+                                 const yf_warp_source *source, const yf_run_squares *squares,
                                  ptrdiff_t count)
 {
     const yf_warp_source in = *source;
@@ -123,7 +123,7 @@ YF_INLINE void gather_squares_as(int32_t side, bool deep, int32_t channels, floa
 }
 
 YF_INLINE void with_subplane(int32_t side, float *const out[4], const yf_warp_source *source,
-                             const yf_warp_squares *squares, ptrdiff_t count)
+                             const yf_run_squares *squares, ptrdiff_t count)
 {
     const int32_t channels = source->subplane->channels;
     if (source->subplane->type == YF_DTYPE_U16 && channels == 1)
@@ -142,7 +142,7 @@ YF_INLINE void with_subplane(int32_t side, float *const out[4], const yf_warp_so
 }
 
 static void gather_squares(float *const out[4], const yf_warp_source *source,
-                           const yf_warp_squares *squares, ptrdiff_t count)
+                           const yf_run_squares *squares, ptrdiff_t count)
 {
     if (squares->side == 2)
         with_subplane(2, out, source, squares, count);
