@@ -12,7 +12,9 @@ TEXTS = {
 CODE = {path: re.sub(r"/\*.*?\*/", "", text, flags=re.DOTALL) for path, text in TEXTS.items()}
 
 # A function or a table that a .c file defines for others to use.
-EXPORT = re.compile(r"^(?!static|typedef|YF_INLINE)\w[\w *]*?\b(\w+)(?:\([^;{]*\)\s*\{|(?:\[\])? =)", re.M)
+EXPORT = re.compile(
+    r"^(?!static|typedef|YF_INLINE)\w[\w *]*?\b(\w+)(?:\([^;{]*\)\s*\{|(?:\[\])? =)", re.M
+)
 TYPE = re.compile(r"^(?:typedef )?(?:struct|union|enum) (\w+) \{", re.M)
 
 # src/video has types of its own under these names.
