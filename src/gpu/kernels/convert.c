@@ -215,7 +215,7 @@ YF_INLINE void convert_patch(YF_LOCAL const yf_block *block, int32_t x, int32_t 
         float u[4], v[4];
         chroma_of_row(&in, r, 0, blends[r], across, left, u);
         chroma_of_row(&in, r, 1, blends[r], across, left, v);
-        yf_span span;
+        yf_pixel_span span;
         YF_UNROLLED (p, 4) {
             const yf_color samples = {{yf_unpack(in.luma[r], YF_WORD_BYTES, p), u[p], v[p]}};
             yf_put_pixel(&matrices, yf_decode(pass, &matrices, samples, 1.0F), p, &span);

@@ -401,7 +401,7 @@ YF_INLINE void finish_span(YF_LOCAL const yf_block *block, YF_LOCAL const filter
                            yf_target target)
 {
     YF_LOCAL const yf_pass *pass = &block->plan.pass;
-    yf_span span = {{{0}}};
+    yf_pixel_span span = {{{0}}};
     if (yf_has_span(target) && yf_meets_picture(pass, target.x, target.y, 4, 1)) {
         YF_UNROLLED (p, 4) {
             const yf_pixel pixel =

@@ -20,7 +20,7 @@ YF_INLINE void prefetch_span(YF_LOCAL const yf_block *block, int component,
 }
 
 YF_INLINE void sample_span(YF_LOCAL const yf_block *block, YF_LOCAL const yf_tile_taps taps[2],
-                           bool paired, int32_t column, int32_t row, yf_span *samples)
+                           bool paired, int32_t column, int32_t row, yf_pixel_span *samples)
 {
     prefetch_span(block, 1, &taps[1], column, row + ROWS_A_ROUND);
     yf_resize_span(block, 0, 1, false, &taps[0], column, row, &samples->v[0]);
@@ -28,7 +28,7 @@ YF_INLINE void sample_span(YF_LOCAL const yf_block *block, YF_LOCAL const yf_til
 }
 
 YF_INLINE void gather_span(YF_LOCAL const yf_block *block, YF_LOCAL const yf_tile_taps taps[2],
-                           int32_t column, int32_t row, yf_span *span)
+                           int32_t column, int32_t row, yf_pixel_span *span)
 {
     YF_LOCAL const yf_pass *pass = &block->plan.pass;
     prefetch_span(block, 0, &taps[0], column, row + ROWS_A_ROUND);
@@ -67,7 +67,7 @@ YF_INLINE void gather_column(YF_LOCAL const yf_block *block, YF_LOCAL const yf_t
         has_picture ? yf_padded_columns(pass, yf_column_x(block, computed.column)) : 15;
     YF_NO_UNROLL
     for (int32_t row = top + computed.row; row < bottom; row += ROWS_A_ROUND) {
-        yf_span span;
+        yf_pixel_span span;
         if (padded_columns == 15 || yf_is_padded_row(pass, block->y + row)) {
             yf_pad_span(pass, 15, &span);
         } else {
@@ -89,7 +89,7 @@ YF_INLINE void gather_column(YF_LOCAL const yf_block *block, YF_LOCAL const yf_t
  * are. */
 YF_INLINE void pad_column(YF_LOCAL const yf_block *block, int32_t column, int32_t row)
 {
-    yf_span span;
+    yf_pixel_span span;
     yf_pad_span(&block->plan.pass, 15, &span);
     YF_UNROLLED_BY (i, YF_RESIZE_TILE_ROWS, ROWS_A_ROUND)
         if (block->y + row + i < block->plan.pass.height)

@@ -52,6 +52,7 @@ YF_INLINE uint32_t yf_read_pair(yf_src_view u, yf_src_view v, bool paired, int32
            yf_load_one(address + (v.origin - u.origin), YF_WORD_BYTES) << (8 * YF_WORD_BYTES % 32);
 }
 
+/* The 16 bytes that the widest load or store moves. */
 typedef struct __attribute__((aligned(16))) yf_vector {
     uint32_t words[4];
 } yf_vector;
@@ -110,59 +111,59 @@ YF_INLINE yf_two_taps yf_two_taps_at(YF_LOCAL const yf_axis *axis, int64_t posit
 
 /* The 2x2 taps of a pixel. `across` and `down` are the weights of the second column and the second
  * row. A tap with no weight is not read. */
-typedef struct yf_bilinear {
+typedef struct yf_corner_taps {
     uint64_t rows[2];
     int32_t next; /* bytes to the second tap of a row */
     float across, down;
-} yf_bilinear;
+} yf_corner_taps;
 
-YF_INLINE uint32_t yf_read_corner(const yf_bilinear *bilinear, int corner, uint64_t offset,
+YF_INLINE uint32_t yf_read_corner(const yf_corner_taps *square, int corner, uint64_t offset,
                                   int bytes)
 {
     const uint64_t address =
-        yf_advance(bilinear->rows[corner / 2] + offset, corner % 2, bilinear->next);
+        yf_advance(square->rows[corner / 2] + offset, corner % 2, square->next);
     if (corner == 0)
         return yf_load_one(address, bytes);
-    return yf_load_if((corner == 2 || bilinear->across != 0.0F) &&
-                          (corner == 1 || bilinear->down != 0.0F),
+    return yf_load_if((corner == 2 || square->across != 0.0F) &&
+                          (corner == 1 || square->down != 0.0F),
                       address, bytes);
 }
 
 /* Interpolates between four corners, which are given row by row and all have `bias` added to
  * them. */
-YF_INLINE float yf_interpolate(const yf_bilinear *bilinear, const float v[4], float bias)
+YF_INLINE float yf_interpolate(const yf_corner_taps *square, const float v[4], float bias)
 {
-    const float upper = (v[0] - bias) + bilinear->across * (v[1] - v[0]);
-    const float lower = (v[2] - bias) + bilinear->across * (v[3] - v[2]);
-    return upper + bilinear->down * (lower - upper);
+    const float upper = (v[0] - bias) + square->across * (v[1] - v[0]);
+    const float lower = (v[2] - bias) + square->across * (v[3] - v[2]);
+    return upper + square->down * (lower - upper);
 }
 
-YF_INLINE float yf_sample_one(const yf_bilinear *bilinear, uint64_t offset, uint32_t mask)
+YF_INLINE float yf_sample_one(const yf_corner_taps *square, uint64_t offset, uint32_t mask)
 {
     float corners[4];
     YF_UNROLLED (i, 4)
-        corners[i] = (float)(yf_read_corner(bilinear, i, offset, YF_WORD_BYTES) & mask);
-    return yf_interpolate(bilinear, corners, 0.0F);
+        corners[i] = (float)(yf_read_corner(square, i, offset, YF_WORD_BYTES) & mask);
+    return yf_interpolate(square, corners, 0.0F);
 }
 
 /* Samples components 1 and 2. `to_second` leads from the one to the other, unless they are
  * `paired`. */
-YF_INLINE void yf_sample_two(const yf_bilinear *bilinear, bool paired, uint64_t to_second,
+YF_INLINE void yf_sample_two(const yf_corner_taps *square, bool paired, uint64_t to_second,
                              uint32_t mask, float *first, float *second)
 {
     if (!paired) {
-        *first = yf_sample_one(bilinear, 0, mask);
-        *second = yf_sample_one(bilinear, to_second, mask);
+        *first = yf_sample_one(square, 0, mask);
+        *second = yf_sample_one(square, to_second, mask);
         return;
     }
     float corners[2][4];
     YF_UNROLLED (i, 4) {
-        const uint32_t word = yf_read_corner(bilinear, i, 0, 2 * YF_WORD_BYTES) & mask;
+        const uint32_t word = yf_read_corner(square, i, 0, 2 * YF_WORD_BYTES) & mask;
         corners[0][i] = yf_unpack_biased(&word, YF_WORD_BYTES, 0);
         corners[1][i] = yf_unpack_biased(&word, YF_WORD_BYTES, 1);
     }
-    *first = yf_interpolate(bilinear, corners[0], YF_MAGIC);
-    *second = yf_interpolate(bilinear, corners[1], YF_MAGIC);
+    *first = yf_interpolate(square, corners[0], YF_MAGIC);
+    *second = yf_interpolate(square, corners[1], YF_MAGIC);
 }
 
 #endif

@@ -16,12 +16,12 @@ YF_INLINE void halve_span(YF_LOCAL const yf_block *block, YF_LOCAL const yf_tile
 {
     enum { WORDS = 2 * YF_PLANE_COMPONENTS * YF_WORD_BYTES, VECTOR = WORDS < 4 ? WORDS : 4 };
     const yf_src_view view = yf_src_view_of(block, FIRST_COMPONENT, false);
-    const yf_bilinear bilinear = {{0, 0}, 0, taps->weight[0], taps->weight[YF_WIDE_TILE + row]};
+    const yf_corner_taps square = {{0, 0}, 0, taps->weight[0], taps->weight[YF_WIDE_TILE + row]};
     const int32_t upper = taps->offset[YF_WIDE_TILE + row] + taps->offset[column];
     uint32_t words[2][WORDS];
     YF_UNROLLED (r, 2) {
         const uint64_t address =
-            yf_advance(view.origin, r && bilinear.down != 0.0F ? upper + view.y_stride : upper, 1);
+            yf_advance(view.origin, r && square.down != 0.0F ? upper + view.y_stride : upper, 1);
         YF_UNROLLED (i, WORDS / VECTOR)
             yf_load(address + (uint64_t)i * 16, 4 * VECTOR, &words[r][(int64_t)i * VECTOR]);
     }
@@ -33,7 +33,7 @@ YF_INLINE void halve_span(YF_LOCAL const yf_block *block, YF_LOCAL const yf_tile
         YF_UNROLLED (c, 4)
             corners[c] = yf_unpack_biased(words[c / 2], YF_WORD_BYTES,
                                           (i % 4 * 2 + c % 2) * YF_PLANE_COMPONENTS + i / 4);
-        values[i / 4][i % 4] = yf_interpolate(&bilinear, corners, YF_MAGIC);
+        values[i / 4][i % 4] = yf_interpolate(&square, corners, YF_MAGIC);
     }
 }
 

@@ -68,14 +68,14 @@ YF_INLINE void yf_resize_span(YF_LOCAL const yf_block *block, int component, int
     }
     YF_UNROLLED (p, 4) {
         const uint64_t first = yf_advance(upper, taps->offset[column + p], 1);
-        const yf_bilinear bilinear = {{first, yf_advance(first, view.y_stride, 1 + by_field)},
-                                      view.x_stride,
-                                      taps->weight[column + p],
-                                      taps->weight[YF_WIDE_TILE + row]};
+        const yf_corner_taps square = {{first, yf_advance(first, view.y_stride, 1 + by_field)},
+                                       view.x_stride,
+                                       taps->weight[column + p],
+                                       taps->weight[YF_WIDE_TILE + row]};
         if (components == 1)
-            values[0][p] = yf_sample_one(&bilinear, 0, mask);
+            values[0][p] = yf_sample_one(&square, 0, mask);
         else
-            yf_sample_two(&bilinear, paired, block->at.src[2] - view.origin, mask, &values[0][p],
+            yf_sample_two(&square, paired, block->at.src[2] - view.origin, mask, &values[0][p],
                           &values[1][p]);
     }
 }

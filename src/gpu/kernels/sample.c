@@ -20,7 +20,7 @@ YF_INLINE void make_span(YF_LOCAL const yf_block *block, YF_LOCAL const yf_subti
     const int32_t x = yf_mixes() ? yf_span_x(pass, pixels.x0, t % 16, 16) : target.x;
     const bool exists =
         (yf_is_aligned() && !yf_stores_together()) || (x < pixels.x1 && target.y < pixels.y1);
-    yf_span span;
+    yf_pixel_span span;
     if (exists && how.is_inside)
         make_inside(block, how, x, target.y, &span);
     else if (exists && !how.subtile->is_pad)
@@ -81,6 +81,7 @@ YF_KERNEL
             yf_plan_subtile(&block, pixels, &work.subtiles[t]);
     }
     yf_barrier();
+    /* Each half is done whole, unless that overflows the cache and its quarters may not. */
     YF_NO_UNROLL
     for (int32_t i = 0; i < YF_SUBTILES; i++) {
         const int32_t size = work.subtiles[i].cache.size;

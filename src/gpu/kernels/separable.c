@@ -6,10 +6,8 @@
 #include "gpu/kernels/load.h"
 #include "gpu/kernels/subsample.h"
 
-enum {
-    SUBGROUPS = YF_BLOCK_THREADS / 32,
-    LANE_WORDS = 16 / YF_WORD_BYTES
-}; /* the most words that a lane takes */
+enum { SUBGROUPS = YF_BLOCK_THREADS / 32 };
+enum { LANE_WORDS = 16 / YF_WORD_BYTES }; /* the most words that a lane takes */
 
 /* A byte is read as the bits of a denormal float, which avoids a conversion instruction and scales
  * it by YF_BYTE_SCALE, or 2^-133. The inverse of that is too large for a float, so the horizontal
@@ -26,7 +24,8 @@ typedef struct __attribute__((aligned(16))) line_source {
     bool is_new;                      /* it does not share the line of the component before */
     bool is_pair;                     /* the next component follows it, and `word` is even */
     int32_t vector_begin, vector_end; /* the bytes from `start` that vectors can load */
-    int32_t scalars, begin;           /* the bytes needed around those, and the first */
+    int32_t scalars;                  /* how many bytes before and after those need single loads */
+    int32_t begin;                    /* the first byte that is needed */
     int32_t word, step;               /* in the line: sample 0, and the stride */
 } line_source;
 
@@ -323,7 +322,7 @@ YF_INLINE void finish_row(YF_LOCAL const yf_block *block, int32_t y, int32_t lan
     for (int32_t column = halo + 4 * lane; column < (needs_all ? end + 4 * lane : end);
          column += YF_WIDE_TILE) {
         const int32_t computed = halo ? column % YF_WIDE_TILE : column;
-        yf_span span = {{{0}}};
+        yf_pixel_span span = {{{0}}};
         int32_t at = needs_all ? yf_min(computed, width - 4) : computed;
         YF_UNROLLED (s, 3) {
             if (pass->src.components >> s & 1) {
@@ -386,6 +385,7 @@ YF_INLINE void filter_rows(YF_LOCAL const yf_block *block, int32_t first_row,
     yf_subgroup_barrier();
 }
 
+/* Widens the tile to the left by the span that co-sited chroma needs: see subsample.h. */
 YF_INLINE void add_halo(YF_LOCAL yf_block *block)
 {
     YF_EACH_THREAD (t) {

@@ -6,9 +6,9 @@
 #include "gpu/kernels/store.h"
 
 /* The values are indexed by component and then by pixel. */
-typedef struct yf_span {
+typedef struct yf_pixel_span {
     float v[4][4];
-} yf_span;
+} yf_pixel_span;
 
 /* The pass's matrices for a fast kernel, with what the traits promise made constant. */
 YF_INLINE yf_matrices yf_span_matrices(YF_LOCAL const yf_pass *pass)
@@ -27,7 +27,7 @@ YF_INLINE yf_matrices yf_span_matrices(YF_LOCAL const yf_pass *pass)
 
 /* Clips and encodes an opaque pixel, and puts it in the span. In a pass that does not clip, `c`
  * already holds the codes to store. */
-YF_INLINE void yf_put_pixel(const yf_matrices *matrices, yf_color c, int pixel, yf_span *span)
+YF_INLINE void yf_put_pixel(const yf_matrices *matrices, yf_color c, int pixel, yf_pixel_span *span)
 {
     const yf_color clipped = {{yf_saturate(c.c[0]), yf_saturate(c.c[1]), yf_saturate(c.c[2])}};
     YF_UNROLLED (s, 3) {
@@ -41,20 +41,20 @@ YF_INLINE void yf_put_pixel(const yf_matrices *matrices, yf_color c, int pixel, 
     span->v[3][pixel] = 255.0F;
 }
 
-YF_INLINE void yf_put_pad(YF_LOCAL const yf_pass *pass, int pixel, yf_span *span)
+YF_INLINE void yf_put_pad(YF_LOCAL const yf_pass *pass, int pixel, yf_pixel_span *span)
 {
     YF_UNROLLED (s, 3)
         span->v[s][pixel] = pass->pad[s] + (float)yf_sign_bias(yf_dst_type());
     span->v[3][pixel] = 255.0F;
 }
 
-YF_INLINE void yf_interleave(const yf_span *span, float run[12])
+YF_INLINE void yf_interleave(const yf_pixel_span *span, float run[12])
 {
     YF_UNROLLED (i, 12)
         run[i] = span->v[i % 3][i / 3];
 }
 
-YF_INLINE void yf_pack_pixels(YF_LOCAL const yf_surface *dst, const yf_span *span,
+YF_INLINE void yf_pack_pixels(YF_LOCAL const yf_surface *dst, const yf_pixel_span *span,
                               uint32_t words[4])
 {
     const uint32_t order = dst->component[0].offset ? 0x4105 : 0x5410; /* alpha first, or last */
@@ -72,7 +72,8 @@ YF_INLINE bool yf_subsamples(YF_LOCAL const yf_pass *pass)
 }
 
 /* Stores a finished span. Chroma that must be averaged first is left to subsample.h. */
-YF_INLINE void yf_store_span(YF_LOCAL const yf_block *block, yf_target target, const yf_span *span)
+YF_INLINE void yf_store_span(YF_LOCAL const yf_block *block, yf_target target,
+                             const yf_pixel_span *span)
 {
     YF_LOCAL const yf_surface *dst = &block->plan.pass.dst;
     if (yf_dst_channels() <= 2) {
@@ -111,7 +112,7 @@ YF_INLINE uint32_t yf_padded_pixels(YF_LOCAL const yf_pass *pass, int32_t x, int
     return yf_is_padded_row(pass, y) ? 15 : yf_padded_columns(pass, x);
 }
 
-YF_INLINE void yf_pad_span(YF_LOCAL const yf_pass *pass, uint32_t padded, yf_span *span)
+YF_INLINE void yf_pad_span(YF_LOCAL const yf_pass *pass, uint32_t padded, yf_pixel_span *span)
 {
     if (!padded)
         return;
@@ -121,7 +122,7 @@ YF_INLINE void yf_pad_span(YF_LOCAL const yf_pass *pass, uint32_t padded, yf_spa
 }
 
 /* Turns a span of source samples into the values to store. */
-YF_INLINE void yf_shade_span(YF_LOCAL const yf_pass *pass, yf_span *span)
+YF_INLINE void yf_shade_span(YF_LOCAL const yf_pass *pass, yf_pixel_span *span)
 {
     const yf_matrices matrices = yf_span_matrices(pass);
     YF_UNROLLED (p, 4) {
@@ -171,7 +172,8 @@ YF_INLINE bool yf_writes_only(YF_LOCAL const yf_pass *pass, int32_t components)
 }
 
 /* Stores a span of a pass of any kind: luma, chroma or whole pixels. */
-YF_INLINE void yf_store_components(YF_LOCAL const yf_block *block, yf_target target, yf_span *span)
+YF_INLINE void yf_store_components(YF_LOCAL const yf_block *block, yf_target target,
+                                   yf_pixel_span *span)
 {
     if (yf_writes_only(&block->plan.pass, YF_COMPONENTS_LUMA))
         yf_store_plane_span(block, 1, &span->v[0], target);
@@ -183,14 +185,15 @@ YF_INLINE void yf_store_components(YF_LOCAL const yf_block *block, yf_target tar
 
 /* Turns the source samples of a pass of any kind into the values to store. `padded` has a bit for
  * each pixel that is padding. */
-YF_INLINE void yf_shade_components(YF_LOCAL const yf_pass *pass, uint32_t padded, yf_span *span)
+YF_INLINE void yf_shade_components(YF_LOCAL const yf_pass *pass, uint32_t padded,
+                                   yf_pixel_span *span)
 {
     if (yf_writes_only(pass, YF_COMPONENTS_LUMA)) {
         yf_scale_plane_span(pass, 1, &span->v[0], padded);
     } else if (yf_writes_only(pass, YF_COMPONENTS_CHROMA)) {
         yf_scale_plane_span(pass, 2, &span->v[1], padded);
     } else {
-        const yf_span samples = *span;
+        const yf_pixel_span samples = *span;
         if (padded != 15)
             yf_shade_span(pass, span);
         YF_UNROLLED (p, 4)

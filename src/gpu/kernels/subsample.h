@@ -25,7 +25,7 @@ YF_INLINE int32_t yf_span_x(YF_LOCAL const yf_pass *pass, int32_t left, int32_t 
 
 /* Filters the chroma of the finished span at `x` horizontally. Beyond the sides of the destination,
  * the nearest pixel is repeated. */
-YF_INLINE void yf_sum_chroma(YF_LOCAL const yf_pass *pass, int32_t x, const yf_span *span,
+YF_INLINE void yf_sum_chroma(YF_LOCAL const yf_pass *pass, int32_t x, const yf_pixel_span *span,
                              int32_t lane, YF_LOCAL yf_chroma_sums *sums)
 {
     const float left = pass->average[0] == YF_AVERAGE_COSITED ? 0.25F : 0.0F, right = 0.5F - left;

@@ -5,20 +5,20 @@
 
 /* These two select element `i` by conditions, since indexing would move the array out of
  * registers. */
-YF_INLINE float weight_of(const yf_warp_taps *taps, int i)
+YF_INLINE float weight_of(const yf_clamped_taps *taps, int i)
 {
     return i < 2 ? (i ? taps->weight[1] : taps->weight[0])
                  : (i == 2 ? taps->weight[2] : taps->weight[3]);
 }
 
-YF_INLINE int32_t sample_of(const yf_warp_taps *taps, int i)
+YF_INLINE int32_t sample_of(const yf_clamped_taps *taps, int i)
 {
     return i < 2 ? (i ? taps->sample[1] : taps->sample[0])
                  : (i == 2 ? taps->sample[2] : taps->sample[3]);
 }
 
 YF_INLINE float sample_component(YF_LOCAL const yf_block *block, int component,
-                                 const yf_warp_taps *across, const yf_warp_taps *down)
+                                 const yf_clamped_taps *across, const yf_clamped_taps *down)
 {
     YF_LOCAL const yf_pass *pass = &block->plan.pass;
     const uint64_t origin = yf_component_origin(&pass->src, block->at.src, component);
@@ -50,7 +50,7 @@ YF_INLINE yf_pixel warp_pixel(YF_LOCAL const yf_block *block, int32_t x, int32_t
     if (!yf_meets_picture(pass, x, y, 1, 1) || position[0] == YF_NOWHERE ||
         position[1] == YF_NOWHERE)
         return yf_pad_pixel(pass);
-    yf_warp_taps across[2], down[2];
+    yf_clamped_taps across[2], down[2];
     float coverage = 1.0F;
     YF_UNROLLED (grid, 2)
         coverage = yf_warp_axis_taps(pass, pass->filter, grid, 0, position[0], &across[grid]) *

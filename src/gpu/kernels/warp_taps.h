@@ -7,21 +7,21 @@
 enum { YF_WARP_TAPS = 4 };
 
 /* The taps along one axis of one grid. Those that the filter does not need have no weight. */
-typedef struct yf_warp_taps {
+typedef struct yf_clamped_taps {
     int32_t sample[YF_WARP_TAPS];
     float weight[YF_WARP_TAPS];
     float total;
     bool meets_frame;
-} yf_warp_taps;
+} yf_clamped_taps;
 
-YF_INLINE yf_warp_taps yf_warp_taps_at(YF_LOCAL const yf_axis *axis, int32_t filter,
-                                       int64_t position, bool drops_outside)
+YF_INLINE yf_clamped_taps yf_warp_taps_at(YF_LOCAL const yf_axis *axis, int32_t filter,
+                                          int64_t position, bool drops_outside)
 {
     const int32_t center = yf_whole(position + (filter == YF_FILTER_NEAREST ? YF_ONE / 2 : 0));
     const float fraction = filter == YF_FILTER_NEAREST ? 0.0F : yf_fraction(position);
     const int32_t reach = filter == YF_FILTER_CUBIC ? 2 : 1;
     const int32_t first = center + 1 - reach, last = center + reach - (fraction == 0.0F);
-    yf_warp_taps out;
+    yf_clamped_taps out;
     out.total = 0.0F;
     out.meets_frame = last >= axis->first && first <= axis->last;
     YF_UNROLLED (i, YF_WARP_TAPS) {
@@ -40,7 +40,7 @@ YF_INLINE yf_warp_taps yf_warp_taps_at(YF_LOCAL const yf_axis *axis, int32_t fil
  * taps that lie inside the frame. `meets_frame` also describes luma, whichever grid is asked
  * for. */
 YF_INLINE float yf_warp_axis_taps(YF_LOCAL const yf_pass *pass, int32_t filter, int32_t grid, int a,
-                                  int64_t unclamped, yf_warp_taps *taps)
+                                  int64_t unclamped, yf_clamped_taps *taps)
 {
     YF_LOCAL const yf_axis *axis = &pass->axis[1][a];
     const int32_t margin = pass->replicate ? 0 : 4; /* further out, no tap reaches the frame */
@@ -48,7 +48,7 @@ YF_INLINE float yf_warp_axis_taps(YF_LOCAL const yf_pass *pass, int32_t filter, 
     const int64_t position = unclamped < lowest    ? lowest
                              : unclamped > highest ? highest
                                                    : unclamped;
-    const yf_warp_taps luma = *taps =
+    const yf_clamped_taps luma = *taps =
         yf_warp_taps_at(&pass->axis[0][a], filter, position, !pass->replicate);
     if (grid) {
         const bool interpolated = axis->step != YF_ONE;

@@ -68,7 +68,7 @@ YF_INLINE sampled_pixel sample_cubic(YF_LOCAL const yf_block *block, sampling ho
         if (!reads(pass, s))
             continue;
         yf_compiler_barrier();
-        yf_warp_taps across, down;
+        yf_clamped_taps across, down;
         pixel.coverage =
             yf_warp_axis_taps(pass, YF_FILTER_CUBIC, yf_component_grid(s), 0, position[0],
                               &across) *
@@ -105,7 +105,7 @@ YF_INLINE sampled_pixel sample_anywhere(YF_LOCAL const yf_block *block, sampling
 /* Samples and shades a span. The loop is not unrolled, and registers cannot be indexed, so each new
  * pixel goes in the last position and moves the others one to the left. */
 YF_INLINE void make_anywhere(YF_LOCAL const yf_block *block, sampling how, int32_t left, int32_t y,
-                             yf_span *span)
+                             yf_pixel_span *span)
 {
     YF_LOCAL const yf_pass *pass = &block->plan.pass;
     const sampling cached = {how.subtile, how.vectors, true, false, 2};

@@ -7,7 +7,7 @@
 /* Samples one or two components from `component` on, for the four pixels at `positions` on their
  * grid. */
 YF_INLINE void filter_span(YF_LOCAL const yf_block *block, sampling how, int component,
-                           int components, int64_t positions[2][4], yf_span *span)
+                           int components, int64_t positions[2][4], yf_pixel_span *span)
 {
     YF_UNROLLED (p, 4) {
         axis_taps taps[2];
@@ -30,7 +30,7 @@ YF_INLINE void walk(int64_t positions[4], int64_t step, int32_t count)
 }
 
 YF_INLINE void sample_inside(YF_LOCAL const yf_block *block, sampling how, int64_t positions[2][4],
-                             int32_t count, yf_span *span)
+                             int32_t count, yf_pixel_span *span)
 {
     YF_LOCAL const yf_pass *pass = &block->plan.pass;
     YF_UNROLLED_BY (s, 4, 3) {
@@ -62,7 +62,7 @@ YF_INLINE void sample_inside(YF_LOCAL const yf_block *block, sampling how, int64
 
 /* Samples and shades a span. If the subtile ends within the span, its last pixel is repeated. */
 YF_INLINE void make_inside(YF_LOCAL const yf_block *block, sampling how, int32_t x, int32_t y,
-                           yf_span *span)
+                           yf_pixel_span *span)
 {
     YF_LOCAL const yf_pass *pass = &block->plan.pass;
     const int32_t count = yf_is_aligned() ? 4 : how.subtile->targets.pixels.x1 - x;

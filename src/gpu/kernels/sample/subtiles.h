@@ -80,12 +80,13 @@ YF_INLINE int32_t yf_sample_near(YF_LOCAL const yf_axis *axis, int32_t pixel, in
     return yf_tap_sample(axis, yf_whole(axis->origin + pixel * axis->step) + taps);
 }
 
+/* Finds the source rectangle that `pixels` read, and from it the fastest way to sample them. */
 YF_INLINE void yf_plan_subtile(YF_LOCAL const yf_block *block, yf_region pixels,
                                YF_LOCAL yf_subtile *subtile)
 {
     YF_LOCAL const yf_pass *pass = &block->plan.pass;
     const int32_t reach = yf_warp_filter(pass) == YF_FILTER_CUBIC ? 2 : 1;
-    if (yf_subsamples(pass)) /* with its halo */
+    if (yf_subsamples(pass)) /* the halo is sampled too */
         pixels.x0 = yf_max(pixels.x0 - 4, 0);
     const yf_region bounds = yf_bounds_of(pass, pixels);
     int32_t low[2] = {bounds.x0, bounds.y0}, high[2] = {bounds.x1, bounds.y1};

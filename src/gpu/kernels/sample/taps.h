@@ -54,6 +54,7 @@ YF_INLINE axis_taps linear_taps(int a, int32_t first, float second_weight)
     return taps;
 }
 
+/* The linear or cubic taps at a position where none needs clamping. The cubic has a = -0.75. */
 YF_INLINE axis_taps taps_inside(sampling how, int a, int64_t position)
 {
     if (how.taps == 2)
@@ -108,7 +109,7 @@ YF_INLINE void filter_taps(YF_LOCAL const yf_block *block, sampling how, int com
         values[1] = (values[1] - values[0]) * 0x1p-8F;
 }
 
-YF_INLINE void clear_components(int component, int components, yf_span *span)
+YF_INLINE void clear_components(int component, int components, yf_pixel_span *span)
 {
     YF_UNROLLED (i, 4 * components)
         span->v[component + i / 4][i % 4] = 0.0F;
