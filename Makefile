@@ -5,7 +5,7 @@ CMAKE_FLAGS ?=
 CTEST_FLAGS ?=
 export CMAKE_GENERATOR ?= Ninja
 
-.PHONY: all demo test test-python test-models test-windows test-arm bench lint install deb abi clean
+.PHONY: all demo test test-python test-models test-windows test-arm bench lint install deb abi manual clean
 .NOTPARALLEL:
 
 demo: PACKAGES = demo
@@ -56,6 +56,9 @@ install: all
 
 deb: all
 	cpack --config $(BUILD)/CPackConfig.cmake -B $(BUILD)
+
+manual: all
+	python3 tests/settings/manual.py $(BUILD)/libyuvfuse.so
 
 abi: all
 	python3 tests/package/abi.py $(BUILD)

@@ -5,21 +5,6 @@
 #   cmake -B build -DYF_BENCH_PEERS=npp -DNPP_ROOT=<folder that holds include/nppi.h and lib/>
 set(YF_BENCH_PEERS "libyuv;zimg;swscale;opencv;npp" CACHE STRING "Peers to time, if installed")
 
-# Shared with `yuvfuse bench`.
-add_library(bench_runner STATIC
-  bench.c clock.c json.c measure.c pixels.c report.c scene.c workloads.c
-  gpu/cuda.c gpu/gpu.c gpu/hip.c)
-target_include_directories(bench_runner INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(bench_runner PUBLIC yuvfuse PRIVATE cuda-headers m ${CMAKE_DL_LIBS})
-if(YF_OPENCL)
-  target_sources(bench_runner PRIVATE gpu/opencl.c)
-  target_link_libraries(bench_runner PRIVATE opencl-headers)
-  target_compile_definitions(bench_runner PRIVATE HAS_OPENCL)
-endif()
-if(NOT YF_BENCH)
-  return()
-endif()
-
 add_executable(yuvfuse-bench main.c)
 target_link_libraries(yuvfuse-bench PRIVATE bench_runner)
 set_target_properties(yuvfuse-bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -7,7 +7,6 @@
 #include "files.h"
 #include "interrupt.h"
 #include "item_file.h"
-#include "job.h"
 #include "messages.h"
 #include "metadata.h"
 
@@ -44,14 +43,16 @@ static int open_inputs(struct conversion *c)
 {
     const struct request *request = c->request;
     yf_error error;
-    c->context = yf_open(&request->device, &error);
+    yf_options device = {0};
+    yf_settings_to_options(request->settings, &device);
+    c->context = yf_open(&device, &error);
     if (!c->context)
         return library_failure(&error);
 
-    yf_reader_options options = request->reader;
-    options.notify = print_notice;
-    c->output = request->output;
-    c->output.notify = print_notice;
+    yf_reader_options options = {print_notice};
+    c->output = (yf_output){request->output, .notify = print_notice};
+    yf_settings_to_reader(request->settings, &options);
+    yf_settings_to_output(request->settings, &c->output);
     c->output.repeats_frames = has_several_for_a_frame(&c->items);
     if (yf_reader_options_for(&options, &c->output, &error) != YF_OK)
         return library_failure(&error);
@@ -60,8 +61,8 @@ static int open_inputs(struct conversion *c)
     if (!inputs)
         return failure("out of memory");
     for (int i = 0; i < request->input_count; i++) {
-        inputs[i] = request->input;
         inputs[i].name = request->input_names[i];
+        yf_settings_to_input(request->settings, &inputs[i]);
     }
     c->reader = yf_reader_open(c->context, inputs, request->input_count, &options, &error);
     free(inputs);
@@ -77,6 +78,20 @@ static size_t how_many_fit(const yf_image *image, size_t most)
     return count < most ? count : most;
 }
 
+static int make_job(struct conversion *c, const yf_image *source, const yf_output *output)
+{
+    yf_error error;
+    char line[256];
+    c->job.src = *source;
+    if (yf_settings_resolve_for(c->request->settings, &c->job, output, &error) != YF_OK)
+        return library_failure(&error);
+    if (yf_settings_idle(c->request->settings, &c->job, line, sizeof line))
+        return wrong_usage("%s", line);
+    if (yf_job_advise(&c->job, line, sizeof line))
+        notice("%s", line);
+    return 0;
+}
+
 /* The first frame settles the output's size, format and colour. */
 static int open_outputs(struct conversion *c, const yf_frame *first)
 {
@@ -87,7 +102,7 @@ static int open_outputs(struct conversion *c, const yf_frame *first)
     yf_output output = c->output;
     output.source = &info;
     output.reader = c->reader;
-    int status = make_job(c->request, &first->src, &output, &c->job);
+    int status = make_job(c, &first->src, &output);
     if (!status && c->request->metadata)
         status = open_metadata(&c->metadata, c->request->metadata);
     if (status)
@@ -124,7 +139,7 @@ static yf_image slot_image(const struct conversion *c, size_t slot)
 static yf_job job_for(const struct conversion *c, const yf_frame *frame, size_t slot)
 {
     yf_job job = c->job;
-    job.src = requested_source(c->request, &frame->src);
+    job.src = frame->src;
     job.dst = slot_image(c, slot);
     return job;
 }
@@ -133,7 +148,6 @@ static int write_result(struct conversion *c, const yf_frame *frame, const yf_jo
                         const struct item *item)
 {
     yf_frame result = *frame;
-    result.src = job->src;
     result.dst = job->dst;
     yf_error error;
     if (yf_write_frame(c->writer, &result, &error) != YF_OK)
@@ -175,7 +189,9 @@ static int convert_items(struct conversion *c, const yf_frame *frame)
             return library_failure(&error);
         for (int32_t i = 0; !status && i < items.capacity; i++) {
             struct item *item = &list.items[first + i];
-            yf_job done = item_job(&job, list.kind, item);
+            yf_job done;
+            if (yf_job_for_item(&job, &items, i, &done, &error) != YF_OK)
+                return library_failure(&error);
             if (item->fate != ITEM_CONVERTED)
                 item->fate = is_padding(&done) ? ITEM_PADDING : ITEM_CONVERTED;
             done.dst = slot_image(c, i);
@@ -226,6 +242,9 @@ static int convert_all(struct conversion *c)
             return 0;
 
         int status = c->writer ? 0 : open_outputs(c, &frames[0]);
+        for (size_t i = 0; !status && i < count; i++)
+            if (yf_settings_describe(c->request->settings, &frames[i].src, &error) != YF_OK)
+                status = library_failure(&error);
         if (!status && !c->items.count)
             status = convert_frames(c, frames, count);
         for (size_t i = 0; !status && c->items.count && i < count; i++)
@@ -250,7 +269,7 @@ static int refuse_empty_result(const struct conversion *c)
 /* What was read before or beside a failure is kept, but not at the cost of an existing file. */
 static int finish(struct conversion *c)
 {
-    const char *name = c->request->output.name, *list = list_name(c->request);
+    const char *name = c->request->output, *list = list_name(c->request);
     const char *const results[] = {name, c->request->metadata};
     const char *prefix = was_interrupted() ? "interrupted; " : "";
     const bool is_partial = has_failed_input(c) || *prefix;
@@ -278,9 +297,13 @@ int run_convert(const struct request *request)
 {
     if (!request->input_count)
         return wrong_usage("convert needs an input; see `yuvfuse convert --help`");
-    if (!request->output.name)
+    if (!request->output)
         return wrong_usage("convert needs an output: -o FILE");
     struct conversion c = {request, .batch = 1};
+    const yf_item_kind kind = request->boxes ? YF_ITEM_BOX : YF_ITEM_PERSPECTIVE;
+    yf_error error;
+    if (list_name(request) && yf_settings_for_items(request->settings, kind, &c.job, &error))
+        return library_failure(&error);
     int status = check_files(request);
     if (!status && list_name(request))
         status = read_items(list_name(request), request->boxes != NULL, &c.items);

@@ -174,7 +174,7 @@ static bool is_same_place(const char *first, const char *second)
 
 int check_files(const struct request *request)
 {
-    const char *output = request->output.name, *metadata = request->metadata;
+    const char *output = request->output, *metadata = request->metadata;
     int pipes = is_pipe_name(list_name(request));
     for (int i = 0; i < request->input_count; i++)
         pipes += is_pipe_name(request->input_names[i]);

@@ -1,7 +1,5 @@
 #include "items.h"
 
-#include <math.h>
-
 #include "messages.h"
 
 static size_t count_before(const struct item_list *list, int64_t frame)
@@ -24,25 +22,6 @@ struct item_list items_of_frame(const struct item_list *list, int64_t frame)
     const size_t first = count_before(list, frame);
     return (struct item_list){list->items + first, count_before(list, frame + 1) - first,
                               list->kind};
-}
-
-yf_job item_job(const yf_job *job, yf_item_kind kind, const struct item *item)
-{
-    yf_job own = *job;
-    if (kind != YF_ITEM_BOX) {
-        for (int i = 0; i < 9; i++)
-            own.warp.matrix[i] = item->values[i];
-        return own;
-    }
-    int32_t edges[4];
-    own.crop = yf_make_rect(0, 0, 0, 0);
-    for (int i = 0; i < 4; i++) {
-        if (!(fabsf(item->values[i]) < 1e9F))
-            return own;
-        edges[i] = (int32_t)floorf(item->values[i] + 0.5F);
-    }
-    own.crop = yf_make_rect(edges[0], edges[1], edges[2] - edges[0], edges[3] - edges[1]);
-    return own;
 }
 
 bool is_padding(const yf_job *job)

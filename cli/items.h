@@ -23,11 +23,7 @@ struct item_list {
 /* Those that apply to a frame. */
 struct item_list items_of_frame(const struct item_list *list, int64_t frame);
 
-/* The job that yf_convert_items runs for an item. It is invalid if the item comes out as padding.
- */
-yf_job item_job(const yf_job *job, yf_item_kind kind, const struct item *item);
-
-/* Whether that job takes nothing from its frame. */
+/* Whether an item's job takes nothing from its frame. */
 bool is_padding(const yf_job *job);
 
 bool has_several_for_a_frame(const struct item_list *list);

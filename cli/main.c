@@ -48,22 +48,21 @@ static int run_subcommand(const struct subcommand *sub, int argc, char **argv)
 
     struct request request;
     int status = parse_request(sub->options, argc, argv, &request);
-    if (!status && request.wants_help) {
+    if (!status && request.help) {
         printf("Usage: yuvfuse %s %s\n%s.\n", sub->name, sub->arguments, sub->summary);
-        print_flags(sub->options);
+        print_options(sub->options);
         if (sub->options == CONVERT)
-            printf("\nA choice about the output defaults to its first word, unless noted.\n%s",
-                   EXAMPLES);
+            fputs(EXAMPLES, stdout);
     } else if (!status && sub->options == LIST && request.input_count) {
         status =
             wrong_usage("%s takes no argument, but got '%s'", sub->name, request.input_names[0]);
     } else if (!status) {
-        if (request.is_quiet)
+        if (request.quiet)
             be_quiet();
         yf_silence_ffmpeg();
         status = sub->run(&request);
     }
-    free_request(&request);
+    yf_settings_free(request.settings);
     return status;
 }
 

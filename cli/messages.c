@@ -131,62 +131,9 @@ int wrong_usage(const char *format, ...)
     return EXIT_USAGE;
 }
 
-/* The fields that options can get wrong in ways that only the library can tell. */
-static const struct {
-    const char *field, *words;
-} rewordings[] = {
-    {"crop.x", "the X of --crop"},
-    {"crop.y", "the Y of --crop"},
-    {"crop.width", "the width of --crop"},
-    {"crop.height", "the height of --crop"},
-    {"placed.x", "the X of --place"},
-    {"placed.y", "the Y of --place"},
-    {"placed.width", "the width of --place"},
-    {"placed.height", "the height of --place"},
-    {"warp.matrix", "the warp's matrix"},
-    {"filter", "--filter"},
-    {"device", "--device"},
-    {"normalize", "--scale, --mean or --std"},
-    {"denormalize", "--input-scale, --input-mean or --input-std"},
-    {"src.format", "the input's format"},
-    {"src.width", "the input's width"},
-    {"src.height", "the input's height"},
-    {"dst.format", "the output's format"},
-    {"dst", "the output"},
-};
-
-/* The library names a field at the start of a clause, as in "filter is". */
-static size_t reword_field(const char *text, FILE *out)
-{
-    for (size_t i = 0; i < sizeof rewordings / sizeof *rewordings; i++) {
-        const size_t length = strlen(rewordings[i].field);
-        if (!strncmp(text, rewordings[i].field, length) && !strncmp(text + length, " is ", 4)) {
-            fputs(rewordings[i].words, out);
-            return length;
-        }
-    }
-    return 0;
-}
-
 int library_failure(const yf_error *error)
 {
-    if (error->status != YF_ERROR_INVALID)
-        return failure("%s", error->message);
-
-    /* Which job of a batch it was means nothing to the user. */
-    const char *colon = error->job >= 0 ? strstr(error->message, ": ") : NULL;
-    const char *start = colon ? colon + 2 : error->message;
-    char text[2 * sizeof error->message] = "";
-    FILE *out = fmemopen(text, sizeof text - 1, "w");
-    if (!out)
-        return wrong_usage("%s", start);
-    for (const char *c = start; *c; c++) {
-        if ((c == start || c[-1] == ' ') && !strstr(c, ": ")) /* before which is a file's name */
-            c += reword_field(c, out);
-        fputc(*c, out);
-    }
-    fclose(out);
-    return wrong_usage("%s", text);
+    return (error->status == YF_ERROR_INVALID ? wrong_usage : failure)("%s", error->message);
 }
 
 bool is_progress_due(int64_t frames)

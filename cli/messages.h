@@ -19,7 +19,7 @@ void notice(const char *format, ...) __attribute__((format(printf, 1, 2)));
 int failure(const char *format, ...) __attribute__((format(printf, 1, 2)));
 int wrong_usage(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
-/* The same for an error of the library's, with options in place of the fields that it names. */
+/* The same for an error of the library's. */
 int library_failure(const yf_error *error);
 
 /* Whether to redraw the progress line: now and then, on a terminal. `total` is 0 if unknown. */

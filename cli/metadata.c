@@ -69,7 +69,9 @@ int write_metadata(struct metadata *metadata, const yf_frame *frame, const yf_jo
         json_number(file, ", ", "line", (double)item->line);
 
     yf_transform transform;
-    if (yf_job_transform(job, &transform, NULL) == YF_OK) {
+    const yf_rect nowhere = yf_make_rect(-1, -1, 1, 1); /* the crop of a bad item */
+    if (!(item && !memcmp(&job->crop, &nowhere, sizeof nowhere)) &&
+        yf_job_transform(job, &transform, NULL) == YF_OK) {
         json_numbers(file, ", ", "source_size",
                      (double[]){transform.src_width, transform.src_height}, 2);
         write_rect(file, "crop", transform.crop);

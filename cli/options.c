@@ -1,243 +1,172 @@
 #include "options.h"
 
 #include <getopt.h>
-#include <stdlib.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "messages.h"
 
-#define WARPS "warp warp-box warp-quad landmarks warps"
-#define RAW "input-format input-dtype input-layout input-channels"
+enum { FIRST_CODE = 256, MOST_OPTIONS = 256, HELP_COLUMN = 30, LINE_WIDTH = 100 };
+
+#define AT(member) offsetof(struct request, member)
 
 /* clang-format off */
-/* No option of `some` may be given with another of `others`, or else each needs one of them. */
-static const struct rule {
-    const char *some;
-    enum { EXCLUDES, NEEDS } relation;
-    const char *others;
-} rules[] = {
-    {"format",                            EXCLUDES, "dtype layout channels"},
-    {"input-format",                      EXCLUDES, RAW},
-    {"pad",                               EXCLUDES, "pad-value"},
-    {"fps",                               EXCLUDES, "evenly"},
-    {"place",                             EXCLUDES, "fit anchor"},
-    {"boxes warps",                       EXCLUDES, "crop place"},
-    {WARPS,                               EXCLUDES, WARPS " boxes crop fit anchor"},
-    {RAW,                                 NEEDS,    "input-size"},
-    {"input-size input-pitch input-rows input-rate", NEEDS, RAW},
-    {"boxes warps warp-box warp-quad",    NEEDS,    "size preset"},
-    {"landmarks",                         NEEDS,    "landmarks-to preset"},
-    {"landmarks-to",                      NEEDS,    "landmarks"},
-    {"inverse",                           NEEDS,    "warp warps"},
-    {"cover-fraction",                    NEEDS,    "fit preset"},
-    {"border",                            NEEDS,    WARPS " preset"},
+static const struct own_option {
+    const char *name;
+    char letter;
+    unsigned commands;
+    size_t field;
+    const char *form, *help;
+} own_options[] = {
+    {"output",   'o', CONVERT, AT(output),   "FILE", ".npy .png .jpg .y4m .mp4 .mkv .raw .yuv, or - (also -o)"},
+    {"metadata", 0,   CONVERT, AT(metadata), "FILE", "each frame's time and transform as JSON lines, or -"},
+    {"boxes",    0,   CONVERT, AT(boxes),    "FILE", "an output for each line: [FRAME:] X0 Y0 X1 Y1, or CSV"},
+    {"warps",    0,   CONVERT, AT(warps),    "FILE", "an output for each line: [FRAME:] 6 or 9 numbers"},
+    {"quiet",    'q', CONVERT, AT(quiet),    "",     "print only failures and damage (also -q)"},
+    {"json",     0,   PROBE | LIST, AT(json), "",    "print JSON"},
+    {"help",     'h', CONVERT | PROBE | LIST, AT(help), "", "print this (also -h)"},
+    {0},
 };
 /* clang-format on */
 
-enum { FIRST_CODE = 256 };
-
-static bool is_listed(const char *name, const char *list)
+static unsigned scopes_of(enum command command)
 {
-    const size_t length = strlen(name);
-    for (const char *at = list; (at = strstr(at, name)); at++)
-        if ((at == list || at[-1] == ' ') && (at[length] == ' ' || !at[length]))
-            return true;
-    return false;
+    if (command == LIST)
+        return 0;
+    return command == CONVERT ? YF_SCOPE_ALL : YF_SCOPE_INPUT | YF_SCOPE_SOURCE;
 }
 
-/* The first option of a list that was given, other than `except`. */
-static const char *first_given(const bool *given, const char *list, const char *except)
-{
-    for (int i = 0; flags[i].name; i++)
-        if (given[i] && flags[i].name != except && is_listed(flags[i].name, list))
-            return flags[i].name;
-    return NULL;
-}
+/* ---- Help ---- */
 
-static int check_rules(const bool *given)
+/* Prints words from `column` on, and goes on below the help's column when the line is full. */
+static void print_wrapped(const char *text, int column)
 {
-    for (const struct rule *rule = rules; rule < rules + sizeof rules / sizeof *rules; rule++) {
-        const char *name = first_given(given, rule->some, NULL);
-        const char *other = first_given(given, rule->others, name);
-        if (name && other && rule->relation == EXCLUDES)
-            return wrong_usage("--%s and --%s cannot be used together", name, other);
-        if (name && !other && rule->relation == NEEDS)
-            return wrong_usage("--%s needs --%.*s%s", name, (int)strcspn(rule->others, " "),
-                               rule->others, strchr(rule->others, ' ') ? " or the like" : "");
+    for (int length; (length = (int)strcspn(text, " ")); text += length + (text[length] == ' ')) {
+        if (column + length >= LINE_WIDTH)
+            column = printf("\n%*s", HELP_COLUMN - 1, "") - 1;
+        column += printf(" %.*s", length, text);
     }
-    return 0;
+    putchar('\n');
 }
 
-static int find_flag(const char *name)
+static void print_option(const char *name, const char *form, const char *help)
 {
-    int index = 0;
-    while (flags[index].name && strcmp(flags[index].name, name) != 0)
-        index++;
-    return index;
+    const int column = printf("  --%s %s", name, form);
+    if (column >= HELP_COLUMN - 1)
+        putchar('\n');
+    printf("%*s", HELP_COLUMN - 1 - (column < HELP_COLUMN - 1 ? column : 0), "");
+    print_wrapped(help, HELP_COLUMN - 1);
 }
 
-/* The row for what getopt_long returned. */
-static int flag_of(int code)
+static void print_setting(const yf_setting *setting)
 {
-    if (code >= FIRST_CODE)
-        return code - FIRST_CODE;
-    if (code == 'h')
-        return find_flag("help");
-    return find_flag(code == 'o' ? "output" : "quiet");
+    char words[256] = "", help[512];
+    const char *word;
+    for (size_t i = 0; !setting->form && (word = yf_setting_word(setting, i)); i++)
+        snprintf(words + strlen(words), sizeof words - strlen(words), "%s%s", i ? "|" : "", word);
+    snprintf(help, sizeof help, setting->fallback ? "%s (default: %s)" : "%s", setting->help,
+             setting->fallback);
+    print_option(setting->option, setting->form ? setting->form : words, help);
 }
 
-/* getopt_long takes any prefix too, but a script that used one would break as options are added. */
-static bool is_spelled_out(const char *word, const struct flag *flag)
+void print_options(enum command command)
 {
-    return strcspn(word, "=") == strlen("--") + strlen(flag->name);
+    putchar('\n');
+    for (const struct own_option *own = own_options; own->name; own++)
+        if (own->commands & command)
+            print_option(own->name, own->form, own->help);
+    const yf_setting *setting;
+    for (size_t i = 0; (setting = yf_setting_at(i)); i++) {
+        if (!(setting->scope & scopes_of(command)))
+            continue;
+        if (!i || strcmp(setting->section, yf_setting_at(i - 1)->section) != 0)
+            printf("\n%s:\n", setting->section);
+        print_setting(setting);
+    }
 }
 
-static int read_options(enum command command, int argc, char **argv, struct request *request,
-                        bool *given)
-{
-    struct option options[MOST_FLAGS] = {0};
-    for (int i = 0, count = 0; flags[i].name; i++)
-        if (flags[i].kind && serves(&flags[i], command))
-            options[count++] = (struct option){
-                flags[i].name, flags[i].kind == &switch_value ? no_argument : required_argument,
-                NULL, FIRST_CODE + i};
+/* ---- Parsing ---- */
 
+/* An option's code is FIRST_CODE more than its place in `options`. */
+static void list_options(enum command command, struct option options[MOST_OPTIONS])
+{
+    int count = 0;
+    for (const struct own_option *own = own_options; own->name; own++)
+        if (own->commands & command)
+            options[count++] = (struct option){own->name, *own->form != '\0'};
+    const yf_setting *setting;
+    for (size_t i = 0; count < MOST_OPTIONS - 1 && (setting = yf_setting_at(i)); i++)
+        if (setting->scope & scopes_of(command))
+            options[count++] = (struct option){setting->option, setting->type != YF_TYPE_SWITCH};
+    while (count--)
+        options[count].val = FIRST_CODE + count;
+}
+
+static int refuse_option(const char *word, const struct option *options, const char *command)
+{
+    char name[64];
+    const char *names[MOST_OPTIONS];
+    size_t count = 0;
+    for (; options[count].name; count++)
+        names[count] = options[count].name;
+    const int length = (int)strcspn(word, "=");
+    snprintf(name, sizeof name, "%.*s", length, word);
+    const char *meant = yf_suggest(name + strspn(name, "-"), names, count);
+    if (meant)
+        return wrong_usage("unknown option %.*s; did you mean --%s?", length, word, meant);
+    return wrong_usage("unknown option %.*s; see `yuvfuse %s --help`", length, word, command);
+}
+
+/* `name` is NULL for an option that was given by its letter. */
+static int take_option(struct request *request, const char *name, int letter, const char *value)
+{
+    for (const struct own_option *own = own_options; own->name; own++) {
+        if (name ? !strcmp(name, own->name) : letter == own->letter) {
+            *(const char **)((char *)request + own->field) = value;
+            return 0;
+        }
+    }
+    yf_error error;
+    return yf_settings_set(request->settings, name, value, &error) ? library_failure(&error) : 0;
+}
+
+static int read_options(enum command command, int argc, char **argv, struct request *request)
+{
+    struct option options[MOST_OPTIONS] = {0};
+    list_options(command, options);
     const char *letters = command == CONVERT ? ":ho:q" : ":h";
-    for (int code; (code = getopt_long(argc, argv, letters, options, NULL)) != -1;) {
+    int status = 0;
+    for (int code; !status && (code = getopt_long(argc, argv, letters, options, NULL)) != -1;) {
         const char *word = argv[optind - 1 - (optarg == argv[optind - 1])];
         const int meant = code == ':' || code == '?' ? optopt : code;
-        if (code == '?' && meant && meant < FIRST_CODE)
+        const int length = (int)strcspn(word, "=");
+        const char *name = meant >= FIRST_CODE ? options[meant - FIRST_CODE].name : NULL;
+        if (code == '?' && meant && !name)
             return wrong_usage("unknown option -%c; see `yuvfuse %s --help`", meant, argv[0]);
-        if (!meant || (meant >= FIRST_CODE && !is_spelled_out(word, &flags[flag_of(meant)])))
-            return wrong_usage("unknown option %.*s; see `yuvfuse %s --help`",
-                               (int)strcspn(word, "="), word, argv[0]);
-
-        const struct flag *flag = &flags[flag_of(meant)];
+        /* getopt_long takes any prefix too, but a script with one would break as options are added.
+         */
+        if (!meant || (name && (size_t)length != strlen("--") + strlen(name)))
+            return refuse_option(word, options, argv[0]);
         if (code != meant)
-            return wrong_usage(code == ':' ? "%.*s needs a value" : "%.*s takes no value",
-                               (int)strcspn(word, "="), word);
-        if (!flag->kind->parse(flag->kind, optarg, (char *)request + flag->field))
-            return wrong_usage("--%s takes %s, not '%s'", flag->name, flag->kind->expected, optarg);
-        given[flag - flags] = true;
+            return wrong_usage(code == ':' ? "%.*s needs a value" : "%.*s takes no value", length,
+                               word);
+        status = take_option(request, name, code, optarg ? optarg : "true");
     }
     request->input_names = argv + optind;
     request->input_count = argc - optind;
-    return 0;
-}
-
-static struct tensor over_preset(struct tensor given, const yf_preset *preset)
-{
-    if (!preset)
-        return given;
-    const bool is_bgr =
-        preset->format == yf_tensor_format(YF_DTYPE_F32, YF_LAYOUT_CHW, YF_CHANNELS_BGR);
-    return (struct tensor){given.dtype == UNSET ? YF_DTYPE_F32 : given.dtype,
-                           given.layout == UNSET ? YF_LAYOUT_CHW : given.layout,
-                           given.channels == UNSET ? is_bgr : given.channels};
-}
-
-static void mark_given(struct request *request, const bool *given)
-{
-    static const struct {
-        const char *name;
-        yf_given bit;
-    } zeros[] = {{"fit", YF_GIVEN_FIT},           {"anchor", YF_GIVEN_ANCHOR},
-                 {"border", YF_GIVEN_BORDER},     {"chroma", YF_GIVEN_CHROMA},
-                 {"pad", YF_GIVEN_PAD},           {"mean", YF_GIVEN_MEAN},
-                 {"out-siting", YF_GIVEN_SITING}, {"out-fields", YF_GIVEN_FIELDS}};
-    for (size_t i = 0; i < sizeof zeros / sizeof *zeros; i++)
-        request->job.given |= given[find_flag(zeros[i].name)] ? zeros[i].bit : 0;
-}
-
-static yf_format tensor_format(struct tensor tensor, yf_format otherwise)
-{
-    if (tensor.dtype == UNSET && tensor.layout == UNSET && tensor.channels == UNSET)
-        return otherwise;
-    return yf_tensor_format(tensor.dtype == UNSET ? YF_DTYPE_U8 : (yf_dtype)tensor.dtype,
-                            tensor.layout == UNSET ? YF_LAYOUT_HWC : (yf_layout)tensor.layout,
-                            tensor.channels == UNSET ? YF_CHANNELS_RGB
-                                                     : (yf_channels)tensor.channels);
-}
-
-/* Moves into the library's structs what the table could not put there. */
-static void settle(struct request *request, const bool *given)
-{
-    yf_raw *raw = &request->input.raw;
-    raw->format = tensor_format(request->input_tensor, raw->format);
-    raw->width = request->input_size.first;
-    raw->height = request->input_size.second;
-    raw->rate_num = request->input_rate.first;
-    raw->rate_den = request->input_rate.second;
-
-    yf_overrides *overrides = &request->input.overrides;
-    overrides->has_siting = request->siting != UNSET;
-    overrides->has_orientation = request->rotation != UNSET;
-    if (overrides->has_siting)
-        overrides->siting = (yf_siting)request->siting;
-    if (overrides->has_orientation)
-        overrides->orientation = (yf_orientation)request->rotation;
-    request->input.has_track = given[find_flag("track")];
-    request->reader.threads = request->device.threads;
-
-    yf_job *job = &request->job;
-    job->pad_kind = given[find_flag("pad-value")] ? YF_PAD_FINAL : YF_PAD_RGB;
-    if (!job->dst.format)
-        job->dst.format =
-            tensor_format(over_preset(request->tensor, request->preset), YF_FORMAT_NONE);
-    mark_given(request, given);
-    job->dst.width = request->size.first;
-    job->dst.height = request->size.second;
-    job->dst.aspect_num = request->out_aspect.first;
-    job->dst.aspect_den = request->out_aspect.second;
-    request->output.drops_sound = request->drops_sound;
-    request->output.rate_num = request->out_rate.first;
-    request->output.rate_den = request->out_rate.second;
-}
-
-static int check_values(const struct request *request, const bool *given)
-{
-    const yf_raw *raw = &request->input.raw;
-    const yf_selection *select = &request->input.select;
-    const char *needs_size = first_given(given, "boxes warps warp-box warp-quad", NULL);
-    if (raw->pitch && raw->pitch < yf_plane_row_bytes(raw->format, 0, raw->width))
-        return wrong_usage("--input-pitch is %lld, but a row takes %lld bytes",
-                           (long long)raw->pitch,
-                           (long long)yf_plane_row_bytes(raw->format, 0, raw->width));
-    if (raw->coded_height && raw->coded_height < raw->height)
-        return wrong_usage("--input-rows is %d, but --input-size has %d", raw->coded_height,
-                           raw->height);
-    if (select->until > 0 && select->until <= select->from)
-        return wrong_usage("--until must be later than --from");
-    const int points = request->preset ? request->preset->points : 0;
-    if (request->landmarks.count && !request->landmarks_to.count &&
-        (points != 5 || request->landmarks.count != 10))
-        return wrong_usage("--landmarks needs --landmarks-to, or 5 points and a preset for faces");
-    if (request->landmarks_to.count && request->landmarks.count != request->landmarks_to.count)
-        return wrong_usage("--landmarks has %d points, but --landmarks-to has %d",
-                           request->landmarks.count / 2, request->landmarks_to.count / 2);
-    if (needs_size && !request->preset && (!request->size.first || !request->size.second))
-        return wrong_usage("--%s needs both sides of --size", needs_size);
-    return 0;
+    return status;
 }
 
 int parse_request(enum command command, int argc, char **argv, struct request *request)
 {
-    *request = (struct request){
-        .input_tensor = {UNSET, UNSET, UNSET},
-        .tensor = {UNSET, UNSET, UNSET},
-        .siting = UNSET,
-        .rotation = UNSET,
-        .fields = UNSET,
-        .transfer = UNSET,
-        .plane = UNSET,
-    };
-    bool given[MOST_FLAGS] = {0};
-    int status = read_options(command, argc, argv, request, given);
-    if (status || request->wants_help)
+    yf_error error;
+    *request =
+        (struct request){.settings = yf_settings_new(scopes_of(command), YF_SPELL_OPTIONS, &error)};
+    const int status =
+        request->settings ? read_options(command, argc, argv, request) : library_failure(&error);
+    if (status || request->help)
         return status;
-    settle(request, given);
-    status = check_rules(given);
-    return status ? status : check_values(request, given);
+    if (request->boxes && request->warps)
+        return wrong_usage("--boxes and --warps cannot be used together");
+    return yf_settings_check(request->settings, &error) ? library_failure(&error) : 0;
 }
-
-void free_request(struct request *request) { free((void *)request->input.select.indices); }

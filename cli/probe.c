@@ -3,10 +3,8 @@
 #include <stdio.h>
 
 #include "commands.h"
-#include "job.h"
 #include "json.h"
 #include "messages.h"
-#include "values.h"
 
 enum { MOST_FACTS = 8 };
 
@@ -17,75 +15,78 @@ struct fact {
     const char *origin; /* "tagged", "guessed" or "given" */
 };
 
+struct size {
+    int32_t width, height;
+};
+
 struct probe {
+    const yf_settings *settings;
     yf_video_info info;
     yf_image image;
     struct fact facts[MOST_FACTS];
     int fact_count;
 };
 
-static void add_fact(struct probe *probe, const char *name, const char *value, yf_guess guess,
-                     bool is_given)
+/* `name` is also that of the setting that can replace it. */
+static void add_fact(struct probe *probe, const char *name, const char *value, yf_guess guess)
 {
     struct fact *fact = &probe->facts[probe->fact_count++];
     fact->name = name;
     snprintf(fact->value, sizeof fact->value, "%s", value);
     fact->origin = probe->info.guessed & guess ? "guessed" : "tagged";
-    if (is_given)
+    if (yf_settings_get(probe->settings, guess == YF_GUESSED_ORIENTATION ? "rotate" : name))
         fact->origin = "given";
+}
+
+static void add_word(struct probe *probe, const char *name, int32_t value, yf_guess guess)
+{
+    add_fact(probe, name, yf_word_for(name, value), guess);
 }
 
 static int rotation_of(const yf_image *image) { return (int)image->orientation % 4 * 90; }
 
-static void gather_facts(struct probe *probe, const struct request *request)
+static void gather_facts(struct probe *probe)
 {
     const yf_image *image = &probe->image;
     const yf_format_info *format = yf_format_describe(image->format);
-    const yf_overrides *given = &request->input.overrides;
     if (format->model == YF_MODEL_YUV)
-        add_fact(probe, "matrix", choice_word(&matrix_choice, image->matrix).text,
-                 YF_GUESSED_MATRIX, given->matrix != YF_MATRIX_UNSET);
+        add_word(probe, "matrix", image->matrix, YF_GUESSED_MATRIX);
     if (format->model != YF_MODEL_RGB)
-        add_fact(probe, "range", image->range == YF_RANGE_LIMITED ? "limited" : "full",
-                 YF_GUESSED_RANGE, given->range != YF_RANGE_UNSET);
+        add_word(probe, "range", image->range ? image->range : YF_RANGE_FULL, YF_GUESSED_RANGE);
     if (format->chroma_shift_x)
-        add_fact(probe, "siting", choice_word(&siting_choice, image->siting).text,
-                 YF_GUESSED_SITING, given->has_siting);
-    add_fact(probe, "transfer", choice_word(&transfer_choice, image->transfer).text,
-             YF_GUESSED_TRANSFER, request->transfer != UNSET);
+        add_word(probe, "siting", image->siting, YF_GUESSED_SITING);
+    add_word(probe, "transfer", image->transfer, YF_GUESSED_TRANSFER);
     add_fact(probe, "primaries",
-             image->primaries ? choice_word(&primaries_choice, image->primaries).text
-                              : probe->info.primaries,
-             YF_GUESSED_PRIMARIES, request->primaries != 0);
-    add_fact(probe, "fields", choice_word(&fields_choice, image->fields).text, YF_GUESSED_FIELDS,
-             request->fields != UNSET);
+             image->primaries ? yf_word_for("primaries", image->primaries) : probe->info.primaries,
+             YF_GUESSED_PRIMARIES);
+    add_word(probe, "fields", image->fields, YF_GUESSED_FIELDS);
 
     char text[48];
     snprintf(text, sizeof text, "%d:%d", image->aspect_num ? image->aspect_num : 1,
              image->aspect_den ? image->aspect_den : 1);
-    add_fact(probe, "aspect", text, YF_GUESSED_ASPECT, request->aspect.first != 0);
+    add_fact(probe, "aspect", text, YF_GUESSED_ASPECT);
     snprintf(text, sizeof text, "%s%d degrees clockwise",
              image->orientation >= YF_MIRROR ? "mirrored, then " : "", rotation_of(image));
-    add_fact(probe, "rotation", image->orientation ? text : "none", YF_GUESSED_ORIENTATION, false);
+    add_fact(probe, "rotation", image->orientation ? text : "none", YF_GUESSED_ORIENTATION);
 }
 
-static struct pair upright_size(const yf_image *image)
+static struct size upright_size(const yf_image *image)
 {
-    return rotation_of(image) % 180 ? (struct pair){image->height, image->width}
-                                    : (struct pair){image->width, image->height};
+    return rotation_of(image) % 180 ? (struct size){image->height, image->width}
+                                    : (struct size){image->width, image->height};
 }
 
 static void print_text(const struct probe *probe)
 {
     const yf_video_info *info = &probe->info;
     const yf_image *image = &probe->image;
-    const struct pair upright = upright_size(image);
+    const struct size upright = upright_size(image);
     printf("%-10s %s\n%-10s %s\n", "container", info->container, "codec", info->codec);
     if (info->tracks > 1)
         printf("%-10s %d, of %d counted from 0\n", "track", info->track, info->tracks);
     printf("%-10s %dx%d", "size", image->width, image->height);
-    if (upright.first != image->width)
-        printf(", and %dx%d upright", upright.first, upright.second);
+    if (upright.width != image->width)
+        printf(", and %dx%d upright", upright.width, upright.height);
     printf("\n%-10s %s\n", "format", info->pixel_format);
     if (image->alpha == YF_ALPHA_OPACITY)
         printf("%-10s yes\n", "alpha");
@@ -114,8 +115,8 @@ static void print_json(const struct probe *probe)
     json_number(stdout, next, "tracks", info->tracks);
     json_number(stdout, next, "width", image->width);
     json_number(stdout, next, "height", image->height);
-    json_number(stdout, next, "upright_width", upright_size(image).first);
-    json_number(stdout, next, "upright_height", upright_size(image).second);
+    json_number(stdout, next, "upright_width", upright_size(image).width);
+    json_number(stdout, next, "upright_height", upright_size(image).height);
     json_string(stdout, next, "format", info->pixel_format);
     json_bool(stdout, next, "alpha", image->alpha == YF_ALPHA_OPACITY);
     json_number(stdout, next, "frames", or_null((double)info->frames));
@@ -137,15 +138,17 @@ int run_probe(const struct request *request)
 {
     if (request->input_count != 1)
         return wrong_usage("probe takes one input; see `yuvfuse probe --help`");
-    yf_input input = request->input;
-    input.name = request->input_names[0];
-    struct probe probe = {0};
+    yf_input input = {request->input_names[0]};
+    yf_settings_to_input(request->settings, &input);
+    struct probe probe = {request->settings};
     yf_error error;
     if (yf_probe(&input, &probe.info, &error) != YF_OK)
         return library_failure(&error);
 
-    probe.image = requested_source(request, &probe.info.image);
-    gather_facts(&probe, request);
-    (request->as_json ? print_json : print_text)(&probe);
+    probe.image = probe.info.image;
+    if (yf_settings_describe(request->settings, &probe.image, &error) != YF_OK)
+        return library_failure(&error);
+    gather_facts(&probe);
+    (request->json ? print_json : print_text)(&probe);
     return 0;
 }

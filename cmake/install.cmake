@@ -20,7 +20,7 @@ if(YF_VIDEO)
 endif()
 
 # Only the headers whose functions were built.
-set(headers formats presets yuvfuse)
+set(headers formats presets settings tags yuvfuse)
 foreach(part OPENCL TEXTURES VIDEO)
   if(YF_${part})
     string(TOLOWER ${part} header)

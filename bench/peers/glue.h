@@ -3,7 +3,7 @@
 #ifndef BENCH_PEERS_GLUE_H
 #define BENCH_PEERS_GLUE_H
 
-#include "../peer.h"
+#include "peer.h"
 
 /* Between a row of U, V pairs and a row of each; `bytes` is that of a sample. */
 void split_pairs(const void *pairs, void *u, void *v, int count, int bytes);

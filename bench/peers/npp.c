@@ -4,7 +4,7 @@
 
 #include <nppi.h>
 
-#include "../peer.h"
+#include "peer.h"
 
 struct state {
     struct scene *scene;

@@ -15,6 +15,9 @@ typedef struct yf_preset {
     const char *name, *description;
     yf_format format; /* of its tensor */
     int32_t points;   /* that it can be given: 5 landmarks, 4 corners, or 0 */
+
+    /* What it stands for, in the terms of settings.h: a name, its value, and so on until NULL. */
+    const char *const *settings;
 } yf_preset;
 
 /* NULL past the last, so a loop from 0 visits them all. */

@@ -3,6 +3,7 @@
 #define YUVFUSE_WRITER_H
 
 #include "reader.h"
+#include "settings.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -63,6 +64,20 @@ YF_API yf_status yf_job_complete_for_sized(yf_job *job, size_t job_size, const y
 static inline yf_status yf_job_complete_for(yf_job *job, const yf_output *output, yf_error *error)
 {
     return yf_job_complete_for_sized(job, sizeof *job, output, error);
+}
+
+static inline yf_status yf_complete_for_output(yf_job *job, size_t job_size, const void *output,
+                                               yf_error *error)
+{
+    return yf_job_complete_for_sized(job, job_size, (const yf_output *)output, error);
+}
+
+/* yf_settings_resolve, with yf_job_complete_for as its last step. */
+static inline yf_status yf_settings_resolve_for(const yf_settings *settings, yf_job *job,
+                                                const yf_output *output, yf_error *error)
+{
+    return yf_settings_resolve_sized(settings, job, sizeof *job, yf_complete_for_output, output,
+                                     error);
 }
 
 /* `image` describes the frames to come, and needs no planes. A file is written under a temporary

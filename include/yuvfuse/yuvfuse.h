@@ -59,11 +59,21 @@ typedef enum yf_status {
     YF_ERROR_IO,     /* a file or stream failed (libyuvfuse-video) */
 } yf_status;
 
+/* Which rule a YF_ERROR_INVALID is about, where a program may want to tell. */
+typedef enum yf_cause {
+    YF_CAUSE_OTHER,
+    YF_CAUSE_UNKNOWN_SETTING, /* no setting has that name */
+    YF_CAUSE_BAD_VALUE,       /* a setting does not take that value */
+    YF_CAUSE_CONFLICT,        /* settings contradict each other, or do not suit the source */
+} yf_cause;
+
 /* Filled in on failure only. Every `error` argument may be NULL. */
 typedef struct yf_error {
     yf_status status;
     int32_t job;       /* index of the job at fault, or -1 */
-    char message[504]; /* "job 2: src.planes[0].pitch is 1280, but a row takes 1920 bytes" */
+    char message[496]; /* "job 2: src.planes[0].pitch is 1280, but a row takes 1920 bytes" */
+    yf_cause cause;
+    int32_t system_error; /* for YF_ERROR_IO, the errno that stands for it, such as ENOENT; or 0 */
 } yf_error;
 
 /* ---- Images ---- */

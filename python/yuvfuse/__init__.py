@@ -6,10 +6,11 @@ from ._convert import convert
 from ._devices import DeviceInfo, devices
 from ._frames import Decoded, Frame
 from ._items import align, crop, warp
+from ._keywords import Settings
 from ._notices import DamageNotice, GuessNotice, Notice
 from ._probe import VideoInfo, probe
 from ._reader import Reader, read
-from ._settings import PresetInfo, Settings, presets
+from ._settings import PresetInfo, presets
 
 __version__: str = _core.library.yf_version().decode()
 

@@ -16,6 +16,7 @@ from ._frames import Decoded
 from ._holds import Claim
 from ._images import with_shape
 from ._memory import Block
+from ._settings import Frozen
 
 _BY_FRAME = ("paths", "inputs", "indices", "times", "damaged")
 
@@ -40,6 +41,7 @@ class Batch:
 
     _claim: Claim | None = None
     _members: Sequence[int] = ()  # which of the claim's frames are this batch's
+    _tags: Frozen = ()  # the settings that describe them
 
     def __init__(
         self,
@@ -74,7 +76,7 @@ class Batch:
     def frames(self) -> Decoded | None:
         """The decoded frames of a batch from `read`, as a source for `crop` and the like. Until
         they are taken from here, they may have to make room for those of later batches."""
-        return Decoded(self._claim.take(), self._members) if self._claim else None
+        return Decoded(self._claim.take(), self._members, self._tags) if self._claim else None
 
     def __repr__(self) -> str:
         return f"<yuvfuse.Batch {self.shape} of {self.dtype} on {self.device}>"
@@ -104,7 +106,7 @@ class Batch:
         part._address = self._address + picked.start * strides[0]
         part._owner, part._streams, part.stream = self._owner, self._streams, self.stream
         part._find_transforms = lambda: [self._transforms[i] for i in picked]
-        part._claim = self._claim
+        part._claim, part._tags = self._claim, self._tags
         for name in (*_BY_FRAME, "_members"):
             if values := getattr(self, name):
                 setattr(part, name, [values[i] for i in picked])

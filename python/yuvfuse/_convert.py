@@ -8,10 +8,11 @@ from ._arrays import Array, Call, Stream, View
 from ._batch import Batch
 from ._devices import HOST, open_context
 from ._frames import Source, gather
-from ._images import Part, packed_layout
+from ._images import Part, from_plane, packed_layout
+from ._keywords import Settings
 from ._memory import Block
 from ._plans import Plan, advise, plan
-from ._settings import Settings, freeze
+from ._settings import freeze
 
 
 def make_batch(
@@ -51,14 +52,15 @@ def run(
     batch = make_batch(work, plans[0], out, frames, lambda: transforms_of(parts, plans))
     tasks, done = [], 0
     for index, (strip, addresses) in enumerate(parts):
-        job, output, _, step, _, _, _ = plans[index]
+        job, output, _, step, _, _, _, plane = plans[index]
+        steps = strip.steps
+        if plane:
+            addresses, steps = from_plane(addresses, plane), from_plane(steps, plane)
         if output != plans[0].output:
             raise ValueError(
                 "the frames give results of different sizes: give a width and a height"
             )
-        tasks.append(
-            (job, strip.length, addresses, strip.steps, batch._address + done * step, step)
-        )
+        tasks.append((job, strip.length, addresses, steps, batch._address + done * step, step))
         done += strip.length
     if failure := _native.convert(work.context.handle, tasks, done, work.stream):
         _core.fail(*failure)
@@ -82,7 +84,7 @@ def convert(
     """
     work, frozen = Call(stream), freeze(settings)
     view = work.borrow_out(out)
-    parts, frames = gather(work, source)
+    parts, frames = gather(work, source, frozen)
     place = work.begin(device, threads).place
     plans = [plan(frozen, strip.image, view[1] if view else None, place) for strip, _ in parts]
     advise(plans)

@@ -1,6 +1,8 @@
 """The structs and functions of the core library's headers. Calls release the GIL."""
 
 import ctypes
+import itertools
+from collections.abc import Callable
 from ctypes import POINTER, Structure, c_char, c_char_p, c_double, c_float, c_size_t, c_uint8
 from ctypes import c_int32 as i32
 from ctypes import c_int64 as i64
@@ -11,12 +13,10 @@ from typing import Any, NoReturn
 FOLDER = Path(__file__).parent
 MEMORY_HOST, MEMORY_DEVICE = 1, 2
 MODEL_RGB, MODEL_YUV, MODEL_GRAY, MODEL_UV = range(4)
-SRC_TO_DST, DST_TO_SRC = 1, 2
 ITEM_BOX, ITEM_AFFINE, ITEM_PERSPECTIVE = range(3)
-ALPHA_OPACITY = 1
-BACKGROUND_NONE, BACKGROUND_COLOR = 1, 2
-GIVEN = {"fit": 1, "anchor": 2, "border": 4, "chroma": 8, "pad": 16, "mean": 32, "out_siting": 64}
-GIVEN_TONEMAP = 256
+ALPHA_OPACITY, RANGE_FULL, CAUSE_UNKNOWN_SETTING = 1, 2, 1
+SCOPE_SOURCE, SCOPE_CONVERSION, SCOPE_INPUT, SCOPE_FRAMES, SCOPE_RUN = 2, 3, 4, 8, 32
+TYPE_SWITCH, TYPE_TEXT, TYPE_RECT, TYPE_FRAMES = 0, 2, 10, 11
 MAX_SIDE, MAX_JOBS = 32768, 65536
 
 
@@ -28,6 +28,10 @@ def ints(names: str) -> dict[str, Any]:
     return dict.fromkeys(names.split(), i32)
 
 
+def texts(names: str) -> dict[str, Any]:
+    return dict.fromkeys(names.split(), c_char_p)
+
+
 def declare(library: ctypes.CDLL, **functions: tuple[Any, ...]) -> ctypes.CDLL:
     """Each function is given as its result, and then its parameters."""
     for name, (result, *parameters) in functions.items():
@@ -36,7 +40,7 @@ def declare(library: ctypes.CDLL, **functions: tuple[Any, ...]) -> ctypes.CDLL:
     return library
 
 
-Error = struct("yf_error", **ints("status job"), message=c_char * 504)
+Error = struct("yf_error", **ints("status job"), message=c_char * 496, **ints("cause system_error"))
 Component = struct("yf_component", plane=c_uint8, offset=c_uint8, step=c_uint8, shift=c_uint8)
 FormatInfo = struct(
     "yf_format_info",
@@ -76,8 +80,6 @@ Job = struct(
     background=i32,
     background_color=c_float * 3,
 )
-Point = struct("yf_point", x=c_double, y=c_double)
-Box = struct("yf_box", x0=c_double, y0=c_double, x1=c_double, y1=c_double)
 Transform = struct(
     "yf_transform",
     crop=Rect,
@@ -121,7 +123,23 @@ Items = struct(
     fit=Column,
     count=Column,
 )
-Preset = struct("yf_preset", name=c_char_p, description=c_char_p, **ints("format points"))
+Preset = struct(
+    "yf_preset", **texts("name description"), **ints("format points"), settings=POINTER(c_char_p)
+)
+Setting = struct(
+    "yf_setting",
+    **texts("name option section"),
+    **ints("scope type"),
+    **texts("form fallback help"),
+)
+Tags = struct(
+    "yf_tags",
+    **ints("matrix primaries transfer range"),
+    display_matrix=POINTER(i32),
+    max_cll=c_double,
+    mastering_nits=c_double,
+    reserved=i32 * 8,
+)
 
 JOB_SIZE = ctypes.sizeof(Job)
 _job, _error = (POINTER(Job), c_size_t), POINTER(Error)
@@ -136,15 +154,27 @@ library = declare(
     yf_plane_rows=(i32, i32, i32, i32),
     yf_image_size=(c_size_t, i32, i32, i32),
     yf_image_surface=(Image, i32, i32, i32, address, i64, i32),
-    yf_job_complete_sized=(i32, *_job, _error),
+    yf_image_tag=(None, POINTER(Image), POINTER(Tags)),
+    yf_image_guess=(i32, POINTER(Image), POINTER(Tags), _error),
+    yf_tags_from_profile=(None, POINTER(Tags), address, c_size_t),
+    yf_setting_at=(POINTER(Setting), c_size_t),
+    yf_word_for=(c_char_p, c_char_p, i32),
+    yf_suggest=(c_char_p, c_char_p, POINTER(c_char_p), c_size_t),
+    yf_settings_new=(address, i32, i32, _error),
+    yf_settings_free=(None, address),
+    yf_settings_set=(i32, address, c_char_p, c_char_p, _error),
+    yf_settings_get=(c_char_p, address, c_char_p),
+    yf_settings_check=(i32, address, _error),
+    yf_settings_describe=(i32, address, POINTER(Image), _error),
+    yf_settings_for_items=(i32, address, i32, POINTER(Job), _error),
+    yf_settings_resolve_sized=(i32, address, *_job, address, address, _error),
+    yf_settings_idle_sized=(i32, address, *_job, c_char_p, c_size_t),
+    yf_settings_to_input=(None, address, address),
+    yf_settings_to_reader=(None, address, address),
+    yf_job_for_item_sized=(i32, *_job, POINTER(Items), c_size_t, i32, POINTER(Job), _error),
     yf_job_advise_sized=(i32, *_job, c_char_p, c_size_t),
     yf_job_transform_sized=(i32, *_job, POINTER(Transform), _error),
-    yf_job_preset_sized=(i32, *_job, c_char_p, POINTER(Point), c_size_t, _error),
     yf_preset_at=(POINTER(Preset), c_size_t),
-    yf_preset_by_name=(POINTER(Preset), c_char_p),
-    yf_box_to_src=(Box, POINTER(Transform), Box),
-    yf_warp_from_quad=(Warp, POINTER(Point), i32, i32),
-    yf_warp_from_landmarks=(Warp, POINTER(Point), POINTER(Point), c_size_t),
     yf_list_devices=(c_size_t, POINTER(Device), c_size_t),
     yf_open=(address, POINTER(Options), _error),
     yf_close=(None, address),
@@ -162,8 +192,16 @@ def text(message: bytes) -> str:
     return message.decode(errors="replace")
 
 
-def fail(status: int, message: bytes) -> NoReturn:
-    kinds = {1: ValueError, 3: MemoryError, 5: OSError}
+def fail(status: int, message: bytes, cause: int = 0, errno: int = 0) -> NoReturn:
+    if errno:  # which picks the class, such as FileNotFoundError
+        failure = type(OSError(errno, ""))(text(message))
+        failure.errno = errno
+        raise failure
+    kinds = {
+        1: TypeError if cause == CAUSE_UNKNOWN_SETTING else ValueError,
+        3: MemoryError,
+        5: OSError,
+    }
     raise kinds.get(status, RuntimeError)(text(message))
 
 
@@ -172,8 +210,21 @@ def call(function: Any, *arguments: Any) -> Any:
     error = Error()
     result = function(*arguments, error)
     if error.status:
-        fail(error.status, error.message)
+        fail(error.status, error.message, error.cause, error.system_error)
     return result
+
+
+def rows(row_at: Callable[[int], Any]) -> list[Any]:
+    """All that a function gives for 0, 1 and so on, until NULL."""
+    return list(itertools.takewhile(bool, map(row_at, itertools.count())))
+
+
+def whole(name: str, value: Any, low: int, high: int) -> int:
+    if not hasattr(value, "__index__"):
+        raise TypeError(f"{name} is {value!r}, but must be a whole number")
+    if not low <= value <= high:
+        raise ValueError(f"{name} is {value}, but must be from {low} to {high}")
+    return int(value)
 
 
 def describe(format: int) -> Any:

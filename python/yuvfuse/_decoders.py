@@ -5,7 +5,7 @@ import os
 import threading
 import warnings
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -14,7 +14,9 @@ from ._arrays import Call
 from ._core import call, library
 from ._holds import Hold
 from ._images import part_of_image
+from ._inputs import Name, inputs_named
 from ._notices import DamageNotice, GuessNotice, Notice, tell
+from ._settings import Values
 
 _NOTICES = {
     _video.NOTICE_GUESSED: GuessNotice,
@@ -27,7 +29,7 @@ _FRAME_OVERHEAD = 4096  # about the bytes that describe a frame, here and in FFm
 class Decoders:
     """A yf_reader. It is apart from Reader so that it can be closed once that is gone."""
 
-    def __init__(self, work: Call, inputs: Any, **options: int) -> None:
+    def __init__(self, work: Call, names: Sequence[Name], values: Values, **options: int) -> None:
         """`options` are fields of yf_reader_options."""
         self.library, self.work, self.process = _video.load(), work, os.getpid()
         self.lock, self.is_busy, self.is_closed = threading.RLock(), False, False
@@ -40,6 +42,8 @@ class Decoders:
                 problems[index] = str(notice)
 
         self.options = _video.ReaderOptions(_video.Notify(note), **options)
+        library.yf_settings_to_reader(values, ctypes.byref(self.options))
+        inputs = inputs_named(names, values)
         with work.context.beside_capture():
             self.handle = call(
                 self.library.yf_reader_open, work.context.handle, inputs, len(inputs), self.options

@@ -2,19 +2,21 @@
 
 import functools
 from collections.abc import Sequence
-from typing import Any, NoReturn
+from typing import Any, NoReturn, Unpack
 
-from . import _core, _images, _pillow, _pyav, _words
+from . import _core, _images, _pillow, _pyav
 from ._arrays import Array, Call, Layout, compacted
 from ._holds import Hold
-from ._images import Part, ScatteredError, Strip, set_tags
+from ._images import Part, ScatteredError, Strip, described
+from ._keywords import Tags
+from ._settings import Frozen, freeze
 
 
 class Frame:
     """An array, or a tuple with one for each plane, and what its samples mean. A leading axis
     makes it several frames. docs/python.md has the shapes."""
 
-    __slots__ = ("_tags", "data")
+    __slots__ = ("_shape", "_tags", "data")
 
     def __init__(
         self,
@@ -23,43 +25,23 @@ class Frame:
         *,
         width: int | None = None,
         height: int | None = None,
-        matrix: _words.Matrix = None,
-        range: _words.Range = None,
-        siting: _words.Siting = "left",
-        rotate: _words.Rotation = 0,
-        fields: _words.Fields = "progressive",
-        transfer: _words.Transfer = "sdr",
-        primaries: _words.Primaries = None,
-        peak_nits: float | None = None,
+        **tags: Unpack[Tags],
     ) -> None:
-        self.data = data
-        self._tags = (
-            format,
-            width,
-            height,
-            peak_nits,
-            matrix,
-            range,
-            siting,
-            rotate,
-            fields,
-            transfer,
-            primaries,
-        )
+        self.data, self._shape, self._tags = data, (format, width, height), freeze(tags)
 
 
 class Decoded:
     """The frames that a batch was made of. They last for as long as this does."""
 
-    def __init__(self, hold: Hold, picked: Sequence[int]) -> None:
-        self._hold, self._picked = hold, picked
+    def __init__(self, hold: Hold, picked: Sequence[int], tags: Frozen) -> None:
+        self._hold, self._picked, self._tags = hold, picked, tags
 
     def __len__(self) -> int:
         return len(self._picked)
 
     def __getitem__(self, which: int | slice) -> "Decoded":
         picked = self._picked[which] if isinstance(which, slice) else [self._picked[which]]
-        return Decoded(self._hold, picked)
+        return Decoded(self._hold, picked, self._tags)
 
     def __reduce__(self) -> NoReturn:
         raise TypeError("decoded frames cannot be pickled or copied, but their conversions can")
@@ -71,20 +53,20 @@ class Decoded:
         if read.context.name != "cpu":
             call.follow(read.context.name, read.stream, must_be_awaited=True)
         call.listeners.append(self._hold.note_use)
-        return [self._hold.parts[i] for i in self._picked]
+        return [described(self._hold.parts[i], self._tags) for i in self._picked]
 
 
 Source = Array | Frame | Decoded | Sequence[Any]
 
 _LISTS = (list, tuple)
-_PLAIN = Frame(None)._tags
+_PLAIN = Frame(None)._shape
 
 
 @functools.lru_cache(256)
-def strip_in(layouts: tuple[Layout, ...], tags: tuple[Any, ...], alpha: int = 0) -> Strip:
-    format, width, height, peak_nits, *colour = tags
+def strip_in(layouts: tuple[Layout, ...], shape: tuple[Any, ...], alpha: int = 0) -> Strip:
+    format, width, height = shape
     for name, side in (("width", width), ("height", height)):
-        _words.whole(name, 1 if side is None else side, 1, _core.MAX_SIDE)
+        _core.whole(name, 1 if side is None else side, 1, _core.MAX_SIDE)
     if format in ("rgb", "bgr"):
         if len(layouts) > 1 or width or height:
             raise ValueError(f"planes, a width and a height need a format such as {format}24")
@@ -92,57 +74,57 @@ def strip_in(layouts: tuple[Layout, ...], tags: tuple[Any, ...], alpha: int = 0)
     else:
         strip = _images.named(layouts, _core.format_named(format), width, height)
     image = _core.Image.from_buffer_copy(strip.image)
-    set_tags(image, colour)
-    image.peak_nits, image.alpha = peak_nits or 0, alpha
+    image.alpha = alpha
     return strip._replace(image=bytes(image))
 
 
-def part_of_arrays(call: Call, data: Array | tuple[Array, ...], tags: tuple[Any, ...]) -> Part:
+def part_of_arrays(call: Call, data: Array | tuple[Array, ...], shape: tuple[Any, ...]) -> Part:
     if not isinstance(data, _LISTS):
         address, layout = call.borrow(data)
-        return strip_in((layout,), tags), (address,) * 4
+        return strip_in((layout,), shape), (address,) * 4
     if not data:
         raise ValueError("a frame has no planes")
     addresses, layouts = zip(*map(call.borrow, data), strict=True)
-    return strip_in(layouts, tags), (addresses * 4)[:4]
+    return strip_in(layouts, shape), (addresses * 4)[:4]
 
 
-def part_of_picture(call: Call, picture: Any, tags: tuple[Any, ...]) -> Part:
+def part_of_picture(call: Call, picture: Any, shape: tuple[Any, ...]) -> Part:
     """Unlike an array's, a picture's alpha is known to be opacity."""
     array, format = _pillow.pixels_of(picture)
     address, layout = call.borrow(array)
     alpha = _core.ALPHA_OPACITY if format.startswith("rgba") else 0
-    return strip_in((layout,), (format, *tags[1:]), alpha), (address,) * 4
+    return strip_in((layout,), (format, *shape[1:]), alpha), (address,) * 4
 
 
-def part_of(call: Call, source: Array | Frame) -> Part:
+def part_of(
+    call: Call, source: Array | Frame, settings: Frozen, shape: tuple[Any, ...] = _PLAIN
+) -> Part:
     if isinstance(source, Frame):
-        data, tags = source.data, source._tags
-    elif type(source).__module__.startswith("av."):
-        return _pyav.part_of_frame(source)
-    elif isinstance(source, _LISTS):
+        part = part_of(call, source.data, source._tags + settings, source._shape)
+        return described(part, source._tags)
+    if type(source).__module__.startswith("av."):
+        return _pyav.part_of_frame(source, dict(settings).get("matrix"))
+    if isinstance(source, _LISTS) and shape is _PLAIN:
         raise TypeError("a list of frames cannot hold another; give planes as a Frame")
-    else:
-        data, tags = source, _PLAIN
-    if tags[0] == "rgb" and _pillow.is_picture(data):
-        return part_of_picture(call, data, tags)
+    if shape[0] == "rgb" and _pillow.is_picture(source):
+        return part_of_picture(call, source, shape)
     try:
-        return part_of_arrays(call, data, tags)
+        return part_of_arrays(call, source, shape)
     except ScatteredError:
-        copy = tuple(map(compacted, data)) if isinstance(data, _LISTS) else compacted(data)
-        return part_of_arrays(call, copy, tags)
+        copy = tuple(map(compacted, source)) if isinstance(source, _LISTS) else compacted(source)
+        return part_of_arrays(call, copy, shape)
 
 
-def gather(call: Call, source: Source) -> tuple[list[Part], int | None]:
+def gather(call: Call, source: Source, settings: Frozen) -> tuple[list[Part], int | None]:
     """Also returns the number of frames, or None for one that has no axis for it."""
     if isinstance(source, Decoded):
         return source._lend_to(call), len(source)
     if not isinstance(source, _LISTS):
-        part = part_of(call, source)
+        part = part_of(call, source, settings)
         return [part], part[0].frames
     if not source:
         raise ValueError("the list of frames is empty")
-    parts = [part_of(call, each) for each in source]
+    parts = [part_of(call, each, settings) for each in source]
     return parts, sum(strip.length for strip, _ in parts)
 
 

@@ -2,14 +2,13 @@
 
 import functools
 import math
-from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from . import _core, _words
+from . import _core
 from ._arrays import NUMBER_NAMES, NUMBERS, Layout, Number
-from ._core import describe, library
+from ._core import call, describe, library, whole
 from ._devices import Place, gpu_at
-from ._words import value_of, whole
+from ._settings import Frozen, values_of
 
 ByPlane = tuple[int, ...]  # four values
 WORDS = list(NUMBERS.values())  # by yf_dtype
@@ -80,20 +79,24 @@ def part_of_image(image: Any) -> Part:
     return Strip(bytes(image), None, 1, (0, 0, 0, 0)), addresses
 
 
-_TAGS = {
-    "matrix": _words.Matrix,
-    "range": _words.Range,
-    "siting": _words.Siting,
-    "orientation": _words.Rotation,
-    "fields": _words.Fields,
-    "transfer": _words.Transfer,
-    "primaries": _words.Primaries,
-}
+@functools.lru_cache(256)
+def described_strip(strip: Strip, tags: Frozen) -> tuple[Strip, int]:
+    image, values = _core.Image.from_buffer_copy(strip.image), values_of(tags, _core.SCOPE_SOURCE)
+    call(library.yf_settings_describe, values, image)
+    plane = int(values.get("plane") or 0)
+    return strip._replace(image=bytes(image), steps=from_plane(strip.steps, plane)), plane
 
 
-def set_tags(image: Any, tags: Sequence[object]) -> None:
-    for (field, words), word in zip(_TAGS.items(), tags, strict=True):
-        setattr(image, field, value_of("rotate" if field == "orientation" else field, word, words))
+def described(part: Part, tags: Frozen) -> Part:
+    """With the settings of a source in place of its own tags."""
+    if not tags:
+        return part
+    strip, plane = described_strip(part[0], tags)
+    return strip, from_plane(part[1], plane)
+
+
+def from_plane(values: ByPlane, plane: int) -> ByPlane:
+    return values[plane:] + values[:plane]
 
 
 def check_words(layout: Layout, format: int) -> int:

@@ -7,15 +7,16 @@ from typing import Any, Unpack
 
 import numpy as np
 
-from . import _boxes, _core, _plans, _settings
+from . import _boxes, _core, _plans
 from ._arrays import Array, Call, Stream, View, as_numbers, compacted, namespace_of
 from ._batch import Batch
 from ._convert import make_batch, run
 from ._core import JOB_SIZE, call, library
 from ._devices import gpu_at
 from ._frames import Source, gather, images_in
-from ._images import ScatteredError, axes_of, part_of_image, require_together
-from ._settings import Frozen, Settings, freeze
+from ._images import ScatteredError, axes_of, described, part_of_image, require_together
+from ._keywords import Settings
+from ._settings import freeze, within
 
 
 def flatten(values: Array, frame: Array, axes: int) -> tuple[Array, Array]:
@@ -52,51 +53,21 @@ def on_host(array: Array) -> Any:
     return np.asarray(array)
 
 
-def item_transform(job: Any, seen_in: bytes | None, values: Any) -> bytes:
-    """What yf_convert_items does with one item; for a bad one, a map to NaN."""
-    try:
-        if job.warp.direction:
-            job.warp.matrix = (*values.flat, 0, 0, 1)[:9]
-        else:
-            box = _core.Box(*values[:4])
-            box = (
-                library.yf_box_to_src(_core.Transform.from_buffer_copy(seen_in), box)
-                if seen_in
-                else box
-            )
-            job.crop = _settings.rect(
-                "box", tuple(math.floor(e + 0.5) for e in (box.x0, box.y0, box.x1, box.y1))
-            )
-        return _plans.transform_of(job)
-    except (ValueError, OverflowError):
-        return NOWHERE
-
-
 NOWHERE = bytes(_core.Transform(to_src=(math.nan,) * 9))
+NO_CROP = bytes(_core.Rect(-1, -1, 1, 1, 1))  # what yf_job_for_item makes of a bad item
 
 
-def item_transforms(
-    job: Any, images: list[Any], seen_in: list[bytes], values: Array, frame: Array
-) -> list[bytes]:
-    transforms = []
-    for row, index in zip(
-        on_host(values), [0] * len(values) if frame is None else on_host(frame), strict=True
-    ):
-        if 0 <= index < len(images):
-            job.src = images[index]
-            transforms.append(item_transform(job, seen_in[index] if seen_in else None, row))
-        else:
-            transforms.append(NOWHERE)
+def item_transforms(job: Any, items: Any, values: Array, frame: Array) -> list[bytes]:
+    """What yf_convert_items has done with each item; for a bad one, a map to NaN."""
+    work, own, transforms = Call(), _core.Job(), []
+    items.memory, items.count = _core.MEMORY_HOST, _core.Column()
+    items.values = column(work, "the values", on_host(values), len(values), None)
+    if frame is not None:
+        items.frame = column(work, "frame", on_host(frame), len(values), None)
+    for index in range(len(values)):
+        call(library.yf_job_for_item_sized, job, JOB_SIZE, items, ctypes.sizeof(items), index, own)
+        transforms.append(NOWHERE if bytes(own.crop) == NO_CROP else _plans.transform_of(own))
     return transforms
-
-
-def freeze_with_size(settings: Settings, out: Array) -> Frozen:
-    """Items have no size of their own."""
-    frozen = freeze(settings)
-    given = dict(frozen).keys()
-    if out is None and "preset" not in given and not given >= {"width", "height"}:
-        raise ValueError("give a width and a height, a preset, or out")
-    return frozen
 
 
 def run_items(
@@ -110,9 +81,10 @@ def run_items(
     seen_in: list[bytes],
     where: tuple[object, int],
     settings: Settings,
-    direction: int = 0,
 ) -> Batch:
-    frozen, images = freeze_with_size(settings, out), images_in(gather(work, source)[0])
+    frozen = freeze(settings)
+    parts, tags = gather(work, source, frozen)[0], within(frozen, _core.SCOPE_SOURCE)
+    images = images_in([described(part, tags) for part in parts])
     if not images or (frame is None and len(images) > 1) or len(seen_in) not in (0, len(images)):
         raise ValueError(
             f"there are {len(images)} frames: give values by frame, or the frame of each"
@@ -134,8 +106,7 @@ def run_items(
     if seen_in:
         items.box_transforms = (_core.Transform * len(images)).from_buffer_copy(b"".join(seen_in))
     context = work.begin(*where)
-    blank = part_of_image(_core.Image.from_buffer_copy(images[0]))[0].image
-    plan = _plans.plan(frozen, blank, out[1] if out else None, context.place, direction)
+    plan = _plans.plan(frozen, parts[0][0].image, out[1] if out else None, context.place, kind)
     _plans.advise([plan])
     job = _core.Job.from_buffer_copy(plan.job)
     if job.placed.is_set:
@@ -145,7 +116,7 @@ def run_items(
         plan,
         out,
         rows,
-        functools.partial(item_transforms, job, images, seen_in, values, frame),
+        functools.partial(item_transforms, job, items, values, frame),
     )
     for plane in job.dst.planes:
         plane.data = batch._address
@@ -208,7 +179,6 @@ def warp(
     source: Source,
     matrices: Array,
     *,
-    inverse: bool = False,
     frame: Array = None,
     count: Array = None,
     out: Array = None,
@@ -229,18 +199,9 @@ def warp(
         )
     work = Call(stream)
     view = work.borrow_out(out)
-    direction = _core.DST_TO_SRC if inverse else _core.SRC_TO_DST
     return run_items(
-        work, source, kind, matrices, frame, count, view, [], (device, threads), settings, direction
+        work, source, kind, matrices, frame, count, view, [], (device, threads), settings
     )
-
-
-def c_points(rows: Any) -> Any:
-    return (_core.Point * len(rows))(*map(tuple, rows))
-
-
-def warp_of_landmarks(found: Any, wanted: Any, *size: int) -> Any:
-    return library.yf_warp_from_landmarks(found, wanted, len(found))
 
 
 def align(
@@ -258,21 +219,13 @@ def align(
     """As `crop`, for sets of x, y, which are read on the host. They are what the preset takes, or
     landmarks that are brought near `to`, or else four corners, clockwise from the top left."""
     points, frame = flatten(points, frame, 2)
-    sets = on_host(points).astype(float)
+    sets = on_host(points)
     sets = sets.reshape(-1, *sets.shape[-2:]) if sets.size else np.empty((0, 4, 2))
-    target = None if to is None else on_host(to).astype(float)
-    is_presets = to is None and any(
-        p.points for p in _settings.presets() if p.name == settings.get("preset")
-    )
-    if sets.shape[2:] != (2,) or not (
-        is_presets or sets.shape[1:] == ((4, 2) if target is None else target.shape)
-    ):
-        raise ValueError(
-            f"points has the shape {sets.shape}, but each set must be 4 corners, or match `to`"
-        )
-    work, frozen = Call(stream), freeze_with_size(settings, out)
+    if sets.shape[2:] != (2,):
+        raise ValueError(f"points has the shape {sets.shape}, but each set must be rows of x, y")
+    work, frozen = Call(stream), freeze(settings)
     view = work.borrow_out(out)
-    images, layout = images_in(gather(work, source)[0]), view[1] if view else None
+    images, layout = images_in(gather(work, source, frozen)[0]), view[1] if view else None
     indices = np.zeros(len(sets), int) if frame is None else on_host(frame)
     if (
         (frame is None and len(images) > 1)
@@ -284,26 +237,15 @@ def align(
         )
     place = work.begin(device, threads).place
     frames = [part_of_image(image) for image in images]
-    parts, plans = [frames[index] for index in indices], []
-    for part, own in zip(parts, map(c_points, sets), strict=True):
-        if is_presets:
-            plans.append(_plans.make_plan(frozen, part[0].image, layout, place, points=own))
-            continue
-        aim = (
-            functools.partial(library.yf_warp_from_quad, own)
-            if target is None
-            else functools.partial(warp_of_landmarks, own, c_points(target))
-        )
-        plans.append(
-            _plans.make_plan(frozen, part[0].image, layout, place, _core.SRC_TO_DST, None, aim)
-        )
-    if not plans:
-        return make_batch(
-            work,
-            _plans.plan(frozen, frames[0][0].image, layout, place, _core.SRC_TO_DST),
-            view,
-            0,
-            list,
-        )
+    if not len(sets):
+        plan = _plans.plan(frozen, frames[0][0].image, layout, place, _core.ITEM_AFFINE)
+        return make_batch(work, plan, view, 0, list)
+    name = "warp_quad" if to is None and sets.shape[1] == 4 else "landmarks"
+    frozen += () if to is None else freeze({"landmarks_to": on_host(to)})
+    parts = [frames[index] for index in indices]
+    plans = [
+        _plans.make_plan(frozen + freeze({name: own}), strip.image, layout, place)
+        for (strip, _), own in zip(parts, sets, strict=True)
+    ]
     _plans.advise(plans)
     return run(work, parts, plans, view, len(sets))

@@ -2,35 +2,14 @@
 
 import ctypes
 import functools
-from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from . import _core, _images, _words
+from . import _core, _images
 from ._arrays import NUMBER_NAMES, Layout
 from ._core import JOB_SIZE, call, describe, library
 from ._devices import HOST, Place
 from ._notices import Notice, tell
-from ._settings import Frozen, check, tensor_words, write_fields
-from ._words import value_of
-
-
-def strip_of_out(settings: dict[str, Any], out: Layout) -> _images.Strip:
-    if "format" in settings:
-        return _images.named(
-            (out,),
-            _core.format_named(settings["format"]),
-            settings.get("width"),
-            settings.get("height"),
-        )
-    if settings.get("dtype", NUMBER_NAMES.get(out[1])) != NUMBER_NAMES.get(out[1]):
-        raise ValueError(f"dtype is {settings['dtype']!r}, but out has another")
-    strip = _images.pixels(
-        out, tensor_words(settings)["channels"] == "bgr", settings.get("layout"), False
-    )
-    is_gray = describe(_core.Image.from_buffer_copy(strip.image).format).model == _core.MODEL_GRAY
-    if "channels" in settings and is_gray != (settings["channels"] == "gray"):
-        raise ValueError(f"channels is {settings['channels']!r}, but out has the shape {out[2]}")
-    return strip
+from ._settings import Frozen, Values, values_of
 
 
 class Plan(NamedTuple):
@@ -40,30 +19,32 @@ class Plan(NamedTuple):
     step: int  # from one slot to the next
     transform: bytes  # a yf_transform
     advice: str  # on settings that cannot be what was meant, or empty
-    has_planes: bool = False  # the layout is CHW, which a gray format does not tell
+    has_planes: bool  # the layout is CHW, which a gray format does not tell
+    plane: int  # the source's plane that is the job's first
 
 
-def complete(job: Any, settings: dict[str, Any], points: Any) -> None:
-    """Fills in what the settings have left open."""
-    if "preset" in settings:
-        name = settings["preset"].encode()
-        call(library.yf_job_preset_sized, job, JOB_SIZE, name, points, len(points or ()))
-    tonemap = value_of("tonemap", settings.get("tonemap", "auto"), _words.Tonemap)
-    is_deep_picture = _images.WORDS[describe(job.dst.format).dtype] in ((1, 16), (1, 32))
-    job.tonemap = tonemap == 1 or (tonemap == 2 and not is_deep_picture)
-    job.given |= _core.GIVEN_TONEMAP if tonemap != 2 else 0
-    call(library.yf_job_complete_sized, job, JOB_SIZE)
+def strip_of_out(given: dict[str, Any], values: Values, out: Layout) -> _images.Strip:
+    """The array says what the tensor is, so only what was given beside a preset must agree."""
+    if format := values.get("format"):
+        coded = values.get("coded_size")
+        sides: Any = (
+            coded.lower().split("x") if coded else (given.get("width"), given.get("height"))
+        )
+        width, height = (side and int(side) for side in sides)
+        return _images.named((out,), _core.format_named(format), width, height)
+    if "dtype" in given and values.get("dtype") != NUMBER_NAMES.get(out[1]):
+        raise ValueError(f"dtype is {given['dtype']!r}, but out has another")
+    strip = _images.pixels(out, values.get("channels") == "bgr", given.get("layout"), False)
+    is_gray = describe(_core.Image.from_buffer_copy(strip.image).format).model == _core.MODEL_GRAY
+    if "channels" in given and is_gray != (given["channels"] == "gray"):
+        raise ValueError(f"channels is {given['channels']!r}, but out has the shape {out[2]}")
+    return strip
 
 
 def transform_of(job: Any) -> bytes:
     transform = _core.Transform()
     call(library.yf_job_transform_sized, job, JOB_SIZE, transform)
     return bytes(transform)
-
-
-def advice_on(job: Any) -> str:
-    line = ctypes.create_string_buffer(256)
-    return _core.text(line.value) if library.yf_job_advise_sized(job, JOB_SIZE, line, 256) else ""
 
 
 def advise(plans: list[Plan]) -> None:
@@ -73,42 +54,36 @@ def advise(plans: list[Plan]) -> None:
 
 
 def make_plan(
-    frozen: Frozen,
-    src: bytes,
-    out: Layout | None,
-    place: Place,
-    direction: int = 0,
-    points: Any = None,
-    warp_for_size: Callable[[int, int], Any] | None = None,
+    frozen: Frozen, src: bytes, out: Layout | None, place: Place, items: int | None = None
 ) -> Plan:
-    """`place` is where a new result would lie, and `points` are for the preset. With a `direction`
-    the job is a warp: that of `warp_for_size`, or else the identity."""
-    settings, job = dict(frozen), _core.Job(_core.Image.from_buffer_copy(src))
-    job.dst.format = check(frozen)
-    if strip := strip_of_out(settings, out) if out else None:
+    """`place` is where a new result would lie, and `items` a yf_item_kind."""
+    values, job, strip = values_of(frozen), _core.Job(_core.Image.from_buffer_copy(src)), None
+    if out:
+        strip = strip_of_out(dict(frozen), values, out)
         job.dst = _core.Image.from_buffer_copy(strip.image)
-    dst, given_size = job.dst, (job.dst.width, job.dst.height)
-    write_fields(job, settings)
-    if direction:
-        job.warp.matrix[::4], job.warp.direction = (1, 1, 1), direction
-    complete(job, settings, points)
-    if warp_for_size:
-        found = warp_for_size(dst.width, dst.height)
-        job.warp.matrix, job.warp.direction = found.matrix, found.direction
-    output, advice = (dst.format, dst.width, dst.height), advice_on(job)
-
-    if out and strip:
-        if given_size != output[1:]:
-            raise ValueError(
-                f"out has the shape {out[2]}, but the width is {dst.width} and the height "
-                f"{dst.height}"
-            )
-        return Plan(bytes(job), output, strip.frames, strip.steps[0], transform_of(job), advice)
-
-    dst.planes = _images.surface(*output).planes
-    dst.memory = _core.MEMORY_HOST if place == HOST else _core.MEMORY_DEVICE
-    step, is_chw = library.yf_image_size(*output), tensor_words(settings)["layout"] == "chw"
-    return Plan(bytes(job), output, None, step, transform_of(job), advice, is_chw)
+        values = values_of(
+            tuple(item for item in frozen if item[0] not in ("dtype", "layout", "channels"))
+        )
+    if items is not None:
+        call(library.yf_settings_for_items, values, items, job)
+    call(library.yf_settings_resolve_sized, values, job, JOB_SIZE, None, None)
+    dst, line = job.dst, ctypes.create_string_buffer(256)
+    if not library.yf_settings_idle_sized(values, job, JOB_SIZE, line, len(line)):
+        library.yf_job_advise_sized(job, JOB_SIZE, line, len(line))
+    output = dst.format, dst.width, dst.height
+    if not strip:
+        dst.planes = _images.surface(*output).planes
+        dst.memory = _core.MEMORY_HOST if place == HOST else _core.MEMORY_DEVICE
+    return Plan(
+        bytes(job),
+        output,
+        strip.frames if strip else None,
+        strip.steps[0] if strip else library.yf_image_size(*output),
+        transform_of(job),
+        _core.text(line.value),
+        values.get("layout") == "chw",
+        int(values.get("plane") or 0),
+    )
 
 
 plan = functools.lru_cache(256)(make_plan)

@@ -3,14 +3,16 @@
 from contextlib import closing
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import get_args
+from typing import Unpack
 
-from . import _words
+from . import _core
 from ._arrays import Call
-from ._core import describe
 from ._decoders import Decoders
-from ._inputs import Name, inputs_named
+from ._inputs import Name
+from ._keywords import Opening
+from ._settings import Values, freeze, word_for
 
+_TAGS = ("matrix", "range", "siting", "transfer", "primaries", "fields")
 _GUESSES = ("matrix", "range", "siting", "transfer", "primaries", "aspect", "rotate", "fields")
 
 
@@ -30,12 +32,12 @@ class VideoInfo:
     container: str
     codec: str
     format: str
-    matrix: _words.Matrix
-    range: _words.Range
-    siting: _words.Siting
-    transfer: _words.Transfer
-    primaries: _words.Primaries
-    fields: _words.Fields
+    matrix: str | None
+    range: str | None
+    siting: str
+    transfer: str
+    primaries: str | None
+    fields: str
     guessed: tuple[str, ...]
     """The names of what the file does not say."""
     track: int
@@ -44,21 +46,14 @@ class VideoInfo:
     alpha: bool
 
 
-def probe(
-    path: Name,
-    *,
-    track: int | None = None,
-    ffmpeg_options: dict[str, object] | None = None,
-    timeout: float | None = None,
-) -> VideoInfo:
+def probe(path: Name, **settings: Unpack[Opening]) -> VideoInfo:
     """Describes a video, by its first frame and a pass over its packets."""
-    work = Call(None)
+    work, values = Call(None), Values(freeze(settings), _core.SCOPE_INPUT | _core.SCOPE_SOURCE)
     work.begin("cpu", 1)
-    inputs = inputs_named([path], track, ffmpeg_options, timeout)
     # By a reader, since yf_probe cannot be interrupted.
-    with closing(Decoders(work, inputs, threads=1, counts_frames=True)) as decoders:
+    with closing(Decoders(work, [path], values, threads=1, counts_frames=True)) as decoders:
         info = decoders.info()
-    image = info.image
+    _core.call(_core.library.yf_settings_describe, values, image := info.image)
     way = -1 if image.orientation % 2 else 1
     width, height = (image.width, image.height)[::way]
     return VideoInfo(
@@ -72,14 +67,9 @@ def probe(
         info.container.decode(),
         info.codec.decode(),
         info.pixel_format.decode(),
-        get_args(_words.Matrix)[image.matrix],
-        get_args(_words.Range)[image.range],
-        get_args(_words.Siting)[image.siting],
-        get_args(_words.Transfer)[image.transfer],
-        get_args(_words.Primaries)[image.primaries],
-        get_args(_words.Fields)[image.fields],
-        tuple(name for bit, name in enumerate(_GUESSES) if info.guessed >> bit & 1),
-        info.track,
-        info.tracks,
-        bool(describe(image.format).has_alpha),
+        guessed=tuple(name for bit, name in enumerate(_GUESSES) if info.guessed >> bit & 1),
+        track=info.track,
+        tracks=info.tracks,
+        alpha=bool(_core.describe(image.format).has_alpha),
+        **{name: word_for(name, getattr(image, name)) for name in _TAGS},
     )

@@ -4,19 +4,19 @@ import itertools
 import os
 import weakref
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from typing import Self, Unpack
 
-from . import _core, _inputs, _plans, _settings, _video, _words
+from . import _core, _inputs, _plans, _video
 from ._arrays import Call, Stream
 from ._batch import Batch
 from ._convert import run
 from ._decoders import Decoders
 from ._holds import Claim, Hold
 from ._inputs import Name
+from ._keywords import Reading
 from ._notices import Notice
-from ._settings import Frozen, Settings
-from ._words import value_of, whole
+from ._settings import Frozen, Values, freeze, within
 
 
 class Reader(Iterator[Batch]):
@@ -26,6 +26,7 @@ class Reader(Iterator[Batch]):
     def __init__(self, decoders: Decoders, names: list[str], batch: int, settings: Frozen) -> None:
         weakref.finalize(self, decoders.abandon)
         self._decoders, self._settings = decoders, settings
+        self._tags = within(settings, _core.SCOPE_SOURCE)
         self._paths = [_inputs.redacted(name) for name in names]
         self._labels = _inputs.labels_of(names, self._paths)
         self._frames, self._ready = (_video.Frame * batch)(), deque[Batch]()
@@ -81,7 +82,7 @@ class Reader(Iterator[Batch]):
             batch.indices = [frame.index for frame in frames]
             batch.times = [frame.time for frame in frames]
             batch.damaged = [bool(frame.is_damaged) for frame in frames]
-            batch._claim, batch._members = claim, members
+            batch._claim, batch._members, batch._tags = claim, members, self._tags
             yield batch
 
 
@@ -90,53 +91,21 @@ def read(
     *,
     batch: int = 1,
     device: object = "cpu",
-    track: int | None = None,
-    frames: slice | Sequence[int] | None = None,
-    start: float = 0,
-    until: float | None = None,
-    fps: float | None = None,
-    evenly: int | None = None,
-    matrix: _words.Matrix = None,
-    range: _words.Range = None,
-    siting: _words.Siting | None = None,
-    rotate: _words.Rotation | None = None,
-    decoder: _words.Decoder = "auto",
     threads: int = 0,
-    open_files: int | None = None,
     stream: Stream = None,
-    ffmpeg_options: dict[str, object] | None = None,
-    timeout: float | None = None,
-    **settings: Unpack[Settings],
+    **settings: Unpack[Reading],
 ) -> Reader:
-    """Decodes a video, or any number of them, and gives batches of up to `batch` frames.
-
-    `track` counts video tracks from 0. `frames` picks by index, `start` and `until` narrow that in
-    seconds, and `fps` or `evenly` thins the rest. `matrix`, `range`, `siting` and `rotate` replace
-    the file's tags. Of several files, `open_files` take turns, 16 by default. One that fails is a
-    DamageNotice, and the others go on.
-    """
-    frozen = _settings.freeze(settings)
-    _settings.check(frozen)
-    batch, names = whole("batch", batch, 1, _core.MAX_JOBS), _inputs.listed(paths)
-    inputs = _inputs.inputs_named(
-        names,
-        track,
-        ffmpeg_options,
-        timeout,
-        select=_inputs.selection(frames, start, until, fps, evenly),
-        overrides=_inputs.overrides(matrix, range, siting, rotate),
+    """Decodes a video, or any number of them, and gives batches of up to `batch` frames. Of several
+    files, one that fails is a DamageNotice, and the others go on."""
+    frozen = freeze(settings)
+    values = Values(
+        frozen, _core.SCOPE_CONVERSION | _core.SCOPE_INPUT | _core.SCOPE_FRAMES | _core.SCOPE_RUN
     )
+    batch, names = _core.whole("batch", batch, 1, _core.MAX_JOBS), _inputs.listed(paths)
     work = Call(stream)
     work.begin(device, threads)
-    decoders = Decoders(
-        work,
-        inputs,
-        decoder=value_of("decoder", decoder, _words.Decoder),
-        threads=threads,
-        holds_frames=True,
-        open_files=0 if open_files is None else whole("open_files", open_files, 1, 2**31 - 1),
-    )
-    reader = Reader(decoders, names, batch, frozen)
+    decoders = Decoders(work, names, values, threads=threads, holds_frames=True)
+    reader = Reader(decoders, names, batch, within(frozen, _core.SCOPE_CONVERSION))
     if len(names) == 1:
         try:
             decoders.info()

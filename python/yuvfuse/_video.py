@@ -12,41 +12,7 @@ from ._core import FOLDER, Error, Image, Transform, declare, ints, struct
 NOTICE_GUESSED, NOTICE_DAMAGED, NOTICE_FAILED = 0, 4, 5
 
 Notify = CFUNCTYPE(None, address, i32, i32, c_char_p)
-Overrides = struct(
-    "yf_overrides",
-    **ints("matrix range siting orientation has_siting has_orientation"),
-    reserved=i32 * 10,
-)
-Selection = struct(
-    "yf_selection",
-    start=i64,
-    stop=i64,
-    step=i64,
-    **ints("has_start has_stop"),
-    indices=POINTER(i64),
-    index_count=i64,
-    **dict.fromkeys(("from", "until", "rate"), c_double),
-    evenly=i64,
-    reserved=i32 * 12,
-)
-Raw = struct(
-    "yf_raw",
-    **ints("format width height coded_height"),
-    pitch=i64,
-    **ints("rate_num rate_den"),
-    reserved=i32 * 8,
-)
-Input = struct(
-    "yf_input",
-    name=c_char_p,
-    ffmpeg_options=c_char_p,
-    timeout=c_double,
-    raw=Raw,
-    overrides=Overrides,
-    select=Selection,
-    **ints("track has_track"),
-    reserved=i32 * 14,
-)
+Input = struct("yf_input", name=c_char_p, rest=c_char * 336)  # yf_settings_to_input fills it
 Info = struct(
     "yf_video_info",
     image=Image,

@@ -5,7 +5,6 @@ import os
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from inspect import signature
 from typing import Any
 
 import numpy as np
@@ -16,6 +15,7 @@ from . import _core, _inputs
 from ._convert import convert
 from ._frames import Frame
 from ._inputs import Name
+from ._keywords import Settings
 from ._notices import Notice
 from ._reader import read
 
@@ -61,7 +61,8 @@ def _check_on_driver(options: dict[str, Any]) -> None:
         {"decoder": "auto"} if options.get("decoder") == "hardware" else {}
     )
     _check_reading(options | on_cpu)
-    settings = {n: v for n, v in options.items() if n not in signature(read).parameters}
+    names = Settings.__annotations__.keys() - {"plane", "input_scale", "input_mean", "input_std"}
+    settings = {name: value for name, value in options.items() if name in names}
     frame = Frame(bytes(384), "nv12", width=16, height=16, matrix="bt709", range="limited")
     with warnings.catch_warnings(action="ignore", category=Notice):  # which the workers give
         convert(frame, threads=1, **settings).numpy()

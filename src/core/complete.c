@@ -49,8 +49,8 @@ static yf_status complete_size(yf_job *job, yf_error *error)
         dst->height = nearest_side(dst->width / shape);
     }
     if (dst->width < 1 || dst->width > YF_MAX_SIDE || dst->height < 1 || dst->height > YF_MAX_SIDE)
-        return yf_reject(error, "dst is %dx%d, but each side must be 1 to %d", dst->width,
-                         dst->height, YF_MAX_SIDE);
+        return yf_reject(error, "the result would be %dx%d, but each side must be 1 to %d",
+                         dst->width, dst->height, YF_MAX_SIDE);
     return YF_OK;
 }
 

@@ -7,6 +7,8 @@
 
 #include "system/system.h"
 
+void yf_call_once(yf_once *once, void (*function)(void)) { pthread_once(once, function); }
+
 void yf_mutex_init(yf_mutex *mutex) { pthread_mutex_init(mutex, NULL); }
 void yf_mutex_destroy(yf_mutex *mutex) { pthread_mutex_destroy(mutex); }
 void yf_lock(yf_mutex *mutex) { pthread_mutex_lock(mutex); }

@@ -8,14 +8,21 @@
 
 #ifdef _WIN32
 typedef void *yf_mutex, *yf_condition, *yf_thread_handle;
+typedef void *yf_once;
+#define YF_ONCE_INIT NULL
 #define YF_LIBRARY(posix, windows) windows
 #else
 #include <pthread.h>
 typedef pthread_mutex_t yf_mutex;
 typedef pthread_cond_t yf_condition;
 typedef pthread_t yf_thread_handle;
+typedef pthread_once_t yf_once;
+#define YF_ONCE_INIT PTHREAD_ONCE_INIT
 #define YF_LIBRARY(posix, windows) posix
 #endif
+
+/* Of all callers with one `once`, the first runs `function` and the others wait for it. */
+void yf_call_once(yf_once *once, void (*function)(void));
 
 void yf_mutex_init(yf_mutex *mutex);
 void yf_mutex_destroy(yf_mutex *mutex);

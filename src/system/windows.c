@@ -4,6 +4,16 @@
 
 #include "system/system.h"
 
+void yf_call_once(yf_once *once, void (*function)(void))
+{
+    BOOL is_first = FALSE;
+    InitOnceBeginInitialize((INIT_ONCE *)once, 0, &is_first, NULL);
+    if (!is_first)
+        return;
+    function();
+    InitOnceComplete((INIT_ONCE *)once, 0, NULL);
+}
+
 void yf_mutex_init(yf_mutex *mutex) { InitializeSRWLock((SRWLOCK *)mutex); }
 void yf_mutex_destroy(yf_mutex *mutex) { *mutex = NULL; }
 void yf_lock(yf_mutex *mutex) { AcquireSRWLockExclusive((SRWLOCK *)mutex); }

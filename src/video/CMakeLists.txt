@@ -4,11 +4,10 @@ yf_add_objects(yuvfuse_video
   source/scan.c source/source.c source/streams.c
   source/syntax/h264.c source/syntax/hevc.c source/syntax/mpeg.c source/syntax/syntax.c
   source/syntax/vpx.c
-  decode/album_track.c decode/canvas.c decode/coded_track.c decode/decoder.c decode/gpu.c
-  decode/raw_track.c decode/repack.c decode/run.c decode/track.c
+  decode/album_track.c decode/alpha.c decode/canvas.c decode/coded_track.c decode/decoder.c
+  decode/gpu.c decode/raw_track.c decode/repack.c decode/run.c decode/track.c
   read/channel.c read/describe.c read/feed.c read/picture.c read/reader.c read/selection.c
   read/sound.c read/turns.c)
-add_subdirectory(colour)
 add_subdirectory(pictures)
 add_subdirectory(write)
 target_include_directories(yuvfuse_video PRIVATE ${PROJECT_SOURCE_DIR}/src)

@@ -1,13 +1,10 @@
 #include "video/avframe.h"
 
-#include <math.h>
-
 #include <libavutil/hwcontext.h>
 #include <libavutil/intreadwrite.h>
 #include <libavutil/mastering_display_metadata.h>
 #include <libavutil/pixdesc.h>
 
-#include "video/colour/icc.h"
 #include "video/compat.h"
 #include "video/tags.h"
 
@@ -18,85 +15,57 @@ enum AVPixelFormat avframe_format(const AVFrame *frame)
     return frame->format;
 }
 
-static yf_colour_tags fill_from_container(yf_colour_tags tags, const AVCodecParameters *container)
+static void fill_from_container(yf_tags *tags, const AVCodecParameters *container)
 {
-    if (tags.matrix == AVCOL_SPC_UNSPECIFIED)
-        tags.matrix = container->color_space;
-    if (tags.range == AVCOL_RANGE_UNSPECIFIED)
-        tags.range = container->color_range;
-    if (tags.transfer == AVCOL_TRC_UNSPECIFIED)
-        tags.transfer = container->color_trc;
-    if (tags.primaries == AVCOL_PRI_UNSPECIFIED)
-        tags.primaries = container->color_primaries;
-    if (tags.siting == AVCHROMA_LOC_UNSPECIFIED)
-        tags.siting = container->chroma_location;
-    return tags;
+    if (tags->matrix == YF_UNSPECIFIED)
+        tags->matrix = container->color_space;
+    if (!tags->range)
+        tags->range = (yf_range)container->color_range;
+    if (tags->transfer == YF_UNSPECIFIED)
+        tags->transfer = container->color_trc;
+    if (tags->primaries == YF_UNSPECIFIED)
+        tags->primaries = container->color_primaries;
 }
 
-static void fill_from_profile(yf_colour_tags *tags, const AVFrame *frame, const AVStream *stream)
+static void fill_from_profile(yf_tags *tags, const AVFrame *frame, const AVStream *stream)
 {
     const AVFrameSideData *own = av_frame_get_side_data(frame, AV_FRAME_DATA_ICC_PROFILE);
     if (own) {
-        icc_read_tags(own->data, own->size, tags);
+        yf_tags_from_profile(tags, own->data, own->size);
         return;
     }
     /* A profile begins with its size. */
     const uint8_t *start = stream ? stream_side_data(stream, AV_PKT_DATA_ICC_PROFILE, 4) : NULL;
     if (start && stream_side_data(stream, AV_PKT_DATA_ICC_PROFILE, AV_RB32(start)))
-        icc_read_tags(start, AV_RB32(start), tags);
+        yf_tags_from_profile(tags, start, AV_RB32(start));
 }
 
-yf_colour_tags avframe_tags(const AVFrame *frame, const AVStream *stream)
-{
-    yf_colour_tags tags = {frame->colorspace, frame->color_range, frame->color_trc,
-                           frame->color_primaries, frame->chroma_location};
-    if (is_jpeg_format(frame->format))
-        tags.range = AVCOL_RANGE_JPEG;
-    if (stream)
-        tags = fill_from_container(tags, stream->codecpar);
-    if (tags.primaries == AVCOL_PRI_UNSPECIFIED &&
-        transfer_from_av(tags.transfer) == YF_TRANSFER_SDR)
-        fill_from_profile(&tags, frame, stream);
-    return tags;
-}
-
-/* The nearest of the eight. The matrix takes (x, y) to (m0 x + m3 y, m1 x + m4 y). */
-static yf_orientation orientation_of(const int32_t *m)
-{
-    const bool is_mirrored = (int64_t)m[0] * m[4] < (int64_t)m[1] * m[3];
-    const double sign = is_mirrored ? -1 : 1;
-    const long turns = m[0] || m[1] ? lround(atan2(sign * m[1], sign * m[0]) / M_PI_2) : 0;
-    return (yf_orientation)((is_mirrored ? YF_MIRROR : YF_UPRIGHT) + (turns + 4) % 4);
-}
-
-/* Cameras write zeros, or the wrong unit, where they do not know. */
-static bool is_plausible_peak(double nits) { return nits >= 100 && nits <= 10000; }
-
-static float peak_nits_of(const AVFrame *frame, const AVStream *stream)
+static void fill_from_side_data(yf_tags *tags, const AVFrame *frame, const AVStream *stream)
 {
     const AVContentLightMetadata *content =
         frame_side_data(frame, AV_FRAME_DATA_CONTENT_LIGHT_LEVEL, stream,
                         AV_PKT_DATA_CONTENT_LIGHT_LEVEL, sizeof *content);
-    if (content && is_plausible_peak(content->MaxCLL))
-        return (float)content->MaxCLL;
     const AVMasteringDisplayMetadata *display =
         frame_side_data(frame, AV_FRAME_DATA_MASTERING_DISPLAY_METADATA, stream,
                         AV_PKT_DATA_MASTERING_DISPLAY_METADATA, sizeof *display);
-    if (display && display->has_luminance && is_plausible_peak(av_q2d(display->max_luminance)))
-        return (float)av_q2d(display->max_luminance);
-    return 0;
+    tags->max_cll = content ? content->MaxCLL : 0;
+    tags->mastering_nits = display && display->has_luminance ? av_q2d(display->max_luminance) : 0;
+    tags->display_matrix = frame_side_data(frame, AV_FRAME_DATA_DISPLAYMATRIX, stream,
+                                           AV_PKT_DATA_DISPLAYMATRIX, 9 * sizeof(int32_t));
 }
 
-/* Where the derived matrix has a name, it gets that, which more programs can read. */
-static yf_matrix matrix_of(const yf_colour_tags *tags)
+_Static_assert((int)AVCOL_RANGE_MPEG == YF_RANGE_LIMITED && (int)AVCOL_RANGE_JPEG == YF_RANGE_FULL,
+               "FFmpeg numbers the ranges as we do");
+
+yf_tags avframe_tags(const AVFrame *frame, const AVStream *stream)
 {
-    const yf_matrix matrix = matrix_from_av(tags->matrix);
-    const yf_primaries primaries = primaries_from_av(tags->primaries);
-    if (matrix != YF_MATRIX_DERIVED)
-        return matrix;
-    if (primaries == YF_PRIMARIES_BT709 || primaries == YF_PRIMARIES_BT2020)
-        return primaries == YF_PRIMARIES_BT709 ? YF_MATRIX_BT709 : YF_MATRIX_BT2020;
-    return primaries ? YF_MATRIX_DERIVED : YF_MATRIX_UNSET;
+    yf_tags tags = {frame->colorspace, frame->color_primaries, frame->color_trc,
+                    is_jpeg_format(frame->format) ? YF_RANGE_FULL : (yf_range)frame->color_range};
+    if (stream)
+        fill_from_container(&tags, stream->codecpar);
+    fill_from_profile(&tags, frame, stream);
+    fill_from_side_data(&tags, frame, stream);
+    return tags;
 }
 
 /* Uncompressed 32-bit pixels with no tag are Windows' BI_RGB, or a captured screen. Their fourth
@@ -109,28 +78,19 @@ static yf_alpha alpha_of(yf_format format, const AVStream *stream)
 }
 
 /* These two return the yf_guess bits of what they did not find. */
-static uint32_t describe_colour(yf_image *image, const yf_colour_tags *tags)
+static uint32_t describe_colour(yf_image *image, const yf_tags *tags, enum AVChromaLocation siting)
 {
     uint32_t missing = 0;
-    image->matrix = matrix_of(tags);
-    if (tags->range != AVCOL_RANGE_UNSPECIFIED)
-        image->range = tags->range == AVCOL_RANGE_JPEG ? YF_RANGE_FULL : YF_RANGE_LIMITED;
-
-    if (tags->siting == AVCHROMA_LOC_CENTER)
+    yf_image_tag(image, tags);
+    if (siting == AVCHROMA_LOC_CENTER)
         image->siting = YF_SITING_CENTER;
-    else if (tags->siting == AVCHROMA_LOC_TOPLEFT)
+    else if (siting == AVCHROMA_LOC_TOPLEFT)
         image->siting = YF_SITING_TOPLEFT;
-    else if (tags->siting != AVCHROMA_LOC_LEFT)
+    else if (siting != AVCHROMA_LOC_LEFT)
         missing |= YF_GUESSED_SITING;
-
-    image->transfer = transfer_from_av(tags->transfer);
-    image->curve = curve_from_av(tags->transfer);
-    if (tags->transfer == AVCOL_TRC_UNSPECIFIED)
-        missing |= YF_GUESSED_TRANSFER;
-    image->primaries = primaries_from_av(tags->primaries);
-    if (tags->primaries == AVCOL_PRI_UNSPECIFIED)
-        missing |= YF_GUESSED_PRIMARIES;
-    return missing;
+    missing |= tags->transfer == YF_UNSPECIFIED ? YF_GUESSED_TRANSFER : 0;
+    missing |= tags->primaries == YF_UNSPECIFIED ? YF_GUESSED_PRIMARIES : 0;
+    return missing | (tags->display_matrix ? 0 : YF_GUESSED_ORIENTATION);
 }
 
 static uint32_t describe_shape(yf_image *image, const AVFrame *frame, const AVStream *stream)
@@ -145,13 +105,6 @@ static uint32_t describe_shape(yf_image *image, const AVFrame *frame, const AVSt
         missing |= YF_GUESSED_ASPECT;
     }
     av_reduce(&image->aspect_num, &image->aspect_den, aspect.num, aspect.den, INT32_MAX);
-
-    const int32_t *matrix = frame_side_data(frame, AV_FRAME_DATA_DISPLAYMATRIX, stream,
-                                            AV_PKT_DATA_DISPLAYMATRIX, 9 * sizeof *matrix);
-    if (matrix)
-        image->orientation = orientation_of(matrix);
-    else
-        missing |= YF_GUESSED_ORIENTATION;
 
     image->fields = frame_fields(frame);
     if (image->fields && frame->crop_top % 2) /* the first row is then of the other field */
@@ -200,23 +153,6 @@ static yf_status describe_planes(yf_image *image, const AVFrame *frame, yf_error
     return YF_OK;
 }
 
-/* For tags that gave no matrix: it is guessed only if they name none. Encoders that were fed RGB
- * often leave "gbr" on YUV, which says nothing about it. */
-static yf_status check_guess(const yf_colour_tags *tags, yf_error *error)
-{
-    const char *matrix = av_color_space_name(tags->matrix);
-    const char *primaries = av_color_primaries_name(tags->primaries);
-    if (tags->matrix <= AVCOL_SPC_RESERVED || !matrix)
-        return YF_OK;
-    if (tags->matrix != AVCOL_SPC_CHROMA_DERIVED_NCL)
-        return reject(error, "the colour matrix %s is not supported; override it to go on", matrix);
-    if (tags->primaries <= AVCOL_PRI_RESERVED || !primaries)
-        return YF_OK;
-    return reject(error,
-                  "a matrix derived from the primaries %s is not supported; override it to go on",
-                  primaries);
-}
-
 yf_status avframe_describe(const AVFrame *frame, const AVStream *stream,
                            const yf_overrides *overrides, yf_image *image, uint32_t *guessed,
                            yf_error *error)
@@ -232,15 +168,17 @@ yf_status avframe_describe(const AVFrame *frame, const AVStream *stream,
     }
     TRY(describe_planes(&described, frame, error));
 
-    const yf_colour_tags tags = avframe_tags(frame, stream);
-    uint32_t missing = describe_colour(&described, &tags);
+    const yf_tags tags = avframe_tags(frame, stream);
+    const bool has_siting = frame->chroma_location || !stream;
+    uint32_t missing = describe_colour(
+        &described, &tags, has_siting ? frame->chroma_location : stream->codecpar->chroma_location);
     missing |= describe_shape(&described, frame, stream);
+    if (!overrides->matrix) {
+        yf_image trial = described;
+        TRY(yf_image_guess(&trial, &tags, error));
+    }
     missing = settle_tags(&described, overrides, missing);
-    if (missing & YF_GUESSED_MATRIX)
-        TRY(check_guess(&tags, error));
     described.alpha = alpha_of(described.format, stream);
-    if (described.transfer == YF_TRANSFER_PQ)
-        described.peak_nits = peak_nits_of(frame, stream);
 
     *image = described;
     if (guessed)

@@ -3,20 +3,13 @@
 #define YF_VIDEO_AVFRAME_H
 
 #include <libavformat/avformat.h>
+#include <yuvfuse/tags.h>
 
 #include "video/common.h"
 
-typedef struct yf_colour_tags {
-    enum AVColorSpace matrix;
-    enum AVColorRange range;
-    enum AVColorTransferCharacteristic transfer;
-    enum AVColorPrimaries primaries;
-    enum AVChromaLocation siting;
-} yf_colour_tags;
-
 /* The frame's own tags, and where it has none, the container's or else an ICC profile's. `stream`
  * may be NULL. */
-yf_colour_tags avframe_tags(const AVFrame *frame, const AVStream *stream);
+yf_tags avframe_tags(const AVFrame *frame, const AVStream *stream);
 
 /* The layout of the pixels, also of a frame on a GPU. */
 enum AVPixelFormat avframe_format(const AVFrame *frame);

@@ -16,10 +16,24 @@ void set_error(yf_error *error, yf_status status, const char *format, ...)
         return;
     error->status = status;
     error->job = -1;
+    error->cause = YF_CAUSE_OTHER;
+    error->system_error = 0;
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(error->message, sizeof error->message, format, arguments);
     va_end(arguments);
+}
+
+/* FFmpeg's own codes are four letters, and so far larger than any errno. It also gives EINVAL and
+ * EPERM, which is -1, for failures that have nothing to do with the system. */
+void set_system_error(yf_error *error, int result)
+{
+    if (result == AVERROR_HTTP_NOT_FOUND)
+        result = AVERROR(ENOENT);
+    if (result == AVERROR_HTTP_FORBIDDEN || result == AVERROR_HTTP_UNAUTHORIZED)
+        result = AVERROR(EACCES);
+    if (error && result > -4096 && result != AVERROR(EINVAL) && result != AVERROR(EPERM))
+        error->system_error = AVUNERROR(result);
 }
 
 void name_message(char *message, size_t capacity, const char *name, const char *text)

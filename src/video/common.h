@@ -33,13 +33,26 @@ static inline yf_status out_of_memory(yf_error *error)
     return fail(error, YF_ERROR_NO_MEMORY, "out of memory");
 }
 
+/* Fails as `earlier` did. */
+static inline yf_status fail_as(yf_error *error, const yf_error *earlier)
+{
+    if (error)
+        *error = *earlier;
+    return earlier->status;
+}
+
+/* Notes the errno that an FFmpeg result stands for, if any does. */
+void set_system_error(yf_error *error, int result);
+
 /* Turns an FFmpeg result into a status, and a negative one into "cannot <action>: <cause>". */
 static inline yf_status check_av(int result, const char *action, yf_error *error)
 {
     if (result >= 0)
         return YF_OK;
     const yf_status status = result == AVERROR(ENOMEM) ? YF_ERROR_NO_MEMORY : YF_ERROR_IO;
-    return fail(error, status, "cannot %s: %s", action, av_err2str(result));
+    set_error(error, status, "cannot %s: %s", action, av_err2str(result));
+    set_system_error(error, result);
+    return status;
 }
 
 /* Writes "<name>: <text>". A long name loses its start, so that the text is never cut off. */

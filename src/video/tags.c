@@ -36,14 +36,6 @@ static const enum AVColorSpace matrices[] = {
     [YF_MATRIX_YCGCO] = AVCOL_SPC_YCGCO,         [YF_MATRIX_DERIVED] = AVCOL_SPC_CHROMA_DERIVED_NCL,
 };
 
-yf_matrix matrix_from_av(enum AVColorSpace matrix)
-{
-    for (size_t i = 0; i < FF_ARRAY_ELEMS(matrices); i++)
-        if (matrices[i] == matrix)
-            return (yf_matrix)i;
-    return matrix == AVCOL_SPC_BT470BG ? YF_MATRIX_BT601 : YF_MATRIX_UNSET;
-}
-
 enum AVColorSpace matrix_to_av(yf_matrix matrix)
 {
     return (size_t)matrix < FF_ARRAY_ELEMS(matrices) ? matrices[matrix] : AVCOL_SPC_UNSPECIFIED;
@@ -56,24 +48,9 @@ static const enum AVColorPrimaries gamuts[] = {
     [YF_PRIMARIES_SMPTE170M] = AVCOL_PRI_SMPTE170M, [YF_PRIMARIES_BT470M] = AVCOL_PRI_BT470M,
 };
 
-yf_primaries primaries_from_av(enum AVColorPrimaries primaries)
-{
-    for (size_t i = 0; i < FF_ARRAY_ELEMS(gamuts); i++)
-        if (gamuts[i] == primaries)
-            return (yf_primaries)i;
-    return primaries == AVCOL_PRI_SMPTE240M ? YF_PRIMARIES_SMPTE170M : YF_PRIMARIES_UNSET;
-}
-
 enum AVColorPrimaries primaries_to_av(yf_primaries primaries)
 {
     return (size_t)primaries < FF_ARRAY_ELEMS(gamuts) ? gamuts[primaries] : AVCOL_PRI_UNSPECIFIED;
-}
-
-yf_transfer transfer_from_av(enum AVColorTransferCharacteristic transfer)
-{
-    if (transfer == AVCOL_TRC_SMPTE2084)
-        return YF_TRANSFER_PQ;
-    return transfer == AVCOL_TRC_ARIB_STD_B67 ? YF_TRANSFER_HLG : YF_TRANSFER_SDR;
 }
 
 enum AVColorTransferCharacteristic transfer_to_av(yf_transfer transfer)
@@ -81,19 +58,6 @@ enum AVColorTransferCharacteristic transfer_to_av(yf_transfer transfer)
     if (transfer == YF_TRANSFER_PQ)
         return AVCOL_TRC_SMPTE2084;
     return transfer == YF_TRANSFER_HLG ? AVCOL_TRC_ARIB_STD_B67 : AVCOL_TRC_BT709;
-}
-
-yf_curve curve_from_av(enum AVColorTransferCharacteristic transfer)
-{
-    static const yf_curve curves[] = {
-        [AVCOL_TRC_BT709] = YF_CURVE_BT1886,      [AVCOL_TRC_SMPTE170M] = YF_CURVE_BT1886,
-        [AVCOL_TRC_SMPTE240M] = YF_CURVE_BT1886,  [AVCOL_TRC_IEC61966_2_4] = YF_CURVE_BT1886,
-        [AVCOL_TRC_BT1361_ECG] = YF_CURVE_BT1886, [AVCOL_TRC_BT2020_10] = YF_CURVE_BT1886,
-        [AVCOL_TRC_BT2020_12] = YF_CURVE_BT1886,  [AVCOL_TRC_IEC61966_2_1] = YF_CURVE_SRGB,
-        [AVCOL_TRC_GAMMA22] = YF_CURVE_GAMMA22,   [AVCOL_TRC_SMPTE428] = YF_CURVE_GAMMA26,
-        [AVCOL_TRC_GAMMA28] = YF_CURVE_GAMMA28,   [AVCOL_TRC_LINEAR] = YF_CURVE_LINEAR,
-    };
-    return (size_t)transfer < FF_ARRAY_ELEMS(curves) ? curves[transfer] : YF_CURVE_UNSET;
 }
 
 enum AVChromaLocation siting_to_av(yf_siting siting)
@@ -137,19 +101,9 @@ uint32_t settle_tags(yf_image *image, const yf_overrides *overrides, uint32_t mi
         image->siting = YF_SITING_LEFT;
         missing &= ~YF_GUESSED_SITING;
     }
-    if (format->model != YF_MODEL_YUV) {
-        image->matrix = YF_MATRIX_UNSET;
-    } else if (!image->matrix) {
-        const bool is_hd = image->width >= 1280 || image->height > 576;
-        image->matrix = is_hd ? YF_MATRIX_BT709 : YF_MATRIX_BT601;
-        missing |= YF_GUESSED_MATRIX;
-    }
-    if (format->model == YF_MODEL_RGB) {
-        image->range = YF_RANGE_FULL;
-    } else if (!image->range) {
-        image->range = format->model == YF_MODEL_YUV ? YF_RANGE_LIMITED : YF_RANGE_FULL;
-        missing |= YF_GUESSED_RANGE;
-    }
+    missing |= format->model == YF_MODEL_YUV && !image->matrix ? YF_GUESSED_MATRIX : 0;
+    missing |= format->model != YF_MODEL_RGB && !image->range ? YF_GUESSED_RANGE : 0;
+    yf_image_guess(image, NULL, NULL);
     return missing;
 }
 

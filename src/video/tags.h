@@ -1,22 +1,18 @@
-/* FFmpeg's pixel formats and colour tags, to ours and back. */
+/* FFmpeg's pixel formats and colour tags. yuvfuse/tags.h reads the tags, and this writes them. */
 #ifndef YF_VIDEO_TAGS_H
 #define YF_VIDEO_TAGS_H
 
 #include <libavutil/pixfmt.h>
+#include <yuvfuse/tags.h>
 
 #include "video/common.h"
 
 /* Each gives its type's "none" or "unset" for a value that the other side lacks. */
 yf_format format_from_av(enum AVPixelFormat format);
 enum AVPixelFormat format_to_av(yf_format format);
-yf_matrix matrix_from_av(enum AVColorSpace matrix);
 enum AVColorSpace matrix_to_av(yf_matrix matrix);
-yf_primaries primaries_from_av(enum AVColorPrimaries primaries);
 enum AVColorPrimaries primaries_to_av(yf_primaries primaries);
-
-yf_transfer transfer_from_av(enum AVColorTransferCharacteristic transfer);
 enum AVColorTransferCharacteristic transfer_to_av(yf_transfer transfer);
-yf_curve curve_from_av(enum AVColorTransferCharacteristic transfer);
 enum AVChromaLocation siting_to_av(yf_siting siting);
 
 /* Whether it is one of the yuvj formats, which imply full range. */

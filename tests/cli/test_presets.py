@@ -59,6 +59,6 @@ def test_text_is_padded_with_zero(clip):
 
 def test_they_are_listed_and_mistakes_are_named(clip):
     assert "yolo" in [row["name"] for row in json.loads(run("presets --json").stdout)]
-    assert "yuvfuse presets" in run("convert", clip, "-o a.npy --preset yolo9", status=2).stderr
+    assert "did you mean yolo?" in run("convert", clip, "-o a.npy --preset yolo9", status=2).stderr
     wrong = run("convert", clip, "-o a.npy --preset yolo --landmarks", FACE, status=2)
     assert "--landmarks-to" in wrong.stderr

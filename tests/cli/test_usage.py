@@ -24,6 +24,10 @@ def test_help_names_every_command_and_each_has_its_own():
 @pytest.mark.parametrize("page", ["docs/cli.md", "cli/yuvfuse.1"])
 def test_the_manual_has_every_command_and_option_and_no_other(page):
     text = (ROOT / page).read_text().replace("\\-", "-").replace("\\fB", "")
+    if page.endswith(".md"):
+        table = (ROOT / "docs/settings.md").read_text()
+        names = re.findall(r"^\| `([a-z_]+)` \||`(--[a-z-]+)` \|", table, re.M)
+        text += " ".join(option or "--" + name.replace("_", "-") for name, option in names)
     commands = re.findall(r"^  yuvfuse ([a-z]+) ", run("--help").stdout.decode(), re.M)
     helps = b"".join(run(command, "--help").stdout for command in set(commands)).decode()
     options = set(re.findall(r"--[a-z][a-z-]*", helps)) | {"--version"}
@@ -79,7 +83,7 @@ BAD_VALUES = {
 def test_a_bad_value_is_quoted_with_what_was_expected(clip, option, value):
     message = run("convert -o out.npy", clip, option, value, status=2).stderr
     assert message.startswith(f"yuvfuse: {option} takes ")
-    assert message.endswith(f"not '{value}'\n")
+    assert re.search(f"not '{re.escape(value)}'(; did you mean .*)?\n$", message)
     assert not os.listdir()
 
 
@@ -91,31 +95,37 @@ def test_a_bad_value_is_quoted_with_what_was_expected(clip, option, value):
         ("--out=x.npy", "unknown option --out;"),
         ("--qui", "unknown option --qui;"),
         ("--siz", "unknown option --siz;"),
+        ("--szie 4x4", "did you mean --size?"),
+        ("--outptu x.npy", "did you mean --output?"),
+        ("--cover_fraction 1", "did you mean --cover-fraction?"),
+        ("--filter bicubic", "did you mean cubic-aa?"),
+        ("--boxes b.txt --size 4x4 --crop 0,0,4,4", "--crop cannot be used with a list of boxes"),
+        ("--warp 1,0,0,0,1,0 --fit cover", "--fit cannot be used with a warp"),
         ("--size", "--size needs a value"),
-        ("--cover-fraction 0.5", "--cover-fraction needs --fit"),
+        ("--cover-fraction 0.5", "--cover-fraction has no effect without a fit"),
         ("-z", "unknown option -z"),
         ("--quiet=1", "--quiet takes no value"),
         ("--format nv12 --dtype f16", "--format and --dtype cannot"),
         ("--pad 1 --pad-value 1", "--pad and --pad-value cannot"),
         ("--warp 1,0,0,0,1,0 --crop 0,0,4,4", "--warp and --crop cannot"),
         ("--warp 1,0,0,0,1,0 --warp-box 4,4,4,4,0", "--warp and --warp-box cannot"),
-        ("--border replicate", "--border needs --warp"),
+        ("--border replicate", "--border has no effect without a warp"),
         ("--input-format nv12", "--input-format needs --input-size"),
         ("--input-pitch 64", "--input-pitch needs --input-format"),
         ("--input-format nv12 --input-size 64x4 --input-pitch 32", "a row takes 64 bytes"),
         ("--input-format nv12 --input-size 64x4 --input-rows 2", "--input-rows is 2"),
         ("--from 2 --until 1", "--until must be later"),
-        ("--boxes b.txt --size 4x", "both sides of --size"),
-        ("--warp 1,1,0,1,1,0", "the warp's matrix is singular"),
+        ("--boxes b.txt --size 4x", "needs --width and --height"),
+        ("--warp 1,1,0,1,1,0", "--warp gives a singular matrix"),
         ("--warp 1,0,0,0,1,0 --filter area", "--filter is area"),
         ("--warp-quad 0,0,1,1,2,2,3,3 --size 4x4", "--warp-quad"),
         ("--format nv12 --mean 0.5 -o out.raw", "--mean"),
-        ("--channels gray --dtype f32 --mean 1,2,3", "one value for a gray output"),
-        ("--out-range limited", "apply to YUV"),
+        ("--channels gray --dtype f32 --mean 1,2,3", "one value for a gray result"),
+        ("--out-range limited", "--out-range applies to YUV"),
         ("--coded-size 96x32", "the picture takes 96x64"),
         ("--crop 0,0,40000,4", "40000x4"),
-        ("--format uv", "the output's format is uv"),
-        ("--device abacus", '--device is "abacus"'),
+        ("--format uv", "the result uv"),
+        ("--device abacus", 'device is "abacus"'),
         ("-o out.gif", "out.gif"),
         ("-o out.png --dtype f32", ".png file cannot hold"),
         ("--metadata out.json --frames 0,1,99", "frame 99 is selected"),

@@ -12,7 +12,6 @@
 #include "bytes.h"
 #include "cli/files.h"
 #include "cli/item_file.h"
-#include "cli/job.h"
 #include "cli/options.h"
 #include "support/reference/formats.h"
 
@@ -69,19 +68,17 @@ static void put_like(FILE *out, const char *forms)
     }
 }
 
-static void put_value(FILE *out, const struct flag *flag)
+static void put_value(FILE *out, const yf_setting *setting)
 {
-    const yf_preset *preset = yf_preset_at(take_below(32));
+    int words = 0;
+    while (yf_setting_word(setting, words))
+        words++;
     if (take_one_in(16))
         put_bytes(out, "0123456789,:x/.-e ");
-    else if (flag->kind == &format_value)
-        fputs(format_of(1 + take_below(FORMAT_COUNT - 1))->name, out);
-    else if (flag->kind == &preset_value)
-        fputs(preset ? preset->name : "yolo", out);
-    else if (flag->kind == &frames_value && take_one_in(2))
-        put_like(out, "I|I,J|I,J,K");
+    else if (words)
+        fputs(yf_setting_word(setting, take_below(words)), out);
     else
-        put_like(out, flag->placeholder ? flag->placeholder : flag->kind->expected);
+        put_like(out, setting->form);
 }
 
 /* The caller frees it. */
@@ -97,16 +94,16 @@ static char *take_text(void (*put)(FILE *out))
 static void put_option(FILE *out)
 {
     int count = 0;
-    while (flags[count].name)
+    while (yf_setting_at(count))
         count++;
-    const struct flag *flag = &flags[take_below(count)];
-    if (!flag->kind) {
+    const yf_setting *setting = yf_setting_at(take_below(count + 4));
+    if (!setting) {
         put_bytes(out, "-ohq=");
-    } else if (flag->kind == &switch_value) {
-        fprintf(out, "--%s", flag->name);
+    } else if (setting->type == YF_TYPE_SWITCH) {
+        fprintf(out, "--%s", setting->option);
     } else {
-        fprintf(out, "--%s=", flag->name);
-        put_value(out, flag);
+        fprintf(out, "--%s=", setting->option);
+        put_value(out, setting);
     }
 }
 
@@ -144,15 +141,22 @@ static void try_command_line(void)
         frame.width = 1 << take_below(16);
         frame.height = 1 + take_below(256);
         frame.orientation = take_below(8);
-        const yf_output output = {outputs[take_below(6)], request.output.kind};
-        yf_job job;
-        if (!request.wants_help && make_job(&request, &frame, &output, &job) == 0)
+        yf_output output = {outputs[take_below(6)]};
+        yf_input input = {0};
+        yf_job job = {frame};
+        char text[64];
+        yf_settings_to_output(request.settings, &output);
+        yf_settings_to_input(request.settings, &input);
+        yf_settings_print(request.settings, text, sizeof text);
+        if (yf_settings_resolve_for(request.settings, &job, &output, NULL) == YF_OK) {
             REQUIRE(yf_job_transform(&job, &(yf_transform){0}, NULL) == YF_OK);
-        const yf_selection *select = &request.input.select;
+            yf_settings_idle(request.settings, &job, text, sizeof text);
+        }
+        const yf_selection *select = &input.select;
         if (memcmp(select, &(yf_selection){0}, offsetof(yf_selection, reserved)) != 0)
             read_selected_frames(select);
     }
-    free_request(&request);
+    yf_settings_free(request.settings);
     for (int i = 0; i < count; i++)
         free(words[i]);
 }
@@ -199,7 +203,6 @@ static void try_list(void)
         const struct item_list own = items_of_frame(&list, frame);
         for (size_t i = 0; i < own.count; i++) {
             REQUIRE(own.items[i].frame == frame || own.items[i].frame == UNSET);
-            item_job(&(yf_job){0}, own.kind, &own.items[i]);
         }
     }
     free(list.items);

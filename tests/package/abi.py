@@ -15,7 +15,7 @@ HERE = Path(__file__).resolve().parent
 RECORD, INCLUDE = HERE / "yuvfuse.abi", HERE.parents[1] / "include"
 
 # Callers pass the size of the first two, and the library owns the others.
-GROWING = {"yf_job", "yf_items", "yf_format_info", "yf_preset"}
+GROWING = {"yf_job", "yf_items", "yf_format_info", "yf_preset", "yf_setting"}
 
 
 def exported(build):
@@ -49,6 +49,8 @@ def without_growth(description, recorded):
     for struct in tree.iter("class-decl"):
         if (old := before.get(struct.get("name"))) is not None:
             struct[:] = fields_of(struct)[: len(fields_of(old))]
+            if struct.get("name") == "yf_error":  # whose message gives its last bytes to new fields
+                struct[2][0].set("type-id", struct[1][0].get("type-id"))
             if struct.get("name") in GROWING:
                 sizes = (each.get("size-in-bits") for each in (struct, old))
                 struct.set("size-in-bits", min(sizes, key=int))

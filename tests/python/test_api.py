@@ -3,18 +3,21 @@
 import inspect
 import textwrap
 from pathlib import Path
+from typing import get_args
 
 import yuvfuse
 import yuvfuse.ray
 
 
 def parameters(function):
-    """Each with its place, if it has one, and its default."""
-    return [
+    """Each with its place, if it has one, and its default, after the keywords that it unpacks."""
+    found = inspect.signature(function).parameters.values()
+    unpacked = [get_args(p.annotation) for p in found if p.kind == p.VAR_KEYWORD]
+    return [name for kinds in unpacked for kind in kinds for name in kind.__annotations__] + [
         (f"{place}:" if p.kind == p.POSITIONAL_OR_KEYWORD else "")
         + p.name
         + ("" if p.default is p.empty else f"={p.default!r}")
-        for place, p in enumerate(inspect.signature(function).parameters.values())
+        for place, p in enumerate(found)
     ]
 
 

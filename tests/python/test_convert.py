@@ -199,10 +199,16 @@ def test_the_rarer_matrices_of_pyav_frames():
     wanted = converted(frame)
     frame.colorspace = 12
     assert np.allclose(converted(frame), wanted, atol=1)
-    for lacking in (10, 11, 13, 14):
+    for lacking, name in {
+        10: "bt2020c",
+        11: "smpte2085",
+        13: "chroma-derived-c",
+        14: "ictcp",
+    }.items():
         frame.colorspace = lacking
-        with pytest.raises(ValueError, match=f"matrix {lacking}"):
+        with pytest.raises(ValueError, match=f"matrix {name}"):
             converted(frame)
+        assert np.array_equal(converted(frame, matrix="bt2020"), wanted)
 
 
 def test_jax_and_torch_on_the_host():
@@ -242,21 +248,21 @@ RGB = noise(8, 8, 3)
         (RGB.astype(float), {}, TypeError, "f32"),
         ("a.mp4", {}, TypeError, "not str"),
         ([RGB, RGB[1:]], {}, ValueError, "different sizes"),
-        (RGB, {"size": (4, 2)}, TypeError, "width and height"),
-        (RGB, {"width": 2**32 + 4}, ValueError, "width is 4294967300"),
-        (RGB, {"width": 4.5}, TypeError, "whole number"),
-        (RGB, {"filter": "bilinear"}, ValueError, "'linear'"),
-        (RGB, {"preset": "yolov8"}, ValueError, "yolox"),
-        (RGB, {"background": "red"}, ValueError, "'white'"),
-        (RGB, {"background": (1, 2)}, ValueError, "one number or three"),
-        (RGB, {"background": 300}, ValueError, "background.* 300"),
+        (RGB, {"size": (4, 2)}, ValueError, "size takes WxH"),
+        (RGB, {"width": 2**32 + 4}, ValueError, "width takes .* not '4294967300'"),
+        (RGB, {"width": 4.5}, ValueError, "whole number"),
+        (RGB, {"filter": "bilinear"}, ValueError, "did you mean linear-aa"),
+        (RGB, {"preset": "yolov8"}, ValueError, "did you mean yolo\\?"),
+        (RGB, {"background": "red"}, ValueError, "takes white"),
+        (RGB, {"background": (1, 2)}, ValueError, "one or three numbers"),
+        (RGB, {"background": 300}, ValueError, "background.*300"),
         (RGB, {"std": 0}, ValueError, "std"),
-        (RGB, {"pad": 300}, ValueError, r"pad\[0\] is 300"),
-        (RGB, {"crop": (4, 4, 4, 6)}, ValueError, "crop is 0x2"),
+        (RGB, {"pad": 300}, ValueError, "pad takes .* to 255, not '300'"),
+        (RGB, {"crop": (4, 4, 4, 6)}, ValueError, "x0, y0, x1 and y1"),
         (RGB, {"out": RGB}, ValueError, "overlaps"),
         (RGB, {"out": np.empty((2, 8, 8, 3), np.uint8)}, ValueError, "1 results"),
         (RGB, {"out": np.empty((8, 16, 3), np.uint8)[:, ::2]}, ValueError, "stride"),
-        (RGB, {"out": np.empty((4, 4, 3), np.uint8), "width": 5}, ValueError, "the width is 5"),
+        (RGB, {"out": np.empty((4, 4, 3), np.uint8), "width": 5}, ValueError, "is 4x4 .* give 5x4"),
         (
             RGB,
             {"out": np.frombuffer(bytes(192), np.uint8).reshape(8, 8, 3)},

@@ -93,9 +93,9 @@ def test_mistakes_are_named():
     for call, words in [
         (lambda: yuvfuse.crop(nv12(FRAMES), BOXES, **SIZE), "the frame of each"),
         (lambda: yuvfuse.crop(nv12(FRAMES), BOXES, frame=[0], **SIZE), "2 rows"),
-        (lambda: yuvfuse.crop(nv12(FRAMES[0]), BOXES), "a width and a height"),
-        (lambda: yuvfuse.crop(nv12(FRAMES[0]), BOXES, preset=None), "a width and a height"),
-        (lambda: yuvfuse.align(nv12(FRAMES[0]), np.eye(4, 2), width=8), "a width and a height"),
+        (lambda: yuvfuse.crop(nv12(FRAMES[0]), BOXES), "needs width and height"),
+        (lambda: yuvfuse.crop(nv12(FRAMES[0]), BOXES, preset=None), "needs width and height"),
+        (lambda: yuvfuse.align(nv12(FRAMES[0]), np.eye(4, 2), width=8), "needs width and height"),
         (lambda: yuvfuse.crop(nv12(FRAMES[0]), BOXES[:, :3], **SIZE), "4 values"),
         (lambda: yuvfuse.warp(nv12(FRAMES[0]), np.eye(4), **SIZE), "2x3 or 3x3"),
         (lambda: yuvfuse.align(nv12(FRAMES[0]), np.eye(2), preset="arcface"), "5 points"),

@@ -7,13 +7,12 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
-from typing import get_args
 
 import numpy as np
 import pytest
 import yuvfuse
 from helpers import ROOT, read_all
-from yuvfuse import _core, _video, _words
+from yuvfuse import _core, _video
 
 COMMAND = Path(sys.executable).with_name("yuvfuse")
 
@@ -23,24 +22,17 @@ def command(*arguments):
 
 
 def test_structs_are_those_of_the_headers():
-    lines = ["#include <yuvfuse/presets.h>", "#include <yuvfuse/video.h>"]
+    lines = [f"#include <yuvfuse/{name}.h>" for name in ("presets", "tags", "video")]
     for kind in [*vars(_core).values(), *vars(_video).values()]:
         if hasattr(kind, "_fields_"):
             name = kind.__name__
             lines.append(f'_Static_assert(sizeof({name}) == {ctypes.sizeof(kind)}, "");')
-            for field, _ in kind._fields_:
+            for field in {field for field, _ in kind._fields_} - {"rest"}:
                 offset = getattr(kind, field).offset
                 lines.append(f'_Static_assert(offsetof({name}, {field}) == {offset}, "");')
     assert len(lines) > 150
     Path("check.c").write_text("\n".join(lines))
     subprocess.run(["cc", "-fsyntax-only", "-I", ROOT / "include", "check.c"], check=True)
-
-
-def test_words_are_those_of_the_command():
-    choices = (ROOT / "cli" / "values.c").read_text()
-    for name, words in vars(_words).items():
-        if get_args(words) and name != "Tonemap":
-            assert '"' + "|".join(str(w) for w in get_args(words) if w is not None) + '"' in choices
 
 
 def test_lists_are_those_of_the_command():

@@ -121,7 +121,7 @@ def test_any_text_reaches_ffmpeg_as_an_option(clip):
 
 
 def test_a_bad_file_is_an_error_alone_and_a_notice_among_others(clip):
-    with pytest.raises(OSError, match=r"absent\.mp4"):
+    with pytest.raises(FileNotFoundError, match=r"absent\.mp4"):
         yuvfuse.read("absent.mp4")
     with pytest.warns(yuvfuse.DamageNotice, match="absent"):
         reader = yuvfuse.read(["absent.mp4", clip], batch=8)
@@ -129,7 +129,7 @@ def test_a_bad_file_is_an_error_alone_and_a_notice_among_others(clip):
     assert list(reader.problems) == ["absent.mp4"]
     with pytest.raises(TypeError, match="presett"):
         yuvfuse.read(clip, presett="yolo")
-    with pytest.raises(ValueError, match="start is -1"):
+    with pytest.raises(ValueError, match=r"start takes .* not '-1'"):
         yuvfuse.read(clip, start=-1)
 
 

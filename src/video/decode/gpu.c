@@ -84,9 +84,9 @@ void gpu_spare_captures(yf_driver *gpu)
         cuThreadExchangeStreamCaptureMode(&(int){CAPTURE_MODE_RELAXED});
 }
 
-/* Making or destroying an NVDEC decoder waits for its whole context, which spoils any capture there.
- * A green context, of CUDA 12.4, has streams of its own but shares the primary context's memory.
- * Frames keep their decoder alive, so it may outlive the reader. */
+/* Making or destroying an NVDEC decoder waits for its whole context, which spoils any capture
+ * there. A green context, of CUDA 12.4, has streams of its own but shares the primary context's
+ * memory. Frames keep their decoder alive, so it may outlive the reader. */
 typedef struct yf_green_context {
     CudaFunctions *driver;
     void *handle;
@@ -125,15 +125,16 @@ static AVBufferRef *create_green_context(const yf_driver *gpu)
     CUresult (*cuDeviceGetDevResource)(CUdevice device, void *resource, int type);
     CUresult (*cuDevResourceGenerateDesc)(void **description, void *resources, unsigned count);
     CUresult (*cuGreenCtxCreate)(void **handle, void *description, CUdevice device, unsigned flags);
-    CUresult (*cuCtxFromGreenCtx)(CUcontext *context, void *handle);
+    CUresult (*cuCtxFromGreenCtx)(CUcontext * context, void *handle);
     CUdevice device;
-    if (!FIND(gpu->driver, cuDeviceGetDevResource) || !FIND(gpu->driver, cuDevResourceGenerateDesc) ||
-        !FIND(gpu->driver, cuGreenCtxCreate) || !FIND(gpu->driver, cuCtxFromGreenCtx) ||
-        !is_primary(gpu, &device))
+    if (!FIND(gpu->driver, cuDeviceGetDevResource) ||
+        !FIND(gpu->driver, cuDevResourceGenerateDesc) || !FIND(gpu->driver, cuGreenCtxCreate) ||
+        !FIND(gpu->driver, cuCtxFromGreenCtx) || !is_primary(gpu, &device))
         return NULL;
     yf_green_context *green = calloc(1, sizeof *green);
     AVBufferRef *owner =
-        green ? av_buffer_create((uint8_t *)green, sizeof *green, free_green_context, NULL, 0) : NULL;
+        green ? av_buffer_create((uint8_t *)green, sizeof *green, free_green_context, NULL, 0)
+              : NULL;
     if (!owner) {
         free(green);
         return NULL;

@@ -21,7 +21,8 @@ void gpu_spare_captures(yf_driver *gpu);
 yf_status gpu_create_stream(yf_driver *gpu, bool is_for_nvdec, void **stream, yf_error *error);
 void gpu_destroy_stream(yf_driver *gpu, void *stream);
 
-/* FFmpeg's device for such a stream, whose frames our context can read. NULL if this FFmpeg has no CUDA. */
+/* FFmpeg's device for such a stream, whose frames our context can read. NULL if this FFmpeg has no
+ * CUDA. */
 AVBufferRef *gpu_create_av_device(yf_driver *gpu, void *stream);
 
 /* One fence, for one thread. It is passed once the work queued before it was set is done. */

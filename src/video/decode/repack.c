@@ -4,7 +4,7 @@
 #include <libavutil/pixdesc.h>
 
 #include "video/avframe.h"
-#include "video/colour/alpha.h"
+#include "video/decode/alpha.h"
 #include "video/tags.h"
 
 /* ---- Formats ---- */
@@ -116,7 +116,7 @@ static yf_status convert_on_cpu(yf_repacker *repacker, const yf_job *job, yf_err
     if (!repacker->cpu)
         repacker->cpu = yf_open(&(yf_options){"cpu", .threads = 1}, &why);
     if (!repacker->cpu || yf_convert(repacker->cpu, job, 1, NULL, &why) != YF_OK)
-        return fail(error, why.status, "%s", why.message);
+        return fail_as(error, &why);
     return YF_OK;
 }
 

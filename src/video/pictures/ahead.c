@@ -156,7 +156,7 @@ yf_status ahead_get(yf_ahead *ahead, int64_t index, AVFrame *frame, bool *is_dam
         return ahead->make(ahead->opaque, index, frame, is_damaged, error);
     av_frame_move_ref(frame, task->frame);
     *is_damaged = task->is_damaged;
-    return task->status ? fail(error, task->status, "%s", task->error.message) : YF_OK;
+    return task->status ? fail_as(error, &task->error) : YF_OK;
 }
 
 void ahead_close(yf_ahead *ahead)

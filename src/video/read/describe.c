@@ -57,7 +57,7 @@ static void describe_light(const yf_track *track, yf_video_info *info)
 
 void describe_track(const yf_track *track, yf_video_info *info)
 {
-    const yf_colour_tags tags = avframe_tags(track->frame, track_stream(track));
+    const yf_tags tags = avframe_tags(track->frame, track_stream(track));
     copy_name(info->container, track->container);
     copy_name(info->codec, track->codec);
     copy_name(info->pixel_format, pixel_format_of(track));

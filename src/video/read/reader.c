@@ -170,8 +170,8 @@ static yf_status fail_if_all_failed(const yf_reader *reader, yf_error *error)
         if (!reader->hub.channels[i].failure.status)
             return YF_OK;
     const yf_error *first = &reader->hub.channels[0].failure;
-    return fail(error, first->status, "%s%s",
-                reader->hub.channel_count > 1 ? "every input has failed; " : "", first->message);
+    const yf_status status = fail_as(error, first);
+    return reader->hub.channel_count > 1 ? blame(status, "every input has failed", error) : status;
 }
 
 static yf_status lend(yf_reader *reader, size_t count, void *stream, yf_error *error)
@@ -319,7 +319,7 @@ yf_status yf_reader_info(yf_reader *reader, size_t input, yf_video_info *info, y
     if (channel->has_info)
         *info = channel->info;
     else if (channel->failure.status)
-        status = fail(error, channel->failure.status, "%s", channel->failure.message);
+        status = fail_as(error, &channel->failure);
     else
         status = blame(fail(error, YF_ERROR_IO, "cancelled before its first frame"),
                        input_label(&channel->input), error);

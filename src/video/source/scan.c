@@ -378,7 +378,7 @@ yf_status scan_moment(yf_scan *scan, bool is_decoded, yf_moment *moment, yf_erro
 yf_status scan_failure(const yf_scan *scan, yf_error *error)
 {
     const yf_error *failure = &scan->failure;
-    return failure->status ? fail(error, failure->status, "%s", failure->message) : YF_OK;
+    return failure->status ? fail_as(error, failure) : YF_OK;
 }
 
 yf_status scan_open(yf_scan *scan, yf_demuxer *demuxer, yf_error *error)

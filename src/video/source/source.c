@@ -58,8 +58,11 @@ AVIOInterruptCB source_interrupt(yf_source *source)
 
 yf_status source_check(const yf_source *source, int result, const char *action, yf_error *error)
 {
-    if (source->timed_out)
-        return fail(error, YF_ERROR_IO, "timed out: no data for %g s", source->input->timeout);
+    if (source->timed_out) {
+        set_error(error, YF_ERROR_IO, "timed out: no data for %g s", source->input->timeout);
+        set_system_error(error, AVERROR(ETIMEDOUT));
+        return YF_ERROR_IO;
+    }
     return check_av(atomic_load(source->stop) ? AVERROR_EXIT : result, action, error);
 }
 

@@ -89,6 +89,13 @@ void tell_of_lost_tags(const yf_output *output, const yf_output_kind *kind, cons
                        lost, kind->extension);
 }
 
+static yf_image tagged(yf_tags tags)
+{
+    yf_image image = {0};
+    yf_image_tag(&image, &tags);
+    return image;
+}
+
 /* A yf_image knows only the tags that change its pixels. The source has finer ones, such as
  * sRGB's curve, which still hold if the frames agree with it on the coarse ones. */
 static void keep_source_tags(AVCodecContext *codec, const yf_video_info *source,
@@ -97,13 +104,14 @@ static void keep_source_tags(AVCodecContext *codec, const yf_video_info *source,
     const int matrix = av_color_space_from_name(source->matrix);
     const int transfer = av_color_transfer_from_name(source->transfer);
     const int primaries = av_color_primaries_from_name(source->primaries);
-    if (stored->matrix && matrix >= 0 && matrix_from_av(matrix) == stored->matrix)
+    if (stored->matrix && matrix >= 0 &&
+        tagged((yf_tags){.matrix = matrix}).matrix == stored->matrix)
         codec->colorspace = matrix;
     if (transfer >= 0 && transfer != AVCOL_TRC_UNSPECIFIED &&
-        transfer_from_av(transfer) == stored->transfer)
+        tagged((yf_tags){.transfer = transfer}).transfer == stored->transfer)
         codec->color_trc = transfer;
     if (primaries >= 0 && primaries != AVCOL_PRI_UNSPECIFIED &&
-        primaries_from_av(primaries) == stored->primaries)
+        tagged((yf_tags){.primaries = primaries}).primaries == stored->primaries)
         codec->color_primaries = primaries;
 }
 
@@ -136,6 +144,7 @@ void tag_codec(AVCodecContext *codec, const yf_output_kind *kind, const yf_video
     if (source)
         keep_source_tags(codec, source, stored);
     /* Viewers would take BT.709's camera curve literally, and show a picture too light. */
-    if (is_picture && !stored->transfer && curve_from_av(codec->color_trc) == YF_CURVE_BT1886)
+    if (is_picture && !stored->transfer &&
+        tagged((yf_tags){.transfer = codec->color_trc}).curve == YF_CURVE_BT1886)
         codec->color_trc = AVCOL_TRC_IEC61966_2_1;
 }

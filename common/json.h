@@ -1,6 +1,6 @@
 /* Writes JSON values, for the benchmark and the command line. */
-#ifndef BENCH_JSON_H
-#define BENCH_JSON_H
+#ifndef COMMON_JSON_H
+#define COMMON_JSON_H
 
 #include <stdio.h>
 

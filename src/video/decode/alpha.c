@@ -1,4 +1,4 @@
-#include "video/colour/alpha.h"
+#include "video/decode/alpha.h"
 
 #include <libavutil/common.h>
 #include <libavutil/intreadwrite.h>

@@ -1,0 +1,171 @@
+"""The settings as typed keywords. None stands for one that is not given."""
+
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
+from typing import Any, Literal, TypedDict
+
+Numbers = float | Sequence[Any]
+
+# ruff: noqa: E501
+# fmt: off
+# `make manual` writes these from src/settings/table.h.
+
+
+class Tags(TypedDict, total=False):
+    """What a source's samples mean."""
+
+    matrix: Literal["bt601", "bt709", "bt2020", "smpte240m", "fcc", "ycgco", "derived"] | None
+    """of a YUV source"""
+    range: Literal["limited", "full"] | None
+    """of a YUV or gray source"""
+    siting: Literal["left", "center", "topleft"] | None
+    """where the chroma of a YUV source lies"""
+    fields: Literal["progressive", "tff", "bff"] | None
+    """interlaced, with the top or the bottom field first"""
+    aspect: float | Fraction | str | None
+    """the shape of a stored pixel"""
+    transfer: Literal["sdr", "pq", "hlg"] | None
+    """for tone mapping"""
+    primaries: Literal["bt709", "bt2020", "p3", "dci-p3", "bt470bg", "smpte170m", "bt470m"] | None
+    """for tone mapping"""
+    peak_nits: float | None
+    """the brightest light in a PQ picture"""
+    rotate: Literal[0, 90, 180, 270] | None
+    """clockwise, from the pixels as stored"""
+    flip: Literal["horizontal", "vertical"] | None
+    """a mirror, after the turn"""
+    plane: int | None
+    """take one plane as a gray or two-channel image, and keep its codes"""
+
+
+class Settings(Tags, total=False):
+    """The keywords that every conversion takes."""
+
+    preset: str | None
+    """a model's input, which any other setting overrides"""
+    crop: tuple[int, int, int, int] | None
+    """x0, y0, x1 and y1: in upright pixels; outside the frame lies padding (default: all)"""
+    size: str | None
+    """the width and the height together; Wx or xH gives one"""
+    width: int | None
+    """with only one side, the picture keeps its shape (default: the crop's)"""
+    height: int | None
+    """with only one side, the picture keeps its shape (default: the crop's)"""
+    fit: Literal["stretch", "letterbox", "cover", "shrink", "yolox", "scrfd", "sam", "torchvision", "transformers"] | None
+    """how the crop is placed; the last five round as their namesakes do (default: stretch)"""
+    cover_fraction: float | None
+    """a fit that covers keeps only this much (default: 1)"""
+    anchor: Literal["center", "topleft"] | None
+    """where a letterboxed or covering picture lies (default: center)"""
+    place: tuple[int, int, int, int] | None
+    """x0, y0, x1 and y1: where the crop lands, in place of a fit"""
+    geometry: Literal["plain", "trim-padding", "round-sides", "face", "text"] | None
+    """a model's own rule for the size or the warp (default: plain)"""
+    pad: Numbers | None
+    """the colour of padding, which is converted like any pixel (default: 0)"""
+    pad_value: Numbers | None
+    """what padding is stored as, in the tensor's channel order or as Y,U,V"""
+    background: str | Numbers | None
+    """what alpha is laid over where the result has none (default: white for files and pictures,
+    else none)"""
+    filter: Literal["nearest", "linear", "cubic", "area", "linear-aa", "cubic-aa", "lanczos-aa"] | None
+    """OpenCV's, or with -aa Pillow's (default: linear-aa; linear for a warp)"""
+    chroma: Literal["interpolate", "repeat"] | None
+    """repeat matches OpenCV, libyuv and NPP (default: interpolate)"""
+    warp: Numbers | None
+    """a matrix by rows, from source to destination, as in OpenCV"""
+    warp_box: Numbers | None
+    """fill the result with a box that is turned clockwise"""
+    warp_quad: Numbers | None
+    """fill the result with four corners, clockwise from the top left"""
+    landmarks: Numbers | None
+    """turn, scale and shift these points towards their places"""
+    landmarks_to: Numbers | None
+    """where the landmarks belong (default: a preset's, for a face)"""
+    inverse: bool | None
+    """matrices go from destination to source"""
+    border: Literal["constant", "replicate"] | None
+    """what lies outside the frame: padding, or the nearest pixel (default: constant)"""
+    dtype: object
+    """the type of a value (default: u8)"""
+    layout: Literal["hwc", "chw"] | None
+    """channels last, or first (default: hwc)"""
+    channels: Literal["rgb", "bgr", "gray"] | None
+    """the order of the channels, or only luma (default: rgb)"""
+    scale: float | None
+    """a tensor holds (v * scale - mean) / std, for v from 0 to 1 (default: 1 for floats, else
+    255)"""
+    mean: Numbers | None
+    """in the tensor's channel order (default: 0; 128 for i8 with no scale)"""
+    std: Numbers | None
+    """in the tensor's channel order (default: 1)"""
+    format: str | None
+    """any pixel format, in place of dtype, layout and channels (default: rgb24, or a file's own)"""
+    out_matrix: Literal["bt601", "bt709", "bt2020", "smpte240m", "fcc", "ycgco", "derived"] | None
+    """of a YUV result (default: a YUV source's, else bt709; by the size in .y4m and .yuv)"""
+    out_range: Literal["limited", "full"] | None
+    """of a YUV result (default: a YUV source's, else limited)"""
+    out_siting: Literal["left", "center", "topleft"] | None
+    """of a YUV result (default: a YUV source's, else left)"""
+    out_fields: Literal["progressive", "tff", "bff"] | None
+    """of a YUV result (default: the source's, if its rows stay in place)"""
+    out_aspect: float | Fraction | str | None
+    """the shape of a pixel of the result (default: square; with no size, the source's)"""
+    coded_size: str | None
+    """fill an encoder's larger surface by repeating the last column and row"""
+    tonemap: Literal["auto", "off", "on"] | None
+    """HDR and wide primaries to BT.709; auto spares arrays and movies in formats of 10 to 16 bits
+    (default: auto)"""
+    input_scale: float | None
+    """the scale that a tensor was made with, which is undone"""
+    input_mean: Numbers | None
+    """the mean that a tensor was made with"""
+    input_std: Numbers | None
+    """the std that a tensor was made with"""
+
+
+class Opening(Tags, total=False):
+    """How a file or a stream is opened."""
+
+    track: int | None
+    """which video track, from 0 (default: the main movie)"""
+    ffmpeg_options: Mapping[str, object] | str
+    """for FFmpeg's protocol and demuxer, such as rtsp_transport=tcp"""
+    timeout: float | None
+    """fail an input that is silent for so long"""
+    input_format: str | None
+    """the input is raw frames of this format"""
+    input_dtype: object
+    """the input is raw tensors of this type"""
+    input_layout: Literal["hwc", "chw"] | None
+    """the layout of raw tensors"""
+    input_channels: Literal["rgb", "bgr", "gray"] | None
+    """the channels of raw tensors"""
+    input_size: str | None
+    """the visible size of raw frames"""
+    input_pitch: int | None
+    """bytes from row to row of the first plane; the others follow (default: no gap)"""
+    input_rows: int | None
+    """the coded height of raw frames (default: the visible one)"""
+    input_rate: float | Fraction | str | None
+    """raw frames a second (default: 25)"""
+
+
+class Reading(Settings, Opening, total=False):
+    """All that `read` takes."""
+
+    frames: slice | Sequence[int] | None
+    """a Python slice, or indices in any order (default: all)"""
+    start: float | str | None
+    """start at this time, from the first frame"""
+    until: float | str | None
+    """stop before this time"""
+    fps: float | None
+    """keep the first frame of every 1 / RATE seconds"""
+    evenly: int | None
+    """keep exactly N frames, from the first to the last"""
+    decoder: Literal["auto", "software", "hardware"] | None
+    """auto takes NVDEC where it can, and else software (default: auto)"""
+    open_files: int | None
+    """how many files are open and take turns (default: 16)"""
+# End of what is written.

@@ -1,0 +1,307 @@
+/* Giving settings their values, reading them back, and finding those that contradict each other. */
+#include "settings/set.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <yuvfuse/reader.h>
+
+enum { MOST_WORDS = 128, LONGEST_QUOTE = 60 };
+
+/* Text that grows, and counts on when it is full, as snprintf does. */
+typedef struct yf_line {
+    char *text;
+    size_t capacity, length;
+} yf_line;
+
+YF_PRINTF(2, 3) static void append(yf_line *line, const char *format, ...)
+{
+    const bool has_room = line->length < line->capacity;
+    va_list arguments;
+    va_start(arguments, format);
+    line->length +=
+        (size_t)vsnprintf(has_room ? line->text + line->length : NULL,
+                          has_room ? line->capacity - line->length : 0, format, arguments);
+    va_end(arguments);
+}
+
+static const char *dashes_of(const yf_settings *settings)
+{
+    return settings->spelling == YF_SPELL_OPTIONS ? "--" : "";
+}
+
+static const char *spelling_of(const yf_settings *settings, yf_setting_id id)
+{
+    const yf_setting *setting = &yf_row_of(id)->about;
+    return settings->spelling == YF_SPELL_OPTIONS ? setting->option : setting->name;
+}
+
+yf_label yf_label_of(const yf_settings *settings, yf_setting_id id)
+{
+    yf_label label;
+    snprintf(label.text, sizeof label.text, "%s%s", dashes_of(settings), spelling_of(settings, id));
+    return label;
+}
+
+/* ---- Setting ---- */
+
+yf_settings *yf_settings_new(unsigned scopes, yf_spelling spelling, yf_error *error)
+{
+    yf_settings *settings = calloc(1, sizeof *settings);
+    if (!settings) {
+        yf_set_error(error, YF_ERROR_NO_MEMORY, "out of memory");
+        return NULL;
+    }
+    settings->scopes = scopes;
+    settings->spelling = spelling;
+    return settings;
+}
+
+static void replace(yf_value *value, yf_value by)
+{
+    free((void *)value->text);
+    free(value->many);
+    *value = by;
+}
+
+void yf_settings_free(yf_settings *settings)
+{
+    for (int id = 0; settings && id < YF_SETTING_COUNT; id++)
+        replace(&settings->values[id], (yf_value){0});
+    free(settings);
+}
+
+static yf_status refuse_name(const yf_settings *settings, const char *name, yf_error *error)
+{
+    const char *names[YF_SETTING_COUNT], *dashes = dashes_of(settings);
+    size_t count = 0;
+    for (yf_setting_id id = 0; id < YF_SETTING_COUNT; id++)
+        if (yf_row_of(id)->about.scope & settings->scopes)
+            names[count++] = spelling_of(settings, id);
+    const char *meant = yf_suggest(name, names, count);
+    char text[sizeof error->message];
+    yf_line line = {text, sizeof text};
+    append(&line, "there is no setting %s%.*s", dashes, LONGEST_QUOTE, name ? name : "");
+    if (meant)
+        append(&line, "; did you mean %s%s?", dashes, meant);
+    return yf_reject_for(error, YF_CAUSE_UNKNOWN_SETTING, "%s", text);
+}
+
+yf_status yf_refuse_value(const yf_settings *settings, yf_setting_id id, const char *value,
+                          yf_error *error)
+{
+    const yf_row *row = yf_row_of(id);
+    const char *words[MOST_WORDS];
+    size_t count = 0;
+    while (count < MOST_WORDS && (words[count] = yf_setting_word(&row->about, count)))
+        count++;
+    const char *meant = yf_suggest(value, words, count);
+    for (const char *const *twin = row->kind->twins; twin && *twin; twin += 2)
+        meant = strcmp(twin[0], value) != 0 ? meant : twin[1];
+
+    char text[sizeof error->message];
+    yf_line line = {text, sizeof text};
+    append(&line, "%s takes %s", LABEL(settings, id),
+           row->kind->expected ? row->kind->expected : "");
+    for (size_t i = 0; i < count && !row->kind->expected; i++)
+        append(&line, "%s%s", i ? "|" : "", words[i]);
+    append(&line, ", not '%.*s%s'", LONGEST_QUOTE, value,
+           strlen(value) > LONGEST_QUOTE ? "..." : "");
+    if (meant)
+        append(&line, "; did you mean %s?", meant);
+    return yf_reject_for(error, YF_CAUSE_BAD_VALUE, "%s", text);
+}
+
+static char *copy_of(const char *text)
+{
+    const size_t size = strlen(text) + 1;
+    char *copy = malloc(size);
+    return copy ? memcpy(copy, text, size) : NULL;
+}
+
+/* `size` is kept as the two settings that it stands for. */
+static yf_status set_sides(yf_settings *settings, const double sides[2], yf_error *error)
+{
+    yf_value values[2] = {{0}};
+    for (int i = 0; i < 2; i++) {
+        char text[16];
+        snprintf(text, sizeof text, "%d", (int)sides[i]);
+        values[i] = (yf_value){sides[i] ? copy_of(text) : NULL, .few = {sides[i]}};
+    }
+    const bool is_whole = !values[0].text == !sides[0] && !values[1].text == !sides[1];
+    for (int i = 0; i < 2; i++)
+        replace(is_whole ? &settings->values[SET_width + i] : &values[i],
+                is_whole ? values[i] : (yf_value){0});
+    return is_whole ? YF_OK : yf_fail(error, YF_ERROR_NO_MEMORY, "out of memory");
+}
+
+yf_status yf_settings_set(yf_settings *settings, const char *name, const char *value,
+                          yf_error *error)
+{
+    if (!settings)
+        return yf_reject(error, "settings is NULL");
+    const yf_setting_id id = yf_find_setting(name, settings->spelling);
+    if (id == YF_SETTING_COUNT)
+        return refuse_name(settings, name, error);
+    if (!(yf_row_of(id)->about.scope & settings->scopes))
+        return yf_reject_for(error, YF_CAUSE_UNKNOWN_SETTING, "%s does not apply here",
+                             LABEL(settings, id));
+    const yf_value_kind *kind = yf_row_of(id)->kind;
+    yf_value parsed = {0};
+    if (value && !kind->parse(kind, value, &parsed)) {
+        free(parsed.many);
+        return yf_refuse_value(settings, id, value, error);
+    }
+    if (id == SET_size)
+        return set_sides(settings, parsed.few, error);
+    const bool is_given = value && !(kind->type == YF_TYPE_SWITCH && !parsed.few[0]);
+    parsed.text = is_given ? copy_of(value) : NULL;
+    if (is_given && !parsed.text) {
+        free(parsed.many);
+        return yf_fail(error, YF_ERROR_NO_MEMORY, "out of memory");
+    }
+    replace(&settings->values[id], parsed);
+    return YF_OK;
+}
+
+/* ---- Reading back ---- */
+
+void yf_load_preset(yf_settings *loaded, const yf_preset *preset)
+{
+    *loaded = (yf_settings){0};
+    for (const char *const *pair = preset ? preset->settings : NULL; pair && *pair; pair += 2) {
+        const yf_setting_id id = yf_find_setting(pair[0], YF_SPELL_NAMES);
+        const yf_value_kind *kind = yf_row_of(id)->kind;
+        kind->parse(kind, pair[1], &loaded->values[id]);
+        loaded->values[id].text = pair[1];
+    }
+}
+
+const char *yf_settings_get(const yf_settings *settings, const char *name)
+{
+    const yf_setting_id id = yf_find_setting(name, YF_SPELL_NAMES);
+    if (!settings || id == YF_SETTING_COUNT)
+        return NULL;
+    if (yf_has(settings, id))
+        return settings->values[id].text;
+    const yf_preset *preset = yf_preset_by_name(settings->values[SET_preset].text);
+    for (const char *const *pair = preset ? preset->settings : NULL; pair && *pair; pair += 2)
+        if (!strcmp(pair[0], name))
+            return pair[1];
+    return NULL;
+}
+
+size_t yf_settings_print(const yf_settings *settings, char *text, size_t capacity)
+{
+    yf_line line = {text, text ? capacity : 0};
+    append(&line, "%s", "");
+    for (yf_setting_id id = 0; settings && id < YF_SETTING_COUNT; id++) {
+        const yf_value_kind *kind = yf_row_of(id)->kind;
+        const bool is_option = settings->spelling == YF_SPELL_OPTIONS;
+        if (!yf_has(settings, id))
+            continue;
+        append(&line, "%s%s", line.length ? " " : "", LABEL(settings, id));
+        if (!is_option || kind->type != YF_TYPE_SWITCH)
+            append(&line, "%s%s", is_option ? " " : "=",
+                   kind->is_secret ? "***" : settings->values[id].text);
+    }
+    return line.length;
+}
+
+static yf_format tensor_of_words(const int32_t words[3])
+{
+    return yf_tensor_format((yf_dtype)words[0], (yf_layout)words[1], (yf_channels)words[2]);
+}
+
+yf_format yf_tensor_of(const yf_settings *settings, yf_setting_id dtype, yf_format under)
+{
+    int32_t words[3] = {0};
+    for (int32_t each = (YF_DTYPE_F32 + 1) * 6 - 1; each >= 0; each--) {
+        const int32_t tried[3] = {each / 6, each % 2, each / 2 % 3};
+        if (tensor_of_words(tried) == under)
+            memcpy(words, tried, sizeof words);
+    }
+    bool is_named = false;
+    for (int i = 0; i < 3; i++) {
+        const yf_setting_id id = (yf_setting_id)((int)dtype + i);
+        is_named |= yf_has(settings, id);
+        words[i] = yf_has(settings, id) ? yf_whole_number(settings, id) : words[i];
+    }
+    return is_named ? tensor_of_words(words) : under;
+}
+
+/* ---- Contradictions ---- */
+
+/* Takes the first name off a list. */
+static yf_setting_id take_name(const char **names)
+{
+    char name[32];
+    const size_t length = strcspn(*names, " ");
+    snprintf(name, sizeof name, "%.*s", (int)length, *names);
+    *names += length + ((*names)[length] == ' ');
+    return yf_find_setting(name, YF_SPELL_NAMES);
+}
+
+yf_setting_id yf_first_given(const yf_settings *settings, const char *names, yf_setting_id except)
+{
+    while (names && *names) {
+        const yf_setting_id id = take_name(&names);
+        if (id != except && yf_has(settings, id))
+            return id;
+    }
+    return YF_SETTING_COUNT;
+}
+
+static yf_status check_row(const yf_settings *settings, yf_setting_id id, yf_error *error)
+{
+    const yf_row *row = yf_row_of(id);
+    const yf_setting_id other = yf_first_given(settings, row->excludes, id);
+    if (other != YF_SETTING_COUNT)
+        return yf_conflict(error, "%s and %s cannot be used together", LABEL(settings, id),
+                           LABEL(settings, other));
+    const char *needs = row->needs;
+    if (!needs || yf_first_given(settings, needs, id) != YF_SETTING_COUNT)
+        return YF_OK;
+    const yf_setting_id needed = take_name(&needs);
+    return yf_conflict(error, "%s needs %s%s", LABEL(settings, id), LABEL(settings, needed),
+                       *needs ? " or the like" : "");
+}
+
+static yf_status check_input(const yf_settings *settings, yf_error *error)
+{
+    yf_input input = {0};
+    yf_settings_to_input(settings, &input);
+    const yf_raw *raw = &input.raw;
+    const long long row = yf_plane_row_bytes(raw->format, 0, raw->width);
+    if (raw->pitch && raw->pitch < row)
+        return yf_conflict(error, "%s is %lld, but a row takes %lld bytes",
+                           LABEL(settings, SET_input_pitch), (long long)raw->pitch, row);
+    if (raw->coded_height && raw->coded_height < raw->height)
+        return yf_conflict(error, "%s is %d, but %s has %d", LABEL(settings, SET_input_rows),
+                           raw->coded_height, LABEL(settings, SET_input_size), raw->height);
+    if (input.select.until > 0 && input.select.until <= input.select.from)
+        return yf_conflict(error, "%s must be later than %s", LABEL(settings, SET_until),
+                           LABEL(settings, SET_start));
+    return YF_OK;
+}
+
+yf_status yf_settings_check(const yf_settings *settings, yf_error *error)
+{
+    if (!settings)
+        return yf_reject(error, "settings is NULL");
+    for (yf_setting_id id = 0; id < YF_SETTING_COUNT; id++)
+        if (yf_has(settings, id))
+            YF_TRY(check_row(settings, id, error));
+    const int points = settings->values[SET_landmarks].count;
+    const int places = settings->values[SET_landmarks_to].count;
+    const char *geometry = yf_settings_get(settings, "geometry");
+    if (places && points != places)
+        return yf_conflict(error, "%s has %d points, but %s has %d", LABEL(settings, SET_landmarks),
+                           points, LABEL(settings, SET_landmarks_to), places);
+    if (points && !places && !(points == 5 && geometry && !strcmp(geometry, "face")))
+        return yf_conflict(error, "%s needs %s, or 5 points and a preset for faces",
+                           LABEL(settings, SET_landmarks), LABEL(settings, SET_landmarks_to));
+    return check_input(settings, error);
+}

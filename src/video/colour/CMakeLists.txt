@@ -1,1 +1,0 @@
-target_sources(yuvfuse_video PRIVATE alpha.c icc.c)
