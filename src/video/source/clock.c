@@ -35,10 +35,26 @@ bool clock_jumps_at(const yf_clock *clock, int64_t value, bool is_key)
 {
     int later = 0;
     for (int i = 0; i < recent_count(clock); i++)
-        later += clock->recent[i] > value;
+        later += clock->recent[i].value > value;
     /* A step back of a frame or two is jitter, and nothing is shown before a key frame's
      * forerunners. */
     return value != AV_NOPTS_VALUE && later > (is_key ? 2 : FFMAX(clock->depth, 4));
+}
+
+/* A picture with no timestamp repeats the latest of those shown before it. They can be decoded
+ * before or after it. */
+static void share_values(yf_clock *clock, yf_stamp *stamp)
+{
+    stamp->is_borrowed = stamp->value == AV_NOPTS_VALUE;
+    for (int i = 0; stamp->is_borrowed && i < recent_count(clock); i++)
+        if (clock->recent[i].order <= stamp->order)
+            stamp->value = FFMAX(stamp->value, clock->recent[i].value);
+    const int first = FFMAX(clock->waiting_count - clock->depth, 0);
+    for (int i = first; !stamp->begins_stretch && i < clock->waiting_count; i++) {
+        yf_stamp *earlier = &clock->waiting[i];
+        if (earlier->is_borrowed && earlier->order > stamp->order)
+            earlier->value = FFMAX(earlier->value, stamp->value);
+    }
 }
 
 yf_status clock_add(yf_clock *clock, yf_stamp stamp, yf_error *error)
@@ -53,11 +69,9 @@ yf_status clock_add(yf_clock *clock, yf_stamp stamp, yf_error *error)
     }
     if (stamp.begins_stretch)
         clock->recent_count = 0;
-    const bool is_missing = stamp.value == AV_NOPTS_VALUE;
-    for (int i = 0; is_missing && i < recent_count(clock); i++) /* it repeats the latest */
-        stamp.value = FFMAX(stamp.value, clock->recent[i]);
+    share_values(clock, &stamp);
     if (stamp.value != AV_NOPTS_VALUE)
-        clock->recent[clock->recent_count++ % (int64_t)FF_ARRAY_ELEMS(clock->recent)] = stamp.value;
+        clock->recent[clock->recent_count++ % (int64_t)FF_ARRAY_ELEMS(clock->recent)] = stamp;
     clock->waiting[clock->waiting_count++] = stamp;
     return YF_OK;
 }
@@ -154,6 +168,7 @@ yf_status clock_take(yf_clock *clock, yf_moment *moment, yf_error *error)
         time = clock->last.time;
     } else if (!is_on_the_clock(clock, stamp.value)) {
         clock->is_irregular |= stamp.value == AV_NOPTS_VALUE;
+        clock->base = AV_NOPTS_VALUE;
         if (stamp.value != AV_NOPTS_VALUE)
             TRY(begin_stretch(clock, stamp.value, time, error));
     } else if (time_of(clock, stamp.value) > clock->last.time) {

@@ -18,6 +18,8 @@ typedef struct yf_stamp {
     int64_t value, duration; /* in ticks */
     bool begins_stretch;     /* of the clock: it has jumped back */
     bool follows_loss;
+    int64_t order;    /* of display, which places a picture that has no value */
+    bool is_borrowed; /* the clock's own: the value is that of a picture shown earlier */
 } yf_stamp;
 
 typedef struct yf_moment {
@@ -37,7 +39,7 @@ typedef struct yf_clock {
 
     yf_stamp *waiting; /* in the order of decoding */
     int waiting_count, waiting_capacity;
-    int64_t recent[2 * LONGEST_REORDERING]; /* the last values of this stretch */
+    yf_stamp recent[2 * LONGEST_REORDERING]; /* the last of this stretch */
     int64_t recent_count;
     int overtaken; /* how often the first that waits has been passed over */
 

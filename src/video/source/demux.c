@@ -117,10 +117,11 @@ yf_status demux_open(yf_demuxer *demuxer, yf_source *source, yf_error *error)
         format->streams[i]->discard = AVDISCARD_ALL;
     demuxer->stream->discard = AVDISCARD_DEFAULT;
 
-    /* These containers need not stamp every picture, and MPEG-2's can be worked out. */
+    /* These containers need not stamp every picture, and the older codecs' can be worked out. */
     const enum AVCodecID codec = demuxer->stream->codecpar->codec_id;
     if (demux_is(demuxer, "mpeg,mpegts") &&
-        (codec == AV_CODEC_ID_MPEG1VIDEO || codec == AV_CODEC_ID_MPEG2VIDEO))
+        (codec == AV_CODEC_ID_MPEG1VIDEO || codec == AV_CODEC_ID_MPEG2VIDEO ||
+         codec == AV_CODEC_ID_MPEG4))
         format->flags |= AVFMT_FLAG_GENPTS;
     if (demux_is(demuxer, "hls,dash")) /* only a live one has no duration */
         source->can_reread = format->duration > 0 && source->place != PLACE_PIPE;

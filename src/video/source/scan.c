@@ -3,6 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "video/source/trial.h"
+
 enum {
     DEFAULT_RATE = 25,
     FASTEST_CLAIM = 999, /* a demuxer that has found no rate claims that of its ticks */
@@ -27,10 +29,20 @@ void packet_release(yf_packet *packet)
 
 /* ---- Reading ahead ---- */
 
+static bool shows_loss(const yf_inspected *each)
+{
+    return each->follows_hole || each->facts.is_broken || each->facts.follows_loss;
+}
+
 /* H.264 and HEVC may leave some pictures unstamped, and their times of decoding would mislead. */
 static int64_t stamp_of(yf_scan *scan, const AVPacket *packet)
 {
     const enum AVCodecID codec = scan->demuxer->stream->codecpar->codec_id;
+    if (demux_is(scan->demuxer, "dirac")) /* its demuxer passes off pictures' numbers as times */
+        return AV_NOPTS_VALUE;
+    if (scan->serial == 1)
+        scan->has_only_dts =
+            demux_is(scan->demuxer, packet->pts == AV_NOPTS_VALUE ? "avi,asf,matroska" : "avi,asf");
     scan->has_pts |= packet->pts != AV_NOPTS_VALUE;
     const bool needs_pts =
         scan->has_pts && (codec == AV_CODEC_ID_H264 || codec == AV_CODEC_ID_HEVC);
@@ -44,6 +56,10 @@ static yf_status inspect(yf_scan *scan, yf_inspected *next, yf_error *error)
     next->stamp = stamp_of(scan, next->packet.data);
     next->follows_hole = holes->is_open;
     holes->is_open = false;
+    if (!scan->has_key && !codec_is_inspected(scan->demuxer->stream->codecpar->codec_id)) {
+        TRY(mark_if_key(scan->demuxer, next->packet.data, !next->packet.serial, error));
+        scan->has_key = next->packet.data->flags & AV_PKT_FLAG_KEY;
+    }
     TRY(syntax_inspect(scan->syntax, next->packet.data, &next->facts, error));
     if (next->facts.is_key || next->facts.begins_refresh)
         TRY(syntax_parameters(scan->syntax, &next->packet.parameters, error));
@@ -66,6 +82,44 @@ static yf_status peek(yf_scan *scan, size_t n, yf_inspected *found, yf_error *er
     }
     if (av_fifo_peek(scan->inspected, found, 1, n) < 0)
         *found = (yf_inspected){0};
+    return YF_OK;
+}
+
+/* Where a packet of a program stream begins inside a start code, FFmpeg gives its timestamps to two
+ * pictures. They are the second one's. */
+static yf_status drop_early_stamp(yf_scan *scan, yf_inspected *next, yf_error *error)
+{
+    const AVPacket *packet = next->packet.data;
+    if (!demux_is(scan->demuxer, "mpeg") || packet->pts == AV_NOPTS_VALUE)
+        return YF_OK;
+    yf_inspected after;
+    TRY(peek(scan, 1, &after, error));
+    if (after.facts.has_picture && after.packet.data->pts == packet->pts &&
+        after.packet.data->dts == packet->dts)
+        next->stamp = AV_NOPTS_VALUE;
+    return YF_OK;
+}
+
+/* Gives the n-th packet's stamp. A decoder that reorders holds pictures back, so a picture is shown
+ * at the dts of a later one. Where there is no pts, that dts is taken, less the usual delay. */
+static yf_status find_stamp(yf_scan *scan, size_t n, int64_t *stamp, yf_error *error)
+{
+    const int delay = scan->has_only_dts ? scan->demuxer->stream->codecpar->video_delay : 0;
+    const double period = scan->clock.period / av_q2d(scan->clock.tick);
+    yf_inspected each;
+    TRY(peek(scan, n, &each, error));
+    int64_t last = *stamp = each.stamp, found = last;
+    for (int held = 0, ahead = 1; delay && held <= delay && ahead < LONGEST_LEAD; ahead++) {
+        TRY(peek(scan, n + (size_t)ahead, &each, error));
+        if (shows_loss(&each) || !each.packet.data || FFMIN(last, each.stamp) == AV_NOPTS_VALUE)
+            break;
+        scan->has_only_dts &= each.stamp >= last; /* some writers store the pts there */
+        last = each.stamp;
+        if (each.facts.has_picture && ++held <= delay)
+            found = av_sat_sub64(last, llround(held * period));
+    }
+    if (scan->has_only_dts)
+        *stamp = found;
     return YF_OK;
 }
 
@@ -220,6 +274,7 @@ yf_losses scan_losses(const yf_scan *scan)
 typedef struct yf_lead {
     bool exists, is_damaged;
     int frames;
+    size_t last; /* its place among the packets ahead */
 } yf_lead;
 
 /* Looks at the packets that lead the next one, and at the one after them. */
@@ -228,10 +283,11 @@ static yf_status look_over_lead(yf_scan *scan, yf_lead *lead, yf_error *error)
     for (size_t n = 1; n < LONGEST_LEAD; n++) {
         yf_inspected each;
         TRY(peek(scan, n, &each, error));
-        lead->is_damaged |= each.follows_hole || each.facts.is_broken || each.facts.follows_loss;
+        lead->is_damaged |= shows_loss(&each);
         if (!each.packet.data || (each.facts.has_picture && !each.facts.is_leading))
             break;
         lead->exists |= each.facts.is_leading;
+        lead->last = each.facts.is_leading ? n : lead->last;
         lead->frames += each.facts.is_leading && is_wanted(&each);
     }
     return YF_OK;
@@ -246,6 +302,12 @@ static yf_status cast_start(yf_scan *scan, yf_inspected *next, bool jumps, yf_er
     /* Leading frames need both sides of the start, so a loss on either side takes them with it. */
     scan->hides_lead = !scan->has_begun || jumps || scan->is_faulty || next->facts.is_splice ||
                        (lead.exists && lead.is_damaged);
+    /* Where stamps are in the order of decoding, the start's own is with the last that leads it. */
+    if (scan->hides_lead && lead.exists && !lead.is_damaged && next->stamp != AV_NOPTS_VALUE) {
+        int64_t stamp;
+        TRY(find_stamp(scan, lead.last, &stamp, error));
+        next->stamp = FFMAX(next->stamp, stamp);
+    }
     scan->is_warming_up = !next->facts.is_key;
     scan->has_begun = true;
     scan->is_in_lead = lead.exists;
@@ -298,7 +360,8 @@ static yf_status check_jump(yf_scan *scan, const yf_inspected *next, bool *jumps
 
 static yf_status show(yf_scan *scan, yf_inspected *next, bool jumps, yf_error *error)
 {
-    yf_stamp stamp = {next->stamp, next->packet.data->duration, jumps, scan->marks_clock};
+    yf_stamp stamp = {next->stamp, next->packet.data->duration, jumps, scan->marks_clock,
+                      next->facts.order};
     if (next->facts.lacks_field) {
         yf_inspected after;
         TRY(peek(scan, 1, &after, error));
@@ -321,6 +384,8 @@ static yf_status cast(yf_scan *scan, yf_inspected *next, yf_error *error)
         return YF_OK;
     }
     bool jumps;
+    TRY(find_stamp(scan, 0, &next->stamp, error));
+    TRY(drop_early_stamp(scan, next, error));
     TRY(check_jump(scan, next, &jumps, error));
     next->packet.role =
         ROLE_SENT | (facts->has_picture ? ROLE_PICTURE : 0) | (facts->is_faulty ? ROLE_FAULTY : 0);

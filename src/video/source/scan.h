@@ -53,6 +53,8 @@ typedef struct yf_scan {
     int64_t serial, shown;
 
     bool has_pts;
+    bool has_only_dts; /* the container stores no other; FFmpeg copies it to some packets' pts */
+    bool has_key;      /* among the packets that have been read */
     bool has_begun;
     bool is_warming_up;  /* it began at a refresh, whose first frames are incomplete */
     bool is_in_lead;     /* only leading pictures have come since the last start */

@@ -31,12 +31,19 @@ struct yf_syntax {
     int set_count;
     yf_parameters parameters; /* its `sets` is made when it is asked for */
     bool lacks_memory;
+
+    int64_t anchor_order; /* of the picture that the next one's order count is measured from */
+    uint32_t anchor_count;
 };
 
 extern const yf_inspector h264_inspector, hevc_inspector, mpeg2_inspector, mpeg4_inspector,
     vp8_inspector, vp9_inspector, av1_inspector;
 
 void keep_parameter_set(yf_syntax *syntax, uint32_t key, yf_span set);
+
+/* Turns the low `bits` of a picture order count into yf_facts.order. A picture that `restarts` the
+ * count is shown after all before it. Later counts are measured from one that `is_anchor`. */
+int64_t unwrap_order(yf_syntax *syntax, uint32_t count, int bits, bool restarts, bool is_anchor);
 
 /* Whether entropy-coded data has a long run of zeros before its end. No encoder writes that, but a
  * broken download does, and decoders turn it into a picture without complaint. */

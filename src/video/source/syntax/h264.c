@@ -269,9 +269,10 @@ static void place_frame(yf_h264_state *state, const yf_h264_slice *slice, uint32
     state->is_refreshing &= !facts->ends_refresh;
 }
 
-static void begin_picture(yf_h264_state *state, const yf_h264_slice *slice, bool is_flagged,
+static void begin_picture(yf_syntax *syntax, const yf_h264_slice *slice, bool is_flagged,
                           yf_facts *facts)
 {
+    yf_h264_state *state = syntax->state;
     const uint32_t mask = (1U << slice->sps->frame_num_bits) - 1;
     const bool is_second_field =
         state->awaits_second_field && slice->is_field &&
@@ -285,6 +286,9 @@ static void begin_picture(yf_h264_state *state, const yf_h264_slice *slice, bool
         facts->has_picture = facts->is_shown = true;
         place_frame(state, slice, (slice->frame_num - state->last.frame_num) & mask, is_flagged,
                     facts);
+        facts->order =
+            unwrap_order(syntax, slice->resets_numbers ? 0 : slice->poc, slice->sps->poc_bits,
+                         facts->is_key || slice->resets_numbers, slice->is_reference);
     }
     if (slice->resets_numbers)
         state->reference_frame_num = 0;
@@ -312,7 +316,7 @@ static void inspect(yf_syntax *syntax, const AVPacket *packet, yf_facts *facts)
         yf_h264_slice slice;
         const bool is_first = unit.size > 1 && unit.data[1] & 0x80;
         if ((is_first || !has_sound_slice) && read_slice(state, unit, &slice)) {
-            begin_picture(state, &slice, packet->flags & AV_PKT_FLAG_KEY, facts);
+            begin_picture(syntax, &slice, packet->flags & AV_PKT_FLAG_KEY, facts);
             facts->is_faulty |= !is_first;
             has_sound_slice = true;
         }

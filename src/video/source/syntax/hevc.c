@@ -216,8 +216,9 @@ static void configure(yf_syntax *syntax, yf_span extradata)
 /* ---- Slices ---- */
 
 /* Does nothing unless it is a picture's first slice, with a sound header. */
-static void read_first_slice(yf_hevc_state *state, yf_span unit, yf_facts *facts)
+static void read_first_slice(yf_syntax *syntax, yf_span unit, yf_facts *facts)
 {
+    yf_hevc_state *state = syntax->state;
     const int type = type_of(unit);
     const bool is_key = type >= NAL_BLA_W_LP;
     yf_bits bits = payload_of(unit, 2);
@@ -247,6 +248,8 @@ static void read_first_slice(yf_hevc_state *state, yf_span unit, yf_facts *facts
     facts->has_picture = true;
     facts->is_shown = is_shown;
     facts->is_key = is_key;
+    const bool is_base_reference = unit.data[1] == 1 && type < NAL_RADL_N && type & 1;
+    facts->order = unwrap_order(syntax, poc, sps->poc_bits, is_key, is_base_reference);
     facts->is_splice =
         is_key && (drops_earlier_frames || type < NAL_IDR_W_RADL || state->has_sequence_ended);
     /* A CRA's decodable leading pictures are mixed with the others, and so count as such. */
@@ -272,7 +275,7 @@ static void inspect(yf_syntax *syntax, const AVPacket *packet, yf_facts *facts)
         has_slice = true;
         facts->is_faulty |= has_hole(unit);
         if (!facts->has_picture)
-            read_first_slice(syntax->state, unit, facts);
+            read_first_slice(syntax, unit, facts);
     }
     facts->is_broken = units.is_torn || !has_unit || (has_slice && !facts->has_picture);
 }

@@ -16,6 +16,19 @@ bool has_hole(yf_span data)
     return false;
 }
 
+int64_t unwrap_order(yf_syntax *syntax, uint32_t count, int bits, bool restarts, bool is_anchor)
+{
+    enum { BEYOND_ANY_STEP = 1 << 17 };
+    const uint32_t range = 1U << bits, ahead = (count - syntax->anchor_count) % range;
+    const int64_t step = 2 * ahead > range ? (int64_t)ahead - range : ahead;
+    const int64_t order = syntax->anchor_order + (restarts ? BEYOND_ANY_STEP : step);
+    if (is_anchor || restarts) {
+        syntax->anchor_order = order;
+        syntax->anchor_count = count;
+    }
+    return order;
+}
+
 /* ---- Start codes and NAL units ---- */
 
 yf_span after_start_code(yf_span span)
@@ -151,11 +164,21 @@ typedef struct yf_other_state {
     int64_t key_pts;
 } yf_other_state;
 
+/* Dirac's end of sequence may come in a packet of its own. */
+static bool is_dirac_end(enum AVCodecID codec, const AVPacket *packet)
+{
+    enum { PARSE_INFO = 13 };
+    return codec == AV_CODEC_ID_DIRAC && packet->size == PARSE_INFO &&
+           !memcmp(packet->data, "BBCD\x10", 5);
+}
+
 static void inspect_other(yf_syntax *syntax, const AVPacket *packet, yf_facts *facts)
 {
     static const uint8_t zeros[32];
     yf_other_state *state = syntax->state;
     const int properties = properties_of(syntax->codec);
+    if (is_dirac_end(syntax->codec, packet))
+        return;
     facts->has_picture = facts->is_shown = true;
     facts->is_faulty = !picture_is_whole(syntax->codec, packet->data, (size_t)packet->size);
     if (properties & AV_CODEC_PROP_INTRA_ONLY) {

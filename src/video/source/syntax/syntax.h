@@ -12,6 +12,7 @@ typedef struct yf_facts {
     bool has_picture; /* unlike a packet of parameter sets, or a frame's second field */
     bool is_shown;    /* unlike a picture that only serves as a reference */
     bool lacks_field; /* the frame's second field is to come in a packet of its own */
+    int64_t order;    /* rises in the order of display, where the headers say; or else stays */
 
     /* Decoding that starts here gives exactly the same frames from this one on. */
     bool is_key;
