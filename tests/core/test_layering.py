@@ -18,7 +18,7 @@ EXPORT = re.compile(
 TYPE = re.compile(r"^(?:typedef )?(?:struct|union|enum) (\w+) \{", re.M)
 
 # src/video has types of its own under these names.
-NOT_YET_RENAMED = {"span", "yf_framing", "yf_span"}
+NOT_YET_RENAMED = {"span", "yf_framing"}
 
 
 def in_video(path):

@@ -53,11 +53,12 @@ static void close_memory(AVIOContext *io)
 
 static void try_marks(const uint8_t *data, size_t size, AVFrame *frame)
 {
-    static const enum AVCodecID codecs[] = {AV_CODEC_ID_MJPEG, AV_CODEC_ID_PNG, AV_CODEC_ID_WEBP,
-                                            AV_CODEC_ID_TIFF};
+    static const enum AVCodecID codecs[] = {
+        AV_CODEC_ID_MJPEG, AV_CODEC_ID_PNG,      AV_CODEC_ID_WEBP, AV_CODEC_ID_TIFF,
+        AV_CODEC_ID_GIF,   AV_CODEC_ID_JPEG2000, AV_CODEC_ID_TARGA};
     for (size_t i = 0; i < FF_ARRAY_ELEMS(codecs); i++) {
         picture_is_whole(codecs[i], data, size);
-        require(picture_add_orientation(frame, codecs[i], data, size, NULL) == YF_OK);
+        require(picture_amend(frame, codecs[i], data, size, NULL) == YF_OK);
         av_frame_unref(frame);
     }
 }

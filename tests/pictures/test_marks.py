@@ -68,3 +68,35 @@ def test_a_cmyk_jpeg(name):
     inks = Image.fromarray(ramps(32, 48, 4), "CMYK")
     inks.save("a0.jpg", quality=100)
     assert largest_difference(convert(name, "--format rgb24")[0], inks.convert("RGB")) <= 3
+
+
+@pytest.mark.parametrize("pattern", ["a0", "a%d"])
+@pytest.mark.parametrize("extension", ["gif", "jp2", "j2k"])
+def test_a_gif_or_jpeg_2000_that_ends_in_zeros(pattern, extension):
+    Image.fromarray(noise(96, 96, 3)).save(f"a0.{extension}")
+    assert not is_damaged(f"{pattern}.{extension}")
+    edit(f"a0.{extension}", lambda data: data[: len(data) * 3 // 4].ljust(len(data), b"\0"))
+    assert is_damaged(f"{pattern}.{extension}")
+
+
+@pytest.mark.parametrize("colours", [1, 2, 5, 256])
+def test_a_gif_of_any_depth_is_sound(colours):
+    pictures = [Image.fromarray(noise(300, n, 3)).resize((300, 300)) for n in (1, 300)]
+    first, second = (picture.quantize(colours) for picture in pictures)
+    first.save("a.gif", save_all=True, append_images=[second], comment=b"a" * 300)
+    assert not is_damaged("a.gif")
+
+
+@pytest.mark.parametrize("name", ["a0.jp2", "a%d.jp2"])
+def test_a_cmyk_jpeg_2000_is_refused(name):
+    Image.fromarray(ramps(32, 48, 4), "RGBA").save("a0.jp2")
+    edit("a0.jp2", lambda data: data.replace(b"colr\1\0\0\0\0\0\x10", b"colr\1\0\0\0\0\0\x0c"))
+    assert "JPEG 2000 in CMYK" in run("convert -o out.npy", name, status=1).stderr
+
+
+@pytest.mark.parametrize("name", ["a0.tga", "a%d.tga"])
+@pytest.mark.parametrize("rle", [False, True])
+def test_a_gray_tga_with_alpha(name, rle):
+    picture = Image.fromarray(noise(8, 12, 2), "LA")
+    picture.save("a0.tga", rle=rle)
+    assert np.array_equal(convert(name, "--format rgba")[0], picture.convert("RGBA"))

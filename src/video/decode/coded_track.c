@@ -98,9 +98,9 @@ static yf_status add_what_the_decoder_leaves_out(yf_track *track, const AVPacket
     const AVCodecParameters *codec = track->decoder->parameters;
     add_crop(track->frame, track->demuxer);
     const bool is_in_header = codec->codec_id == AV_CODEC_ID_APNG;
-    return picture_add_orientation(
-        track->frame, codec->codec_id, is_in_header ? codec->extradata : packet->data,
-        (size_t)(is_in_header ? codec->extradata_size : packet->size), error);
+    return picture_amend(track->frame, codec->codec_id,
+                         is_in_header ? codec->extradata : packet->data,
+                         (size_t)(is_in_header ? codec->extradata_size : packet->size), error);
 }
 
 static void update_losses(yf_track *track)

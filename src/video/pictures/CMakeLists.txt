@@ -1,6 +1,6 @@
 target_sources(yuvfuse_video PRIVATE
-  ahead.c album.c box.c crop.c exif.c heif.c item.c item_tags.c marks.c pattern.c samples.c
-  series.c still.c webp.c)
+  ahead.c album.c box.c crop.c exif.c gif.c heif.c item.c item_tags.c marks.c pattern.c
+  samples.c series.c still.c webp.c)
 
 # Compiles the rest of the arguments with an optional part's library, or else the file `without`.
 function(yf_add_picture_part part without)

@@ -140,8 +140,7 @@ static yf_status decode_animation(yf_album *album, int64_t index, AVFrame *frame
     av_image_copy_plane(frame->data[0], frame->linesize[0], webp->canvas, 4 * frame->width,
                         4 * frame->width, frame->height);
     TRY(still_add_profile(frame, riff_find(span_of(album->file), "ICCP"), error));
-    return picture_add_orientation(frame, AV_CODEC_ID_WEBP, album->file->data, album->file->size,
-                                   error);
+    return picture_amend(frame, AV_CODEC_ID_WEBP, album->file->data, album->file->size, error);
 }
 
 static void close_animation(yf_album *album)

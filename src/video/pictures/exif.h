@@ -5,11 +5,7 @@
 #include <libavutil/frame.h>
 
 #include "video/common.h"
-
-typedef struct yf_span {
-    const uint8_t *data;
-    size_t size;
-} yf_span;
+#include "video/span.h"
 
 enum { EXIF_ORIENTATION = 274 };
 

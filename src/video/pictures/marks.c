@@ -1,5 +1,6 @@
 #include "video/pictures/marks.h"
 
+#include "video/pictures/gif.h"
 #include "video/pictures/riff.h"
 
 /* So many zeros after a JPEG with no end marker are taken for a download that broke off. */
@@ -111,6 +112,55 @@ static bool webp_is_whole(yf_span file)
            riff_find(file, "ANMF").data;
 }
 
+/* ---- JPEG 2000 ---- */
+
+/* Coded data never holds the end marker. Further boxes may follow it. */
+static bool j2k_is_whole(yf_span file)
+{
+    enum { EOC = 0xffd9 };
+    for (size_t end = file.size; end >= 2; end--)
+        if (AV_RB16(file.data + end - 2) == EOC)
+            return true;
+    return false;
+}
+
+/* The contents of the first box of that type; nothing if there is none. */
+static yf_span jp2_find(yf_span boxes, const char *type)
+{
+    for (size_t size; boxes.size >= 8 && (size = AV_RB32(boxes.data)) >= 8;
+         boxes = span_after(boxes, size))
+        if (!memcmp(boxes.data + 4, type, 4))
+            return (yf_span){boxes.data + 8, FFMIN(size, boxes.size) - 8};
+    return (yf_span){0};
+}
+
+/* FFmpeg takes the samples of any colour space that it does not know for RGB. */
+static yf_status jp2_check_colours(yf_span file, yf_error *error)
+{
+    enum { ENUMERATED = 1, PROFILE_SPACE = 3 + 16 };
+    static const char *const foreign[] = {[9] = "PhotoYCC", [11] = "CMY",    [12] = "CMYK",
+                                          [13] = "YCCK",    [14] = "CIELab", [19] = "CIEJab"};
+    const yf_span colour = jp2_find(jp2_find(file, "jp2h"), "colr");
+    const char *name = NULL;
+    if (colour.size >= 7 && colour.data[0] == ENUMERATED) {
+        const uint32_t space = AV_RB32(colour.data + 3);
+        name = space < FF_ARRAY_ELEMS(foreign) ? foreign[space] : NULL;
+    } else if (colour.size > PROFILE_SPACE &&
+               begins_with(span_after(colour, PROFILE_SPACE), "CMYK", 4)) {
+        name = "CMYK";
+    }
+    return name ? fail(error, YF_ERROR_IO, "it is JPEG 2000 in %s, which FFmpeg cannot read", name)
+                : YF_OK;
+}
+
+/* ---- TGA ---- */
+
+static bool tga_is_gray(yf_span file)
+{
+    enum { GRAY = 3, RUN_LENGTH = 8 };
+    return file.size > 2 && (file.data[2] & ~RUN_LENGTH) == GRAY;
+}
+
 /* ---- Any of them ---- */
 
 static yf_span find_exif(enum AVCodecID codec, yf_span file)
@@ -131,12 +181,18 @@ static yf_span find_exif(enum AVCodecID codec, yf_span file)
     }
 }
 
-yf_status picture_add_orientation(AVFrame *frame, enum AVCodecID codec, const uint8_t *data,
-                                  size_t size, yf_error *error)
+yf_status picture_amend(AVFrame *frame, enum AVCodecID codec, const uint8_t *data, size_t size,
+                        yf_error *error)
 {
+    const yf_span file = {data, size};
+    if (codec == AV_CODEC_ID_JPEG2000)
+        return jp2_check_colours(file, error);
+    /* FFmpeg takes any TGA of 16 bits for colour. Its bytes are right for gray and alpha. */
+    if (codec == AV_CODEC_ID_TARGA && frame->format == AV_PIX_FMT_RGB555LE && tga_is_gray(file))
+        frame->format = AV_PIX_FMT_YA8;
     if (av_frame_get_side_data(frame, AV_FRAME_DATA_DISPLAYMATRIX))
         return YF_OK;
-    yf_span exif = find_exif(codec, (yf_span){data, size});
+    yf_span exif = find_exif(codec, file);
     if (begins_with(exif, "Exif\0", 6)) /* JPEG's prefix, which writers copy to other formats too */
         exif = (yf_span){exif.data + 6, exif.size - 6};
     return exif_orient(frame, exif_value(exif, EXIF_ORIENTATION, 0), error);
@@ -152,6 +208,10 @@ bool picture_is_whole(enum AVCodecID codec, const uint8_t *data, size_t size)
         return png_find(file, "IEND").data;
     case AV_CODEC_ID_WEBP:
         return webp_is_whole(file);
+    case AV_CODEC_ID_GIF:
+        return gif_is_whole(file);
+    case AV_CODEC_ID_JPEG2000:
+        return j2k_is_whole(file);
     default:
         return true;
     }

@@ -93,7 +93,7 @@ yf_status still_decode(enum AVCodecID codec, AVBufferRef *file, int threads, AVF
         return fail(error, YF_ERROR_IO, "cannot decode it: it is cut short");
     TRY(check_av(result, "decode it", error));
     *is_damaged = has_stopped || !is_whole || frame->decode_error_flags;
-    return picture_add_orientation(frame, codec, file->data, file->size, error);
+    return picture_amend(frame, codec, file->data, file->size, error);
 }
 
 yf_status still_check_size(int64_t width, int64_t height, yf_error *error)

@@ -3,13 +3,8 @@
 #define YF_VIDEO_BITS_H
 
 #include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
 
-typedef struct yf_span {
-    const uint8_t *data;
-    size_t size;
-} yf_span;
+#include "video/span.h"
 
 typedef struct yf_bits {
     yf_span rest;
@@ -18,12 +13,6 @@ typedef struct yf_bits {
     int zeros, left;
     uint8_t byte;
 } yf_bits;
-
-static inline yf_span span_after(yf_span span, size_t count)
-{
-    count = count < span.size ? count : span.size;
-    return (yf_span){span.data + count, span.size - count};
-}
 
 static inline uint32_t read_bit(yf_bits *bits)
 {
