@@ -52,7 +52,9 @@ static void gather_facts(struct probe *probe)
     if (format->model == YF_MODEL_YUV)
         add_word(probe, "matrix", image->matrix, YF_GUESSED_MATRIX);
     if (format->model != YF_MODEL_RGB)
-        add_word(probe, "range", image->range ? image->range : YF_RANGE_FULL, YF_GUESSED_RANGE);
+        add_word(probe, "range",
+                 image->range == YF_RANGE_LIMITED ? YF_RANGE_LIMITED : YF_RANGE_FULL,
+                 YF_GUESSED_RANGE);
     if (format->chroma_shift_x)
         add_word(probe, "siting", image->siting, YF_GUESSED_SITING);
     add_word(probe, "transfer", image->transfer, YF_GUESSED_TRANSFER);

@@ -6,6 +6,7 @@
 #include "core/check.h"
 #include "plan/names.h"
 #include "plan/planner.h"
+#include "settings/conflicts.h"
 #include "settings/geometry.h"
 #include "settings/job.h"
 

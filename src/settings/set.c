@@ -1,4 +1,4 @@
-/* Giving settings their values, reading them back, and finding those that contradict each other. */
+/* Giving settings their values, and reading them back. */
 #include "settings/set.h"
 
 #include <stdarg.h>
@@ -6,17 +6,15 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include <yuvfuse/reader.h>
-
 enum { MOST_WORDS = 128, LONGEST_QUOTE = 60 };
 
 /* Text that grows, and counts on when it is full, as snprintf does. */
-typedef struct yf_line {
+typedef struct yf_writing {
     char *text;
     size_t capacity, length;
-} yf_line;
+} yf_writing;
 
-YF_PRINTF(2, 3) static void append(yf_line *line, const char *format, ...)
+YF_PRINTF(2, 3) static void append(yf_writing *line, const char *format, ...)
 {
     const bool has_room = line->length < line->capacity;
     va_list arguments;
@@ -82,7 +80,7 @@ static yf_status refuse_name(const yf_settings *settings, const char *name, yf_e
             names[count++] = spelling_of(settings, id);
     const char *meant = yf_suggest(name, names, count);
     char text[sizeof error->message];
-    yf_line line = {text, sizeof text};
+    yf_writing line = {text, sizeof text};
     append(&line, "there is no setting %s%.*s", dashes, LONGEST_QUOTE, name ? name : "");
     if (meant)
         append(&line, "; did you mean %s%s?", dashes, meant);
@@ -102,7 +100,7 @@ yf_status yf_refuse_value(const yf_settings *settings, yf_setting_id id, const c
         meant = strcmp(twin[0], value) != 0 ? meant : twin[1];
 
     char text[sizeof error->message];
-    yf_line line = {text, sizeof text};
+    yf_writing line = {text, sizeof text};
     append(&line, "%s takes %s", LABEL(settings, id),
            row->kind->expected ? row->kind->expected : "");
     for (size_t i = 0; i < count && !row->kind->expected; i++)
@@ -195,8 +193,9 @@ const char *yf_settings_get(const yf_settings *settings, const char *name)
 
 size_t yf_settings_print(const yf_settings *settings, char *text, size_t capacity)
 {
-    yf_line line = {text, text ? capacity : 0};
-    append(&line, "%s", "");
+    yf_writing line = {text, text ? capacity : 0};
+    if (line.capacity)
+        *text = '\0';
     for (yf_setting_id id = 0; settings && id < YF_SETTING_COUNT; id++) {
         const yf_value_kind *kind = yf_row_of(id)->kind;
         const bool is_option = settings->spelling == YF_SPELL_OPTIONS;
@@ -230,78 +229,4 @@ yf_format yf_tensor_of(const yf_settings *settings, yf_setting_id dtype, yf_form
         words[i] = yf_has(settings, id) ? yf_whole_number(settings, id) : words[i];
     }
     return is_named ? tensor_of_words(words) : under;
-}
-
-/* ---- Contradictions ---- */
-
-/* Takes the first name off a list. */
-static yf_setting_id take_name(const char **names)
-{
-    char name[32];
-    const size_t length = strcspn(*names, " ");
-    snprintf(name, sizeof name, "%.*s", (int)length, *names);
-    *names += length + ((*names)[length] == ' ');
-    return yf_find_setting(name, YF_SPELL_NAMES);
-}
-
-yf_setting_id yf_first_given(const yf_settings *settings, const char *names, yf_setting_id except)
-{
-    while (names && *names) {
-        const yf_setting_id id = take_name(&names);
-        if (id != except && yf_has(settings, id))
-            return id;
-    }
-    return YF_SETTING_COUNT;
-}
-
-static yf_status check_row(const yf_settings *settings, yf_setting_id id, yf_error *error)
-{
-    const yf_row *row = yf_row_of(id);
-    const yf_setting_id other = yf_first_given(settings, row->excludes, id);
-    if (other != YF_SETTING_COUNT)
-        return yf_conflict(error, "%s and %s cannot be used together", LABEL(settings, id),
-                           LABEL(settings, other));
-    const char *needs = row->needs;
-    if (!needs || yf_first_given(settings, needs, id) != YF_SETTING_COUNT)
-        return YF_OK;
-    const yf_setting_id needed = take_name(&needs);
-    return yf_conflict(error, "%s needs %s%s", LABEL(settings, id), LABEL(settings, needed),
-                       *needs ? " or the like" : "");
-}
-
-static yf_status check_input(const yf_settings *settings, yf_error *error)
-{
-    yf_input input = {0};
-    yf_settings_to_input(settings, &input);
-    const yf_raw *raw = &input.raw;
-    const long long row = yf_plane_row_bytes(raw->format, 0, raw->width);
-    if (raw->pitch && raw->pitch < row)
-        return yf_conflict(error, "%s is %lld, but a row takes %lld bytes",
-                           LABEL(settings, SET_input_pitch), (long long)raw->pitch, row);
-    if (raw->coded_height && raw->coded_height < raw->height)
-        return yf_conflict(error, "%s is %d, but %s has %d", LABEL(settings, SET_input_rows),
-                           raw->coded_height, LABEL(settings, SET_input_size), raw->height);
-    if (input.select.until > 0 && input.select.until <= input.select.from)
-        return yf_conflict(error, "%s must be later than %s", LABEL(settings, SET_until),
-                           LABEL(settings, SET_start));
-    return YF_OK;
-}
-
-yf_status yf_settings_check(const yf_settings *settings, yf_error *error)
-{
-    if (!settings)
-        return yf_reject(error, "settings is NULL");
-    for (yf_setting_id id = 0; id < YF_SETTING_COUNT; id++)
-        if (yf_has(settings, id))
-            YF_TRY(check_row(settings, id, error));
-    const int points = settings->values[SET_landmarks].count;
-    const int places = settings->values[SET_landmarks_to].count;
-    const char *geometry = yf_settings_get(settings, "geometry");
-    if (places && points != places)
-        return yf_conflict(error, "%s has %d points, but %s has %d", LABEL(settings, SET_landmarks),
-                           points, LABEL(settings, SET_landmarks_to), places);
-    if (points && !places && !(points == 5 && geometry && !strcmp(geometry, "face")))
-        return yf_conflict(error, "%s needs %s, or 5 points and a preset for faces",
-                           LABEL(settings, SET_landmarks), LABEL(settings, SET_landmarks_to));
-    return check_input(settings, error);
 }

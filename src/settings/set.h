@@ -57,10 +57,6 @@ yf_label yf_label_of(const yf_settings *settings, yf_setting_id id);
 yf_status yf_refuse_value(const yf_settings *settings, yf_setting_id id, const char *value,
                           yf_error *error);
 
-/* The first of some settings, with spaces between their names, that is given and is not `except`.
- * YF_SETTING_COUNT if there is none. */
-yf_setting_id yf_first_given(const yf_settings *settings, const char *names, yf_setting_id except);
-
 /* Reads a preset into a set that owns nothing, and so is not freed. */
 void yf_load_preset(yf_settings *loaded, const yf_preset *preset);
 

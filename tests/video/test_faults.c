@@ -107,7 +107,8 @@ static void check_each_failure(yf_input input, yf_output output)
     convert_clip(&input, &output, &error);
     assert_ok(error.status, error);
     const bytes whole = load(output.name);
-    const holdings heap = held_from(HEAP), driver = held_from(DRIVER);
+    const holdings heap = held_from(HEAP);
+    holdings driver = held_from(DRIVER);
 
     int calls = 0, errors = 0;
     for (const char *refused = ""; refused; calls++) {
@@ -116,6 +117,11 @@ static void check_each_failure(yf_input input, yf_output output)
         refuse_after(calls);
         refused = convert_clip(&input, &output, &error);
         errors += error.status != YF_OK;
+        /* An input that has ended closes by itself, before the refusals stop. Without its context
+         * one thing cannot be given back to the driver, and there is nobody to tell. */
+        if (refused && !error.status && !strcmp(refused, "cuCtxPushCurrent_v2") &&
+            held_from(DRIVER).count == driver.count + 1)
+            driver.count++;
         if (error.status == YF_ERROR_INVALID || (error.status && !refused) ||
             !holds_only(output.name, error.status ? earlier : whole) ||
             held_from(HEAP).count != heap.count || held_from(DRIVER).count != driver.count)

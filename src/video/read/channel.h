@@ -36,17 +36,17 @@ typedef struct yf_hub {
 
 struct yf_channel {
     yf_hub *hub;
-    int32_t index;
     yf_input input; /* a deep copy */
+    int32_t index;
     yf_place place;
     pthread_t thread;
-    bool is_started, has_thread;
     double started_at;
+    bool is_started, has_thread;
 
     bool is_connected;
     bool is_live; /* a pipe or a stream, which can stall; a URL may turn out to be one */
-    yf_video_info info;
     bool has_info;
+    yf_video_info info;
     yf_sound *sound;
 
     pthread_cond_t room;

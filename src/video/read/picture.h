@@ -28,7 +28,7 @@ void picture_maker_close(yf_picture_maker *maker);
 
 /* Describes the track's frame where it lies, after an extra pass if its format needs one. Release
  * the picture after a failure too. */
-yf_status picture_describe(yf_picture_maker *maker, const yf_track *track, yf_picture **picture,
+yf_status picture_describe(yf_picture_maker *maker, const yf_track *track, yf_picture **described,
                            uint32_t *guessed, yf_error *error);
 
 /* Has its pixels complete and on the device, for any stream. NVDEC's surfaces are few, so once

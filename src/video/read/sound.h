@@ -33,7 +33,7 @@ typedef struct yf_sound yf_sound;
 
 /* On the playing thread, before the track's first frame. `*sound` is NULL if there is none. With
  * `keeps`, a track that cannot be read twice is tapped, and the sound must outlive it. */
-yf_status sound_open(yf_sound **sound, yf_track *track, bool keeps, yf_error *error);
+yf_status sound_open(yf_sound **opened, yf_track *track, bool keeps, yf_error *error);
 
 /* On the playing thread, before frames are delivered: passes on the jumps of the track's clock. */
 yf_status sound_follow_clock(yf_sound *sound, const yf_track *track, yf_error *error);

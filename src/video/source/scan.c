@@ -150,8 +150,9 @@ static yf_status find_rate(yf_scan *scan, yf_error *error)
     qsort(steps, step_count, sizeof *steps, compare_stamps);
     const AVRational tick = scan->demuxer->stream->time_base;
     scan->rate = (AVRational){0, 1};
-    if (step_count)
-        scan->rate = av_d2q(1 / ((double)steps[step_count / 2] * av_q2d(tick)), 1001000);
+    const int64_t median = step_count ? steps[step_count / 2] : 0;
+    if (median)
+        scan->rate = av_d2q(1 / ((double)median * av_q2d(tick)), 1001000);
     return YF_OK;
 }
 

@@ -1,0 +1,79 @@
+/* Finding settings that contradict each other, whatever the source. */
+#include "settings/conflicts.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include <yuvfuse/reader.h>
+
+/* Takes the first name off a list. */
+static yf_setting_id take_name(const char **names)
+{
+    char name[32];
+    const size_t length = strcspn(*names, " ");
+    snprintf(name, sizeof name, "%.*s", (int)length, *names);
+    *names += length + ((*names)[length] == ' ');
+    return yf_find_setting(name, YF_SPELL_NAMES);
+}
+
+yf_setting_id yf_first_given(const yf_settings *settings, const char *names, yf_setting_id except)
+{
+    while (names && *names) {
+        const yf_setting_id id = take_name(&names);
+        if (id != except && yf_has(settings, id))
+            return id;
+    }
+    return YF_SETTING_COUNT;
+}
+
+static yf_status check_row(const yf_settings *settings, yf_setting_id id, yf_error *error)
+{
+    const yf_row *row = yf_row_of(id);
+    const yf_setting_id other = yf_first_given(settings, row->excludes, id);
+    if (other != YF_SETTING_COUNT)
+        return yf_conflict(error, "%s and %s cannot be used together", LABEL(settings, id),
+                           LABEL(settings, other));
+    const char *needs = row->needs;
+    if (!needs || yf_first_given(settings, needs, id) != YF_SETTING_COUNT)
+        return YF_OK;
+    const yf_setting_id needed = take_name(&needs);
+    return yf_conflict(error, "%s needs %s%s", LABEL(settings, id), LABEL(settings, needed),
+                       *needs ? " or the like" : "");
+}
+
+static yf_status check_input(const yf_settings *settings, yf_error *error)
+{
+    yf_input input = {0};
+    yf_settings_to_input(settings, &input);
+    const yf_raw *raw = &input.raw;
+    const long long row = yf_plane_row_bytes(raw->format, 0, raw->width);
+    if (raw->pitch && raw->pitch < row)
+        return yf_conflict(error, "%s is %lld, but a row takes %lld bytes",
+                           LABEL(settings, SET_input_pitch), (long long)raw->pitch, row);
+    if (raw->coded_height && raw->coded_height < raw->height)
+        return yf_conflict(error, "%s is %d, but %s has %d", LABEL(settings, SET_input_rows),
+                           raw->coded_height, LABEL(settings, SET_input_size), raw->height);
+    if (input.select.until > 0 && input.select.until <= input.select.from)
+        return yf_conflict(error, "%s must be later than %s", LABEL(settings, SET_until),
+                           LABEL(settings, SET_start));
+    return YF_OK;
+}
+
+yf_status yf_settings_check(const yf_settings *settings, yf_error *error)
+{
+    if (!settings)
+        return yf_reject(error, "settings is NULL");
+    for (yf_setting_id id = 0; id < YF_SETTING_COUNT; id++)
+        if (yf_has(settings, id))
+            YF_TRY(check_row(settings, id, error));
+    const int points = settings->values[SET_landmarks].count;
+    const int places = settings->values[SET_landmarks_to].count;
+    const char *geometry = yf_settings_get(settings, "geometry");
+    if (places && points != places)
+        return yf_conflict(error, "%s has %d points, but %s has %d", LABEL(settings, SET_landmarks),
+                           points, LABEL(settings, SET_landmarks_to), places);
+    if (points && !places && !(points == 5 && geometry && !strcmp(geometry, "face")))
+        return yf_conflict(error, "%s needs %s, or 5 points and a preset for faces",
+                           LABEL(settings, SET_landmarks), LABEL(settings, SET_landmarks_to));
+    return check_input(settings, error);
+}
