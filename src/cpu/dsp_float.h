@@ -167,7 +167,7 @@ typedef struct yf_coloring {
 typedef void yf_store_colors(uint8_t *const dst[3], float *const samples[3], const yf_coloring *how,
                              ptrdiff_t count);
 
-/* An `out[4]` has a row for each component, and a function fills those of its stream. */
+/* An `out[4]` has a row for each component, and a function fills those of its subplane. */
 typedef struct yf_float_dsp {
     /* Filters vertically: out[i] is the weighted sum of word i of the rows, for `count` words. */
     void (*filter_down)(float *out, const yf_row_taps *rows, ptrdiff_t count);

@@ -68,8 +68,12 @@ YF_INLINE float yf_lanczos(float x)
 }
 
 /* NOLINTBEGIN(bugprone-branch-clone): rows may agree in a column */
-#define YF_FILTER_WEIGHT(id, name, overshoots, reach, weight) \
-    case YF_FILTER_##id:                                      \
+/* The two linear filters leave the switch and share what follows it, since a GPU's compiler would
+ * otherwise give each a copy of that code. */
+#define YF_FILTER_WEIGHT(id, name, overshoots, reach, weight)                            \
+    case YF_FILTER_##id:                                                                 \
+        if (YF_FILTER_##id == YF_FILTER_LINEAR || YF_FILTER_##id == YF_FILTER_LINEAR_AA) \
+            break;                                                                       \
         return weight;
 
 YF_INLINE float yf_filter_weight(int32_t filter, float distance, float width, float inverse_width)
@@ -78,7 +82,7 @@ YF_INLINE float yf_filter_weight(int32_t filter, float distance, float width, fl
     switch (filter) {
         YF_FILTERS(YF_FILTER_WEIGHT)
     }
-    return yf_triangle(x); /* the planner leaves no other value in a pass */
+    return yf_triangle(x);
 }
 
 #define YF_FILTER_REACH(id, name, overshoots, reach, weight) \

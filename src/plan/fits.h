@@ -20,14 +20,14 @@
  * the order of the software that it is named for. */
 /* clang-format off */
 #define YF_FITS(ROW)                                                                               \
-    ROW(STRETCH,      "stretch",      false, room[a],                           0)                 \
-    ROW(LETTERBOX,    "letterbox",    false, rint(exact),                       spare >> 1)        \
-    ROW(COVER,        "cover",        true,  rint(exact),                       spare >> 1)        \
-    ROW(SHRINK,       "shrink",       false, rint(fmin(exact, shape[a])),       spare >> 1)        \
-    ROW(YOLOX,        "yolox",        false, floor(exact),                      spare >> 1)        \
-    ROW(SCRFD,        "scrfd",        false, yf_scrfd_side(room, shape, a),     spare >> 1)        \
-    ROW(SAM,          "sam",          false, yf_half_up(exact),                 spare >> 1)        \
-    ROW(TORCHVISION,  "torchvision",  true,  yf_cut_side(room, shape, scale, a), rint(0.5 * spare)) \
+    ROW(STRETCH,      "stretch",      false, room[a],                            0)                \
+    ROW(LETTERBOX,    "letterbox",    false, rint(exact),                        spare >> 1)       \
+    ROW(COVER,        "cover",        true,  rint(exact),                        spare >> 1)       \
+    ROW(SHRINK,       "shrink",       false, rint(fmin(exact, shape[a])),        spare >> 1)       \
+    ROW(YOLOX,        "yolox",        false, floor(exact),                       spare >> 1)       \
+    ROW(SCRFD,        "scrfd",        false, yf_scrfd_side(room, shape, a),      spare >> 1)       \
+    ROW(SAM,          "sam",          false, yf_half_up(exact),                  spare >> 1)       \
+    ROW(TORCHVISION,  "torchvision",  true,  yf_cut_side(room, shape, scale, a), rint(0.5 * spare))\
     ROW(TRANSFORMERS, "transformers", true,  yf_cut_side(room, shape, scale, a), spare / 2)
 /* clang-format on */
 
