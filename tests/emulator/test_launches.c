@@ -62,7 +62,7 @@ static void assert_launches(struct workload work, const variant wanted[2])
     scene_close(&scene);
     if (launches != (wanted[1].module ? 2 : 1))
         fail_msg("%s takes %zu launches", work.name, launches);
-    for (size_t i = 0; i < launches && i < COUNT(launched); i++)
+    for (size_t i = 0; i < COUNT(launched) && wanted[i].module; i++)
         if (strcmp(kernel_name(launched[i]), wanted[i].module) != 0 ||
             launched[i].traits != wanted[i].traits)
             fail_msg("%s should launch %s with traits %#x, not %s with %#x", work.name,
