@@ -3,36 +3,47 @@ BUILD ?= build
 PREFIX ?= /usr/local
 CMAKE_FLAGS ?=
 CTEST_FLAGS ?=
+# SLOW=1 has test, test-sanitizers and lint do their long forms.
+SLOW ?=
 export CMAKE_GENERATOR ?= Ninja
 
-.PHONY: all demo test test-python test-models test-windows test-arm bench lint install deb abi manual clean
+.PHONY: all command demo test test-all test-sanitizers test-python test-models test-windows \
+    test-arm bench lint install deb abi manual clean
 .NOTPARALLEL:
 
-demo: PACKAGES = demo
 test: PACKAGES = test package
+demo bench: PACKAGES = $(if $(VIDEO),,demo)
 deb abi: PACKAGES = package
-bench: PACKAGES = demo
 lint: PACKAGES = test lint
 
-all:
-	@scripts/install-packages build player $(PACKAGES)
+all: GROUPS = extras player
+command: TARGET = --target yuvfuse-cli
+
+all command:
+	@scripts/install-packages build $(GROUPS) $(PACKAGES)
 	cmake -B $(BUILD) --log-level=NOTICE $(CMAKE_FLAGS)
-	cmake --build $(BUILD) --parallel $$(nproc)
+	cmake --build $(BUILD) --parallel $$(nproc) $(TARGET)
 
 # Clips for demo and bench, unless VIDEO names one.
 HD = $(if $(VIDEO),,$(BUILD)/clip-1920x1080.mp4)
 UHD = $(if $(VIDEO),,$(BUILD)/clip-3840x2160.mp4)
 .DELETE_ON_ERROR:
-$(BUILD)/clip-%.mp4: | all
+$(BUILD)/clip-%.mp4:
 	ffmpeg -nostdin -v error -f lavfi -i testsrc2=size=$*:duration=2 -preset veryfast \
 	    -vf scale=out_color_matrix=bt709:in_color_matrix=bt601 -colorspace bt709 -color_range tv $@
 
-demo: all $(HD)
+demo: command $(HD)
 	@scripts/demo $(BUILD) "$${VIDEO:-$(HD)}"
 
 test: all
 	ctest --test-dir $(BUILD) --parallel $$(nproc) --output-on-failure --no-tests=error \
-	    $(CTEST_FLAGS)
+	    $(if $(SLOW),,--label-exclude slow) $(CTEST_FLAGS)
+
+test-all:
+	scripts/test-all
+
+test-sanitizers:
+	scripts/test-sanitizers $(BUILD)-sanitize
 
 test-python:
 	scripts/test-python $(BUILD)-python

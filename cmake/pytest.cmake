@@ -16,5 +16,10 @@ function(yf_add_pytest prefix modules)
     add_test(NAME ${name} COMMAND ${command} ${CMAKE_CURRENT_SOURCE_DIR}/${file})
     set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 LABELS ${prefix}
       ENVIRONMENT YUVFUSE=${PROJECT_BINARY_DIR}/yuvfuse)
+    # Loading PoCL, only to pass it over, takes a third of a short run. One file lists the devices.
+    if(NOT name STREQUAL cli.usage)
+      set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT OCL_ICD_VENDORS=/nonexistent/)
+    endif()
   endforeach()
+  yf_defer_costs()
 endfunction()

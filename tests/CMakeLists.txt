@@ -1,4 +1,5 @@
 include(${PROJECT_SOURCE_DIR}/cmake/pytest.cmake)
+include(costs.cmake)
 find_package(Threads REQUIRED)
 
 # Builds the cmocka program test_<name> in <build>/tests. The rest of the arguments are
@@ -15,6 +16,7 @@ endfunction()
 function(yf_add_test_command name)
   add_test(NAME ${name} COMMAND ${ARGN})
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
+  yf_defer_costs()
 endfunction()
 
 # Stands for tests that could not be built.
