@@ -65,6 +65,7 @@ static yf_status open_container(yf_demuxer *demuxer, yf_error *error)
     yf_source *source = demuxer->source;
     const AVInputFormat *kind;
     TRY(find_kind(demuxer, &kind, error));
+    framing_start(&demuxer->holes.framing, source, kind);
     AVFormatContext *format = demuxer->format = avformat_alloc_context();
     if (!format)
         return out_of_memory(error);
@@ -102,7 +103,7 @@ static yf_status find_streams(yf_demuxer *demuxer, yf_error *error)
                      &demuxer->tracks, error));
     if (demuxer->stream->index != first)
         TRY(find_crop(demuxer, demuxer->stream, error));
-    holes_start(&demuxer->holes, demuxer->source, format, demuxer->stream, had_table);
+    holes_start(&demuxer->holes, format, demuxer->stream, had_table);
     return choose_sound(format, demuxer->stream, &demuxer->sound, &demuxer->sound_count, error);
 }
 
@@ -113,7 +114,7 @@ yf_status demux_open(yf_demuxer *demuxer, yf_source *source, yf_error *error)
     TRY(open_container(demuxer, error));
     TRY(find_streams(demuxer, error));
     AVFormatContext *format = demuxer->format;
-    for (unsigned i = 0; i < format->nb_streams && !demuxer->holes.counts_bytes; i++)
+    for (unsigned i = 0; i < format->nb_streams && !demuxer->holes.needs_all_streams; i++)
         format->streams[i]->discard = AVDISCARD_ALL;
     demuxer->stream->discard = AVDISCARD_DEFAULT;
 
@@ -136,6 +137,8 @@ void demux_close(yf_demuxer *demuxer)
 {
     if (demuxer->format && demuxer->source->io)
         demuxer->format->flags |= AVFMT_FLAG_CUSTOM_IO;
+    if (demuxer->source)
+        demuxer->source->follow = NULL;
     avformat_close_input(&demuxer->format);
     av_freep(&demuxer->sound);
     demuxer->stream = NULL;
@@ -220,9 +223,10 @@ static yf_status read_any(yf_demuxer *demuxer, AVPacket *packet, bool *is_over, 
         const bool skipped_bad_data =
             means_bad_data(demuxer, result) && io && !avio_feof(io) && avio_tell(io) > position;
         /* A transport stream's demuxer asks for another try when it has long found no packet. */
-        const bool lost_sync = result == AVERROR(EAGAIN) && io && demux_is(demuxer, "mpegts") &&
-                               avio_tell(io) > position;
-        demuxer->holes.is_open |= skipped_bad_data || lost_sync;
+        if (result == AVERROR(EAGAIN) && io && demux_is(demuxer, "mpegts") &&
+            avio_tell(io) > position)
+            demuxer->holes.lost_sync_at = avio_tell(io);
+        demuxer->holes.is_open |= skipped_bad_data;
         if (result == AVERROR(EAGAIN) || skipped_bad_data)
             continue;
         *is_over = result < 0;

@@ -2,81 +2,30 @@
 
 #include <math.h>
 
-#include <libavutil/intfloat.h>
-#include <libavutil/intreadwrite.h>
-#include <libavutil/opt.h>
-
 #include "video/source/streams.h"
 
 enum {
-    LONGEST_FRAMING = 96, /* the bytes that Matroska or FLV can put between two packets */
+    LONGEST_FRAMING = 96, /* the bytes that a container can put between two packets */
     AVI_CHUNK_HEADER = 8,
-    BOX_HEADER = 8,
-    TS_PACKET = 188,
 };
 
-/* ---- What a header promises ---- */
-
-/* Reads the size of a Matroska element, which is 0 if unknown, and steps over it. */
-static int64_t ebml_size(const uint8_t **at)
+/* The first segment's line in an HLS playlist, or NULL in a master list, which has none. */
+static const char *first_segment(const yf_holes *holes)
 {
-    const int length = 8 - av_log2(**at);
-    int64_t size = *(*at)++ & 0xff >> length;
-    for (int i = 1; i < length; i++)
-        size = size << 8 | *(*at)++;
-    return size == ((int64_t)1 << 7 * length) - 1 ? 0 : size;
+    const char *head = (const char *)holes->framing.source->head;
+    return format_is(holes->format, "hls") ? strstr(head, "#EXTINF:") : NULL;
 }
 
-static int64_t matroska_size(const uint8_t *head)
+void holes_start(yf_holes *holes, AVFormatContext *format, AVStream *stream, bool has_table)
 {
-    const uint8_t *at = head + 4;
-    const int64_t header = ebml_size(&at);
-    if (header > SOURCE_HEAD / 2 || AV_RB32(at + header) != 0x18538067) /* the Segment */
-        return 0;
-    at += header + 4;
-    const int64_t segment = ebml_size(&at);
-    return segment ? at - head + segment : 0;
-}
-
-static int64_t flv_size(const uint8_t *head)
-{
-    static const char key[] = "\0\x08"
-                              "filesize"; /* the terminator is the type of a number */
-    for (int at = 0; at + sizeof key < SOURCE_HEAD; at++) {
-        if (!memcmp(head + at, key, sizeof key)) {
-            const double size = av_int2double(AV_RB64(head + at + sizeof key));
-            return size > 0 && size < 1e18 ? (int64_t)size : 0;
-        }
-    }
-    return 0;
-}
-
-static int64_t stated_size(const AVFormatContext *format, const uint8_t *head)
-{
-    if (format_is(format, "matroska"))
-        return matroska_size(head);
-    if (format_is(format, "flv"))
-        return flv_size(head);
-    const int64_t riff = AV_RL32(head + 4);
-    return format_is(format, "avi") && riff && riff != UINT32_MAX ? riff + AVI_CHUNK_HEADER : 0;
-}
-
-static bool is_fragmented(const yf_holes *holes)
-{
-    return format_is(holes->format, "mp4") &&
-           avformat_index_get_entries_count(holes->stream) > holes->stream->nb_frames;
-}
-
-void holes_start(yf_holes *holes, const yf_source *source, AVFormatContext *format,
-                 AVStream *stream, bool has_table)
-{
-    holes->source = source;
     holes->format = format;
     holes->stream = stream;
     holes->has_table = has_table;
-    holes->stated_size = stated_size(format, source->head);
-    holes->counts_bytes =
-        format_is(format, "matroska,flv") || (!source->can_reread && is_fragmented(holes));
+    holes->stated_size = units_stated_size(format, holes->framing.source->head);
+    holes->needs_all_streams = format_is(format, "matroska,flv,rm") || first_segment(holes) ||
+                               (!holes->framing.source->can_reread && format_is(format, "mp4,avi"));
+    holes->video_position = -1;
+    holes->last_dts = AV_NOPTS_VALUE;
     holes->video_end = holes->any_end = -INFINITY;
 }
 
@@ -109,7 +58,6 @@ static void count_bytes(yf_holes *holes, const AVPacket *packet)
     if (packet->pos < 0)
         return;
     holes->skipped_bytes |= holes->byte_end && packet->pos - holes->byte_end > LONGEST_FRAMING;
-    holes->byte_start = packet->pos;
     /* Packets that are laced into one block share its position. */
     const bool is_laced = packet->pos < holes->byte_end && format_is(holes->format, "matroska");
     holes->byte_end = (is_laced ? holes->byte_end : packet->pos) + packet->size;
@@ -118,13 +66,45 @@ static void count_bytes(yf_holes *holes, const AVPacket *packet)
             holes->byte_end += (int64_t)packet->side_data[i].size - 8; /* less its identifier */
 }
 
+static void measure_step(yf_holes *holes, const AVPacket *packet)
+{
+    const int64_t before = holes->last_dts;
+    const double period = frame_seconds(holes) / av_q2d(holes->stream->time_base);
+    holes->last_dts = packet->dts;
+    if (before == AV_NOPTS_VALUE || packet->dts == AV_NOPTS_VALUE || period <= 0)
+        return;
+    const double steps = fmin(round((double)av_sat_sub64(packet->dts, before) / period), INT32_MAX);
+    holes->has_jumped_back |= packet->dts < before;
+    if (steps > 2 && packet->flags & AV_PKT_FLAG_KEY)
+        holes->frames_before_keys += (int64_t)steps - 1;
+    else
+        holes->has_odd_step |= steps != 1;
+}
+
+static void place_video(yf_holes *holes, AVPacket *packet)
+{
+    if (holes->has_table && format_is(holes->format, "avi"))
+        follow_avi_table(holes, packet);
+    holes->packets++;
+    if (packet->pos >= 0 && packet->size > 0)
+        holes->video_position = packet->pos;
+    /* The packets that come out at the very end may all lie before a tail of zeros. */
+    if (holes->lost_sync_at &&
+        (!avio_feof(holes->format->pb) || packet->pos >= holes->lost_sync_at - LONGEST_FRAMING)) {
+        holes->is_open = true;
+        holes->lost_sync_at = 0;
+    }
+    if (format_is(holes->format, "hls,dash"))
+        measure_step(holes, packet);
+}
+
 void holes_watch(yf_holes *holes, AVPacket *packet)
 {
     const bool is_video = packet->stream_index == holes->stream->index;
-    if (is_video && holes->has_table && format_is(holes->format, "avi"))
-        follow_avi_table(holes, packet);
+    if (is_video)
+        place_video(holes, packet);
     count_bytes(holes, packet);
-    holes->packets += is_video;
+    holes->is_torn = packet->flags & AV_PKT_FLAG_CORRUPT;
     const int64_t stamp = packet->pts != AV_NOPTS_VALUE ? packet->pts : packet->dts;
     if (stamp == AV_NOPTS_VALUE)
         return;
@@ -148,57 +128,40 @@ void holes_watch(yf_holes *holes, AVPacket *packet)
 
 /* ---- At the end ---- */
 
-/* Whether a fragmented MP4 is a chain of whole boxes, with data after each fragment's header. */
-static bool has_whole_fragments(AVIOContext *io)
+static int64_t bytes_left_over(const yf_holes *holes)
 {
-    const int64_t size = avio_size(io);
-    int64_t at = 0;
-    bool is_fragment = false, has_fragments = false;
-    while (at + BOX_HEADER <= size && avio_seek(io, at, SEEK_SET) == at) {
-        int64_t length = avio_rb32(io);
-        const uint32_t type = avio_rl32(io);
-        const bool is_data = type == MKTAG('m', 'd', 'a', 't');
-        if (length == 1)
-            length = (int64_t)avio_rb64(io);
-        if (length == 0 && is_data)
-            length = size - at;
-        if (type == MKTAG('m', 'f', 'r', 'a')) /* the closing table, whose loss costs no frame */
-            return !is_fragment;
-        if (length < BOX_HEADER || length > size - at || (has_fragments && is_data != is_fragment))
-            return false;
-        is_fragment = type == MKTAG('m', 'o', 'o', 'f');
-        has_fragments |= is_fragment;
-        at += length;
-    }
-    return at == size && !is_fragment;
+    return framing_actual_size(&holes->framing) - holes->byte_end;
 }
 
-/* A stream's length is known only by reading all of it. */
-static int64_t actual_size(const yf_holes *holes)
+static yf_ending find_ending(yf_holes *holes)
 {
-    AVIOContext *io = holes->format->pb;
-    if (holes->source->can_reread)
-        return avio_size(io);
-    while (!avio_feof(io) && avio_skip(io, SOURCE_HEAD) >= 0)
-        ;
-    return io->pos;
+    const AVFormatContext *format = holes->format;
+    const yf_source *source = holes->framing.source;
+    const yf_ending ending =
+        framing_end(&holes->framing, format, holes->stream, holes->video_position);
+    if (source->can_reread || source->pipe >= 0 || holes->stated_size ||
+        !format_is(format, "matroska,flv,avi,mp4"))
+        return ending;
+    /* The units of a stream from a server are not seen, but its last packet should be at its end.
+     * Only MP4 has a closing table when it is written as a stream. */
+    const int64_t table =
+        format_is(format, "mp4") ? 256 + 32 * holes->packets * format->nb_streams : 0;
+    return bytes_left_over(holes) > LONGEST_FRAMING + table ? ENDING_CUT : ENDING_UNKNOWN;
 }
 
-static void end_mp4(yf_holes *holes)
+static yf_ending end_mp4(yf_holes *holes)
 {
-    holes->unread_frames =
-        FFMAX(avformat_index_get_entries_count(holes->stream) - holes->packets, 0);
-    if (!is_fragmented(holes)) {
-        holes->is_cut = holes->unread_frames > 0;
-        return;
-    }
-    /* A stream cannot be walked again, but only its closing table may follow the last packet. */
-    const int64_t longest_table = 256 + 32 * holes->packets * holes->format->nb_streams;
-    holes->is_cut = holes->source->can_reread
-                        ? !has_whole_fragments(holes->format->pb)
-                        : actual_size(holes) - holes->byte_end > longest_table;
-    holes->is_cut |= holes->unread_frames > 0;
-    holes->unread_frames = 0; /* nothing says how many fragments there were */
+    const int listed = avformat_index_get_entries_count(holes->stream);
+    const int64_t unread = FFMAX(listed - holes->packets, 0);
+    const bool has_grown = listed > holes->stream->nb_frames;
+    if (!unread && !has_grown && !holes->is_torn)
+        return ENDING_UNKNOWN;
+    const yf_ending ending = find_ending(holes);
+    holes->is_cut = unread > 0;
+    if (has_grown || holes->framing.chain.has_fragments) /* nothing says how many there were */
+        return ending;
+    holes->unread_frames = unread;
+    return ENDING_UNKNOWN;
 }
 
 /* Compares the end of the packets with the times in a finished header. */
@@ -221,38 +184,76 @@ static void end_by_duration(yf_holes *holes)
     }
 }
 
-static void end_of_file(yf_holes *holes)
+/* Whether the packets fall short of a list's duration, where that can be believed: an old playlist
+ * rounds to seconds, and sound that is not read may outlast the video. */
+static bool is_short_of_list(const yf_holes *holes)
 {
     const AVFormatContext *format = holes->format;
+    const char *line = first_segment(holes);
+    const bool is_rounded = format_is(format, "hls") && format->duration % AV_TIME_BASE == 0 &&
+                            !(line && line[strcspn(line, ".,\n")] == '.');
+    bool has_unread_sound = false;
+    for (unsigned i = 0; i < format->nb_streams && !line && !holes->lost_parts; i++)
+        has_unread_sound |= format->streams[i]->codecpar->codec_type == AVMEDIA_TYPE_AUDIO;
+    if (is_rounded || has_unread_sound || holes->has_jumped_back ||
+        format->start_time == AV_NOPTS_VALUE || format->duration <= 0)
+        return false;
+    const double whole = (double)format->duration / AV_TIME_BASE;
+    const double read = holes->any_end - (double)format->start_time / AV_TIME_BASE;
+    return whole * 0.998 - read > 1.5 * frame_seconds(holes); /* 29.97 is often listed as 30 */
+}
+
+static void end_list(yf_holes *holes)
+{
+    const bool is_dash = format_is(holes->format, "dash");
+    /* DASH's demuxer may ask for a segment too many, so a failure alone proves nothing. */
+    holes->is_cut = (holes->lost_parts && !is_dash) || is_short_of_list(holes);
+    /* Before FFmpeg 9 it hides its failures, but a lost segment leaves a gap before a key frame. */
+    if (is_dash && !holes->has_odd_step && !holes->is_cut)
+        holes->unread_frames = holes->frames_before_keys;
+}
+
+static yf_ending end_finished_file(yf_holes *holes)
+{
+    const AVFormatContext *format = holes->format;
+    const int64_t size = framing_actual_size(&holes->framing);
     const bool has_read_table =
         holes->has_table && holes->entry == avformat_index_get_entries_count(holes->stream);
-    if (format_is(format, "mp4")) {
-        end_mp4(holes);
-    } else if (format_is(format, "yuv4mpegpipe")) {
-        holes->is_cut = actual_size(holes) > holes->byte_end;
-    } else if (format_is(format, "mpegts")) {
-        int64_t size = 0;
-        av_opt_get_int(format->priv_data, "ts_packetsize", 0, &size);
-        holes->cuts_last_packet =
-            size == TS_PACKET && (actual_size(holes) - holes->byte_start) % size;
-    } else if (format_is(format, "hls")) {
-        holes->is_cut = holes->lost_parts > 0;
-    } else if (holes->stated_size) {
-        const int64_t size = actual_size(holes);
-        if (format_is(format, "avi") && has_read_table && size == holes->stated_size)
-            return;
+    if (format_is(format, "avi") && has_read_table && size == holes->stated_size)
+        return ENDING_WHOLE;
+    end_by_duration(holes);
+    /* With no table to follow them, FLV's last bytes are frames. */
+    holes->is_cut |= size < holes->stated_size - LONGEST_FRAMING && format_is(format, "flv");
+    return size < holes->stated_size ? find_ending(holes) : ENDING_UNKNOWN;
+}
+
+static yf_ending end_of_file(yf_holes *holes)
+{
+    const AVFormatContext *format = holes->format;
+    if (format_is(format, "mp4"))
+        return end_mp4(holes);
+    if (holes->stated_size)
+        return end_finished_file(holes);
+    if (format_is(format, "yuv4mpegpipe"))
+        return bytes_left_over(holes) > 0 ? ENDING_CUT : ENDING_WHOLE;
+    if (format_is(format, "mpjpeg")) /* whose demuxer takes the closing boundary for bad data */
+        return bytes_left_over(holes) > LONGEST_FRAMING ? ENDING_CUT : ENDING_PADDED;
+    if (format_is(format, "hls,dash"))
+        end_list(holes);
+    else if (format_is(format, "rm"))
         end_by_duration(holes);
-        /* With no table to follow them, FLV's last bytes are frames. */
-        holes->is_cut |= size < holes->stated_size - LONGEST_FRAMING && format_is(format, "flv");
-    } else if (format_is(format, "matroska,flv")) {
-        holes->is_cut =
-            actual_size(holes) - holes->byte_end > LONGEST_FRAMING + 32 * holes->packets;
-    }
+    return find_ending(holes);
 }
 
 void holes_end(yf_holes *holes, bool ends_in_bad_data)
 {
-    if (holes->format->pb)
-        end_of_file(holes);
-    holes->is_cut |= ends_in_bad_data || holes->is_open || holes->cuts_last_packet;
+    const bool has_bytes = holes->framing.source->io;
+    const yf_ending ending = has_bytes ? end_of_file(holes) : ENDING_UNKNOWN;
+    const bool has_stumbled = ends_in_bad_data || holes->is_open || holes->lost_sync_at;
+    /* A demuxer flags a packet of which it could read only a part. */
+    const bool ends_torn = holes->is_torn && !format_is(holes->format, "mp4,mpegts,hls");
+    /* And AV1's drops the last frame if zeros follow it. */
+    const bool is_harmless = ending == ENDING_PADDED && !format_is(holes->format, "obu");
+    holes->cuts_last_packet = ending == ENDING_CUT && format_is(holes->format, "mpegts,mpeg");
+    holes->is_cut |= ending == ENDING_CUT || ends_torn || (has_stumbled && !is_harmless);
 }

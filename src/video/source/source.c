@@ -77,6 +77,8 @@ static int read_pipe(void *opaque, uint8_t *data, int size)
         const ssize_t got = read(source->pipe, data, (size_t)size);
         if (got >= 0) {
             source_expect_data(source);
+            if (source->follow)
+                source->follow(source->follower, data, (int)got);
             return got ? (int)got : AVERROR_EOF;
         }
         if (errno != EINTR && errno != EAGAIN)

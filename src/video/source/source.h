@@ -31,6 +31,10 @@ typedef struct yf_source {
     int pipe;        /* the descriptor behind `io`, or -1 */
     bool can_reread;
 
+    /* If it is set, it is shown a pipe's bytes as they are read. */
+    void (*follow)(void *follower, const uint8_t *data, int size);
+    void *follower;
+
     /* The first bytes, once source_peek has been called. Zeros follow them. */
     uint8_t head[SOURCE_HEAD + AVPROBE_PADDING_SIZE];
     int head_size;

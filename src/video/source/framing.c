@@ -1,0 +1,141 @@
+#include "video/source/framing.h"
+
+#include <libavutil/opt.h>
+
+#include "video/source/streams.h"
+
+enum {
+    TS_PACKET = 188,
+    TORN_ZEROS = 4,     /* a unit that ends in so many zeros, with more to follow, was blanked */
+    SHORTEST_TAIL = 32, /* fewer zeros than this after the last unit had no room for a frame */
+};
+
+/* ---- Following them ---- */
+
+static void follow(void *follower, const uint8_t *data, int size)
+{
+    yf_framing *framing = follower;
+    yf_chain *chain = &framing->chain;
+    const int64_t start = framing->size;
+    framing->size += size;
+    int filled = size;
+    while (filled > 0 && !data[filled - 1])
+        filled--;
+    if (filled)
+        framing->blank_from = start + filled;
+
+    while (framing->units->measure && !framing->is_broken &&
+           chain->next + framing->header_size < framing->size) {
+        framing->header[framing->header_size] = data[chain->next + framing->header_size - start];
+        const int64_t length =
+            framing->units->measure(chain, framing->header, ++framing->header_size);
+        if (length == NEEDS_MORE && framing->header_size < LONGEST_UNIT_HEADER)
+            continue;
+        framing->is_broken = length < framing->header_size;
+        chain->next += framing->is_broken ? 0 : length;
+        framing->header_size = 0;
+    }
+}
+
+/* Passes over the inside of each unit, and stops where the rest could change nothing. */
+static void follow_file(yf_framing *framing, int64_t start)
+{
+    AVIOContext *io = framing->source->io;
+    const yf_chain *chain = &framing->chain;
+    const int64_t size = avio_size(io);
+    *framing = (yf_framing){framing->source, framing->units, start, start, {start}};
+    while (framing->size < size && !(framing->is_broken && framing->blank_from > chain->next)) {
+        if (chain->next - TORN_ZEROS > framing->size)
+            framing->size = framing->blank_from = FFMIN(chain->next - TORN_ZEROS, size);
+        uint8_t data[SOURCE_HEAD];
+        source_expect_data(framing->source);
+        const int got = framing->size < size && avio_seek(io, framing->size, SEEK_SET) >= 0
+                            ? avio_read(io, data, sizeof data)
+                            : 0;
+        if (got <= 0)
+            break;
+        follow(framing, data, got);
+    }
+}
+
+void framing_start(yf_framing *framing, yf_source *source, const AVInputFormat *kind)
+{
+    *framing = (yf_framing){source, units_of(kind)};
+    if (!framing->units || source->pipe < 0)
+        return;
+    /* Probing has left all that it read in the buffer. */
+    follow(framing, source->io->buf_ptr, (int)(source->io->buf_end - source->io->buf_ptr));
+    source->follow = follow;
+    source->follower = framing;
+}
+
+int64_t framing_actual_size(const yf_framing *framing)
+{
+    AVIOContext *io = framing->source->io;
+    if (framing->source->can_reread)
+        return avio_size(io);
+    while (!avio_feof(io) && avio_skip(io, SOURCE_HEAD) >= 0)
+        ;
+    return io->pos;
+}
+
+/* ---- The end ---- */
+
+/* Where a unit begins that lies at or before the last packet. */
+static int64_t last_known_unit(const yf_framing *framing, const AVFormatContext *format,
+                               AVStream *stream, int64_t last)
+{
+    if (framing->units->lead >= 0)
+        return FFMAX(last - framing->units->lead, 0);
+    /* Matroska's demuxer notes the cluster of each key frame. */
+    int i = format_is(format, "matroska") ? avformat_index_get_entries_count(stream) : 0;
+    while (i > 0 && avformat_index_get_entry(stream, i - 1)->pos > last)
+        i--;
+    return i ? avformat_index_get_entry(stream, i - 1)->pos : 0;
+}
+
+/* Puts `next` at the end of the last packet that holds anything but zeros. */
+static void find_last_ts_packet(yf_framing *framing, const AVFormatContext *format, int64_t last)
+{
+    yf_chain *chain = &framing->chain;
+    int64_t step = 0;
+    av_opt_get_int(format->priv_data, "ts_packetsize", 0, &step);
+    step = FFMAX(step, TS_PACKET);
+    /* A packet's position counts the bytes that M2TS and DVB add as lying before it, though DVB's
+     * come after it, and may be zeros. */
+    const int64_t after = step == TS_PACKET + 16 ? 16 : 0, first = last + after;
+    chain->next = first + (framing->blank_from - first + step - 1) / step * step;
+    if (framing->size >= chain->next - after && framing->blank_from >= chain->next - after - 1)
+        chain->next = framing->blank_from = FFMIN(chain->next, framing->size);
+}
+
+yf_ending framing_end(yf_framing *framing, const AVFormatContext *format, AVStream *stream,
+                      int64_t last)
+{
+    const yf_units *units = framing->units;
+    const yf_source *source = framing->source;
+    const yf_chain *chain = &framing->chain;
+    if (!units || last < 0)
+        return ENDING_UNKNOWN;
+    const int64_t size = framing_actual_size(framing);
+    if (source->can_reread)
+        follow_file(framing, last_known_unit(framing, format, stream, last));
+    else if (source->pipe < 0 && units->measure)
+        return ENDING_UNKNOWN;
+    else if (source->pipe < 0)
+        framing->size = framing->blank_from = size;
+    if (!units->measure)
+        find_last_ts_packet(framing, format, last);
+
+    const bool has_junk = framing->blank_from > chain->next;
+    if (chain->is_closed)
+        return ENDING_WHOLE;
+    /* The other demuxers find their way back after junk, but MP4's passes over the fragment. */
+    if (framing->is_broken && has_junk && (chain->next <= last || units->has_gaps))
+        return format_is(format, "mp4") ? ENDING_CUT : ENDING_UNKNOWN;
+    if (has_junk || chain->next - units->spare > size || chain->owed_until > chain->next)
+        return ENDING_CUT;
+    if (size < chain->next + SHORTEST_TAIL)
+        return size > chain->next ? ENDING_PADDED : ENDING_WHOLE;
+    return framing->blank_from <= chain->next - TORN_ZEROS ? ENDING_CUT : ENDING_PADDED;
+}
