@@ -43,14 +43,15 @@ def assert_told(got, whole, exactly=True):
     assert not (exactly and bound), got.said
 
 
+# Only a table says how many frames a lost end held.
 KINDS = [
     ("a.mp4", f"{SOUND} {H264} -movflags faststart", True),
     ("a.mp4", f"{SOUND} {H264} {FRAGMENTS}", False),
-    ("a.mkv", f"{SOUND} {H264}", True),
-    ("a.webm", "-c:v libvpx-vp9 -deadline realtime -g 25", True),
-    ("a.flv", H264, True),
+    ("a.mkv", f"{SOUND} {H264}", False),
+    ("a.webm", "-c:v libvpx-vp9 -deadline realtime -g 25", False),
+    ("a.flv", H264, False),
     ("a.flv", f"{SOUND} {H264}", False),
-    ("a.avi", "-c:v mpeg4 -g 25", True),
+    ("a.avi", "-c:v mpeg4 -g 25", False),
     ("a.avi", f"{SOUND} -c:v mjpeg", False),
 ]
 
@@ -93,6 +94,37 @@ def test_zeros_within_a_frame(name, options):
     start, size = packets(name)[50]
     overwrite(name, start + size // 2, start + size // 2 + 300)
     assert read(name).flags == [50 <= index < 75 for index in range(100)]
+
+
+@pytest.mark.parametrize("name", ["a.mkv", "a.ts", "a.avi", "a.flv"])
+@pytest.mark.parametrize("kept", ["lt(n\\,70)+not(mod(n\\,10))", "lt(mod(n\\,20)\\,7)"])
+def test_pauses_are_not_counted_as_lost_frames(name, kept):
+    whole = make(name, f"{H264} -vf select={kept} -fps_mode vfr")
+    data = Path(name).read_bytes()
+    for cut in (20, 60):
+        start, size = packets(name)[cut]
+        Path("b" + name).write_bytes(data[: start + size // 2])
+        assert_told(read("b" + name), whole, exactly=False)
+
+
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        ("a.avi", "-c:v mpeg4 -g 25 -bf 2"),
+        ("a.avi", "-c:v msmpeg4 -g 25"),
+        ("a.avi", "-c:v huffyuv"),
+        ("a.avi", "-c:v mjpeg"),
+        ("a.mkv", H264),
+    ],
+)
+def test_bytes_that_are_left_out(name, options):
+    whole = make(name, options)
+    data, places = Path(name).read_bytes(), packets(name)
+    start, end = (position + size // 2 for position, size in (places[30], places[33]))
+    Path(name).write_bytes(data[:start] + data[end:])
+    got = read(name)
+    assert_told(got, whole, exactly=False)
+    assert not any(got.flags[:25] + got.flags[-20:])
 
 
 def test_a_long_blank_in_a_transport_stream():

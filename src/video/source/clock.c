@@ -147,16 +147,20 @@ static yf_status begin_stretch(yf_clock *clock, int64_t value, double time, yf_e
     return APPEND(clock->offsets.values, clock->offsets.count, offset, error);
 }
 
+/* How many frames from the packet that follows a loss its gap can lie. */
+static int loss_reach(const yf_clock *clock) { return clock->reordering + 2; }
+
 static void count_step(yf_clock *clock, double time)
 {
     bool is_beside_loss = clock->taken <= clock->loss_reaches;
-    for (int i = 0; i <= clock->depth && i < clock->waiting_count; i++)
+    for (int i = 0; i <= FFMIN(clock->depth, loss_reach(clock)) && i < clock->waiting_count; i++)
         is_beside_loss |= clock->waiting[i].follows_loss;
     const double steps = fmin(round((time - clock->last.time) / clock->period), INT32_MAX);
     if (is_beside_loss) /* where a torn packet can also make a frame too many */
         clock->frames_in_gaps += (int64_t)steps - 1;
     else if (steps != 1)
         clock->is_irregular = true;
+    clock->steady_steps += steps == 1;
 }
 
 yf_status clock_take(yf_clock *clock, yf_moment *moment, yf_error *error)
@@ -184,7 +188,7 @@ yf_status clock_take(yf_clock *clock, yf_moment *moment, yf_error *error)
         count_step(clock, time);
     }
     if (stamp.follows_loss)
-        clock->loss_reaches = clock->taken + clock->depth;
+        clock->loss_reaches = clock->taken + FFMIN(clock->depth, loss_reach(clock));
 
     /* A demuxer that has found no rate gives each packet a single tick. */
     const double duration = seconds(clock, stamp.duration);
@@ -192,18 +196,10 @@ yf_status clock_take(yf_clock *clock, yf_moment *moment, yf_error *error)
         (yf_moment){time, duration > clock->period / 10 ? duration : clock->period};
     clock->taken++;
     clock->overtaken = place ? clock->overtaken + 1 : 0;
+    clock->reordering = FFMAX3(clock->reordering, place, clock->overtaken);
     memmove(clock->waiting + place, clock->waiting + place + 1,
             (size_t)(--clock->waiting_count - place) * sizeof stamp);
     if (place)
         clock->waiting[0].begins_stretch = false;
     return YF_OK;
-}
-
-int64_t clock_frames_until(const yf_clock *clock, double end)
-{
-    if (!clock->offsets.count)
-        return 0;
-    const double reached = clock->last.time + clock->offsets.values[clock->offsets.count - 1];
-    const double frames = round((end - reached) / clock->period) - 1 - clock->waiting_count;
-    return (int64_t)av_clipd(frames, 0, 1e15);
 }

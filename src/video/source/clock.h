@@ -51,7 +51,8 @@ typedef struct yf_clock {
 
     /* If every step is one period, but for gaps beside a loss, those gaps count the lost frames. */
     bool is_irregular;
-    int64_t frames_in_gaps;
+    int64_t steady_steps, frames_in_gaps;
+    int reordering;       /* the furthest that a frame has been from its packet's place */
     int64_t loss_reaches; /* the frame up to which a gap is put down to the last loss */
 } yf_clock;
 
@@ -70,9 +71,5 @@ bool clock_needs_more(const yf_clock *clock, bool is_decoded);
 
 /* Gives the next frame's time. At least one stamp must be waiting. */
 yf_status clock_take(yf_clock *clock, yf_moment *moment, yf_error *error);
-
-/* How many more frames than it has stamps for would fit before this time on the input's own clock.
- */
-int64_t clock_frames_until(const yf_clock *clock, double end);
 
 #endif

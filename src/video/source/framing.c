@@ -38,11 +38,10 @@ static void follow(void *follower, const uint8_t *data, int size)
 }
 
 /* Passes over the inside of each unit, and stops where the rest could change nothing. */
-static void follow_file(yf_framing *framing, int64_t start)
+static void follow_file(yf_framing *framing, int64_t start, int64_t size)
 {
     AVIOContext *io = framing->source->io;
     const yf_chain *chain = &framing->chain;
-    const int64_t size = avio_size(io);
     *framing = (yf_framing){framing->source, framing->units, start, start, {start}};
     while (framing->size < size && !(framing->is_broken && framing->blank_from > chain->next)) {
         if (chain->next - TORN_ZEROS > framing->size)
@@ -50,7 +49,7 @@ static void follow_file(yf_framing *framing, int64_t start)
         uint8_t data[SOURCE_HEAD];
         source_expect_data(framing->source);
         const int got = framing->size < size && avio_seek(io, framing->size, SEEK_SET) >= 0
-                            ? avio_read(io, data, sizeof data)
+                            ? avio_read(io, data, (int)FFMIN(SOURCE_HEAD, size - framing->size))
                             : 0;
         if (got <= 0)
             break;
@@ -67,6 +66,18 @@ void framing_start(yf_framing *framing, yf_source *source, const AVInputFormat *
     follow(framing, source->io->buf_ptr, (int)(source->io->buf_end - source->io->buf_ptr));
     source->follow = follow;
     source->follower = framing;
+}
+
+bool framing_links(const yf_framing *framing, int64_t from, int64_t to)
+{
+    AVIOContext *io = framing->source->io;
+    const int64_t position = avio_tell(io), lead = framing->units->lead;
+    if (to <= from)
+        return true;
+    yf_framing between = *framing;
+    follow_file(&between, from - lead, to - lead);
+    avio_seek(io, position, SEEK_SET);
+    return between.chain.next == to - lead;
 }
 
 int64_t framing_actual_size(const yf_framing *framing)
@@ -119,7 +130,7 @@ yf_ending framing_end(yf_framing *framing, const AVFormatContext *format, AVStre
         return ENDING_UNKNOWN;
     const int64_t size = framing_actual_size(framing);
     if (source->can_reread)
-        follow_file(framing, last_known_unit(framing, format, stream, last));
+        follow_file(framing, last_known_unit(framing, format, stream, last), size);
     else if (source->pipe < 0 && units->measure)
         return ENDING_UNKNOWN;
     else if (source->pipe < 0)

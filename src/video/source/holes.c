@@ -18,12 +18,15 @@ static const char *first_segment(const yf_holes *holes)
 
 void holes_start(yf_holes *holes, AVFormatContext *format, AVStream *stream, bool has_table)
 {
+    const yf_source *source = holes->framing.source;
     holes->format = format;
     holes->stream = stream;
     holes->has_table = has_table;
-    holes->stated_size = units_stated_size(format, holes->framing.source->head);
+    holes->stated_size = units_stated_size(format, source->head);
     holes->needs_all_streams = format_is(format, "matroska,flv,rm") || first_segment(holes) ||
-                               (!holes->framing.source->can_reread && format_is(format, "mp4,avi"));
+                               (!source->can_reread && format_is(format, "mp4,avi"));
+    holes->checks_chunks = format_is(format, "avi") && !has_table && source->place == PLACE_FILE &&
+                           avio_size(source->io) < holes->stated_size;
     holes->video_position = -1;
     holes->last_dts = AV_NOPTS_VALUE;
     holes->video_end = holes->any_end = -INFINITY;
@@ -85,6 +88,10 @@ static void place_video(yf_holes *holes, AVPacket *packet)
 {
     if (holes->has_table && format_is(holes->format, "avi"))
         follow_avi_table(holes, packet);
+    /* Without its table, AVI's demuxer skips to the next chunk after bad data and counts on. */
+    if (holes->checks_chunks && packet->size > 0 && holes->video_position >= 0 &&
+        !framing_links(&holes->framing, holes->video_position, packet->pos))
+        holes->is_open = holes->is_cut = true;
     holes->packets++;
     if (packet->pos >= 0 && packet->size > 0)
         holes->video_position = packet->pos;
@@ -176,12 +183,8 @@ static void end_by_duration(yf_holes *holes)
         promised = fmin(stream_tagged_end(holes->stream), whole); /* a cut may keep a stale tag */
 
     /* One frame is within doubt, as the last may have no duration; so is more of other streams. */
-    if (promised > 0) {
-        holes->is_cut = promised - holes->video_end > 1.5 * period;
-        holes->promised_end = promised;
-    } else {
-        holes->is_cut = whole - holes->any_end > 1.5 * period + 0.25;
-    }
+    holes->is_cut |= promised > 0 ? promised - holes->video_end > 1.5 * period
+                                  : whole - holes->any_end > 1.5 * period + 0.25;
 }
 
 /* Whether the packets fall short of a list's duration, where that can be believed: an old playlist

@@ -13,7 +13,6 @@ typedef struct yf_holes {
     bool is_cut;           /* frames are missing at the end, or at an unknown place */
     bool cuts_last_packet; /* which the demuxer has not flagged */
     int64_t unread_frames; /* how many, if a table says; or else 0 */
-    double promised_end;   /* of the video, in seconds, if the header says; or else 0 */
 
     bool needs_all_streams; /* their packets must be read, to count their bytes or their time */
 
@@ -25,7 +24,7 @@ typedef struct yf_holes {
     AVFormatContext *format;
     AVStream *stream;
     int64_t stated_size; /* of the file; 0 if its writer never went back to finish the header */
-    bool has_table;
+    bool has_table, checks_chunks;
     int entry;                 /* of the table, that the next video packet should be */
     int64_t packets;           /* of video */
     int64_t video_position;    /* of the last of them that had one, or -1 */

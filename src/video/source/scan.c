@@ -10,6 +10,7 @@ enum {
     FASTEST_CLAIM = 999, /* a demuxer that has found no rate claims that of its ticks */
     RATE_SAMPLES = 24,
     BLANK = 16,
+    STEADY_STEPS = 16, /* so many show that a rate is constant */
     LONGEST_LEAD = 64, /* how far to look for the end of a start's leading packets */
     FLAG_LEAD = 2, /* a transport stream's demuxer may flag a packet this far before the damage */
 };
@@ -213,24 +214,22 @@ static bool is_blank(const AVPacket *packet, int at)
 }
 
 /* Damage seldom begins where a packet does, and most decoders take any bits for a picture. So the
- * packet before a loss is distrusted, unless a blank shows that it is clear of it, or the decoder
- * is H.264's, which stumbles on bad bits. A live stream is not waited on for this. */
+ * packet before a loss is distrusted, unless a blank shows that it is clear of it, or a whole part
+ * of a list is missing. A live stream is not waited on for this. */
 static yf_status weigh_end(yf_scan *scan, yf_inspected *next, yf_error *error)
 {
     const yf_demuxer *demuxer = scan->demuxer;
-    const enum AVCodecID codec = demuxer->stream->codecpar->codec_id;
     const AVPacket *packet = next->packet.data;
     const bool ends_blank = is_blank(packet, packet->size - BLANK);
     const bool can_wait = demuxer->source->can_reread || demuxer->source->place == PLACE_PIPE;
-    if (!codec_is_inspected(codec) || !(can_wait || scan->has_ended))
+    if (!can_wait && !scan->has_ended)
         return YF_OK;
     yf_inspected after;
     TRY(peek(scan, 1, &after, error));
     bool is_hit = demuxer->holes.cuts_last_packet || (ends_blank && demuxer->holes.is_cut);
     if (after.packet.data) {
-        const bool is_clear = codec == AV_CODEC_ID_H264 ||
-                              (!after.follows_hole && is_blank(after.packet.data, 0)) ||
-                              demux_has_parts(demuxer);
+        const bool is_clear =
+            after.follows_hole ? demux_has_parts(demuxer) : is_blank(after.packet.data, 0);
         is_hit = (after.follows_hole || after.facts.is_broken) && (ends_blank || !is_clear);
     }
     next->facts.is_faulty |= is_hit;
@@ -252,18 +251,17 @@ yf_losses scan_losses(const yf_scan *scan)
 {
     const yf_clock *clock = &scan->clock;
     const yf_holes *holes = &scan->demuxer->holes;
-    const bool can_count = !clock->is_irregular;
-    const bool is_short = holes->is_cut || scan->marks_clock;
-    const int64_t tail = can_count && is_short && holes->promised_end > 0
-                             ? clock_frames_until(clock, holes->promised_end)
-                             : 0;
-    const int64_t by_time = can_count ? FFMAX(clock->frames_in_gaps, 0) + tail : 0;
+    const bool has_times = !(scan->demuxer->format->iformat->flags & AVFMT_NOTIMESTAMPS);
+    const bool can_count = has_times && !clock->is_irregular && clock->steady_steps >= STEADY_STEPS;
+    const int64_t by_time = can_count ? FFMAX(clock->frames_in_gaps, 0) : 0;
     const int64_t by_packets = scan->lost_later + holes->unread_frames;
 
-    /* A gap needs a frame on either side. */
-    const bool ends_in_hole = scan->has_hole && scan->shown - scan->shown_at_hole <= 1;
+    /* A gap needs a frame on either side, and a duration does not say how many frames filled it. */
+    const bool ends_in_hole = (scan->has_hole && scan->shown - scan->shown_at_hole <= 1) ||
+                              (scan->marks_clock && demux_has_parts(scan->demuxer));
     const bool is_uncounted = (scan->has_hole && !can_count) || scan->has_early_hole ||
-                              ((holes->is_cut || ends_in_hole) && !tail && !holes->unread_frames);
+                              (scan->lost_later && !has_times) ||
+                              ((holes->is_cut || ends_in_hole) && !holes->unread_frames);
     const int64_t frames = scan->lost_at_start + FFMAX(by_time, by_packets);
     const bool is_complete = scan->has_ended && !scan->failure.status && !clock->waiting_count;
     return (yf_losses){FFMAX(frames, is_uncounted),
@@ -410,11 +408,8 @@ static yf_status advance(yf_scan *scan, bool *is_over, yf_error *error)
     yf_inspected next;
     TRY(peek(scan, 0, &next, error));
     *is_over = !next.packet.data;
-    if (*is_over) {
-        if (scan->demuxer->holes.is_cut || scan->marks_clock)
-            scan->clock.loss_reaches = INT64_MAX;
+    if (*is_over)
         return YF_OK;
-    }
     TRY(cast(scan, &next, error));
     if (av_fifo_write(scan->ready, &next.packet, 1) < 0)
         return out_of_memory(error);
