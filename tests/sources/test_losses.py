@@ -134,6 +134,21 @@ def test_a_long_blank_in_a_transport_stream():
     assert_told(read("a.ts"), whole)
 
 
+def test_a_blank_that_leaves_the_counters_in_step():
+    whole = make("a.ts", "-c:v mpeg2video -g 50")
+    data = Path("a.ts").read_bytes()
+    starts = [position for position, _ in packets("a.ts")]
+    first, last = next(
+        (start, end)
+        for start in starts[10:30]
+        for end in starts[31:45]
+        if data[start + 3] % 16 == data[end + 3] % 16
+    )
+    overwrite("a.ts", first, last)
+    assert_told(read("a.ts"), whole)
+    assert_told(read("-", stdin=Path("a.ts").read_bytes()), whole)
+
+
 def test_a_fragment_with_no_header():
     whole = make("a.mp4", f"{H264} {FRAGMENTS}")
     third = [found.start() for found in re.finditer(b"moof", Path("a.mp4").read_bytes())][2]

@@ -296,6 +296,7 @@ yf_status demux_seek(yf_demuxer *demuxer, const yf_bookmark *mark, AVPacket *pac
     /* Containers seek by one time or the other, and some only roughly: aim early, then walk. */
     const bool by_bytes = seeks_by_bytes(demuxer, mark);
     const int64_t time = earlier_time(mark);
+    demuxer->holes.checks_links = false;
     av_packet_unref(packet);
     source_expect_data(demuxer->source);
     if (av_seek_frame(demuxer->format, demuxer->stream->index, by_bytes ? mark->position : time,

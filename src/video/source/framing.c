@@ -1,11 +1,8 @@
 #include "video/source/framing.h"
 
-#include <libavutil/opt.h>
-
 #include "video/source/streams.h"
 
 enum {
-    TS_PACKET = 188,
     TORN_ZEROS = 4,     /* a unit that ends in so many zeros, with more to follow, was blanked */
     SHORTEST_TAIL = 32, /* fewer zeros than this after the last unit had no room for a frame */
 };
@@ -24,8 +21,7 @@ static void follow(void *follower, const uint8_t *data, int size)
     if (filled)
         framing->blank_from = start + filled;
 
-    while (framing->units->measure && !framing->is_broken &&
-           chain->next + framing->header_size < framing->size) {
+    while (!framing->is_broken && chain->next + framing->header_size < framing->size) {
         framing->header[framing->header_size] = data[chain->next + framing->header_size - start];
         const int64_t length =
             framing->units->measure(chain, framing->header, ++framing->header_size);
@@ -37,13 +33,14 @@ static void follow(void *follower, const uint8_t *data, int size)
     }
 }
 
-/* Passes over the inside of each unit, and stops where the rest could change nothing. */
-static void follow_file(yf_framing *framing, int64_t start, int64_t size)
+/* Passes over the inside of each unit. */
+static void follow_file(yf_framing *framing, int64_t start, int64_t size, bool stops_at_junk)
 {
     AVIOContext *io = framing->source->io;
     const yf_chain *chain = &framing->chain;
     *framing = (yf_framing){framing->source, framing->units, start, start, {start}};
-    while (framing->size < size && !(framing->is_broken && framing->blank_from > chain->next)) {
+    while (framing->size < size &&
+           !(stops_at_junk && framing->is_broken && framing->blank_from > chain->next)) {
         if (chain->next - TORN_ZEROS > framing->size)
             framing->size = framing->blank_from = FFMIN(chain->next - TORN_ZEROS, size);
         uint8_t data[SOURCE_HEAD];
@@ -70,14 +67,19 @@ void framing_start(yf_framing *framing, yf_source *source, const AVInputFormat *
 
 bool framing_links(const yf_framing *framing, int64_t from, int64_t to)
 {
-    AVIOContext *io = framing->source->io;
-    const int64_t position = avio_tell(io), lead = framing->units->lead;
-    if (to <= from)
+    const yf_source *source = framing->source;
+    const int64_t lead = framing->units->lead, stop = framing->chain.next + lead;
+    if (from < 0 || to <= from)
         return true;
+    if (source->place != PLACE_FILE)
+        return !(source->pipe >= 0 && framing->is_broken && from < stop && stop < to);
+    AVIOContext *io = source->io;
+    const int64_t position = avio_tell(io);
     yf_framing between = *framing;
-    follow_file(&between, from - lead, to - lead);
+    follow_file(&between, from - lead, to - lead, true);
     avio_seek(io, position, SEEK_SET);
-    return between.chain.next == to - lead;
+    /* Where the first is no unit, the positions mean something else. */
+    return between.chain.next == to - lead || between.chain.next == from - lead;
 }
 
 int64_t framing_actual_size(const yf_framing *framing)
@@ -105,13 +107,13 @@ static int64_t last_known_unit(const yf_framing *framing, const AVFormatContext 
     return i ? avformat_index_get_entry(stream, i - 1)->pos : 0;
 }
 
-/* Puts `next` at the end of the last packet that holds anything but zeros. */
+/* Puts `next` at the end of the last packet that holds anything but zeros. They are all of one
+ * size, so that needs no unbroken chain. */
 static void find_last_ts_packet(yf_framing *framing, const AVFormatContext *format, int64_t last)
 {
     yf_chain *chain = &framing->chain;
-    int64_t step = 0;
-    av_opt_get_int(format->priv_data, "ts_packetsize", 0, &step);
-    step = FFMAX(step, TS_PACKET);
+    const int64_t step = ts_packet_size(format);
+    framing->is_broken = false;
     /* A packet's position counts the bytes that M2TS and DVB add as lying before it, though DVB's
      * come after it, and may be zeros. */
     const int64_t after = step == TS_PACKET + 16 ? 16 : 0, first = last + after;
@@ -129,13 +131,14 @@ yf_ending framing_end(yf_framing *framing, const AVFormatContext *format, AVStre
     if (!units || last < 0)
         return ENDING_UNKNOWN;
     const int64_t size = framing_actual_size(framing);
+    const bool is_ts = format_is(format, "mpegts");
     if (source->can_reread)
-        follow_file(framing, last_known_unit(framing, format, stream, last), size);
-    else if (source->pipe < 0 && units->measure)
+        follow_file(framing, last_known_unit(framing, format, stream, last), size, !is_ts);
+    else if (source->pipe < 0 && !is_ts)
         return ENDING_UNKNOWN;
     else if (source->pipe < 0)
         framing->size = framing->blank_from = size;
-    if (!units->measure)
+    if (is_ts)
         find_last_ts_packet(framing, format, last);
 
     const bool has_junk = framing->blank_from > chain->next;

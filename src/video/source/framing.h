@@ -32,7 +32,8 @@ void framing_start(yf_framing *framing, yf_source *source, const AVInputFormat *
 /* Reads to the end, since a stream's length is known in no other way. */
 int64_t framing_actual_size(const yf_framing *framing);
 
-/* Whether whole units lead from a file's packet at `from` to the one at `to`. */
+/* Whether whole units lead from the packet at `from` to the one at `to`, or that is unknown. Of a
+ * pipe only the first break is known, and of a server's file none. */
 bool framing_links(const yf_framing *framing, int64_t from, int64_t to);
 
 /* Call it when the demuxer has ended. The last packet of `stream` had the position `last`. */

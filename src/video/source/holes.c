@@ -25,8 +25,10 @@ void holes_start(yf_holes *holes, AVFormatContext *format, AVStream *stream, boo
     holes->stated_size = units_stated_size(format, source->head);
     holes->needs_all_streams = format_is(format, "matroska,flv,rm") || first_segment(holes) ||
                                (!source->can_reread && format_is(format, "mp4,avi"));
-    holes->checks_chunks = format_is(format, "avi") && !has_table && source->place == PLACE_FILE &&
-                           avio_size(source->io) < holes->stated_size;
+    holes->checks_links =
+        (source->io && format_is(format, "mpegts") && ts_packet_size(format) == TS_PACKET) ||
+        (format_is(format, "avi") && !has_table && source->place == PLACE_FILE &&
+         avio_size(source->io) < holes->stated_size);
     holes->video_position = -1;
     holes->last_dts = AV_NOPTS_VALUE;
     holes->video_end = holes->any_end = -INFINITY;
@@ -69,15 +71,31 @@ static void count_bytes(yf_holes *holes, const AVPacket *packet)
             holes->byte_end += (int64_t)packet->side_data[i].size - 8; /* less its identifier */
 }
 
+/* The frames from the last video packet's time of decoding to this one's, or 1 if unknown. */
+static double steps_to(const yf_holes *holes, const AVPacket *packet)
+{
+    const double period = frame_seconds(holes) / av_q2d(holes->stream->time_base);
+    if (holes->last_dts == AV_NOPTS_VALUE || packet->dts == AV_NOPTS_VALUE || period <= 0)
+        return 1;
+    return fmin(round((double)av_sat_sub64(packet->dts, holes->last_dts) / period), INT32_MAX);
+}
+
+/* After junk, a transport stream's counters may agree by chance, and then only a gap in time is
+ * left. An AVI without its table has not even that, since its frames are timed by counting them. */
+static void check_link(yf_holes *holes, const AVPacket *packet)
+{
+    const bool is_avi = format_is(holes->format, "avi");
+    if (is_avi || steps_to(holes, packet) > 1) {
+        const bool is_hole = !framing_links(&holes->framing, holes->video_position, packet->pos);
+        holes->is_open |= is_hole;
+        holes->is_cut |= is_hole && is_avi;
+    }
+}
+
 static void measure_step(yf_holes *holes, const AVPacket *packet)
 {
-    const int64_t before = holes->last_dts;
-    const double period = frame_seconds(holes) / av_q2d(holes->stream->time_base);
-    holes->last_dts = packet->dts;
-    if (before == AV_NOPTS_VALUE || packet->dts == AV_NOPTS_VALUE || period <= 0)
-        return;
-    const double steps = fmin(round((double)av_sat_sub64(packet->dts, before) / period), INT32_MAX);
-    holes->has_jumped_back |= packet->dts < before;
+    const double steps = steps_to(holes, packet);
+    holes->has_jumped_back |= steps < 0;
     if (steps > 2 && packet->flags & AV_PKT_FLAG_KEY)
         holes->frames_before_keys += (int64_t)steps - 1;
     else
@@ -88,10 +106,8 @@ static void place_video(yf_holes *holes, AVPacket *packet)
 {
     if (holes->has_table && format_is(holes->format, "avi"))
         follow_avi_table(holes, packet);
-    /* Without its table, AVI's demuxer skips to the next chunk after bad data and counts on. */
-    if (holes->checks_chunks && packet->size > 0 && holes->video_position >= 0 &&
-        !framing_links(&holes->framing, holes->video_position, packet->pos))
-        holes->is_open = holes->is_cut = true;
+    if (holes->checks_links && packet->size > 0)
+        check_link(holes, packet);
     holes->packets++;
     if (packet->pos >= 0 && packet->size > 0)
         holes->video_position = packet->pos;
@@ -103,6 +119,7 @@ static void place_video(yf_holes *holes, AVPacket *packet)
     }
     if (format_is(holes->format, "hls,dash"))
         measure_step(holes, packet);
+    holes->last_dts = packet->dts;
 }
 
 void holes_watch(yf_holes *holes, AVPacket *packet)

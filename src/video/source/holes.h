@@ -24,7 +24,8 @@ typedef struct yf_holes {
     AVFormatContext *format;
     AVStream *stream;
     int64_t stated_size; /* of the file; 0 if its writer never went back to finish the header */
-    bool has_table, checks_chunks;
+    bool has_table;
+    bool checks_links;         /* whether whole units lead from one video packet to the next */
     int entry;                 /* of the table, that the next video packet should be */
     int64_t packets;           /* of video */
     int64_t video_position;    /* of the last of them that had one, or -1 */

@@ -57,6 +57,12 @@ static yf_status inspect(yf_scan *scan, yf_inspected *next, yf_error *error)
     next->stamp = stamp_of(scan, next->packet.data);
     next->follows_hole = holes->is_open;
     holes->is_open = false;
+    /* With no table, AVI's demuxer flags every packet as a key frame. */
+    if (holes->checks_links && demux_is(scan->demuxer, "avi") &&
+        (next->follows_hole || (!scan->has_key && next->packet.serial))) {
+        scan->has_key = false;
+        next->packet.data->flags &= ~AV_PKT_FLAG_KEY;
+    }
     if (!scan->has_key && !codec_is_inspected(scan->demuxer->stream->codecpar->codec_id)) {
         TRY(mark_if_key(scan->demuxer, next->packet.data, !next->packet.serial, error));
         scan->has_key = next->packet.data->flags & AV_PKT_FLAG_KEY;
@@ -226,6 +232,9 @@ static yf_status weigh_end(yf_scan *scan, yf_inspected *next, yf_error *error)
         return YF_OK;
     yf_inspected after;
     TRY(peek(scan, 1, &after, error));
+    /* Junk can pass for a packet that holds no picture. */
+    if (after.packet.data && !after.facts.has_picture && !shows_loss(&after))
+        TRY(peek(scan, 2, &after, error));
     bool is_hit = demuxer->holes.cuts_last_packet || (ends_blank && demuxer->holes.is_cut);
     if (after.packet.data) {
         const bool is_clear =

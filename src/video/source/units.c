@@ -3,6 +3,7 @@
 #include <libavutil/avstring.h>
 #include <libavutil/intfloat.h>
 #include <libavutil/intreadwrite.h>
+#include <libavutil/opt.h>
 
 #include "video/source/source.h"
 #include "video/source/streams.h"
@@ -79,6 +80,12 @@ static int64_t avi_chunk(yf_chain *chain, const uint8_t *unit, int size)
     chain->is_closed = !is_file && (chain->is_closed || !memcmp(unit, "idx1", 4));
     return size +
            (is_file || !memcmp(unit, "LIST", 4) ? 4 : FFALIGN((int64_t)AV_RL32(unit + 4), 2));
+}
+
+static int64_t ts_packet(yf_chain *chain, const uint8_t *unit, int size)
+{
+    (void)chain, (void)size;
+    return unit[0] == 0x47 ? TS_PACKET : NO_UNIT;
 }
 
 static int64_t program_stream_packet(yf_chain *chain, const uint8_t *unit, int size)
@@ -195,7 +202,7 @@ static const yf_units containers[] = {
     {"mxf", mxf_triplet},
     {"obu", av1_obu, -1},
     {"gif", gif_block, -1},
-    {"mpegts"}, /* whose units are all of one size */
+    {"mpegts", ts_packet},
 };
 
 const yf_units *units_of(const AVInputFormat *kind)
@@ -204,6 +211,13 @@ const yf_units *units_of(const AVInputFormat *kind)
         if (av_match_name(containers[i].demuxer, kind->name))
             return &containers[i];
     return NULL;
+}
+
+int64_t ts_packet_size(const AVFormatContext *format)
+{
+    int64_t size = 0;
+    av_opt_get_int(format->priv_data, "ts_packetsize", 0, &size);
+    return FFMAX(size, TS_PACKET);
 }
 
 /* ---- The whole file ---- */

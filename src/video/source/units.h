@@ -7,7 +7,8 @@
 
 #include "video/common.h"
 
-enum { LONGEST_UNIT_HEADER = 27 + 255 /* Ogg's */, NEEDS_MORE = 0, NO_UNIT = -1 };
+enum { TS_PACKET = 188, LONGEST_UNIT_HEADER = 27 + 255 /* Ogg's */ };
+enum { NEEDS_MORE = 0, NO_UNIT = -1 };
 
 /* What the units so far have said. */
 typedef struct yf_chain {
@@ -29,6 +30,9 @@ typedef struct yf_units {
 
 /* NULL if the container has none that are known here. */
 const yf_units *units_of(const AVInputFormat *kind);
+
+/* With what M2TS or DVB adds to each packet. */
+int64_t ts_packet_size(const AVFormatContext *format);
 
 /* The size that a source's `head` gives the file, or 0 if its writer never went back to say. */
 int64_t units_stated_size(const AVFormatContext *format, const uint8_t *head);
