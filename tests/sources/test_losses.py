@@ -114,6 +114,7 @@ def test_pauses_are_not_counted_as_lost_frames(name, kept):
         ("a.avi", "-c:v msmpeg4 -g 25"),
         ("a.avi", "-c:v huffyuv"),
         ("a.avi", "-c:v mjpeg"),
+        ("a.avi", f"{H264} -seekable 0"),
         ("a.mkv", H264),
     ],
 )

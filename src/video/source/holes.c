@@ -26,9 +26,8 @@ void holes_start(yf_holes *holes, AVFormatContext *format, AVStream *stream, boo
     holes->needs_all_streams = format_is(format, "matroska,flv,rm") || first_segment(holes) ||
                                (!source->can_reread && format_is(format, "mp4,avi"));
     holes->checks_links =
-        (source->io && format_is(format, "mpegts") && ts_packet_size(format) == TS_PACKET) ||
-        (format_is(format, "avi") && !has_table && source->place == PLACE_FILE &&
-         avio_size(source->io) < holes->stated_size);
+        source->io && ((format_is(format, "avi") && !has_table) ||
+                       (format_is(format, "mpegts") && ts_packet_size(format) == TS_PACKET));
     holes->video_position = -1;
     holes->last_dts = AV_NOPTS_VALUE;
     holes->video_end = holes->any_end = -INFINITY;

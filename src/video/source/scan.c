@@ -260,7 +260,7 @@ yf_losses scan_losses(const yf_scan *scan)
 {
     const yf_clock *clock = &scan->clock;
     const yf_holes *holes = &scan->demuxer->holes;
-    const bool has_times = !(scan->demuxer->format->iformat->flags & AVFMT_NOTIMESTAMPS);
+    const bool has_times = !demux_is(scan->demuxer, "h264,hevc,mpegvideo,m4v,obu,av1");
     const bool can_count = has_times && !clock->is_irregular && clock->steady_steps >= STEADY_STEPS;
     const int64_t by_time = can_count ? FFMAX(clock->frames_in_gaps, 0) : 0;
     const int64_t by_packets = scan->lost_later + holes->unread_frames;
