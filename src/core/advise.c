@@ -13,9 +13,9 @@ typedef struct line {
 /* Writes the advice, and is true. */
 #define SAY(out, ...) (snprintf((out).text, (out).capacity, __VA_ARGS__), true)
 
-typedef struct span {
+typedef struct extent {
     double low, high;
-} span;
+} extent;
 
 static int channels_of(const yf_format_info *info) { return info->model == YF_MODEL_GRAY ? 1 : 3; }
 
@@ -28,13 +28,13 @@ static const char *dtype_name(const yf_format_info *info)
     return fills_its_word ? names[info->dtype] : info->name;
 }
 
-static span limits_of(const yf_format_info *info)
+static extent limits_of(const yf_format_info *info)
 {
     if (info->dtype == YF_DTYPE_F16)
-        return (span){-65504, 65504};
+        return (extent){-65504, 65504};
     if (is_float(info))
-        return (span){-FLT_MAX, FLT_MAX};
-    return info->dtype == YF_DTYPE_I8 ? (span){-128, 127} : (span){0, yf_max_code(info->depth)};
+        return (extent){-FLT_MAX, FLT_MAX};
+    return info->dtype == YF_DTYPE_I8 ? (extent){-128, 127} : (extent){0, yf_max_code(info->depth)};
 }
 
 static double largest(const float values[3], int count)
@@ -74,11 +74,11 @@ static bool mixes_scales(const yf_image *image, const yf_normalization *given, c
 }
 
 /* What black and white become in one channel, before they are stored. */
-static span values_of(const yf_job *job, int channel)
+static extent values_of(const yf_job *job, int channel)
 {
     const double black = yf_stored_value(&job->dst, &job->normalize, channel, 0);
     const double white = yf_stored_value(&job->dst, &job->normalize, channel, 1);
-    return (span){fmin(black, white), fmax(black, white)};
+    return (extent){fmin(black, white), fmax(black, white)};
 }
 
 static const char *float_remedy(const yf_job *job, const yf_format_info *info)
@@ -92,9 +92,9 @@ static const char *float_remedy(const yf_job *job, const yf_format_info *info)
 }
 
 /* The range of a quantised model may overshoot by a few codes, which is no mistake. */
-static bool misses_integers(const yf_job *job, const yf_format_info *info, span values, line out)
+static bool misses_integers(const yf_job *job, const yf_format_info *info, extent values, line out)
 {
-    const span limits = limits_of(info);
+    const extent limits = limits_of(info);
     const double width = values.high - values.low;
     const double lost = fmax(limits.low - values.low, 0) + fmax(values.high - limits.high, 0);
     const bool is_mask = info->model == YF_MODEL_GRAY && values.low == 0 && values.high == 1;
@@ -112,7 +112,7 @@ static bool misses_integers(const yf_job *job, const yf_format_info *info, span 
     return false;
 }
 
-static bool overflows(const yf_format_info *info, span values, line out)
+static bool overflows(const yf_format_info *info, extent values, line out)
 {
     const double most = fmax(-values.low, values.high), limit = limits_of(info).high;
     if (most <= limit)
@@ -126,7 +126,7 @@ static bool overflows(const yf_format_info *info, span values, line out)
 static bool misfits_values(const yf_job *job, const yf_format_info *info, line out)
 {
     for (int c = 0; yf_is_normalized(&job->normalize) && c < channels_of(info); c++) {
-        const span values = values_of(job, c);
+        const extent values = values_of(job, c);
         if (is_float(info) ? overflows(info, values, out) : misses_integers(job, info, values, out))
             return true;
     }
@@ -135,7 +135,7 @@ static bool misfits_values(const yf_job *job, const yf_format_info *info, line o
 
 static bool misfits_pad(const yf_job *job, const yf_format_info *info, line out)
 {
-    const span limits = limits_of(info);
+    const extent limits = limits_of(info);
     for (int c = 0; job->pad_kind == YF_PAD_FINAL && c < channels_of(info); c++)
         if (job->pad[c] < limits.low - 0.5 || job->pad[c] > limits.high + 0.5)
             return SAY(out, "the pad value is %g, but %s holds only %g to %g: use one of those%s",

@@ -110,8 +110,7 @@ static yf_status straighten_text(yf_job *job, const yf_point *points, yf_error *
     return YF_OK;
 }
 
-yf_status yf_apply_geometry(yf_geometry geometry, const yf_point *points, yf_job *job,
-                            yf_error *error)
+static yf_status apply(yf_geometry geometry, const yf_point *points, yf_job *job, yf_error *error)
 {
     switch (geometry) {
     case YF_GEOMETRY_TRIM_PADDING:
@@ -125,5 +124,32 @@ yf_status yf_apply_geometry(yf_geometry geometry, const yf_point *points, yf_job
     case YF_GEOMETRY_PLAIN:
         break;
     }
+    return YF_OK;
+}
+
+/* Only positions matter here, and the job's colour may be incomplete as yet. */
+static yf_image without_colour(const yf_image *image)
+{
+    return (yf_image){YF_FORMAT_RGB24,
+                      image->width,
+                      image->height,
+                      .aspect_num = image->aspect_num,
+                      .aspect_den = image->aspect_den,
+                      .orientation = image->orientation};
+}
+
+yf_status yf_apply_geometry(yf_geometry geometry, const yf_point *points, yf_job *job,
+                            yf_error *error)
+{
+    yf_job bare = *job;
+    bare.src = without_colour(&job->src);
+    bare.dst = without_colour(&job->dst);
+    YF_TRY(apply(geometry, points, &bare, error));
+    job->dst.width = bare.dst.width;
+    job->dst.height = bare.dst.height;
+    job->crop = bare.crop;
+    job->fit = bare.fit;
+    job->placed = bare.placed;
+    job->warp = bare.warp;
     return YF_OK;
 }

@@ -96,14 +96,7 @@ static yf_status take_all(const yf_settings *settings, yf_job *job, yf_error *er
         return YF_OK;
 
     YF_TRY(require_size(settings, LABEL(settings, SET_geometry), &job->dst, error));
-    const yf_format asked = job->dst.format;
-    job->dst.format = YF_FORMAT_RGB24; /* so that no colour is needed yet */
-    const yf_normalization normalize = job->normalize;
-    job->normalize = (yf_normalization){0};
-    const yf_status status = yf_apply_geometry(geometry, points, job, error);
-    job->dst.format = asked;
-    job->normalize = normalize;
-    return status;
+    return yf_apply_geometry(geometry, points, job, error);
 }
 
 static yf_status fill_coded_surface(const yf_settings *settings, yf_job *job, yf_error *error)
@@ -250,22 +243,20 @@ int yf_settings_idle_sized(const yf_settings *settings, const yf_job *given, siz
         !yf_format_describe(job.dst.format))
         return 0;
     const yf_model model = yf_format_describe(job.dst.format)->model;
-    const bool has_preset = yf_has(settings, SET_preset),
-               has_geometry = has_preset || yf_has(settings, SET_geometry);
+    const bool has_preset = yf_has(settings, SET_preset);
+    const yf_setting_id warp = given_warp(settings);
     const struct {
         const char *names;
         bool is_idle;
         const char *why;
     } rules[] = {
         {"inverse",
-         job.warp.direction != YF_DST_TO_SRC ||
-             (given_warp(settings) != SET_warp && given_warp(settings) != YF_SETTING_COUNT),
+         job.warp.direction != YF_DST_TO_SRC || (warp != SET_warp && warp != YF_SETTING_COUNT),
          "has no effect without a warp's matrix"},
         {"border", !job.warp.direction && !has_preset, "has no effect without a warp"},
         {"cover_fraction", !yf_has(settings, SET_fit) && !has_preset,
          "has no effect without a fit that covers"},
-        {"fit anchor",
-         job.warp.direction && (!has_geometry || given_warp(settings) != YF_SETTING_COUNT),
+        {"fit anchor", job.warp.direction && (!job.placed.is_set || warp != YF_SETTING_COUNT),
          "has no effect beside a warp"},
         {"fit anchor", yf_has(settings, SET_place),
          "has no effect where the picture's place is given"},

@@ -17,9 +17,6 @@ EXPORT = re.compile(
 )
 TYPE = re.compile(r"^(?:typedef )?(?:struct|union|enum) (\w+) \{", re.M)
 
-# src/video has types of its own under these names.
-NOT_YET_RENAMED = {"span", "yf_framing"}
-
 
 def in_video(path):
     """That is a library of its own, so its internal names do not meet the core's."""
@@ -83,4 +80,4 @@ def test_each_type_is_defined_once():
         for name in TYPE.findall(text):
             places[name].add(str(path))
     repeated = {name: paths for name, paths in places.items() if len(paths) > 1}
-    assert {name: paths for name, paths in repeated.items() if name not in NOT_YET_RENAMED} == {}
+    assert repeated == {}

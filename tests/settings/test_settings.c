@@ -124,6 +124,8 @@ static void settings_override_a_preset_even_with_zeros(void **state)
                 job.dst.height == 640);
     job = resolved(PAIRS("preset", "imagenet", "channels", "bgr"), (yf_job){HD});
     assert_true(job.normalize.mean[0] == 0.406F && job.normalize.std[2] == 0.229F);
+    job = resolved(PAIRS("preset", "yolo-rect", "format", "nv12"), (yf_job){HD});
+    assert_int_equal(job.dst.height, 384);
     job = resolved(PAIRS("preset", "yolo-rect", "geometry", "plain"), (yf_job){HD});
     assert_int_equal(job.dst.height, 640);
 }

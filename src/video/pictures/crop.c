@@ -12,14 +12,14 @@ static bool is_format(const AVFormatContext *format, const char *name)
 }
 
 /* What a container says of a track. The display's size is 0 where it gives none. */
-typedef struct yf_framing {
+typedef struct yf_stored_crop {
     yf_margins margins;
     uint32_t display_width, display_height;
-} yf_framing;
+} yf_stored_crop;
 
 #if LIBAVFORMAT_VERSION_INT >= AV_VERSION_INT(61, 7, 100) /* FFmpeg 7.1 reads crops itself */
 
-static int read_framing(AVFormatContext *format, const AVStream *stream, yf_framing *framing)
+static int read_framing(AVFormatContext *format, const AVStream *stream, yf_stored_crop *framing)
 {
     (void)format;
     const uint8_t *sides = stream_side_data(stream, AV_PKT_DATA_FRAME_CROPPING, 16);
@@ -45,7 +45,7 @@ static bool is_track(AVIOContext *io, const yf_iso_box *track, int id)
     return at + 4 <= header.end && avio_seek(io, at, SEEK_SET) >= 0 && (int)avio_rb32(io) == id;
 }
 
-static void read_mp4(AVIOContext *io, int64_t end, const AVStream *stream, yf_framing *framing)
+static void read_mp4(AVIOContext *io, int64_t end, const AVStream *stream, yf_stored_crop *framing)
 {
     yf_iso_box movie, track, entries, entry, aperture;
     if (!box_find(io, (yf_iso_box){.end = end}, "moov", &movie))
@@ -165,7 +165,7 @@ static bool find_tracks(AVIOContext *io, yf_element segment, yf_element *tracks)
 
 /* FFmpeg does not keep a track's number, but makes a stream of each that has a codec, in order. */
 static void read_matroska(const AVFormatContext *format, int64_t end, const AVStream *stream,
-                          yf_framing *framing)
+                          yf_stored_crop *framing)
 {
     AVIOContext *io = format->pb;
     int videos = 0;
@@ -191,7 +191,7 @@ static void read_matroska(const AVFormatContext *format, int64_t end, const AVSt
 
 /* ---- Either ---- */
 
-static int read_framing(AVFormatContext *format, const AVStream *stream, yf_framing *framing)
+static int read_framing(AVFormatContext *format, const AVStream *stream, yf_stored_crop *framing)
 {
     AVIOContext *io = format->pb;
     if (!io || !(is_format(format, "mp4") || is_format(format, "matroska")))
@@ -214,7 +214,8 @@ static int read_framing(AVFormatContext *format, const AVStream *stream, yf_fram
 /* Matroska's display size is that of the cropped picture, but FFmpeg before 7.1 takes it for the
  * whole one's. mkvmerge and mkvpropedit, for their part, leave it at the whole picture's size when
  * they add a crop, and mean no change of shape by that. */
-static void correct_pixel_shape(AVStream *stream, const yf_framing *framing, int width, int height)
+static void correct_pixel_shape(AVStream *stream, const yf_stored_crop *framing, int width,
+                                int height)
 {
     AVRational *shape = &stream->sample_aspect_ratio;
     if (shape->num <= 0)
@@ -231,7 +232,7 @@ yf_status container_crop(AVFormatContext *format, AVStream *stream, yf_margins *
                          yf_error *error)
 {
     *margins = (yf_margins){0};
-    yf_framing framing = {0};
+    yf_stored_crop framing = {0};
     TRY(check_av(read_framing(format, stream, &framing), "read it", error));
     const int64_t across = (int64_t)framing.margins.left + framing.margins.right;
     const int64_t down = (int64_t)framing.margins.top + framing.margins.bottom;
