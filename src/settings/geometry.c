@@ -142,7 +142,7 @@ yf_status yf_apply_geometry(yf_geometry geometry, const yf_point *points, yf_job
                             yf_error *error)
 {
     yf_job bare = *job;
-    bare.src = without_colour(&job->src);
+    bare.src = job->src.format ? without_colour(&job->src) : job->src;
     bare.dst = without_colour(&job->dst);
     YF_TRY(apply(geometry, points, &bare, error));
     job->dst.width = bare.dst.width;
