@@ -8,7 +8,7 @@ from . import _core
 from ._arrays import NUMBER_NAMES, NUMBERS, Layout, Number
 from ._core import call, describe, library, whole
 from ._devices import Place, gpu_at
-from ._settings import Frozen, values_of
+from ._settings import Frozen, Values
 
 ByPlane = tuple[int, ...]  # four values
 WORDS = list(NUMBERS.values())  # by yf_dtype
@@ -81,7 +81,7 @@ def part_of_image(image: Any) -> Part:
 
 @functools.lru_cache(256)
 def described_strip(strip: Strip, tags: Frozen) -> tuple[Strip, int]:
-    image, values = _core.Image.from_buffer_copy(strip.image), values_of(tags, _core.SCOPE_SOURCE)
+    image, values = _core.Image.from_buffer_copy(strip.image), Values(tags, _core.SCOPE_SOURCE)
     call(library.yf_settings_describe, values, image)
     plane = int(values.get("plane") or 0)
     return strip._replace(image=bytes(image), steps=from_plane(strip.steps, plane)), plane
@@ -92,7 +92,7 @@ def described(part: Part, tags: Frozen) -> Part:
     if not tags:
         return part
     strip, plane = described_strip(part[0], tags)
-    return strip, from_plane(part[1], plane)
+    return strip, from_plane(part[1], plane) if plane else part[1]
 
 
 def from_plane(values: ByPlane, plane: int) -> ByPlane:

@@ -241,11 +241,11 @@ def align(
         plan = _plans.plan(frozen, frames[0][0].image, layout, place, _core.ITEM_AFFINE)
         return make_batch(work, plan, view, 0, list)
     name = "warp_quad" if to is None and sets.shape[1] == 4 else "landmarks"
-    frozen += () if to is None else freeze({"landmarks_to": on_host(to)})
-    parts = [frames[index] for index in indices]
-    plans = [
-        _plans.make_plan(frozen + freeze({name: own}), strip.image, layout, place)
-        for (strip, _), own in zip(parts, sets, strict=True)
-    ]
+    first = {name: sets[0], "landmarks_to": None if to is None else on_host(to)}
+    values, strip = _plans.prepare(frozen + freeze(first), layout)
+    parts, plans = [frames[index] for index in indices], []
+    for part, own in zip(parts, sets.reshape(len(sets), -1).tolist(), strict=True):
+        values.set(name, ",".join(map(repr, own)))
+        plans.append(_plans.resolve(values, strip, part[0].image, place))
     _plans.advise(plans)
     return run(work, parts, plans, view, len(sets))

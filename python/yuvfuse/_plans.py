@@ -9,7 +9,7 @@ from ._arrays import NUMBER_NAMES, Layout
 from ._core import JOB_SIZE, call, describe, library
 from ._devices import HOST, Place
 from ._notices import Notice, tell
-from ._settings import Frozen, Values, values_of
+from ._settings import Frozen, Values
 
 
 class Plan(NamedTuple):
@@ -33,12 +33,15 @@ def strip_of_out(given: dict[str, Any], values: Values, out: Layout) -> _images.
         width, height = (side and int(side) for side in sides)
         return _images.named((out,), _core.format_named(format), width, height)
     if "dtype" in given and values.get("dtype") != NUMBER_NAMES.get(out[1]):
-        raise ValueError(f"dtype is {given['dtype']!r}, but out has another")
+        raise ValueError(f"dtype is {values.get('dtype')}, but out has another")
     strip = _images.pixels(out, values.get("channels") == "bgr", given.get("layout"), False)
     is_gray = describe(_core.Image.from_buffer_copy(strip.image).format).model == _core.MODEL_GRAY
     if "channels" in given and is_gray != (given["channels"] == "gray"):
         raise ValueError(f"channels is {given['channels']!r}, but out has the shape {out[2]}")
     return strip
+
+
+packed_image = functools.lru_cache(256)(_images.surface)
 
 
 def transform_of(job: Any) -> bytes:
@@ -53,17 +56,24 @@ def advise(plans: list[Plan]) -> None:
             return tell(Notice(each.advice))
 
 
-def make_plan(
-    frozen: Frozen, src: bytes, out: Layout | None, place: Place, items: int | None = None
+def prepare(frozen: Frozen, out: Layout | None) -> tuple[Values, _images.Strip | None]:
+    values = Values(frozen)
+    if not out:
+        return values, None
+    strip = strip_of_out(dict(frozen), values, out)
+    for name in ("dtype", "layout", "channels"):
+        values.set(name, None)
+    return values, strip
+
+
+def resolve(
+    values: Values, strip: _images.Strip | None, src: bytes, place: Place, items: int | None = None
 ) -> Plan:
-    """`place` is where a new result would lie, and `items` a yf_item_kind."""
-    values, job, strip = values_of(frozen), _core.Job(_core.Image.from_buffer_copy(src)), None
-    if out:
-        strip = strip_of_out(dict(frozen), values, out)
+    """`strip` is that of `out`, `place` is where a new result would lie, and `items` is a
+    yf_item_kind."""
+    job = _core.Job(_core.Image.from_buffer_copy(src))
+    if strip:
         job.dst = _core.Image.from_buffer_copy(strip.image)
-        values = values_of(
-            tuple(item for item in frozen if item[0] not in ("dtype", "layout", "channels"))
-        )
     if items is not None:
         call(library.yf_settings_for_items, values, items, job)
     call(library.yf_settings_resolve_sized, values, job, JOB_SIZE, None, None)
@@ -72,7 +82,7 @@ def make_plan(
         library.yf_job_advise_sized(job, JOB_SIZE, line, len(line))
     output = dst.format, dst.width, dst.height
     if not strip:
-        dst.planes = _images.surface(*output).planes
+        dst.planes = packed_image(*output).planes
         dst.memory = _core.MEMORY_HOST if place == HOST else _core.MEMORY_DEVICE
     return Plan(
         bytes(job),
@@ -86,4 +96,8 @@ def make_plan(
     )
 
 
-plan = functools.lru_cache(256)(make_plan)
+@functools.lru_cache(256)
+def plan(
+    frozen: Frozen, src: bytes, out: Layout | None, place: Place, items: int | None = None
+) -> Plan:
+    return resolve(*prepare(frozen, out), src, place, items)

@@ -1,7 +1,6 @@
 """From keywords to the C library's settings, which take every value as text."""
 
 import ctypes
-import functools
 import os
 import re
 import weakref
@@ -53,7 +52,7 @@ def c_string(what: str, value: str | os.PathLike[str]) -> bytes:
 
 def rectangle(name: str, edges: Any) -> tuple[int, ...]:
     """A box in Python is its two corners, as models give it."""
-    is_whole = isinstance(edges, list | tuple) and all(hasattr(e, "__index__") for e in edges)
+    is_whole = isinstance(edges, tuple) and all(hasattr(e, "__index__") for e in edges)
     if not is_whole or len(edges) != 4 or edges[0] >= edges[2] or edges[1] >= edges[3]:
         raise ValueError(f"{name} is {edges!r}, but must be x0, y0, x1 and y1, around whole pixels")
     return edges[0], edges[1], edges[2] - edges[0], edges[3] - edges[1]
@@ -64,41 +63,43 @@ def escaped(value: object) -> str:
 
 
 def numbers(value: Any) -> str:
-    value = value.tolist() if hasattr(value, "tolist") else value
+    if isinstance(value, float):
+        return repr(float(value)).removesuffix(".0")
     if isinstance(value, Iterable) and not isinstance(value, str):
-        return ",".join(map(numbers, value))
-    is_whole = isinstance(value, int | float) and abs(value) < 2**63 and value == int(value)
-    return str(int(value) if is_whole else value)
+        return ",".join(numbers(plain(each)) for each in value)
+    return str(int(value) if isinstance(value, int) else value)
 
 
 def text_of(name: str, value: Any) -> str | None:
-    kind = TABLE[name].type if name in TABLE else None
+    kind = TABLE[name].type
     if name.endswith("dtype"):  # or NumPy's, or PyTorch's
         word = getattr(value, "__name__", str(value)).removeprefix("torch.")
         return _LONG_NAMES.get(word, word)
     if kind == _core.TYPE_SWITCH and not isinstance(value, str):
         return "true" if value else "false"
     if kind == _core.TYPE_RECT:
-        return numbers(rectangle(name, value.tolist() if hasattr(value, "tolist") else value))
+        return numbers(rectangle(name, value))
     if kind == _core.TYPE_TEXT and isinstance(value, Mapping):
         return ",".join(f"{key}={escaped(each)}" for key, each in value.items()) or None
     if isinstance(value, slice):
         bounds = (value.start, value.stop, value.step)
         return ":".join("" if bound is None else numbers(bound) for bound in bounds)
-    return "" if kind is None else numbers(value) or (":0" if kind == _core.TYPE_FRAMES else "")
+    return numbers(value) or (":0" if kind == _core.TYPE_FRAMES else "")
 
 
-class Text(str):
-    """A value that `text_of` has been applied to."""
+def plain(value: Any) -> Any:
+    if type(value) in _PLAIN or isinstance(value, type):
+        return value
+    value = value.tolist() if hasattr(value, "tolist") else value
+    return tuple(map(plain, value)) if isinstance(value, list | tuple) else value
 
 
 def freeze(settings: Mapping[str, Any]) -> Frozen:
-    """As a key for caches."""
+    """With numbers and tuples in place of arrays and lists, so that it can be a cache's key."""
     items = tuple(settings.items())
     for _, value in items:
         if type(value) not in _PLAIN:
-            texts = ((name, text_of(name, value)) for name, value in items if value is not None)
-            return tuple((name, Text(text)) for name, text in texts if text is not None)
+            return tuple((name, plain(value)) for name, value in items if value is not None)
     return items
 
 
@@ -121,17 +122,22 @@ class Values:
         for name, value in frozen:
             if name not in TABLE:
                 raise refuse_keyword(name, scopes)
-            text = value if isinstance(value, Text) else text_of(name, value)
-            call(library.yf_settings_set, self, name.encode(), c_string(name, text or ""))
+            self.set(name, value)
         call(library.yf_settings_check, self)
+
+    def set(self, name: str, value: Any) -> None:
+        text = None if value is None else text_of(name, value)
+        call(
+            library.yf_settings_set,
+            self,
+            name.encode(),
+            text if text is None else c_string(name, text),
+        )
 
     def get(self, name: str) -> str | None:
         """What was given, or else the preset's."""
         value = library.yf_settings_get(self, name.encode())
         return value.decode() if value else None
-
-
-values_of = functools.lru_cache(256)(Values)
 
 
 def within(frozen: Frozen, scopes: int) -> Frozen:

@@ -13,9 +13,9 @@ typedef struct line {
 /* Writes the advice, and is true. */
 #define SAY(out, ...) (snprintf((out).text, (out).capacity, __VA_ARGS__), true)
 
-typedef struct interval {
+typedef struct value_range {
     double low, high;
-} interval;
+} value_range;
 
 static int channels_of(const yf_format_info *info) { return info->model == YF_MODEL_GRAY ? 1 : 3; }
 
@@ -28,14 +28,14 @@ static const char *dtype_name(const yf_format_info *info)
     return fills_its_word ? names[info->dtype] : info->name;
 }
 
-static interval limits_of(const yf_format_info *info)
+static value_range limits_of(const yf_format_info *info)
 {
     if (info->dtype == YF_DTYPE_F16)
-        return (interval){-65504, 65504};
+        return (value_range){-65504, 65504};
     if (is_float(info))
-        return (interval){-FLT_MAX, FLT_MAX};
-    return info->dtype == YF_DTYPE_I8 ? (interval){-128, 127}
-                                      : (interval){0, yf_max_code(info->depth)};
+        return (value_range){-FLT_MAX, FLT_MAX};
+    return info->dtype == YF_DTYPE_I8 ? (value_range){-128, 127}
+                                      : (value_range){0, yf_max_code(info->depth)};
 }
 
 static double largest(const float values[3], int count)
@@ -75,11 +75,11 @@ static bool mixes_scales(const yf_image *image, const yf_normalization *given, c
 }
 
 /* What black and white become in one channel, before they are stored. */
-static interval values_of(const yf_job *job, int channel)
+static value_range values_of(const yf_job *job, int channel)
 {
     const double black = yf_stored_value(&job->dst, &job->normalize, channel, 0);
     const double white = yf_stored_value(&job->dst, &job->normalize, channel, 1);
-    return (interval){fmin(black, white), fmax(black, white)};
+    return (value_range){fmin(black, white), fmax(black, white)};
 }
 
 static const char *float_remedy(const yf_job *job, const yf_format_info *info)
@@ -93,10 +93,10 @@ static const char *float_remedy(const yf_job *job, const yf_format_info *info)
 }
 
 /* The range of a quantised model may overshoot by a few codes, which is no mistake. */
-static bool misses_integers(const yf_job *job, const yf_format_info *info, interval values,
+static bool misses_integers(const yf_job *job, const yf_format_info *info, value_range values,
                             line out)
 {
-    const interval limits = limits_of(info);
+    const value_range limits = limits_of(info);
     const double width = values.high - values.low;
     const double lost = fmax(limits.low - values.low, 0) + fmax(values.high - limits.high, 0);
     const bool is_mask = info->model == YF_MODEL_GRAY && values.low == 0 && values.high == 1;
@@ -114,7 +114,7 @@ static bool misses_integers(const yf_job *job, const yf_format_info *info, inter
     return false;
 }
 
-static bool overflows(const yf_format_info *info, interval values, line out)
+static bool overflows(const yf_format_info *info, value_range values, line out)
 {
     const double most = fmax(-values.low, values.high), limit = limits_of(info).high;
     if (most <= limit)
@@ -128,7 +128,7 @@ static bool overflows(const yf_format_info *info, interval values, line out)
 static bool misfits_values(const yf_job *job, const yf_format_info *info, line out)
 {
     for (int c = 0; yf_is_normalized(&job->normalize) && c < channels_of(info); c++) {
-        const interval values = values_of(job, c);
+        const value_range values = values_of(job, c);
         if (is_float(info) ? overflows(info, values, out) : misses_integers(job, info, values, out))
             return true;
     }
@@ -137,7 +137,7 @@ static bool misfits_values(const yf_job *job, const yf_format_info *info, line o
 
 static bool misfits_pad(const yf_job *job, const yf_format_info *info, line out)
 {
-    const interval limits = limits_of(info);
+    const value_range limits = limits_of(info);
     for (int c = 0; job->pad_kind == YF_PAD_FINAL && c < channels_of(info); c++)
         if (job->pad[c] < limits.low - 0.5 || job->pad[c] > limits.high + 0.5)
             return SAY(out, "the pad value is %g, but %s holds only %g to %g: use one of those%s",

@@ -1,28 +1,25 @@
 /* Finding settings that contradict each other, whatever the source. */
 #include "settings/conflicts.h"
 
-#include <stdio.h>
 #include <string.h>
 
 #include <yuvfuse/reader.h>
 
-/* Takes the first name off a list. */
-static yf_setting_id take_name(const char **names)
+static bool is_listed(yf_setting_id id, const char *names)
 {
-    char name[32];
-    const size_t length = strcspn(*names, " ");
-    snprintf(name, sizeof name, "%.*s", (int)length, *names);
-    *names += length + ((*names)[length] == ' ');
-    return yf_find_setting(name, YF_SPELL_NAMES);
+    const char *name = yf_row_of(id)->about.name;
+    const size_t length = strlen(name);
+    for (const char *at = names; (at = strstr(at, name)); at++)
+        if ((at == names || at[-1] == ' ') && (at[length] == ' ' || !at[length]))
+            return true;
+    return false;
 }
 
 yf_setting_id yf_first_given(const yf_settings *settings, const char *names, yf_setting_id except)
 {
-    while (names && *names) {
-        const yf_setting_id id = take_name(&names);
-        if (id != except && yf_has(settings, id))
+    for (yf_setting_id id = 0; names && id < YF_SETTING_COUNT; id++)
+        if (yf_has(settings, id) && id != except && is_listed(id, names))
             return id;
-    }
     return YF_SETTING_COUNT;
 }
 
@@ -36,9 +33,11 @@ static yf_status check_row(const yf_settings *settings, yf_setting_id id, yf_err
     const char *needs = row->needs;
     if (!needs || yf_first_given(settings, needs, id) != YF_SETTING_COUNT)
         return YF_OK;
-    const yf_setting_id needed = take_name(&needs);
+    yf_setting_id needed = 0;
+    while (!is_listed(needed, needs))
+        needed++;
     return yf_conflict(error, "%s needs %s%s", LABEL(settings, id), LABEL(settings, needed),
-                       *needs ? " or the like" : "");
+                       strchr(needs, ' ') ? " or the like" : "");
 }
 
 static yf_status check_input(const yf_settings *settings, yf_error *error)
