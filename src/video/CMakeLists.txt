@@ -1,7 +1,8 @@
 yf_add_objects(yuvfuse_video
   avframe.c common.c log.c name.c tags.c
-  source/clock.c source/demux.c source/framing.c source/guard.c source/holes.c source/index.c source/raw.c
-  source/scan.c source/source.c source/streams.c source/trial.c source/units.c
+  source/clock.c source/demux.c source/framing.c source/guard.c source/holes.c source/index.c
+  source/pages.c source/raw.c source/scan.c source/source.c source/streams.c source/trial.c
+  source/units.c
   source/syntax/h264.c source/syntax/hevc.c source/syntax/mpeg.c source/syntax/syntax.c
   source/syntax/vpx.c
   decode/album_track.c decode/alpha.c decode/canvas.c decode/coded_track.c decode/decoder.c

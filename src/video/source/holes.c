@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "video/source/pages.h"
 #include "video/source/streams.h"
 
 enum {
@@ -27,7 +28,8 @@ void holes_start(yf_holes *holes, AVFormatContext *format, AVStream *stream, boo
                                (!source->can_reread && format_is(format, "mp4,avi"));
     holes->checks_links =
         source->io && ((format_is(format, "avi") && !has_table) ||
-                       (format_is(format, "mpegts") && ts_packet_size(format) == TS_PACKET));
+                       (format_is(format, "mpegts") && ts_packet_size(format) == TS_PACKET) ||
+                       (format_is(format, "ogg,asf") && source->place == PLACE_FILE));
     holes->video_position = -1;
     holes->last_dts = AV_NOPTS_VALUE;
     holes->video_end = holes->any_end = -INFINITY;
@@ -79,13 +81,24 @@ static double steps_to(const yf_holes *holes, const AVPacket *packet)
     return fmin(round((double)av_sat_sub64(packet->dts, holes->last_dts) / period), INT32_MAX);
 }
 
+static bool lacks_link(const yf_holes *holes, int64_t from, int64_t to)
+{
+    const AVFormatContext *format = holes->format;
+    if (format_is(format, "ogg"))
+        return ogg_lacks_page(format->pb, from, to);
+    if (format_is(format, "asf"))
+        return asf_lacks_packet(format->pb, format->packet_size, from, to);
+    return !framing_links(&holes->framing, from, to);
+}
+
 /* After junk, a transport stream's counters may agree by chance, and then only a gap in time is
- * left. An AVI without its table has not even that, since its frames are timed by counting them. */
+ * left. An AVI without its table has not even that, since its frames are timed by counting them,
+ * and in Ogg the gap may come a page late. */
 static void check_link(yf_holes *holes, const AVPacket *packet)
 {
     const bool is_avi = format_is(holes->format, "avi");
-    if (is_avi || steps_to(holes, packet) > 1) {
-        const bool is_hole = !framing_links(&holes->framing, holes->video_position, packet->pos);
+    if (format_is(holes->format, "avi,ogg") || steps_to(holes, packet) > 1) {
+        const bool is_hole = lacks_link(holes, holes->video_position, packet->pos);
         holes->is_open |= is_hole;
         holes->is_cut |= is_hole && is_avi;
     }
