@@ -227,11 +227,13 @@ static bool is_short_of_list(const yf_holes *holes)
     bool has_unread_sound = false;
     for (unsigned i = 0; i < format->nb_streams && !line && !holes->lost_parts; i++)
         has_unread_sound |= format->streams[i]->codecpar->codec_type == AVMEDIA_TYPE_AUDIO;
-    if (is_rounded || has_unread_sound || holes->has_jumped_back ||
-        format->start_time == AV_NOPTS_VALUE || format->duration <= 0)
+    const int64_t start = line ? format->start_time : holes->stream->start_time;
+    if (is_rounded || has_unread_sound || holes->has_jumped_back || start == AV_NOPTS_VALUE ||
+        format->duration <= 0)
         return false;
     const double whole = (double)format->duration / AV_TIME_BASE;
-    const double read = holes->any_end - (double)format->start_time / AV_TIME_BASE;
+    const double read =
+        holes->any_end - (double)start * av_q2d(line ? AV_TIME_BASE_Q : holes->stream->time_base);
     return whole * 0.998 - read > 1.5 * frame_seconds(holes); /* 29.97 is often listed as 30 */
 }
 
