@@ -1,5 +1,6 @@
 #include "video/source/guard.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 #include <libavutil/avstring.h>
@@ -144,7 +145,12 @@ yf_status guard_demuxer(const yf_source *source, const AVInputFormat *kind, AVFo
                     "it is %s, for whose parts this FFmpeg verifies no certificate; go on "
                     "unverified with the input option tls_verify=0",
                     lists[i].description);
-    const bool allows_tls = can_verify || has_chosen(source);
-    return set_list(&format->protocol_blacklist, allows_tls ? "file,pipe,fd" : "file,pipe,fd,tls",
-                    error);
+    /* A blacklist would say this more simply, but FFmpeg 5.1 leaks a copy of it for each part. */
+    const bool allows_tls =
+        (can_verify || has_chosen(source)) && !guard_part(source, "https://", NULL);
+    const char *own = avio_find_protocol_name(source->url);
+    char protocols[128];
+    snprintf(protocols, sizeof protocols, "%s,%s%s", own ? own : "http", plain_protocols,
+             allows_tls ? ",https,tls" : "");
+    return set_list(&format->protocol_whitelist, protocols, error);
 }
