@@ -11,7 +11,7 @@ enum {
 
 static void follow(void *follower, const uint8_t *data, int size)
 {
-    yf_framing *framing = follower;
+    yf_container_walk *framing = follower;
     yf_chain *chain = &framing->chain;
     const int64_t start = framing->size;
     framing->size += size;
@@ -34,11 +34,11 @@ static void follow(void *follower, const uint8_t *data, int size)
 }
 
 /* Passes over the inside of each unit. */
-static void follow_file(yf_framing *framing, int64_t start, int64_t size, bool stops_at_junk)
+static void follow_file(yf_container_walk *framing, int64_t start, int64_t size, bool stops_at_junk)
 {
     AVIOContext *io = framing->source->io;
     const yf_chain *chain = &framing->chain;
-    *framing = (yf_framing){framing->source, framing->units, start, start, {start}};
+    *framing = (yf_container_walk){framing->source, framing->units, start, start, {start}};
     while (framing->size < size &&
            !(stops_at_junk && framing->is_broken && framing->blank_from > chain->next)) {
         if (chain->next - TORN_ZEROS > framing->size)
@@ -54,9 +54,9 @@ static void follow_file(yf_framing *framing, int64_t start, int64_t size, bool s
     }
 }
 
-void framing_start(yf_framing *framing, yf_source *source, const AVInputFormat *kind)
+void framing_start(yf_container_walk *framing, yf_source *source, const AVInputFormat *kind)
 {
-    *framing = (yf_framing){source, units_of(kind)};
+    *framing = (yf_container_walk){source, units_of(kind)};
     if (!framing->units || source->pipe < 0)
         return;
     /* Probing has left all that it read in the buffer. */
@@ -65,7 +65,7 @@ void framing_start(yf_framing *framing, yf_source *source, const AVInputFormat *
     source->follower = framing;
 }
 
-bool framing_links(const yf_framing *framing, int64_t from, int64_t to)
+bool framing_links(const yf_container_walk *framing, int64_t from, int64_t to)
 {
     const yf_source *source = framing->source;
     const int64_t lead = framing->units->lead, stop = framing->chain.next + lead;
@@ -75,14 +75,14 @@ bool framing_links(const yf_framing *framing, int64_t from, int64_t to)
         return !(source->pipe >= 0 && framing->is_broken && from < stop && stop < to);
     AVIOContext *io = source->io;
     const int64_t position = avio_tell(io);
-    yf_framing between = *framing;
+    yf_container_walk between = *framing;
     follow_file(&between, from - lead, to - lead, true);
     avio_seek(io, position, SEEK_SET);
     /* Where the first is no unit, the positions mean something else. */
     return between.chain.next == to - lead || between.chain.next == from - lead;
 }
 
-int64_t framing_actual_size(const yf_framing *framing)
+int64_t framing_actual_size(const yf_container_walk *framing)
 {
     AVIOContext *io = framing->source->io;
     if (framing->source->can_reread)
@@ -95,7 +95,7 @@ int64_t framing_actual_size(const yf_framing *framing)
 /* ---- The end ---- */
 
 /* Where a unit begins that lies at or before the last packet. */
-static int64_t last_known_unit(const yf_framing *framing, const AVFormatContext *format,
+static int64_t last_known_unit(const yf_container_walk *framing, const AVFormatContext *format,
                                AVStream *stream, int64_t last)
 {
     if (framing->units->lead >= 0)
@@ -109,7 +109,8 @@ static int64_t last_known_unit(const yf_framing *framing, const AVFormatContext 
 
 /* Puts `next` at the end of the last packet that holds anything but zeros. They are all of one
  * size, so that needs no unbroken chain. */
-static void find_last_ts_packet(yf_framing *framing, const AVFormatContext *format, int64_t last)
+static void find_last_ts_packet(yf_container_walk *framing, const AVFormatContext *format,
+                                int64_t last)
 {
     yf_chain *chain = &framing->chain;
     const int64_t step = ts_packet_size(format);
@@ -122,7 +123,7 @@ static void find_last_ts_packet(yf_framing *framing, const AVFormatContext *form
         chain->next = framing->blank_from = FFMIN(chain->next, framing->size);
 }
 
-yf_ending framing_end(yf_framing *framing, const AVFormatContext *format, AVStream *stream,
+yf_ending framing_end(yf_container_walk *framing, const AVFormatContext *format, AVStream *stream,
                       int64_t last)
 {
     const yf_units *units = framing->units;

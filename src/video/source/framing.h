@@ -14,7 +14,7 @@ typedef enum yf_ending {
     ENDING_CUT,    /* also where a unit's end and all after it are zeros */
 } yf_ending;
 
-typedef struct yf_framing {
+typedef struct yf_container_walk {
     yf_source *source;
     const yf_units *units; /* NULL if the container has no such units */
 
@@ -24,20 +24,20 @@ typedef struct yf_framing {
     uint8_t header[LONGEST_UNIT_HEADER];
     int header_size; /* how much of the next unit has come */
     bool is_broken;  /* what lies there is no unit */
-} yf_framing;
+} yf_container_walk;
 
 /* Call it once `kind` has been probed, before a demuxer reads. It must not move after that. */
-void framing_start(yf_framing *framing, yf_source *source, const AVInputFormat *kind);
+void framing_start(yf_container_walk *framing, yf_source *source, const AVInputFormat *kind);
 
 /* Reads to the end, since a stream's length is known in no other way. */
-int64_t framing_actual_size(const yf_framing *framing);
+int64_t framing_actual_size(const yf_container_walk *framing);
 
 /* Whether whole units lead from the packet at `from` to the one at `to`, or that is unknown. Of a
  * pipe only the first break is known, and of a server's file none. */
-bool framing_links(const yf_framing *framing, int64_t from, int64_t to);
+bool framing_links(const yf_container_walk *framing, int64_t from, int64_t to);
 
 /* Call it when the demuxer has ended. The last packet of `stream` had the position `last`. */
-yf_ending framing_end(yf_framing *framing, const AVFormatContext *format, AVStream *stream,
+yf_ending framing_end(yf_container_walk *framing, const AVFormatContext *format, AVStream *stream,
                       int64_t last);
 
 #endif

@@ -17,7 +17,7 @@ typedef struct yf_holes {
     bool needs_all_streams; /* their packets must be read, to count their bytes or their time */
 
     /* The demuxer's caller keeps these. */
-    yf_framing framing;
+    yf_container_walk framing;
     int lost_parts;       /* of a list */
     int64_t lost_sync_at; /* in a transport stream, until that is told as a hole */
 

@@ -53,14 +53,14 @@ bool has_hole(yf_span data);
 yf_span after_start_code(yf_span span);
 
 /* The NAL units of a packet or of extradata. */
-typedef struct yf_units {
+typedef struct yf_nal_units {
     yf_span rest;
     int length_size; /* 0 for start codes */
     bool is_torn;    /* a length ran past the end */
-} yf_units;
+} yf_nal_units;
 
-yf_units units_of_packet(yf_syntax *syntax, const AVPacket *packet);
-bool next_unit(yf_units *units, yf_span *unit);
+yf_nal_units units_of_packet(yf_syntax *syntax, const AVPacket *packet);
+bool next_unit(yf_nal_units *units, yf_span *unit);
 
 /* The bits of a NAL unit, after a header of so many bytes. */
 static inline yf_bits payload_of(yf_span unit, size_t header)

@@ -157,7 +157,7 @@ static void configure(yf_syntax *syntax, yf_span extradata)
 {
     const bool is_avcc = extradata.size > 6 && extradata.data[0] == 1;
     syntax->stated_length_size = is_avcc ? (extradata.data[4] & 3) + 1 : 0;
-    yf_units units = {span_after(extradata, is_avcc ? 5 : 0), is_avcc ? 2 : 0};
+    yf_nal_units units = {span_after(extradata, is_avcc ? 5 : 0), is_avcc ? 2 : 0};
     yf_span unit;
     while (!is_avcc && next_unit(&units, &unit))
         read_unit(syntax, unit);
@@ -302,7 +302,7 @@ static void begin_picture(yf_syntax *syntax, const yf_h264_slice *slice, bool is
 static void inspect(yf_syntax *syntax, const AVPacket *packet, yf_facts *facts)
 {
     yf_h264_state *state = syntax->state;
-    yf_units units = units_of_packet(syntax, packet);
+    yf_nal_units units = units_of_packet(syntax, packet);
     bool has_unit = false, has_slice = false, has_sound_slice = false;
     for (yf_span unit; next_unit(&units, &unit);) {
         const int type = unit.data[0] & 0x9f;

@@ -201,7 +201,7 @@ static void configure(yf_syntax *syntax, yf_span extradata)
     const uint8_t *data = extradata.data;
     const bool is_hvcc = extradata.size >= HVCC_HEADER && (data[0] || data[1] || data[2] > 1);
     syntax->stated_length_size = is_hvcc ? (data[21] & 3) + 1 : 0;
-    yf_units units = {span_after(extradata, is_hvcc ? HVCC_HEADER : 0), is_hvcc ? 2 : 0};
+    yf_nal_units units = {span_after(extradata, is_hvcc ? HVCC_HEADER : 0), is_hvcc ? 2 : 0};
     yf_span unit;
     while (!is_hvcc && next_unit(&units, &unit))
         read_unit(syntax, unit);
@@ -264,7 +264,7 @@ static void read_first_slice(yf_syntax *syntax, yf_span unit, yf_facts *facts)
 
 static void inspect(yf_syntax *syntax, const AVPacket *packet, yf_facts *facts)
 {
-    yf_units units = units_of_packet(syntax, packet);
+    yf_nal_units units = units_of_packet(syntax, packet);
     bool has_unit = false, has_slice = false;
     for (yf_span unit; next_unit(&units, &unit);) {
         const int type = type_of(unit);

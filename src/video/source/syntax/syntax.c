@@ -44,17 +44,17 @@ yf_span after_start_code(yf_span span)
     return span_after(span, span.size);
 }
 
-yf_units units_of_packet(yf_syntax *syntax, const AVPacket *packet)
+yf_nal_units units_of_packet(yf_syntax *syntax, const AVPacket *packet)
 {
     /* Some muxers store start codes under a header that promises lengths. */
     const bool has_start_code = syntax->codec == AV_CODEC_ID_H264 && packet->size > 8 &&
                                 AV_RB32(packet->data) == 1 &&
                                 AV_RB32(packet->data + 5) > (uint32_t)packet->size;
     syntax->length_size = has_start_code ? 0 : syntax->stated_length_size;
-    return (yf_units){{packet->data, (size_t)packet->size}, syntax->length_size};
+    return (yf_nal_units){{packet->data, (size_t)packet->size}, syntax->length_size};
 }
 
-static bool next_unit_by_start_code(yf_units *units, yf_span *unit)
+static bool next_unit_by_start_code(yf_nal_units *units, yf_span *unit)
 {
     do {
         const yf_span from = after_start_code(units->rest), next = after_start_code(from);
@@ -66,7 +66,7 @@ static bool next_unit_by_start_code(yf_units *units, yf_span *unit)
     return unit->size;
 }
 
-bool next_unit(yf_units *units, yf_span *unit)
+bool next_unit(yf_nal_units *units, yf_span *unit)
 {
     if (!units->length_size)
         return next_unit_by_start_code(units, unit);
