@@ -107,8 +107,9 @@ def test_mistakes_are_named():
 @pytest.mark.parametrize("library", ["torch", "jax.numpy"])
 def test_other_libraries_get_their_own_kind_back(library):
     xp = pytest.importorskip(library)
-    seen = yuvfuse.convert(nv12(xp.asarray(FRAMES)), preset="yolo")
-    found = xp.asarray([[[40, 220, 232, 348, 1]]] * 2, dtype=xp.float16)
+    host = "cpu" if library == "torch" else pytest.importorskip("jax").devices("cpu")[0]
+    seen = yuvfuse.convert(nv12(xp.asarray(FRAMES, device=host)), preset="yolo")
+    found = xp.asarray([[[40, 220, 232, 348, 1]]] * 2, dtype=xp.float16, device=host)
     mapped = seen.to_source(found)
     assert type(mapped) is type(found) and np.allclose(mapped, [*BOXES[0, :4], 1])
     assert np.array_equal(

@@ -74,7 +74,6 @@ def test_drawn_settings_give_the_same_bytes_everywhere():
     subprocess.run(
         ["cc", "-I", ROOT / "include", source, folder, library, "-o", "resolve"], check=True
     )
-    Path("libyuvfuse.so.0").symlink_to(_core.FOLDER / "libyuvfuse.so")
     FRAME.tofile("in.nv12")
     raw = {"input_format": "nv12", "input_size": "48x32"}
     rng, used = random.Random(15), set()
@@ -101,7 +100,7 @@ def test_drawn_settings_give_the_same_bytes_everywhere():
             ["./resolve", *itertools.chain(*texts.items())],
             input=FRAME.tobytes(),
             capture_output=True,
-            env={"LD_LIBRARY_PATH": "."},
+            env={"LD_LIBRARY_PATH": (_core.FOLDER / "libyuvfuse.so").resolve().parent},
         )
         wanted = None if c.returncode else c.stdout
         assert c.returncode in (0, 1)

@@ -119,7 +119,7 @@ static void a_read_fails_when_every_input_has(NO_STATE)
     yf_error error;
     assert_int_equal(yf_read_sources(reader, frames, BATCH, &count, NULL, &error), YF_ERROR_IO);
     assert_int_equal(count, 0);
-    assert_contains(error.message, "every input has failed; one.mp4");
+    assert_contains(error.message, "every input has failed: one.mp4");
     yf_reader_close(reader);
 }
 
