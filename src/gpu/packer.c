@@ -14,8 +14,8 @@ _Static_assert(YF_ITEM_PLAN_WORDS + 6 < 128, "yf_fetch_task copies a word a thre
  *
  * With items, a block runs only one task of its item's frame, so the second pass of each frame
  * needs a launch of its own. The freed bit marks those. */
-enum { SECOND_PASS = YF_TRAIT_ALIGNED, UNALIGNED = 0x8000, LAUNCHED = 0xffff };
-_Static_assert(YF_MODULES *YF_TRAITS < UNALIGNED, "a group and its flag share 16 bits");
+enum { SECOND_PASS = YF_TRAIT_ALIGNED, NOT_ALIGNED = 0x8000, LAUNCHED = 0xffff };
+_Static_assert(YF_MODULES *YF_TRAITS < NOT_ALIGNED, "a group and its flag share 16 bits");
 
 /* AMD counts the threads along a row of the grid in 32 bits. */
 enum { MAX_BLOCKS = UINT32_MAX / YF_BLOCK_THREADS, MAX_DEPTH = 65535 };
@@ -53,7 +53,7 @@ static size_t words_of(const packing *p, const sub_batch *s)
 
 static bool is_in(const packing *p, size_t task, int group)
 {
-    return (p->packer->groups[task] & ~UNALIGNED) == group;
+    return (p->packer->groups[task] & ~NOT_ALIGNED) == group;
 }
 
 static uint32_t tiles_of(yf_tiling tiling) { return (uint32_t)tiling.columns * tiling.rows; }
@@ -75,7 +75,7 @@ static yf_status sort_into_groups(const packing *p, yf_error *error)
         const bool is_second = p->items && i && task[-1].job == task->job;
         packer->groups[i] =
             (uint16_t)((variant & ~YF_TRAIT_ALIGNED) | (is_second ? SECOND_PASS : 0) |
-                       (variant & YF_TRAIT_ALIGNED ? 0 : UNALIGNED));
+                       (variant & YF_TRAIT_ALIGNED ? 0 : NOT_ALIGNED));
     }
     return YF_OK;
 }
@@ -91,7 +91,7 @@ static bool bind_task(const packing *p, const yf_task *task, bool is_first, yf_a
 static sub_batch measure(packing *p, size_t first)
 {
     sub_batch s = {
-        .group = p->packer->groups[first] & ~UNALIGNED, .first = first, .is_aligned = true};
+        .group = p->packer->groups[first] & ~NOT_ALIGNED, .first = first, .is_aligned = true};
     p->launches++;
     for (s.end = first; s.end < p->batch->task_count; s.end++) {
         if (!is_in(p, s.end, s.group))
@@ -115,7 +115,7 @@ static sub_batch measure(packing *p, size_t first)
         s.blocks += tiles_of(note->tiling);
         s.columns = (uint32_t)yf_max((int32_t)s.columns, note->tiling.columns);
         s.rows = (uint32_t)yf_max((int32_t)s.rows, note->tiling.rows);
-        s.is_aligned &= !(p->packer->groups[s.end] & UNALIGNED);
+        s.is_aligned &= !(p->packer->groups[s.end] & NOT_ALIGNED);
     }
     return s;
 }

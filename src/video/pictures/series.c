@@ -23,8 +23,10 @@ typedef struct yf_series {
 static yf_status load_file(const char *path, AVBufferRef **file, yf_error *error)
 {
     struct stat facts;
-    if (stat(path, &facts) != 0)
-        return check_av(AVERROR(errno > 0 ? errno : EIO), "open it", error);
+    if (stat(path, &facts) != 0) {
+        check_av(AVERROR(errno), "open it", error);
+        return YF_ERROR_IO;
+    }
     if (!S_ISREG(facts.st_mode)) /* reading a pipe or a device might never end */
         return fail(error, YF_ERROR_IO, "it is not a regular file");
     if (facts.st_size == 0)
