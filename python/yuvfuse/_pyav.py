@@ -1,8 +1,11 @@
 """PyAV's frames, whose tags have FFmpeg's numbers."""
 
 import ctypes
+import gc
+import itertools
 import struct
 import sys
+from contextlib import suppress
 from typing import Any
 
 from . import _core
@@ -12,12 +15,24 @@ from ._notices import GuessNotice, tell
 from ._settings import word_for
 
 
+def side_data_of(frame: Any) -> Any:
+    """frame.side_data, around two faults of PyAV's. In older versions, that attribute makes a
+    cycle which keeps the pixels alive. And the wrapper of an entry's metadata, such as the name of
+    a PNG's profile, frees what the frame frees again, so its 32 bytes must never be dropped."""
+    side_data = sys.modules["av.sidedata.sidedata"].SideDataContainer(frame)
+    with suppress(IndexError):
+        for index in itertools.count():
+            for held in gc.get_referents(side_data[index]):
+                if type(held).__module__ == "av.dictionary" and len(held):
+                    ctypes.pythonapi.Py_IncRef(ctypes.py_object(held))
+    return side_data
+
+
 def tags_of(frame: Any, is_jpeg: bool) -> Any:
     """Side data comes as the bytes of FFmpeg's structs."""
     full = _core.RANGE_FULL if is_jpeg else frame.color_range
     tags = _core.Tags(frame.colorspace, frame.color_primaries, frame.color_trc, full)
-    # frame.side_data would do, but in older versions it makes a cycle that keeps the pixels alive.
-    side_data = sys.modules["av.sidedata.sidedata"].SideDataContainer(frame)
+    side_data = side_data_of(frame)
     if (data := side_data.get("DISPLAYMATRIX")) is not None:
         tags.display_matrix = (ctypes.c_int32 * 9).from_buffer_copy(data)
     if (data := side_data.get("CONTENT_LIGHT_LEVEL")) is not None:
@@ -36,7 +51,9 @@ def part_of_frame(frame: Any, matrix: str | None = None) -> Part:
     format, is_jpeg = _core.format_named(name.replace("yuvj", "yuv")), "yuvj" in name
     image, info = _core.Image(format, frame.width, frame.height), _core.describe(format)
     image.memory, image.alpha = _core.MEMORY_HOST, info.has_alpha and _core.ALPHA_OPACITY
-    image.siting, image.fields = is_jpeg, frame.interlaced_frame
+    # PyAV hides the siting. Full-range H.264 is yuvj too, but only JPEG has just these two tags.
+    image.siting = is_jpeg and (frame.colorspace, frame.color_primaries) == (5, 2)
+    image.fields = frame.interlaced_frame
     for p, plane in enumerate(frame.planes[: info.planes]):
         image.planes[p] = _core.Plane(plane.buffer_ptr, plane.line_size)
     library.yf_image_tag(image, tags := tags_of(frame, is_jpeg))

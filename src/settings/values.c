@@ -158,6 +158,13 @@ static bool parse_time(const yf_value_kind *kind, const char *text, yf_value *va
     return !*text && is_within(kind, value->few[0]);
 }
 
+/* "inf" is no limit, which the library's structs write as 0. */
+static bool parse_limit(const yf_value_kind *kind, const char *text, yf_value *value)
+{
+    return !strcmp(text, "inf") ||
+           (kind->type == YF_TYPE_TIME ? parse_time : parse_number)(kind, text, value);
+}
+
 /* One number stands for all three. */
 static bool parse_triple(const yf_value_kind *kind, const char *text, yf_value *value)
 {
@@ -303,9 +310,9 @@ yf_factor         = {YF_TYPE_NUMBER, parse_number, "S", "a finite number other t
 yf_portion        = {YF_TYPE_NUMBER, parse_number, "F", "a number from 0.01 to 1", 0.01, 1},
 yf_nits           = {YF_TYPE_NUMBER, parse_number, "N", "a number from 1 to 10000", 1, 10000},
 yf_rate           = {YF_TYPE_NUMBER, parse_number, "RATE", "a finite number above 0", 0, FLT_MAX},
-yf_seconds        = {YF_TYPE_NUMBER, parse_number, "SECONDS", "a finite number above 0", 0, FLT_MAX},
+yf_seconds        = {YF_TYPE_NUMBER, parse_limit, "SECONDS", "a number above 0", 0, FLT_MAX},
 yf_time           = {YF_TYPE_TIME, parse_time, "TIME", "seconds or [H:]M:S, from 0 on", 0, FLT_MAX},
-yf_later_time     = {YF_TYPE_TIME, parse_time, "TIME", "seconds or [H:]M:S, above 0", FLT_MIN, FLT_MAX},
+yf_later_time     = {YF_TYPE_TIME, parse_limit, "TIME", "seconds or [H:]M:S, above 0", FLT_MIN, FLT_MAX},
 yf_triple         = {YF_TYPE_NUMBERS, parse_triple, "V|A,B,C", "one or three finite numbers", -FLT_MAX, FLT_MAX},
 yf_divisors       = {YF_TYPE_NUMBERS, parse_divisors, "V|A,B,C", "one or three finite numbers other than 0", -FLT_MAX, FLT_MAX},
 yf_colour         = {YF_TYPE_NUMBERS, parse_triple, "V|R,G,B", "one or three numbers from 0 to 255", 0, 255},

@@ -185,6 +185,10 @@ def test_a_setting_with_no_effect_is_a_notice_and_one_out_of_place_an_error():
         converted(nv12(FRAME), fps=1)
 
 
+def test_an_infinite_limit_is_none(clip):
+    assert len(read_all(clip, until=float("inf"), timeout=float("inf"))) == 20
+
+
 def test_failures_of_files_have_the_systems_classes():
     with served(b"") as address:
         for name in ("absent.mp4", "absent%03d.png", "absent*.jpg", f"http://{address}/absent.mp4"):
@@ -209,7 +213,11 @@ def test_a_pyav_frame_brings_the_tags_of_its_side_data():
     exif = pillow.Exif()
     exif[0x112] = 5  # a mirror and a turn
     pillow.fromarray(noise(16, 24, 3)).save("turned.jpg", exif=exif, subsampling=0)
-    for name in (*names, "turned.jpg"):
+    cms = pytest.importorskip("PIL.ImageCms")
+    profile = cms.ImageCmsProfile(cms.createProfile("sRGB")).tobytes()
+    pillow.fromarray(noise(16, 24, 3)).save("named.png", icc_profile=profile)  # see side_data_of
+    ffmpeg(f"{source} -pix_fmt yuvj420p -colorspace bt709", "full.mp4")
+    for name in ("named.png", "full.mp4", *names, "turned.jpg"):
         with av.open(name) as container:
             frame = next(container.decode(video=0))
         assert (
