@@ -6,6 +6,7 @@ import subprocess
 from pathlib import Path
 
 import numpy as np
+import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = Path(os.environ.get("YUVFUSE", ROOT / "build" / "yuvfuse"))
@@ -65,7 +66,11 @@ def probe(*arguments):
 
 def ffmpeg(*arguments, stdin=b""):
     command = words("ffmpeg -v error -y", *arguments)
-    return subprocess.run(command, input=stdin, stdout=subprocess.PIPE, check=True).stdout
+    done = subprocess.run(command, input=stdin, capture_output=True)
+    if b"Unknown encoder" in done.stderr:
+        pytest.skip(done.stderr.decode().splitlines()[0])
+    assert done.returncode == 0, done.stderr
+    return done.stdout
 
 
 def ffprobe(path):

@@ -76,7 +76,7 @@ static yf_status fetch(yf_run *run, yf_error *error)
         yf_packet packet;
         yf_status status = run->supply(run->supplier, &packet, error);
         run->has_all = !packet.data;
-        const bool is_sent = status == YF_OK && packet.role & ROLE_SENT;
+        const bool is_sent = status == YF_OK && packet.data && packet.role & ROLE_SENT;
         status = is_sent ? keep(run, &packet, error) : status;
         if (!is_sent || status != YF_OK)
             packet_release(&packet);
