@@ -69,7 +69,8 @@ def ffmpeg(*arguments, stdin=b""):
     done = subprocess.run(command, input=stdin, capture_output=True)
     if b"Unknown encoder" in done.stderr:
         pytest.skip(done.stderr.decode().splitlines()[0])
-    assert done.returncode == 0, done.stderr
+    print(done.stderr.decode(errors="replace"), end="")
+    done.check_returncode()
     return done.stdout
 
 
