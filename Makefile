@@ -37,7 +37,7 @@ demo: command $(HD)
 
 test: all
 	ctest --test-dir $(BUILD) --parallel $$(nproc) --output-on-failure --no-tests=error \
-	    $(if $(SLOW),,--label-exclude slow) $(CTEST_FLAGS)
+	    --repeat after-timeout:2 $(if $(SLOW),,--label-exclude slow) $(CTEST_FLAGS)
 
 test-all:
 	scripts/test-all

@@ -38,3 +38,11 @@ endforeach()
 get_directory_property(tests TESTS)
 set_property(TEST ${tests} APPEND PROPERTY ENVIRONMENT ${vulkan_validation})
 set_tests_properties(${tests} PROPERTIES LABELS vulkan FAIL_REGULAR_EXPRESSION "Validation [EW]")
+
+# Lavapipe's queue thread can, rarely, deadlock on a lock of its own. These tests take seconds, and
+# `make test` starts a test again after a timeout.
+get_property(names DIRECTORY PROPERTY TESTS)
+list(FILTER names INCLUDE REGEX "^vulkan\\.(emulator\\.)?(shared|copy|upload)$")
+if(names)
+  set_tests_properties(${names} PROPERTIES TIMEOUT 60)
+endif()
