@@ -15,6 +15,9 @@
 #define FIT_IN_ORDER(id, ...) &&(int)YF_FIT_ROW_##id == YF_FIT_##id
 _Static_assert(true YF_FILTERS(FILTER_IN_ORDER), "the rows of YF_FILTERS follow yf_filter");
 _Static_assert(true YF_FITS(FIT_IN_ORDER), "the rows of YF_FITS follow yf_fit");
+_Static_assert(YF_DTYPE_U8 == 0 && YF_DTYPE_I8 == 1 && YF_DTYPE_F16 == 2 && YF_DTYPE_BF16 == 3 &&
+                   YF_DTYPE_F32 == 4 && YF_DTYPE_U16 == 5 && YF_DTYPE_U32 == 6,
+               "pass.h repeats yf_dtype for the kernels, in this order");
 
 #define FILTER_NAME(id, name, ...) \
     case YF_FILTER_##id:           \
