@@ -103,6 +103,8 @@ if(TARGET painter)
     RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 endif()
 
+add_subdirectory(draw)
 if(YF_VIDEO)
   add_subdirectory(video)
+  add_subdirectory(live)
 endif()

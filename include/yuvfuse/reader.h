@@ -81,7 +81,11 @@ typedef struct yf_selection {
     double from, until; /* from <= time < until. Default: to the end */
     double rate;        /* the first frame of every 1 / rate seconds since `from` */
     int64_t evenly;     /* exactly this many, from the first to the last, repeating if need be */
-    int32_t reserved[12];
+
+    /* Keeps only the frames at which decoding can start, and decodes no others. This comes after
+     * the slice or the list, and before `rate` or `evenly`. */
+    int32_t key_frames;
+    int32_t reserved[11];
 } yf_selection;
 
 /* Frames with no header, laid out as for yf_image_surface. */
@@ -94,9 +98,26 @@ typedef struct yf_raw {
     int32_t reserved[8];
 } yf_raw;
 
+/* Bytes that your own code holds or fetches: give `data` or `read`. */
+typedef struct yf_bytes {
+    const void *data; /* they are not copied */
+    int64_t size;
+
+    /* Puts up to `size` bytes from `position` on into `buffer`, and returns their number: 0 at the
+     * end, or a negative errno. It may be called on any thread, and on several at once. */
+    int64_t (*read)(void *user, void *buffer, int64_t size, int64_t position);
+    void *user; /* its first argument */
+} yf_bytes;
+
+/* What becomes of a live stream's frames when they come faster than they are read. */
+typedef enum yf_keep {
+    YF_KEEP_NEWEST, /* the older ones are dropped, and counted */
+    YF_KEEP_ALL,    /* they wait, up to a bound */
+} yf_keep;
+
 typedef struct yf_input {
     /* A path, "-" for standard input or, where no such file exists, a URL or a pattern such as
-     * "frame%03d.png". */
+     * "frame%03d.png". With `bytes` it only labels messages, and may be NULL. */
     const char *name;
     const char *ffmpeg_options; /* for its protocol and demuxer: "rtsp_transport=tcp,key=value" */
     double timeout;             /* seconds without data that fail the input. Default: no limit */
@@ -107,7 +128,13 @@ typedef struct yf_input {
     /* Which of its video tracks to read, counted from 0. Default: the main movie */
     int32_t track;
     int32_t has_track; /* needed only for track 0 */
-    int32_t reserved[14];
+
+    yf_bytes bytes; /* the input itself, in place of a name */
+
+    double reconnect; /* seconds for which a lost stream is tried again */
+    yf_keep keep;
+    int32_t has_keep, has_reconnect; /* needed only for the newest, and for 0 seconds */
+    int32_t reserved[1];
 } yf_input;
 
 /* Writes an input's name as it may be shown or stored, and returns its length as snprintf does.
@@ -150,6 +177,7 @@ YF_API yf_status yf_probe(const yf_input *input, yf_video_info *info, yf_error *
 /* ---- Reading ---- */
 
 typedef struct yf_reader yf_reader;
+typedef struct yf_decoder_pool yf_decoder_pool; /* see clips.h */
 
 typedef enum yf_decoder {
     YF_DECODER_AUTO,     /* the context's GPU where it can, else software with a notice */
@@ -187,7 +215,15 @@ typedef struct yf_reader_options {
     /* Copies each frame out of NVDEC's surface, since a hold on a surface keeps its whole decoder
      * alive, which takes some 250 MiB at 1080p. */
     int32_t holds_frames;
-    int32_t reserved[11];
+
+    /* Gives each file's frames as they are decoded, side by side, and not in the selection's order.
+     */
+    int32_t is_unordered;
+
+    /* Decoders to share with other readers and calls, in place of `decoder` and `threads`. It must
+     * be of the reader's context, and outlive the reader. Default: one of its own */
+    yf_decoder_pool *pool;
+    int32_t reserved[8];
 } yf_reader_options;
 
 typedef struct yf_frame {

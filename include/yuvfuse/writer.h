@@ -38,7 +38,9 @@ typedef struct yf_output {
     yf_reader *reader;
     int32_t drops_sound;    /* leaves it out, with no notice */
     int32_t repeats_frames; /* several images will be made of one frame, as with many crops */
-    int32_t reserved[12];
+
+    double segment; /* seconds after which a movie goes on in a new file. Default: one file */
+    int32_t reserved[10];
 } yf_output;
 
 /* Sets the options of a reader whose frames will go to `output`, and leaves the others. The inputs

@@ -65,6 +65,7 @@ typedef enum yf_cause {
     YF_CAUSE_UNKNOWN_SETTING, /* no setting has that name */
     YF_CAUSE_BAD_VALUE,       /* a setting does not take that value */
     YF_CAUSE_CONFLICT,        /* settings contradict each other, or do not suit the source */
+    YF_CAUSE_NO_SUCH_FRAME,   /* an index or a time lies outside a video */
 } yf_cause;
 
 /* Filled in on failure only. Every `error` argument may be NULL. */

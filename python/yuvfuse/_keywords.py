@@ -133,6 +133,10 @@ class Opening(Tags, total=False):
     """for FFmpeg's protocol and demuxer, such as rtsp_transport=tcp"""
     timeout: float | None
     """fail an input that is silent for so long"""
+    reconnect: float | str | None
+    """how long a lost stream is tried again"""
+    keep: Literal["newest", "all"] | None
+    """which of a live stream's frames a slow reader gets (default: newest; all when recording)"""
     input_format: str | None
     """the input is raw frames of this format"""
     input_dtype: object
@@ -164,6 +168,8 @@ class Reading(Settings, Opening, total=False):
     """keep the first frame of every 1 / RATE seconds"""
     evenly: int | None
     """keep exactly N frames, from the first to the last"""
+    key_frames: bool | None
+    """keep only key frames, and decode no others"""
     decoder: Literal["auto", "software", "hardware"] | None
     """auto takes NVDEC where it can, and else software (default: auto)"""
     open_files: int | None

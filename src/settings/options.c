@@ -23,6 +23,7 @@ void yf_settings_to_output(const yf_settings *settings, yf_output *output)
     TAKE_TEXT(output->kind, SET_out_kind);
     TAKE_TEXT(output->encoder, SET_encoder);
     TAKE_TEXT(output->encoder_options, SET_encoder_options);
+    TAKE_REAL(output->segment, SET_segment);
     TAKE(output->drops_sound, SET_no_audio);
     yf_take_pair(settings, SET_out_rate, &output->rate_num, &output->rate_den);
 }
@@ -48,6 +49,7 @@ static void take_selection(const yf_settings *settings, yf_selection *select)
     TAKE_REAL(select->until, SET_until);
     TAKE_REAL(select->rate, SET_fps);
     TAKE(select->evenly, SET_evenly);
+    TAKE(select->key_frames, SET_key_frames);
 }
 
 static void take_raw(const yf_settings *settings, yf_raw *raw)
@@ -66,6 +68,10 @@ void yf_settings_to_input(const yf_settings *settings, yf_input *input)
     take_raw(settings, &input->raw);
     TAKE_TEXT(input->ffmpeg_options, SET_ffmpeg_options);
     TAKE_REAL(input->timeout, SET_timeout);
+    TAKE_REAL(input->reconnect, SET_reconnect);
+    input->has_reconnect |= yf_has(settings, SET_reconnect);
+    TAKE(input->keep, SET_keep);
+    input->has_keep |= yf_has(settings, SET_keep);
     TAKE(input->track, SET_track);
     input->has_track |= yf_has(settings, SET_track);
 

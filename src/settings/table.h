@@ -39,6 +39,7 @@
     ROW(until, FRAMES, yf_later_time, "stop before this time") \
     ROW(fps, FRAMES, yf_rate, "keep the first frame of every 1 / RATE seconds", .excludes = "evenly") \
     ROW(evenly, FRAMES, yf_count, "keep exactly N frames, from the first to the last") \
+    ROW(key_frames, FRAMES, yf_switch, "keep only key frames, and decode no others") \
     \
     ROW(crop, GEOMETRY, yf_rectangle, "in upright pixels; outside the frame lies padding", .fallback = "all") \
     ROW(size, GEOMETRY, yf_loose_size, "the width and the height together; Wx or xH gives one") \
@@ -82,6 +83,7 @@
     ROW(out_kind, FILES, yf_extension, "such as y4m, in place of the name's extension") \
     ROW(out_rate, FILES, yf_exact_rate, "play the frames at this rate; none is dropped or repeated", .fallback = "their own times") \
     ROW(no_audio, FILES, yf_switch, "leave the sound out of a movie") \
+    ROW(segment, FILES, yf_later_time, "cut a movie into files of this length") \
     ROW(encoder, FILES, yf_name, "FFmpeg's name for a movie's encoder", .fallback = "H.264") \
     ROW(encoder_options, FILES, yf_ffmpeg_options, "such as crf=18,preset=fast") \
     \
@@ -104,6 +106,8 @@
     ROW(track, OPENING, yf_track_number, "which video track, from 0", .fallback = "the main movie") \
     ROW(ffmpeg_options, OPENING, yf_secret_options, "for FFmpeg's protocol and demuxer, such as rtsp_transport=tcp", .option = "input-options") \
     ROW(timeout, OPENING, yf_seconds, "fail an input that is silent for so long") \
+    ROW(reconnect, OPENING, yf_time, "how long a lost stream is tried again") \
+    ROW(keep, OPENING, yf_keep_word, "which of a live stream's frames a slow reader gets", .fallback = "newest; all when recording") \
     \
     ROW(input_format, RAW, yf_format_word, "the input is raw frames of this format", .excludes = YF_RAW, .needs = "input_size") \
     ROW(input_dtype, RAW, yf_dtype_word, "the input is raw tensors of this type", .needs = "input_size") \

@@ -57,7 +57,7 @@ extern const yf_value_kind yf_switch, yf_name, yf_extension, yf_device_name, yf_
 
 extern const yf_value_kind yf_anchor_word, yf_border_word, yf_channels_word, yf_chroma_word,
     yf_decoder_word, yf_dtype_word, yf_fields_word, yf_filter_word, yf_fit_word, yf_flip_word,
-    yf_format_word, yf_geometry_word, yf_layout_word, yf_matrix_word, yf_preset_word,
+    yf_format_word, yf_geometry_word, yf_keep_word, yf_layout_word, yf_matrix_word, yf_preset_word,
     yf_primaries_word, yf_range_word, yf_rotation_word, yf_siting_word, yf_tonemap_word,
     yf_transfer_word;
 

@@ -1,16 +1,7 @@
-yf_add_objects(yuvfuse_video
-  avframe.c common.c log.c name.c tags.c
-  source/clock.c source/demux.c source/framing.c source/guard.c source/holes.c source/index.c
-  source/pages.c source/raw.c source/scan.c source/source.c source/streams.c source/trial.c
-  source/units.c
-  source/syntax/h264.c source/syntax/hevc.c source/syntax/mpeg.c source/syntax/syntax.c
-  source/syntax/vpx.c
-  decode/album_track.c decode/alpha.c decode/canvas.c decode/coded_track.c decode/decoder.c
-  decode/gpu.c decode/raw_track.c decode/repack.c decode/run.c decode/track.c
-  read/channel.c read/describe.c read/feed.c read/picture.c read/reader.c read/selection.c
-  read/sound.c read/turns.c)
-add_subdirectory(pictures)
-add_subdirectory(write)
+yf_add_objects(yuvfuse_video avframe.c common.c log.c name.c tags.c)
+foreach(part pictures source index decode schedule live read write)
+  add_subdirectory(${part})
+endforeach()
 target_include_directories(yuvfuse_video PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_compile_definitions(yuvfuse_video PRIVATE _FILE_OFFSET_BITS=64)
 target_link_libraries(yuvfuse_video PRIVATE PkgConfig::FFMPEG cuda-headers)

@@ -42,7 +42,7 @@ static yf_status open_coded(yf_track *track, const yf_decoder_options *options, 
     /* A crop that splits chroma samples takes a pass on the host. */
     yf_decoder_options own = *options;
     if ((demuxer->crop.left | demuxer->crop.top) & 1)
-        own.device = NULL;
+        own.gpu = NULL;
     TRY(run_open(&coded->run, demuxer->stream, &own, error));
     run_begin(&coded->run, supply_from_scan, &coded->scan);
     track->decoder = &coded->run.decoder;

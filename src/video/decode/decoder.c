@@ -92,7 +92,7 @@ static yf_status find_codec(const yf_frame_decoder *decoder, const AVCodec **fou
                       : fail(error, YF_ERROR_IO, "this FFmpeg lacks libvpx, which reads %s's alpha",
                              avcodec_get_name(id));
     }
-    *found = decoder->options.device ? find_nvdec(id) : avcodec_find_decoder(id);
+    *found = decoder->device ? find_nvdec(id) : avcodec_find_decoder(id);
     return *found ? YF_OK
                   : fail(error, YF_ERROR_IO, "this FFmpeg has no decoder for %s",
                          avcodec_get_name(id));
@@ -134,7 +134,7 @@ static yf_status open_codec(yf_frame_decoder *decoder, const AVBufferRef *extrad
         codec->thread_count = 1;
         codec->get_format = choose_format;
         codec->hwaccel_flags |= AV_HWACCEL_FLAG_UNSAFE_OUTPUT;
-        codec->hw_device_ctx = av_buffer_ref(decoder->options.device);
+        codec->hw_device_ctx = av_buffer_ref(decoder->device);
         if (!codec->hw_device_ctx)
             return out_of_memory(error);
     } else if (decoder->can_judge) {
@@ -161,8 +161,8 @@ yf_status decoder_open(yf_frame_decoder *decoder, const AVStream *stream,
     if (!decoder->parameters || !decoder->packet ||
         avcodec_parameters_copy(decoder->parameters, stream->codecpar) < 0)
         return out_of_memory(error);
-    if (decoder->has_alpha || !find_nvdec(id))
-        decoder->options.device = NULL;
+    if (options->gpu && !decoder->has_alpha && find_nvdec(id))
+        decoder->device = gpu_create_av_device(options->gpu, options->stream);
     const AVCodec *unused;
     return find_codec(decoder, &unused, error);
 }
@@ -177,6 +177,7 @@ void decoder_close(yf_frame_decoder *decoder)
 {
     avcodec_free_context(&decoder->codec);
     forget_all(decoder);
+    av_buffer_unref(&decoder->device);
     av_packet_free(&decoder->packet);
     avcodec_parameters_free(&decoder->parameters);
 }
@@ -186,7 +187,7 @@ yf_status decoder_restart(yf_frame_decoder *decoder, const yf_packet *start, boo
 {
     const AVBufferRef *extradata = start->parameters.extradata;
     if (decoder->is_refused)
-        decoder->options.device = NULL;
+        av_buffer_unref(&decoder->device);
     is_careful &= !decoder_is_hardware(decoder);
     /* Other codecs may keep state through a flush, such as a palette or the last picture. */
     const bool can_flush = codec_is_inspected(decoder->parameters->codec_id) ||
@@ -204,7 +205,7 @@ yf_status decoder_restart(yf_frame_decoder *decoder, const yf_packet *start, boo
     const yf_status status = open_codec(decoder, extradata, error);
     if (status != YF_ERROR_IO || !decoder_is_hardware(decoder))
         return status;
-    decoder->options.device = NULL;
+    av_buffer_unref(&decoder->device);
     avcodec_free_context(&decoder->codec);
     return open_codec(decoder, extradata, error);
 }
@@ -252,7 +253,7 @@ int decoder_receive(yf_frame_decoder *decoder, AVFrame *frame)
     return result;
 }
 
-bool decoder_is_hardware(const yf_frame_decoder *decoder) { return decoder->options.device; }
+bool decoder_is_hardware(const yf_frame_decoder *decoder) { return decoder->device; }
 
 yf_verdict decoder_judge(yf_frame_decoder *decoder, int64_t number)
 {

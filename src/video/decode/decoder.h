@@ -6,12 +6,14 @@
 #include <libavformat/avformat.h>
 
 #include "video/decode/canvas.h"
+#include "video/decode/gpu.h"
 #include "video/source/scan.h"
 
 typedef struct yf_decoder_options {
-    AVBufferRef *device; /* borrowed; NULL for software */
-    int surfaces;        /* how many of NVDEC's the caller would like to hold at once */
-    int threads;         /* 0: FFmpeg's choice */
+    yf_driver *gpu; /* NULL for software */
+    void *stream;   /* of gpu_create_stream, on which NVDEC's frames become complete */
+    int surfaces;   /* how many of NVDEC's the caller would like to hold at once */
+    int threads;    /* 0: FFmpeg's choice */
 } yf_decoder_options;
 
 /* FFmpeg keeps its address, so it must not move while it is open. */
@@ -22,6 +24,7 @@ typedef struct yf_frame_decoder {
 
     AVCodecContext *codec;
     AVPacket *packet;
+    AVBufferRef *device;
     bool is_careful, has_decoded, has_new_extradata;
     bool is_refused;    /* by NVDEC, before any frame; the next restart is in software */
     int spare_surfaces; /* how many the caller may hold at once */
@@ -37,13 +40,14 @@ yf_status decoder_open(yf_frame_decoder *decoder, const AVStream *stream,
                        const yf_decoder_options *options, yf_error *error);
 void decoder_close(yf_frame_decoder *decoder);
 
-/* Forgets all pictures, to begin again at a start. A careful decoder is a new one with one thread,
- * which conceals damage, and in the same way every time. The other kind is fast. */
+/* Forgets all pictures, to begin again at a start. A careful decoder is a new one in software with
+ * one thread, which conceals damage, and in the same way every time. The other kind is fast. */
 yf_status decoder_restart(yf_frame_decoder *decoder, const yf_packet *start, bool is_careful,
                           yf_error *error);
 
 /* These two return what libavcodec's own do. The first packet after a restart is sent with
- * `is_first`, and NULL drains. A frame has its packet's `number` as its pts. */
+ * `is_first`, and NULL drains. A frame has its packet's `number` as its pts. That of a packet
+ * with `is_unwanted` has a buf[0], but need not have pixels. */
 int decoder_send(yf_frame_decoder *decoder, const yf_packet *packet, int64_t number, bool is_first);
 int decoder_receive(yf_frame_decoder *decoder, AVFrame *frame);
 

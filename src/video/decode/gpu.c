@@ -15,7 +15,6 @@
 struct yf_driver {
     CudaFunctions *driver;
     CUcontext context;
-    CUevent fence;
 
     /* The context of the decoders and their streams, once one has been asked for. */
     pthread_mutex_t lock;
@@ -44,8 +43,9 @@ static yf_status check(const yf_driver *gpu, CUresult result, const char *action
     return fail(error, YF_ERROR_DEVICE, "CUDA cannot %s: %s", action, cause ? cause : "unknown");
 }
 
-yf_status gpu_open(yf_driver **opened, yf_context *context, yf_error *error)
+yf_status gpu_open(yf_driver **opened, yf_context *context, int64_t memory, yf_error *error)
 {
+    (void)memory;
     const yf_device *device = yf_context_device(context);
     *opened = NULL;
     if (!av_strstart(device->name, "cuda", NULL))
@@ -56,16 +56,19 @@ yf_status gpu_open(yf_driver **opened, yf_context *context, yf_error *error)
     *gpu = (yf_driver){.context = device->native_context, .lock = PTHREAD_MUTEX_INITIALIZER};
     if (cuda_load_functions(&gpu->driver, NULL) < 0)
         return fail(error, YF_ERROR_NO_DEVICE, "the CUDA driver lacks a function for video");
-    const CUresult result = IN_CONTEXT(gpu, cuEventCreate, &gpu->fence, CU_EVENT_DISABLE_TIMING);
-    return check(gpu, result, "create an event", error);
+    return YF_OK;
+}
+
+int gpu_decoder_limit(yf_driver *gpu, int width, int height)
+{
+    (void)gpu, (void)width, (void)height;
+    return 8;
 }
 
 void gpu_close(yf_driver *gpu)
 {
     if (!gpu)
         return;
-    if (gpu->fence)
-        IN_CONTEXT(gpu, cuEventDestroy, gpu->fence);
     av_buffer_unref(&gpu->green);
     cuda_free_functions(&gpu->driver);
     free(gpu);
@@ -196,15 +199,29 @@ AVBufferRef *gpu_create_av_device(yf_driver *gpu, void *stream)
     return owner;
 }
 
-yf_status gpu_set_fence(yf_driver *gpu, void *stream, yf_error *error)
+yf_status gpu_create_fence(yf_driver *gpu, void **fence, yf_error *error)
 {
-    const CUresult result = IN_CONTEXT(gpu, cuEventRecord, gpu->fence, stream);
-    return check(gpu, result, "record an event on the last read's stream", error);
+    CUevent created = NULL;
+    const CUresult result = IN_CONTEXT(gpu, cuEventCreate, &created, CU_EVENT_DISABLE_TIMING);
+    *fence = created;
+    return check(gpu, result, "create an event", error);
 }
 
-bool gpu_passed_fence(yf_driver *gpu)
+void gpu_destroy_fence(yf_driver *gpu, void *fence)
 {
-    return IN_CONTEXT(gpu, cuEventQuery, gpu->fence) == CUDA_SUCCESS;
+    if (fence)
+        IN_CONTEXT(gpu, cuEventDestroy, fence);
 }
 
-void gpu_await_fence(yf_driver *gpu) { IN_CONTEXT(gpu, cuEventSynchronize, gpu->fence); }
+yf_status gpu_set_fence(yf_driver *gpu, void *fence, void *stream, yf_error *error)
+{
+    const CUresult result = IN_CONTEXT(gpu, cuEventRecord, fence, stream);
+    return check(gpu, result, "record an event on the read's stream", error);
+}
+
+bool gpu_passed_fence(yf_driver *gpu, void *fence)
+{
+    return IN_CONTEXT(gpu, cuEventQuery, fence) == CUDA_SUCCESS;
+}
+
+void gpu_await_fence(yf_driver *gpu, void *fence) { IN_CONTEXT(gpu, cuEventSynchronize, fence); }

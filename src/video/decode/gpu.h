@@ -9,9 +9,14 @@
 /* The driver, and the caller's context. Every function leaves the current context as it was. */
 typedef struct yf_driver yf_driver;
 
-/* `*opened` is NULL, and that is no failure, where the context is not CUDA's. */
-yf_status gpu_open(yf_driver **opened, yf_context *context, yf_error *error);
+/* `*opened` is NULL, and that is no failure, where the context is not CUDA's. `memory` is as in
+ * yf_decoder_pool_options. Threads may share it. */
+yf_status gpu_open(yf_driver **opened, yf_context *context, int64_t memory, yf_error *error);
 void gpu_close(yf_driver *gpu);
+
+/* How many decoders of frames of this size keep NVDEC's engines busy, within the bound on memory.
+ */
+int gpu_decoder_limit(yf_driver *gpu, int width, int height);
 
 /* Lets this thread allocate and wait while another captures a CUDA graph. By default any such call,
  * on any thread, would spoil the capture. */
@@ -25,9 +30,11 @@ void gpu_destroy_stream(yf_driver *gpu, void *stream);
  * CUDA. */
 AVBufferRef *gpu_create_av_device(yf_driver *gpu, void *stream);
 
-/* One fence, for one thread. It is passed once the work queued before it was set is done. */
-yf_status gpu_set_fence(yf_driver *gpu, void *stream, yf_error *error);
-bool gpu_passed_fence(yf_driver *gpu);
-void gpu_await_fence(yf_driver *gpu);
+/* A fence is passed once the work that was queued before it was set is done. */
+yf_status gpu_create_fence(yf_driver *gpu, void **fence, yf_error *error);
+void gpu_destroy_fence(yf_driver *gpu, void *fence);
+yf_status gpu_set_fence(yf_driver *gpu, void *fence, void *stream, yf_error *error);
+bool gpu_passed_fence(yf_driver *gpu, void *fence);
+void gpu_await_fence(yf_driver *gpu, void *fence);
 
 #endif

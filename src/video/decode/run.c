@@ -227,7 +227,7 @@ static int64_t find_missing(yf_run *run, int64_t other, yf_fate *fate)
 /* Some codecs say that a frame repeats the last one by giving no picture, and no error. */
 static bool is_silence_a_loss(const yf_run *run)
 {
-    const AVCodecDescriptor *codec = run->decoder.codec->codec_descriptor;
+    const AVCodecDescriptor *codec = avcodec_descriptor_get(run->decoder.parameters->codec_id);
     return run->last_error || codec_is_inspected(codec->id) ||
            codec->props & AV_CODEC_PROP_INTRA_ONLY;
 }

@@ -1,10 +1,6 @@
 #include "video/read/channel.h"
 
 #include <libavutil/avstring.h>
-#include <libavutil/cpu.h>
-
-/* NVDEC surfaces to hold for an input: two batches and a queue, at the usual sizes. */
-enum { SURFACES_FOR_ONE = 20, SURFACES_FOR_EACH = 8 };
 
 static bool is_on_gpu(const yf_hub *hub)
 {
@@ -127,26 +123,16 @@ static void on_picture(void *listener, yf_picture *picture, const yf_feed_progre
         picture_release(picture);
 }
 
-static int decoder_threads(const yf_hub *hub)
-{
-    const int count = (int)hub->side_by_side;
-    if (hub->options.threads || count == 1)
-        return hub->options.threads;
-    return FFMIN((av_cpu_count() + count - 1) / count, 16);
-}
-
 static yf_status play(yf_channel *channel, yf_feed_progress *progress, yf_error *error)
 {
     const yf_hub *hub = channel->hub;
-    const int surfaces = hub->side_by_side == 1 ? SURFACES_FOR_ONE : SURFACES_FOR_EACH;
-    yf_feed feed = {
+    const yf_feed feed = {
         .input = &channel->input,
         .stop = &hub->stop,
-        .context = is_on_gpu(hub) ? hub->context : NULL,
-        .decoder.surfaces = hub->options.holds_frames ? 0 : surfaces,
-        .decoder.threads = decoder_threads(hub),
-        .wants_hardware = hub->gpu && hub->options.decoder != YF_DECODER_SOFTWARE,
-        .needs_hardware = hub->options.decoder == YF_DECODER_HARDWARE,
+        .pool = hub->pool,
+        .side_by_side = (int)hub->side_by_side,
+        .holds_frames = hub->options.holds_frames,
+        .is_unordered = hub->options.is_unordered,
         .counts_frames = hub->options.counts_frames,
         .keeps_sound = hub->options.keeps_sound,
         .listener = channel,
@@ -155,17 +141,7 @@ static yf_status play(yf_channel *channel, yf_feed_progress *progress, yf_error 
         .deliver = on_picture,
         .notice = on_notice,
     };
-    if (hub->gpu) {
-        gpu_spare_captures(hub->gpu);
-        TRY(gpu_create_stream(hub->gpu, feed.wants_hardware, &feed.stream, error));
-    }
-    if (feed.wants_hardware)
-        feed.decoder.device = gpu_create_av_device(hub->gpu, feed.stream);
-    const yf_status status = feed_play(&feed, progress, error);
-    av_buffer_unref(&feed.decoder.device);
-    if (hub->gpu)
-        gpu_destroy_stream(hub->gpu, feed.stream);
-    return status;
+    return feed_play(&feed, progress, error);
 }
 
 static void *run(void *argument)
@@ -195,17 +171,7 @@ yf_status channel_open(yf_channel *channel, yf_hub *hub, int32_t index, const yf
     channel->place = place_of(input->name);
     channel->is_live = channel->place == PLACE_PIPE || channel->place == PLACE_STREAM;
     pthread_cond_init(&channel->room, NULL);
-
-    const yf_selection *select = &input->select;
-    yf_input *copy = &channel->input;
-    *copy = *input;
-    copy->name = av_strdup(input->name);
-    copy->ffmpeg_options = av_strdup(input->ffmpeg_options);
-    copy->select.indices =
-        av_memdup(select->indices, (size_t)select->index_count * sizeof *select->indices);
-    const bool is_whole = copy->name && !copy->ffmpeg_options == !input->ffmpeg_options &&
-                          !copy->select.indices == !select->indices;
-    return is_whole ? YF_OK : out_of_memory(error);
+    return input_copy(&channel->input, input, error);
 }
 
 yf_status channel_probe(const yf_channel *channel, yf_video_info *info, yf_error *error)
@@ -299,7 +265,5 @@ void channel_close(yf_channel *channel)
         return;
     sound_close(channel->sound);
     pthread_cond_destroy(&channel->room);
-    av_free((void *)channel->input.name);
-    av_free((void *)channel->input.ffmpeg_options);
-    av_free((void *)channel->input.select.indices);
+    input_free(&channel->input);
 }

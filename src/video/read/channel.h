@@ -5,7 +5,6 @@
 #include <pthread.h>
 #include <time.h>
 
-#include "video/decode/gpu.h"
 #include "video/read/feed.h"
 
 enum { SHORTEST_QUEUE = 4, LONGEST_QUEUE = 32 };
@@ -21,7 +20,7 @@ typedef struct yf_notice {
 /* What a reader's channels share. */
 typedef struct yf_hub {
     yf_context *context;
-    yf_driver *gpu; /* NULL unless the context is CUDA's */
+    yf_decoder_pool *pool;
     yf_reader_options options;
     yf_channel *channels;
     size_t channel_count;

@@ -19,9 +19,7 @@ static const char *pixel_format_of(const yf_track *track)
     const yf_format raw = track->source.input->raw.format;
     if (raw)
         return yf_format_describe(raw)->name;
-    const bool is_hardware = track->frame->format == AV_PIX_FMT_CUDA;
-    return av_get_pix_fmt_name(is_hardware ? track->decoder->codec->sw_pix_fmt
-                                           : track->frame->format);
+    return av_get_pix_fmt_name(avframe_format(track->frame));
 }
 
 static uint32_t in_steps(AVRational value, double steps_in_one, double most)

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include <libavutil/cpu.h>
+
 #include "video/log.h"
 #include "video/read/describe.h"
 #include "video/read/selection.h"
@@ -18,6 +20,7 @@ typedef struct yf_player {
     const yf_feed *feed;
     const yf_selection *selection;
     yf_feed_progress *progress;
+    yf_decoder_options decoder;
     yf_track track;
     yf_picture_maker maker;
     yf_sound *sound;
@@ -42,6 +45,26 @@ yf_status input_check(const yf_input *input, yf_error *error)
         TRY(raw_frame_size(raw, &size, error));
     TRY(check_overrides(&input->overrides, error));
     return selection_check(&input->select, error);
+}
+
+yf_status input_copy(yf_input *copy, const yf_input *input, yf_error *error)
+{
+    const yf_selection *select = &input->select;
+    *copy = *input;
+    copy->name = av_strdup(input->name);
+    copy->ffmpeg_options = av_strdup(input->ffmpeg_options);
+    copy->select.indices =
+        av_memdup(select->indices, (size_t)select->index_count * sizeof *select->indices);
+    const bool is_whole = copy->name && !copy->ffmpeg_options == !input->ffmpeg_options &&
+                          !copy->select.indices == !select->indices;
+    return is_whole ? YF_OK : out_of_memory(error);
+}
+
+void input_free(yf_input *copy)
+{
+    av_free((void *)copy->name);
+    av_free((void *)copy->ffmpeg_options);
+    av_free((void *)copy->select.indices);
 }
 
 const char *input_label(const yf_input *input)
@@ -109,12 +132,11 @@ static yf_status check_hardware(yf_player *player, yf_error *error)
 {
     const yf_track *track = &player->track;
     const yf_feed *feed = player->feed;
-    if (track->frame->format == AV_PIX_FMT_CUDA || !feed->wants_hardware)
+    if (track->frame->format == AV_PIX_FMT_CUDA || !player->decoder.gpu)
         return YF_OK;
-    char cause[128] = "this FFmpeg has no NVDEC";
-    if (feed->decoder.device || !track->demuxer)
-        snprintf(cause, sizeof cause, "NVDEC does not take this %s stream", player->info.codec);
-    if (feed->needs_hardware)
+    char cause[128];
+    snprintf(cause, sizeof cause, "NVDEC does not take this %s stream", player->info.codec);
+    if (feed->pool->options.decoder == YF_DECODER_HARDWARE)
         return fail(error, YF_ERROR_NO_DEVICE, "%s", cause);
     if (is_compressed_video(track))
         tell(player, YF_NOTICE_SOFTWARE, "%s, so it is decoded in software and uploaded", cause);
@@ -204,7 +226,7 @@ static yf_status open_track(yf_player *player, yf_error *error)
     yf_track *track = &player->track;
     TRY(track_connect(track, feed->input, feed->stop, error));
     tell_whether_live(player);
-    TRY(track_open(track, &feed->decoder, error));
+    TRY(track_open(track, &player->decoder, error));
     tell_whether_live(player);
     TRY(sound_open(&player->sound, track, feed->keeps_sound, error));
     return track_begin(track, error);
@@ -220,7 +242,7 @@ static yf_status describe_first_frame(yf_player *player, yf_error *error)
         info->image = first->frame.src;
     picture_release(first);
     memset(info->image.planes, 0, sizeof info->image.planes);
-    info->image.memory = player->feed->context ? YF_MEMORY_DEVICE : YF_MEMORY_HOST;
+    info->image.memory = player->maker.context ? YF_MEMORY_DEVICE : YF_MEMORY_HOST;
     return status;
 }
 
@@ -359,9 +381,32 @@ static yf_status play_list(yf_player *player, yf_error *error)
     return status;
 }
 
+static yf_status prepare_device(yf_player *player, yf_error *error)
+{
+    const yf_feed *feed = player->feed;
+    const yf_decoder_pool *pool = feed->pool;
+    yf_decoder_options *decoder = &player->decoder;
+    decoder->threads = pool ? pool->options.threads : 1;
+    if (!pool)
+        return YF_OK;
+    if (!decoder->threads && feed->side_by_side > 1)
+        decoder->threads = FFMIN((av_cpu_count() - 1) / feed->side_by_side + 1, 16);
+    decoder->surfaces = feed->holds_frames ? 0 : feed->side_by_side == 1 ? 20 : 8;
+    decoder->gpu = pool->options.decoder == YF_DECODER_SOFTWARE ? NULL : pool->gpu;
+    if (yf_context_device(pool->context)->memory == YF_MEMORY_DEVICE)
+        player->maker.context = pool->context;
+    if (pool->gpu) {
+        gpu_spare_captures(pool->gpu);
+        TRY(gpu_create_stream(pool->gpu, decoder->gpu, &decoder->stream, error));
+    }
+    player->maker.stream = decoder->stream;
+    return YF_OK;
+}
+
 static yf_status play(yf_player *player, yf_error *error)
 {
     const yf_feed *feed = player->feed;
+    TRY(prepare_device(player, error));
     explain_refused_size(YF_OK, NULL);
     TRY(explain_refused_size(open_track(player, error), error));
     TRY(describe_first_frame(player, error));
@@ -377,13 +422,14 @@ static yf_status play(yf_player *player, yf_error *error)
 
 yf_status feed_play(const yf_feed *feed, yf_feed_progress *progress, yf_error *error)
 {
-    yf_player player = {feed, &feed->input->select, progress,
-                        .maker = {feed->context, feed->stream}};
+    yf_player player = {feed, &feed->input->select, progress};
     const yf_status status = play(&player, error);
     update_progress(&player);
     av_free(player.playlist.indices);
     track_close(&player.track);
     picture_maker_close(&player.maker);
+    if (player.decoder.stream)
+        gpu_destroy_stream(feed->pool->gpu, player.decoder.stream);
     if (!player.is_opened)
         sound_close(player.sound);
     return blame(status, input_label(feed->input), error);
@@ -403,11 +449,7 @@ static bool keep_info(void *kept, const yf_video_info *info, yf_sound *sound,
 yf_status feed_probe(const yf_input *input, const atomic_bool *stop, bool counts_frames,
                      yf_video_info *info, yf_error *error)
 {
-    const yf_feed feed = {input,
-                          stop,
-                          .decoder.threads = 1,
-                          .counts_frames = counts_frames,
-                          .listener = info,
+    const yf_feed feed = {input, stop, .counts_frames = counts_frames, .listener = info,
                           .opened = keep_info};
     return feed_play(&feed, &(yf_feed_progress){0}, error);
 }

@@ -4,6 +4,7 @@
 
 #include "video/read/picture.h"
 #include "video/read/sound.h"
+#include "video/schedule/pool.h"
 
 typedef struct yf_feed_progress {
     int64_t decoded;
@@ -17,10 +18,15 @@ typedef struct yf_feed_progress {
 typedef struct yf_feed {
     const yf_input *input;
     const atomic_bool *stop;
-    yf_context *context; /* that the pictures go to, on `stream`; NULL for host memory */
-    void *stream;
-    yf_decoder_options decoder;
-    bool wants_hardware, needs_hardware;
+    yf_decoder_pool *pool; /* whose device the pictures go to; NULL for host memory */
+    int side_by_side;      /* how many inputs share the pool's threads */
+    bool holds_frames, is_unordered;
+
+    /* Optional, for an input that is read in one pass. While it is set, only key frames are
+     * decoded.
+     */
+    const atomic_bool *wants_only_keys;
+
     bool counts_frames, keeps_sound;
 
     void *listener;
@@ -29,7 +35,7 @@ typedef struct yf_feed {
     /* Called once, before any picture. Takes the sound over, and returns whether to play. */
     bool (*opened)(void *listener, const yf_video_info *info, yf_sound *sound,
                    const yf_feed_progress *progress);
-    /* Takes the picture over, and may wait for room. */
+    /* Takes the picture over, and may wait for room. Calls never overlap. */
     void (*deliver)(void *listener, yf_picture *picture, const yf_feed_progress *progress);
     /* Optional. */
     void (*notice)(void *listener, yf_notice_kind kind, const char *text);
@@ -37,6 +43,10 @@ typedef struct yf_feed {
 
 /* Finds the mistakes that can be found without opening it. */
 yf_status input_check(const yf_input *input, yf_error *error);
+
+/* Copies all that it points to, but for its bytes. Free the copy after a failure too. */
+yf_status input_copy(yf_input *copy, const yf_input *input, yf_error *error);
+void input_free(yf_input *copy);
 
 /* For name_message. */
 const char *input_label(const yf_input *input);

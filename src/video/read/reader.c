@@ -13,6 +13,8 @@ static const double default_patience = 0.05;
 struct yf_reader {
     yf_hub hub;
     yf_turns turns;
+    yf_driver *gpu; /* NULL unless the context is CUDA's */
+    void *fence;
     double patience_ends; /* for the batch that is being gathered; infinite until it has a frame */
 
     /* Each array has room for `capacity`. */
@@ -64,8 +66,8 @@ static void release_all(yf_picture **pictures, size_t *count)
 
 static void await_retired(yf_reader *reader)
 {
-    if (reader->retired_count && reader->hub.gpu)
-        gpu_await_fence(reader->hub.gpu);
+    if (reader->retired_count && reader->gpu)
+        gpu_await_fence(reader->gpu, reader->fence);
     release_all(reader->retired, &reader->retired_count);
 }
 
@@ -75,8 +77,8 @@ static yf_status retire(yf_reader *reader, yf_error *error)
     if (!reader->lent)
         return YF_OK;
     await_retired(reader);
-    if (reader->hub.gpu)
-        TRY(gpu_set_fence(reader->hub.gpu, reader->stream, error));
+    if (reader->gpu)
+        TRY(gpu_set_fence(reader->gpu, reader->fence, reader->stream, error));
     else /* OpenCL and HIP get no fence, so their work must be over before a frame is reused */
         TRY(yf_wait(reader->hub.context, reader->stream, error));
     memcpy(reader->retired, reader->batch, reader->lent * sizeof(yf_picture *));
@@ -89,7 +91,7 @@ static yf_status retire(yf_reader *reader, yf_error *error)
 
 static void release_if_unread(yf_reader *reader)
 {
-    if (reader->retired_count && (!reader->hub.gpu || gpu_passed_fence(reader->hub.gpu)))
+    if (reader->retired_count && (!reader->gpu || gpu_passed_fence(reader->gpu, reader->fence)))
         release_all(reader->retired, &reader->retired_count);
 }
 
@@ -388,10 +390,8 @@ static yf_status check_arguments(const yf_context *context, const yf_input *inpu
         return reject(error, "there are %zu inputs, but must be 1 to %d", count, MOST_INPUTS);
     if (!(options->patience >= 0))
         return reject(error, "patience is %g, but must be 0 or more seconds", options->patience);
-    if ((unsigned)options->decoder > YF_DECODER_HARDWARE)
-        return reject(error, "decoder is %d, which is no yf_decoder", options->decoder);
-    if (options->threads < 0 || options->threads > 1024)
-        return reject(error, "threads is %d, but must be 0 to 1024", options->threads);
+    if (options->pool && options->pool->context != context)
+        return reject(error, "the pool is another context's");
     if ((unsigned)options->order > YF_INPUTS_IN_SEQUENCE)
         return reject(error, "order is %d, which is no yf_order_of_inputs", options->order);
     if (options->open_files < 0 || options->open_files > MOST_OPEN_FILES)
@@ -428,10 +428,14 @@ static void open_hub(yf_hub *hub, yf_context *context, const yf_reader_options *
 static yf_status start(yf_reader *reader, const yf_input *inputs, size_t count, yf_error *error)
 {
     yf_hub *hub = &reader->hub;
-    TRY(gpu_open(&hub->gpu, hub->context, error));
-    if (!hub->gpu && hub->options.decoder == YF_DECODER_HARDWARE)
-        return fail(error, YF_ERROR_NO_DEVICE, "hardware decoding needs a CUDA device, not %s",
-                    yf_context_device(hub->context)->name);
+    const yf_decoder_pool_options own = {hub->options.decoder, hub->options.threads};
+    yf_error cause;
+    hub->pool = hub->options.pool ?: yf_decoder_pool_open(hub->context, &own, &cause);
+    if (!hub->pool)
+        return fail_as(error, &cause);
+    reader->gpu = hub->pool->gpu;
+    if (reader->gpu)
+        TRY(gpu_create_fence(reader->gpu, &reader->fence, error));
     reader->hub.channels = av_calloc(count, sizeof *reader->hub.channels);
     hub->notices = new_queue(sizeof(yf_notice));
     if (!reader->hub.channels || !hub->notices)
@@ -480,7 +484,10 @@ void yf_reader_close(yf_reader *reader)
         channel_close(&reader->hub.channels[i]);
     turns_close(&reader->turns);
     av_fifo_freep2(&reader->hub.notices);
-    gpu_close(reader->hub.gpu);
+    if (reader->gpu)
+        gpu_destroy_fence(reader->gpu, reader->fence);
+    if (!reader->hub.options.pool)
+        yf_decoder_pool_close(reader->hub.pool);
     pthread_cond_destroy(&reader->hub.news);
     pthread_mutex_destroy(&reader->hub.lock);
     av_free(reader->hub.channels);

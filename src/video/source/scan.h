@@ -20,7 +20,8 @@ enum {
     ROLE_FAULTY = 1 << 7,  /* it is damaged, or what it refers to is lost */
     ROLE_REFRESH = 1 << 8, /* damage before here is gone by the next ROLE_REFRESHED */
     ROLE_REFRESHED = 1 << 9,
-    ROLE_BITS = 10,
+    ROLE_DISPOSABLE = 1 << 10, /* no other packet needs it, so it may be left out */
+    ROLE_BITS = 11,
 };
 
 typedef struct yf_packet {
@@ -31,6 +32,12 @@ typedef struct yf_packet {
     /* Of a start: the first frame that decoding from it gives, and what the decoder needs. */
     int64_t frame;
     yf_parameters parameters;
+
+    /* The frame that it shows, where a replay is sure of that. */
+    int64_t shows;
+    bool has_shows;
+
+    bool is_unwanted; /* the run's own: nobody will look at its picture */
 } yf_packet;
 
 void packet_release(yf_packet *packet);

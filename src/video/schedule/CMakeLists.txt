@@ -1,0 +1,2 @@
+target_sources(yuvfuse_video PRIVATE
+  pool.c)
