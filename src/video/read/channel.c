@@ -24,6 +24,13 @@ static void leave_notice(yf_channel *channel, yf_notice_kind kind, const char *l
         channel->untold |= 1U << kind;
 }
 
+void channel_tell(yf_channel *channel, yf_notice_kind kind, const char *text)
+{
+    pthread_mutex_lock(&channel->hub->lock);
+    leave_notice(channel, kind, input_label(&channel->input), text);
+    pthread_mutex_unlock(&channel->hub->lock);
+}
+
 bool hub_take_notice(yf_hub *hub, yf_notice *notice)
 {
     if (!hub->notices || av_fifo_read(hub->notices, notice, 1) < 0)
@@ -70,12 +77,9 @@ static void tell_end(yf_channel *channel)
 
 /* ---- On the channel's thread ---- */
 
-static void on_notice(void *listener, yf_notice_kind kind, const char *text)
+static void on_notice(void *channel, yf_notice_kind kind, const char *text)
 {
-    yf_channel *channel = listener;
-    pthread_mutex_lock(&channel->hub->lock);
-    leave_notice(channel, kind, input_label(&channel->input), text);
-    pthread_mutex_unlock(&channel->hub->lock);
+    channel_tell(channel, kind, text);
 }
 
 static void on_connected(void *listener, bool is_live)

@@ -76,6 +76,9 @@ yf_status channel_open(yf_channel *channel, yf_hub *hub, int32_t index, const yf
 /* Describes its input on this thread, without starting it. */
 yf_status channel_probe(const yf_channel *channel, yf_video_info *info, yf_error *error);
 
+/* Leaves a notice that names its input. Safe on any thread. */
+void channel_tell(yf_channel *channel, yf_notice_kind kind, const char *text);
+
 /* Waits for its thread, and empties its queue. It needs hub->stop set. */
 void channel_stop(yf_channel *channel);
 void channel_close(yf_channel *channel);

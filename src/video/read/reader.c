@@ -347,9 +347,13 @@ const yf_input *reader_input(yf_reader *reader, size_t input)
 
 const yf_sound_track *reader_sound_tracks(yf_reader *reader, size_t input, int *count)
 {
+    yf_channel *channel = &reader->hub.channels[input];
     pthread_mutex_lock(&reader->hub.lock);
-    const yf_sound *sound = reader->hub.channels[input].sound;
+    yf_sound *sound = channel->sound;
     pthread_mutex_unlock(&reader->hub.lock);
+    yf_error error;
+    if (blame(sound_find_tracks(sound, &error), "its sound is left out", &error) != YF_OK)
+        channel_tell(channel, YF_NOTICE_OUTPUT, error.message);
     return sound_tracks(sound, count);
 }
 

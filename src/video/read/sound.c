@@ -20,7 +20,7 @@ struct yf_sound {
     yf_sound_track *tracks;
     yf_sound_clock *clocks;
     int count;
-    bool can_reread;
+    bool can_reread, owes_tracks;
     AVPacket *next; /* read, and not yet due */
 
     /* For an input that can be read twice. The reader's own flag would cut the sound short of the
@@ -97,6 +97,21 @@ yf_status sound_open(yf_sound **opened, yf_track *track, bool keeps, yf_error *e
     return sound->tapped ? YF_OK : out_of_memory(error);
 }
 
+yf_status sound_open_file(yf_sound **opened, const yf_input *input, const double *offsets,
+                          int count, yf_error *error)
+{
+    yf_sound *sound = *opened = av_malloc(sizeof *sound);
+    if (!sound)
+        return out_of_memory(error);
+    *sound = (yf_sound){input, .can_reread = true, .owes_tracks = true,
+                        .lock = PTHREAD_MUTEX_INITIALIZER};
+    for (int i = 0; i < FFMAX(count, 1); i++) {
+        const double offset = count ? offsets[i] : 0;
+        TRY(APPEND(sound->offsets.values, sound->offsets.count, offset, error));
+    }
+    return YF_OK;
+}
+
 yf_status sound_follow_clock(yf_sound *sound, const yf_track *track, yf_error *error)
 {
     yf_status status = YF_OK;
@@ -136,6 +151,33 @@ yf_status sound_catch_up(yf_sound *sound, yf_track *track, double end, yf_error 
 
 /* ---- On the reader's thread ---- */
 
+static yf_status open_file(yf_sound *sound, yf_error *error)
+{
+    sound->is_open = true;
+    TRY(source_open(&sound->source, sound->input, &sound->never_stops, error));
+    return demux_open(&sound->demuxer, &sound->source, error);
+}
+
+static void close_file(yf_sound *sound)
+{
+    demux_close(&sound->demuxer);
+    source_close(&sound->source);
+    sound->is_open = false;
+}
+
+yf_status sound_find_tracks(yf_sound *sound, yf_error *error)
+{
+    if (!sound || !sound->owes_tracks)
+        return YF_OK;
+    sound->owes_tracks = false;
+    yf_status status = open_file(sound, error);
+    if (status == YF_OK && sound->demuxer.sound_count)
+        status = copy_tracks(sound, &sound->demuxer, error);
+    close_file(sound); /* a writer may look at the tracks of many files, and take from none */
+    sound->is_over |= status != YF_OK || !sound->count;
+    return status;
+}
+
 const yf_sound_track *sound_tracks(const yf_sound *sound, int *count)
 {
     *count = sound ? sound->count : 0;
@@ -152,9 +194,7 @@ static yf_status read_next(yf_sound *sound, yf_error *error)
     if (!sound->can_reread || sound->is_over)
         return YF_OK;
     if (!sound->is_open) {
-        sound->is_open = true;
-        TRY(source_open(&sound->source, sound->input, &sound->never_stops, error));
-        TRY(demux_open(&sound->demuxer, &sound->source, error));
+        TRY(open_file(sound, error));
         if (sound->demuxer.sound_count != sound->count)
             return fail(error, YF_ERROR_IO, "it changed while it was being read");
     }
@@ -188,6 +228,7 @@ static bool follow_jump(yf_sound *sound, yf_sound_clock *clock, double stamp, do
 yf_status sound_take(yf_sound *sound, double until, bool has_ended, AVPacket *packet,
                      yf_error *error)
 {
+    TRY(sound_find_tracks(sound, error));
     const yf_status status = sound->next ? YF_OK : read_next(sound, error);
     if (status != YF_OK)
         sound_end(sound);
@@ -221,8 +262,7 @@ void sound_end(yf_sound *sound)
     if (!sound)
         return;
     av_packet_free(&sound->next);
-    demux_close(&sound->demuxer);
-    source_close(&sound->source);
+    close_file(sound);
     sound->is_over = true;
     pthread_mutex_lock(&sound->lock);
     for (AVPacket *packet; sound->tapped && av_fifo_read(sound->tapped, &packet, 1) >= 0;)

@@ -35,6 +35,12 @@ typedef struct yf_sound yf_sound;
  * `keeps`, a track that cannot be read twice is tapped, and the sound must outlive it. */
 yf_status sound_open(yf_sound **opened, yf_track *track, bool keeps, yf_error *error);
 
+/* The sound of a file of coded video that no track is playing. The file is not touched until a
+ * writer asks for it. `offsets` are what to take from each stretch of its clock, to get the frames'
+ * times. Close it after a failure too. */
+yf_status sound_open_file(yf_sound **opened, const yf_input *input, const double *offsets,
+                          int count, yf_error *error);
+
 /* On the playing thread, before frames are delivered: passes on the jumps of the track's clock. */
 yf_status sound_follow_clock(yf_sound *sound, const yf_track *track, yf_error *error);
 
@@ -43,6 +49,7 @@ yf_status sound_follow_clock(yf_sound *sound, const yf_track *track, yf_error *e
 yf_status sound_catch_up(yf_sound *sound, yf_track *track, double end, yf_error *error);
 
 /* `sound` may be NULL in these. `has_ended` says that no more frames will come. */
+yf_status sound_find_tracks(yf_sound *sound, yf_error *error);
 const yf_sound_track *sound_tracks(const yf_sound *sound, int *count);
 yf_status sound_take(yf_sound *sound, double until, bool has_ended, AVPacket *packet,
                      yf_error *error);
