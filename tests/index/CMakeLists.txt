@@ -1,1 +1,5 @@
-
+foreach(name bytes)
+  yf_add_test_program(index_${name} SOURCES test_${name}.c LIBRARIES video_support)
+  yf_add_test_command(index.${name} test_index_${name} cpu)
+  set_tests_properties(index.${name} PROPERTIES LABELS video TIMEOUT 600)
+endforeach()

@@ -43,6 +43,18 @@ static yf_status check_reading(const yf_demuxer *demuxer, int result, yf_error *
                         error);
 }
 
+/* By its name or, if it has none, by the metadata that a camera writes and Motion JPEG lacks. */
+static bool is_photograph(const yf_source *source)
+{
+    if (!input_has_bytes(source->input) || strchr(source->url, '.'))
+        return av_match_ext(source->url, "jpg,jpeg,mpo");
+    for (const uint8_t *at = source->head; at < source->head + source->head_size; at++)
+        if (at[0] == 0xff && (!memcmp(at + 4, "Exif", 5) || !memcmp(at + 4, "MPF", 4) ||
+                              !memcmp(at + 4, "http://ns.adobe.com/", 20)))
+            return true;
+    return false;
+}
+
 static yf_status find_kind(const yf_demuxer *demuxer, const AVInputFormat **kind, yf_error *error)
 {
     const yf_source *source = demuxer->source;
@@ -55,7 +67,7 @@ static yf_status find_kind(const yf_demuxer *demuxer, const AVInputFormat **kind
         return fail(error, YF_ERROR_IO, "it is text, not video");
     /* A photograph's file may hold more JPEGs, such as a gain map, which are not frames. */
     if (source->can_reread && av_match_name((*kind)->name, "jpeg_pipe,mjpeg") &&
-        av_match_ext(source->url, "jpg,jpeg,mpo") && av_find_input_format("image2"))
+        is_photograph(source) && av_find_input_format("image2"))
         *kind = av_find_input_format("image2");
     return YF_OK;
 }

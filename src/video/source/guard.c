@@ -119,13 +119,23 @@ yf_status guard_demuxer(const yf_source *source, const AVInputFormat *kind, AVFo
 {
     /* With a whitelist of their own, users have said what it may reach. */
     const char *options = source->input->ffmpeg_options;
-    if (!kind || (options && strstr(options, "protocol_whitelist=")))
+    const bool has_whitelist = options && strstr(options, "protocol_whitelist=");
+    const bool has_bytes = input_has_bytes(source->input);
+    if (has_bytes && has_whitelist)
+        return reject(error, "an input given as bytes reaches nothing else, so it cannot have the "
+                             "option protocol_whitelist");
+    if (!kind || has_whitelist)
         return YF_OK;
     size_t i = 0;
     while (i < FF_ARRAY_ELEMS(lists) && !av_match_name(lists[i].demuxer, kind->name))
         i++;
     if (i == FF_ARRAY_ELEMS(lists))
         return set_list(&format->protocol_whitelist, "none", error);
+    if (has_bytes)
+        return fail(error, YF_ERROR_IO,
+                    "it is %s, which would read other files or addresses; an input given as bytes "
+                    "reaches nothing else",
+                    lists[i].description);
 
     /* A web server names its playlists as it likes, and they cannot reach this machine's files. */
     const bool is_on_the_web =

@@ -13,7 +13,13 @@
 #include "video/pictures/album.h"
 #include "video/source/guard.h"
 
-enum { PIPE_BUFFER = 1 << 18, POLL_MILLISECONDS = 20, LONGEST_MAGIC = 12 };
+enum {
+    PIPE_BUFFER = 1 << 18,
+    BYTES_BUFFER = 1 << 16,
+    POLL_MILLISECONDS = 20,
+    LONGEST_MAGIC = 12,
+    LONGEST_EXTENSION = 8,
+};
 
 static const char *path_of(const char *name)
 {
@@ -58,6 +64,8 @@ AVIOInterruptCB source_interrupt(yf_source *source)
 
 yf_status source_check(const yf_source *source, int result, const char *action, yf_error *error)
 {
+    if (source->failure.status)
+        return fail_as(error, &source->failure);
     if (source->timed_out) {
         set_error(error, YF_ERROR_IO, "timed out: no data for %g s", source->input->timeout);
         set_system_error(error, AVERROR(ETIMEDOUT));
@@ -87,7 +95,67 @@ static int read_pipe(void *opaque, uint8_t *data, int size)
     return AVERROR_EXIT;
 }
 
+/* ---- The user's own bytes ---- */
+
+static int read_bytes(void *opaque, uint8_t *data, int size)
+{
+    yf_source *source = opaque;
+    const yf_bytes *bytes = &source->input->bytes;
+    if (source->position >= bytes->size)
+        return AVERROR_EOF;
+    size = (int)FFMIN(size, bytes->size - source->position);
+    if (source->failure.status || atomic_load(source->stop) ||
+        bytes_read(bytes, data, size, source->position, &source->failure) != YF_OK)
+        return AVERROR_EXIT;
+    source->position += size;
+    source_expect_data(source);
+    return size;
+}
+
+/* avio_seek turns every seek into one from the start. */
+static int64_t seek_bytes(void *opaque, int64_t offset, int whence)
+{
+    yf_source *source = opaque;
+    if (whence & AVSEEK_SIZE)
+        return source->input->bytes.size;
+    return offset < 0 ? AVERROR(EINVAL) : (source->position = offset);
+}
+
+/* FFmpeg sees nothing of a label but its extension, by which alone it knows a few formats. */
+static char *url_of_label(const char *label)
+{
+    const char *dot = label ? strrchr(label, '.') : NULL;
+    const size_t length = dot ? strspn(dot + 1, "0123456789abcdefghijklmnopqrstuvwxyz"
+                                                "ABCDEFGHIJKLMNOPQRSTUVWXYZ")
+                              : 0;
+    const bool has_extension = length && length <= LONGEST_EXTENSION && !dot[1 + length];
+    return av_asprintf("bytes%s", has_extension ? dot : "");
+}
+
 /* ---- Opening ---- */
+
+static int make_io(yf_source *source, int size, int read(void *, uint8_t *, int),
+                   int64_t seek(void *, int64_t, int))
+{
+    uint8_t *buffer = av_malloc((size_t)size);
+    if (buffer)
+        source->io = avio_alloc_context(buffer, size, 0, source, read, NULL, seek);
+    if (!source->io)
+        av_free(buffer);
+    return source->io ? 0 : AVERROR(ENOMEM);
+}
+
+static yf_status open_own_bytes(yf_source *source, yf_error *error)
+{
+    TRY(bytes_check(&source->input->bytes, error));
+    source->url = url_of_label(source->input->name);
+    if (!source->url)
+        return out_of_memory(error);
+    TRY(parse_options(&source->options, source->input->ffmpeg_options, error));
+    source->can_reread = true;
+    source_expect_data(source);
+    return check_av(make_io(source, BYTES_BUFFER, read_bytes, seek_bytes), "open it", error);
+}
 
 static int open_pipe(yf_source *source, const char *path)
 {
@@ -95,13 +163,8 @@ static int open_pipe(yf_source *source, const char *path)
                                           : fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0);
     if (source->pipe < 0)
         return AVERROR(errno);
-    uint8_t *buffer = av_malloc(PIPE_BUFFER);
-    if (buffer)
-        source->io = avio_alloc_context(buffer, PIPE_BUFFER, 0, source, read_pipe, NULL, NULL);
-    if (!source->io) {
-        av_free(buffer);
+    if (make_io(source, PIPE_BUFFER, read_pipe, NULL) < 0)
         return AVERROR(ENOMEM);
-    }
     /* Each read then adds to the buffer until it is full, so a parser can go back to the start. */
     source->io->max_packet_size = PIPE_BUFFER / 4;
     return 0;
@@ -119,7 +182,7 @@ static bool demuxer_connects(const char *url)
                       (number[1] == '0' && av_isdigit(number[2]) && number[3] == 'd'));
 }
 
-static yf_status open_bytes(yf_source *source, yf_error *error)
+static yf_status open_url(yf_source *source, yf_error *error)
 {
     const AVIOInterruptCB interrupt = source_interrupt(source);
     if (av_dict_copy(&source->options, source->tls, 0) < 0)
@@ -133,7 +196,9 @@ static yf_status open_bytes(yf_source *source, yf_error *error)
 yf_status source_open(yf_source *source, const yf_input *input, const atomic_bool *stop,
                       yf_error *error)
 {
-    *source = (yf_source){input, stop, place_of(input->name), .pipe = -1};
+    *source = (yf_source){input, stop, input_place(input), .pipe = -1};
+    if (input_has_bytes(input))
+        return open_own_bytes(source, error);
     const char *path = path_of(input->name);
     if (source->place == PLACE_PATTERN && input->raw.format)
         source->place = PLACE_FILE;
@@ -153,7 +218,7 @@ yf_status source_open(yf_source *source, const yf_input *input, const atomic_boo
     if (source->place == PLACE_PATTERN ||
         (source->place != PLACE_FILE && demuxer_connects(source->url)))
         return YF_OK;
-    TRY(open_bytes(source, error));
+    TRY(open_url(source, error));
     source->can_reread = source->io->seekable & AVIO_SEEKABLE_NORMAL;
     return YF_OK;
 }
@@ -189,10 +254,11 @@ yf_status source_check_options(const yf_source *source, yf_error *error)
 
 void source_close(yf_source *source)
 {
-    if (source->input && source->pipe >= 0) {
-        if (source->io)
-            av_freep(&source->io->buffer);
+    if (source->io && source->io->opaque == source) {
+        av_freep(&source->io->buffer);
         avio_context_free(&source->io);
+    }
+    if (source->input && source->pipe >= 0) {
         close(source->pipe);
         source->pipe = -1;
     }

@@ -6,10 +6,10 @@
 
 #include <libavformat/avformat.h>
 
-#include "video/common.h"
+#include "video/source/bytes.h"
 
 typedef enum yf_place {
-    PLACE_FILE,
+    PLACE_FILE,    /* also one in memory, or behind a callback */
     PLACE_PATTERN, /* a series of pictures */
     PLACE_PIPE,
     PLACE_URL,    /* a file or a stream, which only opening it can tell */
@@ -31,6 +31,9 @@ typedef struct yf_source {
     int pipe;        /* the descriptor behind `io`, or -1 */
     bool can_reread;
 
+    int64_t position; /* of `io` in the input's own bytes */
+    yf_error failure; /* of their callback, which a demuxer would take for the end */
+
     /* If it is set, it is shown a pipe's bytes as they are read. */
     void (*follow)(void *follower, const uint8_t *data, int size);
     void *follower;
@@ -45,6 +48,12 @@ typedef struct yf_source {
 
 /* A file that exists wins over every other reading of its name, such as "concat:a" or "%d". */
 yf_place place_of(const char *name);
+
+/* The name of an input that has bytes is a mere label. */
+static inline yf_place input_place(const yf_input *input)
+{
+    return input_has_bytes(input) ? PLACE_FILE : place_of(input->name);
+}
 
 /* Close it after a failure too. */
 yf_status source_open(yf_source *source, const yf_input *input, const atomic_bool *stop,
