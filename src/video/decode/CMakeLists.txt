@@ -1,2 +1,3 @@
 target_sources(yuvfuse_video PRIVATE
-  album_track.c alpha.c canvas.c coded_track.c decoder.c gpu.c raw_track.c repack.c run.c track.c)
+  album_track.c alpha.c canvas.c coded_track.c decoder.c gpu.c headers.c raw_track.c repack.c run.c
+  track.c)

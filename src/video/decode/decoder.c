@@ -210,6 +210,12 @@ yf_status decoder_restart(yf_frame_decoder *decoder, const yf_packet *start, boo
     return open_codec(decoder, extradata, error);
 }
 
+void decoder_rest(yf_frame_decoder *decoder)
+{
+    if (decoder_is_hardware(decoder))
+        avcodec_free_context(&decoder->codec);
+}
+
 /* ---- Decoding ---- */
 
 static int copy_with_sets(AVPacket *copy, const AVPacket *packet, const AVBufferRef *sets)

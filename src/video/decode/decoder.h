@@ -45,6 +45,9 @@ void decoder_close(yf_frame_decoder *decoder);
 yf_status decoder_restart(yf_frame_decoder *decoder, const yf_packet *start, bool is_careful,
                           yf_error *error);
 
+/* Says that nothing is decoded until the next restart, so that others may have the hardware. */
+void decoder_rest(yf_frame_decoder *decoder);
+
 /* These two return what libavcodec's own do. The first packet after a restart is sent with
  * `is_first`, and NULL drains. A frame has its packet's `number` as its pts. That of a packet
  * with `is_unwanted` has a buf[0], but need not have pixels. */
