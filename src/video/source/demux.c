@@ -99,33 +99,46 @@ static yf_status find_crop(yf_demuxer *demuxer, AVStream *stream, yf_error *erro
     return container_crop(demuxer->format, stream, &demuxer->crop, error);
 }
 
-/* A pipe can go back to its header only before its packets are read, and so before the main track
- * is known. That is nearly always the first. */
-static yf_status find_streams(yf_demuxer *demuxer, yf_error *error)
-{
-    AVFormatContext *format = demuxer->format;
-    const int first = av_find_best_stream(format, AVMEDIA_TYPE_VIDEO, -1, -1, NULL, 0);
-    if (first >= 0)
-        TRY(find_crop(demuxer, format->streams[first], error));
-    const bool had_table = first >= 0 && avformat_index_get_entries_count(format->streams[first]);
-    source_expect_data(demuxer->source);
-    TRY(source_check(demuxer->source, avformat_find_stream_info(format, NULL), "find its streams",
-                     error));
-    TRY(choose_video(format, demuxer->source->input, &demuxer->stream, &demuxer->track,
-                     &demuxer->tracks, error));
-    if (demuxer->stream->index != first)
-        TRY(find_crop(demuxer, demuxer->stream, error));
-    holes_start(&demuxer->holes, format, demuxer->stream, had_table);
-    return choose_sound(format, demuxer->stream, &demuxer->sound, &demuxer->sound_count, error);
-}
-
-yf_status demux_open(yf_demuxer *demuxer, yf_source *source, yf_error *error)
+yf_status demux_open_header(yf_demuxer *demuxer, yf_source *source, yf_error *error)
 {
     *demuxer = (yf_demuxer){source};
     TRY(source_peek(source, error));
     TRY(open_container(demuxer, error));
-    TRY(find_streams(demuxer, error));
+
+    /* A pipe can go back to its header only before its packets are read, and so before the main
+     * track is known. That is nearly always the first. */
     AVFormatContext *format = demuxer->format;
+    demuxer->first = av_find_best_stream(format, AVMEDIA_TYPE_VIDEO, -1, -1, NULL, 0);
+    if (demuxer->first >= 0) {
+        TRY(find_crop(demuxer, format->streams[demuxer->first], error));
+        demuxer->had_table = avformat_index_get_entries_count(format->streams[demuxer->first]);
+    }
+    if (choose_video(format, source->input, &demuxer->stream, &demuxer->track, &demuxer->tracks,
+                     NULL) != YF_OK)
+        demuxer->stream = NULL;
+    return YF_OK;
+}
+
+static yf_status choose_streams(yf_demuxer *demuxer, yf_error *error)
+{
+    AVFormatContext *format = demuxer->format;
+    TRY(choose_video(format, demuxer->source->input, &demuxer->stream, &demuxer->track,
+                     &demuxer->tracks, error));
+    if (demuxer->stream->index != demuxer->first)
+        TRY(find_crop(demuxer, demuxer->stream, error));
+    holes_start(&demuxer->holes, format, demuxer->stream, demuxer->had_table);
+    return choose_sound(format, demuxer->stream, &demuxer->sound, &demuxer->sound_count, error);
+}
+
+yf_status demux_finish_opening(yf_demuxer *demuxer, bool probes, yf_error *error)
+{
+    yf_source *source = demuxer->source;
+    AVFormatContext *format = demuxer->format;
+    source_expect_data(source);
+    if (probes)
+        TRY(source_check(source, avformat_find_stream_info(format, NULL), "find its streams",
+                         error));
+    TRY(choose_streams(demuxer, error));
     for (unsigned i = 0; i < format->nb_streams && !demuxer->holes.needs_all_streams; i++)
         format->streams[i]->discard = AVDISCARD_ALL;
     demuxer->stream->discard = AVDISCARD_DEFAULT;
@@ -143,6 +156,12 @@ yf_status demux_open(yf_demuxer *demuxer, yf_source *source, yf_error *error)
     /* While this flag is set, HLS does not keep the cookies that its segments come with. */
     format->flags &= ~AVFMT_FLAG_CUSTOM_IO;
     return YF_OK;
+}
+
+yf_status demux_open(yf_demuxer *demuxer, yf_source *source, yf_error *error)
+{
+    TRY(demux_open_header(demuxer, source, error));
+    return demux_finish_opening(demuxer, true, error);
 }
 
 void demux_close(yf_demuxer *demuxer)

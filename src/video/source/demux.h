@@ -19,6 +19,9 @@ typedef struct yf_demuxer {
     int (*open_part)(AVFormatContext *, AVIOContext **, const char *, int, AVDictionary **);
     yf_error refusal; /* why a part of a list was not fetched */
 
+    int first;      /* the video stream that FFmpeg preferred before any packet was read, if any */
+    bool had_table; /* whether the header listed that stream's packets */
+
     AVStream *stream;
     int track, tracks;
     yf_margins crop; /* of a picture of the size that the container declares */
@@ -38,6 +41,13 @@ typedef struct yf_bookmark {
 /* `source` must outlive it. Close it after a failure too. */
 yf_status demux_open(yf_demuxer *demuxer, yf_source *source, yf_error *error);
 void demux_close(yf_demuxer *demuxer);
+
+/* The two halves of demux_open. The first reads only the header: `stream` is then the track that
+ * the header alone suggests, or NULL, and no packet may be read yet. The second chooses again and
+ * makes it ready for reading. With `probes`, it first reads and decodes packets to learn what the
+ * header leaves out, such as the pixel format and the streams of a container without a header. */
+yf_status demux_open_header(yf_demuxer *demuxer, yf_source *source, yf_error *error);
+yf_status demux_finish_opening(yf_demuxer *demuxer, bool probes, yf_error *error);
 
 /* Closes it and its source, and opens both again. Seeking to the start can land elsewhere, or lose
  * what an edit list hides. */

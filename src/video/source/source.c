@@ -48,13 +48,31 @@ yf_place place_of(const char *name)
 
 void source_expect_data(yf_source *source) { source->waiting_since = av_gettime_relative(); }
 
+static _Thread_local struct {
+    void (*poll)(void *);
+    void *argument;
+} poller;
+
+void source_poll_with(void (*poll)(void *), void *argument)
+{
+    poller.poll = poll;
+    poller.argument = argument;
+}
+
+static bool is_stopped(const yf_source *source)
+{
+    if (poller.poll)
+        poller.poll(poller.argument);
+    return atomic_load(source->stop);
+}
+
 static int should_give_up(void *opaque)
 {
     yf_source *source = opaque;
     const double waited = (double)(av_gettime_relative() - source->waiting_since) / 1e6;
     if (source->input->timeout > 0 && waited > source->input->timeout)
         source->timed_out = true;
-    return source->timed_out || atomic_load(source->stop);
+    return source->timed_out || is_stopped(source);
 }
 
 AVIOInterruptCB source_interrupt(yf_source *source)
@@ -71,7 +89,7 @@ yf_status source_check(const yf_source *source, int result, const char *action, 
         set_system_error(error, AVERROR(ETIMEDOUT));
         return YF_ERROR_IO;
     }
-    return check_av(atomic_load(source->stop) ? AVERROR_EXIT : result, action, error);
+    return check_av(is_stopped(source) ? AVERROR_EXIT : result, action, error);
 }
 
 /* FFmpeg's own reading of a pipe blocks, and cannot be interrupted. */
@@ -104,7 +122,7 @@ static int read_bytes(void *opaque, uint8_t *data, int size)
     if (source->position >= bytes->size)
         return AVERROR_EOF;
     size = (int)FFMIN(size, bytes->size - source->position);
-    if (source->failure.status || atomic_load(source->stop) ||
+    if (source->failure.status || is_stopped(source) ||
         bytes_read(bytes, data, size, source->position, &source->failure) != YF_OK)
         return AVERROR_EXIT;
     source->position += size;

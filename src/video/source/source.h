@@ -71,6 +71,10 @@ yf_status source_check_options(const yf_source *source, yf_error *error);
 void source_expect_data(yf_source *source);
 AVIOInterruptCB source_interrupt(yf_source *source);
 
+/* From now on, on this thread alone, calls `poll` just before each look at a source's `stop`,
+ * which it may set. NULL ends that. */
+void source_poll_with(void (*poll)(void *), void *argument);
+
 /* check_av, for calls that wait: demuxers report an interruption as anything, even as the end. */
 yf_status source_check(const yf_source *source, int result, const char *action, yf_error *error);
 
