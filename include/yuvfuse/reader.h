@@ -21,6 +21,11 @@ typedef enum yf_notice_kind {
     YF_NOTICE_DAMAGED,  /* frames of an input are lost or flagged */
     YF_NOTICE_FAILED,   /* one input of several has failed */
     YF_NOTICE_OUTPUT,   /* a file cannot hold the frames exactly as they are */
+
+    /* These are about live streams. */
+    YF_NOTICE_DROPPED,      /* frames come faster than they are read, so some are dropped */
+    YF_NOTICE_DISCONNECTED, /* it is lost or cannot be reached, and is being tried again */
+    YF_NOTICE_RECONNECTED,  /* it gives frames again */
 } yf_notice_kind;
 
 /* Receives one line for people, which names the file. It is called on your thread, from within
@@ -109,18 +114,22 @@ typedef struct yf_bytes {
     void *user; /* its first argument */
 } yf_bytes;
 
-/* What becomes of a live stream's frames when they come faster than they are read. */
+/* What becomes of a live stream's frames when they come faster than they are read. Files and pipes
+ * never drop any. docs/cameras.md says which inputs are live. */
 typedef enum yf_keep {
     YF_KEEP_NEWEST, /* the older ones are dropped, and counted */
-    YF_KEEP_ALL,    /* they wait, up to a bound */
+    YF_KEEP_ALL,    /* up to 64 MiB of packets wait, and then the oldest are dropped */
 } yf_keep;
 
 typedef struct yf_input {
     /* A path, "-" for standard input or, where no such file exists, a URL or a pattern such as
      * "frame%03d.png". With `bytes` it only labels messages, and may be NULL. */
     const char *name;
-    const char *ffmpeg_options; /* for its protocol and demuxer: "rtsp_transport=tcp,key=value" */
-    double timeout;             /* seconds without data that fail the input. Default: no limit */
+    const char *ffmpeg_options; /* for its protocol and demuxer: "rtsp_transport=udp,key=value" */
+
+    /* Seconds of silence that count as a loss; INFINITY for no limit. Default: 10 for a stream,
+     * 30 for a file or a playlist on a server, and no limit for a pipe */
+    double timeout;
     yf_raw raw;
     yf_overrides overrides;
     yf_selection select;
@@ -131,8 +140,10 @@ typedef struct yf_input {
 
     yf_bytes bytes; /* the input itself, in place of a name */
 
-    double reconnect; /* seconds for which a lost stream is tried again */
-    yf_keep keep;
+    /* Seconds for which a live stream that is lost or down is tried again, before it fails.
+     * Default: 60, and for ever among cameras.h's */
+    double reconnect;
+    yf_keep keep; /* default: the newest, but all of a playlist's and while recording */
     int32_t has_keep, has_reconnect; /* needed only for the newest, and for 0 seconds */
     int32_t reserved[1];
 } yf_input;
@@ -166,7 +177,9 @@ typedef struct yf_video_info {
     uint16_t mastering_white[2];
     uint32_t mastering_min_luminance, mastering_max_luminance; /* in steps of 0.0001 nits */
     uint16_t max_cll, max_fall;                                /* in nits */
-    int32_t reserved[6];
+
+    int32_t is_live; /* a camera or a broadcast, which does not wait for its reader */
+    int32_t reserved[5];
 } yf_video_info;
 
 /* Decodes the first frame and counts the rest by their packets, since containers can be wrong about
@@ -223,7 +236,10 @@ typedef struct yf_reader_options {
     /* Decoders to share with other readers and calls, in place of `decoder` and `threads`. It must
      * be of the reader's context, and outlive the reader. Default: one of its own */
     yf_decoder_pool *pool;
-    int32_t reserved[8];
+
+    /* The frames are to be recorded, so YF_KEEP_ALL is the default of every input. */
+    int32_t keeps_all;
+    int32_t reserved[7];
 } yf_reader_options;
 
 typedef struct yf_frame {
@@ -242,10 +258,23 @@ typedef struct yf_frame {
      * clean key frame has ended, or repeats the last frame in place of one that would not decode.
      */
     int32_t is_damaged;
-    int32_t reserved[14];
+
+    /* A live stream's frame has the seconds since 1970 at which it was taken, by the sender's clock
+     * if `has_sender_time`, and else at which it arrived, by this machine's. Others have 0. */
+    double wall_time;
+    int32_t has_sender_time;
+    int32_t dropped;    /* of its input's frames, since the last that was returned */
+    const char *camera; /* its name in cameras.h, until the next read; else NULL */
+    int32_t reserved[8];
 } yf_frame;
 
 typedef enum yf_input_state { YF_INPUT_RUNNING, YF_INPUT_ENDED, YF_INPUT_FAILED } yf_input_state;
+
+typedef enum yf_connection {
+    YF_CONNECTING, /* it has given no frame yet */
+    YF_CONNECTED,
+    YF_RECONNECTING, /* it is lost or cannot be reached, and is being tried again */
+} yf_connection;
 
 typedef struct yf_input_status {
     yf_input_state state; /* running until its last frame has been returned */
@@ -253,11 +282,19 @@ typedef struct yf_input_status {
     int64_t returned;     /* frames that reads have returned */
     int64_t decoded;      /* frames decoded, selected or not */
     int64_t damaged;      /* those that were returned with is_damaged, and those lost */
-    yf_error error;       /* why it failed */
+    yf_error error;       /* why it failed, or is reconnecting */
 
     int64_t lost;               /* frames found missing so far, which have no index */
     int32_t may_have_lost_more; /* the input does not say how many a hole took */
-    int32_t reserved[13];
+
+    /* These are about a live stream. */
+    yf_connection connection; /* while it is running */
+    int64_t dropped;          /* frames that were passed over because reads fell behind */
+    int64_t reconnections;    /* how often it has come back */
+    double rate;              /* frames that have lately arrived in a second */
+    double lag;               /* seconds from the last returned frame's arrival to its return */
+    int32_t has_only_keys;    /* see yf_cameras_set_key_frames */
+    int32_t reserved[3];
 } yf_input_status;
 
 /* Starts decoding and returns at once, so that no input holds up another: one that cannot be

@@ -9,6 +9,7 @@
 #ifndef YUVFUSE_VIDEO_H
 #define YUVFUSE_VIDEO_H
 
+#include "cameras.h"
 #include "clips.h"
 #include "reader.h"
 #include "writer.h"
