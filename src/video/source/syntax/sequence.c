@@ -46,9 +46,9 @@ void sequence_read_colour(yf_sequence *sequence, yf_bits *bits)
 static AVRational read_pixel_shape(yf_bits *bits)
 {
     enum { EXTENDED_SAR = 255 };
-    static const AVRational shapes[] = {
-        {0, 1},   {1, 1},   {12, 11}, {10, 11}, {16, 11},  {40, 33}, {24, 11}, {20, 11}, {32, 11},
-        {80, 33}, {18, 11}, {15, 11}, {64, 33}, {160, 99}, {4, 3},   {3, 2},   {2, 1}};
+    static const AVRational shapes[] = {{0, 1},   {1, 1},    {12, 11}, {10, 11}, {16, 11}, {40, 33},
+                                        {24, 11}, {20, 11},  {32, 11}, {80, 33}, {18, 11}, {15, 11},
+                                        {64, 33}, {160, 99}, {4, 3},   {3, 2},   {2, 1}};
     const uint32_t idc = read_bits(bits, 8);
     if (idc != EXTENDED_SAR)
         return shapes[idc < FF_ARRAY_ELEMS(shapes) ? idc : 0];

@@ -9,12 +9,12 @@
 #include "video/source/syntax/bits.h"
 
 /* Numbered as chroma_format_idc is. */
-typedef enum yf_chroma { CHROMA_NONE, CHROMA_420, CHROMA_422, CHROMA_444 } yf_chroma;
+typedef enum yf_chroma_format { CHROMA_NONE, CHROMA_420, CHROMA_422, CHROMA_444 } yf_chroma_format;
 
 typedef struct yf_sequence {
     int width, height; /* as coded */
     yf_margins crop;
-    yf_chroma chroma;
+    yf_chroma_format chroma;
     int depth;
 
     /* The header is cut short, or asks for something that decoders do not all treat alike. */
