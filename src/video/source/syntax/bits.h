@@ -39,6 +39,15 @@ static inline uint32_t read_bits(yf_bits *bits, uint32_t count)
     return value;
 }
 
+/* The bits must be at the start of a byte. */
+static inline void skip_bytes(yf_bits *bits, uint32_t count)
+{
+    for (; count && !bits->has_failed; count--) {
+        read_bit(bits);
+        bits->left = 0;
+    }
+}
+
 /* An Exp-Golomb code, ue(v). It also steps over a signed one. One above `most` fails, as 0. */
 static inline uint32_t read_code(yf_bits *bits, uint32_t most)
 {

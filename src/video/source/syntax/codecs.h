@@ -17,6 +17,9 @@ typedef struct yf_inspector {
     void (*inspect)(yf_syntax *syntax, const AVPacket *packet, yf_facts *facts);
     size_t state_size;
     bool has_units; /* its packets are NAL units, with start codes or lengths between them */
+
+    /* As syntax_find_picture. NULL if each key frame brings all the sets that it needs. */
+    bool (*find_picture)(const yf_syntax *syntax, yf_span head, size_t *at);
 } yf_inspector;
 
 struct yf_syntax {
@@ -30,6 +33,8 @@ struct yf_syntax {
     yf_parameter_set *sets; /* the latest of each key, in the order of the keys */
     int set_count;
     yf_parameters parameters; /* its `sets` is made when it is asked for */
+    bool has_news;            /* the packet that was inspected last has changed those */
+    bool may_hide_pictures;   /* a sound packet need not show a frame */
     bool lacks_memory;
 
     int64_t anchor_order; /* of the picture that the next one's order count is measured from */
@@ -61,6 +66,15 @@ typedef struct yf_nal_units {
 
 yf_nal_units units_of_packet(yf_syntax *syntax, const AVPacket *packet);
 bool next_unit(yf_nal_units *units, yf_span *unit);
+
+/* syntax_find_picture for units with lengths, given what the first byte of a slice is like. */
+bool find_slice(const yf_syntax *syntax, yf_span head, size_t *at, bool is_slice(uint8_t header));
+
+/* Takes the next message off the payload of an SEI unit. False if there is no more. */
+bool next_sei_message(yf_bits *bits, uint32_t *type, uint32_t *size, yf_bits *message);
+
+/* Whether an SEI message of this type says nothing that a decoder applies to later pictures. */
+bool sei_is_transient(uint32_t type);
 
 /* The bits of a NAL unit, after a header of so many bytes. */
 static inline yf_bits payload_of(yf_span unit, size_t header)

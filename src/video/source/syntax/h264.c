@@ -4,6 +4,7 @@
 #include "video/source/syntax/codecs.h"
 
 enum { NAL_SLICE = 1, NAL_PARTITION_A, NAL_IDR = 5, NAL_SEI, NAL_SPS, NAL_PPS };
+enum { NAL_DELIMITER = 9, NAL_FILLER = 12 };
 enum { SLICE_P, SLICE_B, SLICE_I, SLICE_SP, SLICE_SI };
 enum { SEI_USER_DATA = 5, SEI_RECOVERY_POINT };
 enum { MOST_SPS = 32, MOST_PPS = 256, MOST_REFERENCES = 32 };
@@ -26,7 +27,7 @@ typedef struct yf_h264_slice {
 } yf_h264_slice;
 
 typedef struct yf_h264_recovery {
-    bool is_given, is_exact;
+    bool is_given;
     uint32_t frames;
 } yf_h264_recovery;
 
@@ -89,6 +90,7 @@ static void read_sps(yf_syntax *syntax, yf_span unit)
     if (bits.has_failed)
         return;
     ((yf_h264_state *)syntax->state)->sps[id] = sps;
+    syntax->may_hide_pictures |= !sps.has_only_frames;
     keep_parameter_set(syntax, NAL_SPS << 8 | id, unit);
 }
 
@@ -114,43 +116,36 @@ static void read_pps(yf_syntax *syntax, yf_span unit)
     keep_parameter_set(syntax, NAL_PPS << 8 | id, unit);
 }
 
-static uint32_t read_sei_number(yf_bits *bits)
-{
-    uint32_t sum = 0, byte;
-    do
-        sum += byte = read_bits(bits, 8);
-    while (byte == 255 && sum < 1 << 24);
-    return sum;
-}
-
-static void read_sei(yf_syntax *syntax, yf_span unit)
+/* Returns whether all its messages are transient. */
+static bool read_sei(yf_syntax *syntax, yf_span unit)
 {
     yf_h264_state *state = syntax->state;
-    for (yf_bits bits = payload_of(unit, 1); bits.rest.size > 2;) {
-        const uint32_t type = read_sei_number(&bits), size = read_sei_number(&bits);
-        yf_bits message = bits;
-        if (size > bits.rest.size)
-            return;
-        if (type == SEI_RECOVERY_POINT) {
-            const uint32_t frames = read_code(&message, UINT16_MAX);
-            state->recovery = (yf_h264_recovery){true, read_bit(&message), frames};
-        }
+    yf_bits bits = payload_of(unit, 1), message;
+    bool is_transient = true;
+    for (uint32_t type, size; next_sei_message(&bits, &type, &size, &message);) {
+        if (type == SEI_RECOVERY_POINT)
+            state->recovery = (yf_h264_recovery){true, read_code(&message, UINT16_MAX)};
         /* x264 gives its version once, and FFmpeg needs it to make up for faults of old ones. */
-        if (type == SEI_USER_DATA && size > 20 && !memcmp(bits.rest.data + 16, "x264", 4))
+        if (type == SEI_USER_DATA && size > 20 && !memcmp(message.rest.data + 16, "x264", 4))
             keep_parameter_set(syntax, (NAL_PPS + 1) << 8, unit);
-        read_bits(&bits, 8 * size);
+        is_transient &= sei_is_transient(type);
     }
+    return is_transient;
 }
 
-static void read_unit(yf_syntax *syntax, yf_span unit)
+/* Returns whether it may be left out, unless it is a parameter set that is new. */
+static bool read_unit(yf_syntax *syntax, yf_span unit)
 {
     const int type = unit.data[0] & 0x9f; /* with the bit that is forbidden */
+    if (type == NAL_SEI)
+        return read_sei(syntax, unit);
     if (type == NAL_SPS)
         read_sps(syntax, unit);
     else if (type == NAL_PPS)
         read_pps(syntax, unit);
-    else if (type == NAL_SEI)
-        read_sei(syntax, unit);
+    else if (type != NAL_DELIMITER && type != NAL_FILLER)
+        return unit.data[0] == NAL_SLICE; /* whose nal_ref_idc is 0 */
+    return true;
 }
 
 static void configure(yf_syntax *syntax, yf_span extradata)
@@ -249,8 +244,10 @@ static void place_frame(yf_h264_state *state, const yf_h264_slice *slice, uint32
     const yf_h264_recovery recovery = state->recovery;
     const bool is_intra = slice->type == SLICE_I;
     const bool is_only_reference = slice->is_reference && slice->sps->reference_frames <= 1;
-    facts->is_key = slice->is_idr || (is_intra && recovery.is_exact && !recovery.frames) ||
-                    (is_intra && is_only_reference && is_flagged && !slice->is_field);
+    /* exact_match_flag allows for filtering across the edge of a refreshed area, which an I picture
+     * that recovers at once does not have. Many encoders of broadcasts never set it. */
+    facts->is_key = slice->is_idr || (is_intra && recovery.is_given && !recovery.frames) ||
+                    (is_intra && is_only_reference && is_flagged);
     facts->begins_refresh = !facts->is_key && (recovery.is_given || (is_intra && is_flagged));
     if (facts->is_key || facts->begins_refresh) {
         facts->may_be_led = state->may_lead = !slice->is_idr;
@@ -289,6 +286,8 @@ static void begin_picture(yf_syntax *syntax, const yf_h264_slice *slice, bool is
         facts->order =
             unwrap_order(syntax, slice->resets_numbers ? 0 : slice->poc, slice->sps->poc_bits,
                          facts->is_key || slice->resets_numbers, slice->is_reference);
+        static const yf_ordering orderings[] = {ORDER_COUNTED, ORDER_UNKNOWN, ORDER_AS_DECODED};
+        facts->ordering = orderings[slice->sps->poc_type];
     }
     if (slice->resets_numbers)
         state->reference_frame_num = 0;
@@ -304,10 +303,11 @@ static void inspect(yf_syntax *syntax, const AVPacket *packet, yf_facts *facts)
     yf_h264_state *state = syntax->state;
     yf_nal_units units = units_of_packet(syntax, packet);
     bool has_unit = false, has_slice = false, has_sound_slice = false;
+    facts->is_disposable = !state->awaits_second_field;
     for (yf_span unit; next_unit(&units, &unit);) {
         const int type = unit.data[0] & 0x9f;
         has_unit |= type > 0 && type < 32;
-        read_unit(syntax, unit);
+        facts->is_disposable &= read_unit(syntax, unit);
         if (type != NAL_SLICE && type != NAL_PARTITION_A && type != NAL_IDR)
             continue;
         has_slice = true;
@@ -322,7 +322,16 @@ static void inspect(yf_syntax *syntax, const AVPacket *packet, yf_facts *facts)
         }
     }
     facts->lacks_field = facts->has_picture && state->awaits_second_field;
+    facts->is_disposable &= facts->has_picture && !facts->lacks_field;
     facts->is_broken = units.is_torn || !has_unit || (has_slice && !has_sound_slice);
 }
 
-const yf_inspector h264_inspector = {configure, inspect, sizeof(yf_h264_state), .has_units = true};
+static bool is_slice(uint8_t header) { return (header & 0x1f) <= NAL_IDR; }
+
+static bool find_picture(const yf_syntax *syntax, yf_span head, size_t *at)
+{
+    return find_slice(syntax, head, at, is_slice);
+}
+
+const yf_inspector h264_inspector = {configure, inspect, sizeof(yf_h264_state), .has_units = true,
+                                     find_picture};

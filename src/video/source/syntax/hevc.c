@@ -16,6 +16,8 @@ enum {
     NAL_PPS,
     NAL_END_OF_SEQUENCE = 36,
     NAL_END_OF_STREAM,
+    NAL_PREFIX_SEI = 39,
+    NAL_SUFFIX_SEI,
 };
 enum { MOST_SPS = 16, MOST_PPS = 64, MOST_SETS = 64, MOST_REFERENCES = 16, HVCC_HEADER = 23 };
 
@@ -29,7 +31,7 @@ typedef struct yf_hevc_rps {
 
 typedef struct yf_hevc_sps {
     bool is_known, has_separate_planes;
-    uint8_t poc_bits, set_count;
+    uint8_t poc_bits, set_count, top_sub_layer;
     yf_hevc_rps sets[MOST_SETS];
 } yf_hevc_sps;
 
@@ -138,6 +140,7 @@ static void read_sps(yf_syntax *syntax, yf_span unit)
     yf_bits bits = payload_of(unit, 2);
     yf_hevc_sps sps = {.is_known = true};
     const uint32_t sub_layers = read_bits(&bits, 8) >> 1 & 7;
+    sps.top_sub_layer = (uint8_t)sub_layers;
     skip_profile_tier_level(&bits, sub_layers);
     const uint32_t id = read_code(&bits, MOST_SPS - 1);
     sps.has_separate_planes = read_code(&bits, 3) == 3 && read_bit(&bits);
@@ -172,6 +175,7 @@ static void read_pps(yf_syntax *syntax, yf_span unit)
     if (bits.has_failed)
         return;
     ((yf_hevc_state *)syntax->state)->pps[id] = pps;
+    syntax->may_hide_pictures |= pps.has_output_flag;
     keep_parameter_set(syntax, NAL_PPS << 8 | id, unit);
 }
 
@@ -181,6 +185,15 @@ static int type_of(yf_span unit)
     const bool is_base =
         unit.size >= 2 && !(unit.data[0] & 0x81) && unit.data[1] && unit.data[1] < 8;
     return is_base ? unit.data[0] >> 1 : -1;
+}
+
+static bool is_transient(yf_span sei)
+{
+    yf_bits bits = payload_of(sei, 2), message;
+    for (uint32_t type, size; next_sei_message(&bits, &type, &size, &message);)
+        if (!sei_is_transient(type))
+            return false;
+    return true;
 }
 
 static void read_unit(yf_syntax *syntax, yf_span unit)
@@ -194,6 +207,15 @@ static void read_unit(yf_syntax *syntax, yf_span unit)
         read_pps(syntax, unit);
     else if (type == NAL_END_OF_SEQUENCE || type == NAL_END_OF_STREAM)
         ((yf_hevc_state *)syntax->state)->has_sequence_ended = true;
+}
+
+/* Whether a later picture may depend on it, though not on the picture that it comes with. */
+static bool outlasts_picture(yf_span unit)
+{
+    const int type = type_of(unit);
+    if (type == NAL_PREFIX_SEI || type == NAL_SUFFIX_SEI)
+        return !is_transient(unit);
+    return type < 0 || type == NAL_END_OF_SEQUENCE || type == NAL_END_OF_STREAM;
 }
 
 static void configure(yf_syntax *syntax, yf_span extradata)
@@ -250,6 +272,9 @@ static void read_first_slice(yf_syntax *syntax, yf_span unit, yf_facts *facts)
     facts->is_key = is_key;
     const bool is_base_reference = unit.data[1] == 1 && type < NAL_RADL_N && type & 1;
     facts->order = unwrap_order(syntax, poc, sps->poc_bits, is_key, is_base_reference);
+    facts->ordering = ORDER_COUNTED;
+    /* An even type is no reference within its sub-layer, but may be one for those above it. */
+    facts->is_disposable = !is_key && !(type & 1) && unit.data[1] - 1 == sps->top_sub_layer;
     facts->is_splice =
         is_key && (drops_earlier_frames || type < NAL_IDR_W_RADL || state->has_sequence_ended);
     /* A CRA's decodable leading pictures are mixed with the others, and so count as such. */
@@ -265,11 +290,12 @@ static void read_first_slice(yf_syntax *syntax, yf_span unit, yf_facts *facts)
 static void inspect(yf_syntax *syntax, const AVPacket *packet, yf_facts *facts)
 {
     yf_nal_units units = units_of_packet(syntax, packet);
-    bool has_unit = false, has_slice = false;
+    bool has_unit = false, has_slice = false, is_needed = false;
     for (yf_span unit; next_unit(&units, &unit);) {
         const int type = type_of(unit);
         has_unit |= type >= 0;
         read_unit(syntax, unit);
+        is_needed = is_needed || outlasts_picture(unit);
         if ((type < 0 || type > NAL_RASL_R) && (type < NAL_BLA_W_LP || type > NAL_CRA))
             continue;
         has_slice = true;
@@ -277,7 +303,16 @@ static void inspect(yf_syntax *syntax, const AVPacket *packet, yf_facts *facts)
         if (!facts->has_picture)
             read_first_slice(syntax, unit, facts);
     }
+    facts->is_disposable &= !is_needed;
     facts->is_broken = units.is_torn || !has_unit || (has_slice && !facts->has_picture);
 }
 
-const yf_inspector hevc_inspector = {configure, inspect, sizeof(yf_hevc_state), .has_units = true};
+static bool is_slice(uint8_t header) { return header >> 1 < NAL_VPS; }
+
+static bool find_picture(const yf_syntax *syntax, yf_span head, size_t *at)
+{
+    return find_slice(syntax, head, at, is_slice);
+}
+
+const yf_inspector hevc_inspector = {configure, inspect, sizeof(yf_hevc_state), .has_units = true,
+                                     find_picture};

@@ -7,6 +7,9 @@ typedef struct yf_mpeg_state {
     bool is_closed; /* the group's first B pictures refer to nothing before its I picture */
     bool may_lead;  /* only B pictures have followed the last I */
 
+    /* Of the last I or P picture, and of the last picture that is shown before it. */
+    int64_t anchor_order, order;
+
     /* MPEG-2: the temporal_reference of the last I or P picture, which its B pictures precede. */
     uint32_t anchor;
 
@@ -20,7 +23,13 @@ static void place_picture(const yf_syntax *syntax, yf_picture_type type, yf_fact
     facts->has_picture = facts->is_shown = true;
     facts->is_key = type == PICTURE_I;
     facts->is_leading = type == PICTURE_B && state->may_lead;
-    if (type != PICTURE_B) {
+    facts->ordering = ORDER_COUNTED;
+    facts->is_disposable = type == PICTURE_B;
+    if (type == PICTURE_B) {
+        facts->order = ++state->order;
+    } else {
+        state->order = state->anchor_order;
+        facts->order = state->anchor_order += INT32_MAX;
         facts->may_be_led = state->may_lead = type == PICTURE_I && !state->is_closed;
         state->is_closed = false;
     }
@@ -35,7 +44,8 @@ static void keep_headers(yf_syntax *syntax, yf_span first, yf_span next)
 
 /* ---- MPEG-1 and MPEG-2 ---- */
 
-enum { CODE_PICTURE = 0, CODE_SEQUENCE = 0xb3, CODE_GROUP = 0xb8, REFERENCE_MASK = 1023 };
+enum { CODE_PICTURE = 0, CODE_SEQUENCE = 0xb3, CODE_EXTENSION = 0xb5, CODE_GROUP = 0xb8 };
+enum { EXTENSION_PICTURE = 8, FRAME_PICTURE = 3, REFERENCE_MASK = 1023 };
 
 /* Reads the headers before a picture, and gives that picture's own; nothing if there is none. */
 static yf_span read_mpeg2_headers(yf_syntax *syntax, yf_span data)
@@ -62,6 +72,18 @@ static void configure_mpeg2(yf_syntax *syntax, yf_span extradata)
     read_mpeg2_headers(syntax, extradata);
 }
 
+/* Whether it has no extension but the usual one. Others, such as matrices for quantising, stay in
+ * force for later pictures, and a second field may bring some too. */
+static bool is_plain_frame(yf_span picture)
+{
+    for (yf_span next = after_start_code(picture); next.size > 3 && next.data[0] >= CODE_SEQUENCE - 1;
+         next = after_start_code(next))
+        if (next.data[0] == CODE_EXTENSION &&
+            (next.data[1] >> 4 != EXTENSION_PICTURE || (next.data[3] & 3) != FRAME_PICTURE))
+            return false;
+    return true;
+}
+
 static void inspect_mpeg2(yf_syntax *syntax, const AVPacket *packet, yf_facts *facts)
 {
     yf_mpeg_state *state = syntax->state;
@@ -75,6 +97,9 @@ static void inspect_mpeg2(yf_syntax *syntax, const AVPacket *packet, yf_facts *f
         return;
     }
     place_picture(syntax, (yf_picture_type)type, facts);
+    /* A header before the picture's own may reset what an earlier picture has changed. */
+    facts->is_disposable = facts->is_disposable && picture.data == after_start_code(data).data &&
+                           is_plain_frame(picture);
     const uint32_t ahead = (reference - state->anchor) & REFERENCE_MASK;
     facts->follows_loss = type == PICTURE_B && ahead > 0 && ahead < REFERENCE_MASK / 2;
     if (type != PICTURE_B)
@@ -138,6 +163,17 @@ static void inspect_mpeg4(yf_syntax *syntax, const AVPacket *packet, yf_facts *f
     facts->is_broken = !type && packet->size > 1 && !after_start_code(data).size;
     if (type)
         place_picture(syntax, type, facts);
+    facts->is_disposable &= !earlier && !state->packed;
 }
 
-const yf_inspector mpeg4_inspector = {configure_mpeg4, inspect_mpeg4, sizeof(yf_mpeg_state)};
+static bool find_vop(const yf_syntax *syntax, yf_span head, size_t *at)
+{
+    (void)syntax;
+    yf_span next = after_start_code(head);
+    while (next.size && next.data[0] != CODE_VOP)
+        next = after_start_code(next);
+    *at = next.size ? head.size - next.size - 3 : head.size + 1;
+    return next.size;
+}
+
+const yf_inspector mpeg4_inspector = {configure_mpeg4, inspect_mpeg4, sizeof(yf_mpeg_state), .find_picture = find_vop};

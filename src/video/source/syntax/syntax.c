@@ -82,6 +82,47 @@ bool next_unit(yf_nal_units *units, yf_span *unit)
     return length && !units->is_torn;
 }
 
+bool find_slice(const yf_syntax *syntax, yf_span head, size_t *at, bool is_slice(uint8_t header))
+{
+    const size_t length_size = (size_t)syntax->stated_length_size;
+    for (*at = 0; *at + length_size < head.size;) {
+        size_t length = 0;
+        for (size_t i = 0; i < length_size; i++)
+            length = length << 8 | head.data[*at + i];
+        if (!length || is_slice(head.data[*at + length_size]))
+            return true;
+        *at += length_size + FFMIN(length, INT_MAX);
+    }
+    *at += length_size + 1;
+    return false;
+}
+
+static uint32_t read_sei_number(yf_bits *bits)
+{
+    uint32_t sum = 0, byte;
+    do
+        sum += byte = read_bits(bits, 8);
+    while (byte == 255 && sum < 1 << 24);
+    return sum;
+}
+
+bool next_sei_message(yf_bits *bits, uint32_t *type, uint32_t *size, yf_bits *message)
+{
+    if (bits->rest.size <= 2)
+        return false;
+    *type = read_sei_number(bits);
+    *size = read_sei_number(bits);
+    *message = *bits;
+    skip_bytes(bits, *size);
+    return !bits->has_failed;
+}
+
+bool sei_is_transient(uint32_t type)
+{
+    enum { BUFFERING, TIMING, FILLER = 3, REGISTERED_DATA, USER_DATA, PICTURE_HASH = 132 };
+    return type <= TIMING || (type >= FILLER && type <= USER_DATA) || type == PICTURE_HASH;
+}
+
 /* ---- Parameter sets ---- */
 
 void keep_parameter_set(yf_syntax *syntax, uint32_t key, yf_span set)
@@ -105,6 +146,7 @@ void keep_parameter_set(yf_syntax *syntax, uint32_t key, yf_span set)
     else
         av_free(sets[at].data);
     sets[at] = (yf_parameter_set){key, copy, set.size};
+    syntax->has_news = true;
     av_buffer_unref(&syntax->parameters.sets);
 }
 
@@ -180,6 +222,7 @@ static void inspect_other(yf_syntax *syntax, const AVPacket *packet, yf_facts *f
     if (is_dirac_end(syntax->codec, packet))
         return;
     facts->has_picture = facts->is_shown = true;
+    facts->ordering = properties & AV_CODEC_PROP_REORDER ? ORDER_UNKNOWN : ORDER_AS_DECODED;
     facts->is_faulty = !picture_is_whole(syntax->codec, packet->data, (size_t)packet->size);
     if (properties & AV_CODEC_PROP_INTRA_ONLY) {
         facts->is_broken = properties & AV_CODEC_PROP_LOSSY && packet->size >= (int)sizeof zeros &&
@@ -222,6 +265,29 @@ bool codec_reorders(enum AVCodecID codec) { return properties_of(codec) & AV_COD
 
 bool codec_is_inspected(enum AVCodecID codec) { return inspector_of(codec) != &other_inspector; }
 
+int codec_empty_size(enum AVCodecID codec)
+{
+    const bool has_such =
+        codec == AV_CODEC_ID_H264 || codec == AV_CODEC_ID_HEVC || codec == AV_CODEC_ID_MPEG4;
+    return has_such ? 8 : 0;
+}
+
+bool syntax_has_plain_samples(const yf_syntax *syntax)
+{
+    const enum AVCodecID codec = syntax->codec;
+    if (syntax->inspector->has_units)
+        return syntax->stated_length_size && syntax->set_count && !syntax->may_hide_pictures;
+    return codec == AV_CODEC_ID_MPEG4 || codec == AV_CODEC_ID_VP9 || codec == AV_CODEC_ID_AV1 ||
+           properties_of(codec) & AV_CODEC_PROP_INTRA_ONLY;
+}
+
+bool syntax_inherits_sets(const yf_syntax *syntax) { return syntax->inspector->find_picture; }
+
+bool syntax_find_picture(const yf_syntax *syntax, yf_span head, size_t *at)
+{
+    return syntax->inspector->find_picture(syntax, head, at);
+}
+
 static void configure(yf_syntax *syntax, const uint8_t *extradata, size_t size)
 {
     av_buffer_unref(&syntax->parameters.sets);
@@ -260,6 +326,7 @@ yf_status syntax_inspect(yf_syntax *syntax, const AVPacket *packet, yf_facts *fa
 {
     size_t size = 0;
     const uint8_t *extradata = av_packet_get_side_data(packet, AV_PKT_DATA_NEW_EXTRADATA, &size);
+    syntax->has_news = extradata != NULL;
     if (extradata && size) {
         av_buffer_unref(&syntax->parameters.extradata);
         syntax->parameters.extradata = av_buffer_alloc(size);
@@ -271,7 +338,14 @@ yf_status syntax_inspect(yf_syntax *syntax, const AVPacket *packet, yf_facts *fa
     const int length_size = syntax->length_size;
     *facts = (yf_facts){0};
     syntax->inspector->inspect(syntax, packet, facts);
+    facts->is_disposable &= !syntax->has_news;
     if (syntax->length_size != length_size)
         av_buffer_unref(&syntax->parameters.sets);
     return syntax->lacks_memory ? out_of_memory(error) : YF_OK;
+}
+
+yf_status syntax_learn(yf_syntax *syntax, yf_span headers, yf_error *error)
+{
+    const AVPacket packet = {.data = (uint8_t *)headers.data, .size = (int)headers.size};
+    return headers.size ? syntax_inspect(syntax, &packet, &(yf_facts){0}, error) : YF_OK;
 }

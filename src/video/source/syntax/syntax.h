@@ -6,6 +6,14 @@
 #include <libavcodec/avcodec.h>
 
 #include "video/common.h"
+#include "video/span.h"
+
+/* What the headers say of the order in which frames are shown. */
+typedef enum yf_ordering {
+    ORDER_UNKNOWN,
+    ORDER_AS_DECODED,
+    ORDER_COUNTED, /* it is that of yf_facts.order */
+} yf_ordering;
 
 typedef struct yf_facts {
     bool is_broken;   /* it has no header that a decoder could use */
@@ -13,6 +21,10 @@ typedef struct yf_facts {
     bool is_shown;    /* unlike a picture that only serves as a reference */
     bool lacks_field; /* the frame's second field is to come in a packet of its own */
     int64_t order;    /* rises in the order of display, where the headers say; or else stays */
+    yf_ordering ordering;
+
+    /* No later picture depends on it: neither on its samples, nor on a header that it carries. */
+    bool is_disposable;
 
     /* Decoding that starts here gives exactly the same frames from this one on. */
     bool is_key;
@@ -47,6 +59,23 @@ yf_status syntax_inspect(yf_syntax *syntax, const AVPacket *packet, yf_facts *fa
 
 /* Gives those in force at the packet that was inspected last. */
 yf_status syntax_parameters(yf_syntax *syntax, yf_parameters *parameters, yf_error *error);
+
+/* Learns the parameter sets in yf_parameters.sets, or in what comes before a packet's picture. */
+yf_status syntax_learn(yf_syntax *syntax, yf_span headers, yf_error *error);
+
+/* Whether a key frame may rely on parameter sets that came in an earlier packet. */
+bool syntax_inherits_sets(const yf_syntax *syntax);
+
+/* For a stream that does, finds where the picture begins in the first bytes of a packet. If `head`
+ * is too short to tell, it returns false and `*at` is the least length that may do. */
+bool syntax_find_picture(const yf_syntax *syntax, yf_span head, size_t *at);
+
+/* Whether, by the parameter sets so far, a stream in MP4 has a frame in each sample. Fields may
+ * have a sample each, and some codecs have samples that show nothing. */
+bool syntax_has_plain_samples(const yf_syntax *syntax);
+
+/* The most bytes of a packet that merely ends a sequence, or says that a frame was skipped. */
+int codec_empty_size(enum AVCodecID codec);
 
 yf_status parameters_copy(yf_parameters *copy, const yf_parameters *parameters, yf_error *error);
 void parameters_release(yf_parameters *parameters);

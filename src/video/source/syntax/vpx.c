@@ -14,6 +14,7 @@ static void inspect_vp8(yf_syntax *syntax, const AVPacket *packet, yf_facts *fac
     facts->is_shown = tag & 0x10;
     facts->is_faulty = has_hole((yf_span){packet->data, (size_t)packet->size});
     facts->has_picture = true;
+    facts->ordering = ORDER_AS_DECODED;
     facts->is_broken =
         tag >> 5 > (uint32_t)packet->size ||
         (facts->is_key && (packet->size < 10 || AV_RB24(packet->data + 3) != 0x9d012a));
@@ -21,7 +22,8 @@ static void inspect_vp8(yf_syntax *syntax, const AVPacket *packet, yf_facts *fac
 
 const yf_inspector vp8_inspector = {NULL, inspect_vp8};
 
-/* ---- VP9 ---- */
+/* ---- VP9 ----
+ * No frame is disposable: one that is no reference still lends the next its motion vectors. */
 
 static void read_vp9_frame(yf_span frame, yf_facts *facts)
 {
@@ -50,6 +52,7 @@ static void inspect_vp9(yf_syntax *syntax, const AVPacket *packet, yf_facts *fac
         marker >> 5 == 6 && rest.size >= table_size && rest.data[rest.size - table_size] == marker;
     const uint8_t *sizes = has_table ? rest.data + rest.size - table_size + 1 : NULL;
     facts->is_faulty = has_hole((yf_span){rest.data, rest.size - (has_table ? table_size : 0)});
+    facts->ordering = ORDER_AS_DECODED;
     read_vp9_frame(rest, facts);
     for (size_t i = 1; sizes && i < count; i++, sizes += width) {
         size_t size = 0;
@@ -64,11 +67,63 @@ const yf_inspector vp9_inspector = {NULL, inspect_vp9};
 
 /* ---- AV1 ---- */
 
-enum { OBU_SEQUENCE_HEADER = 1, OBU_FRAME_HEADER = 3, OBU_FRAME = 6, AV1C_HEADER = 4 };
+enum { OBU_SEQUENCE_HEADER = 1, OBU_FRAME_HEADER = 3, OBU_METADATA = 5, OBU_FRAME };
+enum { AV1C_HEADER = 4, SELECTED_BY_FRAME = 2 };
 
 typedef struct yf_av1_state {
     bool is_still; /* reduced_still_picture_header */
+
+    /* It has one layer, no decoder model and no frame IDs, and so the rest has been read. */
+    bool is_plain;
+    uint32_t screen_content_tools, integer_vectors, order_hint_bits;
 } yf_av1_state;
+
+static yf_av1_state read_av1_sequence(yf_span header)
+{
+    yf_bits bits = {header};
+    yf_av1_state state = {read_bits(&bits, 5) & 1};
+    if (state.is_still)
+        return state;
+    if (read_bit(&bits)) { /* timing_info */
+        read_bits(&bits, 64);
+        skip_codes(&bits, read_bit(&bits));
+        if (read_bit(&bits))
+            return state;
+    }
+    const bool has_display_delay = read_bit(&bits);
+    if (read_bits(&bits, 5 + 12)) /* the number of operating points, and the first one's layers */
+        return state;
+    read_bits(&bits, read_bits(&bits, 5) > 7);
+    read_bits(&bits, has_display_delay && read_bit(&bits) ? 4 : 0);
+    const uint32_t size_bits = read_bits(&bits, 8);
+    read_bits(&bits, (size_bits >> 4) + (size_bits & 15) + 2);
+    if (read_bit(&bits))
+        return state;
+    const bool has_order_hint = read_bits(&bits, 8) & 1;
+    read_bits(&bits, 2 * has_order_hint);
+    state.screen_content_tools = read_bit(&bits) ? SELECTED_BY_FRAME : read_bit(&bits);
+    if (state.screen_content_tools)
+        state.integer_vectors = read_bit(&bits) ? SELECTED_BY_FRAME : read_bit(&bits);
+    state.order_hint_bits = has_order_hint ? read_bits(&bits, 3) + 1 : 0;
+    state.is_plain = !bits.has_failed;
+    return state;
+}
+
+/* All that one frame hands on to another goes through the slots that it refreshes. */
+static bool refreshes_nothing(const yf_av1_state *state, yf_span header)
+{
+    yf_bits bits = {header};
+    /* Not an existing frame; frame_type INTER_FRAME; show_frame; not error_resilient_mode. */
+    if (!state->is_plain || read_bits(&bits, 5) != 6)
+        return false;
+    read_bit(&bits);
+    const bool has_tools = state->screen_content_tools == SELECTED_BY_FRAME
+                               ? read_bit(&bits)
+                               : state->screen_content_tools;
+    read_bits(&bits, has_tools && state->integer_vectors == SELECTED_BY_FRAME);
+    read_bits(&bits, 1 + state->order_hint_bits + 3);
+    return !read_bits(&bits, 8) && !bits.has_failed;
+}
 
 static void read_av1_frame(const yf_av1_state *state, yf_span header, yf_facts *facts)
 {
@@ -77,6 +132,7 @@ static void read_av1_frame(const yf_av1_state *state, yf_span header, yf_facts *
         facts->is_key = bits >> 4 == 1;
     facts->has_picture = true;
     facts->is_shown |= bits & 0x90;
+    facts->is_disposable &= refreshes_nothing(state, header);
 }
 
 /* False if the data is not a series of open bitstream units. */
@@ -97,12 +153,13 @@ static bool read_obus(yf_syntax *syntax, yf_span rest, yf_facts *facts)
         if (type > 15 || size > rest.size)
             return false;
         if (type == OBU_SEQUENCE_HEADER && size && has_size) {
-            state->is_still = rest.data[0] & 8;
+            *state = read_av1_sequence((yf_span){rest.data, size});
             keep_parameter_set(syntax, 0, (yf_span){start, (size_t)(rest.data - start) + size});
         } else if ((type == OBU_FRAME || type == OBU_FRAME_HEADER) && size) {
             read_av1_frame(state, rest, facts);
             facts->is_faulty |= has_hole((yf_span){rest.data, size});
         }
+        facts->is_disposable &= type != OBU_METADATA;
         rest = span_after(rest, size);
     }
     return !rest.size || facts->has_picture;
@@ -116,7 +173,9 @@ static void configure_av1(yf_syntax *syntax, yf_span extradata)
 
 static void inspect_av1(yf_syntax *syntax, const AVPacket *packet, yf_facts *facts)
 {
+    *facts = (yf_facts){.ordering = ORDER_AS_DECODED, .is_disposable = true};
     facts->is_broken = !read_obus(syntax, (yf_span){packet->data, (size_t)packet->size}, facts);
+    facts->is_disposable &= facts->has_picture;
 }
 
 const yf_inspector av1_inspector = {configure_av1, inspect_av1, sizeof(yf_av1_state)};
