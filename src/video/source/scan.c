@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "video/source/arrival.h"
 #include "video/source/trial.h"
 
 enum {
@@ -68,6 +69,11 @@ static yf_status inspect(yf_scan *scan, yf_inspected *next, yf_error *error)
         scan->has_key = next->packet.data->flags & AV_PKT_FLAG_KEY;
     }
     TRY(syntax_inspect(scan->syntax, next->packet.data, &next->facts, error));
+    /* A live stream that has fallen behind skips to a key frame, and that is no damage. */
+    if (packet_arrival(next->packet.data).follows_drop && next->facts.is_key) {
+        next->facts.is_splice = true;
+        next->facts.follows_loss = false;
+    }
     if (next->facts.is_key || next->facts.begins_refresh)
         TRY(syntax_parameters(scan->syntax, &next->packet.parameters, error));
     return av_fifo_write(scan->inspected, next, 1) < 0 ? out_of_memory(error) : YF_OK;

@@ -3,6 +3,7 @@
 #define YF_VIDEO_CODECS_H
 
 #include "video/source/syntax/bits.h"
+#include "video/source/syntax/sequence.h"
 #include "video/source/syntax/syntax.h"
 
 typedef struct yf_parameter_set {
@@ -36,6 +37,8 @@ struct yf_syntax {
     bool has_news;            /* the packet that was inspected last has changed those */
     bool may_hide_pictures;   /* a sound packet need not show a frame */
     bool lacks_memory;
+
+    const yf_sequence *sequence; /* of the last picture of H.264 or HEVC, or NULL */
 
     int64_t anchor_order; /* of the picture that the next one's order count is measured from */
     uint32_t anchor_count;
@@ -75,6 +78,17 @@ bool next_sei_message(yf_bits *bits, uint32_t *type, uint32_t *size, yf_bits *me
 
 /* Whether an SEI message of this type says nothing that a decoder applies to later pictures. */
 bool sei_is_transient(uint32_t type);
+
+/* One of AV1's open bitstream units. */
+typedef struct yf_obu {
+    int type;
+    yf_span whole, payload;
+} yf_obu;
+
+enum { OBU_SEQUENCE_HEADER = 1, OBU_FRAME_HEADER = 3, OBU_METADATA = 5, OBU_FRAME };
+
+/* False at the end, and where `rest` does not begin with a whole one. It is then left as it is. */
+bool next_obu(yf_span *rest, yf_obu *obu);
 
 /* The bits of a NAL unit, after a header of so many bytes. */
 static inline yf_bits payload_of(yf_span unit, size_t header)

@@ -12,6 +12,7 @@ enum { MOST_SPS = 32, MOST_PPS = 256, MOST_REFERENCES = 32 };
 typedef struct yf_h264_sps {
     bool is_known, has_separate_planes, has_chroma, has_poc_deltas, allows_gaps, has_only_frames;
     uint8_t frame_num_bits, poc_type, poc_bits, reference_frames;
+    yf_sequence sequence;
 } yf_h264_sps;
 
 typedef struct yf_h264_pps {
@@ -62,14 +63,15 @@ static void read_sps(yf_syntax *syntax, yf_span unit)
     static const uint8_t high_profiles[] = {44,  83,  86,  100, 110, 118, 122,
                                             128, 134, 135, 138, 139, 144, 244};
     yf_bits bits = payload_of(unit, 1);
-    yf_h264_sps sps = {.is_known = true, .has_chroma = true};
+    yf_h264_sps sps = {.is_known = true, .has_chroma = true, .sequence = sequence_default()};
     const int profile = (int)(read_bits(&bits, 24) >> 16);
     const uint32_t id = read_code(&bits, MOST_SPS - 1);
     if (memchr(high_profiles, profile, sizeof high_profiles)) {
         const uint32_t chroma_format = read_code(&bits, 3);
         sps.has_separate_planes = chroma_format == 3 && read_bit(&bits);
         sps.has_chroma = chroma_format && !sps.has_separate_planes;
-        skip_codes(&bits, 2);
+        sps.sequence.chroma = chroma_format;
+        sequence_read_depths(&sps.sequence, &bits);
         read_bit(&bits);
         if (read_bit(&bits))
             skip_scaling_lists(&bits, chroma_format == 3 ? 12 : 8);
@@ -85,10 +87,15 @@ static void read_sps(yf_syntax *syntax, yf_span unit)
     }
     sps.reference_frames = (uint8_t)read_code(&bits, MOST_REFERENCES);
     sps.allows_gaps = read_bit(&bits);
-    skip_codes(&bits, 2);
+    sps.sequence.width = 16 * (int)(read_code(&bits, LARGEST_SIDE) + 1);
+    sps.sequence.height = 16 * (int)(read_code(&bits, LARGEST_SIDE) + 1);
     sps.has_only_frames = read_bit(&bits);
     if (bits.has_failed)
         return;
+    sps.sequence.is_unusual |= sps.has_separate_planes;
+    sps.sequence.may_code_fields = !sps.has_only_frames;
+    sps.sequence.states_reordering = sps.poc_type == 2;
+    sequence_finish_h264(&sps.sequence, bits);
     ((yf_h264_state *)syntax->state)->sps[id] = sps;
     syntax->may_hide_pictures |= !sps.has_only_frames;
     keep_parameter_set(syntax, NAL_SPS << 8 | id, unit);
@@ -296,6 +303,7 @@ static void begin_picture(yf_syntax *syntax, const yf_h264_slice *slice, bool is
     state->awaits_second_field = slice->is_field && !is_second_field;
     state->recovery = (yf_h264_recovery){0};
     state->last = *slice;
+    syntax->sequence = &slice->sps->sequence;
 }
 
 static void inspect(yf_syntax *syntax, const AVPacket *packet, yf_facts *facts)

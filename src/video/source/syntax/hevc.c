@@ -19,6 +19,7 @@ enum {
     NAL_PREFIX_SEI = 39,
     NAL_SUFFIX_SEI,
 };
+enum { PROFILE_RANGE_EXTENSIONS = 4 };
 enum { MOST_SPS = 16, MOST_PPS = 64, MOST_SETS = 64, MOST_REFERENCES = 16, HVCC_HEADER = 23 };
 
 /* A short-term reference picture set: differences of picture order count, in the standard's order,
@@ -33,6 +34,7 @@ typedef struct yf_hevc_sps {
     bool is_known, has_separate_planes;
     uint8_t poc_bits, set_count, top_sub_layer;
     yf_hevc_rps sets[MOST_SETS];
+    yf_sequence sequence;
 } yf_hevc_sps;
 
 typedef struct yf_hevc_pps {
@@ -138,16 +140,25 @@ static void skip_scaling_lists(yf_bits *bits)
 static void read_sps(yf_syntax *syntax, yf_span unit)
 {
     yf_bits bits = payload_of(unit, 2);
-    yf_hevc_sps sps = {.is_known = true};
+    yf_hevc_sps sps = {.is_known = true, .sequence = sequence_default()};
+    yf_sequence *sequence = &sps.sequence;
     const uint32_t sub_layers = read_bits(&bits, 8) >> 1 & 7;
     sps.top_sub_layer = (uint8_t)sub_layers;
+    sequence->is_unusual = unit.size > 3 && (unit.data[3] & 31) > PROFILE_RANGE_EXTENSIONS;
     skip_profile_tier_level(&bits, sub_layers);
     const uint32_t id = read_code(&bits, MOST_SPS - 1);
-    sps.has_separate_planes = read_code(&bits, 3) == 3 && read_bit(&bits);
-    skip_codes(&bits, 2);
-    skip_codes(&bits, 4 * read_bit(&bits) + 2);
+    sequence->chroma = read_code(&bits, 3);
+    sps.has_separate_planes = sequence->chroma == CHROMA_444 && read_bit(&bits);
+    sequence->is_unusual |= sps.has_separate_planes;
+    sequence->width = (int)read_code(&bits, LARGEST_SIDE);
+    sequence->height = (int)read_code(&bits, LARGEST_SIDE);
+    sequence_read_crop(sequence, &bits);
+    sequence_read_depths(sequence, &bits);
     sps.poc_bits = (uint8_t)(read_code(&bits, 12) + 4);
-    skip_codes(&bits, 3 * (read_bit(&bits) ? sub_layers + 1 : 1) + 6);
+    skip_codes(&bits, 3 * (read_bit(&bits) ? sub_layers : 0) + 1);
+    sequence->states_reordering = true;
+    sequence->reorders = read_code(&bits, UINT32_MAX); /* in the highest sub-layer */
+    skip_codes(&bits, 7);
     const bool has_scaling_lists = read_bit(&bits);
     if (has_scaling_lists && read_bit(&bits))
         skip_scaling_lists(&bits);
@@ -161,6 +172,7 @@ static void read_sps(yf_syntax *syntax, yf_span unit)
         sps.sets[i] = read_rps(&bits, &sps, i);
     if (bits.has_failed)
         return;
+    sequence_finish_hevc(sequence, bits, sps.poc_bits);
     ((yf_hevc_state *)syntax->state)->sps[id] = sps;
     keep_parameter_set(syntax, NAL_SPS << 8 | id, unit);
 }
@@ -267,6 +279,7 @@ static void read_first_slice(yf_syntax *syntax, yf_span unit, yf_facts *facts)
 
     const bool is_rasl = type == NAL_RASL_N || type == NAL_RASL_R;
     const bool is_whole = apply_rps(state, &rps, poc, (1U << sps->poc_bits) - 1);
+    syntax->sequence = &sps->sequence;
     facts->has_picture = true;
     facts->is_shown = is_shown;
     facts->is_key = is_key;

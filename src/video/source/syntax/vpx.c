@@ -67,8 +67,7 @@ const yf_inspector vp9_inspector = {NULL, inspect_vp9};
 
 /* ---- AV1 ---- */
 
-enum { OBU_SEQUENCE_HEADER = 1, OBU_FRAME_HEADER = 3, OBU_METADATA = 5, OBU_FRAME };
-enum { AV1C_HEADER = 4, SELECTED_BY_FRAME = 2 };
+enum { OBU_HAS_SIZE = 2, OBU_HAS_EXTENSION = 4, AV1C_HEADER = 4, SELECTED_BY_FRAME = 2 };
 
 typedef struct yf_av1_state {
     bool is_still; /* reduced_still_picture_header */
@@ -135,34 +134,41 @@ static void read_av1_frame(const yf_av1_state *state, yf_span header, yf_facts *
     facts->is_disposable &= refreshes_nothing(state, header);
 }
 
+bool next_obu(yf_span *rest, yf_obu *obu)
+{
+    const uint8_t header = rest->size ? rest->data[0] : 0;
+    yf_span after = span_after(*rest, header & OBU_HAS_EXTENSION ? 2 : 1);
+    uint64_t size = header & OBU_HAS_SIZE ? 0 : after.size;
+    for (int shift = 0, more = header & OBU_HAS_SIZE; more && after.size && shift < 56;
+         shift += 7) {
+        size |= (uint64_t)(after.data[0] & 0x7f) << shift;
+        more = after.data[0] & 0x80;
+        after = span_after(after, 1);
+    }
+    if (!header || header & 0x80 || size > after.size)
+        return false;
+    *obu = (yf_obu){header >> 3, {rest->data, rest->size - after.size + size}, {after.data, size}};
+    *rest = span_after(after, size);
+    return true;
+}
+
 /* False if the data is not a series of open bitstream units. */
 static bool read_obus(yf_syntax *syntax, yf_span rest, yf_facts *facts)
 {
     yf_av1_state *state = syntax->state;
-    while (rest.size && rest.data[0]) {
-        const uint8_t *start = rest.data;
-        const int type = start[0] >> 3;
-        const bool has_size = start[0] & 2;
-        rest = span_after(rest, start[0] & 4 ? 2 : 1);
-        uint64_t size = has_size ? 0 : rest.size;
-        for (int shift = 0, more = has_size; more && rest.size && shift < 56; shift += 7) {
-            size |= (uint64_t)(rest.data[0] & 0x7f) << shift;
-            more = rest.data[0] & 0x80;
-            rest = span_after(rest, 1);
+    for (yf_obu obu; next_obu(&rest, &obu);) {
+        facts->is_disposable &= obu.type != OBU_METADATA;
+        if (!obu.payload.size)
+            continue;
+        if (obu.type == OBU_SEQUENCE_HEADER && obu.whole.data[0] & OBU_HAS_SIZE) {
+            *state = read_av1_sequence(obu.payload);
+            keep_parameter_set(syntax, 0, obu.whole);
+        } else if (obu.type == OBU_FRAME || obu.type == OBU_FRAME_HEADER) {
+            read_av1_frame(state, obu.payload, facts);
+            facts->is_faulty |= has_hole(obu.payload);
         }
-        if (type > 15 || size > rest.size)
-            return false;
-        if (type == OBU_SEQUENCE_HEADER && size && has_size) {
-            *state = read_av1_sequence((yf_span){rest.data, size});
-            keep_parameter_set(syntax, 0, (yf_span){start, (size_t)(rest.data - start) + size});
-        } else if ((type == OBU_FRAME || type == OBU_FRAME_HEADER) && size) {
-            read_av1_frame(state, rest, facts);
-            facts->is_faulty |= has_hole((yf_span){rest.data, size});
-        }
-        facts->is_disposable &= type != OBU_METADATA;
-        rest = span_after(rest, size);
     }
-    return !rest.size || facts->has_picture;
+    return !rest.size || (!rest.data[0] && facts->has_picture);
 }
 
 static void configure_av1(yf_syntax *syntax, yf_span extradata)
