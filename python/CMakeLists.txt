@@ -1,6 +1,6 @@
 # The package's one compiled module, on the stable ABI. pyproject.toml makes a wheel of it and the
 # libraries; any other build only compiles it.
-Python_add_library(_native MODULE native/arrays.c native/module.c)
+Python_add_library(_native MODULE native/arrays.c native/callbacks.c native/module.c)
 target_compile_definitions(_native PRIVATE Py_LIMITED_API=0x030b0000)
 target_link_libraries(_native PRIVATE yuvfuse dlpack-headers)
 set_target_properties(_native PROPERTIES SUFFIX .abi3.so

@@ -18,7 +18,7 @@ typedef struct DLManagedTensorVersioned {
 
 static const char PLAIN[] = "dltensor", VERSIONED[] = "dltensor_versioned";
 
-enum { MOST_AXES = 4, NO_TYPE = 255 };
+enum { MOST_AXES = 5, NO_TYPE = 255 };
 
 /* ---- In ---- */
 
@@ -45,7 +45,8 @@ static PyObject *describe(const DLTensor *t, int64_t unit, bool is_read_only)
 
 static PyObject *too_many_axes(int axes)
 {
-    return PyErr_Format(PyExc_ValueError, "an array has %d axes, but may have 4 at most", axes);
+    return PyErr_Format(PyExc_ValueError, "an array has %d axes, but may have %d at most", axes,
+                        MOST_AXES);
 }
 
 PyObject *view_capsule(PyObject *module, PyObject *capsule)

@@ -12,4 +12,7 @@ PyObject *view_buffer(PyObject *module, PyObject *object);
 PyObject *view_capsule(PyObject *module, PyObject *capsule);
 PyObject *make_capsule(PyObject *module, PyObject *arguments);
 
+/* callbacks.c */
+PyObject *callbacks(PyObject *module, PyObject *nothing);
+
 #endif

@@ -7,7 +7,7 @@ from ._devices import DeviceInfo, devices
 from ._frames import Decoded, Frame
 from ._items import align, crop, warp
 from ._keywords import Settings
-from ._notices import DamageNotice, GuessNotice, Notice
+from ._notices import DamageNotice, GuessNotice, Notice, StreamNotice
 from ._probe import VideoInfo, probe
 from ._reader import Reader, read
 from ._settings import PresetInfo, presets
@@ -25,6 +25,7 @@ __all__ = [
     "PresetInfo",
     "Reader",
     "Settings",
+    "StreamNotice",
     "VideoInfo",
     "align",
     "convert",

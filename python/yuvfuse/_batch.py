@@ -3,22 +3,24 @@
 import functools
 import math
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _boxes, _native
+from . import _boxes, _core, _native, _video
 from ._arrays import NUMBER_NAMES, UNORDERED, Array, Call, Stream, View, handle_of
 from ._core import call, library
 from ._devices import HOST, Place, gpu_at, open_context
 from ._frames import Decoded
 from ._holds import Claim
-from ._images import with_shape
+from ._images import Part, strip_of, with_shape
 from ._memory import Block
-from ._settings import Frozen
+from ._settings import Frozen, within
 
-_BY_FRAME = ("paths", "inputs", "indices", "times", "damaged")
+Kind = TypeVar("Kind", bound="Batch")
+
+_BY_FRAME = ("paths", "inputs", "indices", "times", "damaged", "names", "wall_times", "dropped")
 
 
 class Batch:
@@ -28,7 +30,7 @@ class Batch:
     stream: int
     """The handle of the stream in whose order it is ready."""
 
-    # Only `read` sets these, which have an entry for each frame.
+    # Frames from a video have these, with an entry for each.
     paths: Sequence[str] = ()
     """With *** for the secrets of a URL."""
     inputs: Sequence[int] = ()
@@ -38,10 +40,17 @@ class Batch:
     """In seconds since a video's first frame."""
     damaged: Sequence[bool] = ()
     """Whether a frame, or one that it is predicted from, could not be wholly decoded."""
+    names: Sequence[str] = ()
+    """Of the cameras, in a batch from `cameras`."""
+    wall_times: Sequence[float | None] = ()
+    """When a live stream's frame was taken, in seconds since 1970."""
+    dropped: Sequence[int] = ()
+    """How many frames of a live stream were passed over just before it."""
 
+    _records: Sequence[Any] = ()  # a yf_frame for each of those
     _claim: Claim | None = None
     _members: Sequence[int] = ()  # which of the claim's frames are this batch's
-    _tags: Frozen = ()  # the settings that describe them
+    _settings: Sequence[Frozen] = ()  # that each of those was converted with
 
     def __init__(
         self,
@@ -50,15 +59,20 @@ class Batch:
         work: Call,
         frames: int | None,
         transforms: Callable[[], list[bytes]],
+        jobs: Callable[[], list[bytes]],
     ) -> None:
         self._address, self._layout = view
-        self._owner, self._streams, self._count, self._find_transforms = (
-            owner,
-            work.streams,
-            frames,
-            transforms,
-        )
-        self.stream = work.stream
+        self._owner, self._streams, self.stream = owner, work.streams, work.stream
+        self._count, self._find_transforms, self._find_jobs = frames, transforms, jobs
+
+    def _label(self, records: Sequence[Any], paths: Sequence[str]) -> None:
+        self._records, self.paths = records, paths
+        self.inputs = [record.input for record in records]
+        self.indices = [record.index for record in records]
+        self.times = [record.time for record in records]
+        self.damaged = [bool(record.is_damaged) for record in records]
+        self.wall_times = [record.wall_time or None for record in records]
+        self.dropped = [record.dropped for record in records]
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -76,7 +90,10 @@ class Batch:
     def frames(self) -> Decoded | None:
         """The decoded frames of a batch from `read`, as a source for `crop` and the like. Until
         they are taken from here, they may have to make room for those of later batches."""
-        return Decoded(self._claim.take(), self._members, self._tags) if self._claim else None
+        if not self._claim:
+            return None
+        tags = [within(settings, _core.SCOPE_SOURCE) for settings in self._settings]
+        return Decoded(self._claim.take(), self._members, tags, self._records, self.paths)
 
     def __repr__(self) -> str:
         return f"<yuvfuse.Batch {self.shape} of {self.dtype} on {self.device}>"
@@ -84,33 +101,51 @@ class Batch:
     def __len__(self) -> int:
         return 1 if self._count is None else self._count
 
+    def _view(self, kind: type[Kind], picked: int | range, frames: Sequence[int]) -> Kind:
+        """Part of the first axis, which holds those of its frames."""
+        place, number, shape, strides, _ = self._layout
+        part = kind.__new__(kind)
+        if isinstance(picked, int):
+            part._address, part._count = self._address + picked * strides[0], None
+            part._layout = place, number, shape[1:], strides[1:], False
+        else:
+            part._address, part._count = self._address + picked.start * strides[0], len(picked)
+            strides = strides[0] * picked.step, *strides[1:]
+            part._layout = place, number, (len(picked), *shape[1:]), strides, False
+        part._owner, part._streams, part.stream = self._owner, self._streams, self.stream
+        part._find_transforms = lambda: [self._transforms[i] for i in frames]
+        part._find_jobs = lambda: [self._jobs[i] for i in frames] if self._jobs else []
+        part._records = [self._records[i] for i in frames] if self._records else ()
+        return part
+
     def __getitem__(self, which: int | slice) -> "Batch":
         """Some of its frames, as a view."""
         picked = range(len(self))[which]
         if self._count is None:
             return self
-        place, number, shape, strides, _ = self._layout
-        part = Batch.__new__(Batch)
-        if isinstance(picked, int):
-            picked, part._count = range(picked, picked + 1), None
-            part._layout = place, number, shape[1:], strides[1:], False
-        else:
-            part._count = len(picked)
-            part._layout = (
-                place,
-                number,
-                (len(picked), *shape[1:]),
-                (strides[0] * picked.step, *strides[1:]),
-                False,
-            )
-        part._address = self._address + picked.start * strides[0]
-        part._owner, part._streams, part.stream = self._owner, self._streams, self.stream
-        part._find_transforms = lambda: [self._transforms[i] for i in picked]
-        part._claim, part._tags = self._claim, self._tags
-        for name in (*_BY_FRAME, "_members"):
+        frames = [picked] if isinstance(picked, int) else picked
+        part = self._view(Batch, picked, frames)
+        part._claim = self._claim
+        for name in (*_BY_FRAME, "_members", "_settings"):
             if values := getattr(self, name):
-                setattr(part, name, [values[i] for i in picked])
+                setattr(part, name, [values[i] for i in frames])
         return part
+
+    # ---- As a source ----
+
+    @functools.cached_property
+    def _jobs(self) -> list[bytes]:
+        """The yf_job that made each frame, without addresses; or none, if they no longer apply."""
+        return self._find_jobs()
+
+    def _lend_to(self, call: Call) -> list[Part]:
+        address, (_, _, shape, strides, _) = call.borrow(self)
+        parts: list[Part] = []
+        for index, job in enumerate(self._jobs):
+            image = _core.Job.from_buffer_copy(job).dst
+            step = strides[0] if len(shape) > 1 else shape[0] * strides[0] // len(self)
+            parts.append((strip_of(image, self._layout[0], []), (address + index * step,) * 4))
+        return parts
 
     # ---- Positions ----
 
@@ -118,14 +153,17 @@ class Batch:
     def _transforms(self) -> list[bytes]:
         return self._find_transforms()
 
+    def _map_back(self, mapper: _boxes.Mapper, columns: int, values: Array) -> Array:
+        return _boxes.map_back(mapper, columns, self._transforms, values)
+
     def to_source(self, boxes: Array) -> Array:
         """Maps rows of x0, y0, x1, y1 to the upright source, and cuts them to it. They are one
         array, with the frames first if those differ, or a list with an array for each frame."""
-        return _boxes.map_back(_boxes.map_boxes, 4, self._transforms, boxes)
+        return self._map_back(_boxes.map_boxes, 4, boxes)
 
     def points_to_source(self, points: Array) -> Array:
         """The same for rows of x, y, which are not cut."""
-        return _boxes.map_back(_boxes.map_points, 2, self._transforms, points)
+        return self._map_back(_boxes.map_points, 2, points)
 
     # ---- Other libraries ----
 
@@ -177,17 +215,23 @@ class Batch:
     def __getstate__(self) -> dict[str, Any]:
         """A pickled batch is on the host."""
         kept = {name: getattr(self, name) for name in (*_BY_FRAME, "_count", "_transforms")}
+        layout, first = with_shape(HOST, self._layout[1], self.shape), self._count is not None
+        has_same_planes = layout[3][first:] == self._layout[3][first:]
         return kept | {
             "_owner": self._bytes(),
-            "_layout": with_shape(HOST, self._layout[1], self.shape),
+            "_layout": layout,
+            "_jobs": self._jobs if has_same_planes else [],
+            "_records": [bytes(record) for record in self._records],
         }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state, _address=state["_owner"].ctypes.data, stream=0, _streams=[])
+        self._records = [_video.Frame.from_buffer_copy(record) for record in state["_records"]]
 
     def _on_host(self) -> "Batch":
         copy = Batch.__new__(Batch)
-        copy.__setstate__(self.__getstate__())
+        copy.__setstate__({"_owner": self._bytes(), "_records": ()})
+        copy._layout = with_shape(HOST, self._layout[1], self.shape)
         return copy
 
     def numpy(self) -> NDArray[Any]:

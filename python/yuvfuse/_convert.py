@@ -7,12 +7,17 @@ from . import _core, _native
 from ._arrays import Array, Call, Stream, View
 from ._batch import Batch
 from ._devices import HOST, open_context
-from ._frames import Source, gather
+from ._frames import Decoded, Source, gather
 from ._images import Part, from_plane, packed_layout
 from ._keywords import Settings
 from ._memory import Block
 from ._plans import Plan, advise, plan
 from ._settings import freeze
+
+
+def new_block(work: Call, size: int) -> Block:
+    context = work.context
+    return Block(open_context("cpu") if context.place == HOST else context, size, work.stream)
 
 
 def make_batch(
@@ -21,35 +26,39 @@ def make_batch(
     out: View | None,
     frames: int | None,
     transforms: Callable[[], list[bytes]],
+    jobs: Callable[[], list[bytes]] | None = None,
 ) -> Batch:
     """Its memory is `out`, or is new. Nothing has been written yet."""
     count = 1 if frames is None else frames
     if count > _core.MAX_JOBS:
         raise ValueError(f"there are {count} frames, but a call takes {_core.MAX_JOBS} at most")
+    jobs = jobs or (lambda: [first.job] * count)
     if out:
         if count != (1 if first.slots is None else first.slots):
             raise ValueError(f"out has the shape {out[1][2]}, but there are {count} results")
-        return Batch(out, work.held[0], work, first.slots, transforms)
-    context = work.context
-    block = Block(
-        open_context("cpu") if context.place == HOST else context, count * first.step, work.stream
-    )
-    layout = packed_layout(*first.output, frames, context.place, first.has_planes)
-    return Batch((block.address, layout), block, work, frames, transforms)
+        return Batch(out, work.held[0], work, first.slots, transforms, jobs)
+    block = new_block(work, count * first.step)
+    layout = packed_layout(*first.output, frames, work.context.place, first.has_planes)
+    return Batch((block.address, layout), block, work, frames, transforms, jobs)
 
 
-def transforms_of(parts: list[Part], plans: list[Plan]) -> list[bytes]:
+def by_frame(parts: list[Part], plans: list[Plan]) -> list[Plan]:
     return [
-        each.transform
-        for (strip, _), each in zip(parts, plans, strict=True)
-        for _ in range(strip.length)
+        each for (strip, _), each in zip(parts, plans, strict=True) for _ in range(strip.length)
     ]
 
 
 def run(
     work: Call, parts: list[Part], plans: list[Plan], out: View | None, frames: int | None
 ) -> Batch:
-    batch = make_batch(work, plans[0], out, frames, lambda: transforms_of(parts, plans))
+    batch = make_batch(
+        work,
+        plans[0],
+        out,
+        frames,
+        lambda: [each.transform for each in by_frame(parts, plans)],
+        lambda: [each.job for each in by_frame(parts, plans)],
+    )
     tasks, done = [], 0
     for index, (strip, addresses) in enumerate(parts):
         job, output, _, step, _, _, _, plane = plans[index]
@@ -88,4 +97,9 @@ def convert(
     place = work.begin(device, threads).place
     plans = [plan(frozen, strip.image, view[1] if view else None, place) for strip, _ in parts]
     advise(plans)
-    return run(work, parts, plans, view, frames)
+    batch = run(work, parts, plans, view, frames)
+    if isinstance(source, Decoded):
+        batch._label(source._records, source._paths)
+    elif isinstance(source, Batch) and source._records:
+        batch._label(source._records, source.paths)
+    return batch

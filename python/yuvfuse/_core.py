@@ -14,7 +14,8 @@ FOLDER = Path(__file__).parent
 MEMORY_HOST, MEMORY_DEVICE = 1, 2
 MODEL_RGB, MODEL_YUV, MODEL_GRAY, MODEL_UV = range(4)
 ITEM_BOX, ITEM_AFFINE, ITEM_PERSPECTIVE = range(3)
-ALPHA_OPACITY, RANGE_FULL, CAUSE_UNKNOWN_SETTING = 1, 2, 1
+ALPHA_OPACITY, RANGE_FULL = 1, 2
+CAUSE_UNKNOWN_SETTING, CAUSE_NO_SUCH_FRAME = 1, 4
 SCOPE_SOURCE, SCOPE_CONVERSION, SCOPE_INPUT, SCOPE_FRAMES, SCOPE_RUN = 2, 3, 4, 8, 32
 TYPE_SWITCH, TYPE_TEXT, TYPE_RECT, TYPE_FRAMES = 0, 2, 10, 11
 MAX_SIDE, MAX_JOBS = 32768, 65536
@@ -192,17 +193,19 @@ def text(message: bytes) -> str:
     return message.decode(errors="replace")
 
 
-def fail(status: int, message: bytes, cause: int = 0, errno: int = 0) -> NoReturn:
-    if errno:  # which picks the class, such as FileNotFoundError
-        failure = type(OSError(errno, ""))(text(message))
-        failure.errno = errno
-        raise failure
-    kinds = {
-        1: TypeError if cause == CAUSE_UNKNOWN_SETTING else ValueError,
-        3: MemoryError,
-        5: OSError,
-    }
-    raise kinds.get(status, RuntimeError)(text(message))
+def exception_for(error: Any) -> Exception:
+    """From a yf_error."""
+    if error.system_error:  # which picks the class, such as FileNotFoundError
+        failure = type(OSError(error.system_error, ""))(text(error.message))
+        failure.errno = error.system_error
+        return failure
+    causes = {CAUSE_UNKNOWN_SETTING: TypeError, CAUSE_NO_SUCH_FRAME: IndexError}
+    kinds = {1: causes.get(error.cause, ValueError), 3: MemoryError, 5: OSError}
+    return kinds.get(error.status, RuntimeError)(text(error.message))
+
+
+def fail(status: int, message: bytes) -> NoReturn:
+    raise exception_for(Error(status, message=message))
 
 
 def call(function: Any, *arguments: Any) -> Any:
@@ -210,7 +213,7 @@ def call(function: Any, *arguments: Any) -> Any:
     error = Error()
     result = function(*arguments, error)
     if error.status:
-        fail(error.status, error.message, error.cause, error.system_error)
+        raise exception_for(error)
     return result
 
 

@@ -1,8 +1,10 @@
 """Inputs that are being decoded."""
 
 import ctypes
+import math
 import os
 import threading
+import time
 import warnings
 from collections import deque
 from collections.abc import Iterator, Sequence
@@ -14,40 +16,43 @@ from ._arrays import Call
 from ._core import call, library
 from ._holds import Hold
 from ._images import part_of_image
-from ._inputs import Name, inputs_named
-from ._notices import DamageNotice, GuessNotice, Notice, tell
+from ._inputs import Input, inputs_of
+from ._notices import Notice, notice_of, tell
 from ._settings import Values
 
-_NOTICES = {
-    _video.NOTICE_GUESSED: GuessNotice,
-    _video.NOTICE_DAMAGED: DamageNotice,
-    _video.NOTICE_FAILED: DamageNotice,
-}
+_PROBLEMS = (
+    _video.NOTICE_DAMAGED,
+    _video.NOTICE_FAILED,
+    _video.NOTICE_DROPPED,
+    _video.NOTICE_DISCONNECTED,
+)
 _FRAME_OVERHEAD = 4096  # about the bytes that describe a frame, here and in FFmpeg
 
 
 class Decoders:
     """A yf_reader. It is apart from Reader so that it can be closed once that is gone."""
 
-    def __init__(self, work: Call, names: Sequence[Name], values: Values, **options: int) -> None:
+    def __init__(self, work: Call, inputs: Sequence[Input], values: Values, **options: int) -> None:
         """`options` are fields of yf_reader_options."""
         self.library, self.work, self.process = _video.load(), work, os.getpid()
         self.lock, self.is_busy, self.is_closed = threading.RLock(), False, False
         self.latest: Hold | None = None
+        self.inputs, self.pins = inputs, 0
         notices, problems = self.notices, self.problems = deque[Notice](), dict[int, str]()
 
         def note(user: object, kind: int, index: int, message: bytes) -> None:
-            notices.append(notice := _NOTICES.get(kind, Notice)(_core.text(message)))
-            if isinstance(notice, DamageNotice):
+            notices.append(notice := notice_of(kind, message))
+            if kind in _PROBLEMS:
                 problems[index] = str(notice)
 
         self.options = _video.ReaderOptions(_video.Notify(note), **options)
         library.yf_settings_to_reader(values, ctypes.byref(self.options))
-        inputs = inputs_named(names, values)
         with work.context.beside_capture():
-            self.handle = call(
-                self.library.yf_reader_open, work.context.handle, inputs, len(inputs), self.options
-            )
+            self.handle = self.open(values)
+
+    def open(self, values: Values) -> Any:
+        structs, context = inputs_of(self.inputs, values), self.work.context.handle
+        return call(self.library.yf_reader_open, context, structs, len(structs), self.options)
 
     @contextmanager
     def turn(self) -> Iterator[None]:
@@ -65,29 +70,39 @@ class Decoders:
                 if self.is_closed:
                     self.close()
 
-    def wait(self, frames: int) -> bool:
-        """In short steps, since Python handles a signal only between calls. False once closed."""
+    def wait(self, frames: int, deadline: float = math.inf) -> bool:
+        """In short steps, since Python handles a signal only between calls. False once closed.
+        `deadline` is a time.monotonic()."""
         while not self.is_closed and not self.library.yf_reader_wait(self.handle, frames, 0.05):
-            pass
+            self.tell()
+            if time.monotonic() > deadline:
+                raise TimeoutError("no frame came in time")
         return not self.is_closed
+
+    def call(self, function: Any, *arguments: Any) -> None:
+        """Raises a lone input's failure as its file object has."""
+        error = _core.Error()
+        if function(self.handle, *arguments, error):
+            failure = _core.exception_for(error)
+            raise self.inputs[0].blame(failure) if len(self.inputs) == 1 else failure
 
     def info(self) -> Any:
         """Of the first input."""
         self.wait(0)
         info = _video.Info()
-        call(self.library.yf_reader_info, self.handle, 0, info)
+        self.call(self.library.yf_reader_info, 0, info)
         return info
 
     def let_go_of_latest(self) -> None:
         if self.latest:
             self.latest.is_latest, self.latest = False, None
 
-    def read(self, frames: Any) -> Hold | None:
+    def read(self, frames: Any, deadline: float = math.inf) -> Hold | None:
         """Needs a turn. Fills the start of `frames`, or returns None at the end."""
         self.let_go_of_latest()
         count, stream = ctypes.c_size_t(), self.work.stream
-        if self.wait(len(frames)):
-            call(self.library.yf_read_sources, self.handle, frames, len(frames), count, stream)
+        if self.wait(len(frames), deadline):
+            self.call(self.library.yf_read_sources, frames, len(frames), count, stream)
         if images := [frame.src for frame in frames[: count.value]]:
             parts = [part_of_image(image) for image in images]
             size = sum(library.yf_image_size(i.format, i.width, i.height) for i in images)
@@ -107,10 +122,29 @@ class Decoders:
             return
         self.is_closed = True
         with self.lock, self.work.context.beside_capture():
-            if not self.is_busy:
-                self.let_go_of_latest()
+            if self.is_busy:
+                return
+            self.let_go_of_latest()
+            if self.pins:
+                self.library.yf_reader_cancel(self.handle)
+            else:
                 handle, self.handle = self.handle, None
                 self.library.yf_reader_close(handle)
+                self.inputs = ()
+
+    def pin(self) -> None:
+        """Keeps the yf_reader, for a writer that takes its sound. Until `unpin`, closing only ends
+        its inputs."""
+        with self.lock:
+            if not self.handle:
+                raise ValueError("the reader is closed")
+            self.pins += 1
+
+    def unpin(self) -> None:
+        with self.lock:
+            self.pins -= 1
+            if self.is_closed:
+                self.close()
 
     def abandon(self) -> None:
         """Closes it for a finalizer, whose exceptions nobody could catch."""

@@ -82,6 +82,7 @@ class Context:
         kind, _, ordinal = self.name.partition(":")
         self.place = (_KINDS[kind], int(ordinal)) if kind in _KINDS else HOST
         self.spare: dict[tuple[int, int], tuple[int, set[int]]] = {}  # see Block
+        self.pools: dict[tuple[str, int], int] = {}  # see pool_of
         self.beside_capture: Callable[[], AbstractContextManager[None]] = nullcontext
         driver = ctypes.CDLL("libcuda.so.1") if kind == "cuda" else None
         if exchange := getattr(driver, "cuThreadExchangeStreamCaptureMode", None):

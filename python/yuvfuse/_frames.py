@@ -33,15 +33,26 @@ class Frame:
 class Decoded:
     """The frames that a batch was made of. They last for as long as this does."""
 
-    def __init__(self, hold: Hold, picked: Sequence[int], tags: Frozen) -> None:
+    def __init__(
+        self,
+        hold: Hold,
+        picked: Sequence[int],
+        tags: Sequence[Frozen],
+        records: Sequence[Any],
+        paths: Sequence[str],
+    ) -> None:
         self._hold, self._picked, self._tags = hold, picked, tags
+        self._records, self._paths, self._count = records, paths, len(picked)
 
     def __len__(self) -> int:
         return len(self._picked)
 
     def __getitem__(self, which: int | slice) -> "Decoded":
-        picked = self._picked[which] if isinstance(which, slice) else [self._picked[which]]
-        return Decoded(self._hold, picked, self._tags)
+        if not isinstance(which, slice):
+            start = range(len(self))[which]
+            which = slice(start, start + 1)
+        by_frame: Any = self._picked, self._tags, self._records, self._paths
+        return Decoded(self._hold, *(values[which] for values in by_frame))
 
     def __reduce__(self) -> NoReturn:
         raise TypeError("decoded frames cannot be pickled or copied, but their conversions can")
@@ -53,7 +64,10 @@ class Decoded:
         if read.context.name != "cpu":
             call.follow(read.context.name, read.stream, must_be_awaited=True)
         call.listeners.append(self._hold.note_use)
-        return [described(self._hold.parts[i], self._tags) for i in self._picked]
+        return [
+            described(self._hold.parts[i], tags)
+            for i, tags in zip(self._picked, self._tags, strict=True)
+        ]
 
 
 Source = Array | Frame | Decoded | Sequence[Any]
@@ -115,17 +129,22 @@ def part_of(
         return part_of_arrays(call, copy, shape)
 
 
+def parts_of(call: Call, source: Any, settings: Frozen) -> tuple[list[Part], int | None]:
+    """Decoded frames and batches know their format and their tags, which an array does not."""
+    if hasattr(source, "_lend_to") and (parts := source._lend_to(call)):
+        return parts, source._count
+    part = part_of(call, source, settings)
+    return [part], part[0].frames
+
+
 def gather(call: Call, source: Source, settings: Frozen) -> tuple[list[Part], int | None]:
     """Also returns the number of frames, or None for one that has no axis for it."""
-    if isinstance(source, Decoded):
-        return source._lend_to(call), len(source)
-    if not isinstance(source, _LISTS):
-        part = part_of(call, source, settings)
-        return [part], part[0].frames
-    if not source:
-        raise ValueError("the list of frames is empty")
-    parts = [part_of(call, each, settings) for each in source]
-    return parts, sum(strip.length for strip, _ in parts)
+    if isinstance(source, _LISTS):
+        if not source:
+            raise ValueError("the list of frames is empty")
+        parts = [part for each in source for part in parts_of(call, each, settings)[0]]
+        return parts, sum(strip.length for strip, _ in parts)
+    return parts_of(call, source, settings)
 
 
 def images_in(parts: list[Part]) -> list[Any]:

@@ -144,7 +144,7 @@ def pixel_format(number: Number, channels: int, is_planar: bool, is_bgr: bool) -
 
 def pixels(layout: Layout, is_bgr: bool, order: str | None, may_reverse: bool) -> Strip:
     axes, word = axes_of(layout), layout[1][1] // 8
-    if len(axes) < 2:
+    if not 2 <= len(axes) <= 4:
         raise ValueError(
             f"the shape {layout[2]} is no picture's: name a format, a width and a height"
         )

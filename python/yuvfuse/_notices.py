@@ -3,6 +3,8 @@
 import sys
 import warnings
 
+from . import _core, _video
+
 
 class Notice(UserWarning):
     """A result is valid, but may not be what was meant, or is slower than it could be."""
@@ -16,6 +18,25 @@ class DamageNotice(Notice):
     """Frames were lost or damaged, or one input of several has failed."""
 
 
+class StreamNotice(Notice):
+    """A live stream is dropping frames, has been lost, or is back."""
+
+
+_KINDS = {
+    _video.NOTICE_GUESSED: GuessNotice,
+    _video.NOTICE_DAMAGED: DamageNotice,
+    _video.NOTICE_FAILED: DamageNotice,
+    _video.NOTICE_DROPPED: StreamNotice,
+    _video.NOTICE_DISCONNECTED: StreamNotice,
+    _video.NOTICE_RECONNECTED: StreamNotice,
+}
+
+
+def notice_of(kind: int, message: bytes) -> Notice:
+    """From a yf_notice_kind."""
+    return _KINDS.get(kind, Notice)(_core.text(message))
+
+
 def tell(notice: Notice) -> None:
     """Warns at the line that called this package, or that dropped a reader."""
     frame = sys._getframe()
@@ -24,13 +45,13 @@ def tell(notice: Notice) -> None:
         or frame.f_globals.get("__name__") == "weakref"
     ):
         frame = frame.f_back
-    # By its registry, Python shows a text only once for each line. Damage is shown every time.
-    is_damage = isinstance(notice, DamageNotice)
+    # By its registry, Python shows a text only once for each line. Events are shown every time.
+    is_event = isinstance(notice, DamageNotice | StreamNotice)
     warnings.warn_explicit(
         notice,
         type(notice),
         frame.f_code.co_filename,
         frame.f_lineno,
         frame.f_globals.get("__name__", "<string>"),
-        None if is_damage else frame.f_globals.setdefault("__warningregistry__", {}),
+        None if is_event else frame.f_globals.setdefault("__warningregistry__", {}),
     )

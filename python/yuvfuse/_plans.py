@@ -56,8 +56,10 @@ def advise(plans: list[Plan]) -> None:
             return tell(Notice(each.advice))
 
 
-def prepare(frozen: Frozen, out: Layout | None) -> tuple[Values, _images.Strip | None]:
-    values = Values(frozen)
+def prepare(
+    frozen: Frozen, out: Layout | None, scopes: int = _core.SCOPE_CONVERSION
+) -> tuple[Values, _images.Strip | None]:
+    values = Values(frozen, scopes)
     if not out:
         return values, None
     strip = strip_of_out(dict(frozen), values, out)

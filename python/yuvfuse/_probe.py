@@ -3,12 +3,12 @@
 from contextlib import closing
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Unpack
+from typing import Any, Unpack
 
 from . import _core
 from ._arrays import Call
 from ._decoders import Decoders
-from ._inputs import Name
+from ._inputs import Input, Readable
 from ._keywords import Opening
 from ._settings import Values, freeze, word_for
 
@@ -46,13 +46,8 @@ class VideoInfo:
     alpha: bool
 
 
-def probe(path: Name, **settings: Unpack[Opening]) -> VideoInfo:
-    """Describes a video, by its first frame and a pass over its packets."""
-    work, values = Call(None), Values(freeze(settings), _core.SCOPE_INPUT | _core.SCOPE_SOURCE)
-    work.begin("cpu", 1)
-    # By a reader, since yf_probe cannot be interrupted.
-    with closing(Decoders(work, [path], values, threads=1, counts_frames=True)) as decoders:
-        info = decoders.info()
+def info_of(info: Any, values: Values) -> VideoInfo:
+    """From a yf_video_info, and the settings that describe its source."""
     _core.call(_core.library.yf_settings_describe, values, image := info.image)
     way = -1 if image.orientation % 2 else 1
     width, height = (image.width, image.height)[::way]
@@ -73,3 +68,12 @@ def probe(path: Name, **settings: Unpack[Opening]) -> VideoInfo:
         alpha=bool(_core.describe(image.format).has_alpha),
         **{name: word_for(name, getattr(image, name)) for name in _TAGS},
     )
+
+
+def probe(path: Readable, **settings: Unpack[Opening]) -> VideoInfo:
+    """Describes anything that `read` takes."""
+    work, values = Call(None), Values(freeze(settings), _core.SCOPE_INPUT | _core.SCOPE_SOURCE)
+    work.begin("cpu", 1)
+    # By a reader, since yf_probe cannot be interrupted.
+    with closing(Decoders(work, [Input(path)], values, threads=1, counts_frames=True)) as decoders:
+        return info_of(decoders.info(), values)

@@ -1,11 +1,12 @@
 """From videos to batches."""
 
 import itertools
+import math
 import os
 import weakref
 from collections import deque
-from collections.abc import Iterable, Iterator
-from typing import Self, Unpack
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, Self, Unpack
 
 from . import _core, _inputs, _plans, _video
 from ._arrays import Call, Stream
@@ -13,9 +14,10 @@ from ._batch import Batch
 from ._convert import run
 from ._decoders import Decoders
 from ._holds import Claim, Hold
-from ._inputs import Name
+from ._inputs import Readable
 from ._keywords import Reading
 from ._notices import Notice
+from ._pools import pool_of
 from ._settings import Frozen, Values, freeze, within
 
 
@@ -23,12 +25,12 @@ class Reader(Iterator[Batch]):
     """The batches of `read`. Threads that share it get each batch once. It closes at its end,
     after `with`, or when it is dropped."""
 
-    def __init__(self, decoders: Decoders, names: list[str], batch: int, settings: Frozen) -> None:
+    def __init__(self, decoders: Decoders, batch: int, settings: Frozen) -> None:
         weakref.finalize(self, decoders.abandon)
         self._decoders, self._settings = decoders, settings
-        self._tags = within(settings, _core.SCOPE_SOURCE)
-        self._paths = [_inputs.redacted(name) for name in names]
-        self._labels = _inputs.labels_of(names, self._paths)
+        self._paths = [each.shown for each in decoders.inputs]
+        self._labels = _inputs.labels_of([each.given for each in decoders.inputs], self._paths)
+        self._listeners: list[Callable[[Batch], None]] = []  # which hear of each batch
         self._frames, self._ready = (_video.Frame * batch)(), deque[Batch]()
         self._advice = {""}  # that has been given
 
@@ -51,62 +53,81 @@ class Reader(Iterator[Batch]):
         self.close()
 
     def __next__(self) -> Batch:
+        return self._next(math.inf)
+
+    def _next(self, deadline: float) -> Batch:
         with self._decoders.turn():
             try:
-                if not self._ready and (hold := self._decoders.read(self._frames)):
+                if not self._ready and (hold := self._decoders.read(self._frames, deadline)):
                     self._ready.extend(self._convert(hold))
             finally:
                 self._decoders.tell()  # which may raise, so the batch is taken only afterwards
             if self._ready and not self._decoders.is_closed:
-                return self._ready.popleft()
+                batch = self._ready.popleft()
+                for listener in self._listeners:
+                    listener(batch)
+                return batch
         self.close()
         raise StopIteration
+
+    def _settings_of(self, frame: Any) -> Frozen:
+        return self._settings
+
+    def _path_of(self, frame: Any) -> str:
+        return str(self._paths[frame.input])
 
     def _convert(self, hold: Hold) -> Iterator[Batch]:
         """A new batch begins wherever the size of the results changes."""
         work, parts, claim = self._decoders.work, hold.parts, Claim(hold)
-        place = work.context.place
-        plans = [_plans.plan(self._settings, strip.image, None, place) for strip, _ in parts]
+        frames, place = self._frames[: len(parts)], work.context.place
+        settings = [self._settings_of(frame) for frame in frames]
+        plans = [
+            _plans.plan(own, strip.image, None, place)
+            for own, (strip, _) in zip(settings, parts, strict=True)
+        ]
         for advice in {plan.advice for plan in plans} - self._advice:
             self._advice.add(advice)
             self._decoders.notices.append(Notice(advice))
         for _, group in itertools.groupby(range(len(parts)), lambda i: plans[i].output):
             members = list(group)
             span = slice(members[0], members[-1] + 1)
-            batch, frames = (
-                run(work, parts[span], plans[span], None, len(members)),
-                self._frames[span],
-            )
-            batch.inputs = [frame.input for frame in frames]
-            batch.paths = [self._paths[index] for index in batch.inputs]
-            batch.indices = [frame.index for frame in frames]
-            batch.times = [frame.time for frame in frames]
-            batch.damaged = [bool(frame.is_damaged) for frame in frames]
-            batch._claim, batch._members, batch._tags = claim, members, self._tags
+            batch = run(work, parts[span], plans[span], None, len(members))
+            records = [_video.Frame.from_buffer_copy(frame) for frame in frames[span]]
+            batch._label(records, [self._path_of(record) for record in records])
+            batch.names = [_core.text(record.camera) for record in records if record.camera] or ()
+            for record in records:
+                record.camera = None  # which lasts only until the next read
+            batch._claim, batch._members, batch._settings = claim, members, settings[span]
             yield batch
 
 
 def read(
-    paths: Name | Iterable[Name],
+    paths: Readable | Iterable[Readable],
     *,
     batch: int = 1,
     device: object = "cpu",
     threads: int = 0,
     stream: Stream = None,
+    ordered: bool = True,
     **settings: Unpack[Reading],
 ) -> Reader:
     """Decodes a video, or any number of them, and gives batches of up to `batch` frames. Of several
-    files, one that fails is a DamageNotice, and the others go on."""
+    files, one that fails is a DamageNotice, and the others go on.
+
+    Without `ordered`, a file's frames are decoded side by side, and come as they are finished.
+    """
     frozen = freeze(settings)
     values = Values(
         frozen, _core.SCOPE_CONVERSION | _core.SCOPE_INPUT | _core.SCOPE_FRAMES | _core.SCOPE_RUN
     )
-    batch, names = _core.whole("batch", batch, 1, _core.MAX_JOBS), _inputs.listed(paths)
+    batch, inputs = _core.whole("batch", batch, 1, _core.MAX_JOBS), _inputs.listed(paths)
     work = Call(stream)
-    work.begin(device, threads)
-    decoders = Decoders(work, names, values, threads=threads, holds_frames=True)
-    reader = Reader(decoders, names, batch, within(frozen, _core.SCOPE_CONVERSION))
-    if len(names) == 1:
+    pool = pool_of(work.begin(device, threads), values.get("decoder"), threads)
+    decoders = Decoders(
+        work, inputs, values, pool=pool, holds_frames=True, is_unordered=not ordered
+    )
+    reader = Reader(decoders, batch, within(frozen, _core.SCOPE_CONVERSION))
+    if len(inputs) == 1:
         try:
             decoders.info()
         except BaseException:

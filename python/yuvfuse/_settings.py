@@ -144,6 +144,19 @@ def within(frozen: Frozen, scopes: int) -> Frozen:
     return tuple(item for item in frozen if item[0] in TABLE and TABLE[item[0]].scope & scopes)
 
 
+def without(frozen: Frozen, scopes: int) -> Frozen:
+    return tuple(
+        item for item in frozen if item[0] not in TABLE or not TABLE[item[0]].scope & scopes
+    )
+
+
+def one_of(name: str, value: object, *words: str) -> int:
+    """The place of an argument among the words that it may be."""
+    if value not in words:
+        raise ValueError(f"{name} is {value!r}, but must be {' or '.join(map(repr, words))}")
+    return words.index(value)
+
+
 def word_for(name: str, value: int) -> Any:
     word = library.yf_word_for(name.encode(), value)
     return word and word.decode()

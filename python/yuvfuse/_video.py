@@ -2,17 +2,52 @@
 
 import ctypes
 import functools
-from ctypes import CFUNCTYPE, POINTER, c_char, c_char_p, c_double, c_size_t, c_uint16, c_uint32
+from ctypes import (
+    CFUNCTYPE,
+    POINTER,
+    c_char,
+    c_char_p,
+    c_double,
+    c_size_t,
+    c_uint16,
+    c_uint32,
+    py_object,
+)
 from ctypes import c_int32 as i32
 from ctypes import c_int64 as i64
 from ctypes import c_void_p as address
 
+from . import _native
 from ._core import FOLDER, Error, Image, Transform, declare, ints, struct
 
 NOTICE_GUESSED, NOTICE_DAMAGED, NOTICE_FAILED = 0, 4, 5
+NOTICE_DROPPED, NOTICE_DISCONNECTED, NOTICE_RECONNECTED = 7, 8, 9
+NOTIFY, IS_CANCELLED, READ_FILE = _native.callbacks()
 
 Notify = CFUNCTYPE(None, address, i32, i32, c_char_p)
-Input = struct("yf_input", name=c_char_p, rest=c_char * 336)  # yf_settings_to_input fills it
+Selection = struct(
+    "yf_selection",
+    start=i64,
+    stop=i64,
+    step=i64,
+    **ints("has_start has_stop"),
+    indices=address,
+    index_count=i64,
+    rest=c_char * 80,
+)
+Bytes = struct("yf_bytes", data=address, size=i64, read=address, user=py_object)
+Input = struct(  # yf_settings_to_input fills all but its name and its bytes
+    "yf_input",
+    name=c_char_p,
+    ffmpeg_options=address,
+    timeout=c_double,
+    raw=c_char * 64,
+    overrides=c_char * 64,
+    select=Selection,
+    **ints("track has_track"),
+    bytes=Bytes,
+    rest=c_char * 24,
+)
 Info = struct(
     "yf_video_info",
     image=Image,
@@ -30,7 +65,8 @@ Info = struct(
     mastering_max_luminance=c_uint32,
     max_cll=c_uint16,
     max_fall=c_uint16,
-    reserved=i32 * 6,
+    is_live=i32,
+    reserved=i32 * 5,
 )
 ReaderOptions = struct(
     "yf_reader_options",
@@ -38,7 +74,10 @@ ReaderOptions = struct(
     user=address,
     patience=c_double,
     **ints("decoder threads order open_files counts_frames keeps_sound holds_frames"),
-    reserved=i32 * 11,
+    is_unordered=i32,
+    pool=address,
+    keeps_all=i32,
+    reserved=i32 * 7,
 )
 Frame = struct(
     "yf_frame",
@@ -50,7 +89,13 @@ Frame = struct(
     duration=c_double,
     origin=c_double,
     **ints("input is_damaged"),
-    reserved=i32 * 14,
+    wall_time=c_double,
+    **ints("has_sender_time dropped"),
+    camera=c_char_p,
+    reserved=i32 * 8,
+)
+PoolOptions = struct(
+    "yf_decoder_pool_options", **ints("decoder threads"), gpu_memory=i64, reserved=i32 * 12
 )
 
 
@@ -79,5 +124,8 @@ def load() -> ctypes.CDLL:
         yf_reader_wait=(i32, address, c_size_t, c_double),
         yf_reader_hold=(address, address, error),
         yf_hold_release=(None, address),
+        yf_reader_cancel=(None, address),
         yf_reader_close=(None, address),
+        yf_decoder_pool_open=(address, address, POINTER(PoolOptions), error),
+        yf_decoder_pool_close=(None, address),
     )

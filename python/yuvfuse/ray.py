@@ -127,7 +127,7 @@ def read_videos(
     remote_args = remote_args or {}
     options = {"batch": 16, "threads": max(int(remote_args.get("num_cpus", 1)), 1)} | options
     _check_on_driver(options)
-    names = _inputs.listed(paths)
+    names = [os.fsdecode(path) for path in ([paths] if _inputs.is_single(paths) else paths)]  # type: ignore[arg-type, union-attr]
     labels = _inputs.labels_of(names, [_shown(name) for name in names])
     items = [
         {"input": index, "name": name.encode(errors="surrogatepass"), "label": label}
