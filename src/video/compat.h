@@ -54,6 +54,23 @@ static inline void set_thread_safe_allocator(AVCodecContext *codec,
 #endif
 }
 
+/* What the decoders of H.264 and HEVC make of their streams' messages and layers. */
+#define H264_TELLS_OF_LIGHT (LIBAVCODEC_VERSION_INT >= AV_VERSION_INT(60, 31, 100))
+#define CHECKS_MASTERING_DISPLAY (LIBAVCODEC_VERSION_MAJOR >= 61)
+#define HEVC_DECODES_ALPHA (LIBAVCODEC_VERSION_MAJOR >= 62)
+
+/* Whether a decoder gives each frame the container's display matrix. */
+static inline bool decoder_adds_display_matrix(const AVCodecParameters *container)
+{
+#if LIBAVCODEC_VERSION_INT >= AV_VERSION_INT(60, 31, 100)
+    return av_packet_side_data_get(container->coded_side_data, container->nb_coded_side_data,
+                                   AV_PKT_DATA_DISPLAYMATRIX);
+#else
+    (void)container;
+    return false;
+#endif
+}
+
 /* With OpenSSL, it takes any certificate that a trusted authority has signed: before 8.0 from any
  * host, and before 9.0 from one that is given by its number. */
 static inline bool tls_checks_host(bool is_numeric)
@@ -77,6 +94,22 @@ static inline const void *stream_side_data(const AVStream *stream, enum AVPacket
     const uint8_t *found = av_stream_get_side_data(stream, type, &found_size);
     return found_size >= size ? found : NULL;
 #endif
+}
+
+/* From 6.1 a stream's side data is among its parameters, and is copied with them. */
+static inline int copy_stream_side_data(AVStream *to, const AVStream *from)
+{
+#if LIBAVCODEC_VERSION_INT < AV_VERSION_INT(60, 31, 100)
+    for (int i = 0; i < from->nb_side_data; i++) {
+        const AVPacketSideData *each = &from->side_data[i];
+        uint8_t *copy = av_stream_new_side_data(to, each->type, each->size);
+        if (!copy)
+            return AVERROR(ENOMEM);
+        memcpy(copy, each->data, each->size);
+    }
+#endif
+    (void)to, (void)from;
+    return 0;
 }
 
 /* The frame's own, or else that of `stream`, which may be NULL. */

@@ -8,6 +8,7 @@ yf_sequence sequence_default(void)
     return (yf_sequence){.chroma = CHROMA_420,
                          .depth = 8,
                          .pixel_shape = {0, 1},
+                         .offset_bits = 24,
                          .primaries = AVCOL_PRI_UNSPECIFIED,
                          .transfer = AVCOL_TRC_UNSPECIFIED,
                          .matrix = AVCOL_SPC_UNSPECIFIED};
@@ -35,6 +36,7 @@ void sequence_read_crop(yf_sequence *sequence, yf_bits *bits)
 
 void sequence_read_colour(yf_sequence *sequence, yf_bits *bits)
 {
+    sequence->has_colour = true;
     sequence->primaries = read_bits(bits, 8);
     sequence->transfer = read_bits(bits, 8);
     sequence->matrix = read_bits(bits, 8);
@@ -85,8 +87,9 @@ static bool read_hrd(yf_sequence *sequence, yf_bits *bits)
         skip_codes(bits, 2);
         read_bit(bits);
     }
-    const uint32_t lengths = read_bits(bits, 20); /* of 5 bits each, less one */
+    const uint32_t lengths = read_bits(bits, 20); /* 5 bits each */
     sequence->delay_bits = (lengths >> 10 & 31) + (lengths >> 5 & 31) + 2;
+    sequence->offset_bits = lengths & 31;
     return true;
 }
 

@@ -23,6 +23,7 @@ typedef struct yf_sequence {
     /* Each is unspecified, or 0, where the header is silent. */
     AVRational pixel_shape;
     enum AVColorRange range;
+    bool has_colour; /* it states the next three */
     enum AVColorPrimaries primaries;
     enum AVColorTransferCharacteristic transfer;
     enum AVColorSpace matrix;
@@ -30,8 +31,10 @@ typedef struct yf_sequence {
 
     bool may_code_fields;
     bool states_reordering, reorders; /* frames are shown in another order than they are coded */
-    bool has_pic_struct;              /* in its picture timing SEI, */
-    uint32_t delay_bits;              /* after so many bits */
+
+    /* The layout of its picture timing SEI. */
+    bool has_pic_struct;
+    uint32_t delay_bits, offset_bits; /* before pic_struct, and in each time_offset */
 } yf_sequence;
 
 enum { LARGEST_SIDE = 1 << 16 };
