@@ -115,11 +115,10 @@ typedef struct yf_clip {
     const int64_t *indices;
     size_t count;
 
-    /* job->src is ignored. job->dst is slot 0 of `count`, in host or device memory, with
-     * yf_image_size bytes from one slot to the next. Every frame is fitted to it. */
+    /* job->src is ignored. job->dst is slot 0 of `count`, in host or device memory. Every frame is fitted to it. */
     const yf_job *job;
 
-    /* Optional: settings of YF_SCOPE_CONVERSION, which are resolved into the job for each frame. */
+    /* Optional: settings of the source and the conversion, which are resolved into the job for each frame. */
     const yf_settings *settings;
 
     /* Optional: room for `count`, to learn each frame's index, time, transform and damage. Their
@@ -127,12 +126,13 @@ typedef struct yf_clip {
     yf_frame *frames;
 
     /* Optional. With it, a clip that fails does not fail the call: its slots are then zeros, its
-     * frames are flagged as damaged, and this says why. Otherwise its status becomes YF_OK. Such a
+     * frames have the index -1 and are flagged as damaged, and this says why. Otherwise its status becomes YF_OK. Such a
      * clip may have no video, and then just fails. */
     yf_error *error;
 
+    int64_t dst_stride; /* bytes from one slot to the next. Default: yf_image_size */
     int32_t repeats_last; /* an index past the end gives the last frame, and no error */
-    int32_t reserved[13];
+    int32_t reserved[11];
 } yf_clip;
 
 YF_API yf_status yf_read_clips_sized(yf_decoder_pool *pool, const yf_clip *clips, size_t count,

@@ -33,6 +33,14 @@ static inline yf_status out_of_memory(yf_error *error)
     return fail(error, YF_ERROR_NO_MEMORY, "out of memory");
 }
 
+/* Says which rule an argument that has just been rejected breaks. */
+static inline yf_status with_cause(yf_cause cause, yf_error *error)
+{
+    if (error)
+        error->cause = cause;
+    return YF_ERROR_INVALID;
+}
+
 /* Fails as `earlier` did. */
 static inline yf_status fail_as(yf_error *error, const yf_error *earlier)
 {

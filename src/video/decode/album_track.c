@@ -72,15 +72,9 @@ static yf_status go_to_picture(yf_track *track, int64_t frame, yf_error *error)
     return YF_OK;
 }
 
-static yf_status survey_album(yf_track *track, yf_horizon horizon, yf_error *error)
+static double time_of(const yf_track *track, int64_t frame)
 {
-    (void)horizon;
-    const yf_pictures *pictures = track->state;
-    track->counted = track->claimed;
-    TRY(track_make_timeline(track, track->claimed.frames, true, error));
-    for (int64_t i = 0; i < track->claimed.frames; i++)
-        track->timeline.times[i] = album_time(pictures->album, i);
-    return YF_OK;
+    return album_time(((const yf_pictures *)track->state)->album, frame);
 }
 
 static yf_status explain_emptiness(const yf_track *track, yf_error *error)
@@ -89,4 +83,4 @@ static yf_status explain_emptiness(const yf_track *track, yf_error *error)
 }
 
 const yf_track_kind album_track = {sizeof(yf_pictures), open_album,   close_album,
-                                   go_to_picture,       survey_album, explain_emptiness};
+                                   go_to_picture,       explain_emptiness, time_of};

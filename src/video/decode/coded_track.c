@@ -1,31 +1,53 @@
-/* Coded video. It is read in order as it is scanned, and by its index from the first seek on. */
+/* Coded video that is read in one pass, as it is scanned. */
 #include <math.h>
 
-#include "video/decode/run.h"
 #include "video/decode/track.h"
-#include "video/pictures/marks.h"
-
-/* A seek throws away what the decoder has under way, so it has to skip at least this many.
- * FFmpeg also sets NVDEC up anew, which takes as long as 48 frames of 1080p on an H100. */
-enum { SHORTEST_JUMP = 8, SHORTEST_NVDEC_JUMP = 48 };
 
 typedef struct yf_coded {
     yf_demuxer demuxer;
     yf_scan scan;
-    yf_index index;
-    yf_replay replay; /* its index is NULL until the first seek */
+    yf_packet next; /* from the scan, and not yet used */
+    int64_t shown;  /* packets that the scan has given and that show a frame, `next` too */
+
+    /* For key frames alone, the run is begun at each of them and given nothing else. */
     yf_run run;
-    int64_t at; /* the frame that the run gave last */
+    bool is_running, is_for_one_key, is_fed;
+    int64_t last_key;   /* the frame of the last start that the run was given */
+    yf_outcome outcome; /* its last, which may be ahead of the cursor */
 } yf_coded;
 
-static yf_status supply_from_scan(void *scan, yf_packet *packet, yf_error *error)
+static yf_status peek(yf_coded *coded, yf_error *error)
 {
-    return scan_next(scan, packet, error);
+    if (coded->next.data)
+        return YF_OK;
+    TRY(scan_next(&coded->scan, &coded->next, error));
+    coded->shown += coded->next.data && coded->next.role & ROLE_SHOWN;
+    return YF_OK;
 }
 
-static yf_status supply_from_index(void *replay, yf_packet *packet, yf_error *error)
+static void drop_next(yf_coded *coded)
 {
-    return replay_next(replay, packet, error);
+    packet_release(&coded->next);
+    coded->next = (yf_packet){0};
+}
+
+static yf_status supply(void *supplier, yf_packet *packet, yf_error *error)
+{
+    const yf_track *track = supplier;
+    yf_coded *coded = track->state;
+    *packet = (yf_packet){0};
+    TRY(peek(coded, error));
+    /* A packet with no picture of its own may hold the key frame's second field. */
+    const unsigned ending_roles = coded->is_for_one_key    ? ROLE_PICTURE
+                                  : track->wants_only_keys ? ROLE_START
+                                                           : 0;
+    if (coded->is_fed && coded->next.role & ending_roles)
+        return YF_OK;
+    FFSWAP(yf_packet, *packet, coded->next);
+    coded->is_fed = true;
+    if (packet->role & ROLE_START)
+        coded->last_key = packet->frame;
+    return YF_OK;
 }
 
 static yf_status open_coded(yf_track *track, const yf_decoder_options *options, yf_error *error)
@@ -34,21 +56,17 @@ static yf_status open_coded(yf_track *track, const yf_decoder_options *options, 
     yf_demuxer *demuxer = &coded->demuxer;
     TRY(demux_open(demuxer, &track->source, error));
     track->demuxer = demuxer;
+    track->stream = demuxer->stream;
     track->container = demuxer->format->iformat->name;
     track->codec = avcodec_get_name(demuxer->stream->codecpar->codec_id);
     track->number = demuxer->track;
     track->count = demuxer->tracks;
-
-    /* A crop that splits chroma samples takes a pass on the host. */
-    yf_decoder_options own = *options;
-    if ((demuxer->crop.left | demuxer->crop.top) & 1)
-        own.gpu = NULL;
-    TRY(run_open(&coded->run, demuxer->stream, &own, error));
-    run_begin(&coded->run, supply_from_scan, &coded->scan);
     track->decoder = &coded->run.decoder;
     track->offsets = &coded->scan.clock.offsets;
-    coded->at = -1;
-    return YF_OK;
+    coded->outcome.frame = -1;
+    const yf_coding coding = {demuxer->stream, demuxer->crop, demuxer->declared_width,
+                              demuxer->declared_height};
+    return run_open(&coded->run, &coding, options, error);
 }
 
 /* This waits for the first frame to be asked for, so that a tap on the sound misses nothing. */
@@ -68,92 +86,52 @@ static void close_coded(yf_track *track)
 {
     yf_coded *coded = track->state;
     run_close(&coded->run);
-    replay_close(&coded->replay);
-    index_free(&coded->index);
+    drop_next(coded);
     scan_close(&coded->scan);
     demux_close(&coded->demuxer);
 }
 
 /* ---- Frames ---- */
 
-/* A container may declare the coded size, and crop what the bitstream already has. */
-static void add_crop(AVFrame *frame, const yf_demuxer *demuxer)
-{
-    const yf_margins crop = demuxer->crop;
-    const int64_t width = frame->width - (int64_t)(frame->crop_left + frame->crop_right);
-    const int64_t height = frame->height - (int64_t)(frame->crop_top + frame->crop_bottom);
-    const int64_t right = crop.right + width - demuxer->declared_width;
-    const int64_t bottom = crop.bottom + height - demuxer->declared_height;
-    if (right < 0 || right > crop.right || bottom < 0 || bottom > crop.bottom)
-        return; /* the size has changed in mid-stream */
-    frame->crop_left += crop.left;
-    frame->crop_right += (size_t)right;
-    frame->crop_top += crop.top;
-    frame->crop_bottom += (size_t)bottom;
-}
-
-static yf_status add_what_the_decoder_leaves_out(yf_track *track, const AVPacket *packet,
-                                                 yf_error *error)
-{
-    const AVCodecParameters *codec = track->decoder->parameters;
-    add_crop(track->frame, track->demuxer);
-    const bool is_in_header = codec->codec_id == AV_CODEC_ID_APNG;
-    return picture_amend(track->frame, codec->codec_id,
-                         is_in_header ? codec->extradata : packet->data,
-                         (size_t)(is_in_header ? codec->extradata_size : packet->size), error);
-}
-
-static void update_losses(yf_track *track)
-{
-    const yf_coded *coded = track->state;
-    if (coded->index.frame_count)
-        track->losses = coded->index.losses;
-    else
-        track->losses = scan_losses(&coded->scan);
-    track->losses.frames += coded->run.surplus;
-    track->losses.may_be_more |= coded->run.surplus > 0;
-}
-
-static yf_status step(yf_track *track, yf_error *error)
+/* Begins the run if the next packet is a start that is wanted, and else drops that packet. */
+static void begin_or_drop(yf_track *track)
 {
     yf_coded *coded = track->state;
-    yf_outcome outcome;
-    TRY(run_next(&coded->run, track->frame, &outcome, error));
-    track->decoded = coded->run.decoded;
-    track->has_ended = outcome.frame < 0;
-    if (track->has_ended) {
-        update_losses(track);
-        return coded->replay.index ? YF_OK : scan_failure(&coded->scan, error);
+    const unsigned needed = ROLE_START | (track->wants_only_keys ? ROLE_SHOWN : 0);
+    coded->is_running = (coded->next.role & needed) == needed;
+    coded->is_for_one_key = track->wants_only_keys;
+    coded->is_fed = false;
+    if (coded->is_running)
+        run_begin(&coded->run, supply, track);
+    else
+        drop_next(coded);
+}
+
+/* Goes on until the run has given `frame` or a later one, or it is clear that no run will. */
+static yf_status reach(yf_track *track, int64_t frame, yf_error *error)
+{
+    yf_coded *coded = track->state;
+    if (track->wants_only_keys && !coded->is_for_one_key && frame > coded->last_key)
+        coded->is_running = false;
+    while (coded->outcome.frame < frame) {
+        if (coded->is_running) {
+            TRY(run_next(&coded->run, track->frame, &coded->outcome, error));
+            coded->is_running = coded->outcome.frame >= 0;
+            continue;
+        }
+        TRY(peek(coded, error));
+        const bool shows = coded->next.role & ROLE_SHOWN;
+        if (!coded->next.data || coded->shown - shows > frame)
+            return YF_OK;
+        begin_or_drop(track);
     }
-    yf_moment moment;
-    if (coded->replay.index)
-        moment = coded->index.moments[outcome.frame];
-    else
-        TRY(scan_moment(&coded->scan, !track->source.can_reread, &moment, error));
-    coded->at = outcome.frame;
-    track->time = moment.time;
-    track->duration = moment.duration;
-    track->is_damaged = outcome.is_damaged;
-    update_losses(track);
-    return outcome.packet ? add_what_the_decoder_leaves_out(track, outcome.packet, error) : YF_OK;
-}
-
-static yf_status seek(yf_track *track, int start, yf_error *error)
-{
-    yf_coded *coded = track->state;
-    if (!coded->replay.index)
-        coded->replay = (yf_replay){&coded->index, &coded->demuxer, coded->scan.serial};
-    av_frame_unref(track->frame);
-    run_begin(&coded->run, supply_from_index, &coded->replay);
-    coded->at = coded->index.starts[start].frame - 1;
-    return replay_seek(&coded->replay, start, error);
-}
-
-static yf_status step_to(yf_track *track, int64_t frame, yf_error *error)
-{
-    const yf_coded *coded = track->state;
-    for (track->has_ended = false; coded->at < frame && !track->has_ended;)
-        TRY(step(track, error));
+    /* The frames that lead a key frame have their times only once their packets have been read. */
+    while (coded->shown <= frame) {
+        drop_next(coded);
+        TRY(peek(coded, error));
+        if (!coded->next.data)
+            break;
+    }
     return YF_OK;
 }
 
@@ -162,70 +140,25 @@ static yf_status go_to_coded(yf_track *track, int64_t frame, yf_error *error)
     yf_coded *coded = track->state;
     if (!coded->scan.demuxer)
         TRY(begin_scan(track, error));
-    if (!coded->index.start_count)
-        return step_to(track, frame, error);
-
-    int start = index_start_for(&coded->index, frame);
-    const int shortest = decoder_is_hardware(track->decoder) ? SHORTEST_NVDEC_JUMP : SHORTEST_JUMP;
-    if (frame < coded->at || coded->index.starts[start].frame - coded->at > shortest)
-        TRY(seek(track, start, error));
-    TRY(step_to(track, frame, error));
-    /* A frame that is lost shows the last picture, which may lie before the start. */
-    while (!track->frame->buf[0] && start > 0) {
-        TRY(seek(track, --start, error));
-        TRY(step_to(track, frame, error));
-    }
-    track->has_ended |= !track->frame->buf[0];
-    return YF_OK;
-}
-
-/* ---- The whole ---- */
-
-/* A round rate that puts frame `last` where it is, to within the timestamps' rounding; or 0/1. */
-static AVRational round_rate(const yf_track *track, const yf_index *index, int last)
-{
-    const double span = index->moments[last].time, steps = (double)(last + index->frames_in_gaps);
-    const double slack = 1.01 * fmin(av_q2d(track->demuxer->stream->time_base), 0.001);
-    const int whole = (int)fmin(round(steps / span), 1e6);
-    const AVRational candidates[] = {track->claimed.rate, {whole, 1}, {whole * 1000, 1001}};
-    for (size_t i = 0; i < FF_ARRAY_ELEMS(candidates); i++)
-        if (candidates[i].num && fabs(steps / av_q2d(candidates[i]) - span) <= slack)
-            return candidates[i];
-    return (AVRational){0, 1};
-}
-
-/* The mean rate. A cut in the order of decoding leaves gaps before the last frames, and where the
- * rate is otherwise the one claimed, those do not count. */
-static AVRational true_rate(const yf_track *track, const yf_index *index)
-{
-    const int last = index->frame_count - 1;
-    const AVRational claimed = track->claimed.rate;
-    if (!last)
-        return claimed;
-    const AVRational whole = round_rate(track, index, last);
-    if (whole.num)
-        return whole;
-    const int ragged = FFMIN(track_stream(track)->codecpar->video_delay + 1, last / 2);
-    if (claimed.num && !av_cmp_q(round_rate(track, index, last - ragged), claimed))
-        return claimed;
-    return av_d2q((double)(last + index->frames_in_gaps) / index->moments[last].time, 1001000);
-}
-
-static yf_status survey_coded(yf_track *track, yf_horizon horizon, yf_error *error)
-{
-    yf_index *index = &((yf_coded *)track->state)->index;
-    TRY(index_build(index, track->source.input, track->source.stop, horizon, error));
-    TRY(track_make_timeline(track, index->frame_count, index->is_whole, error));
-    for (int i = 0; i < index->frame_count; i++)
-        track->timeline.times[i] = index->moments[i].time;
-    track->offsets = &index->offsets;
-    update_losses(track);
-    if (index->is_whole && index->frame_count) {
-        const yf_moment *last = &index->moments[index->frame_count - 1];
-        track->counted =
-            (yf_extent){.duration = last->time + last->duration, true_rate(track, index)};
-    }
-    return YF_OK;
+    TRY(reach(track, frame, error));
+    track->decoded = coded->run.decoded;
+    track->has_ended = coded->shown <= frame;
+    track->is_passed_over = coded->outcome.frame != frame;
+    track->is_predicted = track->is_passed_over || !coded->outcome.is_key;
+    track->is_damaged = coded->outcome.is_damaged;
+    track->arrival = coded->outcome.arrival;
+    track->has_left_hardware = run_has_left_hardware(&coded->run);
+    yf_moment moment = {track->time, track->duration};
+    const bool is_decoded = !track->source.can_reread && coded->is_running &&
+                            !coded->is_for_one_key && !track->is_passed_over;
+    if (!track->has_ended)
+        TRY(scan_moment(&coded->scan, is_decoded, &moment, error));
+    track->time = moment.time;
+    track->duration = moment.duration;
+    track->losses = scan_losses(&coded->scan);
+    track->losses.frames += coded->run.surplus;
+    track->losses.may_be_more |= coded->run.surplus > 0;
+    return track->has_ended ? scan_failure(&coded->scan, error) : YF_OK;
 }
 
 static yf_status explain_emptiness(const yf_track *track, yf_error *error)
@@ -239,5 +172,5 @@ static yf_status explain_emptiness(const yf_track *track, yf_error *error)
                 coded->scan.lost_at_start ? "key frame" : "frame");
 }
 
-const yf_track_kind coded_track = {sizeof(yf_coded), open_coded,   close_coded,
-                                   go_to_coded,      survey_coded, explain_emptiness};
+const yf_track_kind coded_track = {sizeof(yf_coded), open_coded, close_coded, go_to_coded,
+                                   explain_emptiness};

@@ -29,6 +29,8 @@ static yf_status open_raw(yf_track *track, const yf_decoder_options *options, yf
                                        raw->rate_num && raw->rate_den ? raw->rate_den : 1};
     const int64_t bytes = avio_size(track->source.io);
     track->claimed.frames = FFMAX(bytes, 0) / frames->size;
+    const bool is_cut = bytes > 0 && bytes % frames->size;
+    track->losses = (yf_losses){is_cut, is_cut};
     track->claimed.duration = time_of(track, track->claimed.frames);
     frames->pool = av_buffer_pool_init((size_t)frames->size, NULL);
     return frames->pool ? YF_OK : out_of_memory(error);
@@ -65,18 +67,6 @@ static yf_status go_to_raw(yf_track *track, int64_t frame, yf_error *error)
     return YF_OK;
 }
 
-static yf_status survey_raw(yf_track *track, yf_horizon horizon, yf_error *error)
-{
-    (void)horizon;
-    const bool is_cut = avio_size(track->source.io) % ((yf_raw_frames *)track->state)->size > 0;
-    track->losses = (yf_losses){is_cut, is_cut};
-    track->counted = track->claimed;
-    TRY(track_make_timeline(track, track->claimed.frames, true, error));
-    for (int64_t i = 0; i < track->claimed.frames; i++)
-        track->timeline.times[i] = time_of(track, i);
-    return YF_OK;
-}
-
 static yf_status explain_emptiness(const yf_track *track, yf_error *error)
 {
     const yf_raw_frames *frames = track->state;
@@ -84,5 +74,4 @@ static yf_status explain_emptiness(const yf_track *track, yf_error *error)
                 frames->size);
 }
 
-const yf_track_kind raw_track = {sizeof(yf_raw_frames), open_raw, close_raw, go_to_raw, survey_raw,
-                                 explain_emptiness};
+const yf_track_kind raw_track = {sizeof(yf_raw_frames), open_raw, close_raw, go_to_raw, explain_emptiness, time_of};

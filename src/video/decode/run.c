@@ -1,5 +1,7 @@
 #include "video/decode/run.h"
 
+#include "video/pictures/marks.h"
+
 enum {
     MOST_KEPT_BYTES = 64 << 20,
     PACKET_OVERHEAD = 512,
@@ -29,7 +31,7 @@ static bool is_orphan(const yf_run *run, int64_t number)
 static bool is_awaited(const yf_run *run, int64_t number)
 {
     return has_role(run, number, ROLE_SHOWN) && !kept(run, number)->is_out &&
-           !is_orphan(run, number) && number != run->stop;
+           !kept(run, number)->is_skipped && !is_orphan(run, number) && number != run->stop;
 }
 
 /* ---- Keeping packets ---- */
@@ -97,6 +99,67 @@ static void drop_what_is_done(yf_run *run, int64_t number)
         drop_before(run, done);
 }
 
+/* ---- Wishes ---- */
+
+/* How many of the wanted frames come before this one. */
+static int64_t wishes_before(const yf_wishes *wishes, int64_t frame)
+{
+    int64_t low = 0, high = wishes->count;
+    while (low < high) {
+        const int64_t middle = low + (high - low) / 2;
+        if (wishes->frames[middle] < frame)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static bool is_unwanted(const yf_run *run, int64_t frame)
+{
+    const int64_t next = wishes_before(&run->wishes, frame);
+    return next < run->wishes.count && run->wishes.frames[next] != frame;
+}
+
+static bool shows_wish(const yf_run *run, const yf_packet *packet)
+{
+    const yf_wishes *wishes = &run->wishes;
+    return packet->has_shows && packet->shows >= run->next_frame && wishes->count &&
+           packet->shows <= wishes->frames[wishes->count - 1] && !is_unwanted(run, packet->shows);
+}
+
+static void count_unsent(yf_run *run)
+{
+    run->unsent = run->wishes.count - wishes_before(&run->wishes, run->next_frame);
+    for (int64_t number = run->first; number < run->sent; number++)
+        run->unsent -= shows_wish(run, &kept(run, number)->packet);
+}
+
+void run_wish(yf_run *run, yf_wishes wishes)
+{
+    run->wishes = wishes;
+    count_unsent(run);
+}
+
+/* A careful decoder gets every packet, since it may conceal damage with any picture. */
+static bool may_leave_out(const yf_run *run) { return run->knows_order && !run->is_careful; }
+
+/* Whether the decoder has all that the wishes need, if this packet is the next. One with no picture
+ * of its own may hold the second field of the last. */
+static bool has_enough(const yf_run *run, int64_t number)
+{
+    return run->wishes.ends_there && !run->unsent && may_leave_out(run) &&
+           has_role(run, number, ROLE_PICTURE);
+}
+
+/* A packet that is skipped pushes no frame out of the decoder, so not too many may be. */
+static bool can_skip(const yf_run *run, int64_t number)
+{
+    const yf_packet *packet = &kept(run, number)->packet;
+    return packet->is_unwanted && number - run->oldest < LONGEST_DELAY / 2 &&
+           (packet->role & (ROLE_DISPOSABLE | ROLE_START | ROLE_FAULTY)) == ROLE_DISPOSABLE;
+}
+
 /* ---- Restarting ---- */
 
 static yf_status restart(yf_run *run, int64_t start, bool is_careful, yf_error *error)
@@ -115,14 +178,18 @@ static yf_status restart(yf_run *run, int64_t start, bool is_careful, yf_error *
     run->taint = (yf_taint){0};
     run->last_error = 0;
     run->next_frame = run->kept->packet.frame;
+    run->knows_order = true;
+    run->is_sparse = run->is_spent = false;
+    count_unsent(run);
     return decoder_restart(&run->decoder, &run->kept->packet, is_careful, error);
 }
 
 /* At a sign of damage. Sets `*has_restarted` if what the decoder gave is to be forgotten. */
 static yf_status take_care(yf_run *run, bool *has_restarted, yf_error *error)
 {
-    *has_restarted = !run->is_careful && has_role(run, run->first, ROLE_START) &&
-                     !decoder_is_hardware(&run->decoder);
+    if (!run->is_careful)
+        run->was_hardware = decoder_is_hardware(&run->decoder);
+    *has_restarted = !run->is_careful && has_role(run, run->first, ROLE_START);
     run->is_careful = true;
     return *has_restarted ? restart(run, run->first, true, error) : YF_OK;
 }
@@ -157,7 +224,7 @@ static bool settle(yf_run *run, int64_t last)
     for (; run->settled <= last && !(has_fault && !run->is_careful); run->settled++) {
         const int64_t number = run->settled;
         yf_kept_packet *each = kept(run, number);
-        if (!each->is_judged && has_role(run, number, ROLE_PICTURE)) {
+        if (!each->is_judged && !each->is_skipped && has_role(run, number, ROLE_PICTURE)) {
             const yf_verdict verdict = decoder_judge(&run->decoder, number);
             each->has_failed |= verdict != PICTURE_WHOLE;
             each->is_absent |= verdict == PICTURE_ABSENT;
@@ -167,7 +234,11 @@ static bool settle(yf_run *run, int64_t last)
         const bool is_faulty =
             (each->has_failed || has_role(run, number, ROLE_FAULTY)) && !is_orphan(run, number);
         each->before = run->taint;
-        each->is_damaged = spread_taint(&run->taint, each->packet.role, is_faulty);
+        /* What is found only by decoding a disposable picture stays with it, so that no other
+         * frame's flag depends on whether it was skipped. */
+        const bool spreads =
+            is_faulty && (each->packet.role & (ROLE_DISPOSABLE | ROLE_FAULTY)) != ROLE_DISPOSABLE;
+        each->is_damaged = spread_taint(&run->taint, each->packet.role, spreads) || is_faulty;
         has_fault |= is_faulty;
     }
     return has_fault;
@@ -194,7 +265,7 @@ static yf_fate fate_of(yf_run *run, int64_t number, int64_t other)
 {
     if (rank_of(run, number) < rank_of(run, other))
         return FATE_LOST;
-    if (!codec_reorders(run->decoder.parameters->codec_id))
+    if (!codec_reorders(run->coding.stream->codecpar->codec_id))
         return number < other ? FATE_LOST : FATE_COMING;
     if (!is_stamped_before(run, number, other))
         return FATE_COMING;
@@ -227,7 +298,7 @@ static int64_t find_missing(yf_run *run, int64_t other, yf_fate *fate)
 /* Some codecs say that a frame repeats the last one by giving no picture, and no error. */
 static bool is_silence_a_loss(const yf_run *run)
 {
-    const AVCodecDescriptor *codec = avcodec_descriptor_get(run->decoder.parameters->codec_id);
+    const AVCodecDescriptor *codec = avcodec_descriptor_get(run->coding.stream->codecpar->codec_id);
     return run->last_error || codec_is_inspected(codec->id) ||
            codec->props & AV_CODEC_PROP_INTRA_ONLY;
 }
@@ -246,8 +317,25 @@ static yf_status send_next(yf_run *run, int *result, yf_error *error)
         run->stop = number;
         run->is_draining = !has_role(run, number, ROLE_OPEN);
     }
-    const yf_packet *packet = run->is_draining ? NULL : &kept(run, run->sent++)->packet;
-    *result = decoder_send(&run->decoder, packet, number, number == run->began);
+    if (number < run->end && has_enough(run, number)) {
+        run->is_draining = run->is_sparse = run->is_spent = true;
+        run->stop = -1;
+    }
+    if (run->is_draining) {
+        *result = decoder_send(&run->decoder, NULL, number, false);
+        return YF_OK;
+    }
+    yf_kept_packet *each = kept(run, run->sent++);
+    yf_packet *packet = &each->packet;
+    run->knows_order &= packet->has_shows || !(packet->role & ROLE_SHOWN) || is_orphan(run, number);
+    run->unsent -= shows_wish(run, packet);
+    packet->is_unwanted =
+        may_leave_out(run) &&
+        (!(packet->role & ROLE_SHOWN) || is_orphan(run, number) || is_unwanted(run, packet->shows));
+    each->is_skipped = can_skip(run, number);
+    run->is_sparse |= each->is_skipped && packet->role & ROLE_SHOWN && !is_orphan(run, number);
+    *result =
+        each->is_skipped ? 0 : decoder_send(&run->decoder, packet, number, number == run->began);
     return YF_OK;
 }
 
@@ -311,13 +399,29 @@ static int64_t source_of_held(yf_run *run)
     return -1;
 }
 
+/* Whether the frame that the decoder has given is not where its packet said that it would be, so
+ * that what has been left out may be needed after all. */
+static bool is_misplaced(const yf_run *run, int64_t source)
+{
+    if (source < 0)
+        return false;
+    const yf_packet *packet = &kept(run, source)->packet;
+    if (run->is_sparse)
+        return !packet->has_shows || packet->shows < run->next_frame;
+    return packet->is_unwanted && packet->shows != run->next_frame;
+}
+
 /* Finds the packet whose frame is next, with or without a picture. Leaves -1 to be called again. */
 static yf_status find_next(yf_run *run, int64_t *next, bool *has_picture, yf_error *error)
 {
     TRY(decode(run, error));
     const int64_t source = source_of_held(run);
     const int64_t finished = run->is_drained ? run->sent - 1 : run->sent - LONGEST_DELAY;
-    bool is_alarmed = settle(run, FFMAX(source, finished)) && !run->is_careful;
+    /* NVDEC's verdict means waiting for the picture, so it is put off until one is wanted. */
+    const bool can_wait =
+        source >= 0 && kept(run, source)->packet.is_unwanted && decoder_is_hardware(&run->decoder);
+    bool is_alarmed = settle(run, can_wait ? finished : FFMAX(source, finished));
+    is_alarmed = (is_alarmed || is_misplaced(run, source)) && !run->is_careful;
     yf_fate fate = FATE_COMING;
     const int64_t missing = is_alarmed ? -1 : find_missing(run, source, &fate);
     const bool is_loss = missing >= 0 && is_silence_a_loss(run);
@@ -335,6 +439,35 @@ static yf_status find_next(yf_run *run, int64_t *next, bool *has_picture, yf_err
     return YF_OK;
 }
 
+/* ---- Frames ---- */
+
+/* A container may declare the coded size, and crop what the bitstream already has. */
+void coding_crop(const yf_coding *coding, AVFrame *frame)
+{
+    const yf_margins crop = coding->crop;
+    const int64_t width = frame->width - (int64_t)(frame->crop_left + frame->crop_right);
+    const int64_t height = frame->height - (int64_t)(frame->crop_top + frame->crop_bottom);
+    const int64_t right = crop.right + width - coding->declared_width;
+    const int64_t bottom = crop.bottom + height - coding->declared_height;
+    if (right < 0 || right > crop.right || bottom < 0 || bottom > crop.bottom)
+        return; /* the size has changed in mid-stream */
+    frame->crop_left += crop.left;
+    frame->crop_right += (size_t)right;
+    frame->crop_top += crop.top;
+    frame->crop_bottom += (size_t)bottom;
+}
+
+/* Moves the picture that is held into `frame`, with what the decoder leaves out. */
+static yf_status hand_over(yf_run *run, const AVPacket *packet, AVFrame *frame, yf_error *error)
+{
+    av_frame_move_ref(frame, run->held);
+    coding_crop(&run->coding, frame);
+    const AVCodecParameters *codec = run->coding.stream->codecpar;
+    const bool is_in_header = codec->codec_id == AV_CODEC_ID_APNG;
+    return picture_amend(frame, codec->codec_id, is_in_header ? codec->extradata : packet->data,
+                         (size_t)(is_in_header ? codec->extradata_size : packet->size), error);
+}
+
 yf_status run_next(yf_run *run, AVFrame *frame, yf_outcome *outcome, yf_error *error)
 {
     *outcome = (yf_outcome){-1};
@@ -347,7 +480,11 @@ yf_status run_next(yf_run *run, AVFrame *frame, yf_outcome *outcome, yf_error *e
     for (;;) {
         int64_t number = -1;
         bool has_picture = false;
+        const bool was_careful = run->is_careful;
         TRY(find_next(run, &number, &has_picture, error));
+        /* What was decoded in haste must not stand in for a frame that care finds to be lost. */
+        if (run->is_careful && !was_careful && run->next_frame <= run->given_frame)
+            av_frame_unref(frame);
         if (number < 0 && has_picture && run->is_drained && run->stop < 0)
             return YF_OK;
         if (number < 0 && has_picture && run->is_drained)
@@ -358,18 +495,20 @@ yf_status run_next(yf_run *run, AVFrame *frame, yf_outcome *outcome, yf_error *e
         kept(run, number)->is_out = true;
         kept(run, number)->is_given_up = !has_picture;
         drop_what_is_done(run, number);
-        const bool is_new = run->next_frame++ > run->given_frame;
-        if (has_picture && is_new) {
+        const yf_kept_packet *each = kept(run, number);
+        const bool jumps = run->is_sparse && each->packet.shows > run->next_frame;
+        const int64_t shown = jumps ? each->packet.shows : run->next_frame;
+        run->next_frame = shown + 1;
+        if (has_picture || jumps)
             av_frame_unref(frame);
-            av_frame_move_ref(frame, run->held);
-        } else if (has_picture) {
+        if (has_picture && each->packet.is_unwanted)
             av_frame_unref(run->held);
-        }
-        if (is_new) {
-            const yf_kept_packet *each = kept(run, number);
-            run->given_frame = run->next_frame - 1;
-            *outcome = (yf_outcome){run->given_frame, each->is_damaged,
-                                    has_picture ? each->packet.data : NULL};
+        else if (has_picture)
+            TRY(hand_over(run, each->packet.data, frame, error));
+        if (shown > run->given_frame) {
+            run->given_frame = shown;
+            *outcome = (yf_outcome){shown, each->is_damaged, each->packet.role & ROLE_START,
+                                    packet_arrival(each->packet.data)};
             return YF_OK;
         }
     }
@@ -380,16 +519,30 @@ void run_begin(yf_run *run, yf_supply *supply, void *supplier)
     drop_before(run, run->end);
     run->supply = supply;
     run->supplier = supplier;
-    run->has_all = false;
+    run->has_all = run->is_spent = false;
     run->sent = run->end;
     run->began = run->given_frame = -1;
 }
 
-yf_status run_open(yf_run *run, const AVStream *stream, const yf_decoder_options *options,
+void run_rest(yf_run *run)
+{
+    drop_before(run, run->end);
+    run->sent = run->end;
+    av_frame_unref(run->held);
+    decoder_rest(&run->decoder);
+}
+
+yf_status run_open(yf_run *run, const yf_coding *coding, const yf_decoder_options *options,
                    yf_error *error)
 {
-    *run = (yf_run){.held = av_frame_alloc()};
-    return run->held ? decoder_open(&run->decoder, stream, options, error) : out_of_memory(error);
+    *run = (yf_run){*coding, .held = av_frame_alloc()};
+    if (!run->held)
+        return out_of_memory(error);
+    /* A crop that splits chroma samples takes a pass on the host. */
+    yf_decoder_options own = *options;
+    if ((coding->crop.left | coding->crop.top) & 1)
+        own.gpu = NULL;
+    return decoder_open(&run->decoder, coding->stream, &own, error);
 }
 
 void run_close(yf_run *run)

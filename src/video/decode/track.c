@@ -3,32 +3,62 @@
 #include "video/pictures/album.h"
 #include "video/source/streams.h"
 
-yf_status track_connect(yf_track *track, const yf_input *input, const atomic_bool *stop,
-                        yf_error *error)
+static yf_status prepare(yf_track *track, yf_error *error)
 {
-    *track = (yf_track){.count = 1, .index = -1, .claimed.rate = {0, 1}};
-    TRY(source_open(&track->source, input, stop, error));
+    *track = (yf_track){{.pipe = -1}, .count = 1, .index = -1, .claimed.rate = {0, 1}};
     track->frame = av_frame_alloc();
     return track->frame ? YF_OK : out_of_memory(error);
 }
 
-yf_status track_open(yf_track *track, const yf_decoder_options *options, yf_error *error)
+static yf_status open_as(yf_track *track, const yf_track_kind *kind,
+                         const yf_decoder_options *options, yf_error *error)
 {
-    yf_source *source = &track->source;
-    const yf_track_kind *kind = &raw_track;
-    if (!source->input->raw.format) {
-        TRY(source_peek(source, error));
-        const bool is_album =
-            source->place == PLACE_PATTERN || album_takes(source->head, (size_t)source->head_size);
-        kind = is_album ? &album_track : &coded_track;
-    }
     track->state = av_mallocz(kind->state_size);
     if (!track->state)
         return out_of_memory(error);
     track->kind = kind;
-    TRY(kind->open(track, options, error));
-    TRY(check_track(source->input, track->count, error));
-    return source_check_options(source, error);
+    return kind->open(track, options, error);
+}
+
+yf_status track_connect(yf_track *track, const yf_input *input, const atomic_bool *stop,
+                        yf_error *error)
+{
+    TRY(prepare(track, error));
+    return source_open(&track->source, input, stop, error);
+}
+
+yf_status track_find_kind(yf_track *track, const yf_track_kind **kind, yf_error *error)
+{
+    yf_source *source = &track->source;
+    *kind = &raw_track;
+    if (source->input->raw.format)
+        return YF_OK;
+    TRY(source_peek(source, error));
+    const bool is_album =
+        source->place == PLACE_PATTERN || album_takes(source->head, (size_t)source->head_size);
+    *kind = is_album ? &album_track : &coded_track;
+    return YF_OK;
+}
+
+yf_status track_open(yf_track *track, const yf_decoder_options *options, yf_error *error)
+{
+    const yf_track_kind *kind;
+    TRY(track_find_kind(track, &kind, error));
+    TRY(open_as(track, kind, options, error));
+    TRY(check_track(track->source.input, track->count, error));
+    return source_check_options(&track->source, error);
+}
+
+yf_status track_open_indexed(yf_track *track, const yf_input *input, yf_index *index,
+                             const atomic_bool *stop, const yf_decoder_options *options,
+                             yf_error *error)
+{
+    TRY(prepare(track, error));
+    track->source.input = input;
+    track->source.stop = stop;
+    track->source.can_reread = true;
+    track->packets = index;
+    return open_as(track, &indexed_track, options, error);
 }
 
 yf_status track_begin(yf_track *track, yf_error *error)
@@ -38,7 +68,7 @@ yf_status track_begin(yf_track *track, yf_error *error)
         TRY(track->kind->go_to(track, track->skipped, error));
         if (track->has_ended)
             return track->kind->explain_emptiness(track, error);
-        if (track->frame->buf[0] && !(track->skipped && track->is_damaged))
+        if (track->frame->buf[0] && !track->is_passed_over && !(track->skipped && track->is_damaged))
             break;
     }
     track->first_time = track->time;
@@ -53,8 +83,9 @@ void track_close(yf_track *track)
     if (track->kind)
         track->kind->close(track);
     av_freep(&track->state);
-    av_freep(&track->timeline.times);
-    source_close(&track->source);
+    if (track->source.input && !track->packets)
+        source_close(&track->source);
+    *track = (yf_track){0};
 }
 
 yf_status track_go_to(yf_track *track, int64_t index, yf_error *error)
@@ -62,35 +93,8 @@ yf_status track_go_to(yf_track *track, int64_t index, yf_error *error)
     if (index == track->index)
         return YF_OK;
     TRY(track->kind->go_to(track, index + track->skipped, error));
-    if (track->has_ended && index < track->timeline.count)
-        return fail(error, YF_ERROR_IO, "it changed while it was being read");
     track->index = index;
     track->time -= track->first_time;
-    return YF_OK;
-}
-
-yf_status track_make_timeline(yf_track *track, int64_t count, bool is_whole, yf_error *error)
-{
-    track->timeline =
-        (yf_timeline){av_malloc_array((size_t)count + 1, sizeof(double)), count, is_whole};
-    return track->timeline.times ? YF_OK : out_of_memory(error);
-}
-
-yf_status track_survey(yf_track *track, yf_horizon horizon, yf_error *error)
-{
-    yf_timeline *timeline = &track->timeline;
-    horizon =
-        (yf_horizon){av_sat_add64(horizon.index, track->skipped), horizon.time + track->first_time};
-    TRY(track->kind->survey(track, horizon, error));
-    if (timeline->count <= track->skipped)
-        return fail(error, YF_ERROR_IO, "it changed while it was being read");
-    timeline->count -= track->skipped;
-    for (int64_t i = 0; i < timeline->count; i++)
-        timeline->times[i] = timeline->times[i + track->skipped] - track->first_time;
-    if (timeline->is_whole) {
-        track->counted.frames = timeline->count;
-        track->counted.duration -= track->first_time;
-    }
     return YF_OK;
 }
 

@@ -3,22 +3,8 @@
 #ifndef YF_VIDEO_TRACK_H
 #define YF_VIDEO_TRACK_H
 
-#include "video/decode/decoder.h"
-#include "video/source/index.h"
-
-/* The times of the frames, up to a horizon. */
-typedef struct yf_timeline {
-    double *times;
-    int64_t count; /* 0: there is no timeline */
-    bool is_whole;
-} yf_timeline;
-
-/* What is known of a whole track; 0 stands for unknown. */
-typedef struct yf_extent {
-    int64_t frames;
-    double duration;
-    AVRational rate;
-} yf_extent;
+#include "video/decode/run.h"
+#include "video/index/index.h"
 
 typedef struct yf_track yf_track;
 
@@ -28,32 +14,33 @@ typedef struct yf_track_kind {
     yf_status (*open)(yf_track *track, const yf_decoder_options *options, yf_error *error);
     void (*close)(yf_track *track);
 
-    /* Sets the cursor's fields, but for its index. Before a survey it goes only to the next frame.
-     */
+    /* Sets the cursor's fields, but for its index. A coded track goes only to the next frame. */
     yf_status (*go_to)(yf_track *track, int64_t frame, yf_error *error);
-
-    /* Fills the timeline, and `counted` if that is whole. */
-    yf_status (*survey)(yf_track *track, yf_horizon horizon, yf_error *error);
 
     /* Fails, with the reason that no frame has a picture. */
     yf_status (*explain_emptiness)(const yf_track *track, yf_error *error);
+
+    /* For the kinds that need no index. One frame past the last gives the duration. */
+    double (*time_of)(const yf_track *track, int64_t frame);
 } yf_track_kind;
 
-extern const yf_track_kind coded_track, raw_track, album_track;
+/* A coded track is read in one pass, as it is scanned. An indexed one is read by its index. */
+extern const yf_track_kind coded_track, indexed_track, raw_track, album_track;
 
 /* It must not move while it is open. */
 struct yf_track {
-    yf_source source;
+    yf_source source; /* an indexed track's only names the input */
     const yf_track_kind *kind;
     void *state;
 
     const char *container, *codec;
     int number, count; /* of the input's video tracks */
-    yf_extent claimed, counted;
-    yf_timeline timeline;
+    yf_extent claimed;
 
-    /* Only coded video has these. */
+    /* Only coded video has these, and only one of the first two. */
     yf_demuxer *demuxer;
+    yf_index *packets;
+    const AVStream *stream;
     const yf_frame_decoder *decoder;
     const yf_offsets *offsets;
 
@@ -62,7 +49,15 @@ struct yf_track {
     int64_t index;
     double time, duration;
     bool is_damaged;
-    bool has_ended; /* then `index` is the number of frames */
+    yf_arrival arrival;     /* of a live stream's frame */
+    bool has_left_hardware; /* only for a while, to deal with damage */
+    bool has_ended;         /* then `index` is the number of frames */
+
+    /* While the first of these is set, a coded track decodes as few other frames as it can. It
+     * passes over those, and goes on doing so up to the next key frame. */
+    bool wants_only_keys;
+    bool is_predicted;   /* the frame is no key frame */
+    bool is_passed_over; /* `frame` is not its picture */
 
     /* Frames at the start that give no picture are not counted, since none can stand in for them.
      */
@@ -78,27 +73,25 @@ struct yf_track {
 yf_status track_connect(yf_track *track, const yf_input *input, const atomic_bool *stop,
                         yf_error *error);
 
+/* Looks at its first bytes, to tell which kind track_open would make of it. */
+yf_status track_find_kind(yf_track *track, const yf_track_kind **kind, yf_error *error);
+
 /* Opens the container. */
 yf_status track_open(yf_track *track, const yf_decoder_options *options, yf_error *error);
 
-/* Goes to frame 0, and fails if there is none. */
+/* In place of track_connect and track_open. Close it after a failure too. */
+yf_status track_open_indexed(yf_track *track, const yf_input *input, yf_index *index,
+                             const atomic_bool *stop, const yf_decoder_options *options,
+                             yf_error *error);
+
+/* Finds frame 0 and goes to it, and fails if there is none. */
 yf_status track_begin(yf_track *track, yf_error *error);
+
+/* Leaves it as zeros, and may be given those. */
 void track_close(yf_track *track);
 
-/* Goes to the next frame or, once there is a timeline, to any in it. */
+/* Goes to the next frame or, unless it is a coded track, to any. */
 yf_status track_go_to(yf_track *track, int64_t index, yf_error *error);
-
-/* Makes the timeline, without decoding. It needs a source that can be read twice. */
-yf_status track_survey(yf_track *track, yf_horizon horizon, yf_error *error);
-
-/* For the kinds: makes the timeline of `count` frames, whose times they then fill in. */
-yf_status track_make_timeline(yf_track *track, int64_t count, bool is_whole, yf_error *error);
-
-/* NULL unless it is coded video. It lasts until the cursor moves. */
-static inline const AVStream *track_stream(const yf_track *track)
-{
-    return track->demuxer ? track->demuxer->stream : NULL;
-}
 
 /* What to take from a time in a stretch of the input's own clock, to get the frames' time. */
 double track_offset(const yf_track *track, int stretch);

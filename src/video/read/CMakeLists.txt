@@ -1,2 +1,2 @@
 target_sources(yuvfuse_video PRIVATE
-  channel.c describe.c feed.c picture.c reader.c selection.c sound.c turns.c)
+  channel.c feed.c outlet.c pass.c playback.c reader.c sound.c turns.c)

@@ -2,8 +2,8 @@
 #ifndef YF_VIDEO_FEED_H
 #define YF_VIDEO_FEED_H
 
-#include "video/read/picture.h"
 #include "video/read/sound.h"
+#include "video/schedule/input.h"
 #include "video/schedule/pool.h"
 
 typedef struct yf_feed_progress {
@@ -11,10 +11,19 @@ typedef struct yf_feed_progress {
     yf_losses losses;
     yf_error cause; /* of some of the damage, if that is known */
     bool is_hardware;
-    bool is_final; /* it comes with the last picture */
+    yf_arrival arrival; /* of the frame at the cursor */
+    bool is_final;      /* it comes with the last picture */
 } yf_feed_progress;
 
-/* What to play, and who listens. The functions are called on the playing thread. */
+/* Where a stream that was lost had got to. */
+typedef struct yf_resumption {
+    int64_t index; /* of its next frame */
+    double time;
+    yf_picker picker;
+} yf_resumption;
+
+/* What to play, and who listens. The functions are called on the playing thread, except that a file
+ * may call the last two on threads of its own. */
 typedef struct yf_feed {
     const yf_input *input;
     const atomic_bool *stop;
@@ -26,6 +35,9 @@ typedef struct yf_feed {
      * decoded.
      */
     const atomic_bool *wants_only_keys;
+
+    /* Optional, for such an input too. It is read once `opened` has returned, and then kept up. */
+    yf_resumption *resumption;
 
     bool counts_frames, keeps_sound;
 
@@ -40,16 +52,6 @@ typedef struct yf_feed {
     /* Optional. */
     void (*notice)(void *listener, yf_notice_kind kind, const char *text);
 } yf_feed;
-
-/* Finds the mistakes that can be found without opening it. */
-yf_status input_check(const yf_input *input, yf_error *error);
-
-/* Copies all that it points to, but for its bytes. Free the copy after a failure too. */
-yf_status input_copy(yf_input *copy, const yf_input *input, yf_error *error);
-void input_free(yf_input *copy);
-
-/* For name_message. */
-const char *input_label(const yf_input *input);
 
 /* Returns at the end, on a failure, or with one soon after `stop` is set. */
 yf_status feed_play(const yf_feed *feed, yf_feed_progress *progress, yf_error *error);

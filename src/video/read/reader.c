@@ -3,6 +3,7 @@
 #include <time.h>
 
 #include "video/read/turns.h"
+#include "video/schedule/slots.h"
 
 enum { MOST_INPUTS = 1 << 20, MOST_OPEN_FILES = 4096, DEFAULT_OPEN_FILES = 16 };
 
@@ -219,32 +220,14 @@ void yf_hold_release(yf_hold *hold)
     av_free(hold);
 }
 
-/* Slots lie yf_image_size apart, so rows with gaps would run into the next one. */
-static yf_status check_slots(const yf_image *dst, size_t capacity, yf_error *error)
-{
-    for (int i = 0; i < 4 && capacity > 1; i++) {
-        const int64_t row = yf_plane_row_bytes(dst->format, i, dst->width);
-        const int64_t pitch = dst->planes[i].pitch;
-        if (row && (pitch > row || pitch < -row))
-            return reject(error,
-                          "dst.planes[%d].pitch is %" PRId64 ", but in a batch rows have no gap "
-                          "and take %" PRId64 " bytes",
-                          i, pitch, row);
-    }
-    return YF_OK;
-}
-
 static yf_status convert(yf_reader *reader, const yf_job *job, yf_frame *frames, size_t count,
                          void *stream, yf_error *error)
 {
-    const size_t stride = yf_image_size(job->dst.format, job->dst.width, job->dst.height);
     for (size_t i = 0; i < count; i++) {
         yf_job *own = &reader->jobs[i];
         *own = *job;
         own->src = reader->batch[i]->frame.src;
-        for (int plane = 0; plane < 4; plane++)
-            if (own->dst.planes[plane].data)
-                own->dst.planes[plane].offset += (int64_t)(i * stride);
+        own->dst = slot_at(&job->dst, 0, i);
         frames[i] = reader->batch[i]->frame;
         frames[i].dst = own->dst;
         TRY(yf_job_transform(own, &frames[i].transform, error));
@@ -260,7 +243,7 @@ yf_status yf_read_sized(yf_reader *reader, const yf_job *given, size_t job_size,
     if (count)
         *count = 0;
     TRY(load_job(&job, given, job_size, error));
-    TRY(check_slots(&job.dst, capacity, error));
+    TRY(slots_check(&job.dst, capacity, error));
     TRY(begin_read(reader, frames, capacity, count ? &ready : NULL, error));
     TRY(convert(reader, &job, frames, ready, stream, error));
     *count = ready;

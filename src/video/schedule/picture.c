@@ -1,13 +1,13 @@
-#include "video/read/picture.h"
+#include "video/schedule/picture.h"
 
 #include "video/source/raw.h"
 
 enum { PLANE_ALIGNMENT = 256 };
 
-yf_status picture_describe(yf_picture_maker *maker, const yf_track *track, yf_picture **described,
-                           uint32_t *guessed, yf_error *error)
+yf_status picture_describe(yf_picture_maker *maker, const yf_track *track,
+                           const yf_overrides *overrides, yf_picture **described, uint32_t *guessed,
+                           yf_error *error)
 {
-    const yf_input *input = track->source.input;
     yf_picture *picture = *described = av_malloc(sizeof *picture);
     if (!picture)
         return out_of_memory(error);
@@ -17,18 +17,19 @@ yf_status picture_describe(yf_picture_maker *maker, const yf_track *track, yf_pi
                              .origin = track_offset(track, 0),
                              .is_damaged = track->is_damaged},
                             .references = 1};
-    if (input->raw.format) {
+    if (track->kind == &raw_track) {
+        const yf_input input = {.raw = track->source.input->raw, .overrides = *overrides};
         picture->copy = av_buffer_ref(track->frame->buf[0]);
         if (!picture->copy)
             return out_of_memory(error);
-        *guessed = raw_describe(input, picture->copy->data, &picture->frame.src);
+        *guessed = raw_describe(&input, picture->copy->data, &picture->frame.src);
         return YF_OK;
     }
     picture->decoded = av_frame_alloc();
     if (!picture->decoded)
         return out_of_memory(error);
-    return repack_frame(&maker->repacker, track->frame, track_stream(track), &input->overrides,
-                        picture->decoded, &picture->frame.src, guessed, error);
+    return repack_frame(&maker->repacker, track->frame, track->stream, overrides, picture->decoded,
+                        &picture->frame.src, guessed, error);
 }
 
 static void free_pixels(yf_picture *picture)
@@ -77,18 +78,33 @@ static yf_status copy_planes(const yf_picture_maker *maker, yf_image *image, uin
     return YF_OK;
 }
 
-static yf_status copy_to_device(yf_picture_maker *maker, yf_picture *picture, yf_error *error)
+static AVBufferRef *get_copy(yf_copies *copies, yf_context *context, size_t size)
+{
+    pthread_mutex_lock(&copies->lock);
+    if (size > copies->size) {
+        av_buffer_pool_uninit(&copies->pool);
+        copies->pool = av_buffer_pool_init2(size, context, allocate_on_device, NULL);
+        copies->size = size;
+    }
+    AVBufferRef *copy = copies->pool ? av_buffer_pool_get(copies->pool) : NULL;
+    pthread_mutex_unlock(&copies->lock);
+    return copy;
+}
+
+void copies_close(yf_copies *copies)
+{
+    av_buffer_pool_uninit(&copies->pool);
+    pthread_mutex_destroy(&copies->lock);
+}
+
+static yf_status copy_to_device(const yf_picture_maker *maker, yf_copies *copies,
+                                yf_picture *picture, yf_error *error)
 {
     yf_image *image = &picture->frame.src;
     size_t size = 0;
     for (int i = 0; i < yf_format_describe(image->format)->planes; i++)
         size += FFALIGN(plane_span(image, i), PLANE_ALIGNMENT);
-    if (size > maker->copy_size) {
-        av_buffer_pool_uninit(&maker->copies);
-        maker->copies = av_buffer_pool_init2(size, maker->context, allocate_on_device, NULL);
-        maker->copy_size = size;
-    }
-    AVBufferRef *copy = maker->copies ? av_buffer_pool_get(maker->copies) : NULL;
+    AVBufferRef *copy = get_copy(copies, maker->context, size);
     if (!copy)
         return fail(error, YF_ERROR_NO_MEMORY, "the GPU has no room for %zu more bytes", size);
     const yf_status status = copy_planes(maker, image, copy->data, error);
@@ -97,14 +113,14 @@ static yf_status copy_to_device(yf_picture_maker *maker, yf_picture *picture, yf
     return status;
 }
 
-yf_status picture_make_ready(yf_picture_maker *maker, int spare_surfaces, yf_picture *picture,
-                             yf_error *error)
+yf_status picture_make_ready(yf_picture_maker *maker, yf_copies *copies, int spare_surfaces,
+                             yf_picture *picture, yf_error *error)
 {
     if (!maker->context)
         return YF_OK;
     const int held = maker->surfaces ? av_buffer_get_ref_count(maker->surfaces) - 1 : 0;
     if (picture->frame.src.memory == YF_MEMORY_HOST || held >= spare_surfaces)
-        return copy_to_device(maker, picture, error);
+        return copy_to_device(maker, copies, picture, error);
     if (!maker->surfaces)
         maker->surfaces = av_buffer_alloc(1);
     picture->surface = maker->surfaces ? av_buffer_ref(maker->surfaces) : NULL;
@@ -132,5 +148,4 @@ void picture_maker_close(yf_picture_maker *maker)
 {
     repacker_close(&maker->repacker);
     av_buffer_unref(&maker->surfaces);
-    av_buffer_pool_uninit(&maker->copies);
 }

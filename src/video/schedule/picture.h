@@ -2,6 +2,8 @@
 #ifndef YF_VIDEO_PICTURE_H
 #define YF_VIDEO_PICTURE_H
 
+#include <pthread.h>
+
 #include "video/decode/repack.h"
 #include "video/decode/track.h"
 
@@ -20,21 +22,29 @@ typedef struct yf_picture_maker {
     void *stream;
     yf_repacker repacker;
     AVBufferRef *surfaces; /* each of its other references stands for a surface that is held */
-    AVBufferPool *copies;
-    size_t copy_size;
 } yf_picture_maker;
 
 void picture_maker_close(yf_picture_maker *maker);
 
+/* Device memory for the pictures of one input, which its makers share. Start it with its lock. */
+typedef struct yf_copies {
+    pthread_mutex_t lock;
+    AVBufferPool *pool;
+    size_t size;
+} yf_copies;
+
+void copies_close(yf_copies *copies);
+
 /* Describes the track's frame where it lies, after an extra pass if its format needs one. Release
  * the picture after a failure too. */
-yf_status picture_describe(yf_picture_maker *maker, const yf_track *track, yf_picture **described,
-                           uint32_t *guessed, yf_error *error);
+yf_status picture_describe(yf_picture_maker *maker, const yf_track *track,
+                           const yf_overrides *overrides, yf_picture **described, uint32_t *guessed,
+                           yf_error *error);
 
 /* Has its pixels complete and on the device, for any stream. NVDEC's surfaces are few, so once
  * `spare_surfaces` are held, further frames are copied within the device. */
-yf_status picture_make_ready(yf_picture_maker *maker, int spare_surfaces, yf_picture *picture,
-                             yf_error *error);
+yf_status picture_make_ready(yf_picture_maker *maker, yf_copies *copies, int spare_surfaces,
+                             yf_picture *picture, yf_error *error);
 
 /* These two are safe on any thread. The last release frees the pixels. NULL is fine. */
 yf_picture *picture_retain(yf_picture *picture);

@@ -1,10 +1,7 @@
-#include "video/read/selection.h"
+#include "video/schedule/selection.h"
 
 #include <inttypes.h>
 #include <math.h>
-
-/* Matroska rounds times to milliseconds, so a frame this early still counts as on time. */
-static const double time_slack = 0.000501;
 
 enum { LONG_GAP = 16, LONGEST_LIST = 1 << 24 };
 
@@ -59,7 +56,7 @@ bool selection_needs_timeline(const yf_selection *selection)
 
 bool selection_has_gaps(const yf_selection *selection, AVRational rate)
 {
-    return is_list(selection) || selection->start > LONG_GAP || selection->step > LONG_GAP ||
+    return is_list(selection) || selection->key_frames || selection->start > LONG_GAP || selection->step > LONG_GAP ||
            selection->from * av_q2d(rate) > LONG_GAP ||
            (selection->rate > 0 && av_q2d(rate) / selection->rate > LONG_GAP);
 }
@@ -131,8 +128,28 @@ static bool passes_by_time(yf_picker *picker, const yf_selection *selection, dou
 
 static yf_status no_such_frame(int64_t index, int64_t count, yf_error *error)
 {
-    return reject(error, "frame %" PRId64 " is selected, but there are only %" PRId64, index,
+    set_error(error, YF_ERROR_INVALID, "frame %" PRId64 " is selected, but there are only %" PRId64, index,
                   count);
+    return with_cause(YF_CAUSE_NO_SUCH_FRAME, error);
+}
+
+yf_status timeline_place(const yf_timeline *timeline, int64_t named, bool repeats_last,
+                         int64_t *index, yf_error *error)
+{
+    *index = named < 0 ? named + timeline->count : named;
+    if (repeats_last)
+        *index = FFMIN(*index, timeline->count - 1);
+    return *index < 0 || *index >= timeline->count ? no_such_frame(named, timeline->count, error) : YF_OK;
+}
+
+static int compare_indices(const void *a, const void *b)
+{
+    return FFDIFFSIGN(*(const int64_t *)a, *(const int64_t *)b);
+}
+
+static bool is_among(const yf_playlist *eligible, int64_t index)
+{
+    return !eligible || bsearch(&index, eligible->indices, (size_t)eligible->count, sizeof index, compare_indices);
 }
 
 static yf_status spread_evenly(yf_playlist *playlist, int64_t count, yf_error *error)
@@ -147,7 +164,7 @@ static yf_status spread_evenly(yf_playlist *playlist, int64_t count, yf_error *e
     return YF_OK;
 }
 
-yf_status selection_resolve(const yf_selection *selection, const yf_timeline *timeline,
+yf_status selection_resolve(const yf_selection *selection, const yf_timeline *timeline, const yf_playlist *eligible,
                             yf_playlist *playlist, yf_error *error)
 {
     const yf_slice slice = slice_of(selection, timeline->count);
@@ -161,10 +178,9 @@ yf_status selection_resolve(const yf_selection *selection, const yf_timeline *ti
     for (int64_t i = 0; i < candidates; i++) {
         const int64_t named =
             is_list(selection) ? selection->indices[i] : slice.first + i * slice.step;
-        const int64_t index = named < 0 ? named + timeline->count : named;
-        if (index < 0 || index >= timeline->count)
-            return no_such_frame(named, timeline->count, error);
-        if (passes_by_time(&picker, selection, timeline->times[index]))
+        int64_t index;
+        TRY(timeline_place(timeline, named, false, &index, error));
+        if (is_among(eligible, index) && passes_by_time(&picker, selection, timeline_time(timeline, index)))
             playlist->indices[playlist->count++] = index;
     }
     if (selection->evenly && playlist->count)
@@ -174,18 +190,18 @@ yf_status selection_resolve(const yf_selection *selection, const yf_timeline *ti
 
 /* ---- Without one ---- */
 
-int64_t picker_take(yf_picker *picker, const yf_selection *selection, int64_t index, double time)
+int64_t picker_take(yf_picker *picker, const yf_selection *selection, int64_t index, double time, bool is_eligible)
 {
     int64_t taken = 0;
     if (is_list(selection)) {
         for (; picker->listed < selection->index_count; picker->listed++) {
             if (selection->indices[picker->listed] != index)
                 break;
-            taken += passes_by_time(picker, selection, time);
+            taken += is_eligible && passes_by_time(picker, selection, time);
         }
         return taken;
     }
-    return index >= selection->start && (!has_stop(selection) || index < selection->stop) &&
+    return is_eligible && index >= selection->start && (!has_stop(selection) || index < selection->stop) &&
            (index - selection->start) % step_of(selection) == 0 &&
            passes_by_time(picker, selection, time);
 }
@@ -218,6 +234,8 @@ AVRational selection_rate(const yf_selection *selection, AVRational rate)
 
 int64_t selection_estimate(const yf_selection *selection, int64_t frames, AVRational rate)
 {
+    if (selection->key_frames)
+        return 0;
     if (is_list(selection))
         return selection->index_count;
     if (!frames || !rate.num)

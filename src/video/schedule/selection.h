@@ -2,7 +2,28 @@
 #ifndef YF_VIDEO_SELECTION_H
 #define YF_VIDEO_SELECTION_H
 
-#include "video/decode/track.h"
+#include "video/index/index.h"
+
+/* Matroska rounds times to milliseconds, so a frame this early still counts as on time. */
+static const double time_slack = 0.000501;
+
+/* The times of the frames, up to a horizon. */
+typedef struct yf_timeline {
+    const double *stamps;
+    double origin; /* which is to be taken from each of them */
+    int64_t count;
+    bool is_whole;
+} yf_timeline;
+
+static inline double timeline_time(const yf_timeline *timeline, int64_t index)
+{
+    return timeline->stamps[index] - timeline->origin;
+}
+
+/* Turns an index that may count from the end into one that does not, and fails if there is no such
+ * frame. */
+yf_status timeline_place(const yf_timeline *timeline, int64_t named, bool repeats_last,
+                         int64_t *index, yf_error *error);
 
 yf_status selection_check(const yf_selection *selection, yf_error *error);
 
@@ -24,7 +45,8 @@ typedef struct yf_playlist {
     int64_t count;
 } yf_playlist;
 
-yf_status selection_resolve(const yf_selection *selection, const yf_timeline *timeline,
+/* Only the frames in `eligible`, which rise, are taken; or any, if it is NULL. */
+yf_status selection_resolve(const yf_selection *selection, const yf_timeline *timeline, const yf_playlist *eligible,
                             yf_playlist *playlist, yf_error *error);
 
 /* Decides as the frames come, for a selection that needs no timeline. Start it from zero. */
@@ -33,8 +55,8 @@ typedef struct yf_picker {
     double interval; /* of `rate`, that the last frame taken lay in; counted from 1 */
 } yf_picker;
 
-/* How many times to return this frame. */
-int64_t picker_take(yf_picker *picker, const yf_selection *selection, int64_t index, double time);
+/* How many times to return this frame. It is to be shown those that are not eligible too. */
+int64_t picker_take(yf_picker *picker, const yf_selection *selection, int64_t index, double time, bool is_eligible);
 
 /* Whether no frame after this one can be selected. */
 bool selection_ends_at(const yf_selection *selection, int64_t index, double time);

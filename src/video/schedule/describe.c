@@ -1,4 +1,4 @@
-#include "video/read/describe.h"
+#include "video/schedule/describe.h"
 
 #include <math.h>
 
@@ -8,6 +8,8 @@
 
 #include "video/avframe.h"
 #include "video/compat.h"
+#include "video/schedule/picture.h"
+#include "video/tags.h"
 
 static void copy_name(char name[32], const char *text)
 {
@@ -30,14 +32,14 @@ static uint32_t in_steps(AVRational value, double steps_in_one, double most)
 static void describe_light(const yf_track *track, yf_video_info *info)
 {
     const AVContentLightMetadata *content =
-        frame_side_data(track->frame, AV_FRAME_DATA_CONTENT_LIGHT_LEVEL, track_stream(track),
+        frame_side_data(track->frame, AV_FRAME_DATA_CONTENT_LIGHT_LEVEL, track->stream,
                         AV_PKT_DATA_CONTENT_LIGHT_LEVEL, sizeof *content);
     if (content) {
         info->max_cll = (uint16_t)FFMIN(content->MaxCLL, UINT16_MAX);
         info->max_fall = (uint16_t)FFMIN(content->MaxFALL, UINT16_MAX);
     }
     const AVMasteringDisplayMetadata *display =
-        frame_side_data(track->frame, AV_FRAME_DATA_MASTERING_DISPLAY_METADATA, track_stream(track),
+        frame_side_data(track->frame, AV_FRAME_DATA_MASTERING_DISPLAY_METADATA, track->stream,
                         AV_PKT_DATA_MASTERING_DISPLAY_METADATA, sizeof *display);
     info->has_mastering = display && (display->has_primaries || display->has_luminance);
     for (int axis = 0; axis < 2 && display && display->has_primaries; axis++) {
@@ -53,9 +55,9 @@ static void describe_light(const yf_track *track, yf_video_info *info)
     }
 }
 
-void describe_track(const yf_track *track, yf_video_info *info)
+static void describe_track(const yf_track *track, yf_video_info *info)
 {
-    const yf_tags tags = avframe_tags(track->frame, track_stream(track));
+    const yf_tags tags = avframe_tags(track->frame, track->stream);
     copy_name(info->container, track->container);
     copy_name(info->codec, track->codec);
     copy_name(info->pixel_format, pixel_format_of(track));
@@ -65,4 +67,51 @@ void describe_track(const yf_track *track, yf_video_info *info)
     info->track = track->number;
     info->tracks = track->count;
     describe_light(track, info);
+}
+
+bool describe_needs_no_pixels(const AVFrame *frame)
+{
+    const AVPixFmtDescriptor *format = av_pix_fmt_desc_get(frame->format);
+    return frame->width && format && !(format->flags & AV_PIX_FMT_FLAG_ALPHA) &&
+           format_from_av(frame->format) && !avframe_crop_splits_chroma(frame);
+}
+
+static yf_status describe_image(const yf_track *track, const yf_overrides *overrides,
+                                yf_video_info *info, yf_error *error)
+{
+    if (!track->frame->buf[0]) {
+        AVFrame view = *track->frame; /* it owns nothing, and its planes are never read */
+        for (int i = 0; i < 4; i++)
+            view.data[i] = (uint8_t *)&view;
+        return avframe_describe(&view, track->stream, overrides, &info->image, &info->guessed, error);
+    }
+    yf_picture_maker maker = {0};
+    yf_picture *picture;
+    const yf_status status = picture_describe(&maker, track, overrides, &picture, &info->guessed, error);
+    if (status == YF_OK)
+        info->image = picture->frame.src;
+    picture_release(picture);
+    picture_maker_close(&maker);
+    return status;
+}
+
+yf_status describe_first(const yf_track *track, yf_first_frame *first, yf_error *error)
+{
+    yf_video_info *info = &first->info;
+    yf_overrides overrides = track->source.input->overrides;
+    *first = (yf_first_frame){0};
+    describe_track(track, info);
+    const yf_status status = describe_image(track, &overrides, info, &first->refusal);
+    overrides.matrix = YF_MATRIX_BT709;
+    if (status != YF_OK && (status != YF_ERROR_INVALID || describe_image(track, &overrides, info, NULL) != YF_OK))
+        return fail_as(error, &first->refusal);
+    memset(info->image.planes, 0, sizeof info->image.planes);
+    info->image.memory = YF_MEMORY_HOST;
+    return YF_OK;
+}
+
+yf_status first_frame_info(const yf_first_frame *first, yf_video_info *info, yf_error *error)
+{
+    *info = first->info;
+    return first->refusal.status ? fail_as(error, &first->refusal) : YF_OK;
 }
