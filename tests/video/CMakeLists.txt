@@ -1,7 +1,7 @@
-add_library(video_support STATIC clips.c)
+add_library(video_support STATIC clips.c random_clips.c)
 target_link_libraries(video_support PUBLIC test_support yuvfuse-video)
 
-foreach(name avframe colour damage files media property reader selection streams writer)
+foreach(name access avframe colour damage files media property reader selection streams writer)
   yf_add_test_program(video_${name} SOURCES test_${name}.c LIBRARIES video_support Threads::Threads)
   set(devices cpu cuda)
   if(name MATCHES "avframe|writer") # these use no GPU
@@ -14,7 +14,7 @@ foreach(name avframe colour damage files media property reader selection streams
 endforeach()
 
 # The emulator has no NVDEC, so these go through software decoding and the upload.
-foreach(name damage files media streams)
+foreach(name access damage files media streams)
   yf_add_test_command(video.emulator.${name} test_video_${name} cuda)
   set_tests_properties(video.emulator.${name} PROPERTIES LABELS "video;emulator" TIMEOUT 600
     ENVIRONMENT LD_LIBRARY_PATH=${PROJECT_BINARY_DIR}/tests/emulator/cuda)

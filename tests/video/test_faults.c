@@ -155,10 +155,50 @@ static void a_picture_that_needs_swscale_becomes_another(NO_STATE)
                        (yf_output){"out/a.png", .encoder_options = "threads=1"});
 }
 
+/* Returns the function that was refused. */
+static const char *read_two_clips(const char *name, uint8_t *slots, yf_error *error)
+{
+    const yf_decoder_pool_options options = {YF_DECODER_SOFTWARE, .threads = 1};
+    yf_decoder_pool *pool = yf_decoder_pool_open(context, &options, error);
+    yf_video *video = pool ? yf_video_open(&(yf_input){name}, NULL, error) : NULL;
+    const yf_job job = {.dst = yf_image_packed(YF_FORMAT_GRAY, SIDE, SIDE, slots)};
+    const yf_clip one = {video, (int64_t[]){3, 0}, BATCH, &job};
+    for (int call = 0; call < 2 && video && !error->status; call++)
+        yf_read_clips(pool, &one, 1, NULL, NULL, error);
+    const char *refused = stop_refusing();
+    yf_video_close(video);
+    yf_decoder_pool_close(pool);
+    return refused;
+}
+
+static void clips_are_read_from_a_video(NO_STATE)
+{
+    uint8_t whole[BATCH * SIDE * SIDE], slots[sizeof whole];
+    ffmpeg("-f lavfi -i testsrc2=s=32x32 -frames:v 4 -g 2" H264 "clips.mp4");
+    yf_error error = {YF_OK};
+    read_two_clips("clips.mp4", whole, &error);
+    assert_ok(error.status, error);
+    const holdings heap = held_from(HEAP);
+    int calls = 0;
+    for (const char *refused = ""; refused; calls++) {
+        error = (yf_error){YF_OK};
+        memset(slots, 0, sizeof slots);
+        refuse_after(calls);
+        refused = read_two_clips("clips.mp4", slots, &error);
+        if (error.status == YF_ERROR_INVALID || (error.status && !refused) ||
+            (!error.status && memcmp(slots, whole, sizeof whole) != 0) ||
+            held_from(HEAP).count != heap.count)
+            fail_msg("call %d, of %s, gave status %d: %s", calls, refused, error.status,
+                     error.message);
+    }
+    assert_true(calls > 15);
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         TEST(a_movie_read_out_of_order_becomes_y4m),
+        TEST(clips_are_read_from_a_video),
         TEST(raw_frames_become_an_array),
         TEST(a_picture_that_needs_swscale_becomes_another),
     };

@@ -4,181 +4,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "clips.h"
+#include "random_clips.h"
 #include "support/random.h"
 #include "support/runs.h"
 
-enum { USUAL_CLIPS = 24, SELECTIONS = 5, LONGEST_LIST = 6 };
-
-#define X264(parameters) H264 "-x264-params scenecut=0:" parameters
-#define X265(parameters) HEVC ":scenecut=0:frame-threads=1:" parameters
-
-typedef struct encoding {
-    const char *options;
-    const char *containers[5];
-    bool names_its_references; /* so the lack of a packet shows, with no hole in the container */
-} encoding;
-
-static const encoding encodings[] = {
-    {X264("bframes=0"), {"mp4", "ts", "flv", "avi", "h264"}, true},
-    {X264("bframes=3:b-adapt=0"), {"mp4", "ts", "mkv", "flv", "h264"}, true},
-    {X264("bframes=5:b-adapt=0:open-gop=1:ref=3"), {"mp4", "ts", "mkv", "avi", "h264"}, true},
-    {X264("bframes=2:slices=3:cabac=0:interlaced=1"), {"mp4", "ts", "mkv"}, true},
-    {X264("bframes=0:intra-refresh=1"), {"mp4", "ts", "mkv"}, true},
-    {X265("bframes=0:open-gop=0"), {"mp4", "ts", "mkv", "hevc"}, true},
-    {X265("bframes=4:b-adapt=0:open-gop=1"), {"mp4", "ts", "mkv", "hevc"}, true},
-    {X265("bframes=3:b-adapt=0:open-gop=0:radl=2") " -pix_fmt yuv420p10le", {"mp4", "ts"}, true},
-    {"-c:v mpeg2video -bf 2 -q 4", {"ts", "mpg", "mkv", "m2v"}},
-    {"-c:v mpeg4 -bf 2 -q 4", {"mp4", "avi", "mkv"}},
-    {"-c:v libvpx -deadline realtime", {"webm", "ivf"}},
-    {"-c:v libvpx-vp9 -deadline realtime", {"webm", "mp4"}},
-    {"-c:v libaom-av1 -cpu-used 8 -usage realtime", {"mp4", "mkv"}},
-    {"-c:v mjpeg -q 4", {"avi", "mkv"}},
-    {"-c:v ffv1", {"mkv", "avi"}},
-    {"-c:v flv1 -q 4", {"flv"}},
-};
-
-typedef struct drawn_clip {
-    const encoding *encoding;
-    const char *container;
-    char name[16], story[512];
-    int frames;
-    clip parts[2];     /* what was encoded, before any edit */
-    bool is_sound;     /* so nothing may be said of damage */
-    bool keeps_frames; /* all of them, if nothing is said of damage */
-    bool is_evident;   /* all its damage can be found, unlike bits that still make sense */
-} drawn_clip;
-
-static const yf_job luma = {.dst = {YF_FORMAT_GRAY, .range = YF_RANGE_LIMITED}};
-
-/* ---- Drawing clips ---- */
-
-#define TELL(drawn, ...)                              \
-    snprintf((drawn)->story + strlen((drawn)->story), \
-             sizeof(drawn)->story - strlen((drawn)->story), __VA_ARGS__)
-
-static bool is_in(const drawn_clip *drawn, const char *containers)
-{
-    char word[16];
-    snprintf(word, sizeof word, " %s ", drawn->container);
-    return strstr(containers, word);
-}
-
-static void encode(drawn_clip *drawn, int part, const char *name)
-{
-    const int frames = random_int(40, 90), gop = ONE_OF(7, 12, 25);
-    const bool is_fragmented = strstr(name, "mp4") && one_in(3);
-    /* The second part has other parameter sets under the same identifiers. */
-    ffmpeg(PATTERN "-frames:v %d -g %d -vf %s %s %s %s %s", frames, gop, part ? "negate" : "null",
-           drawn->encoding->options, part ? "-crf 35" : "",
-           is_fragmented ? "-movflags frag_keyframe+empty_moov" : "-movflags faststart", name);
-    drawn->parts[part] = read_clip((yf_input){name}, luma);
-    assert_int_equal(drawn->parts[part].count, frames);
-    assert_int_equal(drawn->parts[part].status.damaged, 0);
-    drawn->frames += frames;
-    TELL(drawn, "; %d frames in groups of %d%s", frames, gop, is_fragmented ? ", fragmented" : "");
-}
-
-static void remux(const drawn_clip *drawn, const char *before, const char *after)
-{
-    shell("mv %s was.%s", drawn->name, drawn->container);
-    ffmpeg("%s -i was.%s -c copy -copyinkf -movflags faststart %s %s", before, drawn->container,
-           after, drawn->name);
-}
-
-static void join_two(drawn_clip *drawn)
-{
-    encode(drawn, 0, "0.ts");
-    encode(drawn, 1, "1.ts");
-    const bool clock_jumps = is_in(drawn, " ts ");
-    save("list.txt", "file 0.ts\nfile 1.ts\n", 20);
-    if (clock_jumps)
-        shell("cat 0.ts 1.ts > %s", drawn->name);
-    else
-        ffmpeg("-f concat -i list.txt -c copy -movflags faststart %s", drawn->name);
-    TELL(drawn, "; joined");
-}
-
-static void call_every_frame_a_key(drawn_clip *drawn)
-{
-    const bytes file = load(drawn->name);
-    for (size_t at = 0; at + 4 < file.size; at++)
-        if (!memcmp(file.data + at, "stss", 4))
-            memcpy(file.data + at, "free", 4);
-    save(drawn->name, file.data, file.size);
-    free(file.data);
-    TELL(drawn, "; false keys");
-}
-
-static void edit_packets(drawn_clip *drawn)
-{
-    char options[96];
-    const int from = random_int(1, 24), count = random_int(0, 4), kind = random_int(0, 4);
-    if (kind == 0 && is_in(drawn, " mp4 mkv ts webm ")) {
-        snprintf(options, sizeof options, "-bsf:v 'noise=drop=lt(n\\,%d)'", from % 12 + 1);
-        remux(drawn, "", options);
-        drawn->is_sound = drawn->keeps_frames = false;
-    } else if (kind == 1 && is_in(drawn, " mp4 mkv ts ")) {
-        snprintf(options, sizeof options, "-bsf:v 'noise=drop=between(n\\,%d\\,%d)'", from,
-                 from + count);
-        remux(drawn, "", options);
-        drawn->is_sound = drawn->keeps_frames = false;
-        drawn->is_evident = drawn->encoding->names_its_references;
-    } else if (kind == 2 && is_in(drawn, " mp4 ") && !drawn->parts[1].count) {
-        snprintf(options, sizeof options, "-ss %g", from / 25.0);
-        remux(drawn, options, "");
-        drawn->is_sound = drawn->keeps_frames = false;
-    } else if (kind == 3 && is_in(drawn, " mp4 mkv ")) {
-        remux(drawn, "", strcpy(options, "-bsf:v setts=ts=N/25/TB"));
-    } else if (kind == 4 && is_in(drawn, " mkv webm ")) {
-        remux(drawn, "", strcpy(options, "-bsf:v 'setts=ts=(N-eq(mod(N\\,7)\\,6))/25/TB'"));
-    } else {
-        return;
-    }
-    TELL(drawn, "; %s", options);
-}
-
-static void damage_bytes(drawn_clip *drawn)
-{
-    const bytes file = load(drawn->name);
-    const int kind = random_int(0, 2);
-    const size_t at = (size_t)(random_real(0.4, 0.85) * (double)file.size);
-    const size_t length = kind == 0 ? file.size - at : (size_t)random_int(8, (int)file.size / 10);
-    if (kind == 1)
-        memset(file.data + at, 0, length);
-    if (kind == 2)
-        random_bytes(file.data + at, length);
-    save(drawn->name, file.data, kind ? file.size : at);
-    free(file.data);
-    drawn->is_sound = false;
-    /* A bare stream that is cut between two frames is a sound one. */
-    drawn->keeps_frames &= is_in(drawn, " mp4 mkv webm flv avi ") && !strstr(drawn->story, "mod");
-    drawn->is_evident &= kind == 0 && !is_in(drawn, " hevc "); /* whose decoder reads on in zeros */
-    TELL(drawn, "; %zu bytes at %zu %s", length, at,
-         (const char *[]){"cut", "zeroed", "garbled"}[kind]);
-}
-
-static void draw_clip(drawn_clip *drawn)
-{
-    *drawn = (drawn_clip){&encodings[random_int(0, COUNT(encodings) - 1)], .is_sound = true,
-                          .keeps_frames = true, .is_evident = true};
-    while (!drawn->container)
-        drawn->container = drawn->encoding->containers[random_int(0, 4)];
-    snprintf(drawn->name, sizeof drawn->name, "clip.%s", drawn->container);
-    TELL(drawn, "%s in %s", drawn->encoding->options, drawn->container);
-    if (drawn->encoding->names_its_references && is_in(drawn, " mp4 ts mkv ") && one_in(3))
-        join_two(drawn);
-    else
-        encode(drawn, 0, drawn->name);
-    if (!drawn->parts[1].count || !is_in(drawn, " ts "))
-        edit_packets(drawn);
-    if (is_in(drawn, " mp4 ") && !strstr(drawn->story, "refresh") && one_in(3))
-        call_every_frame_a_key(drawn);
-    if (one_in(2))
-        damage_bytes(drawn);
-}
-
-/* ---- What must hold ---- */
+enum { USUAL_CLIPS = 24, SELECTIONS = 4, CALLS = 8, LONGEST_LIST = 6 };
 
 #define CHECK(condition, drawn, format, ...)                      \
     do {                                                          \
@@ -274,6 +104,109 @@ static void check_selection(const drawn_clip *drawn, const clip *all)
     free_clip(&some);
 }
 
+static void check_pipe(const drawn_clip *drawn, const clip *all, yf_selection select, size_t count)
+{
+    if (!is_in(drawn, " mp4 ts mkv webm flv h264 hevc "))
+        return;
+    shell("rm -f fifo && mkfifo fifo && (cat %s > fifo &)", drawn->name);
+    clip piped = read_with("fifo", select, 1);
+    if (!select.key_frames || drawn->is_sound) /* a lost key frame has another to stand in for it */
+        check_among(drawn, &piped, all, "a pipe");
+    CHECK(piped.count == count, drawn, "a pipe gives %zu frames, not %zu", piped.count, count);
+    free_clip(&piped);
+}
+
+static void check_key_frames(const drawn_clip *drawn, const clip *all)
+{
+    const yf_selection keys = {.key_frames = true};
+    clip some = read_with(drawn->name, keys, ONE_OF(1, 3));
+    check_among(drawn, &some, all, "key frames");
+    CHECK(!drawn->is_sound || some.count > 0, drawn, "%zu key frames", some.count);
+    check_pipe(drawn, all, keys, some.count);
+    free_clip(&some);
+}
+
+static void check_unordered(const drawn_clip *drawn, const clip *all)
+{
+    clip some = try_reading((yf_input){drawn->name}, luma,
+                            (yf_reader_options){.threads = ONE_OF(2, 5), .is_unordered = true});
+    check_among(drawn, &some, all, "unordered");
+    bool has_come[256] = {0};
+    for (size_t i = 0; i < some.count; i++)
+        has_come[some.frames[i].index] = true;
+    CHECK(some.count == all->count && !memchr(has_come, 0, all->count), drawn,
+          "unordered, it gives %zu frames", some.count);
+    free_clip(&some);
+}
+
+static int64_t read_bytes(void *file, void *buffer, int64_t size, int64_t position)
+{
+    const int64_t length = size < 1000 ? size : 1000;
+    memcpy(buffer, ((const bytes *)file)->data + position, (size_t)length);
+    return length;
+}
+
+/* A clip goes on from where the last one ended, or jumps about. */
+static void check_clips(const drawn_clip *drawn, const clip *all, yf_decoder_pool *pool, yf_video *video, int64_t *last)
+{
+    const int count = random_int(1, 3), length = random_int(1, LONGEST_LIST), frames = (int)all->count;
+    int64_t indices[3 * LONGEST_LIST];
+    const int step = ONE_OF(0, 1, 1, 4);
+    for (int i = 0; i < count * length; i++)
+        *last = indices[i] = step ? (*last + step) % frames : random_int(0, frames - 1);
+    const yf_image *like = &all->frames[0].dst;
+    clip some = {.frames = calloc(COUNT(indices), sizeof(yf_frame)), .pixels = malloc(COUNT(indices) * all->frame_size),
+                 .count = (size_t)count * (size_t)length, .frame_size = all->frame_size};
+    yf_job jobs[3];
+    yf_clip clips[3];
+    for (size_t i = 0; i < (size_t)count; i++) {
+        const size_t first = i * (size_t)length;
+        jobs[i] = (yf_job){.dst = *like};
+        jobs[i].dst.memory = YF_MEMORY_HOST;
+        jobs[i].dst.planes[0] = (yf_plane){some.pixels + first * all->frame_size};
+        clips[i] = (yf_clip){video, &indices[first], (size_t)length, &jobs[i], .frames = &some.frames[first]};
+    }
+    yf_read_clips(pool, clips, (size_t)count, NULL, NULL, &some.status.error);
+    check_among(drawn, &some, all, "clips");
+    for (size_t i = 0; i < some.count; i++)
+        CHECK(some.frames[i].index == indices[i], drawn, "a clip lacks frame %d", (int)indices[i]);
+    free_clip(&some);
+}
+
+static void check_video(const drawn_clip *drawn, const clip *all)
+{
+    bytes file = load(drawn->name);
+    const yf_bytes ways[] = {{0}, {file.data, (int64_t)file.size}, {NULL, (int64_t)file.size, read_bytes, &file}};
+    yf_error error;
+    yf_video *video = yf_video_open(&(yf_input){drawn->name, .bytes = ways[random_int(0, 2)]}, NULL, &error);
+    CHECK(video, drawn, "%s", error.message);
+    CHECK(yf_video_length(video) == (int64_t)all->count, drawn, "its length is %d", (int)yf_video_length(video));
+    double times[256];
+    int64_t found[256];
+    yf_video_times(video, times);
+    CHECK(!yf_video_find(video, times, all->count, NULL, found, &error), drawn, "%s", error.message);
+    for (size_t i = 0; i < all->count; i++)
+        CHECK(times[i] == all->frames[i].time && found[i] == (int64_t)i, drawn, "its frame %zu is at %g", i, times[i]);
+    yf_decoder_pool *pool = yf_decoder_pool_open(context, &(yf_decoder_pool_options){.threads = ONE_OF(1, 2, 5)}, NULL);
+    int64_t last = random_int(0, (int)all->count - 1);
+    for (int i = 0; i < CALLS; i++)
+        check_clips(drawn, all, pool, video, &last);
+    yf_decoder_pool_close(pool);
+    yf_video_close(video);
+    free(file.data);
+}
+
+static void check_every_way(const drawn_clip *drawn, const clip *all)
+{
+    check_whole(drawn, all);
+    check_pipe(drawn, all, (yf_selection){0}, all->count);
+    for (int i = 0; i < SELECTIONS; i++)
+        check_selection(drawn, all);
+    check_key_frames(drawn, all);
+    check_unordered(drawn, all);
+    check_video(drawn, all);
+}
+
 static void any_selection_is_among_the_frames_of_a_full_read(NO_STATE)
 {
     for (random_run run = random_run_of(USUAL_CLIPS); next_draw(&run);) {
@@ -283,16 +216,7 @@ static void any_selection_is_among_the_frames_of_a_full_read(NO_STATE)
         const bool has_no_key =
             !drawn.is_sound && strstr(all.status.error.message, "can be decoded");
         if (!has_no_key)
-            check_whole(&drawn, &all);
-        for (int i = 0; i < SELECTIONS && !has_no_key; i++)
-            check_selection(&drawn, &all);
-        if (!has_no_key && is_in(&drawn, " ts mkv webm flv h264 hevc ")) {
-            shell("rm -f fifo && mkfifo fifo && (cat %s > fifo &)", drawn.name);
-            clip piped = read_with("fifo", (yf_selection){0}, 1);
-            check_among(&drawn, &piped, &all, "a pipe");
-            CHECK(piped.count == all.count, &drawn, "a pipe gives %zu frames", piped.count);
-            free_clip(&piped);
-        }
+            check_every_way(&drawn, &all);
         free_clip(&all);
         free_clip(&drawn.parts[0]);
         free_clip(&drawn.parts[1]);

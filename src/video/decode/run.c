@@ -540,7 +540,7 @@ yf_status run_open(yf_run *run, const yf_coding *coding, const yf_decoder_option
         return out_of_memory(error);
     /* A crop that splits chroma samples takes a pass on the host. */
     yf_decoder_options own = *options;
-    if ((coding->crop.left | coding->crop.top) & 1)
+    if (coding->crop.left & 1 || coding->crop.top & 3)
         own.gpu = NULL;
     return decoder_open(&run->decoder, coding->stream, &own, error);
 }

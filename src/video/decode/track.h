@@ -36,6 +36,7 @@ struct yf_track {
     const char *container, *codec;
     int number, count; /* of the input's video tracks */
     yf_extent claimed;
+    bool has_chosen_threads; /* the user has, so they are not cut down for the sake of delay */
 
     /* Only coded video has these, and only one of the first two. */
     yf_demuxer *demuxer;

@@ -154,6 +154,7 @@ static yf_status open_by_track(yf_player *player, yf_error *error)
     TRY(new_cursor(player, false, error));
     yf_track *track = &player->cursor->track;
     TRY(track_connect(track, feed->input, feed->stop, error));
+    track->has_chosen_threads = feed->pool && feed->pool->options.threads;
     tell_whether_live(feed, is_live(track));
     TRY(track_open(track, &player->cursor->decoder, error));
     tell_whether_live(feed, is_live(track));
@@ -246,8 +247,9 @@ yf_status feed_play(const yf_feed *feed, yf_feed_progress *progress, yf_error *e
 static bool keep_info(void *kept, const yf_video_info *info, yf_sound *sound,
                       const yf_feed_progress *progress)
 {
-    (void)progress;
-    *(yf_video_info *)kept = *info;
+    yf_video_info *own = kept;
+    *own = *info;
+    own->is_live = progress->arrival.is_live;
     sound_close(sound);
     return false;
 }

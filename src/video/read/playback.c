@@ -10,6 +10,7 @@ enum { WINDOW_BYTES = 256 << 20, PICTURE_OVERHEAD = 4096, UNORDERED_WINDOW = 4 }
 typedef struct yf_playback {
     yf_outlet *outlet;
     size_t count, window;
+    atomic_bool has_counted; /* the losses, which only a read of every frame is owed */
 
     pthread_mutex_t lock; /* of what follows */
     pthread_cond_t moved;
@@ -76,8 +77,13 @@ static yf_status take(void *self, yf_cursor *cursor, const yf_want *wants, size_
     const bool is_unordered = playback->outlet->feed->is_unordered;
     yf_picture *picture;
     TRY(outlet_take(playback->outlet, cursor, &picture, error));
+    yf_losses losses = {0};
+    if (picture->frame.is_damaged && !atomic_exchange(&playback->has_counted, true))
+        video_count_losses(cursor->video, playback->outlet->feed->stop, &losses);
     yf_status status = YF_OK;
     pthread_mutex_lock(&playback->lock);
+    if (losses.frames)
+        playback->progress->losses = losses;
     progress_follow(playback->progress, cursor);
     for (size_t i = 0; i < count && status == YF_OK; i++)
         status = put(playback, is_unordered ? playback->claimed++ : wants[i].place, picture, error);
@@ -123,8 +129,7 @@ yf_status play_list(yf_outlet *outlet, yf_video *video, const yf_playlist *playl
     const size_t count = (size_t)playlist->count, window = window_for(outlet, playlist);
     yf_playback playback = {outlet,
                             count,
-                            window,
-                            PTHREAD_MUTEX_INITIALIZER,
+                            window, playlist->count < video->timeline.count, PTHREAD_MUTEX_INITIALIZER,
                             PTHREAD_COND_INITIALIZER,
                             av_calloc(window, sizeof(yf_picture *)),
                             .limit = SIZE_MAX,

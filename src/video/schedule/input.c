@@ -14,6 +14,10 @@ yf_status input_check(const yf_input *input, yf_error *error)
         TRY(bytes_check(&input->bytes, error));
     if (!(input->timeout >= 0))
         return reject(error, "timeout is %g, but must be 0 or more seconds", input->timeout);
+    if (!(input->reconnect >= 0))
+        return reject(error, "reconnect is %g, but must be 0 or more seconds", input->reconnect);
+    if ((unsigned)input->keep > YF_KEEP_ALL)
+        return reject(error, "keep is %d, which is no yf_keep", input->keep);
     if (input->track < 0)
         return reject(error, "track is %d, but must be 0 or more", input->track);
     const yf_raw *raw = &input->raw;

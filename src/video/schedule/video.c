@@ -227,6 +227,35 @@ yf_status video_select(yf_video *video, const yf_selection *selection, const ato
     return status;
 }
 
+static yf_status scan_all(yf_scan *scan, yf_error *error)
+{
+    for (;;) {
+        yf_packet packet;
+        TRY(scan_next(scan, &packet, error));
+        if (!packet.data)
+            return scan_failure(scan, error);
+        packet_release(&packet);
+        if (packet.role & ROLE_SHOWN) /* the gaps in time count the frames */
+            TRY(scan_moment(scan, false, &(yf_moment){0}, error));
+    }
+}
+
+void video_count_losses(const yf_video *video, const atomic_bool *stop, yf_losses *losses)
+{
+    if (!video->index || index_contents(video->index)->is_scanned)
+        return;
+    yf_source source;
+    yf_demuxer demuxer = {0};
+    yf_scan scan = {0};
+    yf_error error;
+    if (source_open(&source, &video->input, stop, &error) == YF_OK && demux_open(&demuxer, &source, &error) == YF_OK &&
+        scan_open(&scan, &demuxer, &error) == YF_OK && scan_all(&scan, &error) == YF_OK)
+        *losses = scan_losses(&scan);
+    scan_close(&scan);
+    demux_close(&demuxer);
+    source_close(&source);
+}
+
 yf_status video_offsets(const yf_video *video, yf_offsets *offsets, yf_error *error)
 {
     const yf_offsets *known = video->index ? &index_contents(video->index)->offsets : NULL;

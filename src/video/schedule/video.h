@@ -59,6 +59,10 @@ bool video_is_serial(const yf_video *video);
 yf_status video_select(yf_video *video, const yf_selection *selection, const atomic_bool *stop,
                        yf_playlist *playlist, yf_error *error);
 
+/* A table does not tell of packets that were lost before it was written. This goes through all of
+ * them to find out, and leaves `losses` as it is if there is no more to know. */
+void video_count_losses(const yf_video *video, const atomic_bool *stop, yf_losses *losses);
+
 /* What to take from each stretch of the input's clock to get the frames' times, for av_free. */
 yf_status video_offsets(const yf_video *video, yf_offsets *offsets, yf_error *error);
 
