@@ -1,7 +1,9 @@
 """Video frames to model tensors in one pass, on CUDA, HIP, OpenCL and the CPU."""
 
 from . import _core
+from ._access import Video, open
 from ._batch import Batch
+from ._clips import Clips
 from ._convert import convert
 from ._devices import DeviceInfo, devices
 from ._frames import Decoded, Frame
@@ -9,6 +11,7 @@ from ._items import align, crop, warp
 from ._keywords import Settings
 from ._notices import DamageNotice, GuessNotice, Notice, StreamNotice
 from ._probe import VideoInfo, probe
+from ._read_clips import read_clips
 from ._reader import Reader, read
 from ._settings import PresetInfo, presets
 
@@ -16,6 +19,7 @@ __version__: str = _core.library.yf_version().decode()
 
 __all__ = [
     "Batch",
+    "Clips",
     "DamageNotice",
     "Decoded",
     "DeviceInfo",
@@ -26,13 +30,16 @@ __all__ = [
     "Reader",
     "Settings",
     "StreamNotice",
+    "Video",
     "VideoInfo",
     "align",
     "convert",
     "crop",
     "devices",
+    "open",
     "presets",
     "probe",
     "read",
+    "read_clips",
     "warp",
 ]

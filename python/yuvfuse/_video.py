@@ -97,6 +97,29 @@ Frame = struct(
 PoolOptions = struct(
     "yf_decoder_pool_options", **ints("decoder threads"), gpu_memory=i64, reserved=i32 * 12
 )
+Observer = struct(
+    "yf_observer", notify=address, is_cancelled=address, user=py_object, reserved=i32 * 10
+)
+Lookup = struct(
+    "yf_lookup",
+    **ints("match repeats_last"),
+    tolerance=c_double,
+    has_tolerance=i32,
+    reserved=i32 * 11,
+)
+Clip = struct(
+    "yf_clip",
+    video=address,
+    indices=address,
+    count=c_size_t,
+    job=address,
+    settings=address,
+    frames=address,
+    error=address,
+    dst_stride=i64,
+    repeats_last=i32,
+    reserved=i32 * 11,
+)
 
 
 def missing(why: object) -> str:
@@ -109,7 +132,7 @@ def missing(why: object) -> str:
 
 @functools.cache
 def load() -> ctypes.CDLL:
-    path, error = FOLDER / "libyuvfuse-video.so", POINTER(Error)
+    path, error, observer = FOLDER / "libyuvfuse-video.so", POINTER(Error), POINTER(Observer)
     try:
         library = ctypes.CDLL(str(path))
     except OSError as why:
@@ -128,4 +151,30 @@ def load() -> ctypes.CDLL:
         yf_reader_close=(None, address),
         yf_decoder_pool_open=(address, address, POINTER(PoolOptions), error),
         yf_decoder_pool_close=(None, address),
+        yf_video_open_all=(None, POINTER(Input), c_size_t, i32, observer, address, error),
+        yf_video_close=(None, address),
+        yf_video_length=(i64, address),
+        yf_video_times=(None, address, address),
+        yf_video_fingerprint=(ctypes.c_uint64, address),
+        yf_video_describe=(i32, address, POINTER(Info), error),
+        yf_video_select=(
+            i32,
+            address,
+            POINTER(Selection),
+            address,
+            c_size_t,
+            POINTER(c_size_t),
+            error,
+        ),
+        yf_video_find=(i32, address, address, c_size_t, POINTER(Lookup), address, error),
+        yf_read_clips_sized=(
+            i32,
+            address,
+            POINTER(Clip),
+            c_size_t,
+            c_size_t,
+            observer,
+            address,
+            error,
+        ),
     )

@@ -1,0 +1,53 @@
+"""A batch of clips."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from . import _boxes
+from ._arrays import Array, namespace_of
+from ._batch import Batch
+
+
+class Clips(Batch):
+    """What `read_clips` gives: a Batch whose first axis is the clips, and whose second is their
+    frames. `indices`, `times` and `damaged` are NumPy arrays with those two axes, and `paths` and
+    `inputs` have an entry for each clip."""
+
+    errors: dict[int, BaseException]
+    """Why each clip that is only zeros could not be read."""
+
+    def _label(self, records: Sequence[Any], paths: Sequence[str]) -> None:
+        super()._label(records, paths)
+        self.inputs, self.wall_times, self.dropped = list(range(len(self))), (), ()
+        for name, kind in ("indices", np.int64), ("times", float), ("damaged", bool):
+            setattr(self, name, np.array(getattr(self, name), kind).reshape(self.shape[:2]))
+
+    def __getitem__(self, which: int | slice) -> Batch:
+        """Some of its clips, or the frames of one, as a view."""
+        picked, length = range(len(self))[which], self.shape[1]
+        if isinstance(picked, int):
+            part = self._view(Batch, picked, range(picked * length, (picked + 1) * length))
+            part._count = length
+            part._label(part._records, [self.paths[picked]] * length)
+            return part
+        clips = self._view(Clips, picked, [i * length + n for i in picked for n in range(length)])
+        clips._label(clips._records, [self.paths[i] for i in picked])
+        clips.inputs = [self.inputs[i] for i in picked]
+        clips.errors = {new: self.errors[i] for new, i in enumerate(picked) if i in self.errors}
+        return clips
+
+    def _map_back(self, mapper: _boxes.Mapper, columns: int, values: Array) -> Array:
+        if len(values) != len(self):
+            raise ValueError(
+                f"there are {len(self)} clips, but values for {len(values)}: give them by clip"
+            )
+        mapped = [self[i]._map_back(mapper, columns, own) for i, own in enumerate(values)]
+        return mapped if isinstance(values, list | tuple) else namespace_of(values).stack(mapped)
+
+    def _lend_to(self, call: object) -> Any:
+        raise TypeError("a batch of clips is no source, but each of its clips is")
+
+    def __getstate__(self) -> dict[str, Any]:
+        return super().__getstate__() | {"errors": self.errors}
