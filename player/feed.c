@@ -15,13 +15,20 @@ void seek_feed(feed *f, double seconds)
     f->is_quiet |= f->reader != NULL;
     yf_reader_close(f->reader);
     f->input.select.from = seconds;
-    f->reader = yf_reader_open(yf_bridge_context(f->bridge), &f->input, 1,
-                               &(yf_reader_options){print_notice, f}, &error);
+    yf_context *context = yf_bridge_context(f->bridge);
+    if (!f->pool)
+        f->pool = yf_decoder_pool_open(context, NULL, &error);
+    const yf_reader_options options = {print_notice, f, .pool = f->pool};
+    f->reader = f->pool ? yf_reader_open(context, &f->input, 1, &options, &error) : NULL;
     if (!f->reader)
         die("%s", error.message);
 }
 
-void close_feed(const feed *f) { yf_reader_close(f->reader); }
+void close_feed(const feed *f)
+{
+    yf_reader_close(f->reader);
+    yf_decoder_pool_close(f->pool);
+}
 
 /* The shader takes two planes of progressive SDR that needs no change of primaries. Most video only
  * changes its layout for that; the rest becomes 4:4:4 of 16 bits, which loses nothing that a screen

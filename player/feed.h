@@ -22,6 +22,7 @@ typedef struct feed {
     yf_input input;
     bool is_quiet; /* notices are printed only the first time through */
 
+    yf_decoder_pool *pool; /* so that a seek finds its decoder warm */
     yf_reader *reader;
     picture ring[RING];
     int count;
