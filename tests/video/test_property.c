@@ -147,16 +147,21 @@ static int64_t read_bytes(void *file, void *buffer, int64_t size, int64_t positi
 }
 
 /* A clip goes on from where the last one ended, or jumps about. */
-static void check_clips(const drawn_clip *drawn, const clip *all, yf_decoder_pool *pool, yf_video *video, int64_t *last)
+static void check_clips(const drawn_clip *drawn, const clip *all, yf_decoder_pool *pool,
+                        yf_video *video, int64_t *last)
 {
-    const int count = random_int(1, 3), length = random_int(1, LONGEST_LIST), frames = (int)all->count;
+    const int count = random_int(1, 3), length = random_int(1, LONGEST_LIST),
+              frames = (int)all->count;
     int64_t indices[3 * LONGEST_LIST];
     const int step = ONE_OF(0, 1, 1, 4);
     for (int i = 0; i < count * length; i++)
-        *last = indices[i] = step ? (*last + step) % frames : random_int(0, frames - 1);
+        *last = indices[i] =
+            step && *last + step < frames ? *last + step : random_int(0, frames - 1);
     const yf_image *like = &all->frames[0].dst;
-    clip some = {.frames = calloc(COUNT(indices), sizeof(yf_frame)), .pixels = malloc(COUNT(indices) * all->frame_size),
-                 .count = (size_t)count * (size_t)length, .frame_size = all->frame_size};
+    clip some = {.frames = calloc(COUNT(indices), sizeof(yf_frame)),
+                 .pixels = malloc(COUNT(indices) * all->frame_size),
+                 .count = (size_t)count * (size_t)length,
+                 .frame_size = all->frame_size};
     yf_job jobs[3];
     yf_clip clips[3];
     for (size_t i = 0; i < (size_t)count; i++) {
@@ -164,7 +169,8 @@ static void check_clips(const drawn_clip *drawn, const clip *all, yf_decoder_poo
         jobs[i] = (yf_job){.dst = *like};
         jobs[i].dst.memory = YF_MEMORY_HOST;
         jobs[i].dst.planes[0] = (yf_plane){some.pixels + first * all->frame_size};
-        clips[i] = (yf_clip){video, &indices[first], (size_t)length, &jobs[i], .frames = &some.frames[first]};
+        clips[i] = (yf_clip){video, &indices[first], (size_t)length, &jobs[i],
+                             .frames = &some.frames[first]};
     }
     yf_read_clips(pool, clips, (size_t)count, NULL, NULL, &some.status.error);
     check_among(drawn, &some, all, "clips");
@@ -176,18 +182,24 @@ static void check_clips(const drawn_clip *drawn, const clip *all, yf_decoder_poo
 static void check_video(const drawn_clip *drawn, const clip *all)
 {
     bytes file = load(drawn->name);
-    const yf_bytes ways[] = {{0}, {file.data, (int64_t)file.size}, {NULL, (int64_t)file.size, read_bytes, &file}};
+    const yf_bytes ways[] = {
+        {0}, {file.data, (int64_t)file.size}, {NULL, (int64_t)file.size, read_bytes, &file}};
     yf_error error;
-    yf_video *video = yf_video_open(&(yf_input){drawn->name, .bytes = ways[random_int(0, 2)]}, NULL, &error);
+    yf_video *video =
+        yf_video_open(&(yf_input){drawn->name, .bytes = ways[random_int(0, 2)]}, NULL, &error);
     CHECK(video, drawn, "%s", error.message);
-    CHECK(yf_video_length(video) == (int64_t)all->count, drawn, "its length is %d", (int)yf_video_length(video));
-    double times[256];
+    CHECK(yf_video_length(video) == (int64_t)all->count, drawn, "its length is %d",
+          (int)yf_video_length(video));
+    double times[256] = {0};
     int64_t found[256];
     yf_video_times(video, times);
-    CHECK(!yf_video_find(video, times, all->count, NULL, found, &error), drawn, "%s", error.message);
+    CHECK(!yf_video_find(video, times, all->count, NULL, found, &error), drawn, "%s",
+          error.message);
     for (size_t i = 0; i < all->count; i++)
-        CHECK(times[i] == all->frames[i].time && found[i] == (int64_t)i, drawn, "its frame %zu is at %g", i, times[i]);
-    yf_decoder_pool *pool = yf_decoder_pool_open(context, &(yf_decoder_pool_options){.threads = ONE_OF(1, 2, 5)}, NULL);
+        CHECK(times[i] == all->frames[i].time && found[i] == (int64_t)i, drawn,
+              "its frame %zu is at %g", i, times[i]);
+    yf_decoder_pool *pool =
+        yf_decoder_pool_open(context, &(yf_decoder_pool_options){.threads = ONE_OF(1, 2, 5)}, NULL);
     int64_t last = random_int(0, (int)all->count - 1);
     for (int i = 0; i < CALLS; i++)
         check_clips(drawn, all, pool, video, &last);

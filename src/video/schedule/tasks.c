@@ -102,7 +102,8 @@ static int64_t workers_in_window(const yf_request *request, const yf_demand *dem
     const yf_video *video = request->wants->video;
     if (video_is_serial(video))
         return 1;
-    const int64_t runs_in_window = (int64_t)(request->window * demand->runs / request->count);
+    const int64_t runs_in_window =
+        (int64_t)(request->window * demand->runs / FFMAX(request->count, 1));
     if (is_hardware)
         return runs_in_window + 1;
     /* For most frames in order, the threads of one decoder do as well, and in less memory. */
