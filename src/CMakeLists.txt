@@ -3,11 +3,11 @@ if(MINGW) # which stands in for MSVC here, and so may use no extension of GCC's
 endif()
 
 yf_add_objects(yuvfuse_core
-  core/advise.c core/check.c core/complete.c core/context.c core/convert.c core/error.c
-  core/explain.c core/icc.c core/image.c core/items.c core/locate.c core/staging.c core/tags.c
-  core/transform.c core/work.c
+  core/advise.c core/check.c core/complete.c core/context.c core/convert.c core/draw.c
+  core/draw_check.c core/error.c core/explain.c core/icc.c core/image.c core/items.c core/locate.c
+  core/staging.c core/tags.c core/transform.c core/work.c
   devices/absent.c devices/devices.c
-  plan/color.c plan/format.c plan/gamut.c plan/names.c plan/planner.c
+  plan/color.c plan/drawing.c plan/format.c plan/gamut.c plan/names.c plan/planner.c
   settings/conflicts.c settings/geometry.c settings/job.c settings/options.c settings/presets.c
   settings/resolve.c settings/set.c settings/suggest.c settings/table.c settings/values.c)
 target_include_directories(yuvfuse_core PRIVATE .)

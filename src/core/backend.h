@@ -4,6 +4,7 @@
 
 #include <yuvfuse/yuvfuse.h>
 
+#include "core/figure.h"
 #include "plan/geometry.h"
 
 /* The handle of each plane. They are NULL for memory that has addresses. */
@@ -59,6 +60,9 @@ typedef struct yf_backend {
 
     /* Runs or queues the batch. A later batch of the same call sees its results. */
     yf_status (*run)(void *state, const yf_batch *batch, const yf_call *call);
+
+    /* Runs or queues a drawing. */
+    yf_status (*draw)(void *state, const yf_figure *figure, const yf_call *call);
 
     /* Writes the name of the kernel that `run` would use for this task, such as "avx2/convert". */
     void (*name_kernel)(void *state, const yf_pass *pass, const yf_addresses *at, char *name,

@@ -73,7 +73,7 @@ static yf_status check_tags(const yf_image *image, const char *side, yf_error *e
     return yf_check_reserved(side, image->reserved, sizeof image->reserved, error);
 }
 
-static yf_status check_image(const yf_image *image, const char *side, yf_error *error)
+yf_status yf_check_image(const yf_image *image, const char *side, yf_error *error)
 {
     const yf_format_info *info = yf_format_describe(image->format);
     if (!info)
@@ -163,8 +163,8 @@ static yf_status check_geometry(const yf_job *job, yf_error *error)
     return check_warp(job, error);
 }
 
-static yf_status check_normalization(const yf_normalization *given, const yf_image *image,
-                                     const char *name, yf_error *error)
+yf_status yf_check_normalization(const yf_normalization *given, const yf_image *image,
+                                 const char *name, yf_error *error)
 {
     if (!yf_is_normalized(given))
         return YF_OK;
@@ -221,16 +221,36 @@ static yf_status check_values(const yf_job *job, yf_error *error)
                              job->pad_kind == YF_PAD_RGB ? "from 0 to 255" : "finite");
     }
     YF_TRY(check_background(job, error));
-    YF_TRY(check_normalization(&job->normalize, &job->dst, "normalize", error));
-    return check_normalization(&job->denormalize, &job->src, "denormalize", error);
+    YF_TRY(yf_check_normalization(&job->normalize, &job->dst, "normalize", error));
+    return yf_check_normalization(&job->denormalize, &job->src, "denormalize", error);
 }
 
 yf_status yf_check_job(const yf_job *job, yf_error *error)
 {
-    YF_TRY(check_image(&job->src, "src.", error));
-    YF_TRY(check_image(&job->dst, "dst.", error));
+    YF_TRY(yf_check_image(&job->src, "src.", error));
+    YF_TRY(yf_check_image(&job->dst, "dst.", error));
     YF_TRY(check_geometry(job, error));
     return check_values(job, error);
+}
+
+yf_status yf_complete_column(yf_column *column, yf_memory memory, int64_t bytes, const char *owner,
+                             const char *name, yf_error *error)
+{
+    if (column->stride == 0)
+        column->stride = bytes;
+    const bool has_handle = yf_has_handles(memory);
+    const uintptr_t first = (has_handle ? 0 : (uintptr_t)column->data) + (uintptr_t)column->offset;
+    if (first % 4 != 0)
+        return yf_reject(error, "%s%s begins at %#" PRIxPTR ", but must be aligned to 4 bytes",
+                         owner, name, first);
+    if (column->data && !has_handle)
+        *column = (yf_column){(const void *)first, column->stride};
+    if (column->stride % 4 != 0 || column->stride < bytes || column->stride > INT32_MAX)
+        return yf_reject(error,
+                         "%s%s.stride is %" PRId64 ", but must be a multiple of 4, from %" PRId64
+                         " to 2^31",
+                         owner, name, column->stride, bytes);
+    return YF_OK;
 }
 
 static uint64_t end_of(const yf_rows *rows)
@@ -238,10 +258,10 @@ static uint64_t end_of(const yf_rows *rows)
     return rows->address + (uint64_t)(rows->pitch * (rows->count - 1) + rows->bytes);
 }
 
-/* Whether two sets of rows with positive pitches share a byte. Their rows may interleave without
- * that, as the left and right halves of one picture do. */
-static bool overlap(yf_rows a, yf_rows b)
+bool yf_rows_overlap(yf_rows a, yf_rows b)
 {
+    a = yf_rows_ascending(a);
+    b = yf_rows_ascending(b);
     while (a.handle == b.handle && a.count > 0 && b.count > 0) {
         if (a.address > b.address) {
             const yf_rows lower = b;
@@ -292,7 +312,7 @@ yf_status yf_check_addresses_like(const yf_job *job, const yf_job_rows *shapes, 
         rows[i] = yf_rows_ascending(own);
         for (int j = 0; is_dst && j < i; j++)
             if (rows[i].address < end_of(&rows[j]) && rows[j].address < end_of(&rows[i]) &&
-                overlap(rows[i], rows[j]))
+                yf_rows_overlap(rows[i], rows[j]))
                 return yf_reject(
                     error, "dst.planes[%d] overlaps %s.planes[%d], but may share no byte with it",
                     p, j < src_planes ? "src" : "dst", j < src_planes ? j : j - src_planes);

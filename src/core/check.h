@@ -38,6 +38,23 @@ static inline yf_status yf_check_enum(const char *owner, const char *field, unsi
 
 yf_status yf_check_reserved(const char *owner, const void *reserved, size_t size, yf_error *error);
 
+/* Checks everything about an image except its addresses. `side` goes before the names of its
+ * fields, as "src." does. */
+yf_status yf_check_image(const yf_image *image, const char *side, yf_error *error);
+
+/* Checks a normalisation, which an error calls `name`, and that it suits the image. */
+yf_status yf_check_normalization(const yf_normalization *given, const yf_image *image,
+                                 const char *name, yf_error *error);
+
+/* Checks a column with entries of `bytes`, fills in its default stride, and adds its offset to its
+ * address if it has one. */
+yf_status yf_complete_column(yf_column *column, yf_memory memory, int64_t bytes, const char *owner,
+                             const char *name, yf_error *error);
+
+/* Whether two sets of rows share a byte. Their rows may interleave without that, as the left and
+ * right halves of one picture do. */
+bool yf_rows_overlap(yf_rows a, yf_rows b);
+
 /* Checks everything about a job except its addresses. */
 yf_status yf_check_job(const yf_job *job, yf_error *error);
 

@@ -20,6 +20,10 @@ struct yf_gpu {
      * so twice changes nothing. */
     yf_status (*resolve)(void *state, yf_job *job, yf_error *error);
 
+    /* Such a back end also has this, for rows that a kernel reads, and may write, in a buffer. */
+    yf_status (*resolve_rows)(void *state, yf_memory memory, bool writes, yf_rows *rows,
+                              yf_error *error);
+
     yf_status (*alloc)(void *state, size_t bytes, uint64_t *address, yf_error *error);
     void (*free)(void *state, uint64_t address);
 

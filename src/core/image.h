@@ -40,4 +40,13 @@ static inline void *yf_plane_handle(const yf_image *image, int plane)
     return yf_has_handles(image->memory) ? image->planes[plane].data : NULL;
 }
 
+/* The first `count` entries of a column whose stride is filled in, as rows of `bytes`. */
+static inline yf_rows yf_column_rows(const yf_column *column, yf_memory memory, int64_t bytes,
+                                     int32_t count)
+{
+    void *handle = yf_has_handles(memory) ? (void *)column->data : NULL;
+    return (yf_rows){handle, (uintptr_t)column->data - (uintptr_t)handle + (uint64_t)column->offset,
+                     column->stride, bytes, count};
+}
+
 #endif

@@ -13,28 +13,6 @@ typedef struct item_call {
     yf_items items;
 } item_call;
 
-/* Checks a column, fills in its default stride, and adds its offset to its address if it has
- * one. */
-static yf_status complete_column(yf_column *column, yf_memory memory, int64_t bytes,
-                                 const char *name, yf_error *error)
-{
-    if (column->stride == 0)
-        column->stride = bytes;
-    const bool has_handle = yf_has_handles(memory);
-    const uintptr_t first = (has_handle ? 0 : (uintptr_t)column->data) + (uintptr_t)column->offset;
-    if (first % 4 != 0)
-        return yf_reject(error, "items.%s begins at %#" PRIxPTR ", but must be aligned to 4 bytes",
-                         name, first);
-    if (column->data && !has_handle)
-        *column = (yf_column){(const void *)first, column->stride};
-    if (column->stride % 4 != 0 || column->stride < bytes || column->stride > INT32_MAX)
-        return yf_reject(error,
-                         "items.%s.stride is %" PRId64
-                         ", but must be a multiple of 4, from %" PRId64 " to 2^31",
-                         name, column->stride, bytes);
-    return YF_OK;
-}
-
 static yf_status complete_items(yf_items *items, yf_error *error)
 {
     YF_TRY(yf_check_enum("items.", "kind", items->kind, YF_ITEM_PERSPECTIVE, error));
@@ -46,11 +24,13 @@ static yf_status complete_items(yf_items *items, yf_error *error)
     if (items->kind != YF_ITEM_BOX && (items->box_transforms || items->fit.data))
         return yf_reject(error, "items.%s is set, but applies to boxes only",
                          items->fit.data ? "fit" : "box_transforms");
-    YF_TRY(complete_column(&items->values, items->memory, yf_item_bytes(items->kind), "values",
-                           error));
-    YF_TRY(complete_column(&items->frame, items->memory, sizeof(int32_t), "frame", error));
-    YF_TRY(complete_column(&items->fit, items->memory, sizeof(int32_t), "fit", error));
-    return complete_column(&items->count, items->memory, sizeof(int32_t), "count", error);
+    YF_TRY(yf_complete_column(&items->values, items->memory, yf_item_bytes(items->kind), "items.",
+                              "values", error));
+    YF_TRY(yf_complete_column(&items->frame, items->memory, sizeof(int32_t), "items.", "frame",
+                              error));
+    YF_TRY(yf_complete_column(&items->fit, items->memory, sizeof(int32_t), "items.", "fit", error));
+    return yf_complete_column(&items->count, items->memory, sizeof(int32_t), "items.", "count",
+                              error);
 }
 
 static yf_status complete_job(yf_job *job, yf_item_kind kind, yf_error *error)

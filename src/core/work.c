@@ -50,12 +50,10 @@ void yf_work_free(yf_work *work)
 {
     free_batch(&work->pixels.batch);
     free_batch(&work->edges.batch);
+    free(work->drawing.figure.plans);
+    free(work->drawing.figure.targets);
+    free(work->drawing.figure.marks);
     free(work);
-}
-
-static bool same_bytes(const void *a, const void *b, size_t size)
-{
-    return a == b || memcmp(a, b, size) == 0;
 }
 
 static yf_status make_plan(yf_work *work, const yf_items *items, yf_job_plan *plan, yf_error *error)
@@ -63,7 +61,7 @@ static yf_status make_plan(yf_work *work, const yf_items *items, yf_job_plan *pl
     yf_batch *pixels = &work->pixels.batch, *edges = &work->edges.batch;
     yf_plan_cache *cache = &work->cache;
     const bool is_known =
-        !items && cache->count && same_bytes(&cache->job, &plan->job, sizeof cache->job);
+        !items && cache->count && yf_same_bytes(&cache->job, &plan->job, sizeof cache->job);
     if (!is_known)
         YF_TRY(yf_check_job(&plan->job, error));
     YF_TRY(make_room(&work->pixels, YF_MAX_PASSES, 0, error));
@@ -104,8 +102,8 @@ static yf_status find_plan(yf_work *work, const yf_job *job, const yf_items *ite
     }
     for (size_t age = 1; age <= work->plan_count && age <= YF_RECENT_PLANS; age++) {
         *found = &work->plans[(work->plan_count - age) % YF_RECENT_PLANS];
-        if (same_bytes(&(*found)->job, &key, sizeof key) &&
-            same_bytes((*found)->box_transform, box_transform, sizeof *box_transform))
+        if (yf_same_bytes(&(*found)->job, &key, sizeof key) &&
+            yf_same_bytes((*found)->box_transform, box_transform, sizeof *box_transform))
             return YF_OK;
     }
     yf_job_plan *plan = &work->plans[work->plan_count++ % YF_RECENT_PLANS];

@@ -13,6 +13,11 @@ typedef struct yf_growing_batch {
     size_t pass_capacity, framing_capacity, task_capacity;
 } yf_growing_batch;
 
+typedef struct yf_growing_figure {
+    yf_figure figure;
+    size_t plan_capacity, target_capacity, mark_capacity;
+} yf_growing_figure;
+
 /* A job without its addresses, and the passes that were planned for it. */
 typedef struct yf_job_plan {
     yf_job job;
@@ -36,8 +41,14 @@ typedef struct yf_work {
     yf_plan_cache cache;
     yf_job_plan plans[YF_RECENT_PLANS]; /* the most recent of this call, in a ring */
     size_t plan_count, job_count;
+    yf_growing_figure drawing;
     struct yf_work *next; /* the next in the context's list of idle ones */
 } yf_work;
+
+static inline bool yf_same_bytes(const void *a, const void *b, size_t size)
+{
+    return a == b || memcmp(a, b, size) == 0;
+}
 
 void yf_work_clear(yf_work *work);
 void yf_work_free(yf_work *work);

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "core/error.h"
+#include "cpu/draw.h"
 #include "cpu/pool.h"
 #include "cpu/schedule.h"
 
@@ -138,6 +139,14 @@ static yf_status run_on_cpu(void *state, const yf_batch *batch, const yf_call *c
     return yf_schedule(&self->scheduler, batch, call);
 }
 
+static yf_status draw_on_cpu(void *state, const yf_figure *figure, const yf_call *call)
+{
+    const cpu *self = state;
+    (void)call; /* nothing can fail */
+    yf_draw_on_threads(&self->scheduler, figure);
+    return YF_OK;
+}
+
 static void name_kernel(void *state, const yf_pass *pass, const yf_addresses *at, char *name,
                         size_t capacity)
 {
@@ -152,5 +161,6 @@ const yf_backend yf_cpu_backend = {
     .open = open_cpu,
     .close = close_cpu,
     .run = run_on_cpu,
+    .draw = draw_on_cpu,
     .name_kernel = name_kernel,
 };

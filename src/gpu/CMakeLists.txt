@@ -1,7 +1,7 @@
 include(modules.cmake)
 file(CONFIGURE OUTPUT modules.inc CONTENT "@YF_MODULES_TEXT@" @ONLY)
 
-yf_add_objects(yuvfuse_gpu packer.c runtime.c tiling.c variants.c)
+yf_add_objects(yuvfuse_gpu drawing.c packer.c runtime.c tiling.c variants.c)
 target_include_directories(yuvfuse_gpu PRIVATE .. ${CMAKE_CURRENT_BINARY_DIR})
 
 # Adds the file `path` to the library, as the string `name`.

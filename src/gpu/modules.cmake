@@ -42,3 +42,9 @@ yf_kernel(plane_uv  plane     "8;16"    4 YF_PLANE_COMPONENTS=2)
 yf_kernel(separable separable "8;16"    4)
 yf_kernel(filter    filter    any       4)
 yf_kernel(warp      warp      any       3)
+
+# These draw, and run no pass, so they have no rules.
+string(APPEND YF_MODULES_TEXT "#ifndef YF_PASSES_ONLY\n")
+yf_kernel(paint     paint     any       5)
+yf_kernel(hide      hide      any       4)
+string(APPEND YF_MODULES_TEXT "#endif\n")

@@ -30,6 +30,14 @@ typedef struct yf_launcher {
      * of a launch always can. */
     bool (*bind)(void *state, const yf_task *task, const yf_pass *pass, bool is_first,
                  yf_addresses *at);
+
+    /* A drawing starts each launch with `unbind`. `bind_buffer` works as `bind` does, for one
+     * buffer; only memory that has handles needs it. */
+    void (*unbind)(void *state);
+    bool (*bind_buffer)(void *state, void *handle, uint64_t *address);
+
+    /* Waits for work that holds tables, where `upload` has declined and nothing can be split. */
+    yf_status (*await_table)(void *state, const yf_call *call);
 } yf_launcher;
 
 /* Launches all the tasks of a batch. `items` is NULL unless the batch runs for items on the

@@ -5,17 +5,24 @@
 
 #include "gpu/rules.h"
 
-/* There is a row for each line of modules.cmake, so a kernel without rules does not compile. */
-static const struct {
-    const char *name;
-    const yf_kernel_rules *rules;
-} modules[YF_MODULES] = {
-#define YF_MODULE(name, kernel, ...) {#name, &kernel##_rules},
+const char *yf_module_name(int module)
+{
+    static const char *const names[YF_MODULES] = {
+#define YF_MODULE(name, ...) #name,
+#include "modules.inc"
+#undef YF_MODULE
+    };
+    return names[module];
+}
+
+#define YF_PASSES_ONLY
+
+/* There is a row for each kernel that runs passes, so one without rules does not compile. */
+static const yf_kernel_rules *const rules_of[] = {
+#define YF_MODULE(name, kernel, ...) &kernel##_rules,
 #include "modules.inc"
 #undef YF_MODULE
 };
-
-const char *yf_module_name(int module) { return modules[module].name; }
 
 static bool is_multiple(uint64_t value, int alignment)
 {
@@ -75,7 +82,7 @@ yf_variant yf_variant_for(const yf_choice *choice, const yf_addresses *at, int64
 
 yf_tiling yf_choose_tiling(int module, const yf_pass *pass, bool has_items)
 {
-    return modules[module].rules->tile(pass, has_items);
+    return rules_of[module]->tile(pass, has_items);
 }
 
 void yf_name_variant(const char *backend, const yf_pass *pass, const yf_addresses *at, char *name,
@@ -87,11 +94,11 @@ void yf_name_variant(const char *backend, const yf_pass *pass, const yf_addresse
     const struct {
         int bit;
         const char *name;
-    } traits[] = {{YF_TRAIT_OWN, modules[module].rules->own_trait},
+    } traits[] = {{YF_TRAIT_OWN, rules_of[module]->own_trait},
                   {YF_TRAIT_MIX, "mix"},
                   {YF_TRAIT_SDR_420, "sdr420"},
                   {YF_TRAIT_ALIGNED, "aligned"}};
-    size_t used = (size_t)snprintf(name, capacity, "%s/%s", backend, modules[module].name);
+    size_t used = (size_t)snprintf(name, capacity, "%s/%s", backend, yf_module_name(module));
     for (size_t i = 0; i < sizeof traits / sizeof *traits && used < capacity; i++)
         if (variant & traits[i].bit)
             used += (size_t)snprintf(name + used, capacity - used, "+%s", traits[i].name);

@@ -206,6 +206,16 @@ static void permute(affine map, yf_order in, yf_order out, float matrix[3][4])
             matrix[r][c] = (float)map.m[out.component[r]][c < 3 ? in.component[c] : c];
 }
 
+void yf_plan_encoding(const yf_image *image, const yf_normalization *normalization,
+                      float encode[3][4])
+{
+    const yf_order natural = {{0, 1, 2}};
+    const luma_weights weights = image->matrix ? weights_of(image) : named_weights[YF_MATRIX_BT709];
+    permute(chain(from_rgb(yf_format_describe(image->format)->model, weights),
+                  levels(image, normalization, yf_memory_order(image->format))),
+            natural, natural, encode);
+}
+
 /* Whether the store's saturation to the destination's codes is all the clipping that the job
  * needs. */
 static bool store_clips(const yf_job *job)

@@ -13,6 +13,11 @@ bool yf_has_limited_range(const yf_image *image);
 double yf_stored_value(const yf_image *image, const yf_normalization *normalization, int channel,
                        double value);
 
+/* Fills in the map from R, G and B within [0, 1] to the unrounded values that an image stores, in
+ * the order of yf_format_info.component. */
+void yf_plan_encoding(const yf_image *image, const yf_normalization *normalization,
+                      float encode[3][4]);
+
 /* Whether the job's colours are converted by way of RGB. If not, each component of the destination
  * comes from the same component of the source. */
 bool yf_passes_through_rgb(const yf_job *job);

@@ -152,3 +152,13 @@ void yf_plan_tone(const yf_image *src, yf_order order, yf_pass *pass)
         pass->tone.hdr = plan_hdr(src, primaries, order);
     }
 }
+
+void yf_plan_from_bt709(const yf_image *image, float gamut[3][3], float luminance[3])
+{
+    const yf_primaries primaries = image->primaries ? image->primaries : YF_PRIMARIES_BT2020;
+    const yf_mat3 map = chain(to_cones(YF_PRIMARIES_BT709), inverse_of(to_cones(primaries)));
+    for (int i = 0; i < 9; i++)
+        gamut[i / 3][i % 3] = (float)map.m[i];
+    for (int c = 0; c < 3; c++)
+        luminance[c] = (float)yf_luminance_of(primaries, c);
+}

@@ -17,4 +17,7 @@ yf_curve yf_curve_of(const yf_image *image);
 /* Fills in `transfer` and `tone` for a pass that maps tones, whose components are in `order`. */
 void yf_plan_tone(const yf_image *src, yf_order order, yf_pass *pass);
 
+/* Fills in the map from linear BT.709 to the primaries of an HDR image, and their luminances. */
+void yf_plan_from_bt709(const yf_image *image, float gamut[3][3], float luminance[3]);
+
 #endif

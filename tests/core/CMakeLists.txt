@@ -11,7 +11,7 @@ if(TARGET test_watch)
 endif()
 if(YF_CUDA)
   yf_add_test_program(cuda SOURCES test_cuda.c cuda_driver.c
-    LIBRARIES test_support cuda-headers Threads::Threads ${CMAKE_DL_LIBS})
+    LIBRARIES draw_support cuda-headers Threads::Threads ${CMAKE_DL_LIBS})
 endif()
 
 yf_add_device_suite(c cpu:c)
@@ -43,7 +43,7 @@ yf_add_test_command(headers.c++ ${check} headers_compile_alone c++ c++ c++11 ${h
 if(NOT YF_SANITIZE) # a sanitizer's run time changes all of these
   yf_add_test_command(library.needs ${check} needs_only_the_c_library ${library})
   yf_add_test_command(library.imports ${check} neither_prints_nor_aborts ${library})
-  yf_add_test_command(library.size ${check} is_at_most_5_megabytes ${library})
+  yf_add_test_command(library.size ${check} is_at_most_6_megabytes ${library})
   yf_add_test_command(library.threads ${CMAKE_CURRENT_SOURCE_DIR}/check_threads.sh
     ${CMAKE_C_COMPILER} ${PROJECT_BINARY_DIR}/threads)
   set_tests_properties(library.threads PROPERTIES COST 100) # so that it starts early

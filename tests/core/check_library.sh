@@ -36,13 +36,13 @@ neither_prints_nor_aborts() {
 }
 
 # LIBRARY
-is_at_most_5_megabytes() {
+is_at_most_6_megabytes() {
     stripped=$(mktemp)
     trap 'rm -f "$stripped"' EXIT
     strip -o "$stripped" "$1"
     bytes=$(wc -c <"$stripped")
     echo "$bytes bytes, stripped"
-    [ "$bytes" -le 5000000 ]
+    [ "$bytes" -le 6000000 ]
 }
 
 "$@"

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "cuda_driver.h"
+#include "draw/drawings.h"
 #include "support/crowd.h"
 #include "support/draw.h"
 #include "support/items.h"
@@ -430,6 +431,74 @@ static void an_error_leaves_a_capture_intact(NO_STATE)
     assert_right(&good, 1);
 }
 
+/* ---- Drawing ---- */
+
+enum { DRAWN_FRAMES = 8 };
+
+static yf_drawing new_drawing(yf_shape_kind shape, int share, bool on_host)
+{
+    yf_image *frames = new_block(DRAWN_FRAMES * sizeof *frames, (block_placement){0});
+    for (int i = 0; i < DRAWN_FRAMES; i++)
+        frames[i] = new_packed_image(YF_FORMAT_NV12, 96, 64);
+    return (yf_drawing){frames, .frame_count = DRAWN_FRAMES, .capacity = DRAWN_FRAMES * share,
+                        .boxes = new_boxes(DRAWN_FRAMES * share, frames, 20, on_host),
+                        .shape = shape};
+}
+
+static void a_graph_of_a_drawing_replays(NO_STATE)
+{
+    open_streams();
+    for (int on_host = 0; on_host < 2; on_host++) {
+        const yf_drawing drawing = new_drawing(YF_SHAPE_BLUR, 200, on_host);
+        yf_error error;
+        check_drawing(&drawing); /* warms it up */
+        const yf_drawing lent = lend_drawing(&drawing);
+        begin_capture();
+        assert_ok(yf_draw(context, &lent, streams[0], &error), error);
+        const captured graph = end_capture();
+        assert_int_equal(graph.kernels, on_host ? DRAWN_FRAMES : 1);
+        collect_jobs(NULL, 0);
+        if (!on_host) /* the graph reads the boxes anew */
+            memcpy((void *)drawing.boxes.data,
+                   new_boxes(drawing.capacity, drawing.frames, 20, true).data,
+                   (size_t)drawing.capacity * 4 * sizeof(float));
+        const expectation expected = expect_drawing(&drawing);
+        lend_drawing(&drawing);
+        replay(graph);
+        assert_drawn(expected);
+        CU(cuGraphExecDestroy, graph.executable);
+    }
+    const yf_drawing crowded = new_drawing(YF_SHAPE_BLUR, 300, true);
+    const yf_drawing lent = lend_drawing(&crowded);
+    yf_error error;
+    begin_capture();
+    assert_int_equal(yf_draw(context, &lent, streams[0], &error), YF_ERROR_INVALID);
+    assert_contains(error.message, "over 200 boxes in host memory");
+}
+
+/* The calls outnumber the tables. Opaque shapes give the same result however often they are drawn.
+ */
+static void drawings_queue_up_without_waiting(NO_STATE)
+{
+    open_streams();
+    const yf_drawing drawing = new_drawing(YF_SHAPE_FILL, 100, true);
+    for (int i = 0; i < DRAWN_FRAMES; i++)
+        ((yf_image *)drawing.frames)[i].format = YF_FORMAT_GRAY;
+    check_drawing(&drawing);
+    for (int i = 0; i < DRAWN_FRAMES; i++)
+        fill_with_noise(&drawing.frames[i], NULL);
+    const expectation expected = expect_drawing(&drawing);
+    const yf_drawing lent = lend_drawing(&drawing);
+    yf_error error;
+    close_gate(streams[0]);
+    for (int call = 0; call < 20; call++)
+        assert_ok(yf_draw(context, &lent, streams[0], &error), error);
+    gate_is_open = true;
+    CU(cuStreamSynchronize, streams[0]);
+    assert_false(gate_gave_way);
+    assert_drawn(expected);
+}
+
 #define CUDA_TEST(function) cmocka_unit_test_setup_teardown(function, begin_test, close_streams)
 
 int main(int argc, char **argv)
@@ -446,6 +515,8 @@ int main(int argc, char **argv)
         CUDA_TEST(a_graph_of_differing_jobs_replays),
         CUDA_TEST(a_graph_of_items_replays_with_new_values),
         CUDA_TEST(an_error_leaves_a_capture_intact),
+        CUDA_TEST(a_graph_of_a_drawing_replays),
+        CUDA_TEST(drawings_queue_up_without_waiting),
     };
     char *on_first_gpu[] = {argv[0], "cuda"};
     return argc > 1 ? RUN_ON_DEVICE(tests, argc, argv) : RUN_ON_DEVICE(tests, 2, on_first_gpu);

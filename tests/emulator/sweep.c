@@ -38,6 +38,21 @@ static void sweep_pair(yf_image src, yf_format format, uint8_t *memory,
     }
 }
 
+/* Nothing prepares a drawing, so these are drawn, with no valid box. */
+static void sweep_drawings(yf_format format, uint8_t *memory)
+{
+    static const float no_box[4];
+    for (int i = 0; i < 2 * (YF_SHAPE_PIXELATE + 1); i++) {
+        const yf_image frame = tagged(yf_image_packed(format, 8, 8, memory + 4 + i % 2));
+        yf_drawing drawing = {&frame, .frame_count = 1, .capacity = 1, .boxes = {no_box},
+                              .shape = i / 2};
+        if (drawing.shape == YF_SHAPE_PICTURE || drawing.shape == YF_SHAPE_LABEL)
+            drawing.picture = yf_image_packed(YF_FORMAT_RGBA, 1, 1, memory + 4096 + i % 2);
+        yf_error error;
+        assert_ok(yf_draw(context, &drawing, NULL, &error), error);
+    }
+}
+
 void sweep_variants(void (*visit)(const yf_job *job))
 {
     enum { ROOM = 1 << 16 };
@@ -45,4 +60,6 @@ void sweep_variants(void (*visit)(const yf_job *job))
     for (int src = 1; src < FORMAT_COUNT; src++)
         for (int dst = 1; dst < FORMAT_COUNT; dst++)
             sweep_pair(tagged(yf_image_packed(src, 64, 32, memory)), dst, memory + ROOM, visit);
+    for (int format = 1; format < FORMAT_COUNT; format++)
+        sweep_drawings(format, memory);
 }

@@ -4,7 +4,8 @@
 
 #include "support/harness.h"
 
-/* Calls `visit` with each job. Some are between formats that cannot be converted. */
+/* Calls `visit` with each job. Some are between formats that cannot be converted. It then draws
+ * with each variant of the kernels that draw. */
 void sweep_variants(void (*visit)(const yf_job *job));
 
 /* Calls yf_prepare. A job that is refused as invalid is passed over; other errors fail the test. */

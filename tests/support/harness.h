@@ -9,7 +9,7 @@
 #include <stdint.h>
 
 #include <cmocka.h>
-#include <yuvfuse/yuvfuse.h>
+#include <yuvfuse/draw.h>
 
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 

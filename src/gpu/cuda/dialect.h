@@ -67,7 +67,20 @@ YF_INLINE __attribute__((const)) uint32_t yf_traits(void)
     return traits;
 }
 
+/* The threads of the block wait for each other, and then see what the others have written to shared
+ * memory. After the second, they also see what those have written to frames. */
 YF_INLINE void yf_barrier(void) { __syncthreads(); }
+YF_INLINE void yf_memory_barrier(void) { __syncthreads(); }
+
+/* Adds to a word of shared memory atomically, and returns what it held. */
+YF_INLINE uint32_t yf_add_shared(uint32_t *word, uint32_t value)
+{
+#ifdef __NVCC__
+    return atomicAdd(word, value);
+#else
+    return (uint32_t)__nvvm_atom_add_gen_i((int *)word, (int)value);
+#endif
+}
 
 #include "gpu/dialect/ptx.h"
 

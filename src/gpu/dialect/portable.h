@@ -20,6 +20,11 @@ YF_INLINE uint32_t yf_load_global_if(bool wanted, uint64_t address, int bytes)
     return word;
 }
 
+YF_INLINE uint32_t yf_load_written(uint64_t address, int bytes)
+{
+    return yf_load_global_if(true, address, bytes);
+}
+
 YF_INLINE uint32_t yf_pick_bytes(uint32_t low, uint32_t high, uint32_t picks)
 {
     uint32_t picked = 0;

@@ -25,7 +25,7 @@ YF_INLINE void yf_team_barrier(void) { yf_subgroup_barrier(); }
  * would occupy registers. */
 YF_INLINE void yf_compiler_barrier(void) { asm volatile("" ::: "memory"); }
 
-/* Loads 1, 2, 4, 8 or 16 bytes, aligned to as many, into words. No kernel writes what it loads. */
+/* Loads 1, 2, 4, 8 or 16 bytes, aligned to as many, into words. The kernel must not write them. */
 YF_INLINE void yf_load_global(uint64_t address, int bytes, uint32_t *w)
 {
     if (bytes == 1)
@@ -40,6 +40,19 @@ YF_INLINE void yf_load_global(uint64_t address, int bytes, uint32_t *w)
         asm("ld.global.nc.v4.u32 {%0,%1,%2,%3},[%4];"
             : "=r"(w[0]), "=r"(w[1]), "=r"(w[2]), "=r"(w[3])
             : "l"(address));
+}
+
+/* Loads 1, 2 or 4 aligned bytes of memory that the kernel also writes. */
+YF_INLINE uint32_t yf_load_written(uint64_t address, int bytes)
+{
+    uint32_t word;
+    if (bytes == 1)
+        asm volatile("ld.global.u8 %0,[%1];" : "=r"(word) : "l"(address));
+    else if (bytes == 2)
+        asm volatile("ld.global.u16 %0,[%1];" : "=r"(word) : "l"(address));
+    else
+        asm volatile("ld.global.u32 %0,[%1];" : "=r"(word) : "l"(address));
+    return word;
 }
 
 YF_INLINE void yf_store_global(uint64_t address, int bytes, const uint32_t *w)

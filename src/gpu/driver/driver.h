@@ -111,6 +111,7 @@ void yf_name_card_kernel(void *state, const yf_pass *pass, const yf_addresses *a
 yf_status yf_card_run(void *state, const yf_batch *batch, const yf_call *call);
 yf_status yf_card_run_items(void *state, const yf_batch *batch, const yf_items *items,
                             yf_direction direction, const yf_call *call);
+yf_status yf_card_draw(void *state, const yf_figure *figure, const yf_call *call);
 yf_status yf_card_is_capturing(const yf_card *card, const yf_call *call, bool *capturing);
 void yf_card_unload(yf_card *card);
 

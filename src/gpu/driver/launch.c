@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "gpu/cuda/texels.h"
+#include "gpu/drawing.h"
 #include "gpu/driver/driver.h"
 
 /* Tasks share a launch only if the same sides of them lie in surfaces. */
@@ -175,6 +176,31 @@ yf_status yf_card_run_items(void *state, const yf_batch *batch, const yf_items *
 yf_status yf_card_run(void *state, const yf_batch *batch, const yf_call *call)
 {
     return yf_card_run_items(state, batch, NULL, YF_NO_WARP, call);
+}
+
+static void unbind(void *state) { ((yf_card *)state)->surfaces = 0; }
+
+static yf_status await_table(void *state, const yf_call *call)
+{
+    bool capturing;
+    YF_TRY(yf_card_is_capturing(state, call, &capturing));
+    if (capturing)
+        return yf_reject(call->error, "a frame has over 200 boxes in host memory, but a graph "
+                                      "capture needs so many on the GPU");
+    const yf_driver_api *driver = &((const yf_card *)state)->driver;
+    return yf_driver_status(driver, driver->synchronize(call->stream), "finish the stream's work",
+                            call->error);
+}
+
+yf_status yf_card_draw(void *state, const yf_figure *figure, const yf_call *call)
+{
+    yf_card *card = state;
+    const yf_launcher launcher = {card,   YF_LAUNCH_WORDS,  upload,
+                                  launch, .unbind = unbind, .await_table = await_table};
+    yf_lock(&card->lock);
+    const yf_status status = yf_launch_figure(&card->packer, &launcher, figure, call);
+    yf_unlock(&card->lock);
+    return status;
 }
 
 void yf_card_unload(yf_card *card)

@@ -25,6 +25,12 @@
 YF_INLINE uint32_t yf_traits(void) { return YF_VARIANT_TRAITS; }
 YF_INLINE int32_t yf_thread(void) { return (int32_t)__builtin_amdgcn_workitem_id_x(); }
 YF_INLINE void yf_barrier(void) { __syncthreads(); }
+YF_INLINE void yf_memory_barrier(void) { __syncthreads(); }
+
+YF_INLINE uint32_t yf_add_shared(uint32_t *word, uint32_t value)
+{
+    return __atomic_fetch_add(word, value, __ATOMIC_RELAXED);
+}
 
 YF_INLINE uint32_t yf_block_index(int a)
 {

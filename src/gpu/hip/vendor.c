@@ -151,6 +151,7 @@ const yf_backend yf_hip_backend = {
     .open = open_hip,
     .close = yf_close_card,
     .run = yf_card_run,
+    .draw = yf_card_draw,
     .name_kernel = yf_name_card_kernel,
     .gpu = &yf_card_gpu,
 };

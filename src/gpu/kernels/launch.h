@@ -23,11 +23,13 @@
  * averaged. */
 enum {
     YF_TRAIT_TYPE = 7,
-    YF_TRAIT_CHANNEL = 8,           /* times 1 to 4 */
-    YF_TRAIT_OWN = 64,              /* each kernel gives this bit one of the next three meanings */
-    YF_TRAIT_REPEAT = YF_TRAIT_OWN, /* in convert and sample: 4:2:0 chroma is repeated */
-    YF_TRAIT_HALVE = YF_TRAIT_OWN,  /* in plane, if aligned: the width is exactly halved */
-    YF_TRAIT_BLEND = YF_TRAIT_OWN,  /* in filter and warp: colours are weighted by alpha */
+    YF_TRAIT_CHANNEL = 8,            /* times 1 to 4 */
+    YF_TRAIT_OWN = 64,               /* each kernel gives this bit one of the next five meanings */
+    YF_TRAIT_REPEAT = YF_TRAIT_OWN,  /* in convert and sample: 4:2:0 chroma is repeated */
+    YF_TRAIT_HALVE = YF_TRAIT_OWN,   /* in plane, if aligned: the width is exactly halved */
+    YF_TRAIT_BLEND = YF_TRAIT_OWN,   /* in filter and warp: colours are weighted by alpha */
+    YF_TRAIT_PICTURE = YF_TRAIT_OWN, /* in paint: the colours come from a picture */
+    YF_TRAIT_SMOOTH = YF_TRAIT_OWN,  /* in hide: cells are blended */
     YF_TRAIT_ALIGNED = 128,
     YF_TRAIT_SDR_420 = 256,
     YF_TRAIT_MIX = 512,

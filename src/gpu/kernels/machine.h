@@ -20,6 +20,16 @@
 #endif
 /* NOLINTEND(bugprone-macro-parentheses) */
 
+#ifdef YF_ONE_THREAD
+YF_INLINE void yf_memory_barrier(void) {}
+
+YF_INLINE uint32_t yf_add_shared(YF_LOCAL uint32_t *word, uint32_t value)
+{
+    *word += value;
+    return *word - value;
+}
+#endif
+
 /* These turn an address that the host wrote, of pixels or of one of the YF_ARRAYS, into one that
  * can be loaded from. Only OpenCL needs to change it. */
 #ifndef YF_HAS_HANDLES

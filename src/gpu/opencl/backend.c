@@ -178,6 +178,7 @@ const yf_backend yf_opencl_backend = {
     .open = open_opencl,
     .close = close_opencl,
     .run = yf_cl_run,
+    .draw = yf_cl_draw,
     .name_kernel = name_kernel,
     .gpu = &yf_opencl_gpu,
 };

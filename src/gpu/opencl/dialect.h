@@ -60,6 +60,12 @@ YF_INLINE void yf_barrier(void) {}
 YF_INLINE uint32_t yf_traits(void) { return YF_VARIANT_TRAITS; }
 YF_INLINE uint32_t yf_block_index(int a) { return (uint32_t)get_group_id(a); }
 YF_INLINE void yf_barrier(void) { barrier(CLK_LOCAL_MEM_FENCE); }
+YF_INLINE void yf_memory_barrier(void) { barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE); }
+
+YF_INLINE uint32_t yf_add_shared(YF_LOCAL uint32_t *word, uint32_t value)
+{
+    return atomic_add(word, value);
+}
 
 #ifdef YF_NVIDIA /* given a work-group size, its compiler ignores the limit on registers */
 #define YF_GROUP

@@ -1,6 +1,7 @@
 /* Gives each launch its memory objects, and queues it. */
 #include <string.h>
 
+#include "gpu/drawing.h"
 #include "gpu/opencl/opencl.h"
 #include "plan/planner.h"
 
@@ -204,4 +205,31 @@ yf_status yf_cl_run_items(void *state, const yf_batch *batch, const yf_items *it
     YF_TRY(bind_column(&l, YF_ITEM_COUNT, &bound, &bound.count, "count", call->error));
     YF_TRY(pack_and_launch(&l, batch, &bound, direction, call));
     return flush(l.own, call);
+}
+
+static void unbind(void *state) { ((launcher *)state)->bound = (objects){0}; }
+
+static bool bind_buffer(void *state, void *handle, uint64_t *address)
+{
+    launcher *l = state;
+    const int i = place_of(handle, l->bound.buffers, YF_ARRAYS, YF_BUFFERS, true);
+    *address += address_in(1 + i);
+    return i < YF_BUFFERS;
+}
+
+yf_status yf_cl_draw(void *state, const yf_figure *figure, const yf_call *call)
+{
+    _Static_assert(YF_BUFFERS - YF_ARRAYS >= 1 + YF_COLUMNS + 3, "one frame always fits");
+    launcher l = {state};
+    yf_opencl *own = l.own;
+    if (!figure->has_marks && figure->plans->maps_boxes && !own->capabilities.has_doubles)
+        return yf_reject(call->error, "drawing.boxes is on the device, which cannot map boxes for "
+                                      "want of cl_khr_fp64: give them in host memory");
+    const yf_launcher functions = {&l,     argument_words(own), upload,
+                                   launch, .unbind = unbind,    .bind_buffer = bind_buffer};
+    yf_lock(&own->lock);
+    own->runs++;
+    const yf_status status = yf_launch_figure(&own->packer, &functions, figure, call);
+    yf_unlock(&own->lock);
+    return status == YF_OK ? flush(own, call) : status;
 }

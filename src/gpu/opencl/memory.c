@@ -86,6 +86,7 @@ static yf_status copy_rows(void *state, yf_rows host, yf_rows device, bool uploa
 const yf_gpu yf_opencl_gpu = {
     .locate = locate,
     .resolve = yf_cl_resolve,
+    .resolve_rows = yf_cl_resolve_rows,
     .alloc = yf_cl_alloc,
     .free = yf_cl_free,
     .copy = copy,

@@ -63,6 +63,10 @@ extern const yf_gpu yf_opencl_gpu;
  * against its object. */
 yf_status yf_cl_resolve(void *state, yf_job *job, yf_error *error);
 
+/* As yf_gpu.resolve_rows. */
+yf_status yf_cl_resolve_rows(void *state, yf_memory memory, bool writes, yf_rows *rows,
+                             yf_error *error);
+
 /* The same for the first `count` values, of `bytes` each, of a column. */
 yf_status yf_cl_resolve_column(yf_opencl *own, yf_column *column, yf_memory memory, int32_t count,
                                int64_t bytes, const char *name, yf_error *error);
@@ -104,5 +108,6 @@ yf_status yf_cl_copy_edge(const yf_opencl *own, const yf_task *task, const yf_pa
 yf_status yf_cl_run(void *state, const yf_batch *batch, const yf_call *call);
 yf_status yf_cl_run_items(void *state, const yf_batch *batch, const yf_items *items,
                           yf_direction direction, const yf_call *call);
+yf_status yf_cl_draw(void *state, const yf_figure *figure, const yf_call *call);
 
 #endif

@@ -104,7 +104,7 @@ static yf_status inspect(const yf_opencl *own, cl_mem handle, int uses, memory_o
     const bool is_read = type == CL_MEM_OBJECT_BUFFER ? uses & READS : uses == READS;
     if (is_read && flags & CL_MEM_WRITE_ONLY)
         return yf_reject(error, "the cl_mem is CL_MEM_WRITE_ONLY, but must be read%s",
-                         uses & WRITES ? " to repeat the edge" : "");
+                         uses & WRITES ? " to repeat the edge or to draw" : "");
     if (type == CL_MEM_OBJECT_IMAGE2D)
         return inspect_image(cl, found, error);
     if (type != CL_MEM_OBJECT_BUFFER)
@@ -231,28 +231,34 @@ yf_status yf_cl_resolve(void *state, yf_job *job, yf_error *error)
     return YF_OK;
 }
 
-/* ---- Columns ---- */
+/* ---- Rows that must lie in a buffer ---- */
 
-static yf_status resolve_column(yf_opencl *own, yf_column *column, yf_memory memory, yf_rows rows,
-                                yf_error *error)
+yf_status yf_cl_resolve_rows(void *state, yf_memory memory, bool writes, yf_rows *rows,
+                             yf_error *error)
 {
-    cl_mem handle = (cl_mem)column->data;
+    if (memory == YF_MEMORY_DEVICE) {
+        cl_mem handle;
+        int64_t offset;
+        YF_TRY(yf_cl_find_buffer(state, rows->address, &handle, &offset, error));
+        rows->handle = handle;
+        rows->address = (uint64_t)offset;
+    }
     memory_object buffer;
-    if (memory == YF_MEMORY_DEVICE)
-        YF_TRY(yf_cl_find_buffer(own, (uintptr_t)column->data, &handle, &column->offset, error));
-    column->data = handle;
-    rows.address = (uint64_t)column->offset;
-    YF_TRY(inspect(own, handle, READS, &buffer, error));
+    YF_TRY(inspect(state, rows->handle, writes ? READS | WRITES : READS, &buffer, error));
     return buffer.rows ? yf_reject(error, "the cl_mem is an image, but must be a buffer")
-                       : check_in_buffer(&buffer, rows, error);
+                       : check_in_buffer(&buffer, *rows, error);
 }
 
 yf_status yf_cl_resolve_column(yf_opencl *own, yf_column *column, yf_memory memory, int32_t count,
                                int64_t bytes, const char *name, yf_error *error)
 {
-    const yf_rows rows = {.pitch = column->stride, .bytes = bytes, .count = count};
+    yf_rows rows = yf_column_rows(column, memory, bytes, count);
     yf_error why;
-    if (column->data && resolve_column(own, column, memory, rows, &why) != YF_OK)
+    if (!column->data)
+        return YF_OK;
+    if (yf_cl_resolve_rows(own, memory, false, &rows, &why) != YF_OK)
         return yf_fail(error, why.status, "items.%s: %s", name, why.message);
+    column->data = rows.handle;
+    column->offset = (int64_t)rows.address;
     return YF_OK;
 }

@@ -105,18 +105,26 @@ static void adapt(const gamut g, gamut adapted)
     }
 }
 
-/* Converts light, and clips it. */
-static void to_bt709(const gamut g, const double light[3], double converted[3])
+static void convert_light(const gamut g, const gamut wanted, const double light[3],
+                          double converted[3])
 {
     gamut from, to;
     adapt(g, from);
-    adapt(gamuts[YF_PRIMARIES_BT709], to);
+    adapt(wanted, to);
     for (int primary = 0; primary < 3; primary++) {
         double sum = 0;
         for (int c = 0; c < 3; c++)
             sum += light[c] * share(from, c, from[WHITE]) * share(to, primary, from[c]);
-        converted[primary] = clamp(sum / share(to, primary, to[WHITE]), 0, 1);
+        converted[primary] = sum / share(to, primary, to[WHITE]);
     }
+}
+
+/* Converts light, and clips it. */
+static void to_bt709(const gamut g, const double light[3], double converted[3])
+{
+    convert_light(g, gamuts[YF_PRIMARIES_BT709], light, converted);
+    for (int c = 0; c < 3; c++)
+        converted[c] = clamp(converted[c], 0, 1);
 }
 
 /* ---- Matrices ---- */
@@ -278,4 +286,24 @@ void tone_map(const yf_image *src, double rgb[3])
     to_bt709(g, nits, rgb);
     for (int c = 0; c < 3; c++)
         rgb[c] = encode_bt1886(rgb[c]);
+}
+
+static double scene_to_hlg(double scene)
+{
+    const double a = 0.17883277, b = 1 - 4 * a, c = 0.5 - a * log(4 * a);
+    return 12 * scene <= 1 ? sqrt(3 * scene) : a * log(12 * scene - b) + c;
+}
+
+void sdr_to_hdr(const yf_image *image, double rgb[3])
+{
+    const yf_point *g = gamuts[image->primaries ? image->primaries : YF_PRIMARIES_BT2020];
+    double sdr[3], nits[3];
+    for (int c = 0; c < 3; c++)
+        sdr[c] = sdr_white * pow(rgb[c], 2.4);
+    convert_light(gamuts[YF_PRIMARIES_BT709], g, sdr, nits);
+    const double shown = fmax(luminance(g, nits) / 1000, 1e-30);
+    const double display_gain = 1000 * pow(pow(shown, 1 / 1.2), 0.2);
+    for (int c = 0; c < 3; c++)
+        rgb[c] = image->transfer == YF_TRANSFER_PQ ? nits_to_pq(fmax(nits[c], 0))
+                                                   : scene_to_hlg(fmax(nits[c], 0) / display_gain);
 }
