@@ -81,13 +81,17 @@ static yf_audience audience_of(yf_clip_state *state)
     return (yf_audience){&state->clip->video->told, listens ? leave_notice : NULL, state};
 }
 
-static yf_status look(yf_clip_state *state, yf_cursor *cursor, yf_picture **picture, yf_error *error)
+static yf_status look(yf_clip_state *state, yf_cursor *cursor, yf_picture **picture,
+                      yf_error *error)
 {
     const yf_audience audience = audience_of(state);
-    const yf_first_frame *known;
-    TRY(video_first_frame(cursor->video, &state->call->watch.stop, &known, error));
-    yf_image first = known->info.image;
+    const yf_first_frame *known = atomic_load(&cursor->video->first);
+    if (cursor_inherits(cursor))
+        TRY(video_first_frame(cursor->video, &state->call->watch.stop, &known, error));
+    yf_image first = known ? known->info.image : (yf_image){0};
     TRY(cursor_look(cursor, &state->overrides, &first, &audience, picture, error));
+    if (!known) /* a notice is not worth decoding another frame for */
+        return YF_OK;
     first.matrix = state->overrides.matrix ? (*picture)->frame.src.matrix : first.matrix;
     first.range = state->overrides.range ? (*picture)->frame.src.range : first.range;
     char text[256];
@@ -116,8 +120,8 @@ static yf_status convert(yf_clip_state *state, const yf_cursor *cursor, yf_frame
     atomic_fetch_add(&state->flagged, frame.is_damaged != 0);
     if (call->fence)
         gpu_await_fence(call->pool->gpu, call->fence);
-    return yf_convert(call->pool->context, &job, 1, call->fence ? cursor->maker.stream : call->stream,
-                      error);
+    return yf_convert(call->pool->context, &job, 1,
+                      call->fence ? cursor->maker.stream : call->stream, error);
 }
 
 static yf_status take(void *self, yf_cursor *cursor, const yf_want *wants, size_t count,

@@ -11,12 +11,15 @@ void cursor_free(yf_cursor *cursor)
     av_free(cursor);
 }
 
-/* H.264 and HEVC may say once, with the first frame, what holds for all. */
-static void inherit(const yf_track *track, const yf_image *first, yf_image *image, uint32_t guessed)
+bool cursor_inherits(const yf_cursor *cursor)
 {
-    const enum AVCodecID codec = track->stream ? track->stream->codecpar->codec_id : AV_CODEC_ID_NONE;
-    if (codec != AV_CODEC_ID_H264 && codec != AV_CODEC_ID_HEVC)
-        return;
+    const AVStream *stream = cursor->track.stream;
+    return stream && (stream->codecpar->codec_id == AV_CODEC_ID_H264 ||
+                      stream->codecpar->codec_id == AV_CODEC_ID_HEVC);
+}
+
+static void inherit(const yf_image *first, yf_image *image, uint32_t guessed)
+{
     if (guessed & YF_GUESSED_ORIENTATION)
         image->orientation = first->orientation;
     if (image->transfer == YF_TRANSFER_PQ && image->peak_nits == 0)
@@ -30,7 +33,9 @@ yf_status cursor_look(yf_cursor *cursor, const yf_overrides *overrides, const yf
     uint32_t guessed;
     TRY(picture_describe(&cursor->maker, track, overrides, picture, &guessed, error));
     yf_image *image = &(*picture)->frame.src;
-    inherit(track, first, image, guessed);
+    if (cursor_inherits(cursor))
+        inherit(first, image, guessed);
+    cursor->frame_bytes = yf_image_size(image->format, image->width, image->height);
     return remark_on_frame(audience, track, cursor->wanted, image, guessed, error);
 }
 

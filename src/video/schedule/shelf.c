@@ -90,11 +90,9 @@ static yf_shelved *find_surplus(void)
 
 static int64_t bytes_of(const yf_cursor *cursor)
 {
-    const yf_first_frame *first = atomic_load(&cursor->video->first);
-    const yf_image *image = first ? &first->info.image : &(yf_image){0};
     const bool has_hardware = cursor->track.decoder && decoder_is_hardware(cursor->track.decoder);
     const int frames = FRAMES_OF_A_DECODER + (has_hardware ? 0 : cursor->decoder.threads);
-    return (int64_t)yf_image_size(image->format, image->width, image->height) * frames;
+    return (int64_t)cursor->frame_bytes * frames;
 }
 
 void shelf_put(const yf_decoder_pool *pool, yf_cursor *cursor)
