@@ -1,5 +1,6 @@
 /* yuvfuse convert: read, convert and write, a batch at a time. */
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -19,7 +20,6 @@ struct conversion {
     yf_output output;
     yf_context *context;
     yf_reader *reader;
-    struct metadata metadata;
 
     /* From the first frame on. */
     yf_job job;
@@ -33,10 +33,20 @@ struct conversion {
 static void print_notice(void *user, yf_notice_kind kind, int32_t input, const char *message)
 {
     (void)user, (void)input;
-    if (kind == YF_NOTICE_DAMAGED || kind == YF_NOTICE_FAILED)
+    /* Even a quiet run tells of what is lost, and of a result that is not where it was asked for.
+     */
+    switch (kind) {
+    case YF_NOTICE_DAMAGED:
+    case YF_NOTICE_FAILED:
+    case YF_NOTICE_DROPPED:
+    case YF_NOTICE_DISCONNECTED:
+    case YF_NOTICE_RECONNECTED:
+    case YF_NOTICE_RENAMED:
         failure("%s", message);
-    else
+        break;
+    default:
         notice("%s", message);
+    }
 }
 
 static int open_inputs(struct conversion *c)
@@ -102,19 +112,16 @@ static int open_outputs(struct conversion *c, const yf_frame *first)
     yf_output output = c->output;
     output.source = &info;
     output.reader = c->reader;
-    int status = make_job(c, &first->src, &output);
-    if (!status && c->request->metadata)
-        status = open_metadata(&c->metadata, c->request->metadata);
+    const int status = make_job(c, &first->src, &output);
     if (status)
         return status;
 
     const yf_image *dst = &c->job.dst;
-    const char *staged = c->metadata.is_staged ? c->metadata.temporary : NULL;
-    discard_when_forced(NULL, staged); /* opening a FIFO waits for its reader */
+    const char *metadata = c->request->metadata;
     c->writer = yf_writer_open(&output, dst, &error);
-    if (!c->writer)
+    if (!c->writer || (metadata && yf_writer_add_text(c->writer, metadata, &error) != YF_OK))
         return library_failure(&error);
-    discard_when_forced(c->writer, staged);
+    cancel_writer_on_interrupt(c->writer);
     c->slot_count = how_many_fit(dst, MOST_SLOTS);
     c->batch = how_many_fit(&first->src, how_many_fit(dst, MOST_FRAMES));
     c->slots = calloc(c->slot_count, yf_image_size(dst->format, dst->width, dst->height));
@@ -153,7 +160,7 @@ static int write_result(struct conversion *c, const yf_frame *frame, const yf_jo
     if (yf_write_frame(c->writer, &result, &error) != YF_OK)
         return library_failure(&error);
     c->written++;
-    return c->metadata.file ? write_metadata(&c->metadata, frame, job, item) : 0;
+    return c->request->metadata ? write_metadata(c->writer, frame, job, item) : 0;
 }
 
 static int convert_frames(struct conversion *c, const yf_frame *frames, size_t count)
@@ -257,6 +264,8 @@ static int convert_all(struct conversion *c)
     }
 }
 
+static const char *plural(int64_t count) { return count == 1 ? "" : "s"; }
+
 static int refuse_empty_result(const struct conversion *c)
 {
     if (was_interrupted())
@@ -266,31 +275,46 @@ static int refuse_empty_result(const struct conversion *c)
                                                      : "no frame was selected");
 }
 
+/* The reader tells of these as they happen, but not of their sum. */
+static void tell_of_losses(struct conversion *c)
+{
+    for (int i = 0; i < c->request->input_count; i++) {
+        const yf_input_status status = yf_reader_status(c->reader, i);
+        char name[256];
+        yf_redact(c->request->input_names[i], name, sizeof name);
+        if (status.dropped || status.reconnections)
+            failure("%s: dropped %" PRId64 " frame%s in all, and reconnected %" PRId64 " time%s",
+                    name, status.dropped, plural(status.dropped), status.reconnections,
+                    plural(status.reconnections));
+    }
+}
+
+static void tell_of_result(const struct conversion *c)
+{
+    const yf_output_status status = yf_writer_status(c->writer);
+    char files[64] = "";
+    if (status.files > 1)
+        snprintf(files, sizeof files, "%" PRId64 " files, of which the last is ", status.files);
+    notice("%swrote %" PRId64 " frame%s to %s%s", was_interrupted() ? "interrupted; " : "",
+           status.frames, plural(status.frames), files,
+           is_pipe_name(status.name) ? "standard output" : status.name);
+}
+
 /* What was read before or beside a failure is kept, but not at the cost of an existing file. */
 static int finish(struct conversion *c)
 {
-    const char *name = c->request->output, *list = list_name(c->request);
-    const char *const results[] = {name, c->request->metadata};
-    const char *prefix = was_interrupted() ? "interrupted; " : "";
-    const bool is_partial = has_failed_input(c) || *prefix;
+    const char *list = list_name(c->request);
+    const bool is_partial = has_failed_input(c) || was_interrupted();
     if (!c->written)
         return refuse_empty_result(c);
-    for (int i = 0; i < 2 && is_partial; i++)
-        if (replaces_a_file(results[i]))
-            return failure("%s%s exists, and an incomplete result does not replace it", prefix,
-                           results[i]);
-
-    /* Both are whole before either gets its name. */
+    tell_of_losses(c);
     yf_error error;
-    if (end_metadata(&c->metadata))
-        return EXIT_FAILURE;
-    if (yf_writer_finish(c->writer, &error) != YF_OK)
-        return library_failure(&error);
+    if ((is_partial ? yf_writer_stop : yf_writer_finish)(c->writer, &error) != YF_OK)
+        return failure("%s%s", was_interrupted() ? "interrupted; " : "", error.message);
     if (c->items.count)
         tell_of_idle_items(&c->items, is_pipe_name(list) ? "standard input" : list);
-    notice("%swrote %" PRId64 " frame%s to %s", prefix, c->written, c->written == 1 ? "" : "s",
-           is_pipe_name(name) ? "standard output" : name);
-    return name_metadata(&c->metadata) || is_partial ? EXIT_FAILURE : 0;
+    tell_of_result(c);
+    return is_partial ? EXIT_FAILURE : 0;
 }
 
 int run_convert(const struct request *request)
@@ -312,8 +336,7 @@ int run_convert(const struct request *request)
     status = status ? status : finish(&c);
 
     cancel_on_interrupt(NULL);
-    close_metadata(&c.metadata);
-    discard_when_forced(NULL, NULL);
+    cancel_writer_on_interrupt(NULL);
     yf_writer_close(c.writer);
     yf_reader_close(c.reader);
     yf_close(c.context);

@@ -17,7 +17,6 @@ static const char DIGITS[] = "0123456789";
 struct file {
     dev_t device;
     ino_t inode;
-    bool is_regular;
 };
 
 /* In the order of `by_identity`. */
@@ -58,7 +57,7 @@ static void add_file(struct files *files, const struct stat *file)
     files->is_incomplete |= !each;
     if (each) {
         files->each = each;
-        each[files->count++] = (struct file){file->st_dev, file->st_ino, S_ISREG(file->st_mode)};
+        each[files->count++] = (struct file){file->st_dev, file->st_ino};
     }
 }
 
@@ -123,16 +122,6 @@ static struct files files_named(const char *name, int descriptor)
     if (files.count)
         qsort(files.each, files.count, sizeof *files.each, by_identity);
     return files;
-}
-
-bool replaces_a_file(const char *name)
-{
-    const struct files files = files_named(is_pipe_name(name) ? NULL : name, STDOUT_FILENO);
-    bool found = files.is_incomplete;
-    for (size_t i = 0; i < files.count; i++)
-        found |= files.each[i].is_regular;
-    free(files.each);
-    return found;
 }
 
 /* `written` are the files of `option`, and `name` is what `role` is called. */

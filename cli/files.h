@@ -11,7 +11,4 @@ bool is_pipe_name(const char *name);
  * an exit status after printing why. */
 int check_files(const struct request *request);
 
-/* Whether an output of this name would replace a file. NULL would not. */
-bool replaces_a_file(const char *name);
-
 #endif

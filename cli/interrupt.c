@@ -9,8 +9,7 @@
 enum { PATIENCE_SECONDS = 2 };
 
 static yf_reader *_Atomic watched;
-static yf_writer *_Atomic unfinished;
-static const char *_Atomic unfinished_path;
+static yf_writer *_Atomic watched_writer;
 static atomic_int caught, handlers_running;
 static atomic_long caught_at;
 
@@ -52,15 +51,12 @@ static void handle(int number)
         catch_signal(SIGALRM, break_stalled_output);
         alarm(PATIENCE_SECONDS);
     } else if (time(NULL) - caught_at >= PATIENCE_SECONDS) {
-        const char *path = unfinished_path;
-        if (path)
-            unlink(path);
-        yf_writer_discard(unfinished);
         pass_on_interrupt();
     }
     yf_reader *reader = watched;
     if (reader)
         yf_reader_cancel(reader);
+    yf_writer_cancel(watched_writer);
     handlers_running--;
 }
 
@@ -71,10 +67,9 @@ static void wait_for_handlers(void)
         ;
 }
 
-void discard_when_forced(yf_writer *writer, const char *path)
+void cancel_writer_on_interrupt(yf_writer *writer)
 {
-    unfinished = writer;
-    unfinished_path = path;
+    watched_writer = writer;
     wait_for_handlers();
 }
 

@@ -10,9 +10,9 @@
  * file's size, fails a write. */
 void cancel_on_interrupt(yf_reader *reader);
 
-/* A second signal, seconds after the first, ends the process at once. It first removes this
- * writer's temporary files and the one at `path`. Either may be NULL. */
-void discard_when_forced(yf_writer *writer, const char *path);
+/* The same for a writer's waits on the network. A second signal, seconds after the first, ends the
+ * process at once. */
+void cancel_writer_on_interrupt(yf_writer *writer);
 
 bool was_interrupted(void);
 

@@ -30,7 +30,8 @@ static const char EXAMPLES[] =
     "\nExamples:\n"
     "  yuvfuse convert in.mp4 -o x.npy --size 640x640 --fit letterbox --dtype f16 --layout chw\n"
     "  yuvfuse convert in.mp4 -o frame%03d.png --fps 1\n"
-    "  yuvfuse convert in.nv12 --input-format nv12 --input-size 1920x1080 -o out.mp4 --size x720\n";
+    "  yuvfuse convert in.nv12 --input-format nv12 --input-size 1920x1080 -o out.mp4 --size x720\n"
+    "  yuvfuse convert rtsp://door.local/main -o door.mp4 --segment 10:00 --reconnect inf\n";
 
 static void print_overview(FILE *file)
 {

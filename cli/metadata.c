@@ -1,54 +1,12 @@
 #include "metadata.h"
 
-#include <errno.h>
-#include <stdlib.h>
+#include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <time.h>
-#include <unistd.h>
 
-#include "files.h"
 #include "json.h"
 #include "messages.h"
 
-static int fail(const struct metadata *metadata)
-{
-    return failure("%s: cannot write it: %s", metadata->name, strerror(errno));
-}
-
-/* As for the output: a link is followed, and a file that is replaced keeps its permissions. */
-static FILE *open_temporary(struct metadata *metadata, const struct stat *existing)
-{
-    if (existing &&
-        (access(metadata->name, W_OK) != 0 || !realpath(metadata->name, metadata->path)))
-        return NULL;
-    if (!existing)
-        snprintf(metadata->path, sizeof metadata->path, "%s", metadata->name);
-    const char *slash = strrchr(metadata->path, '/');
-    snprintf(metadata->temporary, sizeof metadata->temporary, "%.*s.yuvfuse-%x-%lx.tmp",
-             slash ? (int)(slash + 1 - metadata->path) : 0, metadata->path, (unsigned)getpid(),
-             (unsigned long)time(NULL));
-    FILE *file = fopen(metadata->temporary, "wx");
-    metadata->is_staged = file != NULL;
-    if (file && existing)
-        fchmod(fileno(file), existing->st_mode & 0777);
-    return file;
-}
-
-int open_metadata(struct metadata *metadata, const char *name)
-{
-    *metadata = (struct metadata){.name = is_pipe_name(name) ? "standard output" : name};
-    struct stat existing;
-    if (is_pipe_name(name))
-        metadata->file = stdout;
-    else if (stat(name, &existing) != 0)
-        metadata->file = errno == ENOENT ? open_temporary(metadata, NULL) : NULL;
-    else if (S_ISREG(existing.st_mode))
-        metadata->file = open_temporary(metadata, &existing);
-    else
-        metadata->file = fopen(name, "w");
-    return metadata->file ? 0 : fail(metadata);
-}
+enum { LONGEST_LINE = 4096 }; /* it has fewer than 50 numbers */
 
 static void write_rect(FILE *file, const char *key, yf_rect rect)
 {
@@ -56,15 +14,18 @@ static void write_rect(FILE *file, const char *key, yf_rect rect)
         json_numbers(file, ", ", key, (double[]){rect.x, rect.y, rect.width, rect.height}, 4);
 }
 
-int write_metadata(struct metadata *metadata, const yf_frame *frame, const yf_job *job,
-                   const struct item *item)
+static void print_line(FILE *file, const yf_frame *frame, const yf_job *job,
+                       const struct item *item)
 {
-    FILE *file = metadata->file;
     json_number(file, "{", "input", frame->input);
     json_number(file, ", ", "frame", (double)frame->index);
     json_number(file, ", ", "time", frame->time);
     json_number(file, ", ", "duration", frame->duration);
     json_bool(file, ", ", "damaged", frame->is_damaged);
+    if (frame->wall_time != 0) {
+        json_number(file, ", ", "wall_time", frame->wall_time);
+        json_number(file, ", ", "dropped", frame->dropped);
+    }
     if (item)
         json_number(file, ", ", "line", (double)item->line);
 
@@ -80,31 +41,17 @@ int write_metadata(struct metadata *metadata, const yf_frame *frame, const yf_jo
         json_numbers(file, ", ", "to_source", transform.to_src, 9);
     }
     fputs("}\n", file);
-
-    /* Whoever reads a pipe is waiting for this line. */
-    return ferror(file) || (!metadata->is_staged && fflush(file)) ? fail(metadata) : 0;
 }
 
-static bool close_file(struct metadata *metadata)
+int write_metadata(yf_writer *writer, const yf_frame *frame, const yf_job *job,
+                   const struct item *item)
 {
-    FILE *file = metadata->file;
-    metadata->file = NULL;
-    return !file || file == stdout || fclose(file) == 0;
-}
-
-int end_metadata(struct metadata *metadata) { return close_file(metadata) ? 0 : fail(metadata); }
-
-int name_metadata(struct metadata *metadata)
-{
-    if (metadata->is_staged && rename(metadata->temporary, metadata->path) != 0)
-        return fail(metadata);
-    metadata->is_staged = false;
-    return 0;
-}
-
-void close_metadata(struct metadata *metadata)
-{
-    close_file(metadata);
-    if (metadata->is_staged)
-        remove(metadata->temporary);
+    char line[LONGEST_LINE];
+    FILE *file = fmemopen(line, sizeof line, "w");
+    if (!file)
+        return failure("out of memory");
+    print_line(file, frame, job, item);
+    fclose(file);
+    yf_error error;
+    return yf_write_text(writer, line, &error) ? library_failure(&error) : 0;
 }

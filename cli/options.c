@@ -18,11 +18,11 @@ static const struct own_option {
     size_t field;
     const char *form, *help;
 } own_options[] = {
-    {"output",   'o', CONVERT, AT(output),   "FILE", ".npy .png .jpg .y4m .mp4 .mkv .raw .yuv, or - (also -o)"},
+    {"output",   'o', CONVERT, AT(output),   "FILE", ".npy .png .jpg .y4m .mp4 .mkv .ts .m3u8 .raw .yuv, an rtsp, udp, tcp or srt URL, or - (also -o)"},
     {"metadata", 0,   CONVERT, AT(metadata), "FILE", "each frame's time and transform as JSON lines, or -"},
     {"boxes",    0,   CONVERT, AT(boxes),    "FILE", "an output for each line: [FRAME:] X0 Y0 X1 Y1, or CSV"},
     {"warps",    0,   CONVERT, AT(warps),    "FILE", "an output for each line: [FRAME:] 6 or 9 numbers"},
-    {"quiet",    'q', CONVERT, AT(quiet),    "",     "print only failures and damage (also -q)"},
+    {"quiet",    'q', CONVERT, AT(quiet),    "",     "print only failures and losses (also -q)"},
     {"json",     0,   PROBE | LIST, AT(json), "",    "print JSON"},
     {"help",     'h', CONVERT | PROBE | LIST, AT(help), "", "print this (also -h)"},
     {0},

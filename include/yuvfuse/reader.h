@@ -26,6 +26,8 @@ typedef enum yf_notice_kind {
     YF_NOTICE_DROPPED,      /* frames come faster than they are read, so some are dropped */
     YF_NOTICE_DISCONNECTED, /* it is lost or cannot be reached, and is being tried again */
     YF_NOTICE_RECONNECTED,  /* it gives frames again */
+
+    YF_NOTICE_RENAMED, /* an output's name is taken, so it has got another */
 } yf_notice_kind;
 
 /* Receives one line for people, which names the file. It is called on your thread, from within

@@ -130,13 +130,16 @@ class Opening(Tags, total=False):
     track: int | None
     """which video track, from 0 (default: the main movie)"""
     ffmpeg_options: Mapping[str, object] | str
-    """for FFmpeg's protocol and demuxer, such as rtsp_transport=tcp"""
+    """for FFmpeg's protocol and demuxer, such as rtsp_transport=udp"""
     timeout: float | None
-    """fail an input that is silent for so long"""
+    """a silence that counts as a loss, or inf (default: 10 for streams, 30 on a web server, inf for
+    pipes)"""
     reconnect: float | str | None
-    """how long a lost stream is tried again"""
+    """how long a live stream that is lost or down is tried again, or inf (default: 60; inf for
+    cameras)"""
     keep: Literal["newest", "all"] | None
-    """which of a live stream's frames a slow reader gets (default: newest; all when recording)"""
+    """which of a live stream's frames a slow reader gets (default: newest; all when recording, and
+    of HLS)"""
     input_format: str | None
     """the input is raw frames of this format"""
     input_dtype: object
@@ -174,4 +177,25 @@ class Reading(Settings, Opening, total=False):
     """auto takes NVDEC where it can, and else software (default: auto)"""
     open_files: int | None
     """how many files are open and take turns (default: 16)"""
+
+
+class Writing(Settings, total=False):
+    """All that `write` takes."""
+
+    out_kind: str | None
+    """such as y4m, in place of the name's extension"""
+    out_rate: float | Fraction | str | None
+    """play the frames at this rate; none is dropped or repeated (default: their own times)"""
+    no_audio: bool | None
+    """leave the sound out of a movie"""
+    segment: float | str | None
+    """cut a movie into files of this length, each with its time in its name"""
+    live: bool | None
+    """write a recording, which survives a kill and replaces no file (default: for a live stream)"""
+    overwrite: bool | None
+    """let even a recording or an incomplete result replace a file"""
+    encoder: str | None
+    """FFmpeg's name for a movie's encoder (default: H.264)"""
+    encoder_options: Mapping[str, object] | str
+    """such as crf=18,preset=fast"""
 # End of what is written.

@@ -1,5 +1,6 @@
 /* The settings that open a device, an input or an output. */
 #include <math.h>
+#include <string.h>
 
 #include <yuvfuse/video.h>
 
@@ -24,6 +25,8 @@ void yf_settings_to_output(const yf_settings *settings, yf_output *output)
     TAKE_TEXT(output->encoder, SET_encoder);
     TAKE_TEXT(output->encoder_options, SET_encoder_options);
     TAKE_REAL(output->segment, SET_segment);
+    TAKE(output->is_live, SET_live);
+    TAKE(output->overwrites, SET_overwrite);
     TAKE(output->drops_sound, SET_no_audio);
     yf_take_pair(settings, SET_out_rate, &output->rate_num, &output->rate_den);
 }
@@ -62,13 +65,21 @@ static void take_raw(const yf_settings *settings, yf_raw *raw)
     yf_take_pair(settings, SET_input_rate, &raw->rate_num, &raw->rate_den);
 }
 
+/* For a field in which 0 does not mean that there is no limit. */
+static void take_limit(const yf_settings *settings, yf_setting_id id, double *seconds)
+{
+    if (yf_has(settings, id))
+        *seconds =
+            strcmp(settings->values[id].text, "inf") != 0 ? yf_number(settings, id) : INFINITY;
+}
+
 void yf_settings_to_input(const yf_settings *settings, yf_input *input)
 {
     take_selection(settings, &input->select);
     take_raw(settings, &input->raw);
     TAKE_TEXT(input->ffmpeg_options, SET_ffmpeg_options);
-    TAKE_REAL(input->timeout, SET_timeout);
-    TAKE_REAL(input->reconnect, SET_reconnect);
+    take_limit(settings, SET_timeout, &input->timeout);
+    take_limit(settings, SET_reconnect, &input->reconnect);
     input->has_reconnect |= yf_has(settings, SET_reconnect);
     TAKE(input->keep, SET_keep);
     input->has_keep |= yf_has(settings, SET_keep);

@@ -83,7 +83,9 @@
     ROW(out_kind, FILES, yf_extension, "such as y4m, in place of the name's extension") \
     ROW(out_rate, FILES, yf_exact_rate, "play the frames at this rate; none is dropped or repeated", .fallback = "their own times") \
     ROW(no_audio, FILES, yf_switch, "leave the sound out of a movie") \
-    ROW(segment, FILES, yf_later_time, "cut a movie into files of this length") \
+    ROW(segment, FILES, yf_later_time, "cut a movie into files of this length, each with its time in its name") \
+    ROW(live, FILES, yf_switch, "write a recording, which survives a kill and replaces no file", .fallback = "for a live stream") \
+    ROW(overwrite, FILES, yf_switch, "let even a recording or an incomplete result replace a file") \
     ROW(encoder, FILES, yf_name, "FFmpeg's name for a movie's encoder", .fallback = "H.264") \
     ROW(encoder_options, FILES, yf_ffmpeg_options, "such as crf=18,preset=fast") \
     \
@@ -104,10 +106,10 @@
     ROW(input_std, UNDOING, yf_divisors, "the std that a tensor was made with") \
     \
     ROW(track, OPENING, yf_track_number, "which video track, from 0", .fallback = "the main movie") \
-    ROW(ffmpeg_options, OPENING, yf_secret_options, "for FFmpeg's protocol and demuxer, such as rtsp_transport=tcp", .option = "input-options") \
-    ROW(timeout, OPENING, yf_seconds, "fail an input that is silent for so long") \
-    ROW(reconnect, OPENING, yf_time, "how long a lost stream is tried again") \
-    ROW(keep, OPENING, yf_keep_word, "which of a live stream's frames a slow reader gets", .fallback = "newest; all when recording") \
+    ROW(ffmpeg_options, OPENING, yf_secret_options, "for FFmpeg's protocol and demuxer, such as rtsp_transport=udp", .option = "input-options") \
+    ROW(timeout, OPENING, yf_seconds, "a silence that counts as a loss, or inf", .fallback = "10 for streams, 30 on a web server, inf for pipes") \
+    ROW(reconnect, OPENING, yf_duration, "how long a live stream that is lost or down is tried again, or inf", .fallback = "60; inf for cameras") \
+    ROW(keep, OPENING, yf_keep_word, "which of a live stream's frames a slow reader gets", .fallback = "newest; all when recording, and of HLS") \
     \
     ROW(input_format, RAW, yf_format_word, "the input is raw frames of this format", .excludes = YF_RAW, .needs = "input_size") \
     ROW(input_dtype, RAW, yf_dtype_word, "the input is raw tensors of this type", .needs = "input_size") \

@@ -312,6 +312,7 @@ yf_nits           = {YF_TYPE_NUMBER, parse_number, "N", "a number from 1 to 1000
 yf_rate           = {YF_TYPE_NUMBER, parse_number, "RATE", "a finite number above 0", 0, FLT_MAX},
 yf_seconds        = {YF_TYPE_NUMBER, parse_limit, "SECONDS", "a number above 0", 0, FLT_MAX},
 yf_time           = {YF_TYPE_TIME, parse_time, "TIME", "seconds or [H:]M:S, from 0 on", 0, FLT_MAX},
+yf_duration       = {YF_TYPE_TIME, parse_limit, "TIME", "seconds or [H:]M:S, from 0 on", 0, FLT_MAX},
 yf_later_time     = {YF_TYPE_TIME, parse_limit, "TIME", "seconds or [H:]M:S, above 0", FLT_MIN, FLT_MAX},
 yf_triple         = {YF_TYPE_NUMBERS, parse_triple, "V|A,B,C", "one or three finite numbers", -FLT_MAX, FLT_MAX},
 yf_divisors       = {YF_TYPE_NUMBERS, parse_divisors, "V|A,B,C", "one or three finite numbers other than 0", -FLT_MAX, FLT_MAX},

@@ -52,8 +52,9 @@ typedef enum yf_geometry {
 extern const yf_value_kind yf_switch, yf_name, yf_extension, yf_device_name, yf_ffmpeg_options,
     yf_secret_options, yf_side, yf_count, yf_row_count, yf_plane_number, yf_track_number,
     yf_thread_count, yf_file_count, yf_factor, yf_portion, yf_nits, yf_rate, yf_seconds, yf_time,
-    yf_later_time, yf_triple, yf_divisors, yf_colour, yf_backdrop, yf_size, yf_loose_size, yf_shape,
-    yf_exact_rate, yf_rectangle, yf_matrix_numbers, yf_turned_box, yf_corners, yf_points, yf_frames;
+    yf_duration, yf_later_time, yf_triple, yf_divisors, yf_colour, yf_backdrop, yf_size,
+    yf_loose_size, yf_shape, yf_exact_rate, yf_rectangle, yf_matrix_numbers, yf_turned_box,
+    yf_corners, yf_points, yf_frames;
 
 extern const yf_value_kind yf_anchor_word, yf_border_word, yf_channels_word, yf_chroma_word,
     yf_decoder_word, yf_dtype_word, yf_fields_word, yf_filter_word, yf_fit_word, yf_flip_word,

@@ -158,17 +158,25 @@ def test_a_closed_pipe_ends_an_endless_input(outputs):
     assert files() == earlier
 
 
-@pytest.mark.parametrize("name", ["old.npy", "old.mp4", "old%d.png"])
-def test_an_interrupt_replaces_nothing(name):
+@pytest.mark.parametrize(
+    ("name", "kept"),
+    [("old.npy", "old-1.npy"), ("old.mp4", "old-1.mp4"), ("old%d.png", "old0-1.png")],
+)
+def test_an_interrupt_replaces_nothing_and_keeps_what_cannot_be_read_again(name, kept):
     earlier = files()
-    with start("convert - --metadata - -o", name, RAW, **PIPES) as process:
+    with start("convert - -q --metadata - -o", name, RAW, **PIPES) as process:
         process.stdin.write(bytes(64 * 64))
         process.stdin.flush()
         assert process.stdout.readline()
         process.send_signal(signal.SIGINT)
         assert process.wait(PATIENCE) == -signal.SIGINT
-        assert f"interrupted; {name} exists, and".encode() in process.stderr.read()
-    assert files() == earlier
+        assert f"stays as it is, so this goes to {kept}\n".encode() in process.stderr.read()
+    assert files() == earlier | {kept: Path(kept).read_bytes()}
+
+
+@pytest.mark.parametrize("outputs", ["-o old.mp4", "-o old%d.png", "-o a.npy --metadata old.json"])
+def test_an_incomplete_result_of_files_is_not_kept_beside_an_old_one(outputs):
+    assert_fails(f"{RAW} in.raw missing.raw {outputs}", "an incomplete result does not replace it")
 
 
 def test_an_interrupt_ends_a_write_that_nobody_reads():
@@ -180,27 +188,24 @@ def test_an_interrupt_ends_a_write_that_nobody_reads():
     assert files() == earlier
 
 
-def test_a_forced_end_leaves_no_temporary_file():
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL])
+@pytest.mark.parametrize("name", ["old.npy", "new.mp4"])
+def test_a_forced_end_leaves_no_temporary_file(name, number):
     earlier = files()
-    os.mkfifo("unread")  # on which the program waits, since nobody opens its other end
-    with start("convert in.raw -o unread --metadata old.json", RAW, **PIPES) as process:
-        stop_by_force(process, lambda: len(os.listdir()) > len(earlier) + 1)
-    idle = os.open("unread", os.O_RDWR)  # or empties it
-    with start("convert /dev/zero -o %d.png --size 2x2 --metadata unread", RAW, **PIPES) as process:
-        stop_by_force(process, lambda: not select.select([], [idle], [], 0)[1])
+    os.mkfifo("unread")
+    idle = os.open("unread", os.O_RDWR)  # the program waits once this is full
+    with start("convert /dev/zero --size 2x2 --metadata unread -o", name, RAW, **PIPES) as process:
+        while select.select([], [idle], [], 0)[1]:
+            assert process.poll() is None
+            time.sleep(0.05)
+        time.sleep(0.3)  # for the last page of the FIFO
+        while process.poll() is None:
+            process.send_signal(number)
+            time.sleep(0.2)
+    assert process.returncode == -number
     os.close(idle)
     os.remove("unread")
     assert files() == earlier
-
-
-def stop_by_force(process, is_stuck):
-    while not is_stuck():
-        assert process.poll() is None
-        time.sleep(0.05)
-    while process.poll() is None:
-        process.terminate()
-        time.sleep(0.2)
-    assert process.returncode == -signal.SIGTERM
 
 
 def test_a_hangup_is_ignored_under_nohup():

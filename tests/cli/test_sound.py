@@ -170,7 +170,7 @@ def test_a_stream_that_is_interrupted_keeps_its_sound():
         ("--frames 3,9,4", "the frames are not in their own order"),
         ("--out-rate 50", "the frames play at another rate"),
         ("--boxes two.txt --size 16x16", "several pictures are made of one frame"),
-        ("--out-kind y4m", "only .mp4 and .mkv hold sound"),
+        ("--out-kind y4m", "only a movie holds sound"),
     ],
 )
 def test_sound_that_is_left_out_is_told_once(options, reason):

@@ -34,6 +34,7 @@ OWN_TYPES = {
     "dtype": "object",
     "input_dtype": "object",
     "ffmpeg_options": "Mapping[str, object] | str",
+    "encoder_options": "Mapping[str, object] | str",
 }
 
 
@@ -120,6 +121,7 @@ def python(rows: list[Row]) -> str:
         + typed_dict("Settings(Tags", "The keywords that every conversion takes.", of(JOB))
         + typed_dict("Opening(Tags", "How a file or a stream is opened.", of(INPUT))
         + typed_dict("Reading(Settings, Opening", "All that `read` takes.", of(FRAMES | RUN))
+        + typed_dict("Writing(Settings", "All that `write` takes.", of(OUTPUT))
     )
 
 

@@ -26,8 +26,6 @@ struct yf_reader {
     void *stream;         /* that the lent ones are read on */
     yf_picture **retired; /* lent before that, and free once the GPU has passed the fence */
     size_t retired_count;
-
-    yf_channel *sounding; /* whose sound was taken last */
 };
 
 struct yf_hold {
@@ -185,6 +183,9 @@ static yf_status lend(yf_reader *reader, size_t count, void *stream, yf_error *e
     for (size_t i = 0; i < count; i++)
         channel_count_returned(&reader->hub.channels[reader->batch[i]->frame.input],
                                reader->batch[i]);
+    for (size_t i = count; i-- > 0;) /* so that the earliest frame of each input counts */
+        sound_note_read(reader->hub.channels[reader->batch[i]->frame.input].sound,
+                        reader->batch[i]->frame.time);
     pass_on_notices(reader);
     const yf_status status = count ? YF_OK : fail_if_all_failed(reader, error);
     pthread_mutex_unlock(&reader->hub.lock);
@@ -328,36 +329,12 @@ const yf_input *reader_input(yf_reader *reader, size_t input)
     return input < reader->hub.channel_count ? &reader->hub.channels[input].input : NULL;
 }
 
-const yf_sound_track *reader_sound_tracks(yf_reader *reader, size_t input, int *count)
+yf_sound *reader_sound(yf_reader *reader, size_t input)
 {
-    yf_channel *channel = &reader->hub.channels[input];
     pthread_mutex_lock(&reader->hub.lock);
-    yf_sound *sound = channel->sound;
+    yf_sound *sound = sound_retain(reader->hub.channels[input].sound);
     pthread_mutex_unlock(&reader->hub.lock);
-    yf_error error;
-    if (blame(sound_find_tracks(sound, &error), "its sound is left out", &error) != YF_OK)
-        channel_tell(channel, YF_NOTICE_OUTPUT, error.message);
-    return sound_tracks(sound, count);
-}
-
-yf_status reader_take_sound(yf_reader *reader, size_t input, double until, AVPacket *packet,
-                            yf_error *error)
-{
-    yf_hub *hub = &reader->hub;
-    pthread_mutex_lock(&hub->lock);
-    yf_channel *channel = &hub->channels[input];
-    yf_sound *sound = channel->sound;
-    const bool has_ended = channel_status(channel).state != YF_INPUT_RUNNING;
-    const bool is_done_with_last = reader->sounding && reader->sounding != channel &&
-                                   channel_status(reader->sounding).state != YF_INPUT_RUNNING;
-    pthread_mutex_unlock(&hub->lock);
-    if (is_done_with_last) /* or a file would stay open for each input that was cut short */
-        sound_end(reader->sounding->sound);
-    reader->sounding = channel;
-    av_packet_unref(packet);
-    return sound ? blame(sound_take(sound, until, has_ended, packet, error),
-                         input_label(&channel->input), error)
-                 : YF_OK;
+    return sound;
 }
 
 void yf_reader_cancel(yf_reader *reader)

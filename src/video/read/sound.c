@@ -3,72 +3,317 @@
 #include <math.h>
 #include <pthread.h>
 
-static const double shortest_jump = 0.25; /* in seconds; a smaller step back is jitter */
+/* In seconds. */
+static const double shortest_jump = 0.25; /* a smaller step back is jitter */
 static const double longest_lag = 2;      /* of sound behind video, in a container's order */
+static const double history = 30;         /* for a writer that starts long after its frame's read */
 
-/* Where a track is on the input's clock. */
-typedef struct yf_sound_clock {
-    int stretch;
-    double offset;       /* to take from its times */
-    double last_stamp;   /* on the input's clock */
-    double end;          /* of the last packet, on the frames' clock */
-    double tapped_stamp; /* the playing thread's own */
-} yf_sound_clock;
+/* A pipe's backlog is as long as its frames are far apart. A stream's also grows while nobody reads
+ * it. Each packet counts with about what describes it. */
+enum { MOST_PIPE_BYTES = 1 << 30, MOST_STREAM_BYTES = 64 << 20, PACKET_OVERHEAD = 400 };
+
+/* A part of the input's clock, from one jump or reconnection to the next. */
+typedef struct yf_sound_stretch {
+    double offset; /* to take from its times */
+    bool begins_connection;
+} yf_sound_stretch;
+
+typedef struct yf_tapped_packet {
+    AVPacket *packet;
+    int first_stretch; /* of its connection */
+} yf_tapped_packet;
 
 struct yf_sound {
-    const yf_input *input;
+    atomic_int users;
+    const yf_input *file;
     yf_sound_track *tracks;
-    yf_sound_clock *clocks;
     int count;
-    bool can_reread, owes_tracks;
-    AVPacket *next; /* read, and not yet due */
+    int64_t most_bytes;
+    _Atomic double read_time;
 
-    /* For an input that can be read twice. The reader's own flag would cut the sound short of the
-     * frames that were read before it was set. */
-    yf_source source;
-    yf_demuxer demuxer;
-    atomic_bool never_stops;
-    bool is_open, is_over;
+    /* The playing thread's own. */
+    double *tapped_stamps; /* of each track's last packet */
+    int followed;          /* offsets of the track */
+    double last_offset;
+    yf_sound *heir;    /* gets the packets and offsets, which is at first this sound itself */
+    double shift;      /* from this connection's frames to the heir's */
+    int first_stretch; /* of this connection, among the heir's */
 
     pthread_mutex_t lock; /* of what follows */
-    AVFifo *tapped;       /* of AVPacket pointers */
-    yf_offsets offsets;
+    yf_sound_stretch *stretches;
+    int stretch_count;
+    AVFifo *backlog; /* of yf_tapped_packet */
+    int64_t bytes;
+    yf_sound_mark oldest; /* the cursors' marks are linked to it */
 };
+
+/* ---- From the input's clock to the frames' ---- */
+
+static double stamp_of(const AVPacket *packet, AVRational time_base)
+{
+    const int64_t stamp = packet->dts != AV_NOPTS_VALUE ? packet->dts : packet->pts;
+    return stamp == AV_NOPTS_VALUE ? NAN : (double)stamp * av_q2d(time_base);
+}
+
+/* Where the sound's clock jumps back, it moves as the video's does at its own next jump. Returns
+ * false while that may be yet to come. If it never does, the sound goes on from where it was. */
+static bool follow_jump(const yf_sound *sound, yf_sound_clock *clock, double stamp, double until)
+{
+    const int next = clock->stretches;
+    if (next < sound->stretch_count && !sound->stretches[next].begins_connection)
+        clock->offset = sound->stretches[clock->stretches++].offset;
+    else if (until < clock->end + longest_lag)
+        return false;
+    else
+        clock->offset = stamp - clock->end;
+    return true;
+}
+
+/* Returns the packet's time, and advances `clock` past it; or NAN if it is not before `until`.
+ * Needs the lock. */
+static double advance(const yf_sound *sound, yf_sound_clock *clock, AVRational time_base,
+                      yf_tapped_packet next, double until)
+{
+    if (next.first_stretch >= sound->stretch_count)
+        return NAN;
+    if (clock->stretches <= next.first_stretch)
+        *clock =
+            (yf_sound_clock){next.first_stretch + 1, sound->stretches[next.first_stretch].offset,
+                             -INFINITY, clock->end};
+    double stamp = stamp_of(next.packet, time_base);
+    if (isnan(stamp))
+        stamp = clock->end + clock->offset;
+    if (stamp < clock->last_stamp - shortest_jump && !follow_jump(sound, clock, stamp, until))
+        return NAN;
+    clock->last_stamp = stamp;
+    const double time = stamp - clock->offset;
+    if (time >= until)
+        return NAN;
+    clock->end = time + (double)next.packet->duration * av_q2d(time_base);
+    return time;
+}
+
+static void set_time(AVPacket *packet, AVRational time_base, double time)
+{
+    const int64_t delay = packet->pts != AV_NOPTS_VALUE && packet->dts != AV_NOPTS_VALUE
+                              ? av_sat_sub64(packet->pts, packet->dts)
+                              : 0;
+    packet->dts = llround(av_clipd(time / av_q2d(time_base), -0x1p62, 0x1p62));
+    packet->pts = av_sat_add64(packet->dts, delay);
+}
+
+bool sound_place(yf_sound *sound, yf_sound_clock *clock, AVRational time_base, double until,
+                 AVPacket *packet)
+{
+    pthread_mutex_lock(&sound->lock);
+    const double time = advance(sound, clock, time_base, (yf_tapped_packet){packet}, until);
+    pthread_mutex_unlock(&sound->lock);
+    if (!isnan(time))
+        set_time(packet, time_base, time);
+    return !isnan(time);
+}
+
+/* ---- The backlog. Static functions need the lock. ---- */
+
+/* Moves `mark` past its packet and returns that, if it has one before `until`. */
+static AVPacket *pass_packet(const yf_sound *sound, yf_sound_mark *mark, double until, double *time)
+{
+    yf_tapped_packet next;
+    const size_t place = (size_t)(mark->position - sound->oldest.position);
+    if (!sound->backlog || av_fifo_peek(sound->backlog, &next, 1, place) < 0)
+        return NULL;
+    const int track = next.packet->stream_index;
+    *time = advance(sound, &mark->clocks[track], sound->tracks[track].time_base, next, until);
+    mark->position += !isnan(*time);
+    return isnan(*time) ? NULL : next.packet;
+}
+
+static void put_at_oldest(const yf_sound *sound, yf_sound_mark *mark)
+{
+    mark->position = sound->oldest.position;
+    memcpy(mark->clocks, sound->oldest.clocks, (size_t)sound->count * sizeof *mark->clocks);
+}
+
+static bool is_oldest_awaited(const yf_sound *sound)
+{
+    for (const yf_sound_mark *mark = sound->oldest.next; mark; mark = mark->next)
+        if (mark->position == sound->oldest.position)
+            return true;
+    return false;
+}
+
+static void trim_backlog(yf_sound *sound)
+{
+    for (double time;;) {
+        const bool is_full = sound->bytes > sound->most_bytes;
+        if (!is_full && is_oldest_awaited(sound))
+            return;
+        AVPacket *packet = pass_packet(sound, &sound->oldest,
+                                       is_full ? INFINITY : sound->read_time - history, &time);
+        if (!packet)
+            return;
+        av_fifo_drain2(sound->backlog, 1);
+        sound->bytes -= packet->size + PACKET_OVERHEAD;
+        av_packet_free(&packet);
+        for (yf_sound_mark *mark = sound->oldest.next; mark; mark = mark->next) {
+            if (mark->position < sound->oldest.position) {
+                put_at_oldest(sound, mark);
+                mark->has_missed = true;
+            }
+        }
+    }
+}
+
+void sound_add_mark(yf_sound *sound, yf_sound_mark *mark)
+{
+    pthread_mutex_lock(&sound->lock);
+    put_at_oldest(sound, mark);
+    mark->next = sound->oldest.next;
+    sound->oldest.next = mark;
+    pthread_mutex_unlock(&sound->lock);
+}
+
+void sound_remove_mark(yf_sound *sound, yf_sound_mark *mark)
+{
+    pthread_mutex_lock(&sound->lock);
+    yf_sound_mark *before = &sound->oldest;
+    while (before->next && before->next != mark)
+        before = before->next;
+    before->next = before->next ? mark->next : NULL;
+    pthread_mutex_unlock(&sound->lock);
+}
+
+int sound_take_tapped(yf_sound *sound, yf_sound_mark *mark, double until, AVPacket *packet)
+{
+    double time = 0;
+    pthread_mutex_lock(&sound->lock);
+    int result = mark->has_missed ? AVERROR_INVALIDDATA : 0;
+    mark->has_missed = false;
+    const AVPacket *next = result ? NULL : pass_packet(sound, mark, until, &time);
+    if (next && (result = av_packet_ref(packet, next)) >= 0)
+        set_time(packet, sound->tracks[packet->stream_index].time_base, time);
+    pthread_mutex_unlock(&sound->lock);
+    return result;
+}
 
 /* ---- On the playing thread ---- */
 
-static double seconds_of(const yf_sound *sound, const AVPacket *packet)
+/* Takes over `packet`, which is one of `sound`, for its heir. */
+static bool hand_on(const yf_sound *sound, AVPacket *packet)
 {
-    const int64_t stamp = packet->dts != AV_NOPTS_VALUE ? packet->dts : packet->pts;
-    return stamp == AV_NOPTS_VALUE
-               ? NAN
-               : (double)stamp * av_q2d(sound->tracks[packet->stream_index].time_base);
+    yf_sound *heir = sound->heir;
+    const int track = packet->stream_index;
+    av_packet_rescale_ts(packet, sound->tracks[track].time_base, heir->tracks[track].time_base);
+    pthread_mutex_lock(&heir->lock);
+    const bool is_kept =
+        av_fifo_write(heir->backlog, &(yf_tapped_packet){packet, sound->first_stretch}, 1) >= 0;
+    if (is_kept)
+        heir->bytes += packet->size + PACKET_OVERHEAD;
+    else
+        av_packet_free(&packet);
+    trim_backlog(heir);
+    pthread_mutex_unlock(&heir->lock);
+    return is_kept;
 }
 
 static yf_status receive(void *listener, AVPacket *packet, yf_error *error)
 {
     yf_sound *sound = listener;
-    sound->clocks[packet->stream_index].tapped_stamp = seconds_of(sound, packet);
+    const int track = packet->stream_index;
+    sound->tapped_stamps[track] = stamp_of(packet, sound->tracks[track].time_base);
     AVPacket *kept = av_packet_clone(packet);
-    pthread_mutex_lock(&sound->lock);
-    const bool is_kept = kept && av_fifo_write(sound->tapped, &kept, 1) >= 0;
-    pthread_mutex_unlock(&sound->lock);
-    if (is_kept)
-        return YF_OK;
-    av_packet_free(&kept);
-    return out_of_memory(error);
+    return kept && hand_on(sound, kept) ? YF_OK : out_of_memory(error);
 }
 
-static yf_status copy_tracks(yf_sound *sound, const yf_demuxer *demuxer, yf_error *error)
+static yf_status add_stretch(yf_sound *sound, double offset, yf_error *error)
 {
-    sound->tracks = av_calloc((size_t)demuxer->sound_count, sizeof *sound->tracks);
-    sound->clocks = av_calloc((size_t)demuxer->sound_count, sizeof *sound->clocks);
-    if (!sound->tracks || !sound->clocks)
+    yf_sound *heir = sound->heir;
+    pthread_mutex_lock(&heir->lock);
+    const yf_sound_stretch stretch = {offset - sound->shift,
+                                      heir->stretch_count == sound->first_stretch};
+    const yf_status status = APPEND(heir->stretches, heir->stretch_count, stretch, error);
+    pthread_mutex_unlock(&heir->lock);
+    return status;
+}
+
+yf_status sound_follow_clock(yf_sound *sound, const yf_track *track, yf_error *error)
+{
+    while (sound && sound->followed < FFMAX(track->offsets->count, 1)) {
+        sound->last_offset = track_offset(track, sound->followed++);
+        TRY(add_stretch(sound, sound->last_offset, error));
+    }
+    return YF_OK;
+}
+
+static bool has_same_tracks(const yf_sound *first, const yf_sound *next)
+{
+    bool is_same = next->backlog && first->count == next->count;
+    for (int i = 0; is_same && i < first->count; i++) {
+        const AVCodecParameters *a = first->tracks[i].parameters, *b = next->tracks[i].parameters;
+        is_same = a->codec_id == b->codec_id && a->sample_rate == b->sample_rate &&
+                  a->ch_layout.nb_channels == b->ch_layout.nb_channels;
+    }
+    return is_same;
+}
+
+void sound_carry_on(yf_sound *first, yf_sound *next, double time)
+{
+    if (!first || !first->backlog || !next)
+        return;
+    bool is_whole = has_same_tracks(first, next);
+    if (is_whole) {
+        next->heir = sound_retain(first);
+        next->shift = time;
+        next->first_stretch = first->stretch_count;
+        for (int i = 0; i < next->stretch_count; i++)
+            is_whole &= add_stretch(next, next->stretches[i].offset, NULL) == YF_OK;
+        for (yf_tapped_packet early; av_fifo_read(next->backlog, &early, 1) >= 0;)
+            is_whole &= hand_on(next, early.packet);
+    } else {
+        next->most_bytes = 0;
+    }
+    pthread_mutex_lock(&first->lock);
+    for (yf_sound_mark *mark = first->oldest.next; mark; mark = mark->next)
+        mark->has_missed |= !is_whole;
+    pthread_mutex_unlock(&first->lock);
+}
+
+static bool has_sound_until(const yf_sound *sound, double stamp)
+{
+    for (int i = 0; i < sound->count; i++)
+        if (sound->tapped_stamps[i] < stamp)
+            return false;
+    return true;
+}
+
+yf_status sound_catch_up(yf_sound *sound, yf_track *track, double end, yf_error *error)
+{
+    if (!sound || !sound->backlog || track->has_ended)
+        return YF_OK;
+    AVPacket *packet = av_packet_alloc();
+    if (!packet)
         return out_of_memory(error);
-    while (sound->count < demuxer->sound_count) {
-        const AVStream *stream = demuxer->sound[sound->count];
-        sound->clocks[sound->count] = (yf_sound_clock){-1, .tapped_stamp = -INFINITY};
-        yf_sound_track *track = &sound->tracks[sound->count++];
+    /* Every frame is out, so a stream that fails now costs only the end of its sound. */
+    end += sound->last_offset;
+    const double most_packets = longest_lag / track->duration;
+    for (int packets = 0; packets < most_packets && !has_sound_until(sound, end); packets++)
+        if (demux_read(track->demuxer, packet, NULL) != YF_OK || !packet->data)
+            break;
+    av_packet_free(&packet);
+    return YF_OK;
+}
+
+/* ---- Opening and closing ---- */
+
+yf_status sound_copy_tracks(const yf_demuxer *demuxer, yf_sound_track **tracks, int *count,
+                            yf_error *error)
+{
+    *tracks = av_calloc((size_t)demuxer->sound_count, sizeof **tracks);
+    if (!*tracks)
+        return out_of_memory(error);
+    while (*count < demuxer->sound_count) {
+        const AVStream *stream = demuxer->sound[*count];
+        yf_sound_track *track = &(*tracks)[(*count)++];
         *track = (yf_sound_track){avcodec_parameters_alloc(), stream->time_base,
                                   .disposition = stream->disposition};
         if (!track->parameters ||
@@ -79,209 +324,89 @@ static yf_status copy_tracks(yf_sound *sound, const yf_demuxer *demuxer, yf_erro
     return YF_OK;
 }
 
+void sound_free_tracks(yf_sound_track *tracks, int count)
+{
+    for (int i = 0; i < count; i++) {
+        avcodec_parameters_free(&tracks[i].parameters);
+        av_dict_free(&tracks[i].metadata);
+    }
+    av_free(tracks);
+}
+
+static yf_sound *new_sound(const yf_input *file)
+{
+    yf_sound *sound = av_malloc(sizeof *sound);
+    if (sound)
+        *sound = (yf_sound){1, file, .heir = sound, .lock = PTHREAD_MUTEX_INITIALIZER};
+    return sound;
+}
+
 yf_status sound_open(yf_sound **opened, yf_track *track, bool keeps, yf_error *error)
 {
     *opened = NULL;
     if (!track->demuxer || !track->demuxer->sound_count)
         return YF_OK;
-    yf_sound *sound = *opened = av_malloc(sizeof *sound);
-    if (!sound)
+    yf_sound *sound = *opened = new_sound(track->source.can_reread ? track->source.input : NULL);
+    if (!sound || sound->file)
+        return sound ? YF_OK : out_of_memory(error);
+    TRY(sound_copy_tracks(track->demuxer, &sound->tracks, &sound->count, error));
+    sound->oldest.clocks = av_calloc((size_t)sound->count, sizeof *sound->oldest.clocks);
+    sound->tapped_stamps = av_calloc((size_t)sound->count, sizeof *sound->tapped_stamps);
+    sound->backlog = keeps ? new_queue(sizeof(yf_tapped_packet)) : NULL;
+    if (!sound->oldest.clocks || !sound->tapped_stamps || (keeps && !sound->backlog))
         return out_of_memory(error);
-    *sound = (yf_sound){track->source.input, .can_reread = track->source.can_reread,
-                        .lock = PTHREAD_MUTEX_INITIALIZER};
-    TRY(copy_tracks(sound, track->demuxer, error));
-    if (!keeps || sound->can_reread)
-        return YF_OK;
-    sound->tapped = new_queue(sizeof(AVPacket *));
-    demux_tap_sound(track->demuxer, (yf_sound_tap){receive, sound});
-    return sound->tapped ? YF_OK : out_of_memory(error);
+    for (int i = 0; i < sound->count; i++)
+        sound->tapped_stamps[i] = -INFINITY;
+    sound->most_bytes = track->source.place == PLACE_PIPE ? MOST_PIPE_BYTES : MOST_STREAM_BYTES;
+    if (keeps)
+        demux_tap_sound(track->demuxer, (yf_sound_tap){receive, sound});
+    return YF_OK;
 }
 
 yf_status sound_open_file(yf_sound **opened, const yf_input *input, const double *offsets,
                           int count, yf_error *error)
 {
-    yf_sound *sound = *opened = av_malloc(sizeof *sound);
+    yf_sound *sound = *opened = new_sound(input);
     if (!sound)
         return out_of_memory(error);
-    *sound = (yf_sound){input, .can_reread = true, .owes_tracks = true,
-                        .lock = PTHREAD_MUTEX_INITIALIZER};
-    for (int i = 0; i < FFMAX(count, 1); i++) {
-        const double offset = count ? offsets[i] : 0;
-        TRY(APPEND(sound->offsets.values, sound->offsets.count, offset, error));
-    }
+    for (int i = 0; i < FFMAX(count, 1); i++)
+        TRY(add_stretch(sound, count ? offsets[i] : 0, error));
     return YF_OK;
 }
 
-yf_status sound_follow_clock(yf_sound *sound, const yf_track *track, yf_error *error)
-{
-    yf_status status = YF_OK;
-    while (sound && !status && sound->offsets.count < FFMAX(track->offsets->count, 1)) {
-        const double offset = track_offset(track, sound->offsets.count);
-        pthread_mutex_lock(&sound->lock);
-        status = APPEND(sound->offsets.values, sound->offsets.count, offset, error);
-        pthread_mutex_unlock(&sound->lock);
-    }
-    return status;
-}
-
-static bool has_sound_until(const yf_sound *sound, double stamp)
-{
-    for (int i = 0; i < sound->count; i++)
-        if (sound->clocks[i].tapped_stamp < stamp)
-            return false;
-    return true;
-}
-
-yf_status sound_catch_up(yf_sound *sound, yf_track *track, double end, yf_error *error)
-{
-    if (!sound || !sound->tapped || track->has_ended)
-        return YF_OK;
-    AVPacket *packet = av_packet_alloc();
-    if (!packet)
-        return out_of_memory(error);
-    /* Every frame is out, so a stream that fails now costs only the end of its sound. */
-    end += sound->offsets.values[sound->offsets.count - 1];
-    const double most_packets = longest_lag / track->duration;
-    for (int packets = 0; packets < most_packets && !has_sound_until(sound, end); packets++)
-        if (demux_read(track->demuxer, packet, NULL) != YF_OK || !packet->data)
-            break;
-    av_packet_free(&packet);
-    return YF_OK;
-}
-
-/* ---- On the reader's thread ---- */
-
-static yf_status open_file(yf_sound *sound, yf_error *error)
-{
-    sound->is_open = true;
-    TRY(source_open(&sound->source, sound->input, &sound->never_stops, error));
-    return demux_open(&sound->demuxer, &sound->source, error);
-}
-
-static void close_file(yf_sound *sound)
-{
-    demux_close(&sound->demuxer);
-    source_close(&sound->source);
-    sound->is_open = false;
-}
-
-yf_status sound_find_tracks(yf_sound *sound, yf_error *error)
-{
-    if (!sound || !sound->owes_tracks)
-        return YF_OK;
-    sound->owes_tracks = false;
-    yf_status status = open_file(sound, error);
-    if (status == YF_OK && sound->demuxer.sound_count)
-        status = copy_tracks(sound, &sound->demuxer, error);
-    close_file(sound); /* a writer may look at the tracks of many files, and take from none */
-    sound->is_over |= status != YF_OK || !sound->count;
-    return status;
-}
+const yf_input *sound_file(const yf_sound *sound) { return sound->file; }
 
 const yf_sound_track *sound_tracks(const yf_sound *sound, int *count)
 {
-    *count = sound ? sound->count : 0;
-    return sound ? sound->tracks : NULL;
+    *count = sound->count;
+    return sound->tracks;
 }
 
-static yf_status read_next(yf_sound *sound, yf_error *error)
+void sound_note_read(yf_sound *sound, double time)
 {
-    if (sound->tapped) {
-        pthread_mutex_lock(&sound->lock);
-        av_fifo_read(sound->tapped, &sound->next, 1);
-        pthread_mutex_unlock(&sound->lock);
-    }
-    if (!sound->can_reread || sound->is_over)
-        return YF_OK;
-    if (!sound->is_open) {
-        TRY(open_file(sound, error));
-        if (sound->demuxer.sound_count != sound->count)
-            return fail(error, YF_ERROR_IO, "it changed while it was being read");
-    }
-    sound->next = av_packet_alloc();
-    if (!sound->next)
-        return out_of_memory(error);
-    TRY(demux_read_sound(&sound->demuxer, sound->next, error));
-    if (!sound->next->data)
-        sound_end(sound);
-    return YF_OK;
+    if (sound)
+        sound->read_time = time;
 }
 
-/* Where the sound's clock jumps back, it moves as the video's does at its own next jump. Returns
- * false while that may be yet to come. If it never does, the sound goes on from where it was. */
-static bool follow_jump(yf_sound *sound, yf_sound_clock *clock, double stamp, double until,
-                        bool has_ended)
+yf_sound *sound_retain(yf_sound *sound)
 {
-    pthread_mutex_lock(&sound->lock);
-    const bool is_known = clock->stretch + 1 < sound->offsets.count;
-    if (is_known)
-        clock->offset = sound->offsets.values[++clock->stretch];
-    pthread_mutex_unlock(&sound->lock);
-    if (!is_known && !has_ended && until < clock->end + longest_lag)
-        return false;
-    if (!is_known)
-        clock->offset = stamp - clock->end;
-    clock->last_stamp = stamp;
-    return true;
-}
-
-yf_status sound_take(yf_sound *sound, double until, bool has_ended, AVPacket *packet,
-                     yf_error *error)
-{
-    TRY(sound_find_tracks(sound, error));
-    const yf_status status = sound->next ? YF_OK : read_next(sound, error);
-    if (status != YF_OK)
-        sound_end(sound);
-    if (!sound->next)
-        return status;
-    yf_sound_clock *clock = &sound->clocks[sound->next->stream_index];
-    const double tick = av_q2d(sound->tracks[sound->next->stream_index].time_base);
-    double stamp = seconds_of(sound, sound->next);
-    const bool is_stamped = !isnan(stamp);
-    if (!is_stamped)
-        stamp = clock->end + clock->offset;
-    const bool jumps = clock->stretch < 0 || stamp < clock->last_stamp - shortest_jump;
-    if ((jumps && !follow_jump(sound, clock, stamp, until, has_ended)) ||
-        stamp - clock->offset >= until)
-        return YF_OK;
-
-    av_packet_move_ref(packet, sound->next);
-    av_packet_free(&sound->next);
-    const int64_t delay = packet->pts != AV_NOPTS_VALUE && packet->dts != AV_NOPTS_VALUE
-                              ? av_sat_sub64(packet->pts, packet->dts)
-                              : 0;
-    packet->dts = llround(av_clipd((stamp - clock->offset) / tick, -0x1p62, 0x1p62));
-    packet->pts = av_sat_add64(packet->dts, delay);
-    clock->last_stamp = stamp;
-    clock->end = stamp - clock->offset + (double)packet->duration * tick;
-    return YF_OK;
-}
-
-void sound_end(yf_sound *sound)
-{
-    if (!sound)
-        return;
-    av_packet_free(&sound->next);
-    close_file(sound);
-    sound->is_over = true;
-    pthread_mutex_lock(&sound->lock);
-    for (AVPacket *packet; sound->tapped && av_fifo_read(sound->tapped, &packet, 1) >= 0;)
-        av_packet_free(&packet);
-    pthread_mutex_unlock(&sound->lock);
+    if (sound)
+        sound->users++;
+    return sound;
 }
 
 void sound_close(yf_sound *sound)
 {
-    if (!sound)
-        return;
-    sound_end(sound);
-    for (int i = 0; i < sound->count; i++) {
-        avcodec_parameters_free(&sound->tracks[i].parameters);
-        av_dict_free(&sound->tracks[i].metadata);
+    while (sound && !--sound->users) {
+        for (yf_tapped_packet left; sound->backlog && av_fifo_read(sound->backlog, &left, 1) >= 0;)
+            av_packet_free(&left.packet);
+        av_fifo_freep2(&sound->backlog);
+        sound_free_tracks(sound->tracks, sound->count);
+        av_free(sound->tapped_stamps);
+        av_free(sound->oldest.clocks);
+        av_free(sound->stretches);
+        yf_sound *heir = sound->heir != sound ? sound->heir : NULL;
+        av_free(sound);
+        sound = heir;
     }
-    av_fifo_freep2(&sound->tapped);
-    av_free(sound->tracks);
-    av_free(sound->clocks);
-    av_free(sound->offsets.values);
-    av_free(sound);
 }

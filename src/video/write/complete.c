@@ -2,11 +2,6 @@
 #include "video/write/colour.h"
 #include "video/write/dubbing.h"
 
-static bool joins_inputs(const yf_output_kind *kind)
-{
-    return kind->family == FAMILY_MOVIE || kind->family == FAMILY_Y4M;
-}
-
 yf_status yf_reader_options_for(yf_reader_options *options, const yf_output *output,
                                 yf_error *error)
 {
@@ -16,6 +11,7 @@ yf_status yf_reader_options_for(yf_reader_options *options, const yf_output *out
     TRY(kind_of(output, &kind, error));
     if (joins_inputs(kind))
         options->order = YF_INPUTS_IN_SEQUENCE;
+    options->keeps_all = !is_sent(output->name);
     options->keeps_sound = !output->drops_sound && !sound_obstacle(output, kind);
     return YF_OK;
 }
@@ -73,13 +69,26 @@ static void complete_fit(const yf_image *asked, yf_job *job)
         job->fit = YF_FIT_LETTERBOX;
 }
 
-static void complete_colour(const yf_output_kind *kind, enum AVCodecID codec, const yf_image *asked,
-                            yf_job *job)
+/* Frames that have become RGB on their way go back to the YUV of their source. */
+static void return_to_source(const yf_video_info *source, yf_job *job)
+{
+    const yf_image *like = source ? &source->image : NULL;
+    if (!like || !like->matrix || yf_format_describe(job->src.format)->model != YF_MODEL_RGB ||
+        job->dst.transfer != like->transfer || is_hdr_or_wide(&job->dst) != is_hdr_or_wide(like))
+        return;
+    job->dst.matrix = like->matrix;
+    job->dst.range = like->range;
+    job->dst.siting = like->siting;
+}
+
+static void complete_colour(const yf_output *output, const yf_output_kind *kind,
+                            enum AVCodecID codec, const yf_image *asked, yf_job *job)
 {
     yf_image *dst = &job->dst;
     const yf_model model = yf_format_describe(dst->format)->model;
     if (model != YF_MODEL_YUV)
         return;
+    return_to_source(output->source, job);
     const yf_image read = as_read_back(kind, codec, dst);
     dst->matrix = asked->matrix ? asked->matrix : read.matrix;
     dst->range = asked->range ? asked->range : read.range;
@@ -111,7 +120,7 @@ yf_status yf_job_complete_for_sized(yf_job *given, size_t job_size, const yf_out
     }
     TRY(yf_job_complete(&job, error));
     if (!kind->is_data)
-        complete_colour(kind, encoder ? encoder->id : AV_CODEC_ID_NONE, &asked, &job);
+        complete_colour(output, kind, encoder ? encoder->id : AV_CODEC_ID_NONE, &asked, &job);
     if (joins_inputs(kind))
         complete_fit(&asked, &job);
     memcpy(given, &job, FFMIN(job_size, sizeof job));

@@ -1,24 +1,29 @@
-/* The sound of a reader's inputs, beside their frames in a movie. */
+/* The sound of an output's inputs, beside their frames in a movie. */
 #ifndef YF_VIDEO_DUBBING_H
 #define YF_VIDEO_DUBBING_H
 
-#include "video/write/kind.h"
+#include "video/write/origin.h"
 #include "video/write/sequence.h"
+#include "video/write/sound_cursor.h"
 #include "video/write/splice.h"
 
 /* Set the first two fields. Close it after a failure too. */
 typedef struct yf_dubbing {
     const yf_output *output;
-    const yf_output_kind *kind;
+    yf_muxer *muxer;
 
     yf_splice *tracks; /* by their place among an input's sound tracks */
     int track_count;
     AVPacket *packet;
 
-    /* The input whose sound is being taken, and where its last frame ends. */
+    /* The input whose sound is being taken. It is not asked again, since a camera may be removed.
+     */
+    yf_sound_cursor cursor;
+    char name[160];
+    const char *obstacle; /* why it gives no sound, or NULL */
+    double until;         /* of its selection */
     bool is_running, has_taken;
-    int32_t input;
-    double offset, end;
+    double offset, end; /* from its clock to the movie's, and where its last frame ends */
 
     bool has_told_of_loss, has_told_of_recoding;
 } yf_dubbing;
@@ -26,8 +31,8 @@ typedef struct yf_dubbing {
 /* Why such an output gets no sound from any input, or NULL if it can. */
 const char *sound_obstacle(const yf_output *output, const yf_output_kind *kind);
 
-/* Adds the sound tracks to a muxer that has no header yet, given the input of the first frame. */
-yf_status dubbing_open(yf_dubbing *dubbing, AVFormatContext *muxer, int32_t input, yf_error *error);
+/* Adds the sound tracks to the muxer before its first frame, given the input of that. */
+yf_status dubbing_open(yf_dubbing *dubbing, int32_t input, yf_error *error);
 
 /* Writes the sound up to the frame that `sequence` has just taken by `step`. Any kind of output may
  * call it, so that a loss is told. */

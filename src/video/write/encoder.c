@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include <libavutil/imgutils.h>
-#include <libavutil/opt.h>
 #include <libavutil/pixdesc.h>
 
 #include "video/compat.h"
@@ -11,10 +10,7 @@
 #include "video/write/colour.h"
 #include "video/write/tuning.h"
 
-enum {
-    TICKS_A_SECOND = 60000, /* about; some codecs count no further than 65535 */
-    MOST_HELD_FRAMES = 128,
-};
+enum { TICKS_A_SECOND = 60000 }; /* about; some codecs count no further than 65535 */
 
 /* ---- What is stored ---- */
 
@@ -99,26 +95,12 @@ static yf_status set_timing(yf_encoder *encoder, const yf_output *output, yf_err
     return YF_OK;
 }
 
-static yf_status open_muxer(yf_encoder *encoder, yf_error *error)
+yf_status encoder_open(yf_encoder *encoder, const yf_output *output, const yf_image *image,
+                       yf_error *error)
 {
-    TRY(check_av(avformat_alloc_output_context2(&encoder->muxer, NULL, encoder->kind->muxer, NULL),
-                 "find its muxer", error));
-    const AVOutputFormat *format = encoder->muxer->oformat;
-    if (encoder->kind->family == FAMILY_MOVIE &&
-        avformat_query_codec(format, encoder->codec->codec_id, FF_COMPLIANCE_NORMAL) == 0)
-        return reject(error, "a .%s file cannot hold %s", encoder->kind->extension,
-                      avcodec_get_name(encoder->codec->codec_id));
-    if (format->flags & AVFMT_GLOBALHEADER)
-        encoder->codec->flags |= AV_CODEC_FLAG_GLOBAL_HEADER;
-    /* FFmpeg asks for this before it writes Y4M of more than 8 bits, or FLAC in MP4. */
-    encoder->muxer->strict_std_compliance = FF_COMPLIANCE_EXPERIMENTAL;
-    return YF_OK;
-}
-
-yf_status encoder_open(yf_encoder *encoder, const yf_output_kind *kind, const yf_output *output,
-                       const yf_image *image, yf_error *error)
-{
-    *encoder = (yf_encoder){kind, .frame = av_frame_alloc(), .packet = av_packet_alloc()};
+    const yf_output_kind *kind = encoder->kind;
+    encoder->frame = av_frame_alloc();
+    encoder->packet = av_packet_alloc();
     const AVCodec *chosen;
     TRY(kind_encoder(kind, output, &chosen, error));
     encoder->cpu = yf_open(&(yf_options){.device = "cpu", .threads = 1}, error);
@@ -140,87 +122,35 @@ yf_status encoder_open(yf_encoder *encoder, const yf_output_kind *kind, const yf
     tag_codec(codec, kind, output->source, held);
     encoder->mastering = mastering_of(output->source, held);
     TRY(set_timing(encoder, output, error));
-    if (kind->muxer)
-        TRY(open_muxer(encoder, error));
-    TRY(open_tuned(codec, output->encoder_options, &encoder->mastering, error));
+    const AVOutputFormat *muxer = kind->muxer ? av_guess_format(kind->muxer, NULL, NULL) : NULL;
+    if (muxer && muxer->flags & AVFMT_GLOBALHEADER)
+        codec->flags |= AV_CODEC_FLAG_GLOBAL_HEADER;
+    TRY(open_tuned(codec, output->encoder_options, &encoder->mastering, encoder->is_prompt, error));
     tell_of_changes(output, kind, image, held);
     tell_of_lost_tags(output, kind, held);
     return YF_OK;
 }
 
-yf_status encoder_start(yf_encoder *encoder, yf_staging *staging, yf_error *error)
-{
-    encoder->staging = staging;
-    AVFormatContext *muxer = encoder->muxer;
-    if (!muxer)
-        return YF_OK;
-    const AVCodecContext *codec = encoder->codec;
-    AVStream *stream = avformat_new_stream(muxer, NULL);
-    muxer->url = av_strdup(staging->url);
-    if (!stream || !muxer->url || avcodec_parameters_from_context(stream->codecpar, codec) < 0)
-        return out_of_memory(error);
-    stream->time_base = codec->time_base;
-    stream->avg_frame_rate = codec->framerate;
-    stream->sample_aspect_ratio = codec->sample_aspect_ratio;
-    TRY(mastering_to_stream(&encoder->mastering, stream, error));
-    muxer->pb = staging->io;
-    /* Either way the index comes first, so that the file can be read from a pipe. Unless it is told
-     * to, the muxer leaves out all colour tags when one of them is unknown. */
-    if (!strcmp(encoder->kind->muxer, "mp4"))
-        av_opt_set(muxer->priv_data, "movflags",
-                   staging->is_in_place ? "write_colr+frag_keyframe+empty_moov+delay_moov"
-                                        : "write_colr+faststart",
-                   0);
-    return YF_OK;
-}
-
-yf_status encoder_write_header(yf_encoder *encoder, yf_error *error)
-{
-    AVFormatContext *muxer = encoder->muxer;
-    /* Sound waits in the muxer for the frames that the codec still holds, however far apart. */
-    muxer->max_interleave_delta =
-        FFMAX(muxer->max_interleave_delta,
-              av_rescale_q(MOST_HELD_FRAMES, av_inv_q(encoder->codec->framerate), AV_TIME_BASE_Q));
-    encoder->has_header = true;
-    return check_av(avformat_write_header(muxer, NULL), "write its header", error);
-}
-
 /* ---- Writing ---- */
-
-static yf_status write_packet(yf_encoder *encoder, AVPacket *packet, yf_error *error)
-{
-    yf_staging *staging = encoder->staging;
-    if (encoder->muxer) {
-        /* Muxers use it for the last frame only. */
-        packet->duration =
-            packet->pts == encoder->last_pts ? encoder->last_duration : encoder->period;
-        av_packet_rescale_ts(packet, encoder->codec->time_base,
-                             encoder->muxer->streams[0]->time_base);
-        return check_av(av_interleaved_write_frame(encoder->muxer, packet), "write it", error);
-    }
-    if (encoder->packets++ && staging->number_length)
-        TRY(staging_next(staging, error));
-    if (encoder->kind->codec == AV_CODEC_ID_PNG)
-        write_tagged_png(staging->io, encoder->codec, packet);
-    else
-        avio_write(staging->io, packet->data, packet->size);
-    return YF_OK;
-}
 
 /* NULL drains the codec. */
 static yf_status encode(yf_encoder *encoder, const AVFrame *frame, yf_error *error)
 {
     int result = avcodec_send_frame(encoder->codec, frame);
     while (result >= 0 && (result = avcodec_receive_packet(encoder->codec, encoder->packet)) >= 0) {
-        const yf_status status = write_packet(encoder, encoder->packet, error);
-        av_packet_unref(encoder->packet);
+        AVPacket *packet = encoder->packet;
+        /* Muxers use it only where they do not know the next frame. */
+        packet->duration =
+            packet->pts == encoder->last_pts ? encoder->last_duration : encoder->period;
+        const yf_status status = encoder->sink(encoder->user, packet, error);
+        av_packet_unref(packet);
         TRY(status);
     }
     const bool is_done = result == AVERROR(EAGAIN) || result == AVERROR_EOF;
     return check_av(is_done ? 0 : result, "encode it", error);
 }
 
-static int64_t next_pts(yf_encoder *encoder, double time)
+int64_t encoder_stamp(yf_encoder *encoder, double time)
 {
     if (encoder->kind->family != FAMILY_MOVIE)
         return encoder->frames;
@@ -264,7 +194,7 @@ static void swap_bytes(const yf_image *image)
     }
 }
 
-yf_status encoder_write(yf_encoder *encoder, const yf_image *image, double time, double duration,
+yf_status encoder_write(yf_encoder *encoder, const yf_image *image, yf_timing timing,
                         yf_error *error)
 {
     AVFrame *frame = encoder->frame;
@@ -276,24 +206,23 @@ yf_status encoder_write(yf_encoder *encoder, const yf_image *image, double time,
     TRY(yf_convert(encoder->cpu, job, 1, NULL, error));
     if (is_deep_png(encoder))
         swap_bytes(&job->dst);
-    frame->pts = encoder->last_pts = next_pts(encoder, time);
+    frame->pts = encoder->last_pts = timing.pts;
+    frame->pict_type = timing.is_key ? AV_PICTURE_TYPE_I : AV_PICTURE_TYPE_NONE;
     encoder->last_duration = encoder->period;
-    if (encoder->kind->family == FAMILY_MOVIE && duration > 0)
+    if (encoder->kind->family == FAMILY_MOVIE && timing.duration > 0)
         encoder->last_duration =
-            llrint(av_clipd(duration / av_q2d(encoder->codec->time_base), 1, INT32_MAX));
+            llrint(av_clipd(timing.duration / av_q2d(encoder->codec->time_base), 1, INT32_MAX));
     encoder->frames++;
     return encode(encoder, frame, error);
 }
 
 yf_status encoder_finish(yf_encoder *encoder, yf_error *error)
 {
-    TRY(encode(encoder, NULL, error));
-    return check_av(encoder->muxer ? av_write_trailer(encoder->muxer) : 0, "write it", error);
+    return encode(encoder, NULL, error);
 }
 
 void encoder_close(yf_encoder *encoder)
 {
-    avformat_free_context(encoder->muxer);
     avcodec_free_context(&encoder->codec);
     av_frame_free(&encoder->frame);
     av_packet_free(&encoder->packet);

@@ -4,7 +4,7 @@
 
 #include "video/compat.h"
 #include "video/tags.h"
-#include "video/write/staging.h"
+#include "video/write/file.h"
 
 static const yf_output_kind kinds[] = {
     {"raw", FAMILY_RAW, YF_FORMAT_RGB24, .is_data = true},
@@ -14,54 +14,115 @@ static const yf_output_kind kinds[] = {
     {"jpg", FAMILY_PICTURE, YF_FORMAT_YUV420P, AV_CODEC_ID_MJPEG},
     {"jpeg", FAMILY_PICTURE, YF_FORMAT_YUV420P, AV_CODEC_ID_MJPEG},
     {"y4m", FAMILY_Y4M, YF_FORMAT_YUV420P, AV_CODEC_ID_WRAPPED_AVFRAME, .muxer = "yuv4mpegpipe"},
-    {"mp4", FAMILY_MOVIE, YF_FORMAT_YUV420P, AV_CODEC_ID_H264, .muxer = "mp4"},
+    {"mp4", FAMILY_MOVIE, YF_FORMAT_YUV420P, AV_CODEC_ID_H264, .muxer = "mp4",
+     .sound_codecs = "aac,mp3,mp2,ac3,eac3,dts,opus,flac,alac,truehd"},
     {"mkv", FAMILY_MOVIE, YF_FORMAT_YUV420P, AV_CODEC_ID_H264, .muxer = "matroska"},
+    {"ts", FAMILY_MOVIE, YF_FORMAT_YUV420P, AV_CODEC_ID_H264, .muxer = "mpegts",
+     "h264,hevc,mpeg1video,mpeg2video,mpeg4", "aac,mp3,mp2,ac3,eac3", "udp,tcp,srt", true},
+    {"m3u8", FAMILY_MOVIE, YF_FORMAT_YUV420P, AV_CODEC_ID_H264, .muxer = "mpegts", "h264,hevc",
+     "aac,mp3,ac3,eac3", .is_transport = true, .has_playlist = true},
+    {"rtsp", FAMILY_MOVIE, YF_FORMAT_YUV420P, AV_CODEC_ID_H264, .muxer = "rtsp",
+     "h264,hevc,mpeg2video,mpeg4,vp8", "aac,opus", "rtsp", true},
 };
 
-const char *output_label(const yf_output *output)
+static const double SHORTEST_SEGMENT = 0.01; /* in seconds */
+
+static size_t scheme_length(const char *name)
 {
-    return strcmp(output->name, "-") != 0 ? output->name : "standard output";
+    const size_t length = strcspn(name, ":/");
+    return av_strstart(name + length, "://", NULL) ? length : 0;
 }
 
-void tell_of_output(const yf_output *output, const char *format, ...)
+bool is_sent(const char *name) { return scheme_length(name); }
+
+const char *label_of(const char *name) { return strcmp(name, "-") != 0 ? name : "standard output"; }
+
+void tell_of_file(const yf_output *output, yf_notice_kind kind, const char *name,
+                  const char *format, ...)
 {
-    char text[256], message[512];
+    char text[384], message[640];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    name_message(message, sizeof message, output_label(output), text);
+    name_message(message, sizeof message, label_of(name), text);
     if (output->notify)
-        output->notify(output->user, YF_NOTICE_OUTPUT, -1, message);
+        output->notify(output->user, kind, -1, message);
 }
 
+/* The last kind has no files. */
 static const yf_output_kind *find_kind(const char *extension)
 {
-    for (size_t i = 0; i < FF_ARRAY_ELEMS(kinds); i++)
+    for (size_t i = 0; i + 1 < FF_ARRAY_ELEMS(kinds); i++)
         if (!av_strcasecmp(extension, kinds[i].extension))
             return &kinds[i];
     return NULL;
 }
 
-yf_status kind_of(const yf_output *output, const yf_output_kind **kind, yf_error *error)
+static yf_status kind_of_url(const yf_output *output, const yf_output_kind **kind, yf_error *error)
 {
-    static const char choices[] = "npy, png, jpg, y4m, mp4, mkv, raw or yuv";
-    if (!output || !output->name || !output->name[0])
-        return reject(error, "the output has no name");
-    const char *dot = strrchr(output->name, '.');
-    const char *extension = dot ? dot + 1 : "";
-    *kind = find_kind(output->kind ? output->kind : extension);
+    char scheme[8];
+    av_strlcpy(scheme, output->name, FFMIN(scheme_length(output->name) + 1, sizeof scheme));
+    for (*kind = kinds; *kind < kinds + FF_ARRAY_ELEMS(kinds); ++*kind) {
+        if (!av_match_name(scheme, (*kind)->schemes))
+            continue;
+        if (output->kind && av_strcasecmp(output->kind, (*kind)->extension))
+            return reject(error, "its kind is %s, and cannot be \"%s\"", (*kind)->extension,
+                          output->kind);
+        return YF_OK;
+    }
+    return reject(error, "an output's URL must begin with rtsp://, udp://, tcp:// or srt://");
+}
+
+static yf_status kind_of_file(const yf_output *output, const yf_output_kind **kind, yf_error *error)
+{
+    static const char choices[] = "npy, png, jpg, y4m, mp4, mkv, ts, m3u8, raw or yuv";
+    const char *dot = extension_dot(output->name);
+    *kind = find_kind(output->kind ? output->kind : dot + (*dot == '.'));
     if (!*kind && output->kind)
         return reject(error, "the kind of output is \"%s\", but must be %s", output->kind, choices);
     if (!*kind && is_written_in_place(output->name))
         *kind = find_kind("raw");
     if (!*kind)
         return blame(reject(error, "the extension must be %s", choices), output->name, error);
+    return YF_OK;
+}
+
+static yf_status check_segments(const yf_output *output, const yf_output_kind *kind,
+                                yf_error *error)
+{
+    if (output->segment == 0 && !kind->has_playlist)
+        return YF_OK;
+    if (output->segment != 0 && !(output->segment >= SHORTEST_SEGMENT))
+        return reject(error, "segment is %g, but must be %g seconds or more", output->segment,
+                      SHORTEST_SEGMENT);
+    if (kind->family != FAMILY_MOVIE)
+        return reject(error, "only mp4, mkv, ts and m3u8 are cut into segments");
+    if (is_sent(output->name) || is_written_in_place(output->name))
+        return reject(error, "segments are files, so they cannot go to a pipe, a device or a URL");
+    return YF_OK;
+}
+
+yf_status kind_of(const yf_output *output, const yf_output_kind **kind, yf_error *error)
+{
+    if (!output || !output->name || !output->name[0])
+        return reject(error, "the output has no name");
+    TRY(is_sent(output->name) ? blame(kind_of_url(output, kind, error), output->name, error)
+                              : kind_of_file(output, kind, error));
     if (output->encoder && (*kind)->family != FAMILY_MOVIE)
-        return reject(error, "only mp4 and mkv have a choice of encoder");
+        return reject(error, "only a movie, such as mp4 or mkv, has a choice of encoder");
     if (output->encoder_options && !(*kind)->codec)
         return reject(error, "%s has no encoder to take options", (*kind)->extension);
-    return YF_OK;
+    return check_segments(output, *kind, error);
+}
+
+static bool holds_codec(const yf_output_kind *kind, enum AVCodecID codec)
+{
+    if (kind->video_codecs)
+        return av_match_name(avcodec_get_name(codec), kind->video_codecs);
+    return kind->family != FAMILY_MOVIE ||
+           avformat_query_codec(av_guess_format(kind->muxer, NULL, NULL), codec,
+                                FF_COMPLIANCE_NORMAL) != 0;
 }
 
 yf_status kind_encoder(const yf_output_kind *kind, const yf_output *output, const AVCodec **codec,
@@ -69,10 +130,13 @@ yf_status kind_encoder(const yf_output_kind *kind, const yf_output *output, cons
 {
     *codec = output->encoder ? avcodec_find_encoder_by_name(output->encoder)
                              : avcodec_find_encoder(kind->codec);
-    if (*codec && (*codec)->type == AVMEDIA_TYPE_VIDEO)
-        return YF_OK;
-    return reject(error, "this FFmpeg has no video encoder for %s",
-                  output->encoder ? output->encoder : avcodec_get_name(kind->codec));
+    if (!*codec || (*codec)->type != AVMEDIA_TYPE_VIDEO)
+        return reject(error, "this FFmpeg has no video encoder for %s",
+                      output->encoder ? output->encoder : avcodec_get_name(kind->codec));
+    if (!holds_codec(kind, (*codec)->id))
+        return reject(error, "a .%s file cannot hold %s", kind->extension,
+                      avcodec_get_name((*codec)->id));
+    return YF_OK;
 }
 
 static int chroma_shifts(const yf_format_info *format)

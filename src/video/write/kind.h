@@ -21,14 +21,32 @@ typedef struct yf_output_kind {
     enum AVCodecID codec;
     bool is_data; /* for a program that is told what it holds, so no colour is assumed for it */
     const char *muxer;
+
+    /* FFmpeg's names for what players take in it, where its muxer would take more. */
+    const char *video_codecs, *sound_codecs;
+
+    const char *schemes; /* of the URLs that it is sent to */
+    bool is_transport;   /* it can be joined at any key frame, and segments share one clock */
+    bool has_playlist;
 } yf_output_kind;
 
-/* For messages. */
-const char *output_label(const yf_output *output);
+static inline bool joins_inputs(const yf_output_kind *kind)
+{
+    return kind->family == FAMILY_MOVIE || kind->family == FAMILY_Y4M;
+}
 
-/* Gives a YF_NOTICE_OUTPUT. */
-__attribute__((format(printf, 2, 3))) void tell_of_output(const yf_output *output,
-                                                          const char *format, ...);
+/* Whether an output's name is a URL. Any name without "://" is a path, such as "pipe:1.npy". */
+bool is_sent(const char *name);
+
+/* An output's name, for blame. */
+const char *label_of(const char *name);
+
+/* Gives a notice about the file `name`, or a YF_NOTICE_OUTPUT about the whole. */
+__attribute__((format(printf, 4, 5))) void tell_of_file(const yf_output *output,
+                                                        yf_notice_kind kind, const char *name,
+                                                        const char *format, ...);
+#define tell_of_output(output, ...) \
+    tell_of_file(output, YF_NOTICE_OUTPUT, (output)->name, __VA_ARGS__)
 
 yf_status kind_of(const yf_output *output, const yf_output_kind **kind, yf_error *error);
 

@@ -107,7 +107,7 @@ static int enqueue(yf_recoder *recoder, const AVFrame *samples, int count)
     return result;
 }
 
-int recoder_add_silence(yf_recoder *recoder, int64_t until)
+static int enqueue_silence(yf_recoder *recoder, int64_t until)
 {
     if (until <= recoder->next)
         return 0;
@@ -125,11 +125,24 @@ int recoder_add_silence(yf_recoder *recoder, int64_t until)
     return result;
 }
 
-int recoder_drain(yf_recoder *recoder)
+static int fill_frame(yf_recoder *recoder)
 {
     const int queued = av_audio_fifo_size(recoder->queue);
-    const int result =
-        recoder_add_silence(recoder, recoder->next + (queued ? frame_size(recoder) - queued : 0));
+    return enqueue_silence(recoder, recoder->next + (queued ? frame_size(recoder) - queued : 0));
+}
+
+int recoder_add_silence(yf_recoder *recoder, int64_t until)
+{
+    if ((double)(until - recoder->next) <= recoder->longest_silence * recoder->encoder->sample_rate)
+        return enqueue_silence(recoder, until);
+    const int result = fill_frame(recoder);
+    recoder->next = until;
+    return result;
+}
+
+int recoder_drain(yf_recoder *recoder)
+{
+    const int result = fill_frame(recoder);
     return result < 0 ? result : encode(recoder, NULL);
 }
 
@@ -196,5 +209,5 @@ void recoder_close(yf_recoder *recoder)
     av_frame_free(&recoder->resampled);
     av_frame_free(&recoder->whole);
     av_packet_free(&recoder->packet);
-    *recoder = (yf_recoder){recoder->sink, recoder->user};
+    *recoder = (yf_recoder){recoder->sink, recoder->user, recoder->longest_silence};
 }

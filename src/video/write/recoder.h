@@ -15,6 +15,7 @@ typedef int yf_packet_sink(void *user, AVPacket *packet);
 typedef struct yf_recoder {
     yf_packet_sink *sink;
     void *user;
+    double longest_silence;            /* in seconds; a longer one is left as a gap */
     AVCodecContext *encoder, *decoder; /* either may be NULL */
     SwrContext *resampler;
     AVAudioFifo *queue; /* samples that do not fill one of the encoder's frames yet */
@@ -24,8 +25,8 @@ typedef struct yf_recoder {
     bool is_in_step; /* the decoder has given a sample, so the next ones follow on */
 } yf_recoder;
 
-/* Opens an encoder of the codec, rate, channels and bit rate of `track`, at position 0. `sink` and
- * `user` must be set, and the rest zero. Close it after a failure too. */
+/* Opens an encoder of the codec, rate, channels and bit rate of `track`, at position 0. The first
+ * three fields must be set, and the rest zero. Close it after a failure too. */
 int recoder_open(yf_recoder *recoder, const AVCodecParameters *track);
 
 /* Starts on packets of another source, whose timestamps are positions. */

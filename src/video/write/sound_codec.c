@@ -1,5 +1,6 @@
 #include "video/write/sound_codec.h"
 
+#include <libavutil/avstring.h>
 #include <libavutil/intreadwrite.h>
 
 enum {
@@ -66,18 +67,6 @@ void describe_aac(AVCodecParameters *aac, const AVCodecParameters *source)
     av_channel_layout_default(&aac->ch_layout, channels);
 }
 
-/* FFmpeg would put more into MP4, such as Vorbis, but players would not play it. */
-static bool is_usual_in_mp4(enum AVCodecID codec)
-{
-    static const enum AVCodecID codecs[] = {
-        AV_CODEC_ID_AAC, AV_CODEC_ID_MP3,  AV_CODEC_ID_MP2,  AV_CODEC_ID_AC3,  AV_CODEC_ID_EAC3,
-        AV_CODEC_ID_DTS, AV_CODEC_ID_OPUS, AV_CODEC_ID_FLAC, AV_CODEC_ID_ALAC, AV_CODEC_ID_TRUEHD};
-    for (size_t i = 0; i < FF_ARRAY_ELEMS(codecs); i++)
-        if (codecs[i] == codec)
-            return true;
-    return false;
-}
-
 /* Muxers have more conditions than they can be asked about, and to fail one would cost the video
  * too. So a header is written for this sound alone, and thrown away. */
 static bool takes_header(const AVOutputFormat *container, const AVCodecParameters *sound)
@@ -100,12 +89,13 @@ static bool takes_header(const AVOutputFormat *container, const AVCodecParameter
     return is_taken;
 }
 
-bool container_holds(const AVOutputFormat *container, const AVCodecParameters *sound)
+bool container_holds(const AVOutputFormat *container, const char *codecs,
+                     const AVCodecParameters *sound)
 {
-    if (has_adts_headers(sound) || sound->codec_id == AV_CODEC_ID_AAC_LATM)
+    if (has_adts_headers(sound) || sound->codec_id == AV_CODEC_ID_AAC_LATM ||
+        (codecs && !av_match_name(avcodec_get_name(sound->codec_id), codecs)))
         return false;
-    return (strcmp(container->name, "mp4") != 0 || is_usual_in_mp4(sound->codec_id)) &&
-           takes_header(container, sound);
+    return container->flags & AVFMT_NOFILE || takes_header(container, sound);
 }
 
 static bool begin_alike(const AVCodecParameters *a, const AVCodecParameters *b, int bytes)

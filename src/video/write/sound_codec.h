@@ -16,7 +16,9 @@ int describe_copy(AVCodecParameters *copy, const AVCodecParameters *source);
 /* Describes the AAC that is nearest to `source`, for an encoder to complete. */
 void describe_aac(AVCodecParameters *aac, const AVCodecParameters *source);
 
-bool container_holds(const AVOutputFormat *container, const AVCodecParameters *sound);
+/* `codecs` narrows what its muxer takes to a list of FFmpeg's names, unless it is NULL. */
+bool container_holds(const AVOutputFormat *container, const char *codecs,
+                     const AVCodecParameters *sound);
 
 /* Whether a decoder that was set up for `track` can decode the packets of `next`. */
 bool can_follow(const AVCodecParameters *track, const AVCodecParameters *next);

@@ -12,6 +12,9 @@ static const double MP4_LEAD_IN = 0.1, PRIMING = 0.05;
 static const double ROUNDING = 0.002;     /* of timestamps, which in Matroska count milliseconds */
 static const double SHORTEST_HOLE = 0.05; /* in an input's sound, that is filled with silence */
 
+/* In a recording, a longer hole stays one. To encode hours of silence would stall its frames. */
+static const double OUTAGE = 10;
+
 /* Positions are held within these, so that no timestamp can make their sums overflow. */
 static const int64_t FARTHEST = INT64_C(1) << 56, NO_END = INT64_C(1) << 60;
 
@@ -51,8 +54,7 @@ static int put_packet(void *user, AVPacket *packet)
     packet->dts = packet->pts;
     packet->stream_index = splice->stream->index;
     packet->flags &= AV_PKT_FLAG_KEY;
-    av_packet_rescale_ts(packet, sample_period(splice), splice->stream->time_base);
-    return av_interleaved_write_frame(splice->muxer, packet);
+    return muxer_write(splice->muxer, packet);
 }
 
 /* An encoder's first packet begins before its first sample, and must not overlap the last copy. */
@@ -96,7 +98,7 @@ static bool is_too_early(const yf_splice *splice, const AVPacket *packet)
     if (splice->start)
         return packet->pts + half < FFMAX(splice->next, splice->start - half);
     double lead_in = splice->shift ? 0 : PRIMING;
-    if (!strcmp(splice->muxer->oformat->name, "mp4"))
+    if (!strcmp(splice->muxer->movie.kind->muxer, "mp4"))
         lead_in = MP4_LEAD_IN;
     return packet->pts < -samples_in(splice, lead_in) &&
            packet->pts + packet->duration < samples_in(splice, PRIMING);
@@ -257,16 +259,24 @@ static int try_encoder(const AVCodecParameters *wanted, AVCodecParameters *made)
     return result;
 }
 
+/* An MP4 recording has its header before any sound, and some codecs' headers need a packet. */
+static const char *codecs_of(const yf_movie *movie)
+{
+    const bool is_early = movie->staging->is_recording && !strcmp(movie->kind->muxer, "mp4");
+    return is_early ? "aac,mp3,mp2,opus,flac,alac" : movie->kind->sound_codecs;
+}
+
 /* Leaves the codec at none where no coding will do. */
 static int choose_coding(yf_splice *splice, const AVCodecParameters *source, bool needs_encoder,
                          AVCodecParameters *scratch)
 {
+    const yf_movie *movie = &splice->muxer->movie;
     AVCodecParameters *chosen = splice->parameters;
     int result = describe_copy(chosen, source);
     if (result < 0 || (result = try_encoder(chosen, scratch)) == AVERROR(ENOMEM))
         return result;
     splice->can_encode = result >= 0 && can_follow(chosen, scratch) && joins_exactly(chosen);
-    const bool is_held = container_holds(splice->muxer->oformat, chosen);
+    const bool is_held = container_holds(movie->tracks->oformat, codecs_of(movie), chosen);
     if (is_held && (splice->can_encode || !needs_encoder))
         return 0;
 
@@ -280,11 +290,13 @@ static int choose_coding(yf_splice *splice, const AVCodecParameters *source, boo
     return result == AVERROR(ENOMEM) ? result : 0;
 }
 
-int splice_open(yf_splice *splice, AVFormatContext *muxer, const yf_sound_track *source,
+int splice_open(yf_splice *splice, yf_muxer *muxer, const yf_sound_track *source,
                 bool needs_encoder)
 {
-    *splice = (yf_splice){muxer, .parameters = avcodec_parameters_alloc(),
-                          .recoder = {put_packet, splice}, .held = av_packet_alloc()};
+    const double longest_silence = muxer->movie.staging->is_recording ? OUTAGE : INFINITY;
+    *splice =
+        (yf_splice){muxer, .parameters = avcodec_parameters_alloc(),
+                    .recoder = {put_packet, splice, longest_silence}, .held = av_packet_alloc()};
     if (source->parameters->sample_rate <= 0 || source->parameters->ch_layout.nb_channels <= 0)
         return 0;
     AVCodecParameters *scratch = avcodec_parameters_alloc();
@@ -295,7 +307,7 @@ int splice_open(yf_splice *splice, AVFormatContext *muxer, const yf_sound_track 
     if (result < 0 || !splice->parameters->codec_id)
         return result;
 
-    AVStream *stream = splice->stream = avformat_new_stream(muxer, NULL);
+    AVStream *stream = splice->stream = avformat_new_stream(muxer->movie.tracks, NULL);
     if (!stream)
         return AVERROR(ENOMEM);
     stream->time_base = sample_period(splice);

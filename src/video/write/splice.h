@@ -6,6 +6,7 @@
 #include <libavformat/avformat.h>
 
 #include "video/read/sound.h"
+#include "video/write/muxer.h"
 #include "video/write/recoder.h"
 
 typedef enum yf_splice_mode {
@@ -16,7 +17,7 @@ typedef enum yf_splice_mode {
 
 /* Positions count samples from the movie's start. It must not move once it is open. */
 typedef struct yf_splice {
-    AVFormatContext *muxer;
+    yf_muxer *muxer;
     AVStream *stream;
     AVCodecParameters *parameters;
     bool can_encode;    /* FFmpeg can make packets that fit this track */
@@ -37,7 +38,7 @@ typedef struct yf_splice {
 /* Adds a track for `source` to `muxer`, coded as it is unless the container cannot hold that, or
  * the track `needs_encoder` and FFmpeg has none for that. Where no coding will do, `stream` stays
  * NULL. Close it after a failure too. */
-int splice_open(yf_splice *splice, AVFormatContext *muxer, const yf_sound_track *source,
+int splice_open(yf_splice *splice, yf_muxer *muxer, const yf_sound_track *source,
                 bool needs_encoder);
 
 /* Starts on an input, whose first frame is shown at `start`. `source` is NULL if it has no such

@@ -1,201 +1,179 @@
 #include "video/write/staging.h"
 
-#include <ctype.h>
-#include <fcntl.h>
-#include <inttypes.h>
 #include <limits.h>
-#include <poll.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
-#include <libavutil/avstring.h>
-#include <libavutil/mem.h>
-#include <libavutil/random_seed.h>
+#include "video/write/kind.h"
 
-bool is_written_in_place(const char *name)
+/* An entry of the journal is a name, a size, and that many bytes. */
+enum { ALREADY_NAMED = -1 }; /* in place of a size */
+
+yf_status staging_open(const yf_staging *staging, yf_file *file, const char *name, yf_error *error)
 {
-    struct stat status;
-    return !strcmp(name, "-") ||
-           (stat(name, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode));
+    return file_open(file, name, !staging->is_recording || staging->output->overwrites, error);
 }
 
-static int folder_length(const char *path)
+static yf_status name_and_tell(const yf_staging *staging, yf_file *file, yf_clash clash,
+                               yf_error *error)
 {
-    const char *slash = strrchr(path, '/');
-    return slash ? (int)(slash + 1 - path) : 0;
-}
-
-/* Finds %d, %3d, %03d or %010d in the file's own name. Any other % is a letter like the rest, as
- * in "100%.png", "50%done.png" and "a%20d.png". */
-static void find_number(yf_staging *staging)
-{
-    const char *name = staging->name;
-    for (const char *at = name + folder_length(name); (at = strchr(at, '%')); at++) {
-        const char *end = at + 1;
-        int width = 0;
-        for (int digits = *end == '0' ? 3 : 1; digits && isdigit((unsigned char)*end); digits--)
-            width = 10 * width + *end++ - '0';
-        if (end[0] == 'd' && !isalpha((unsigned char)end[1])) {
-            staging->number_at = (int)(at - name);
-            staging->number_length = (int)(end + 1 - at);
-            staging->number_width = width;
-            return;
-        }
-    }
-}
-
-/* What the temporary names beside `path` begin with. */
-static char *temporary_stem(const yf_staging *staging, const char *path)
-{
-    return av_asprintf("%.*s.yuvfuse-%" PRIx64 "-", folder_length(path), path, staging->token);
-}
-
-yf_status staging_init(yf_staging *staging, const char *name, bool may_be_series, yf_error *error)
-{
-    *staging = (yf_staging){.name = av_strdup(name), .is_in_place = is_written_in_place(name)};
-    if (!staging->name)
-        return out_of_memory(error);
-    staging->token = (uint64_t)getpid() << 32 | av_get_random_seed();
-    if (may_be_series && !staging->is_in_place)
-        find_number(staging);
-    char *resolved = staging->number_length ? NULL : realpath(name, NULL);
-    staging->stem = temporary_stem(staging, resolved ? resolved : name);
-    free(resolved);
-    return staging->stem ? YF_OK : out_of_memory(error);
-}
-
-typedef struct yf_paths {
-    char *final, *temporary;
-} yf_paths;
-
-/* A link is followed, so that the file is replaced and not the link. Both paths are in one
- * folder, or the rename would not be atomic. */
-static yf_paths paths_of(const yf_staging *staging, int64_t number)
-{
-    const char *name = staging->name;
-    char *named =
-        !staging->number_length
-            ? av_strdup(name)
-            : av_asprintf("%.*s%0*" PRId64 "%s", staging->number_at, name, staging->number_width,
-                          number, name + staging->number_at + staging->number_length);
-    char *resolved = named ? realpath(named, NULL) : NULL;
-    yf_paths paths = {av_strdup(resolved ? resolved : named)};
-    char *stem = paths.final ? temporary_stem(staging, paths.final) : NULL;
-    paths.temporary = stem ? av_asprintf("%s%" PRId64 ".tmp", stem, number) : NULL;
-    av_free(stem);
-    free(resolved);
-    av_free(named);
-    return paths;
-}
-
-static void free_paths(yf_paths *paths)
-{
-    av_free(paths->final);
-    av_free(paths->temporary);
-}
-
-/* A file that is replaced keeps its permissions, and one that is read-only is not replaced. */
-static int create_temporary(const yf_paths *paths)
-{
-    if (!paths->temporary)
-        return AVERROR(ENOMEM);
-    struct stat old;
-    const bool exists = stat(paths->final, &old) == 0;
-    if (!exists && errno != ENOENT)
-        return AVERROR(errno);
-    if (exists && !S_ISREG(old.st_mode))
-        return AVERROR(S_ISDIR(old.st_mode) ? EISDIR : EEXIST);
-    if (exists && access(paths->final, W_OK) != 0)
-        return AVERROR(errno);
-    const int file = open(paths->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    if (file < 0)
-        return AVERROR(errno);
-    if (exists)
-        fchmod(file, old.st_mode & 0777);
-    close(file);
-    return 0;
-}
-
-yf_status staging_flush(yf_staging *staging, yf_error *error)
-{
-    avio_flush(staging->io);
-    struct pollfd out = {STDOUT_FILENO}; /* an array for a pipe is not written until its end */
-    if (!avio_tell(staging->io) && !strcmp(staging->name, "-") && poll(&out, 1, 0) > 0)
-        return check_av(AVERROR(EPIPE), "write it", error);
-    return check_av(staging->io->error, "write it", error);
-}
-
-static yf_status end_file(yf_staging *staging, yf_error *error)
-{
-    av_freep(&staging->url);
-    if (!staging->io)
+    if (file->is_named)
         return YF_OK;
-    TRY(staging_flush(staging, error));
-    return check_av(avio_closep(&staging->io), "write it", error);
-}
-
-yf_status staging_next(yf_staging *staging, yf_error *error)
-{
-    TRY(end_file(staging, error));
-    if (staging->is_in_place) {
-        const bool is_stdout = !strcmp(staging->name, "-");
-        staging->url = is_stdout ? av_strdup("pipe:1") : av_asprintf("file:%s", staging->name);
-    } else {
-        yf_paths paths = paths_of(staging, staging->opened);
-        const int result = create_temporary(&paths);
-        if (result >= 0) {
-            staging->opened++;
-            staging->url = av_asprintf("file:%s", paths.temporary);
-        }
-        free_paths(&paths);
-        TRY(check_av(result, "create it", error));
-    }
-    if (!staging->url)
-        return out_of_memory(error);
-    return check_av(avio_open(&staging->io, staging->url, AVIO_FLAG_WRITE), "open it", error);
-}
-
-yf_status staging_commit(yf_staging *staging, yf_error *error)
-{
-    TRY(end_file(staging, error));
-    for (; staging->committed < staging->opened; staging->committed++) {
-        yf_paths paths = paths_of(staging, staging->committed);
-        const bool is_renamed = paths.temporary && rename(paths.temporary, paths.final) == 0;
-        const int result = is_renamed ? 0 : AVERROR(errno);
-        free_paths(&paths);
-        TRY(check_av(result, "give it its name", error));
-    }
+    TRY(file_name(file, clash, error));
+    if (file->is_renamed)
+        tell_of_file(staging->output, YF_NOTICE_RENAMED, file->target,
+                     "it exists and stays as it is, so this goes to %s", own_name(file->name));
     return YF_OK;
 }
 
-void staging_discard(const yf_staging *staging)
+yf_status staging_show(yf_staging *staging, yf_file *file, yf_error *error)
 {
-    char path[PATH_MAX];
-    /* The one after the last may just be coming into being. */
-    for (int64_t number = staging->opened; number >= 0 && !staging->is_in_place; number--) {
-        char ending[32] = {[27] = '.', 't', 'm', 'p'}, *digits = ending + 27;
-        int64_t left = number;
-        do /* by hand, since printf is not safe in a signal handler */
-            *--digits = (char)('0' + left % 10);
-        while (left /= 10);
-        av_strlcpy(path, staging->stem, sizeof path);
-        if (av_strlcat(path, digits, sizeof path) < sizeof path)
-            unlink(path);
+    TRY(file_flush(file, error));
+    const yf_clash clash = staging->output->overwrites ? CLASH_REPLACE : CLASH_RENAME;
+    return staging->is_recording ? name_and_tell(staging, file, clash, error) : YF_OK;
+}
+
+/* ---- The journal ---- */
+
+static int copy_bytes(AVIOContext *from, AVIOContext *to, int64_t count)
+{
+    uint8_t block[1 << 14];
+    for (int got; count > 0; count -= got) {
+        got = avio_read(from, block, (int)FFMIN(count, (int64_t)sizeof block));
+        if (got <= 0)
+            return got ? got : AVERROR_EOF;
+        avio_write(to, block, got);
     }
+    return 0;
+}
+
+static yf_status add_entry(yf_staging *staging, const yf_file *member, yf_error *error)
+{
+    yf_file *journal = &staging->journal;
+    if (!journal->name)
+        TRY(file_open(journal, member->name, false, error));
+    AVIOContext *bytes = NULL;
+    if (!member->is_named)
+        TRY(check_av(avio_open(&bytes, member->url, AVIO_FLAG_READ), "read it back", error));
+    const int64_t size = bytes ? avio_size(bytes) : ALREADY_NAMED;
+    avio_put_str(journal->io, bytes ? member->name : member->target);
+    avio_wl64(journal->io, (uint64_t)size);
+    const int result = bytes && size < 0 ? (int)size : copy_bytes(bytes, journal->io, size);
+    avio_closep(&bytes);
+    TRY(check_av(result, "read it back", error));
+    return file_flush(journal, error);
+}
+
+/* False at the end, and for an entry that was cut short. */
+static bool next_entry(AVIOContext *journal, char name[PATH_MAX], int64_t *size)
+{
+    avio_get_str(journal, PATH_MAX, name, PATH_MAX);
+    *size = (int64_t)avio_rl64(journal);
+    return !avio_feof(journal);
+}
+
+static yf_status note_member(yf_staging *staging, yf_file *member, yf_error *error)
+{
+    TRY(file_name(member, CLASH_YIELD, error));
+    yf_status status = add_entry(staging, member, error);
+    if (status != YF_OK && member->is_named)
+        unlink(member->target);
+    if (status == YF_OK && !member->is_named && !staging->first_clash &&
+        !(staging->first_clash = av_strdup(member->name)))
+        status = out_of_memory(error);
+    return status;
+}
+
+yf_status staging_add(yf_staging *staging, yf_file *member, yf_error *error)
+{
+    TRY(file_end(member, error));
+    if (staging->is_recording || member->is_named)
+        TRY(staging_show(staging, member, error));
+    else
+        TRY(note_member(staging, member, error));
+    staging->members++;
+    av_free(staging->last_member);
+    staging->last_member = av_strdup(member->name);
+    return staging->last_member ? YF_OK : out_of_memory(error);
+}
+
+static yf_status restore_member(const yf_staging *staging, AVIOContext *journal, const char *name,
+                                int64_t size, yf_clash clash, yf_error *error)
+{
+    yf_file member;
+    yf_status status = staging_open(staging, &member, name, error);
+    status = status ? status : check_av(copy_bytes(journal, member.io, size), "write it", error);
+    status = status ? status : file_end(&member, error);
+    status = status ? status : name_and_tell(staging, &member, clash, error);
+    file_close(&member);
+    return blame(status, name, error);
+}
+
+static yf_status name_waiting_members(yf_staging *staging, yf_clash clash, yf_error *error)
+{
+    AVIOContext *journal = NULL;
+    yf_status status = blame(
+        check_av(avio_open(&journal, staging->journal.url, AVIO_FLAG_READ), "write it", error),
+        staging->first_clash, error);
+    char name[PATH_MAX];
+    for (int64_t size; status == YF_OK && next_entry(journal, name, &size);)
+        if (size != ALREADY_NAMED)
+            status = restore_member(staging, journal, name, size, clash, error);
+    avio_closep(&journal);
+    return status;
+}
+
+static void remove_new_members(const yf_staging *staging)
+{
+    AVIOContext *journal = NULL;
+    if (!staging->journal.url || avio_open(&journal, staging->journal.url, AVIO_FLAG_READ) < 0)
+        return;
+    char name[PATH_MAX];
+    for (int64_t size; next_entry(journal, name, &size);) {
+        if (size == ALREADY_NAMED)
+            unlink(name);
+        else if (avio_skip(journal, size) < 0)
+            break;
+    }
+    avio_closep(&journal);
+}
+
+/* ---- The end ---- */
+
+yf_status staging_commit(yf_staging *staging, yf_clash clash, yf_error *error)
+{
+    yf_file *const files[] = {&staging->main, &staging->text};
+    const char *taken = staging->first_clash;
+    for (int i = 0; i < 2; i++) {
+        if (!files[i]->name)
+            continue;
+        TRY(blame(file_end(files[i], error), label_of(files[i]->name), error));
+        if (!taken && !files[i]->is_named && name_is_taken(files[i]->target))
+            taken = files[i]->name;
+    }
+    if (taken && clash == CLASH_YIELD) {
+        set_error(error, YF_ERROR_IO, "it exists, and an incomplete result does not replace it");
+        set_system_error(error, AVERROR(EEXIST));
+        return blame(YF_ERROR_IO, taken, error);
+    }
+    clash = clash == CLASH_YIELD ? CLASH_RENAME : clash; /* for a file that has just appeared */
+    if (staging->first_clash)
+        TRY(name_waiting_members(staging, clash, error));
+    for (int i = 0; i < 2; i++) {
+        const yf_status status = name_and_tell(staging, files[i], clash, error);
+        TRY(blame(status, files[i]->name, error));
+    }
+    staging->is_committed = true;
+    return YF_OK;
 }
 
 void staging_close(yf_staging *staging)
 {
-    avio_closep(&staging->io);
-    for (int64_t number = staging->committed; number < staging->opened; number++) {
-        yf_paths paths = paths_of(staging, number);
-        if (paths.temporary)
-            unlink(paths.temporary);
-        free_paths(&paths);
-    }
-    av_freep(&staging->url);
-    av_freep(&staging->stem);
-    av_freep(&staging->name);
+    if (!staging->is_committed)
+        remove_new_members(staging);
+    file_close(&staging->journal);
+    file_close(&staging->main);
+    file_close(&staging->text);
+    av_freep(&staging->last_member);
+    av_freep(&staging->first_clash);
 }

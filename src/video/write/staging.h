@@ -1,45 +1,43 @@
-/* Files that get their names only once they are complete. */
+/* When an output's files get their names, and whether they replace others.
+ *
+ * A recording's files are named as soon as they hold a frame, and stay whatever happens. Any other
+ * output is all or nothing: a failure takes away what it has made, and no file is replaced before
+ * the whole is complete. */
 #ifndef YF_VIDEO_STAGING_H
 #define YF_VIDEO_STAGING_H
 
-#include <libavformat/avio.h>
+#include "video/write/file.h"
 
-#include "video/common.h"
-
-/* One file, or a numbered series of them. Temporary names follow from `token` and the number, so
- * a series of any length takes no memory. */
+/* Set the first two fields. */
 typedef struct yf_staging {
-    char *name;
-    int number_at, number_length; /* of "%03d" in `name`; the length is 0 if there is none */
-    int number_width;
-    bool is_in_place;
-    uint64_t token;
-    char *stem; /* of the temporary names, but for those of a series that are links */
-    _Atomic int64_t opened;
-    int64_t committed;
-    AVIOContext *io; /* of the file that is open */
-    char *url;       /* by which FFmpeg can open it again */
+    const yf_output *output;
+    bool is_recording;
+
+    yf_file main; /* has the output's own name; a series has none */
+    yf_file text; /* see yf_writer_add_text */
+
+    /* The series of pictures or segments. A journal lists the members that were made, and holds
+     * those that wait to replace a file, so a series of any length takes no memory. */
+    int64_t members;
+    char *last_member;
+    yf_file journal;
+    char *first_clash;
+    bool is_committed;
 } yf_staging;
 
-/* Whether it is standard output, a device or a FIFO, which cannot be replaced. */
-bool is_written_in_place(const char *name);
+/* Opens `main`, `text` or a member. */
+yf_status staging_open(const yf_staging *staging, yf_file *file, const char *name, yf_error *error);
 
-/* Close it after a failure too. */
-yf_status staging_init(yf_staging *staging, const char *name, bool may_be_series, yf_error *error);
+/* Flushes a file that holds a frame, and names it if it is a recording's. */
+yf_status staging_show(yf_staging *staging, yf_file *file, yf_error *error);
 
-/* Ends the file that is open, if any, and opens the next. */
-yf_status staging_next(yf_staging *staging, yf_error *error);
+/* Ends a member of the series, which the caller then closes. */
+yf_status staging_add(yf_staging *staging, yf_file *member, yf_error *error);
 
-/* Hands what has been written to the system, and reports any failure so far. */
-yf_status staging_flush(yf_staging *staging, yf_error *error);
+/* Ends every file, and then gives each its name. With CLASH_YIELD it fails, and names none, if any
+ * name is taken. Errors name their file. */
+yf_status staging_commit(yf_staging *staging, yf_clash clash, yf_error *error);
 
-/* Ends the file that is open, and gives every file its name. */
-yf_status staging_commit(yf_staging *staging, yf_error *error);
-
-/* Removes the temporary files, and changes nothing else. Safe in a signal handler. */
-void staging_discard(const yf_staging *staging);
-
-/* Removes what was not committed. */
 void staging_close(yf_staging *staging);
 
 #endif

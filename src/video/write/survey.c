@@ -1,5 +1,6 @@
 #include "video/write/survey.h"
 
+#include "video/write/origin.h"
 #include "video/write/sequence.h"
 #include "video/write/sound_codec.h"
 
@@ -32,36 +33,36 @@ static yf_status note_track(yf_survey *survey, int index, const yf_sound_track *
     return YF_OK;
 }
 
+static yf_status note_tracks(yf_survey *survey, const yf_sound_cursor *cursor, yf_error *error)
+{
+    for (int i = 0; i < cursor->count; i++)
+        TRY(note_track(survey, i, &cursor->tracks[i], error));
+    return YF_OK;
+}
+
 /* A file that cannot be opened counts as silent here. The reader will say what is wrong with it. */
 static yf_status note_file(yf_survey *survey, const yf_input *input, yf_error *error)
 {
-    const atomic_bool never_stops = false;
-    yf_source source;
-    yf_demuxer demuxer = {0};
-    yf_status status = source_open(&source, input, &never_stops, error);
-    status = status ? status : demux_open(&demuxer, &source, error);
-    for (int i = 0; !status && i < demuxer.sound_count; i++) {
-        const AVStream *stream = demuxer.sound[i];
-        const yf_sound_track track = {stream->codecpar, stream->time_base, stream->metadata,
-                                      stream->disposition};
-        status = note_track(survey, i, &track, error);
-    }
-    demux_close(&demuxer);
-    source_close(&source);
-    return status == YF_ERROR_NO_MEMORY ? status : YF_OK;
+    yf_sound *sound;
+    yf_sound_cursor cursor;
+    const yf_status made = sound_open_file(&sound, input, NULL, 0, error);
+    yf_status status = sound_cursor_open(&cursor, sound, error);
+    status = status ? status : note_tracks(survey, &cursor, error);
+    sound_cursor_close(&cursor);
+    return made || status == YF_ERROR_NO_MEMORY ? out_of_memory(error) : YF_OK;
 }
 
-yf_status survey_inputs(yf_survey *survey, yf_reader *reader, int32_t first, yf_error *error)
+yf_status survey_inputs(yf_survey *survey, const yf_output *output, int32_t first,
+                        const yf_sound_cursor *cursor, yf_error *error)
 {
     *survey = (yf_survey){0};
-    int count = 0, inputs = 1;
-    const yf_sound_track *tracks = reader_sound_tracks(reader, (size_t)first, &count);
-    for (int i = 0; i < count && keeps_order(&reader_input(reader, (size_t)first)->select); i++)
-        TRY(note_track(survey, i, &tracks[i], error));
-    for (const yf_input *input;
-         inputs < MOST_SURVEYED && (input = reader_input(reader, (size_t)first + inputs)); inputs++)
-        if (place_of(input->name) == PLACE_FILE && !input->raw.format &&
-            keeps_order(&input->select))
+    if (keeps_order(&origin_input(output, first)->select))
+        TRY(note_tracks(survey, cursor, error));
+    int inputs = 1;
+    for (const yf_input *input; !takes_one_input(output) && inputs < MOST_SURVEYED &&
+                                (input = origin_input(output, first + inputs));
+         inputs++)
+        if (input_place(input) == PLACE_FILE && !input->raw.format && keeps_order(&input->select))
             TRY(note_file(survey, input, error));
     for (int i = 0; i < survey->count; i++)
         survey->tracks[i].needs_encoder |= survey->tracks[i].inputs < inputs;

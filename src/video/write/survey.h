@@ -2,7 +2,7 @@
 #ifndef YF_VIDEO_SURVEY_H
 #define YF_VIDEO_SURVEY_H
 
-#include "video/read/sound.h"
+#include "video/write/sound_cursor.h"
 
 typedef struct yf_needed_track {
     yf_sound_track first; /* as the first input that has it has it */
@@ -15,9 +15,10 @@ typedef struct yf_survey {
     int count;
 } yf_survey;
 
-/* Looks at the input `first`, which is open, and at the files among the next few. Pipes and streams
- * could keep it waiting, and cannot be opened twice. Close it after a failure too. */
-yf_status survey_inputs(yf_survey *survey, yf_reader *reader, int32_t first, yf_error *error);
+/* Looks at the input `first`, whose cursor is given, and at the files among the next few. Pipes and
+ * streams could keep it waiting, and cannot be opened twice. Close it after a failure too. */
+yf_status survey_inputs(yf_survey *survey, const yf_output *output, int32_t first,
+                        const yf_sound_cursor *cursor, yf_error *error);
 
 void survey_close(yf_survey *survey);
 

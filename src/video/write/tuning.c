@@ -30,6 +30,22 @@ static yf_status set_options(AVCodecContext *codec, const char *text, yf_error *
     return status;
 }
 
+/* Each encoder has its own words for looking ahead at no frame, and ignores the others'. */
+static void hold_no_frames(AVCodecContext *codec)
+{
+    static const char *const options[][3] = {
+        {"libx26", "tune", "zerolatency"},  {"_nvenc", "zerolatency", "1"},
+        {"_nvenc", "delay", "0"},           {"libvpx", "lag-in-frames", "0"},
+        {"libvpx", "deadline", "realtime"}, {"libaom", "lag-in-frames", "0"},
+        {"libaom", "usage", "realtime"},
+    };
+    for (size_t i = 0; i < FF_ARRAY_ELEMS(options); i++)
+        if (strstr(codec->codec->name, options[i][0]))
+            av_opt_set(codec->priv_data, options[i][1], options[i][2], 0);
+    codec->thread_type = FF_THREAD_SLICE;
+    codec->max_b_frames = 0;
+}
+
 static bool is_default(AVCodecContext *codec, const char *option)
 {
     return av_opt_is_set_to_default_by_name(codec->priv_data, option, 0) > 0;
@@ -56,7 +72,7 @@ static yf_status add_parameters(AVCodecContext *codec, bool is_x264, const yf_ma
 }
 
 yf_status open_tuned(AVCodecContext *codec, const char *options, const yf_mastering *mastering,
-                     yf_error *error)
+                     bool is_prompt, yf_error *error)
 {
     const char *name = codec->codec->name;
     const bool is_x264 = av_strstart(name, "libx264", NULL);
@@ -68,6 +84,9 @@ yf_status open_tuned(AVCodecContext *codec, const char *options, const yf_master
         codec->bit_rate = 0;
         codec->global_quality = JPEG_QUANTIZER * FF_QP2LAMBDA;
     }
+    av_opt_set(codec, "forced-idr", "1", AV_OPT_SEARCH_CHILDREN); /* where a segment begins */
+    if (is_prompt)
+        hold_no_frames(codec);
     TRY(set_options(codec, options, error));
     codec->flags |= needed_flags;
     if (codec->codec_id == AV_CODEC_ID_MJPEG && !codec->bit_rate)

@@ -5,8 +5,8 @@
 #include "video/write/hdr.h"
 
 /* Opens `codec`, whose size, format and tags are set. `options` is "key=value,key=value" or NULL.
- */
+ * One that `is_prompt` gives each frame's packet at once. */
 yf_status open_tuned(AVCodecContext *codec, const char *options, const yf_mastering *mastering,
-                     yf_error *error);
+                     bool is_prompt, yf_error *error);
 
 #endif

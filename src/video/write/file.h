@@ -1,0 +1,57 @@
+/* One file that is written. It has no name until it is given one, so that it neither replaces
+ * another too early nor stays behind when the process is killed. */
+#ifndef YF_VIDEO_FILE_H
+#define YF_VIDEO_FILE_H
+
+#include <libavformat/avio.h>
+
+#include "video/common.h"
+
+/* What happens if a file's name is taken. */
+typedef enum yf_clash {
+    CLASH_REPLACE,
+    CLASH_RENAME, /* it gets the first free name of "a-1.mp4", "a-2.mp4" and so on */
+    CLASH_YIELD,  /* it stays without a name */
+} yf_clash;
+
+/* All zeros is a file that is closed. */
+typedef struct yf_file {
+    char *name;      /* that it is to get, or has got */
+    char *target;    /* the same with links followed, if it may replace a file */
+    char *url;       /* by which FFmpeg can open it again, until it is named */
+    AVIOContext *io; /* NULL once it has ended */
+    int descriptor;  /* keeps a nameless file alive, if `is_nameless` */
+    bool is_nameless;
+    bool is_named;   /* or is written in place */
+    bool is_renamed; /* `name` is not the one that was asked for */
+} yf_file;
+
+/* Whether it is standard output, a device or a FIFO, which cannot be replaced. */
+bool is_written_in_place(const char *name);
+
+/* Whether anything has this name, even a link that leads nowhere. */
+bool name_is_taken(const char *name);
+
+/* The part after the last slash. */
+const char *own_name(const char *path);
+
+/* The dot in the file's own name that begins its extension, or else the name's end. */
+const char *extension_dot(const char *path);
+
+/* With `may_replace` a link is followed, and a read-only file is refused. Close it after a failure
+ * too. */
+yf_status file_open(yf_file *file, const char *name, bool may_replace, yf_error *error);
+
+/* Hands what has been written to the system, and reports any failure so far. */
+yf_status file_flush(yf_file *file, yf_error *error);
+
+/* The same, after which nothing more can be written. */
+yf_status file_end(yf_file *file, yf_error *error);
+
+/* Gives the file its name, if it has none. It may go on being written. */
+yf_status file_name(yf_file *file, yf_clash clash, yf_error *error);
+
+/* A file that has no name is gone. */
+void file_close(yf_file *file);
+
+#endif

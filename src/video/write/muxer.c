@@ -1,0 +1,272 @@
+#include "video/write/muxer.h"
+
+#include <math.h>
+
+#include <libavutil/time.h>
+
+#include "video/write/naming.h"
+
+/* In seconds. */
+static const double ROUNDING = 0.0005; /* by which a frame may be early for a cut, as in Matroska */
+static const double KEY_INTERVAL = 2;  /* that one who joins a stream waits at most */
+static const double LATEST_SOUND = 1;  /* behind the frames, for which a segment stays open */
+static const double PAUSE = 1;         /* in a track, after which a recording starts a fragment */
+static const double OUTAGE = 10;       /* between frames, which a playlist skips */
+static const double HLS_SEGMENT = 2, LIVE_HLS_SEGMENT = 1;
+
+static double seconds_of(const yf_muxer *muxer, int track, int64_t ticks)
+{
+    return (double)ticks * av_q2d(muxer->movie.tracks->streams[track]->time_base);
+}
+
+static int as_timeout(int result) { return result == AVERROR_EXIT ? AVERROR(ETIMEDOUT) : result; }
+
+static void tick(void *user)
+{
+    yf_muxer *muxer = user;
+    network_expect_wait(&muxer->network);
+    for (yf_segment *each = muxer->oldest; each && !muxer->tick_failure; each = each->next)
+        muxer->tick_failure = FFMIN(segment_tick(each), 0);
+}
+
+/* ---- Opening ---- */
+
+yf_status muxer_open(yf_muxer *muxer, const yf_output_kind *kind, yf_staging *staging,
+                     const AVCodecContext *codec, yf_error *error)
+{
+    yf_movie *movie = &muxer->movie;
+    movie->kind = kind;
+    movie->staging = staging;
+    movie->segment_seconds = staging->output->segment;
+    if (kind->has_playlist && movie->segment_seconds == 0)
+        movie->segment_seconds = staging->is_recording ? LIVE_HLS_SEGMENT : HLS_SEGMENT;
+    muxer->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    muxer->ticker = (yf_ticker){tick, muxer, &muxer->lock, SEGMENT_TICK_MILLISECONDS};
+    TRY(check_av(avformat_alloc_output_context2(&movie->tracks, NULL, kind->muxer, NULL),
+                 "find its muxer", error));
+    AVStream *stream = avformat_new_stream(movie->tracks, NULL);
+    if (!stream || avcodec_parameters_from_context(stream->codecpar, codec) < 0)
+        return out_of_memory(error);
+    stream->time_base = codec->time_base;
+    stream->avg_frame_rate = codec->framerate;
+    stream->sample_aspect_ratio = codec->sample_aspect_ratio;
+    return staging->is_recording ? ticker_start(&muxer->ticker, error) : YF_OK;
+}
+
+/* A recording's segments are named by the date, and others by their place in the movie. Frames that
+ * have no date and come faster than they play must still give each segment its own. */
+static char *next_segment_name(yf_muxer *muxer, double time, double date)
+{
+    const yf_staging *staging = muxer->movie.staging;
+    const char *name = staging->output->name;
+    if (date == 0)
+        date = fmax((double)av_gettime() / 1e6, muxer->cut_date + time - muxer->cut_time);
+    muxer->cut_date = date;
+    const yf_segment_time moment = {staging->is_recording ? date : time, staging->is_recording,
+                                    muxer->movie.segment_seconds < 2};
+    if (muxer->movie.kind->has_playlist) {
+        char *pattern = segment_pattern(name),
+             *timed = pattern ? timed_name(pattern, moment) : NULL;
+        av_free(pattern);
+        return timed;
+    }
+    if (has_time_codes(name) || !has_number(name))
+        return timed_name(name, moment);
+    return next_numbered_name(name, &muxer->next_number,
+                              staging->is_recording && !staging->output->overwrites);
+}
+
+static yf_status open_file_of(yf_muxer *muxer, yf_segment *segment, double date, yf_error *error)
+{
+    yf_staging *staging = muxer->movie.staging;
+    const char *name = staging->output->name;
+    if (is_sent(name))
+        return network_open(&muxer->network, segment->format, segment->file, name, muxer->is_live,
+                            error);
+    if (!staging->main.name && (segment->file == &staging->main || muxer->movie.kind->has_playlist))
+        TRY(staging_open(staging, &staging->main, name, error));
+    if (segment->file == &staging->main)
+        return YF_OK;
+    char *own = next_segment_name(muxer, seconds_of(muxer, 0, segment->start), date);
+    const yf_status status =
+        own ? staging_open(staging, segment->file, own, error) : out_of_memory(error);
+    av_free(own);
+    return status;
+}
+
+/* Needs the lock. */
+static yf_status add_segment(yf_muxer *muxer, int64_t start, double date, yf_error *error)
+{
+    if (!muxer->reached)
+        muxer->reached = av_calloc(muxer->movie.tracks->nb_streams, sizeof *muxer->reached);
+    yf_segment *segment = muxer->reached ? segment_new(&muxer->movie, start) : NULL;
+    if (!segment)
+        return out_of_memory(error);
+    const bool connects = segment->format->oformat->flags & AVFMT_NOFILE;
+    yf_status status = open_file_of(muxer, segment, date, error);
+    if (status == YF_OK)
+        status = check_av(as_timeout(segment_write_header(segment)),
+                          connects ? "publish to it" : "write its header", error);
+    if (status != YF_OK) {
+        segment_free(segment);
+        return status;
+    }
+    yf_segment **last = &muxer->oldest;
+    while (*last)
+        last = &(*last)->next;
+    *last = segment;
+    muxer->cut_time = seconds_of(muxer, 0, start);
+    return YF_OK;
+}
+
+/* ---- Writing ---- */
+
+/* Whether `time` lies in a later one of the spans of `length` than `earlier` does. */
+static bool is_in_later_span(double time, double earlier, double length)
+{
+    return length > 0 && floor((time + ROUNDING) / length) > floor((earlier + ROUNDING) / length);
+}
+
+yf_status muxer_begin_frame(yf_muxer *muxer, int64_t pts, double date, bool *is_key,
+                            yf_error *error)
+{
+    const yf_movie *movie = &muxer->movie;
+    const double time = seconds_of(muxer, 0, pts);
+    const bool cuts = is_in_later_span(time, muxer->cut_time, movie->segment_seconds);
+    const bool is_joined = movie->kind->is_transport && movie->staging->is_recording;
+    *is_key = cuts || (is_joined && is_in_later_span(time, muxer->key_time, KEY_INTERVAL));
+    muxer->key_time = *is_key ? time : muxer->key_time;
+    pthread_mutex_lock(&muxer->lock);
+    const yf_status status = cuts || !muxer->oldest ? add_segment(muxer, pts, date, error) : YF_OK;
+    pthread_mutex_unlock(&muxer->lock);
+    network_pace(&muxer->network, time);
+    return status;
+}
+
+static bool is_before(const yf_muxer *muxer, const AVPacket *packet, const yf_segment *segment)
+{
+    AVStream *const *tracks = muxer->movie.tracks->streams;
+    return av_compare_ts(packet->pts, tracks[packet->stream_index]->time_base, segment->start,
+                         tracks[0]->time_base) < 0;
+}
+
+/* Needs the lock. Only the start of a file that is written whole can hide sound that comes before
+ * its first frame. */
+static int route(yf_muxer *muxer, AVPacket *packet)
+{
+    const bool is_recording = muxer->movie.staging->is_recording;
+    const int track = packet->stream_index;
+    yf_segment *segment = muxer->oldest;
+    while (segment->next && !is_before(muxer, packet, segment->next))
+        segment = segment->next;
+    if (track && is_before(muxer, packet, segment) && (is_recording || segment->start))
+        return 0;
+    const double time = seconds_of(muxer, track, packet->pts);
+    const int result =
+        is_recording && time - muxer->reached[track] >= PAUSE ? segment_drain(segment) : 0;
+    muxer->reached[track] = fmax(muxer->reached[track], time);
+    return result < 0 ? result : segment_write(segment, packet);
+}
+
+int muxer_write(yf_muxer *muxer, AVPacket *packet)
+{
+    pthread_mutex_lock(&muxer->lock);
+    network_expect_wait(&muxer->network);
+    const int result = route(muxer, packet);
+    pthread_mutex_unlock(&muxer->lock);
+    av_packet_unref(packet);
+    return as_timeout(result);
+}
+
+/* ---- Ending. Static functions need the lock, or a ticker that has stopped. ---- */
+
+static yf_status list_segment(yf_muxer *muxer, const yf_segment *segment, yf_error *error)
+{
+    yf_staging *staging = muxer->movie.staging;
+    const int64_t next = segment->next ? segment->next->start : segment->end;
+    const bool precedes_gap =
+        staging->is_recording && seconds_of(muxer, 0, next - segment->end) > OUTAGE;
+    const double seconds =
+        seconds_of(muxer, 0, (precedes_gap ? segment->end : next) - segment->start);
+    muxer->playlist.io = staging->main.io;
+    TRY(check_av(
+        hls_add_segment(&muxer->playlist, own_name(segment->file->name), seconds, precedes_gap),
+        "write it", error));
+    if (!segment->next)
+        hls_end(&muxer->playlist);
+    return staging_show(staging, &staging->main, error);
+}
+
+static yf_status end_oldest(yf_muxer *muxer, yf_error *error)
+{
+    yf_segment *segment = muxer->oldest;
+    muxer->oldest = segment->next;
+    network_expect_wait(&muxer->network);
+    yf_status status = check_av(as_timeout(av_write_trailer(segment->format)), "write it", error);
+    if (status == YF_OK && segment->file == &segment->own_file)
+        status = staging_add(muxer->movie.staging, segment->file, error);
+    if (status == YF_OK && muxer->movie.kind->has_playlist)
+        status = list_segment(muxer, segment, error);
+    segment_free(segment);
+    return status;
+}
+
+static bool is_passed(const yf_muxer *muxer, const yf_segment *segment)
+{
+    if (!segment->next || segment->next->end == segment->next->start)
+        return false;
+    const double cut = seconds_of(muxer, 0, segment->next->start);
+    bool has_all_sound = true;
+    for (unsigned i = 1; i < muxer->movie.tracks->nb_streams; i++)
+        has_all_sound &= muxer->reached[i] >= cut;
+    return has_all_sound || muxer->reached[0] >= cut + LATEST_SOUND;
+}
+
+/* A recording's file is playable from the moment at which it has a name. */
+static yf_status settle(yf_muxer *muxer, yf_error *error)
+{
+    yf_staging *staging = muxer->movie.staging;
+    TRY(check_av(as_timeout(muxer->tick_failure), "write it", error));
+    while (is_passed(muxer, muxer->oldest))
+        TRY(end_oldest(muxer, error));
+    for (yf_segment *each = muxer->oldest; each; each = each->next) {
+        if (staging->is_recording && !each->file->is_named)
+            TRY(check_av(segment_drain(each), "write it", error));
+        TRY(each->end > each->start ? staging_show(staging, each->file, error)
+                                    : file_flush(each->file, error));
+    }
+    return YF_OK;
+}
+
+yf_status muxer_end_frame(yf_muxer *muxer, yf_error *error)
+{
+    pthread_mutex_lock(&muxer->lock);
+    network_expect_wait(&muxer->network);
+    const yf_status status = settle(muxer, error);
+    pthread_mutex_unlock(&muxer->lock);
+    return status;
+}
+
+yf_status muxer_finish(yf_muxer *muxer, yf_error *error)
+{
+    ticker_stop(&muxer->ticker);
+    TRY(check_av(as_timeout(muxer->tick_failure), "write it", error));
+    while (muxer->oldest)
+        TRY(end_oldest(muxer, error));
+    return YF_OK;
+}
+
+void muxer_close(yf_muxer *muxer)
+{
+    ticker_stop(&muxer->ticker);
+    for (yf_segment *segment; (segment = muxer->oldest);) {
+        muxer->oldest = segment->next;
+        /* A muxer that has connected by itself disconnects only in this. */
+        network_expect_wait(&muxer->network);
+        if (!segment->format->pb)
+            av_write_trailer(segment->format);
+        segment_free(segment);
+    }
+    avformat_free_context(muxer->movie.tracks);
+    av_freep(&muxer->reached);
+}
