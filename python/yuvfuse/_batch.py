@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from . import _boxes, _core, _native, _video
 from ._arrays import NUMBER_NAMES, UNORDERED, Array, Call, Stream, View, handle_of
+from ._collation import offer_to_torch
 from ._core import call, library
 from ._devices import HOST, Place, gpu_at, open_context
 from ._frames import Decoded
@@ -64,6 +65,7 @@ class Batch:
         self._address, self._layout = view
         self._owner, self._streams, self.stream = owner, work.streams, work.stream
         self._count, self._find_transforms, self._find_jobs = frames, transforms, jobs
+        offer_to_torch(Batch)
 
     def _label(self, records: Sequence[Any], paths: Sequence[str]) -> None:
         self._records, self.paths = records, paths
@@ -227,6 +229,7 @@ class Batch:
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state, _address=state["_owner"].ctypes.data, stream=0, _streams=[])
         self._records = [_video.Frame.from_buffer_copy(record) for record in state["_records"]]
+        offer_to_torch(Batch)
 
     def _on_host(self) -> "Batch":
         copy = Batch.__new__(Batch)

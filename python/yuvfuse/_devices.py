@@ -81,7 +81,7 @@ class Context:
         self.name: str = library.yf_context_device(handle).contents.name.decode()
         kind, _, ordinal = self.name.partition(":")
         self.place = (_KINDS[kind], int(ordinal)) if kind in _KINDS else HOST
-        self.spare: dict[tuple[int, int], tuple[int, set[int]]] = {}  # see Block
+        self.spare: dict[tuple[int, int, int], set[int]] = {}  # see Block
         self.pools: dict[tuple[str, int], int] = {}  # see pool_of
         self.beside_capture: Callable[[], AbstractContextManager[None]] = nullcontext
         driver = ctypes.CDLL("libcuda.so.1") if kind == "cuda" else None

@@ -10,7 +10,9 @@ from ._arrays import Stream, handle_of
 from ._core import call, library
 from ._devices import Context
 
-SPARE_BLOCKS = 4
+# So many blocks of any size are kept for reuse, and more within the other two limits, since each
+# thread that reads needs its own.
+FEW_BLOCKS, MOST_BLOCKS, MOST_BYTES = 4, 64, 256 << 20
 
 
 class Block:
@@ -23,21 +25,31 @@ class Block:
     def __init__(self, context: Context, size: int, stream: int) -> None:
         self.address, self.meets_other_streams, self.recorded = 0, False, set[int]()
         self.context, self.key = context, (size, stream)
-        address, recorded = context.spare.pop(self.key, (0, ()))
-        for other in recorded:
-            call(library.yf_follow, context.handle, stream, other)
-        self.address = address or call(library.yf_alloc, context.handle, max(size, 1))
+        for entry in reversed(context.spare.copy()):
+            if entry[1:] == self.key and (recorded := context.spare.pop(entry, None)) is not None:
+                self.address = entry[0]
+                for other in recorded:
+                    call(library.yf_follow, context.handle, stream, other)
+                return
+        self.address = call(library.yf_alloc, context.handle, max(size, 1))
 
     def __del__(self, core: Any = library) -> None:  # globals may be gone at exit
         if not self.address:
             return
-        spare, surplus = self.context.spare, (self.address, self.recorded)
-        if not self.meets_other_streams and spare.setdefault(self.key, surplus) is surplus:
-            if len(spare) <= SPARE_BLOCKS:
-                return
-            surplus = spare.pop(next(iter(spare.copy()), self.key), (0, self.recorded))
-        with self.context.beside_capture():
-            core.yf_free(self.context.handle, surplus[0])
+        spare, surplus = self.context.spare, []
+        if self.meets_other_streams:
+            surplus.append(self.address)
+        else:
+            spare[self.address, *self.key] = self.recorded
+        while len(spare) > FEW_BLOCKS:
+            kept = [*spare.copy()]
+            if len(kept) <= MOST_BLOCKS and sum(size for _, size, _ in kept) <= MOST_BYTES:
+                break
+            if spare.pop(kept[0], None) is not None:
+                surplus.append(kept[0][0])
+        for address in surplus:
+            with self.context.beside_capture():
+                core.yf_free(self.context.handle, address)
 
     def lend(self, stream: int) -> None:
         """Notes that another library is about to get this memory of a GPU, to use on `stream`."""

@@ -2,6 +2,9 @@
 
 import sys
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 
 from . import _core, _video
 
@@ -37,8 +40,24 @@ def notice_of(kind: int, message: bytes) -> Notice:
     return _KINDS.get(kind, Notice)(_core.text(message))
 
 
+_gathered = ContextVar[list[Notice] | None]("gathered", default=None)
+
+
+@contextmanager
+def gathering() -> Iterator[list[Notice]]:
+    """Within it, this thread's notices go into a list, to be told elsewhere."""
+    notices: list[Notice] = []
+    token = _gathered.set(notices)
+    try:
+        yield notices
+    finally:
+        _gathered.reset(token)
+
+
 def tell(notice: Notice) -> None:
     """Warns at the line that called this package, or that dropped a reader."""
+    if (gathered := _gathered.get()) is not None:
+        return gathered.append(notice)
     frame = sys._getframe()
     while frame.f_back and (
         frame.f_globals.get("__package__") == __package__
