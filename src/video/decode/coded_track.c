@@ -3,6 +3,10 @@
 
 #include "video/decode/track.h"
 
+/* Each thread of a decoder holds a frame back, so a live stream gets only one, unless its frames
+ * have more pixels than one core can be relied on to decode in time. */
+enum { MOST_PIXELS_FOR_ONE_THREAD = 2048 * 1152 };
+
 typedef struct yf_coded {
     yf_demuxer demuxer;
     yf_scan scan;
@@ -66,7 +70,12 @@ static yf_status open_coded(yf_track *track, const yf_decoder_options *options, 
     coded->outcome.frame = -1;
     const yf_coding coding = {demuxer->stream, demuxer->crop, demuxer->declared_width,
                               demuxer->declared_height};
-    return run_open(&coded->run, &coding, options, error);
+    const AVCodecParameters *codec = demuxer->stream->codecpar;
+    yf_decoder_options own = *options;
+    if (demuxer->is_urgent && !track->has_chosen_threads &&
+        (int64_t)codec->width * codec->height <= MOST_PIXELS_FOR_ONE_THREAD)
+        own.threads = 1;
+    return run_open(&coded->run, &coding, &own, error);
 }
 
 /* This waits for the first frame to be asked for, so that a tap on the sound misses nothing. */
@@ -146,13 +155,15 @@ static yf_status go_to_coded(yf_track *track, int64_t frame, yf_error *error)
     track->is_passed_over = coded->outcome.frame != frame;
     track->is_predicted = track->is_passed_over || !coded->outcome.is_key;
     track->is_damaged = coded->outcome.is_damaged;
-    track->arrival = coded->outcome.arrival;
+    if (!track->is_passed_over)
+        track->arrival = coded->outcome.arrival;
     track->has_left_hardware = run_has_left_hardware(&coded->run);
     yf_moment moment = {track->time, track->duration};
     const bool is_decoded = !track->source.can_reread && coded->is_running &&
                             !coded->is_for_one_key && !track->is_passed_over;
+    const bool is_in_order = track->arrival.is_live && !track->stream->codecpar->video_delay;
     if (!track->has_ended)
-        TRY(scan_moment(&coded->scan, is_decoded, &moment, error));
+        TRY(scan_moment(&coded->scan, is_decoded || is_in_order, &moment, error));
     track->time = moment.time;
     track->duration = moment.duration;
     track->losses = scan_losses(&coded->scan);

@@ -1,1 +1,1 @@
-
+target_sources(yuvfuse_video PRIVATE cameras.c)

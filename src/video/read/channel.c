@@ -2,9 +2,17 @@
 
 #include <libavutil/avstring.h>
 
+#include "video/read/reconnect.h"
+#include "video/source/pace.h"
+
 static bool is_on_gpu(const yf_hub *hub)
 {
     return yf_context_device(hub->context)->memory == YF_MEMORY_DEVICE;
+}
+
+static bool is_stopped(const yf_channel *channel)
+{
+    return atomic_load(&channel->hub->stop) || atomic_load(&channel->stop);
 }
 
 /* ---- Notices ---- */
@@ -14,11 +22,15 @@ static void leave_notice(yf_channel *channel, yf_notice_kind kind, const char *l
                          const char *text)
 {
     yf_notice notice = {kind, channel->index};
+    if (channel->name)
+        snprintf(notice.message, sizeof notice.message, "%s: ", channel->name);
+    const size_t used = strlen(notice.message), room = sizeof notice.message - used;
     if (label)
-        name_message(notice.message, sizeof notice.message, label, text);
+        name_message(notice.message + used, room, label, text);
     else
-        av_strlcpy(notice.message, text, sizeof notice.message);
-    const bool may_flood = kind == YF_NOTICE_CHANGED;
+        av_strlcpy(notice.message + used, text, room);
+    const bool may_flood = kind == YF_NOTICE_CHANGED || kind == YF_NOTICE_DROPPED ||
+                           kind == YF_NOTICE_DISCONNECTED || kind == YF_NOTICE_RECONNECTED;
     if (!(may_flood && channel->untold & 1U << kind) &&
         av_fifo_write(channel->hub->notices, &notice, 1) >= 0)
         channel->untold |= 1U << kind;
@@ -59,6 +71,23 @@ void channel_tell_damage(yf_channel *channel, bool is_unfinished)
     leave_notice(channel, YF_NOTICE_DAMAGED, input_label(&channel->input), text);
 }
 
+static bool keeps_all(const yf_channel *channel)
+{
+    return channel->progress.arrival.prefers_all || input_keeps_all(&channel->input);
+}
+
+void channel_tell_drops(yf_channel *channel)
+{
+    if (channel->dropped <= channel->drops_told || !channel->returned)
+        return;
+    channel->drops_told = channel->dropped;
+    char text[200];
+    snprintf(text, sizeof text, "reading has fallen behind, and dropped %" PRId64 " frame%s %s",
+             channel->dropped, channel->dropped == 1 ? "" : "s",
+             keeps_all(channel) ? "that 64 MiB could not hold" : "for newer ones");
+    leave_notice(channel, YF_NOTICE_DROPPED, input_label(&channel->input), text);
+}
+
 static bool is_drained(const yf_channel *channel)
 {
     return (channel->is_finished || channel->progress.is_final) &&
@@ -71,7 +100,8 @@ static void tell_end(yf_channel *channel)
         return;
     channel->end_is_told = true;
     channel_tell_damage(channel, false);
-    if (channel->failure.status && channel->hub->channel_count > 1)
+    channel_tell_drops(channel);
+    if (channel->failure.status && (channel->hub->channel_count > 1 || channel->name))
         leave_notice(channel, YF_NOTICE_FAILED, NULL, channel->failure.message);
 }
 
@@ -92,6 +122,26 @@ static void on_connected(void *listener, bool is_live)
     pthread_mutex_unlock(&channel->hub->lock);
 }
 
+static void on_outage(void *listener, const yf_error *cause)
+{
+    yf_channel *channel = listener;
+    pthread_mutex_lock(&channel->hub->lock);
+    if (!cause) {
+        channel->reconnections += channel->has_info;
+        leave_notice(channel, YF_NOTICE_RECONNECTED, input_label(&channel->input),
+                     channel->has_info ? "it is back" : "it is up");
+    } else if (channel->connection != YF_RECONNECTING) {
+        char text[sizeof cause->message + 16];
+        snprintf(text, sizeof text, "%s; trying again", cause->message);
+        leave_notice(channel, YF_NOTICE_DISCONNECTED, NULL, text);
+    }
+    channel->is_live = true;
+    channel->connection = cause ? YF_RECONNECTING : YF_CONNECTED;
+    channel->outage = cause ? *cause : (yf_error){YF_OK};
+    pthread_cond_signal(&channel->hub->news);
+    pthread_mutex_unlock(&channel->hub->lock);
+}
+
 static bool on_opened(void *listener, const yf_video_info *info, yf_sound *sound,
                       const yf_feed_progress *progress)
 {
@@ -99,32 +149,64 @@ static bool on_opened(void *listener, const yf_video_info *info, yf_sound *sound
     pthread_mutex_lock(&channel->hub->lock);
     channel->info = *info;
     channel->has_info = true;
+    channel->connection = YF_CONNECTED;
     channel->sound = sound;
     channel->progress = *progress;
+    channel->dropped = progress->arrival.dropped;
     pthread_cond_signal(&channel->hub->news);
     pthread_mutex_unlock(&channel->hub->lock);
     return true;
+}
+
+/* Needs the lock. */
+static void shed(yf_channel *channel)
+{
+    channel->queue.may_drop = channel->progress.arrival.is_live && !keeps_all(channel);
+    const int count = queue_shed(&channel->queue, channel->hub->share);
+    channel->dropped += count;
+    channel->delivered -= count;
+}
+
+/* Needs the lock. False if it is stopped. */
+static bool await_room(yf_channel *channel)
+{
+    for (shed(channel); !is_stopped(channel); shed(channel)) {
+        if (queue_has_room(&channel->queue, channel->hub->share))
+            return true;
+        if (channel->queue.may_drop)
+            await_until(&channel->room, &channel->hub->lock, INFINITY);
+        else
+            pthread_cond_wait(&channel->room, &channel->hub->lock);
+    }
+    return false;
 }
 
 static void on_picture(void *listener, yf_picture *picture, const yf_feed_progress *progress)
 {
     yf_channel *channel = listener;
     yf_hub *hub = channel->hub;
+    const yf_arrival *arrival = &progress->arrival;
     picture->frame.input = channel->index;
+    picture->frame.camera = channel->name;
+    picture->frame.wall_time = arrival->wall_time;
+    picture->frame.has_sender_time = arrival->has_sender_time;
     pthread_mutex_lock(&hub->lock);
-    while (channel->queued >= hub->queue_length && !atomic_load(&hub->stop))
-        pthread_cond_wait(&channel->room, &hub->lock);
-    const bool is_wanted = !atomic_load(&hub->stop);
+    const bool is_wanted = await_room(channel);
     if (is_wanted) {
-        channel->queue[(channel->head + channel->queued++) % LONGEST_QUEUE] = picture;
+        const int64_t undecoded = FFMAX(arrival->dropped - channel->progress.arrival.dropped, 0);
+        queue_push(&channel->queue, (yf_queued){picture, arrival->at, now(), undecoded});
+        channel->dropped += undecoded;
         channel->delivered++;
         channel->progress = *progress;
+        shed(channel);
     }
     pthread_mutex_unlock(&hub->lock);
-    if (is_wanted)
+    if (is_wanted) {
         pthread_cond_signal(&hub->news);
-    else
+    } else {
         picture_release(picture);
+        atomic_store(&channel->stop, true);
+    }
 }
 
 static yf_status play(yf_channel *channel, yf_feed_progress *progress, yf_error *error)
@@ -132,7 +214,8 @@ static yf_status play(yf_channel *channel, yf_feed_progress *progress, yf_error 
     const yf_hub *hub = channel->hub;
     const yf_feed feed = {
         .input = &channel->input,
-        .stop = &hub->stop,
+        .stop = hub->has_cameras ? &channel->stop : &hub->stop,
+        .wants_only_keys = hub->has_cameras ? &channel->wants_only_keys : NULL,
         .pool = hub->pool,
         .side_by_side = (int)hub->side_by_side,
         .holds_frames = hub->options.holds_frames,
@@ -145,7 +228,7 @@ static yf_status play(yf_channel *channel, yf_feed_progress *progress, yf_error 
         .deliver = on_picture,
         .notice = on_notice,
     };
-    return feed_play(&feed, progress, error);
+    return play_reconnecting(&feed, &channel->input, on_outage, progress, error);
 }
 
 static void *run(void *argument)
@@ -156,7 +239,7 @@ static void *run(void *argument)
     yf_error error;
     const yf_status status = play(channel, &progress, &error);
     pthread_mutex_lock(&hub->lock);
-    if (status != YF_OK && !atomic_load(&hub->stop))
+    if (status != YF_OK && !is_stopped(channel))
         channel->failure = error;
     channel->progress = progress;
     channel->is_finished = true;
@@ -171,11 +254,15 @@ yf_status channel_open(yf_channel *channel, yf_hub *hub, int32_t index, const yf
                        yf_error *error)
 {
     channel->hub = hub;
+    channel->membership = MEMBER_PRESENT;
     channel->index = index;
-    channel->place = place_of(input->name);
+    channel->place = input_place(input);
     channel->is_live = channel->place == PLACE_PIPE || channel->place == PLACE_STREAM;
-    pthread_cond_init(&channel->room, NULL);
-    return input_copy(&channel->input, input, error);
+    init_condition(&channel->room);
+    TRY(input_copy(&channel->input, input, error));
+    if (hub->options.keeps_all)
+        input_keep_all_by_default(&channel->input);
+    return YF_OK;
 }
 
 yf_status channel_probe(const yf_channel *channel, yf_video_info *info, yf_error *error)
@@ -202,13 +289,14 @@ void channel_start(yf_channel *channel)
 
 yf_picture *channel_take(yf_channel *channel)
 {
-    if (!channel->queued)
+    shed(channel);
+    if (!channel->queue.count)
         return NULL;
-    yf_picture *picture = channel->queue[channel->head];
-    channel->head = (channel->head + 1) % LONGEST_QUEUE;
-    channel->queued--;
+    const yf_queued oldest = queue_take(&channel->queue);
+    oldest.picture->frame.dropped = (int32_t)FFMIN(oldest.dropped, INT32_MAX);
+    channel->lag = oldest.arrived_at ? now() - oldest.arrived_at : 0;
     pthread_cond_signal(&channel->room);
-    return picture;
+    return oldest.picture;
 }
 
 static void join(yf_channel *channel)
@@ -232,6 +320,9 @@ void channel_count_returned(yf_channel *channel, const yf_picture *picture)
     if (channel->place != PLACE_PIPE && channel->is_live && !channel->damage_told &&
         !is_drained(channel))
         channel_tell_damage(channel, true);
+    /* To one who wants the newest frames, more drops are no news. */
+    if (!channel->drops_told || keeps_all(channel))
+        channel_tell_drops(channel);
     tell_end(channel);
 }
 
@@ -243,7 +334,15 @@ yf_input_status channel_status(const yf_channel *channel)
                               .decoded = progress->decoded,
                               .damaged = progress->losses.frames + channel->flagged,
                               .lost = progress->losses.frames,
-                              .may_have_lost_more = progress->losses.may_be_more};
+                              .may_have_lost_more = progress->losses.may_be_more,
+                              .error = channel->outage,
+                              .connection = channel->connection,
+                              .dropped = channel->dropped,
+                              .reconnections = channel->reconnections,
+                              .lag = channel->lag,
+                              .has_only_keys = atomic_load(&channel->wants_only_keys)};
+    if (channel->connection == YF_CONNECTED && !channel->is_finished)
+        status.rate = progress->arrival.rate;
     if (is_drained(channel) || atomic_load(&channel->hub->stop)) {
         status.state = channel->failure.status ? YF_INPUT_FAILED : YF_INPUT_ENDED;
         status.error = channel->failure;
@@ -253,21 +352,34 @@ yf_input_status channel_status(const yf_channel *channel)
 
 void channel_stop(yf_channel *channel)
 {
-    if (!channel->hub)
+    if (!channel->membership)
         return;
     pthread_mutex_lock(&channel->hub->lock);
+    atomic_store(&channel->stop, true);
     pthread_cond_signal(&channel->room);
     pthread_mutex_unlock(&channel->hub->lock);
     join(channel);
-    while (channel->queued)
-        picture_release(channel_take(channel));
+    pthread_mutex_lock(&channel->hub->lock);
+    while (channel->queue.count)
+        picture_release(queue_take(&channel->queue).picture);
+    if (channel->membership == MEMBER_STOPPING)
+        channel->membership = MEMBER_STOPPED;
+    pthread_mutex_unlock(&channel->hub->lock);
 }
 
 void channel_close(yf_channel *channel)
 {
-    if (!channel->hub)
+    if (!channel->membership)
         return;
     sound_close(channel->sound);
     pthread_cond_destroy(&channel->room);
     input_free(&channel->input);
+    av_free(channel->name);
+    av_free(channel->job);
+}
+
+void channel_vacate(yf_channel *channel)
+{
+    channel_close(channel);
+    *channel = (yf_channel){channel->hub};
 }

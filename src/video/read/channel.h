@@ -2,12 +2,8 @@
 #ifndef YF_VIDEO_CHANNEL_H
 #define YF_VIDEO_CHANNEL_H
 
-#include <pthread.h>
-#include <time.h>
-
-#include "video/read/feed.h"
-
-enum { SHORTEST_QUEUE = 4, LONGEST_QUEUE = 32 };
+#include "video/read/queue.h"
+#include "video/source/wait.h"
 
 typedef struct yf_channel yf_channel;
 
@@ -23,18 +19,28 @@ typedef struct yf_hub {
     yf_decoder_pool *pool;
     yf_reader_options options;
     yf_channel *channels;
-    size_t channel_count;
     size_t side_by_side; /* how many are played at once */
+    bool has_cameras;    /* its channels have names, and come and go */
     atomic_bool stop;
 
     pthread_mutex_t lock; /* of what follows, here and in each channel */
     pthread_cond_t news;  /* a channel has something for the reader */
-    int queue_length;
+    size_t channel_count;
+    int share;       /* how many pictures of each a read may take */
     AVFifo *notices; /* of each kind and input, only the oldest that is untold */
 } yf_hub;
 
+/* A camera is stopped by whoever removes it, but only a read can tell that nothing refers to it. */
+typedef enum yf_membership {
+    MEMBER_NONE,
+    MEMBER_PRESENT,
+    MEMBER_STOPPING,
+    MEMBER_STOPPED,
+} yf_membership;
+
 struct yf_channel {
     yf_hub *hub;
+    yf_membership membership;
     yf_input input; /* a deep copy */
     int32_t index;
     yf_place place;
@@ -48,9 +54,19 @@ struct yf_channel {
     yf_video_info info;
     yf_sound *sound;
 
+    /* Only a camera has these. */
+    char *name;
+    yf_job *job; /* if it has its own */
+    atomic_bool stop, wants_only_keys;
+
+    yf_connection connection;
+    yf_error outage; /* why it is reconnecting */
+    int64_t reconnections;
+    int64_t dropped;
+    double lag;
+
     pthread_cond_t room;
-    yf_picture *queue[LONGEST_QUEUE];
-    int head, queued;
+    yf_queue queue;
     int64_t delivered, returned, flagged;
     yf_feed_progress progress;
     bool is_finished;
@@ -58,16 +74,8 @@ struct yf_channel {
 
     uint32_t untold; /* a bit for each yf_notice_kind that waits in the hub */
     bool end_is_told;
-    int64_t damage_told;
+    int64_t damage_told, drops_told;
 };
-
-/* Seconds on the clock that the hub's waits use. */
-static inline double now(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
-}
 
 /* Opens nothing yet. `channel` starts as zeros, and needs closing after a failure too. */
 yf_status channel_open(yf_channel *channel, yf_hub *hub, int32_t index, const yf_input *input,
@@ -79,9 +87,12 @@ yf_status channel_probe(const yf_channel *channel, yf_video_info *info, yf_error
 /* Leaves a notice that names its input. Safe on any thread. */
 void channel_tell(yf_channel *channel, yf_notice_kind kind, const char *text);
 
-/* Waits for its thread, and empties its queue. It needs hub->stop set. */
+/* Waits for its thread, and empties its queue. Unless it is a camera, it needs hub->stop set. */
 void channel_stop(yf_channel *channel);
 void channel_close(yf_channel *channel);
+
+/* Closes a camera, and leaves its place for another. Needs the lock. */
+void channel_vacate(yf_channel *channel);
 
 /* The rest need the lock. */
 
@@ -99,6 +110,9 @@ void channel_count_returned(yf_channel *channel, const yf_picture *picture);
 
 /* Leaves a notice if there is damage that has not been told. */
 void channel_tell_damage(yf_channel *channel, bool is_unfinished);
+
+/* The same for frames that were dropped. */
+void channel_tell_drops(yf_channel *channel);
 
 yf_input_status channel_status(const yf_channel *channel);
 

@@ -1,19 +1,22 @@
 /* Gathers the channels' pictures into batches, and keeps them while a GPU may read them. */
-#include <math.h>
-#include <time.h>
+#include "video/read/reader.h"
 
+#include "video/read/round.h"
 #include "video/read/turns.h"
 #include "video/schedule/slots.h"
+#include "video/source/pace.h"
 
 enum { MOST_INPUTS = 1 << 20, MOST_OPEN_FILES = 4096, DEFAULT_OPEN_FILES = 16 };
 
-/* A signal handler cannot wake a waiting thread, so waits look at hub.stop this often. */
-static const double cancel_interval = 0.02;
+/* How many cameras the cores are shared among, where one thread is not enough for a decoder. */
+enum { CAMERAS_SIDE_BY_SIDE = 4 };
+
 static const double default_patience = 0.05;
 
 struct yf_reader {
     yf_hub hub;
     yf_turns turns;
+    size_t camera_turn;
     yf_driver *gpu; /* NULL unless the context is CUDA's */
     void *fence;
     double patience_ends; /* for the batch that is being gathered; infinite until it has a frame */
@@ -32,13 +35,6 @@ struct yf_hold {
     size_t count;
     yf_picture *pictures[];
 };
-
-static void await_news(yf_hub *hub, double deadline)
-{
-    const double until = fmin(deadline, now() + cancel_interval);
-    const struct timespec time = {(time_t)until, (long)(fmod(until, 1) * 1e9)};
-    pthread_cond_timedwait(&hub->news, &hub->lock, &time);
-}
 
 static bool is_cancelled(const yf_reader *reader) { return atomic_load(&reader->hub.stop); }
 
@@ -118,6 +114,28 @@ static yf_status reserve(yf_reader *reader, size_t capacity, yf_error *error)
 
 /* ---- Batches ---- */
 
+/* These two return whether the batch is complete, and if not when to look again. They need the
+ * lock. */
+static bool take_turns(yf_reader *reader, size_t wanted, double *deadline)
+{
+    yf_hub *hub = &reader->hub;
+    /* So that the next batch can be decoded while this one is in use. */
+    hub->share = (int)((wanted - 1) / hub->side_by_side + 1);
+    if (!reader->gathered)
+        reader->patience_ends = INFINITY;
+    const yf_outlook outlook = turns_take(&reader->turns, reader->batch, &reader->gathered, wanted);
+    if (reader->gathered)
+        reader->patience_ends = fmin(reader->patience_ends, now() + hub->options.patience);
+    *deadline = outlook == OUTLOOK_MAYBE ? reader->patience_ends : INFINITY;
+    return reader->gathered >= wanted || outlook == OUTLOOK_NONE || now() >= *deadline;
+}
+
+static bool take_round(yf_reader *reader, size_t wanted, double *deadline)
+{
+    return reader->gathered || round_take(&reader->hub, &reader->camera_turn, reader->batch,
+                                          &reader->gathered, wanted, deadline);
+}
+
 /* Returns false if the time `limit` came first. */
 static bool gather(yf_reader *reader, size_t wanted, double limit)
 {
@@ -126,22 +144,13 @@ static bool gather(yf_reader *reader, size_t wanted, double limit)
     for (bool is_late = false; !is_done && !is_late && !is_cancelled(reader);) {
         release_if_unread(reader);
         pthread_mutex_lock(&hub->lock);
-        /* So that the next batch can be decoded while this one is in use. */
-        hub->queue_length =
-            av_clip((int)((wanted - 1) / hub->side_by_side + 1), SHORTEST_QUEUE, LONGEST_QUEUE);
-        if (!reader->gathered) {
-            reader->patience_ends = INFINITY;
+        if (!reader->gathered)
             pass_on_notices(reader);
-        }
-        const yf_outlook outlook =
-            turns_take(&reader->turns, reader->batch, &reader->gathered, wanted);
-        if (reader->gathered)
-            reader->patience_ends = fmin(reader->patience_ends, now() + hub->options.patience);
-        const double deadline = outlook == OUTLOOK_MAYBE ? reader->patience_ends : INFINITY;
-        is_done = reader->gathered >= wanted || outlook == OUTLOOK_NONE || now() >= deadline;
+        double deadline = INFINITY;
+        is_done = (hub->has_cameras ? take_round : take_turns)(reader, wanted, &deadline);
         is_late = !(now() < limit);
         if (!is_done && !is_late)
-            await_news(hub, fmin(deadline, limit));
+            await_until(&hub->news, &hub->lock, fmin(deadline, limit));
         pthread_mutex_unlock(&hub->lock);
     }
     return is_done || is_cancelled(reader);
@@ -167,12 +176,18 @@ static yf_status begin_read(yf_reader *reader, const yf_frame *frames, size_t ca
 /* Needs the lock. */
 static yf_status fail_if_all_failed(const yf_reader *reader, yf_error *error)
 {
-    for (size_t i = 0; i < reader->hub.channel_count; i++)
-        if (!reader->hub.channels[i].failure.status)
+    const yf_error *first = NULL;
+    size_t failures = 0;
+    for (size_t i = 0; i < reader->hub.channel_count; i++) {
+        const yf_channel *channel = &reader->hub.channels[i];
+        if (channel->membership != MEMBER_PRESENT)
+            continue;
+        if (!channel->failure.status)
             return YF_OK;
-    const yf_error *first = &reader->hub.channels[0].failure;
-    const yf_status status = fail_as(error, first);
-    return reader->hub.channel_count > 1 ? blame(status, "every input has failed", error) : status;
+        first = failures++ ? first : &channel->failure;
+    }
+    const yf_status status = first ? fail_as(error, first) : YF_OK;
+    return failures > 1 ? blame(status, "every input has failed", error) : status;
 }
 
 static yf_status lend(yf_reader *reader, size_t count, void *stream, yf_error *error)
@@ -221,12 +236,24 @@ void yf_hold_release(yf_hold *hold)
     av_free(hold);
 }
 
+/* A camera's own, if it has one. */
+static yf_job job_for(yf_hub *hub, const yf_frame *frame, const yf_job *common)
+{
+    if (!hub->has_cameras)
+        return *common;
+    pthread_mutex_lock(&hub->lock);
+    const yf_job *own = hub->channels[frame->input].job;
+    const yf_job job = own ? *own : *common;
+    pthread_mutex_unlock(&hub->lock);
+    return job;
+}
+
 static yf_status convert(yf_reader *reader, const yf_job *job, yf_frame *frames, size_t count,
                          void *stream, yf_error *error)
 {
     for (size_t i = 0; i < count; i++) {
         yf_job *own = &reader->jobs[i];
-        *own = *job;
+        *own = job_for(&reader->hub, &reader->batch[i]->frame, job);
         own->src = reader->batch[i]->frame.src;
         own->dst = slot_at(&job->dst, 0, i);
         frames[i] = reader->batch[i]->frame;
@@ -253,13 +280,17 @@ yf_status yf_read_sized(yf_reader *reader, const yf_job *given, size_t job_size,
 
 /* ---- Inputs ---- */
 
-static yf_status check_input_index(const yf_reader *reader, size_t input, yf_error *error)
+/* Takes the lock, and keeps it if there is such an input. */
+static yf_status lock_input(yf_reader *reader, size_t input, yf_error *error)
 {
     if (!reader)
         return reject(error, "reader is NULL");
-    if (input >= reader->hub.channel_count)
-        return reject(error, "there is no input %zu among %zu", input, reader->hub.channel_count);
-    return YF_OK;
+    pthread_mutex_lock(&reader->hub.lock);
+    const size_t count = reader->hub.channel_count;
+    if (input < count && reader->hub.channels[input].membership)
+        return YF_OK;
+    pthread_mutex_unlock(&reader->hub.lock);
+    return reject(error, "there is no input %zu among %zu", input, count);
 }
 
 /* Returns false if the time `limit` came first. Needs the lock. */
@@ -269,7 +300,9 @@ static bool await_opening(yf_reader *reader, const yf_channel *channel, double l
            !is_cancelled(reader)) {
         if (!(now() < limit))
             return false;
-        await_news(&reader->hub, limit);
+        await_until(&reader->hub.news, &reader->hub.lock, limit);
+        if (channel->connection == YF_RECONNECTING) /* which may take long, so it is told now */
+            pass_on_notices(reader);
     }
     return true;
 }
@@ -292,13 +325,14 @@ int yf_reader_wait(yf_reader *reader, size_t capacity, double seconds)
 
 yf_status yf_reader_info(yf_reader *reader, size_t input, yf_video_info *info, yf_error *error)
 {
-    TRY(check_input_index(reader, input, error));
     if (!info)
         return reject(error, "info is NULL");
+    TRY(lock_input(reader, input, error));
     const yf_channel *channel = &reader->hub.channels[input];
-    if (!channel->is_started && !is_cancelled(reader))
+    if (!channel->is_started && !is_cancelled(reader)) {
+        pthread_mutex_unlock(&reader->hub.lock);
         return channel_probe(channel, info, error);
-    pthread_mutex_lock(&reader->hub.lock);
+    }
     await_opening(reader, channel, INFINITY);
     pass_on_notices(reader);
     yf_status status = YF_OK;
@@ -316,9 +350,8 @@ yf_status yf_reader_info(yf_reader *reader, size_t input, yf_video_info *info, y
 yf_input_status yf_reader_status(yf_reader *reader, size_t input)
 {
     yf_input_status status = {.state = YF_INPUT_FAILED};
-    if (check_input_index(reader, input, &status.error) != YF_OK)
+    if (lock_input(reader, input, &status.error) != YF_OK)
         return status;
-    pthread_mutex_lock(&reader->hub.lock);
     status = channel_status(&reader->hub.channels[input]);
     pthread_mutex_unlock(&reader->hub.lock);
     return status;
@@ -337,6 +370,16 @@ yf_sound *reader_sound(yf_reader *reader, size_t input)
     return sound;
 }
 
+void reader_keep_all(yf_reader *reader, size_t input)
+{
+    if (lock_input(reader, input, NULL) != YF_OK)
+        return;
+    input_keep_all_by_default(&reader->hub.channels[input].input);
+    pthread_mutex_unlock(&reader->hub.lock);
+}
+
+yf_hub *reader_hub(yf_reader *reader) { return &reader->hub; }
+
 void yf_reader_cancel(yf_reader *reader)
 {
     if (reader)
@@ -345,13 +388,11 @@ void yf_reader_cancel(yf_reader *reader)
 
 /* ---- Opening and closing ---- */
 
-static yf_status check_arguments(const yf_context *context, const yf_input *inputs, size_t count,
-                                 const yf_reader_options *options, yf_error *error)
+static yf_status check_options(const yf_context *context, const yf_reader_options *options,
+                               yf_error *error)
 {
-    if (!context || !inputs)
-        return reject(error, "%s is NULL", context ? "inputs" : "context");
-    if (count < 1 || count > MOST_INPUTS)
-        return reject(error, "there are %zu inputs, but must be 1 to %d", count, MOST_INPUTS);
+    if (!context)
+        return reject(error, "context is NULL");
     if (!(options->patience >= 0))
         return reject(error, "patience is %g, but must be 0 or more seconds", options->patience);
     if (options->pool && options->pool->context != context)
@@ -361,6 +402,15 @@ static yf_status check_arguments(const yf_context *context, const yf_input *inpu
     if (options->open_files < 0 || options->open_files > MOST_OPEN_FILES)
         return reject(error, "open_files is %d, but must be 0 to %d", options->open_files,
                       MOST_OPEN_FILES);
+    return YF_OK;
+}
+
+static yf_status check_inputs(const yf_input *inputs, size_t count, yf_error *error)
+{
+    if (!inputs)
+        return reject(error, "inputs is NULL");
+    if (count < 1 || count > MOST_INPUTS)
+        return reject(error, "there are %zu inputs, but must be 1 to %d", count, MOST_INPUTS);
     for (size_t i = 0; i < count; i++) {
         char label[32];
         snprintf(label, sizeof label, "input %zu", i);
@@ -380,16 +430,12 @@ static void open_hub(yf_hub *hub, yf_context *context, const yf_reader_options *
         hub->options.open_files = 1;
     else if (!options->open_files)
         hub->options.open_files = DEFAULT_OPEN_FILES;
-    hub->queue_length = SHORTEST_QUEUE;
+    hub->share = 1;
     pthread_mutex_init(&hub->lock, NULL);
-    pthread_condattr_t monotonic;
-    pthread_condattr_init(&monotonic);
-    pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
-    pthread_cond_init(&hub->news, &monotonic);
-    pthread_condattr_destroy(&monotonic);
+    init_condition(&hub->news);
 }
 
-static yf_status start(yf_reader *reader, const yf_input *inputs, size_t count, yf_error *error)
+static yf_status equip(yf_reader *reader, size_t channels, yf_error *error)
 {
     yf_hub *hub = &reader->hub;
     const yf_decoder_pool_options own = {hub->options.decoder, hub->options.threads};
@@ -400,22 +446,18 @@ static yf_status start(yf_reader *reader, const yf_input *inputs, size_t count, 
     reader->gpu = hub->pool->gpu;
     if (reader->gpu)
         TRY(gpu_create_fence(reader->gpu, &reader->fence, error));
-    reader->hub.channels = av_calloc(count, sizeof *reader->hub.channels);
+    reader->hub.channels = av_calloc(channels, sizeof *reader->hub.channels);
     hub->notices = new_queue(sizeof(yf_notice));
-    if (!reader->hub.channels || !hub->notices)
-        return out_of_memory(error);
-    hub->channel_count = count;
-    for (size_t i = 0; i < count; i++)
-        TRY(channel_open(&reader->hub.channels[i], hub, (int32_t)i, &inputs[i], error));
-    return turns_open(&reader->turns, hub, error);
+    return reader->hub.channels && hub->notices ? YF_OK : out_of_memory(error);
 }
 
-yf_reader *yf_reader_open(yf_context *context, const yf_input *inputs, size_t count,
-                          const yf_reader_options *options, yf_error *error)
+/* With room for so many channels, and none yet. */
+static yf_reader *new_reader(yf_context *context, size_t channels, const yf_reader_options *options,
+                             yf_error *error)
 {
     static const yf_reader_options defaults;
     options = options ? options : &defaults;
-    if (check_arguments(context, inputs, count, options, error) != YF_OK)
+    if (check_options(context, options, error) != YF_OK)
         return NULL;
     yf_reader *reader = av_mallocz(sizeof *reader);
     if (!reader) {
@@ -423,10 +465,41 @@ yf_reader *yf_reader_open(yf_context *context, const yf_input *inputs, size_t co
         return NULL;
     }
     open_hub(&reader->hub, context, options);
-    if (start(reader, inputs, count, error) == YF_OK)
+    if (equip(reader, channels, error) == YF_OK)
         return reader;
     yf_reader_close(reader);
     return NULL;
+}
+
+static yf_status start(yf_reader *reader, const yf_input *inputs, size_t count, yf_error *error)
+{
+    yf_hub *hub = &reader->hub;
+    hub->channel_count = count;
+    for (size_t i = 0; i < count; i++)
+        TRY(channel_open(&hub->channels[i], hub, (int32_t)i, &inputs[i], error));
+    return turns_open(&reader->turns, hub, error);
+}
+
+yf_reader *yf_reader_open(yf_context *context, const yf_input *inputs, size_t count,
+                          const yf_reader_options *options, yf_error *error)
+{
+    if (check_inputs(inputs, count, error) != YF_OK)
+        return NULL;
+    yf_reader *reader = new_reader(context, count, options, error);
+    if (!reader || start(reader, inputs, count, error) == YF_OK)
+        return reader;
+    yf_reader_close(reader);
+    return NULL;
+}
+
+yf_reader *reader_open_empty(yf_context *context, const yf_reader_options *options, yf_error *error)
+{
+    yf_reader *reader = new_reader(context, YF_MAX_CAMERAS, options, error);
+    if (reader) {
+        reader->hub.has_cameras = true;
+        reader->hub.side_by_side = CAMERAS_SIDE_BY_SIDE;
+    }
+    return reader;
 }
 
 void yf_reader_close(yf_reader *reader)
@@ -434,14 +507,18 @@ void yf_reader_close(yf_reader *reader)
     if (!reader)
         return;
     yf_reader_cancel(reader);
+    for (size_t i = 0; i < reader->hub.channel_count; i++) /* so that they stop side by side */
+        atomic_store(&reader->hub.channels[i].stop, true);
     retire(reader, NULL);
     await_retired(reader);
     release_all(reader->batch, &reader->gathered);
     for (size_t i = 0; i < reader->hub.channel_count; i++)
         channel_stop(&reader->hub.channels[i]);
     pthread_mutex_lock(&reader->hub.lock);
-    for (size_t i = 0; i < reader->hub.channel_count; i++)
+    for (size_t i = 0; i < reader->hub.channel_count; i++) {
         channel_tell_damage(&reader->hub.channels[i], true);
+        channel_tell_drops(&reader->hub.channels[i]);
+    }
     pass_on_notices(reader);
     pthread_mutex_unlock(&reader->hub.lock);
     for (size_t i = 0; i < reader->hub.channel_count; i++)

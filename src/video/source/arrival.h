@@ -26,4 +26,13 @@ static inline yf_arrival packet_arrival(const AVPacket *packet)
     return arrival;
 }
 
+/* False if there is no memory. */
+static inline bool packet_set_arrival(AVPacket *packet, const yf_arrival *arrival)
+{
+    packet->opaque_ref = av_buffer_alloc(sizeof *arrival);
+    if (packet->opaque_ref)
+        memcpy(packet->opaque_ref->data, arrival, sizeof *arrival);
+    return packet->opaque_ref;
+}
+
 #endif

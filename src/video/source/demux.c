@@ -8,6 +8,8 @@
 /* How far past a seek's landing a packet is looked for. */
 enum { LONGEST_WALK = 4096 };
 
+static yf_status start_draining(yf_demuxer *demuxer, yf_pace pace, yf_error *error);
+
 bool demux_is(const yf_demuxer *demuxer, const char *names)
 {
     return format_is(demuxer->format, names);
@@ -31,6 +33,7 @@ static int open_part(AVFormatContext *format, AVIOContext **io, const char *url,
         result = demuxer->open_part(format, io, url, flags, options);
     av_dict_free(&own);
     demuxer->holes.lost_parts += result < 0 || avio_size(*io) == 0;
+    demuxer->lacks_last_part = result < 0;
     return result;
 }
 
@@ -130,14 +133,26 @@ static yf_status choose_streams(yf_demuxer *demuxer, yf_error *error)
     return choose_sound(format, demuxer->stream, &demuxer->sound, &demuxer->sound_count, error);
 }
 
+/* Probing would take seconds of a live stream, to find what the pump sees as it goes. */
+static yf_status probe_briefly(yf_demuxer *demuxer, yf_error *error)
+{
+    AVFormatContext *format = demuxer->format;
+    if (demuxer->source->input->timeout == 0)
+        demuxer->source->timeout = STREAM_TIMEOUT;
+    if (demux_is(demuxer, "rtsp,sdp") && demuxer->stream && demuxer->stream->codecpar->codec_id)
+        return YF_OK;
+    format->fps_probe_size = format->max_ts_probe = 0;
+    return source_probe(demuxer->source, format, error);
+}
+
 yf_status demux_finish_opening(yf_demuxer *demuxer, bool probes, yf_error *error)
 {
     yf_source *source = demuxer->source;
     AVFormatContext *format = demuxer->format;
-    source_expect_data(source);
+    const yf_pace pace = pace_of(source, format);
     if (probes)
-        TRY(source_check(source, avformat_find_stream_info(format, NULL), "find its streams",
-                         error));
+        TRY(pace == PACE_LIVE ? probe_briefly(demuxer, error)
+                              : source_probe(source, format, error));
     TRY(choose_streams(demuxer, error));
     for (unsigned i = 0; i < format->nb_streams && !demuxer->holes.needs_all_streams; i++)
         format->streams[i]->discard = AVDISCARD_ALL;
@@ -155,7 +170,7 @@ yf_status demux_finish_opening(yf_demuxer *demuxer, bool probes, yf_error *error
         source->can_reread = false;
     /* While this flag is set, HLS does not keep the cookies that its segments come with. */
     format->flags &= ~AVFMT_FLAG_CUSTOM_IO;
-    return YF_OK;
+    return pace == PACE_OURS ? YF_OK : start_draining(demuxer, pace, error);
 }
 
 yf_status demux_open(yf_demuxer *demuxer, yf_source *source, yf_error *error)
@@ -164,15 +179,29 @@ yf_status demux_open(yf_demuxer *demuxer, yf_source *source, yf_error *error)
     return demux_finish_opening(demuxer, true, error);
 }
 
-void demux_close(yf_demuxer *demuxer)
+static void close_container(yf_demuxer *demuxer)
 {
     if (demuxer->format && demuxer->source->io)
         demuxer->format->flags |= AVFMT_FLAG_CUSTOM_IO;
+    if (demuxer->format && demuxer->format->iformat && demux_is(demuxer, "rtsp"))
+        source_allow_farewell(demuxer->source);
     if (demuxer->source)
         demuxer->source->follow = NULL;
     avformat_close_input(&demuxer->format);
     av_freep(&demuxer->sound);
     demuxer->stream = NULL;
+}
+
+void demux_close(yf_demuxer *demuxer)
+{
+    pump_close(&demuxer->pump);
+    if (demuxer->drained) {
+        close_container(demuxer->drained);
+        av_freep(&demuxer->drained);
+        avformat_free_context(demuxer->format);
+        demuxer->format = NULL;
+    }
+    close_container(demuxer);
 }
 
 yf_status demux_rewind(yf_demuxer *demuxer, yf_error *error)
@@ -247,7 +276,8 @@ static yf_status read_any(yf_demuxer *demuxer, AVPacket *packet, bool *is_over, 
     AVIOContext *io = demuxer->format->pb;
     for (;;) {
         av_packet_unref(packet);
-        source_expect_data(demuxer->source);
+        if (!demuxer->source->awaits_frames)
+            source_expect_data(demuxer->source);
         TRY(check_reading(demuxer, 0, error));
         const int64_t position = io ? avio_tell(io) : 0;
         const int result = av_read_frame(demuxer->format, packet);
@@ -280,11 +310,85 @@ static bool claim_as_sound(const yf_demuxer *demuxer, AVPacket *packet)
     return false;
 }
 
+static bool is_video(const yf_demuxer *demuxer, const AVPacket *packet)
+{
+    return packet->stream_index == demuxer->stream->index && packet->size > 0;
+}
+
+/* ---- Reading through a pump ---- */
+
+static yf_status read_parcel(void *drained, yf_parcel *parcel, yf_error *error)
+{
+    yf_demuxer *demuxer = drained;
+    for (bool is_over; !parcel->is_sound;) {
+        TRY(read_any(demuxer, parcel->packet, &is_over, error));
+        /* A list's demuxer takes a server that has gone for the list's end. */
+        if (is_over && demuxer->lacks_last_part)
+            return fail(error, YF_ERROR_IO, "its playlist can no longer be fetched");
+        if (is_over || is_video(demuxer, parcel->packet)) {
+            parcel->follows_hole = demuxer->holes.is_open;
+            demuxer->holes.is_open = false;
+            break;
+        }
+        parcel->is_sound = claim_as_sound(demuxer, parcel->packet);
+    }
+    return YF_OK;
+}
+
+static yf_status start_draining(yf_demuxer *demuxer, yf_pace pace, yf_error *error)
+{
+    yf_demuxer *drained = demuxer->drained = av_memdup(demuxer, sizeof *demuxer);
+    if (!drained)
+        return out_of_memory(error);
+    drained->format->opaque = drained;
+    demuxer->format = NULL;
+    demuxer->sound = NULL;
+    demux_tap_sound(drained, (yf_sound_tap){0});
+    demuxer->source->awaits_frames = pace_is_live(pace);
+    const yf_intake intake = {drained->source,     pace,        drained->format, drained->stream,
+                              demux_rate(drained), read_parcel, drained};
+    TRY(pump_open(&demuxer->pump, &intake, error));
+    TRY(pump_copy_format(demuxer->pump, &demuxer->format, error));
+    demuxer->stream = demuxer->format->streams[drained->stream->index];
+    demuxer->sound = av_calloc((size_t)demuxer->sound_count + 1, sizeof(AVStream *));
+    if (!demuxer->sound)
+        return out_of_memory(error);
+    for (int i = 0; i < demuxer->sound_count; i++)
+        demuxer->sound[i] = demuxer->format->streams[drained->sound[i]->index];
+    demuxer->is_urgent = pace == PACE_LIVE && !input_keeps_all(demuxer->source->input);
+    return pump_start(demuxer->pump, error);
+}
+
+static yf_status read_from_pump(yf_demuxer *demuxer, AVPacket *packet, yf_error *error)
+{
+    for (;;) {
+        yf_parcel parcel;
+        const yf_status status = pump_take(demuxer->pump, &parcel, error);
+        const bool is_over = !parcel.packet;
+        av_packet_unref(packet);
+        if (!is_over && status == YF_OK)
+            av_packet_move_ref(packet, parcel.packet);
+        parcel_release(&parcel);
+        TRY(status);
+        demuxer->holes.is_open |= parcel.follows_hole;
+        if (is_over)
+            demuxer->holes = demuxer->drained->holes;
+        if (!parcel.is_sound)
+            return YF_OK;
+        if (demuxer->tap.receive)
+            TRY(demuxer->tap.receive(demuxer->tap.listener, packet, error));
+    }
+}
+
+/* ---- Reading a track ---- */
+
 yf_status demux_read(yf_demuxer *demuxer, AVPacket *packet, yf_error *error)
 {
+    if (demuxer->pump)
+        return read_from_pump(demuxer, packet, error);
     for (bool is_over;;) {
         TRY(read_any(demuxer, packet, &is_over, error));
-        if (is_over || (packet->stream_index == demuxer->stream->index && packet->size > 0))
+        if (is_over || is_video(demuxer, packet))
             return YF_OK;
         if (demuxer->tap.receive && claim_as_sound(demuxer, packet))
             TRY(demuxer->tap.receive(demuxer->tap.listener, packet, error));

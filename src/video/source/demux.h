@@ -4,7 +4,7 @@
 
 #include "video/pictures/crop.h"
 #include "video/source/holes.h"
-#include "video/source/source.h"
+#include "video/source/pump.h"
 
 /* Gets each packet of sound, numbered by its track, and may take its data over. */
 typedef struct yf_sound_tap {
@@ -30,7 +30,14 @@ typedef struct yf_demuxer {
     int sound_count;
     yf_sound_tap tap;
 
-    yf_holes holes; /* these mean nothing after a seek */
+    yf_holes holes;       /* these mean nothing after a seek */
+    bool lacks_last_part; /* of a list, which could not be opened */
+
+    /* A stream from a server is read by `drained`, on the pump's thread. The format and the streams
+     * here are then copies, which that thread does not change, and which cannot be read from. */
+    struct yf_demuxer *drained;
+    yf_pump *pump;
+    bool is_urgent; /* each frame is wanted as soon as it has come */
 } yf_demuxer;
 
 /* Identifies a packet, so that it can be found again. */

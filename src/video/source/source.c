@@ -7,11 +7,11 @@
 #include <unistd.h>
 
 #include <libavutil/avstring.h>
-#include <libavutil/time.h>
 
 #include "video/name.h"
 #include "video/pictures/album.h"
 #include "video/source/guard.h"
+#include "video/source/wait.h"
 
 enum {
     PIPE_BUFFER = 1 << 18,
@@ -46,7 +46,7 @@ yf_place place_of(const char *name)
 
 /* ---- Waiting ---- */
 
-void source_expect_data(yf_source *source) { source->waiting_since = av_gettime_relative(); }
+void source_expect_data(yf_source *source) { source->waiting_since = now(); }
 
 static _Thread_local struct {
     void (*poll)(void *);
@@ -59,21 +59,51 @@ void source_poll_with(void (*poll)(void *), void *argument)
     poller.argument = argument;
 }
 
-static bool is_stopped(const yf_source *source)
+bool source_is_stopped(const yf_source *source)
 {
     if (poller.poll)
         poller.poll(poller.argument);
-    return atomic_load(source->stop);
+    return atomic_load(source->stop) || atomic_load(&source->is_abandoned);
+}
+
+/* The demuxer that this thread is probing. A protocol may look for interruptions on another. */
+static _Thread_local AVFormatContext *probed;
+
+static bool has_made_progress(yf_source *source)
+{
+    bool has_data = false;
+    for (unsigned i = 0; probed && i < probed->nb_streams; i++) {
+        has_data |= probed->streams[i]->event_flags & AVSTREAM_EVENT_FLAG_NEW_PACKETS;
+        probed->streams[i]->event_flags &= ~AVSTREAM_EVENT_FLAG_NEW_PACKETS;
+    }
+    if (source->io && !source->awaits_frames) {
+        has_data |= source->io->bytes_read != source->bytes_seen;
+        source->bytes_seen = source->io->bytes_read;
+    }
+    return has_data;
 }
 
 static int should_give_up(void *opaque)
 {
     yf_source *source = opaque;
-    const double waited = (double)(av_gettime_relative() - source->waiting_since) / 1e6;
-    if (source->input->timeout > 0 && waited > source->input->timeout)
-        source->timed_out = true;
-    return source->timed_out || is_stopped(source);
+    if (source->farewell_ends)
+        return now() > source->farewell_ends;
+    if (has_made_progress(source))
+        source_expect_data(source);
+    source->timed_out |= now() - source->waiting_since > source->timeout;
+    return source->timed_out || source_is_stopped(source);
 }
+
+yf_status source_probe(yf_source *source, AVFormatContext *format, yf_error *error)
+{
+    source_expect_data(source);
+    probed = format;
+    const int result = avformat_find_stream_info(format, NULL);
+    probed = NULL;
+    return source_check(source, result, "find its streams", error);
+}
+
+void source_allow_farewell(yf_source *source) { source->farewell_ends = now() + 0.25; }
 
 AVIOInterruptCB source_interrupt(yf_source *source)
 {
@@ -85,11 +115,11 @@ yf_status source_check(const yf_source *source, int result, const char *action, 
     if (source->failure.status)
         return fail_as(error, &source->failure);
     if (source->timed_out) {
-        set_error(error, YF_ERROR_IO, "timed out: no data for %g s", source->input->timeout);
+        set_error(error, YF_ERROR_IO, "timed out: no data for %g s", source->timeout);
         set_system_error(error, AVERROR(ETIMEDOUT));
         return YF_ERROR_IO;
     }
-    return check_av(is_stopped(source) ? AVERROR_EXIT : result, action, error);
+    return check_av(source_is_stopped(source) ? AVERROR_EXIT : result, action, error);
 }
 
 /* FFmpeg's own reading of a pipe blocks, and cannot be interrupted. */
@@ -122,7 +152,9 @@ static int read_bytes(void *opaque, uint8_t *data, int size)
     if (source->position >= bytes->size)
         return AVERROR_EOF;
     size = (int)FFMIN(size, bytes->size - source->position);
-    if (source->failure.status || is_stopped(source) ||
+    if (!source->head_size) /* a peek may be all that is wanted, and a callback may be slow */
+        size = FFMIN(size, SOURCE_HEAD);
+    if (source->failure.status || source_is_stopped(source) ||
         bytes_read(bytes, data, size, source->position, &source->failure) != YF_OK)
         return AVERROR_EXIT;
     source->position += size;
@@ -211,10 +243,29 @@ static yf_status open_url(yf_source *source, yf_error *error)
                                  error);
 }
 
+static double timeout_of(const yf_input *input, yf_place place)
+{
+    if (input->timeout > 0)
+        return input->timeout;
+    return place == PLACE_STREAM ? STREAM_TIMEOUT : place == PLACE_URL ? URL_TIMEOUT : INFINITY;
+}
+
+/* Over UDP, a packet that the network loses spoils every frame up to the next key frame. */
+static yf_status prefer_tcp(yf_source *source, yf_error *error)
+{
+    const bool is_open_choice = av_strstart(source->url, "rtsp:", NULL) &&
+                                !av_dict_get(source->options, "rtsp_transport", NULL, 0);
+    if (is_open_choice &&
+        av_dict_set(&source->options, "rtsp_flags", "prefer_tcp", AV_DICT_DONT_OVERWRITE) < 0)
+        return out_of_memory(error);
+    return YF_OK;
+}
+
 yf_status source_open(yf_source *source, const yf_input *input, const atomic_bool *stop,
                       yf_error *error)
 {
     *source = (yf_source){input, stop, input_place(input), .pipe = -1};
+    source->timeout = timeout_of(input, source->place);
     if (input_has_bytes(input))
         return open_own_bytes(source, error);
     const char *path = path_of(input->name);
@@ -228,6 +279,7 @@ yf_status source_open(yf_source *source, const yf_input *input, const atomic_boo
         return out_of_memory(error);
     TRY(parse_options(&source->options, input->ffmpeg_options, error));
     TRY(guard_connections(source, error));
+    TRY(prefer_tcp(source, error));
     source_expect_data(source);
 
     if (source->place == PLACE_PIPE)

@@ -18,6 +18,10 @@ typedef enum yf_place {
 
 enum { SOURCE_HEAD = 4096 };
 
+/* Default timeouts, in seconds. A web server may be slow to answer, and a playlist is silent from
+ * one segment to the next. */
+enum { STREAM_TIMEOUT = 10, URL_TIMEOUT = 30 };
+
 /* FFmpeg keeps its address, so it must not move while it is open. */
 typedef struct yf_source {
     const yf_input *input;
@@ -42,8 +46,12 @@ typedef struct yf_source {
     uint8_t head[SOURCE_HEAD + AVPROBE_PADDING_SIZE];
     int head_size;
 
-    int64_t waiting_since; /* in microseconds */
+    double timeout, waiting_since; /* in seconds */
+    int64_t bytes_seen;            /* of `io`, at that time */
+    bool awaits_frames;            /* so other bytes do not restart the timeout */
     bool timed_out;
+    atomic_bool is_abandoned; /* like `stop`, but for this source alone */
+    double farewell_ends;     /* until when it may send, though it has been stopped */
 } yf_source;
 
 /* A file that exists wins over every other reading of its name, such as "concat:a" or "%d". */
@@ -70,6 +78,14 @@ yf_status source_check_options(const yf_source *source, yf_error *error);
 /* Restarts the input's timeout. Call it before anything that may wait for data. */
 void source_expect_data(yf_source *source);
 AVIOInterruptCB source_interrupt(yf_source *source);
+
+bool source_is_stopped(const yf_source *source);
+
+/* avformat_find_stream_info, which may take longer than the timeout as long as packets come. */
+yf_status source_probe(yf_source *source, AVFormatContext *format, yf_error *error);
+
+/* Lets a demuxer that is being closed take leave of its server, as RTSP's does by TEARDOWN. */
+void source_allow_farewell(yf_source *source);
 
 /* From now on, on this thread alone, calls `poll` just before each look at a source's `stop`,
  * which it may set. NULL ends that. */
