@@ -1,5 +1,12 @@
-foreach(name bytes)
-  yf_add_test_program(index_${name} SOURCES test_${name}.c LIBRARIES video_support)
+# These have the library's own objects, since it exports nothing of the index.
+get_target_property(links yuvfuse-video-static YF_LINKS)
+add_library(index_support STATIC compare.c)
+target_include_directories(index_support PUBLIC ${PROJECT_SOURCE_DIR}/src)
+target_compile_definitions(index_support PUBLIC _FILE_OFFSET_BITS=64)
+target_link_libraries(index_support PUBLIC video_support PkgConfig::FFMPEG ${links})
+
+foreach(name bytes tables)
+  yf_add_test_program(index_${name} SOURCES test_${name}.c LIBRARIES yuvfuse_video index_support)
   yf_add_test_command(index.${name} test_index_${name} cpu)
   set_tests_properties(index.${name} PROPERTIES LABELS video TIMEOUT 600)
 endforeach()

@@ -7,7 +7,8 @@ from reading import H264, PATTERN, read
 from test_losses import FRAGMENTS, SOUND, assert_told, make, packets
 from tool import ffmpeg
 
-VP8 = "-c:v libvpx -deadline realtime -g 25"
+# At a fixed speed, or the bytes would depend on the machine's load, and could end in zeros.
+VP8 = "-c:v libvpx -deadline realtime -cpu-used -8 -g 25"
 UNFINISHED = [
     ("a.webm", f"{SOUND} {VP8} -live 1"),
     ("a.mkv", f"{SOUND} {H264} -c:a aac -live 1"),

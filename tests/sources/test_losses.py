@@ -79,7 +79,11 @@ def test_a_hole(name, options, byte):
     places = packets(name)
     overwrite(name, places[30][0] + places[30][1] // 2, places[40][0], byte)
     got = read(name)
-    assert_told(got, whole, exactly=name != "a.flv")
+    if name == "a.mp4":  # whose samples keep their places
+        assert (got.times, got.flags[30:50]) == (whole.times, [True] * 20)
+        assert "flagged 20" in got.said
+    else:
+        assert_told(got, whole, exactly=name != "a.flv")
     assert not any(got.flags[:29])
     assert not any(got.flags[-25:])
     assert got.times[-25:] == whole.times[-25:]

@@ -63,7 +63,7 @@ static void decoding_resumes_after_a_hole(NO_STATE)
         clip whole = read_file(names[i], YF_FORMAT_YUV420P);
         overwrite_middle(names[i], 4000);
         clip holed = read_file(names[i], YF_FORMAT_YUV420P);
-        assert_in_range(holed.count, 60, 99);
+        assert_in_range(holed.count, i ? 60 : 100, i ? 99 : 100); /* MP4 keeps the places */
         assert_memory_equal(pixels_of(&holed, holed.count - 20), pixels_of(&whole, 80),
                             20 * whole.frame_size);
         assert_reported(&holed);

@@ -27,11 +27,17 @@ static bool is_orphan(const yf_run *run, int64_t number)
     return has_role(run, number, ROLE_LEADING) && kept(run, number)->start == run->began;
 }
 
+static bool is_vacant(const yf_run *run, int64_t number)
+{
+    return has_role(run, number, ROLE_VACANT) || kept(run, number)->is_withheld;
+}
+
 /* Whether its frame is still to come from this decoder. */
 static bool is_awaited(const yf_run *run, int64_t number)
 {
     return has_role(run, number, ROLE_SHOWN) && !kept(run, number)->is_out &&
-           !kept(run, number)->is_skipped && !is_orphan(run, number) && number != run->stop;
+           !kept(run, number)->is_skipped && number != run->stop &&
+           (!is_orphan(run, number) || has_role(run, number, ROLE_VACANT));
 }
 
 /* ---- Keeping packets ---- */
@@ -78,9 +84,10 @@ static yf_status fetch(yf_run *run, yf_error *error)
         yf_packet packet;
         yf_status status = run->supply(run->supplier, &packet, error);
         run->has_all = !packet.data;
-        const bool is_sent = status == YF_OK && packet.data && packet.role & ROLE_SENT;
-        status = is_sent ? keep(run, &packet, error) : status;
-        if (!is_sent || status != YF_OK)
+        const bool is_kept =
+            status == YF_OK && packet.data && packet.role & (ROLE_SENT | ROLE_VACANT);
+        status = is_kept ? keep(run, &packet, error) : status;
+        if (!is_kept || status != YF_OK)
             packet_release(&packet);
         TRY(status);
     }
@@ -157,7 +164,8 @@ static bool can_skip(const yf_run *run, int64_t number)
 {
     const yf_packet *packet = &kept(run, number)->packet;
     return packet->is_unwanted && number - run->oldest < LONGEST_DELAY / 2 &&
-           (packet->role & (ROLE_DISPOSABLE | ROLE_START | ROLE_FAULTY)) == ROLE_DISPOSABLE;
+           (packet->role & (ROLE_DISPOSABLE | ROLE_START | ROLE_FAULTY | ROLE_VACANT)) ==
+               ROLE_DISPOSABLE;
 }
 
 /* ---- Restarting ---- */
@@ -168,7 +176,8 @@ static yf_status restart(yf_run *run, int64_t start, bool is_careful, yf_error *
     for (yf_kept_packet *each = run->kept; each < kept(run, run->end); each++) {
         /* A careful decoder hides the damage that the fast one has shown. */
         const bool has_failed = is_careful && each->has_failed;
-        *each = (yf_kept_packet){each->packet, each->start, .has_failed = has_failed};
+        *each = (yf_kept_packet){each->packet, each->start, .has_failed = has_failed,
+                                 .is_withheld = has_failed && each->is_withheld};
     }
     av_frame_unref(run->held);
     run->began = run->sent = run->settled = run->oldest = start;
@@ -217,14 +226,26 @@ static bool spread_taint(yf_taint *taint, unsigned role, bool is_faulty)
     return taint->is_on;
 }
 
-/* Judges the packets up to one that the decoder has finished. Returns whether one is faulty. */
-static bool settle(yf_run *run, int64_t last)
+/* A decoder that fails in the middle of a picture can leave something behind that spoils the next.
+ * No frame may depend on whether a disposable picture was skipped, so one that fails is left out.
+ */
+static bool must_withhold(const yf_run *run, int64_t number)
+{
+    return (kept(run, number)->packet.role & (ROLE_DISPOSABLE | ROLE_FAULTY)) == ROLE_DISPOSABLE &&
+           !is_vacant(run, number) && !run->taint.is_on && has_role(run, run->first, ROLE_START);
+}
+
+typedef enum yf_finding { FOUND_NOTHING, FOUND_FAULT, FOUND_ONE_TO_WITHHOLD } yf_finding;
+
+/* Judges the packets up to one that the decoder has finished. */
+static yf_finding settle(yf_run *run, int64_t last)
 {
     bool has_fault = false;
     for (; run->settled <= last && !(has_fault && !run->is_careful); run->settled++) {
         const int64_t number = run->settled;
         yf_kept_packet *each = kept(run, number);
-        if (!each->is_judged && !each->is_skipped && has_role(run, number, ROLE_PICTURE)) {
+        if (!each->is_judged && !each->is_skipped && !each->is_withheld &&
+            has_role(run, number, ROLE_PICTURE)) {
             const yf_verdict verdict = decoder_judge(&run->decoder, number);
             each->has_failed |= verdict != PICTURE_WHOLE;
             each->is_absent |= verdict == PICTURE_ABSENT;
@@ -233,15 +254,18 @@ static bool settle(yf_run *run, int64_t last)
         decoder_forget(&run->decoder, number);
         const bool is_faulty =
             (each->has_failed || has_role(run, number, ROLE_FAULTY)) && !is_orphan(run, number);
+        if (is_faulty && must_withhold(run, number)) {
+            each->is_withheld = true;
+            return FOUND_ONE_TO_WITHHOLD;
+        }
         each->before = run->taint;
-        /* What is found only by decoding a disposable picture stays with it, so that no other
-         * frame's flag depends on whether it was skipped. */
+        /* What a vacancy does to the frames after it, the scan has marked on those. */
         const bool spreads =
-            is_faulty && (each->packet.role & (ROLE_DISPOSABLE | ROLE_FAULTY)) != ROLE_DISPOSABLE;
+            is_faulty && (has_role(run, number, ROLE_FAULTY) || !is_vacant(run, number));
         each->is_damaged = spread_taint(&run->taint, each->packet.role, spreads) || is_faulty;
         has_fault |= is_faulty;
     }
-    return has_fault;
+    return has_fault ? FOUND_FAULT : FOUND_NOTHING;
 }
 
 /* Every frame of a lower rank is shown before any of a higher one. */
@@ -267,9 +291,17 @@ static yf_fate fate_of(yf_run *run, int64_t number, int64_t other)
         return FATE_LOST;
     if (!codec_reorders(run->coding.stream->codecpar->codec_id))
         return number < other ? FATE_LOST : FATE_COMING;
+    const yf_kept_packet *each = kept(run, number);
+    if (each->is_withheld) {
+        const bool is_earlier = each->packet.ordering == ORDER_COUNTED
+                                    ? each->packet.order < kept(run, other)->packet.order
+                                    : number < other;
+        return is_earlier ? FATE_LOST : FATE_COMING;
+    }
     if (!is_stamped_before(run, number, other))
         return FATE_COMING;
-    const yf_kept_packet *each = kept(run, number);
+    if (has_role(run, number, ROLE_VACANT))
+        return FATE_LOST;
     if (number < other)
         return each->is_absent ? FATE_LOST : FATE_COMING;
     if (!run->is_careful)
@@ -334,8 +366,8 @@ static yf_status send_next(yf_run *run, int *result, yf_error *error)
         (!(packet->role & ROLE_SHOWN) || is_orphan(run, number) || is_unwanted(run, packet->shows));
     each->is_skipped = can_skip(run, number);
     run->is_sparse |= each->is_skipped && packet->role & ROLE_SHOWN && !is_orphan(run, number);
-    *result =
-        each->is_skipped ? 0 : decoder_send(&run->decoder, packet, number, number == run->began);
+    const bool is_sent = packet->role & ROLE_SENT && !each->is_skipped && !each->is_withheld;
+    *result = is_sent ? decoder_send(&run->decoder, packet, number, number == run->began) : 0;
     return YF_OK;
 }
 
@@ -392,7 +424,7 @@ static int64_t source_of_held(yf_run *run)
     const bool is_kept = number >= run->first && number < run->sent;
     if (is_kept && run->held->decode_error_flags && !kept(run, number)->has_failed)
         mark_failed(run, number);
-    if (is_kept && is_awaited(run, number))
+    if (is_kept && is_awaited(run, number) && !has_role(run, number, ROLE_VACANT))
         return number;
     run->surplus += is_kept && kept(run, number)->is_out && !kept(run, number)->is_given_up;
     av_frame_unref(run->held);
@@ -420,8 +452,10 @@ static yf_status find_next(yf_run *run, int64_t *next, bool *has_picture, yf_err
     /* NVDEC's verdict means waiting for the picture, so it is put off until one is wanted. */
     const bool can_wait =
         source >= 0 && kept(run, source)->packet.is_unwanted && decoder_is_hardware(&run->decoder);
-    bool is_alarmed = settle(run, can_wait ? finished : FFMAX(source, finished));
-    is_alarmed = (is_alarmed || is_misplaced(run, source)) && !run->is_careful;
+    const yf_finding finding = settle(run, can_wait ? finished : FFMAX(source, finished));
+    if (finding == FOUND_ONE_TO_WITHHOLD)
+        return restart(run, run->first, true, error);
+    bool is_alarmed = (finding == FOUND_FAULT || is_misplaced(run, source)) && !run->is_careful;
     yf_fate fate = FATE_COMING;
     const int64_t missing = is_alarmed ? -1 : find_missing(run, source, &fate);
     const bool is_loss = missing >= 0 && is_silence_a_loss(run);

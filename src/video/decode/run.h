@@ -46,6 +46,7 @@ typedef struct yf_kept_packet {
     yf_taint before;
     bool is_judged, has_failed, is_absent;
     bool is_damaged;
+    bool is_withheld; /* it is disposable and has failed, so the others are decoded without it */
     bool is_skipped, is_out, is_given_up;
 } yf_kept_packet;
 

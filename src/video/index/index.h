@@ -39,7 +39,7 @@ typedef struct yf_contents {
 typedef struct yf_index yf_index;
 
 /* Takes a source that is open and can be read twice, and leaves it fit only to be closed. Its input
- * must outlive the index. `*opened` is NULL, and that is no failure, if the input turns out to be
+ * must outlive the index, and is found again by the same name. `*opened` is NULL, and that is no failure, if the input turns out to be
  * live, or if it would take a scan and `horizon` is NULL. */
 yf_status index_open(yf_index **opened, yf_source *source, const yf_horizon *horizon,
                      yf_error *error);
@@ -70,10 +70,12 @@ void replay_heed(yf_replay *replay, const atomic_bool *stop);
 /* Fails if the input is no longer what was indexed. */
 yf_status replay_check(yf_replay *replay, yf_error *error);
 
-/* Goes to the last start from which decoding gives `frame`. That is the next packet. */
+/* Goes to the last start from which decoding gives `frame`. That is the next packet. After any
+ * failure, this must be the next call. */
 yf_status replay_seek(yf_replay *replay, int64_t frame, yf_error *error);
 
-/* As scan_next. It ends where the index does, and fails if a packet is not the one recorded. */
+/* As scan_next. It ends where the index does, and fails if a packet is not the one recorded. A
+ * packet that is not to be sent may come without its bytes. */
 yf_status replay_next(yf_replay *replay, yf_packet *packet, yf_error *error);
 
 #endif

@@ -21,7 +21,13 @@ void clock_close(yf_clock *clock)
 
 static double seconds(const yf_clock *clock, int64_t ticks)
 {
-    return (double)ticks * clock->tick.num / clock->tick.den;
+    return ticks_in_seconds(clock->tick, ticks);
+}
+
+double time_between(AVRational tick, double time, double next)
+{
+    const double step = next - time, whole = round(step / av_q2d(tick)) * tick.num / tick.den;
+    return fabs(whole - step) < step / 1e4 ? whole : step;
 }
 
 /* ---- Stamps coming in ---- */

@@ -56,6 +56,14 @@ typedef struct yf_clock {
     int64_t loss_reaches; /* the frame up to which a gap is put down to the last loss */
 } yf_clock;
 
+static inline double ticks_in_seconds(AVRational tick, int64_t ticks)
+{
+    return (double)ticks * tick.num / tick.den;
+}
+
+/* The seconds from one frame's time to the next one's, without the error of subtracting them. */
+double time_between(AVRational tick, double time, double next);
+
 void clock_start(yf_clock *clock, AVRational tick, double period, bool reorders);
 void clock_close(yf_clock *clock);
 

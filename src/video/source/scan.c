@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "video/source/arrival.h"
+#include "video/source/streams.h"
 #include "video/source/trial.h"
 
 enum {
@@ -29,6 +30,12 @@ void packet_release(yf_packet *packet)
     parameters_release(&packet->parameters);
 }
 
+/* A scan that was resumed is of no container that needs special care. */
+static bool is_in(const yf_scan *scan, const char *containers)
+{
+    return scan->demuxer && demux_is(scan->demuxer, containers);
+}
+
 /* ---- Reading ahead ---- */
 
 static bool shows_loss(const yf_inspected *each)
@@ -39,35 +46,51 @@ static bool shows_loss(const yf_inspected *each)
 /* H.264 and HEVC may leave some pictures unstamped, and their times of decoding would mislead. */
 static int64_t stamp_of(yf_scan *scan, const AVPacket *packet)
 {
-    const enum AVCodecID codec = scan->demuxer->stream->codecpar->codec_id;
-    if (demux_is(scan->demuxer, "dirac")) /* its demuxer passes off pictures' numbers as times */
+    const enum AVCodecID codec = scan->stream->codecpar->codec_id;
+    if (is_in(scan, "dirac")) /* its demuxer passes off pictures' numbers as times */
         return AV_NOPTS_VALUE;
     if (scan->serial == 1)
         scan->has_only_dts =
-            demux_is(scan->demuxer, packet->pts == AV_NOPTS_VALUE ? "avi,asf,matroska" : "avi,asf");
+            is_in(scan, packet->pts == AV_NOPTS_VALUE ? "avi,asf,matroska" : "avi,asf");
     scan->has_pts |= packet->pts != AV_NOPTS_VALUE;
     const bool needs_pts =
         scan->has_pts && (codec == AV_CODEC_ID_H264 || codec == AV_CODEC_ID_HEVC);
     return packet->pts != AV_NOPTS_VALUE || needs_pts ? packet->pts : packet->dts;
 }
 
-static yf_status inspect(yf_scan *scan, yf_inspected *next, yf_error *error)
+/* Takes what the demuxer knows of holes, and mends its flag for a key frame. */
+static yf_status consult_demuxer(yf_scan *scan, yf_inspected *next, yf_error *error)
 {
     yf_holes *holes = &scan->demuxer->holes;
-    next->packet.serial = scan->serial++;
-    next->stamp = stamp_of(scan, next->packet.data);
+    AVPacket *packet = next->packet.data;
     next->follows_hole = holes->is_open;
     holes->is_open = false;
     /* With no table, AVI's demuxer flags every packet as a key frame. */
-    if (holes->checks_links && demux_is(scan->demuxer, "avi") &&
+    if (holes->checks_links && is_in(scan, "avi") &&
         (next->follows_hole || (!scan->has_key && next->packet.serial))) {
         scan->has_key = false;
-        next->packet.data->flags &= ~AV_PKT_FLAG_KEY;
+        packet->flags &= ~AV_PKT_FLAG_KEY;
     }
-    if (!scan->has_key && !codec_is_inspected(scan->demuxer->stream->codecpar->codec_id)) {
-        TRY(mark_if_key(scan->demuxer, next->packet.data, !next->packet.serial, error));
-        scan->has_key = next->packet.data->flags & AV_PKT_FLAG_KEY;
+    /* Some versions of FFmpeg put a parser's opinion in place of the table's. */
+    const AVIndexEntry *entry =
+        scan->is_listed ? avformat_index_get_entry(scan->demuxer->stream, (int)next->packet.serial)
+                        : NULL;
+    if (entry && entry->pos == packet->pos)
+        packet->flags = (packet->flags & ~AV_PKT_FLAG_KEY) |
+                        (entry->flags & AVINDEX_KEYFRAME ? AV_PKT_FLAG_KEY : 0);
+    if (!scan->has_key && !codec_is_inspected(scan->stream->codecpar->codec_id)) {
+        TRY(mark_if_key(scan->demuxer, packet, !next->packet.serial, error));
+        scan->has_key = packet->flags & AV_PKT_FLAG_KEY;
     }
+    return YF_OK;
+}
+
+static yf_status inspect(yf_scan *scan, yf_inspected *next, yf_error *error)
+{
+    next->packet.serial = scan->serial++;
+    next->stamp = stamp_of(scan, next->packet.data);
+    if (scan->demuxer)
+        TRY(consult_demuxer(scan, next, error));
     TRY(syntax_inspect(scan->syntax, next->packet.data, &next->facts, error));
     /* A live stream that has fallen behind skips to a key frame, and that is no damage. */
     if (packet_arrival(next->packet.data).follows_drop && next->facts.is_key) {
@@ -87,7 +110,7 @@ static yf_status peek(yf_scan *scan, size_t n, yf_inspected *found, yf_error *er
         if (!next.packet.data)
             return out_of_memory(error);
         scan->has_ended =
-            demux_read(scan->demuxer, next.packet.data, &scan->failure) || !next.packet.data->data;
+            scan->read(scan->reader, next.packet.data, &scan->failure) || !next.packet.data->data;
         const yf_status status = scan->has_ended ? YF_OK : inspect(scan, &next, error);
         if (scan->has_ended || status != YF_OK)
             packet_release(&next.packet);
@@ -103,7 +126,7 @@ static yf_status peek(yf_scan *scan, size_t n, yf_inspected *found, yf_error *er
 static yf_status drop_early_stamp(yf_scan *scan, yf_inspected *next, yf_error *error)
 {
     const AVPacket *packet = next->packet.data;
-    if (!demux_is(scan->demuxer, "mpeg") || packet->pts == AV_NOPTS_VALUE)
+    if (!is_in(scan, "mpeg") || packet->pts == AV_NOPTS_VALUE)
         return YF_OK;
     yf_inspected after;
     TRY(peek(scan, 1, &after, error));
@@ -117,7 +140,7 @@ static yf_status drop_early_stamp(yf_scan *scan, yf_inspected *next, yf_error *e
  * at the dts of a later one. Where there is no pts, that dts is taken, less the usual delay. */
 static yf_status find_stamp(yf_scan *scan, size_t n, int64_t *stamp, yf_error *error)
 {
-    const int delay = scan->has_only_dts ? scan->demuxer->stream->codecpar->video_delay : 0;
+    const int delay = scan->has_only_dts ? scan->stream->codecpar->video_delay : 0;
     const double period = scan->clock.period / av_q2d(scan->clock.tick);
     yf_inspected each;
     TRY(peek(scan, n, &each, error));
@@ -161,7 +184,7 @@ static yf_status find_rate(yf_scan *scan, yf_error *error)
         if (stamps[i] > stamps[i - 1])
             steps[step_count++] = av_sat_sub64(stamps[i], stamps[i - 1]);
     qsort(steps, step_count, sizeof *steps, compare_stamps);
-    const AVRational tick = scan->demuxer->stream->time_base;
+    const AVRational tick = scan->stream->time_base;
     scan->rate = (AVRational){0, 1};
     const int64_t median = step_count ? steps[step_count / 2] : 0;
     if (median)
@@ -203,7 +226,7 @@ static yf_status weigh_corruption(yf_scan *scan, yf_inspected *next, yf_error *e
 {
     const double period = scan->clock.period / av_q2d(scan->clock.tick);
     bool is_before_key = false;
-    for (size_t n = 1; n <= FLAG_LEAD && demux_is(scan->demuxer, "mpegts,hls"); n++) {
+    for (size_t n = 1; n <= FLAG_LEAD && is_in(scan, "mpegts,hls"); n++) {
         yf_inspected each;
         TRY(peek(scan, n, &each, error));
         is_before_key |= each.facts.is_key &&
@@ -212,7 +235,7 @@ static yf_status weigh_corruption(yf_scan *scan, yf_inspected *next, yf_error *e
     }
     scan->marks_clock = true;
     next->facts.is_faulty |= !is_before_key;
-    if (!is_before_key && !demux_is(scan->demuxer, "mp4")) { /* whose table counts the rest */
+    if (!is_before_key && !is_in(scan, "mp4")) { /* whose table counts the rest */
         scan->has_hole = true;
         scan->shown_at_hole = scan->shown;
     }
@@ -233,7 +256,8 @@ static yf_status weigh_end(yf_scan *scan, yf_inspected *next, yf_error *error)
     const yf_demuxer *demuxer = scan->demuxer;
     const AVPacket *packet = next->packet.data;
     const bool ends_blank = is_blank(packet, packet->size - BLANK);
-    const bool can_wait = demuxer->source->can_reread || demuxer->source->place == PLACE_PIPE;
+    const bool can_wait =
+        !demuxer || demuxer->source->can_reread || demuxer->source->place == PLACE_PIPE;
     if (!can_wait && !scan->has_ended)
         return YF_OK;
     yf_inspected after;
@@ -241,10 +265,11 @@ static yf_status weigh_end(yf_scan *scan, yf_inspected *next, yf_error *error)
     /* Junk can pass for a packet that holds no picture. */
     if (after.packet.data && !after.facts.has_picture && !shows_loss(&after))
         TRY(peek(scan, 2, &after, error));
-    bool is_hit = demuxer->holes.cuts_last_packet || (ends_blank && demuxer->holes.is_cut);
+    bool is_hit =
+        demuxer && (demuxer->holes.cuts_last_packet || (ends_blank && demuxer->holes.is_cut));
     if (after.packet.data) {
-        const bool is_clear =
-            after.follows_hole ? demux_has_parts(demuxer) : is_blank(after.packet.data, 0);
+        const bool is_clear = demuxer && after.follows_hole ? demux_has_parts(demuxer)
+                                                            : is_blank(after.packet.data, 0);
         is_hit = (after.follows_hole || after.facts.is_broken) && (ends_blank || !is_clear);
     }
     next->facts.is_faulty |= is_hit;
@@ -266,7 +291,7 @@ yf_losses scan_losses(const yf_scan *scan)
 {
     const yf_clock *clock = &scan->clock;
     const yf_holes *holes = &scan->demuxer->holes;
-    const bool has_times = !demux_is(scan->demuxer, "h264,hevc,mpegvideo,m4v,obu,av1");
+    const bool has_times = !is_in(scan, "h264,hevc,mpegvideo,m4v,obu,av1");
     const bool can_count = has_times && !clock->is_irregular && clock->steady_steps >= STEADY_STEPS;
     const int64_t by_time = can_count ? FFMAX(clock->frames_in_gaps, 0) : 0;
     const int64_t by_packets = scan->lost_later + holes->unread_frames;
@@ -283,6 +308,48 @@ yf_losses scan_losses(const yf_scan *scan)
                        is_uncounted || (!is_complete && (frames || scan->has_hole))};
 }
 
+/* ---- Packets that keep their places ---- */
+
+static bool has_place(const yf_scan *scan, const yf_inspected *each)
+{
+    const AVPacket *packet = each->packet.data;
+    return scan->is_listed && !(packet->flags & AV_PKT_FLAG_DISCARD) &&
+           packet->size > codec_empty_size(scan->stream->codecpar->codec_id);
+}
+
+/* Frees all but the first bytes of a packet that no decoder will get. */
+static yf_status shrink(AVPacket *packet, yf_error *error)
+{
+    const int size = FFMIN(packet->size, BLANK);
+    AVBufferRef *head = av_buffer_allocz((size_t)size + AV_INPUT_BUFFER_PADDING_SIZE);
+    if (!head)
+        return out_of_memory(error);
+    packet->data = memcpy(head->data, packet->data, (size_t)size);
+    packet->size = size;
+    av_buffer_unref(&packet->buf);
+    packet->buf = head;
+    return YF_OK;
+}
+
+/* Whether a broken packet keeps its place. Those at the very end are lost instead, as if the file
+ * were cut there. A table is trusted only if its last packet is sound. */
+static yf_status weigh_broken(yf_scan *scan, const yf_inspected *next, bool *keeps_place,
+                              yf_error *error)
+{
+    *keeps_place = has_place(scan, next) && scan->has_begun && !scan->is_warming_up;
+    for (size_t n = 1; *keeps_place && scan->demuxer && scan->broken_until <= next->packet.serial;
+         n++) {
+        yf_inspected each;
+        TRY(peek(scan, n, &each, error));
+        if (each.facts.is_broken)
+            TRY(shrink(each.packet.data, error));
+        else
+            scan->broken_until = each.packet.data ? each.packet.serial : INT64_MAX;
+    }
+    *keeps_place &= scan->broken_until != INT64_MAX;
+    return YF_OK;
+}
+
 /* ---- Roles ---- */
 
 typedef struct yf_lead {
@@ -297,7 +364,8 @@ static yf_status look_over_lead(yf_scan *scan, yf_lead *lead, yf_error *error)
     for (size_t n = 1; n < LONGEST_LEAD; n++) {
         yf_inspected each;
         TRY(peek(scan, n, &each, error));
-        lead->is_damaged |= shows_loss(&each);
+        lead->is_damaged |= shows_loss(&each) ||
+                            (each.packet.data && !each.facts.is_shown && has_place(scan, &each));
         if (!each.packet.data || (each.facts.has_picture && !each.facts.is_leading))
             break;
         lead->exists |= each.facts.is_leading;
@@ -317,7 +385,9 @@ static yf_status cast_start(yf_scan *scan, yf_inspected *next, bool jumps, yf_er
     scan->hides_lead = !scan->has_begun || jumps || scan->is_faulty || next->facts.is_splice ||
                        (lead.exists && lead.is_damaged);
     /* Where stamps are in the order of decoding, the start's own is with the last that leads it. */
-    if (scan->hides_lead && lead.exists && !lead.is_damaged && next->stamp != AV_NOPTS_VALUE) {
+    scan->keeps_lead = scan->is_listed && scan->has_begun;
+    if (scan->hides_lead && !scan->keeps_lead && lead.exists && !lead.is_damaged &&
+        next->stamp != AV_NOPTS_VALUE) {
         int64_t stamp;
         TRY(find_stamp(scan, lead.last, &stamp, error));
         next->stamp = FFMAX(next->stamp, stamp);
@@ -362,7 +432,7 @@ static void cast_follower(yf_scan *scan, yf_inspected *next)
 /* A lone timestamp that lies far back is a wrong one, and no jump. */
 static yf_status check_jump(yf_scan *scan, const yf_inspected *next, bool *jumps, yf_error *error)
 {
-    *jumps = is_wanted(next) && clock_jumps_at(&scan->clock, next->stamp, next->facts.is_key);
+    *jumps = scan->demuxer && is_wanted(next) && clock_jumps_at(&scan->clock, next->stamp, next->facts.is_key);
     if (!*jumps || next->facts.is_key)
         return YF_OK;
     yf_inspected after;
@@ -383,38 +453,55 @@ static yf_status show(yf_scan *scan, yf_inspected *next, bool jumps, yf_error *e
             stamp.duration = av_sat_add64(stamp.duration, after.packet.data->duration);
     }
     next->packet.role |= ROLE_SHOWN;
-    scan->shown++;
+    next->packet.shows = scan->shown++;
     scan->marks_clock = false;
-    return clock_add(&scan->clock, stamp, error);
+    return scan->demuxer ? clock_add(&scan->clock, stamp, error) : YF_OK;
+}
+
+/* For a packet that gives no frame. */
+static yf_status pass_over(yf_scan *scan, yf_inspected *next, bool keeps_place, yf_error *error)
+{
+    if (!keeps_place) {
+        count_lost(scan, next);
+        return YF_OK;
+    }
+    next->packet.role |= ROLE_VACANT;
+    return show(scan, next, false, error);
 }
 
 static yf_status cast(yf_scan *scan, yf_inspected *next, yf_error *error)
 {
     const yf_facts *facts = &next->facts;
     TRY(find_losses(scan, next, error));
-    const bool is_start = facts->is_key || (facts->begins_refresh && !scan->has_begun);
+    const bool is_start =
+        facts->is_key || (facts->begins_refresh && !scan->has_begun && scan->demuxer);
     if (facts->is_broken || !(scan->has_begun || is_start)) {
-        count_lost(scan, next);
-        return YF_OK;
+        bool keeps_place;
+        TRY(weigh_broken(scan, next, &keeps_place, error));
+        return pass_over(scan, next, keeps_place, error);
     }
     bool jumps;
     TRY(find_stamp(scan, 0, &next->stamp, error));
     TRY(drop_early_stamp(scan, next, error));
     TRY(check_jump(scan, next, &jumps, error));
-    next->packet.role =
-        ROLE_SENT | (facts->has_picture ? ROLE_PICTURE : 0) | (facts->is_faulty ? ROLE_FAULTY : 0);
+    next->packet.role = ROLE_SENT | (facts->has_picture ? ROLE_PICTURE : 0) |
+                        (facts->is_faulty ? ROLE_FAULTY : 0) |
+                        (facts->is_disposable ? ROLE_DISPOSABLE : 0);
+    next->packet.ordering = facts->ordering;
+    next->packet.order = facts->order;
     if (is_start)
         TRY(cast_start(scan, next, jumps, error));
     else
         cast_follower(scan, next);
 
     scan->is_warming_up &= !facts->ends_refresh;
-    if (scan->is_warming_up || (next->packet.role & ROLE_LEADING && scan->hides_lead)) {
-        count_lost(scan, next);
-        return YF_OK;
-    }
+    if (scan->is_warming_up)
+        return pass_over(scan, next, false, error);
+    if (next->packet.role & ROLE_LEADING && scan->hides_lead)
+        return pass_over(scan, next, scan->keeps_lead && has_place(scan, next), error);
     scan->marks_clock |= facts->is_faulty;
-    return is_wanted(next) ? show(scan, next, jumps, error) : YF_OK;
+    return is_wanted(next) ? show(scan, next, jumps, error)
+                           : pass_over(scan, next, has_place(scan, next), error);
 }
 
 /* Gives the next packet its role. Sets `*is_over` if there is none. */
@@ -434,21 +521,47 @@ static yf_status advance(yf_scan *scan, bool *is_over, yf_error *error)
 
 /* ---- The scan ---- */
 
-yf_status scan_next(yf_scan *scan, yf_packet *packet, yf_error *error)
+yf_status scan_peek(yf_scan *scan, yf_packet *packet, yf_error *error)
 {
     bool is_over;
     *packet = (yf_packet){0};
     if (!av_fifo_can_read(scan->ready))
         TRY(advance(scan, &is_over, error));
-    av_fifo_read(scan->ready, packet, 1);
+    av_fifo_peek(scan->ready, packet, 1, 0);
+    return YF_OK;
+}
+
+yf_status scan_next(yf_scan *scan, yf_packet *packet, yf_error *error)
+{
+    TRY(scan_peek(scan, packet, error));
+    av_fifo_drain2(scan->ready, packet->data != NULL);
+    return YF_OK;
+}
+
+static yf_status feed_clock(yf_scan *scan, bool is_decoded, yf_error *error)
+{
+    for (bool is_over = false; !is_over && clock_needs_more(&scan->clock, is_decoded);)
+        TRY(advance(scan, &is_over, error));
     return YF_OK;
 }
 
 yf_status scan_moment(yf_scan *scan, bool is_decoded, yf_moment *moment, yf_error *error)
 {
-    for (bool is_over = false; !is_over && clock_needs_more(&scan->clock, is_decoded);)
-        TRY(advance(scan, &is_over, error));
-    return clock_take(&scan->clock, moment, error);
+    *moment = scan->coming;
+    if (!moment->duration) {
+        TRY(feed_clock(scan, is_decoded, error));
+        TRY(clock_take(&scan->clock, moment, error));
+    }
+    if (!scan->is_listed)
+        return YF_OK;
+    TRY(feed_clock(scan, false, error));
+    if (scan->clock.waiting_count) {
+        TRY(clock_take(&scan->clock, &scan->coming, error));
+        moment->duration = time_between(scan->clock.tick, moment->time, scan->coming.time);
+    } else {
+        moment->duration = stream_last_duration(scan->stream, scan->shown, moment->time);
+    }
+    return YF_OK;
 }
 
 yf_status scan_failure(const yf_scan *scan, yf_error *error)
@@ -457,14 +570,42 @@ yf_status scan_failure(const yf_scan *scan, yf_error *error)
     return failure->status ? fail_as(error, failure) : YF_OK;
 }
 
+bool scan_would_list(const AVStream *stream, const yf_syntax *syntax)
+{
+    return stream->nb_frames > 0 && stream->avg_frame_rate.num > 0 &&
+           syntax_has_plain_samples(syntax);
+}
+
+static yf_status set_up(yf_scan *scan, yf_error *error)
+{
+    scan->inspected = new_queue(sizeof(yf_inspected));
+    scan->ready = new_queue(sizeof(yf_packet));
+    if (!scan->inspected || !scan->ready)
+        return out_of_memory(error);
+    return syntax_open(&scan->syntax, scan->stream->codecpar, error);
+}
+
+yf_status scan_resume(yf_scan *scan, const yf_table_place *place, yf_error *error)
+{
+    *scan = (yf_scan){.stream = place->stream, place->read, place->reader, .is_listed = true,
+                      .clock.tick = place->stream->time_base, .serial = place->serial,
+                      .shown = place->shown, .has_begun = place->serial > 0};
+    TRY(set_up(scan, error));
+    const AVBufferRef *sets = place->sets;
+    return sets ? syntax_learn(scan->syntax, (yf_span){sets->data, sets->size}, error) : YF_OK;
+}
+
+static yf_status read_from_demuxer(void *demuxer, AVPacket *packet, yf_error *error)
+{
+    return demux_read(demuxer, packet, error);
+}
+
 yf_status scan_open(yf_scan *scan, yf_demuxer *demuxer, yf_error *error)
 {
     const AVStream *stream = demuxer->stream;
-    *scan = (yf_scan){demuxer, .inspected = new_queue(sizeof(yf_inspected)),
-                      .ready = new_queue(sizeof(yf_packet))};
-    if (!scan->inspected || !scan->ready)
-        return out_of_memory(error);
-    TRY(syntax_open(&scan->syntax, stream->codecpar, error));
+    *scan = (yf_scan){demuxer, stream, read_from_demuxer, demuxer};
+    TRY(set_up(scan, error));
+    scan->is_listed = is_in(scan, "mp4") && scan_would_list(stream, scan->syntax);
     TRY(find_rate(scan, error));
     clock_start(&scan->clock, stream->time_base,
                 scan->rate.num ? 1 / av_q2d(scan->rate) : 1.0 / DEFAULT_RATE,

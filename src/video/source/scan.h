@@ -21,7 +21,10 @@ enum {
     ROLE_REFRESH = 1 << 8, /* damage before here is gone by the next ROLE_REFRESHED */
     ROLE_REFRESHED = 1 << 9,
     ROLE_DISPOSABLE = 1 << 10, /* no other packet needs it, so it may be left out */
-    ROLE_BITS = 11,
+    /* It holds a frame's place, but has no picture for it. That frame repeats the one before, and
+     * is damaged. Such a packet is ROLE_SHOWN, and need not be ROLE_SENT. */
+    ROLE_VACANT = 1 << 11,
+    ROLE_BITS = 12,
 };
 
 typedef struct yf_packet {
@@ -37,6 +40,9 @@ typedef struct yf_packet {
     int64_t shows;
     bool has_shows;
 
+    yf_ordering ordering; /* these are as in yf_facts */
+    int64_t order;
+
     bool is_unwanted; /* the run's own: nobody will look at its picture */
 } yf_packet;
 
@@ -47,8 +53,21 @@ typedef struct yf_losses {
     bool may_be_more;
 } yf_losses;
 
+/* As demux_read. */
+typedef yf_status yf_packet_reader(void *reader, AVPacket *packet, yf_error *error);
+
 typedef struct yf_scan {
-    yf_demuxer *demuxer;
+    yf_demuxer *demuxer; /* NULL if the scan was resumed */
+    const AVStream *stream;
+    yf_packet_reader *read;
+    void *reader;
+
+    /* The container lists one packet for each frame. Its table may then stand in for a scan, so the
+     * list decides: a packet that has no picture keeps its place, and a frame lasts until the next. */
+    bool is_listed;
+    int64_t broken_until; /* the serial of the next packet that is sound, or INT64_MAX for none */
+    yf_moment coming;     /* the next frame's, if its duration is not 0 */
+
     yf_syntax *syntax;
     yf_clock clock;
     AVRational rate;
@@ -66,6 +85,7 @@ typedef struct yf_scan {
     bool is_warming_up;  /* it began at a refresh, whose first frames are incomplete */
     bool is_in_lead;     /* only leading pictures have come since the last start */
     bool hides_lead;     /* and what they refer to is not there */
+    bool keeps_lead;     /* but they keep their places */
     bool owes_refreshed; /* to the first picture that does not lead a refresh */
     bool is_faulty;      /* a loss has yet to be marked on a picture that does not lead */
     bool has_known_loss; /* since the last start, which explains any reference that is missing */
@@ -80,8 +100,27 @@ typedef struct yf_scan {
 yf_status scan_open(yf_scan *scan, yf_demuxer *demuxer, yf_error *error);
 void scan_close(yf_scan *scan);
 
+/* What `is_listed` is for a stream of MP4, given a syntax that has been shown no packet. */
+bool scan_would_list(const AVStream *stream, const yf_syntax *syntax);
+
+/* A place among the packets that a table lists. */
+typedef struct yf_table_place {
+    const AVStream *stream;
+    yf_packet_reader *read;
+    void *reader;
+    int64_t serial, shown;   /* the packets before it, and the frames that they show */
+    const AVBufferRef *sets; /* those in force, or NULL for the header's */
+} yf_table_place;
+
+/* Opens a scan there, which gives roles but no times or losses. If its first packet is a start,
+ * the rest are as a scan from the beginning gives them, but for those that lead that start. */
+yf_status scan_resume(yf_scan *scan, const yf_table_place *place, yf_error *error);
+
 /* Gives every packet, in order. A failure to read is like the end, and scan_failure then has it. */
 yf_status scan_next(yf_scan *scan, yf_packet *packet, yf_error *error);
+
+/* Lends the packet that scan_next is to give. */
+yf_status scan_peek(yf_scan *scan, yf_packet *packet, yf_error *error);
 
 /* Gives the time of each frame, in the order of display. Call it at most once for each shown packet
  * that scan_next has given. With `is_decoded`, it waits for no packet that it can do without. */

@@ -330,7 +330,7 @@ static void inspect(yf_syntax *syntax, const AVPacket *packet, yf_facts *facts)
         }
     }
     facts->lacks_field = facts->has_picture && state->awaits_second_field;
-    facts->is_disposable &= facts->has_picture && !facts->lacks_field;
+    facts->is_disposable &= facts->ordering != ORDER_UNKNOWN && !facts->lacks_field;
     facts->is_broken = units.is_torn || !has_unit || (has_slice && !has_sound_slice);
 }
 

@@ -29,7 +29,7 @@ static void place_picture(const yf_syntax *syntax, yf_picture_type type, yf_fact
         facts->order = ++state->order;
     } else {
         state->order = state->anchor_order;
-        facts->order = state->anchor_order += INT32_MAX;
+        facts->order = state->anchor_order += UINT16_MAX;
         facts->may_be_led = state->may_lead = type == PICTURE_I && !state->is_closed;
         state->is_closed = false;
     }
@@ -76,8 +76,8 @@ static void configure_mpeg2(yf_syntax *syntax, yf_span extradata)
  * force for later pictures, and a second field may bring some too. */
 static bool is_plain_frame(yf_span picture)
 {
-    for (yf_span next = after_start_code(picture); next.size > 3 && next.data[0] >= CODE_SEQUENCE - 1;
-         next = after_start_code(next))
+    for (yf_span next = after_start_code(picture);
+         next.size > 3 && next.data[0] >= CODE_SEQUENCE - 1; next = after_start_code(next))
         if (next.data[0] == CODE_EXTENSION &&
             (next.data[1] >> 4 != EXTENSION_PICTURE || (next.data[3] & 3) != FRAME_PICTURE))
             return false;
@@ -176,4 +176,5 @@ static bool find_vop(const yf_syntax *syntax, yf_span head, size_t *at)
     return next.size;
 }
 
-const yf_inspector mpeg4_inspector = {configure_mpeg4, inspect_mpeg4, sizeof(yf_mpeg_state), .find_picture = find_vop};
+const yf_inspector mpeg4_inspector = {configure_mpeg4, inspect_mpeg4, sizeof(yf_mpeg_state),
+                                      .find_picture = find_vop};

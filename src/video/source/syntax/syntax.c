@@ -281,7 +281,18 @@ bool syntax_has_plain_samples(const yf_syntax *syntax)
            properties_of(codec) & AV_CODEC_PROP_INTRA_ONLY;
 }
 
-bool syntax_inherits_sets(const yf_syntax *syntax) { return syntax->inspector->find_picture; }
+void syntax_complete(const yf_syntax *syntax, AVCodecParameters *codec)
+{
+    const yf_sequence *sequence = syntax->sequence;
+    if (!sequence)
+        return;
+    if (sequence->reorders || !sequence->states_reordering)
+        codec->video_delay = FFMAX(codec->video_delay, 1);
+    if (syntax->codec == AV_CODEC_ID_H264 && !sequence->may_code_fields && !codec->field_order)
+        codec->field_order = AV_FIELD_PROGRESSIVE;
+}
+
+bool codec_inherits_sets(enum AVCodecID codec) { return inspector_of(codec)->find_picture; }
 
 bool syntax_find_picture(const yf_syntax *syntax, yf_span head, size_t *at)
 {

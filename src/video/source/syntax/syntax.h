@@ -64,7 +64,7 @@ yf_status syntax_parameters(yf_syntax *syntax, yf_parameters *parameters, yf_err
 yf_status syntax_learn(yf_syntax *syntax, yf_span headers, yf_error *error);
 
 /* Whether a key frame may rely on parameter sets that came in an earlier packet. */
-bool syntax_inherits_sets(const yf_syntax *syntax);
+bool codec_inherits_sets(enum AVCodecID codec);
 
 /* For a stream that does, finds where the picture begins in the first bytes of a packet. If `head`
  * is too short to tell, it returns false and `*at` is the least length that may do. */
@@ -73,6 +73,9 @@ bool syntax_find_picture(const yf_syntax *syntax, yf_span head, size_t *at);
 /* Whether, by the parameter sets so far, a stream in MP4 has a frame in each sample. Fields may
  * have a sample each, and some codecs have samples that show nothing. */
 bool syntax_has_plain_samples(const yf_syntax *syntax);
+
+/* Adds what probing would have learnt by decoding the picture that was inspected last. */
+void syntax_complete(const yf_syntax *syntax, AVCodecParameters *codec);
 
 /* The most bytes of a packet that merely ends a sequence, or says that a frame was skipped. */
 int codec_empty_size(enum AVCodecID codec);

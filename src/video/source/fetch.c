@@ -1,0 +1,249 @@
+#include "video/source/fetch.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <unistd.h>
+
+#include <libavutil/intreadwrite.h>
+
+#ifdef __APPLE__
+#define st_mtim st_mtimespec
+#define st_ctim st_ctimespec
+#endif
+
+uint64_t hash_bytes(yf_span bytes)
+{
+    enum { WORD = 8, MOST_WORDS = HASHED_BYTES / WORD };
+    uint64_t hash = hash_number(1, (int64_t)bytes.size);
+    if (bytes.size < WORD) {
+        for (size_t at = 0; at < bytes.size; at++)
+            hash = hash_number(hash, bytes.data[at]);
+        return hash;
+    }
+    const size_t last = bytes.size - WORD, step = FFMAX(WORD, last / (MOST_WORDS - 1));
+    for (size_t at = 0; at < last; at += step)
+        hash = hash_number(hash, (int64_t)AV_RL64(bytes.data + at));
+    return hash_number(hash, (int64_t)AV_RL64(bytes.data + last));
+}
+
+/* ---- Whether it has changed ---- */
+
+/* A short packet may be mostly headers, and the end of a long one mostly padding. */
+yf_witness witness_of(yf_span bytes, int64_t position)
+{
+    const size_t size = FFMIN(bytes.size, WITNESS_SIZE);
+    const size_t at = FFMIN(bytes.size - size, FFMAX(bytes.size / 2, HASHED_BYTES));
+    return (yf_witness){position + (int64_t)at, (int64_t)size,
+                        hash_bytes((yf_span){bytes.data + at, size})};
+}
+
+yf_status input_has_changed(yf_error *error)
+{
+    return fail(error, YF_ERROR_IO, "it changed while it was open");
+}
+
+static yf_status check_size(const yf_origin *origin, int64_t size, yf_error *error)
+{
+    if (size == origin->size || (size > origin->size && origin->may_grow))
+        return YF_OK;
+    return fail(error, YF_ERROR_IO,
+                "it %s while it was open: it had %" PRId64 " bytes, and now has %" PRId64,
+                size < origin->size ? "was cut short or replaced" : "changed", origin->size, size);
+}
+
+static bool is_same_time(struct timespec a, struct timespec b)
+{
+    return a.tv_sec == b.tv_sec && a.tv_nsec == b.tv_nsec;
+}
+
+/* A copy can keep a file's time of modification, but not its time of change. That also moves with
+ * its owner, mode and links. The inode alone proves nothing, since network file systems renumber.
+ */
+static yf_status check_file(const yf_origin *origin, const struct stat *now, yf_error *error)
+{
+    const struct stat *was = &origin->file;
+    TRY(check_size(origin, now->st_size, error));
+    const bool is_same_inode = now->st_ino == was->st_ino;
+    if (now->st_size > was->st_size)
+        return is_same_inode ? YF_OK : input_has_changed(error);
+    const bool has_new_attributes = now->st_mode != was->st_mode || now->st_uid != was->st_uid ||
+                                    now->st_gid != was->st_gid || now->st_nlink != was->st_nlink;
+    const bool is_same =
+        is_same_time(now->st_mtim, was->st_mtim) &&
+        (is_same_time(now->st_ctim, was->st_ctim) || (is_same_inode && has_new_attributes));
+    return is_same ? YF_OK : input_has_changed(error);
+}
+
+static yf_status check_system(int result, const char *action, yf_error *error)
+{
+    return check_av(result < 0 ? AVERROR(errno) : 0, action, error);
+}
+
+/* ---- Reading ---- */
+
+static yf_status read_file(const yf_fetcher *fetcher, uint8_t *buffer, int64_t size,
+                           int64_t position, yf_error *error)
+{
+    for (int64_t done = 0; done < size;) {
+        const ssize_t got =
+            pread(fetcher->file, buffer + done, (size_t)(size - done), position + done);
+        if (got < 0 && errno != EINTR)
+            return check_system(-1, "read it", error);
+        if (!got)
+            return fail(error, YF_ERROR_IO, "it was cut short while it was open");
+        done += FFMAX(got, 0);
+    }
+    return YF_OK;
+}
+
+static yf_status ask_server(yf_fetcher *fetcher, uint8_t *buffer, int size, int64_t position,
+                            yf_error *error)
+{
+    yf_source *source = fetcher->source;
+    if (!source->io) {
+        source_close(source);
+        TRY(source_open(source, source->input, source->stop, error));
+    }
+    if (!source->io)
+        return input_has_changed(error);
+    source_expect_data(source);
+    const int64_t sought = avio_seek(source->io, position, SEEK_SET);
+    const int got = sought < 0 ? (int)sought : avio_read(source->io, buffer, size);
+    const int64_t size_now = avio_size(source->io); /* each of HTTP's answers states it */
+    if (size_now >= 0)
+        TRY(check_size(fetcher->origin, size_now, error));
+    const int result = got < 0 || got == size ? got : source->io->error ?: AVERROR_EOF;
+    return source_check(source, result, "read it", error);
+}
+
+/* A server may drop a connection that has been idle, so one that fails is made anew, once. */
+static yf_status read_url(yf_fetcher *fetcher, uint8_t *buffer, int size, int64_t position,
+                          yf_error *error)
+{
+    yf_source *own = &fetcher->own;
+    const bool was_connected = own->io;
+    const yf_status status = ask_server(fetcher, buffer, size, position, error);
+    if (status == YF_OK || fetcher->source != own)
+        return status;
+    const bool tries_again = was_connected && !own->timed_out && !atomic_load(own->stop);
+    source_close(own);
+    own->timed_out = false;
+    return tries_again ? ask_server(fetcher, buffer, size, position, error) : status;
+}
+
+static bool is_in_window(const yf_fetcher *fetcher, int64_t size, int64_t position)
+{
+    return position >= fetcher->window_start && position + size <= fetcher->window_end;
+}
+
+bool fetch_is_costly(const yf_fetcher *fetcher, int64_t size, int64_t position)
+{
+    return fetcher->origin->input->bytes.read && !is_in_window(fetcher, size, position);
+}
+
+static yf_status read_input(yf_fetcher *fetcher, uint8_t *buffer, int64_t size, int64_t position,
+                            yf_error *error)
+{
+    const yf_origin *origin = fetcher->origin;
+    TRY(source_check(fetcher->source, 0, "read it", error));
+    if (origin->path)
+        return read_file(fetcher, buffer, size, position, error);
+    if (!input_has_bytes(origin->input))
+        return read_url(fetcher, buffer, (int)size, position, error);
+    if (position < 0 || size > origin->size - position)
+        return input_has_changed(error);
+    return bytes_read(&origin->input->bytes, buffer, size, position, error);
+}
+
+yf_status fetch(yf_fetcher *fetcher, uint8_t *buffer, int64_t size, int64_t position,
+                yf_error *error)
+{
+    if (!size || !is_in_window(fetcher, size, position))
+        return read_input(fetcher, buffer, size, position, error);
+    memcpy(buffer, fetcher->window + (position - fetcher->window_start), (size_t)size);
+    return YF_OK;
+}
+
+yf_status fetch_window(yf_fetcher *fetcher, int64_t start, int64_t end, yf_error *error)
+{
+    fetcher->window_start = fetcher->window_end = start;
+    av_free(fetcher->window);
+    fetcher->window = av_malloc((size_t)(end - start));
+    if (!fetcher->window)
+        return out_of_memory(error);
+    TRY(fetch(fetcher, fetcher->window, end - start, start, error));
+    fetcher->window_end = end;
+    return YF_OK;
+}
+
+/* ---- Checking ---- */
+
+static yf_status check_witnesses(yf_fetcher *fetcher, yf_error *error)
+{
+    const yf_witness *witnesses = fetcher->origin->witnesses;
+    for (const yf_witness *each = witnesses; each < witnesses + WITNESSES && each->size; each++) {
+        uint8_t bytes[WITNESS_SIZE] = {0};
+        TRY(read_input(fetcher, bytes, each->size, each->position, error));
+        if (hash_bytes((yf_span){bytes, (size_t)each->size}) != each->hash)
+            return input_has_changed(error);
+    }
+    return YF_OK;
+}
+
+yf_status fetcher_check(yf_fetcher *fetcher, yf_error *error)
+{
+    const yf_origin *origin = fetcher->origin;
+    struct stat now;
+    if (origin->path) {
+        TRY(check_system(stat(origin->path, &now), "find it again", error));
+        TRY(check_file(origin, &now, error));
+    }
+    return check_witnesses(fetcher, error);
+}
+
+/* ---- Opening ---- */
+
+static yf_status open_file(yf_fetcher *fetcher, struct stat *status, yf_error *error)
+{
+    /* A pipe that has taken its name would otherwise be waited for. */
+    fetcher->file = open(fetcher->origin->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    TRY(check_system(fetcher->file, "open it again", error));
+    return check_system(fstat(fetcher->file, status), "open it again", error);
+}
+
+yf_status fetcher_adopt(yf_fetcher *fetcher, yf_origin *origin, yf_source *source, yf_error *error)
+{
+    *fetcher = (yf_fetcher){origin, -1, .source = source};
+    *origin = (yf_origin){source->input};
+    if (source->place != PLACE_FILE || input_has_bytes(source->input)) {
+        origin->size = source->io ? avio_size(source->io) : 0;
+        return YF_OK;
+    }
+    origin->path = av_strdup(source->url + strlen("file:"));
+    if (!origin->path)
+        return out_of_memory(error);
+    TRY(open_file(fetcher, &origin->file, error));
+    origin->size = origin->file.st_size;
+    return YF_OK;
+}
+
+yf_status fetcher_open(yf_fetcher *fetcher, const yf_origin *origin, const atomic_bool *stop,
+                       yf_error *error)
+{
+    *fetcher = (yf_fetcher){origin, -1, {origin->input, stop, .pipe = -1}, &fetcher->own};
+    struct stat now;
+    if (origin->path) {
+        TRY(open_file(fetcher, &now, error));
+        TRY(check_file(origin, &now, error));
+    }
+    return check_witnesses(fetcher, error);
+}
+
+void fetcher_close(yf_fetcher *fetcher)
+{
+    if (fetcher->origin && fetcher->file >= 0)
+        close(fetcher->file);
+    source_close(&fetcher->own);
+    av_freep(&fetcher->window);
+}
