@@ -69,6 +69,7 @@ static void resume(yf_session *session, const yf_image *image, const yf_arrival 
 {
     yf_resumption *resumption = &session->resumption;
     resumption->time = fmax(resumption->time, session->last_time + arrival->at - session->last_at);
+    sound_carry_on(session->sound, session->later_sound, resumption->time);
     const yf_image *last = &session->last_image;
     if (image->width == last->width && image->height == last->height &&
         image->format == last->format)

@@ -46,18 +46,6 @@ static yf_status check_reading(const yf_demuxer *demuxer, int result, yf_error *
                         error);
 }
 
-/* By its name or, if it has none, by the metadata that a camera writes and Motion JPEG lacks. */
-static bool is_photograph(const yf_source *source)
-{
-    if (!input_has_bytes(source->input) || strchr(source->url, '.'))
-        return av_match_ext(source->url, "jpg,jpeg,mpo");
-    for (const uint8_t *at = source->head; at < source->head + source->head_size; at++)
-        if (at[0] == 0xff && (!memcmp(at + 4, "Exif", 5) || !memcmp(at + 4, "MPF", 4) ||
-                              !memcmp(at + 4, "http://ns.adobe.com/", 20)))
-            return true;
-    return false;
-}
-
 static yf_status find_kind(const yf_demuxer *demuxer, const AVInputFormat **kind, yf_error *error)
 {
     const yf_source *source = demuxer->source;
@@ -70,7 +58,7 @@ static yf_status find_kind(const yf_demuxer *demuxer, const AVInputFormat **kind
         return fail(error, YF_ERROR_IO, "it is text, not video");
     /* A photograph's file may hold more JPEGs, such as a gain map, which are not frames. */
     if (source->can_reread && av_match_name((*kind)->name, "jpeg_pipe,mjpeg") &&
-        is_photograph(source) && av_find_input_format("image2"))
+        source_is_photograph(source) && av_find_input_format("image2"))
         *kind = av_find_input_format("image2");
     return YF_OK;
 }
@@ -345,9 +333,9 @@ static yf_status start_draining(yf_demuxer *demuxer, yf_pace pace, yf_error *err
     demuxer->sound = NULL;
     demux_tap_sound(drained, (yf_sound_tap){0});
     demuxer->source->awaits_frames = pace_is_live(pace);
-    const yf_intake intake = {drained->source,     pace,        drained->format, drained->stream,
+    const yf_inflow inflow = {drained->source,     pace,        drained->format, drained->stream,
                               demux_rate(drained), read_parcel, drained};
-    TRY(pump_open(&demuxer->pump, &intake, error));
+    TRY(pump_open(&demuxer->pump, &inflow, error));
     TRY(pump_copy_format(demuxer->pump, &demuxer->format, error));
     demuxer->stream = demuxer->format->streams[drained->stream->index];
     demuxer->sound = av_calloc((size_t)demuxer->sound_count + 1, sizeof(AVStream *));

@@ -15,7 +15,7 @@ static const double longest_backlog = 1;   /* if only the newest frames are want
 static const double longest_shortfall = 2; /* of a recording, from its stated duration */
 
 struct yf_pump {
-    yf_intake intake;
+    yf_inflow inflow;
     yf_syntax *syntax;
     yf_timing timing;
     yf_pace_watch watch;
@@ -35,13 +35,13 @@ struct yf_pump {
 
 static double seconds(const yf_pump *pump, int64_t ticks)
 {
-    return (double)ticks * av_q2d(pump->intake.stream->time_base);
+    return (double)ticks * av_q2d(pump->inflow.stream->time_base);
 }
 
 static yf_status inspect(yf_pump *pump, yf_parcel *parcel, yf_error *error)
 {
     const AVPacket *packet = parcel->packet;
-    yf_intake *intake = &pump->intake;
+    yf_inflow *inflow = &pump->inflow;
     TRY(syntax_inspect(pump->syntax, packet, &parcel->facts, error));
     if (parcel_is_start(parcel))
         TRY(syntax_parameters(pump->syntax, &parcel->parameters, error));
@@ -50,14 +50,14 @@ static yf_status inspect(yf_pump *pump, yf_parcel *parcel, yf_error *error)
     const int64_t stamp = packet->dts != AV_NOPTS_VALUE ? packet->dts : packet->pts;
     if (stamp != AV_NOPTS_VALUE) {
         pump->last_time = seconds(pump, stamp);
-        if (intake->pace == PACE_UNKNOWN && pace_watch(&pump->watch, pump->last_time, arrival.at))
-            intake->pace = PACE_LIVE;
+        if (inflow->pace == PACE_UNKNOWN && pace_watch(&pump->watch, pump->last_time, arrival.at))
+            inflow->pace = PACE_LIVE;
     }
-    if (!pace_is_live(intake->pace))
+    if (!pace_is_live(inflow->pace))
         return YF_OK;
     parcel->arrival = arrival;
     parcel->arrival.is_live = true;
-    parcel->arrival.prefers_all = intake->pace == PACE_PLAYLIST && !intake->source->input->has_keep;
+    parcel->arrival.prefers_all = inflow->pace == PACE_PLAYLIST && !inflow->source->input->has_keep;
     return YF_OK;
 }
 
@@ -65,16 +65,16 @@ static yf_status inspect(yf_pump *pump, yf_parcel *parcel, yf_error *error)
 static bool is_remnant(yf_pump *pump)
 {
     const bool had_parser = pump->has_parser;
-    pump->has_parser = av_stream_get_parser(pump->intake.stream);
-    return had_parser && !pump->has_parser && pump->intake.pace == PACE_LIVE;
+    pump->has_parser = av_stream_get_parser(pump->inflow.stream);
+    return had_parser && !pump->has_parser && pump->inflow.pace == PACE_LIVE;
 }
 
 static yf_status check_end(const yf_pump *pump, yf_error *error)
 {
-    const double duration = (double)pump->intake.format->duration / AV_TIME_BASE;
-    if (pump->intake.pace == PACE_LIVE)
+    const double duration = (double)pump->inflow.format->duration / AV_TIME_BASE;
+    if (pump->inflow.pace == PACE_LIVE)
         set_error(error, YF_ERROR_IO, "the connection was closed");
-    else if (pump->intake.pace == PACE_RECORDING && pump->last_time < duration - longest_shortfall)
+    else if (pump->inflow.pace == PACE_RECORDING && pump->last_time < duration - longest_shortfall)
         set_error(error, YF_ERROR_IO, "the connection was closed after %.1f of %.1f s",
                   pump->last_time, duration);
     else
@@ -89,21 +89,21 @@ static yf_status receive(yf_pump *pump, yf_parcel *parcel, yf_error *error)
     *parcel = (yf_parcel){av_packet_alloc()};
     if (!parcel->packet)
         return out_of_memory(error);
-    TRY(pump->intake.read(pump->intake.demuxer, parcel, error));
+    TRY(pump->inflow.read(pump->inflow.demuxer, parcel, error));
     if (parcel->packet->data && parcel->is_sound)
         return YF_OK;
     if (parcel->packet->data && !is_remnant(pump))
         return inspect(pump, parcel, error);
     parcel_release(parcel);
-    TRY(source_check(pump->intake.source, 0, "read it", error));
+    TRY(source_check(pump->inflow.source, 0, "read it", error));
     return check_end(pump, error);
 }
 
 /* Needs the lock, and takes the parcel over. */
 static yf_status store(yf_pump *pump, yf_parcel *parcel, yf_error *error)
 {
-    yf_source *source = pump->intake.source;
-    const bool is_live = pace_is_live(pump->intake.pace);
+    yf_source *source = pump->inflow.source;
+    const bool is_live = pace_is_live(pump->inflow.pace);
     if (is_live && parcel_is_start(parcel) && !parcel->arrival.prefers_all &&
         !input_keeps_all(source->input))
         backlog_expire(&pump->backlog, now() - longest_backlog);
@@ -153,16 +153,16 @@ static void *run(void *argument)
 
 static bool has_seen_enough(const yf_pump *pump, double deadline)
 {
-    const AVRational rate = timing_rate(&pump->timing, pump->intake.rate);
+    const AVRational rate = timing_rate(&pump->timing, pump->inflow.rate);
     if (!rate.num)
         return now() > deadline + 1;
-    return timing_is_settled(&pump->timing, pump->intake.rate) ||
+    return timing_is_settled(&pump->timing, pump->inflow.rate) ||
            now() + 1 / av_q2d(rate) > deadline;
 }
 
 static yf_status await_first_frames(yf_pump *pump, yf_error *error)
 {
-    const double began = now(), patience = 6 * pump->intake.source->timeout;
+    const double began = now(), patience = 6 * pump->inflow.source->timeout;
     while (!pump->has_ended && !pump->backlog.has_begun) {
         if (now() - began > fmax(patience, 60))
             return fail(error, YF_ERROR_IO, "it has sent no key frame for %.0f s", now() - began);
@@ -174,25 +174,25 @@ static yf_status await_first_frames(yf_pump *pump, yf_error *error)
     const double deadline = first->arrival.at + longest_opening;
     while (!pump->has_ended && !has_seen_enough(pump, deadline))
         stroke(pump);
-    const AVRational rate = timing_rate(&pump->timing, pump->intake.rate);
+    const AVRational rate = timing_rate(&pump->timing, pump->inflow.rate);
     pump->backlog.nominal_rate = av_q2d(rate);
     if ((first = pump->backlog.oldest))
         timing_stamp_first(&pump->timing, rate, first->packet, &first->arrival);
     return YF_OK;
 }
 
-yf_status pump_open(yf_pump **opened, const yf_intake *intake, yf_error *error)
+yf_status pump_open(yf_pump **opened, const yf_inflow *inflow, yf_error *error)
 {
     yf_pump *pump = *opened = av_malloc(sizeof *pump);
     if (!pump)
         return out_of_memory(error);
-    *pump = (yf_pump){*intake, .lock = PTHREAD_MUTEX_INITIALIZER};
+    *pump = (yf_pump){*inflow, .lock = PTHREAD_MUTEX_INITIALIZER};
     init_condition(&pump->change);
-    timing_start(&pump->timing, intake->format, intake->stream);
-    backlog_start(&pump->backlog, pace_is_live(intake->pace));
-    TRY(syntax_open(&pump->syntax, intake->stream->codecpar, error));
-    source_expect_data(intake->source);
-    return pace_is_live(intake->pace) ? await_first_frames(pump, error) : YF_OK;
+    timing_start(&pump->timing, inflow->format, inflow->stream);
+    backlog_start(&pump->backlog, pace_is_live(inflow->pace));
+    TRY(syntax_open(&pump->syntax, inflow->stream->codecpar, error));
+    source_expect_data(inflow->source);
+    return pace_is_live(inflow->pace) ? await_first_frames(pump, error) : YF_OK;
 }
 
 static int copy_stream(AVFormatContext *format, const AVStream *stream)
@@ -212,18 +212,18 @@ static int copy_stream(AVFormatContext *format, const AVStream *stream)
 static void add_what_was_seen(const yf_pump *pump, AVStream *stream)
 {
     AVCodecParameters *codec = stream->codecpar;
-    const AVCodecParserContext *parser = av_stream_get_parser(pump->intake.stream);
+    const AVCodecParserContext *parser = av_stream_get_parser(pump->inflow.stream);
     if (parser && !codec->width) {
         codec->width = parser->width;
         codec->height = parser->height;
     }
     codec->video_delay = FFMAX(codec->video_delay, pump->timing.reordering);
-    stream->avg_frame_rate = stream->r_frame_rate = timing_rate(&pump->timing, pump->intake.rate);
+    stream->avg_frame_rate = stream->r_frame_rate = timing_rate(&pump->timing, pump->inflow.rate);
 }
 
 yf_status pump_copy_format(const yf_pump *pump, AVFormatContext **copy, yf_error *error)
 {
-    const AVFormatContext *format = pump->intake.format;
+    const AVFormatContext *format = pump->inflow.format;
     *copy = avformat_alloc_context();
     if (!*copy)
         return out_of_memory(error);
@@ -231,7 +231,7 @@ yf_status pump_copy_format(const yf_pump *pump, AVFormatContext **copy, yf_error
     (*copy)->duration = format->duration;
     for (unsigned i = 0; i < format->nb_streams; i++)
         TRY(check_av(copy_stream(*copy, format->streams[i]), "open it", error));
-    add_what_was_seen(pump, (*copy)->streams[pump->intake.stream->index]);
+    add_what_was_seen(pump, (*copy)->streams[pump->inflow.stream->index]);
     return YF_OK;
 }
 
@@ -260,7 +260,7 @@ void pump_close(yf_pump **closed)
     yf_pump *pump = *closed;
     if (!pump)
         return;
-    atomic_store(&pump->intake.source->is_abandoned, true);
+    atomic_store(&pump->inflow.source->is_abandoned, true);
     if (pump->has_thread)
         pthread_join(pump->thread, NULL);
     backlog_trim(&pump->backlog, 0);

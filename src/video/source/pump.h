@@ -9,7 +9,7 @@
 typedef struct yf_pump yf_pump;
 
 /* What to drain. All of it belongs to the pump's thread from pump_start to pump_close. */
-typedef struct yf_intake {
+typedef struct yf_inflow {
     yf_source *source;
     yf_pace pace;
     const AVFormatContext *format;
@@ -19,11 +19,11 @@ typedef struct yf_intake {
     /* Fills the parcel's packet, `is_sound` and `follows_hole`. No data means the end. */
     yf_status (*read)(void *demuxer, yf_parcel *parcel, yf_error *error);
     void *demuxer;
-} yf_intake;
+} yf_inflow;
 
 /* Of a live stream, reads up to the first frame at which decoding can start, and a little further
  * if that is quick. Close it after a failure too. */
-yf_status pump_open(yf_pump **opened, const yf_intake *intake, yf_error *error);
+yf_status pump_open(yf_pump **opened, const yf_inflow *inflow, yf_error *error);
 
 /* Before pump_start: copies the format and its streams, for avformat_free_context. The video's gets
  * the size, rate and reordering that were seen. Free the copy after a failure too. */

@@ -35,8 +35,11 @@ yf_place place_of(const char *name)
     const char *path = path_of(name);
     if (!strcmp(name, "-"))
         return PLACE_PIPE;
-    if (stat(path, &status) == 0)
+    if (stat(path, &status) == 0) {
+        if (S_ISDIR(status.st_mode))
+            return PLACE_PATTERN;
         return S_ISFIFO(status.st_mode) || S_ISCHR(status.st_mode) ? PLACE_PIPE : PLACE_FILE;
+    }
     const char *protocol = avio_find_protocol_name(name);
     if (protocol ? !strcmp(protocol, "file") : !is_url(name))
         return album_is_pattern(path) ? PLACE_PATTERN : PLACE_FILE;
@@ -310,6 +313,17 @@ yf_status source_peek(yf_source *source, yf_error *error)
     if (!source->head_size)
         return fail(error, YF_ERROR_IO, "it is empty");
     return source_check(source, (int)avio_seek(io, 0, SEEK_SET), "read it", error);
+}
+
+bool source_is_photograph(const yf_source *source)
+{
+    if (!input_has_bytes(source->input) || strchr(source->url, '.'))
+        return av_match_ext(source->url, "jpg,jpeg,mpo");
+    for (const uint8_t *at = source->head; at < source->head + source->head_size; at++)
+        if (at[0] == 0xff && (!memcmp(at + 4, "Exif", 5) || !memcmp(at + 4, "MPF", 4) ||
+                              !memcmp(at + 4, "http://ns.adobe.com/", 20)))
+            return true;
+    return false;
 }
 
 yf_status source_check_options(const yf_source *source, yf_error *error)

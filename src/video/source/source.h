@@ -10,7 +10,7 @@
 
 typedef enum yf_place {
     PLACE_FILE,    /* also one in memory, or behind a callback */
-    PLACE_PATTERN, /* a series of pictures */
+    PLACE_PATTERN, /* a series of pictures, by a pattern or a folder */
     PLACE_PIPE,
     PLACE_URL,    /* a file or a stream, which only opening it can tell */
     PLACE_STREAM, /* a URL whose protocol has no files, such as RTSP */
@@ -71,6 +71,10 @@ void source_close(yf_source *source);
 /* Fills `head` if it is empty, and leaves `io` at the start. A stream is not waited on for more
  * than it has. */
 yf_status source_peek(yf_source *source, yf_error *error);
+
+/* By its name or, if it has none, by the metadata that a camera writes and Motion JPEG lacks. It
+ * needs `head`. */
+bool source_is_photograph(const yf_source *source);
 
 /* Fails if an option is left that nothing has taken. */
 yf_status source_check_options(const yf_source *source, yf_error *error);
