@@ -9,11 +9,6 @@
 #include <libavformat/avformat.h>
 #include <yuvfuse/yuvfuse.h>
 
-/* Before 6.0 NVDEC's own surfaces were handed out unasked. */
-#ifndef AV_HWACCEL_FLAG_UNSAFE_OUTPUT
-#define AV_HWACCEL_FLAG_UNSAFE_OUTPUT 0
-#endif
-
 /* Older muxers cut half a sample off each row of deep chroma when the width is odd. */
 #define Y4M_WRITES_ANY_WIDTH (LIBAVFORMAT_VERSION_INT >= AV_VERSION_INT(60, 16, 100))
 

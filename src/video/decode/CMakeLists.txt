@@ -1,3 +1,7 @@
 target_sources(yuvfuse_video PRIVATE
-  album_track.c alpha.c canvas.c coded_track.c decoder.c gpu.c headers.c indexed_track.c raw_track.c repack.c run.c
-  track.c)
+  album_track.c alpha.c coded_track.c indexed_track.c raw_track.c repack.c run.c track.c)
+
+# The decoders.
+target_sources(yuvfuse_video PRIVATE
+  canvas.c contexts.c decoder.c gpu.c headers.c frame_headers.c messages.c nvdec.c
+  nvdec_bitstream.c nvdec_frame.c nvdec_pool.c software.c)

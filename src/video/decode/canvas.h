@@ -11,7 +11,7 @@
 
 #include <libavcodec/avcodec.h>
 
-typedef enum yf_verdict { PICTURE_WHOLE, PICTURE_PARTIAL, PICTURE_ABSENT } yf_verdict;
+#include "video/decode/backend.h"
 
 typedef struct yf_canvas {
     int64_t number; /* of its packet */
@@ -19,9 +19,6 @@ typedef struct yf_canvas {
     const uint8_t *row_end; /* of the first row */
     int pitch, rows;
 } yf_canvas;
-
-/* The pictures of the latest packets; more than a decoder can have under way. */
-enum { CANVASES = 256 };
 
 typedef struct yf_canvases {
     pthread_mutex_t lock; /* a decoder's threads add to them */

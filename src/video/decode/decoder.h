@@ -1,38 +1,30 @@
-/* libavcodec, with NVDEC where it can: packets go in with numbers, and frames come out with them.
- */
+/* NVDEC where it can, and else libavcodec: packets go in with numbers, and frames come out with
+ * them. */
 #ifndef YF_VIDEO_DECODER_H
 #define YF_VIDEO_DECODER_H
 
 #include <libavformat/avformat.h>
 
-#include "video/decode/canvas.h"
-#include "video/decode/gpu.h"
-#include "video/source/scan.h"
+#include "video/decode/nvdec.h"
+#include "video/decode/software.h"
 
-typedef struct yf_decoder_options {
-    yf_driver *gpu; /* NULL for software */
-    void *stream;   /* of gpu_create_stream, on which NVDEC's frames become complete */
-    int surfaces;   /* how many of NVDEC's the caller would like to hold at once */
-    int threads;    /* 0: FFmpeg's choice */
-} yf_decoder_options;
-
-/* FFmpeg keeps its address, so it must not move while it is open. */
+/* It must not move while it is open. */
 typedef struct yf_frame_decoder {
     AVCodecParameters *parameters;
     yf_decoder_options options;
-    bool has_alpha; /* beside the packets, as in WebM */
+    yf_software software;
+    yf_nvdec *nvdec; /* NULL if it is not asked for, or has refused */
 
-    AVCodecContext *codec;
-    AVPacket *packet;
-    AVBufferRef *device;
-    bool is_careful, has_decoded, has_new_extradata;
-    bool is_refused;    /* by NVDEC, before any frame; the next restart is in software */
-    int spare_surfaces; /* how many the caller may hold at once */
+    /* Why NVDEC is not used although it was asked for, as a clause; or NULL. */
+    const char *refusal;
+    bool is_refused;    /* just now: the decoder needs a restart, which is in software */
+    int spare_surfaces; /* how many of NVDEC's frames the caller may hold, beyond two */
+
+    bool is_careful;
 
     /* Whether decoder_judge can tell anything. If not, only errors and missing frames show damage.
      */
     bool can_judge;
-    yf_canvases canvases;
 } yf_frame_decoder;
 
 /* Close it after a failure too. */
@@ -50,10 +42,13 @@ void decoder_rest(yf_frame_decoder *decoder);
 
 /* These two return what libavcodec's own do. The first packet after a restart is sent with
  * `is_first`, and NULL drains. A frame has its packet's `number` as its pts. That of a packet
- * with `is_unwanted` has a buf[0], but need not have pixels. */
+ * with `is_unwanted` has a buf[0], but need not have pixels. NVDEC's frames are of
+ * AV_PIX_FMT_CUDA, and may outlive the decoder. Keep one until what reads it is done, or is queued
+ * on the decoder's stream. */
 int decoder_send(yf_frame_decoder *decoder, const yf_packet *packet, int64_t number, bool is_first);
 int decoder_receive(yf_frame_decoder *decoder, AVFrame *frame);
 
+/* Whether NVDEC is at work, and not just the careful decoder that stands in for it. */
 bool decoder_is_hardware(const yf_frame_decoder *decoder);
 
 /* What became of a packet that the decoder has finished, until decoder_forget. */

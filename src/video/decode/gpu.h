@@ -2,8 +2,6 @@
 #ifndef YF_VIDEO_GPU_H
 #define YF_VIDEO_GPU_H
 
-#include <libavutil/buffer.h>
-
 #include "video/common.h"
 
 /* The driver, and the caller's context. Every function leaves the current context as it was. */
@@ -14,6 +12,9 @@ typedef struct yf_driver yf_driver;
 yf_status gpu_open(yf_driver **opened, yf_context *context, int64_t memory, yf_error *error);
 void gpu_close(yf_driver *gpu);
 
+/* NULL if the driver has no libnvcuvid. */
+struct yf_nvdec_pool *gpu_nvdec_pool(yf_driver *gpu);
+
 /* How many decoders of frames of this size keep NVDEC's engines busy, within the bound on memory.
  */
 int gpu_decoder_limit(yf_driver *gpu, int width, int height);
@@ -22,13 +23,9 @@ int gpu_decoder_limit(yf_driver *gpu, int width, int height);
  * on any thread, would spoil the capture. */
 void gpu_spare_captures(yf_driver *gpu);
 
-/* A stream that never waits for the default one. */
+/* A stream that never waits for the default one. Those that are destroyed are kept for reuse. */
 yf_status gpu_create_stream(yf_driver *gpu, bool is_for_nvdec, void **stream, yf_error *error);
 void gpu_destroy_stream(yf_driver *gpu, void *stream);
-
-/* FFmpeg's device for such a stream, whose frames our context can read. NULL if this FFmpeg has no
- * CUDA. */
-AVBufferRef *gpu_create_av_device(yf_driver *gpu, void *stream);
 
 /* A fence is passed once the work that was queued before it was set is done. */
 yf_status gpu_create_fence(yf_driver *gpu, void **fence, yf_error *error);

@@ -1,6 +1,5 @@
 #include "video/decode/repack.h"
 
-#include <libavutil/hwcontext.h>
 #include <libavutil/pixdesc.h>
 
 #include "video/avframe.h"
@@ -63,12 +62,6 @@ static yf_status make_like(const AVFrame *from, enum AVPixelFormat format, int w
     if (av_frame_get_buffer(to, 0) < 0 || av_frame_copy_props(to, from) < 0)
         return out_of_memory(error);
     return YF_OK;
-}
-
-static yf_status download(const AVFrame *from, AVFrame *to, yf_error *error)
-{
-    TRY(make_like(from, avframe_format(from), from->width, from->height, to, error));
-    return check_av(av_hwframe_transfer_data(to, from, 0), "copy a frame from the GPU", error);
 }
 
 static yf_status run_swscale(yf_repacker *repacker, const AVFrame *from, AVFrame *to,
@@ -147,14 +140,12 @@ static yf_status expand(yf_repacker *repacker, const AVFrame *from, const yf_ima
 
 /* ---- A frame ---- */
 
-/* Makes `kept` a frame that needs no swscale, and that is in host memory if it must be expanded. */
+/* Makes `kept` a frame that needs no swscale. */
 static yf_status make_readable(yf_repacker *repacker, const AVFrame *frame, AVFrame *kept,
                                yf_error *error)
 {
     if (needs_swscale(avframe_format(frame)))
         return run_swscale(repacker, frame, kept, error);
-    if (frame->hw_frames_ctx && avframe_crop_splits_chroma(frame))
-        return download(frame, kept, error);
     return av_frame_ref(kept, frame) < 0 ? out_of_memory(error) : YF_OK;
 }
 

@@ -36,11 +36,11 @@ static bool is_compressed_video(const yf_track *track)
 static yf_status check_hardware(const yf_audience *audience, const yf_track *track,
                                 yf_decoder wanted, yf_error *error)
 {
-    if (wanted == YF_DECODER_SOFTWARE || track->frame->format == AV_PIX_FMT_CUDA ||
-        track->has_left_hardware)
+    const char *refusal = track->decoder ? track->decoder->refusal : "it is no coded video";
+    if (wanted == YF_DECODER_SOFTWARE || !refusal)
         return YF_OK;
-    char cause[128];
-    snprintf(cause, sizeof cause, "NVDEC does not take this %s stream", track->codec);
+    char cause[192];
+    snprintf(cause, sizeof cause, "NVDEC does not take this %s stream (%s)", track->codec, refusal);
     if (wanted == YF_DECODER_HARDWARE)
         return fail(error, YF_ERROR_NO_DEVICE, "%s", cause);
     if (is_compressed_video(track))
@@ -64,9 +64,9 @@ yf_status remark_on_frame(const yf_audience *audience, const yf_track *track, yf
 static bool has_same_samples(yf_format one, yf_format other)
 {
     const yf_format_info *a = yf_format_describe(one), *b = yf_format_describe(other);
-    return one == other || (a->model == YF_MODEL_YUV && b->model == YF_MODEL_YUV &&
-                            a->depth == b->depth && a->chroma_shift_x == b->chroma_shift_x &&
-                            a->chroma_shift_y == b->chroma_shift_y);
+    return one == other ||
+           (a->model == YF_MODEL_YUV && b->model == YF_MODEL_YUV && a->depth == b->depth &&
+            a->chroma_shift_x == b->chroma_shift_x && a->chroma_shift_y == b->chroma_shift_y);
 }
 
 bool explain_change(const yf_image *before, const yf_frame *frame, char *text, size_t capacity)

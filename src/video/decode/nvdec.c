@@ -1,0 +1,552 @@
+/* The parser calls back, within nvdec_send, to start a sequence, to decode a picture into a surface
+ * of its choice, and to show a surface. Pictures that are shown wait in a queue, and those that are
+ * wanted are mapped as they leave it. Their numbers and tags come from us, not from the parser. */
+#include "video/decode/nvdec.h"
+
+#include <libavutil/time.h>
+
+#include "video/compat.h"
+#include "video/decode/frame_headers.h"
+#include "video/decode/nvdec_bitstream.h"
+#include "video/decode/nvdec_frame.h"
+
+enum {
+    /* Mapping waits for the picture, so the engine is first given this many packets more. */
+    PACKETS_AHEAD = 2,
+
+    /* A run holds two frames, and those in the queue are mapped early if their surface is needed.
+     */
+    WORK_OUTPUTS = 2 + PACKETS_AHEAD + 2,
+    SPARE_SURFACES = PACKETS_AHEAD + 1,
+
+    MOST_QUEUED = 2 * MOST_DECODE_SURFACES,
+};
+_Static_assert(NVDEC_MOST_HELD + WORK_OUTPUTS <= MOST_OUTPUT_SURFACES, "the driver has no more");
+
+/* A frame, and where its pixels are to be had. */
+typedef struct yf_nvdec_picture {
+    AVFrame *frame;
+    AVBufferRef *session; /* NULL once it is mapped, and if it is not wanted */
+    int surface;
+    yf_margins crop;
+    int64_t sent; /* how many packets had been, when it was decoded */
+} yf_nvdec_picture;
+
+typedef struct yf_nvdec_surface {
+    yf_nvdec_picture unshown;
+    int64_t number;  /* of the packet that was last decoded into it */
+    bool is_pending; /* the driver has yet to be asked how that went */
+} yf_nvdec_surface;
+
+struct yf_nvdec {
+    yf_nvdec_pool *pool;
+    const AVCodecParameters *parameters;
+    yf_decoder_options options;
+    cudaVideoCodec codec;
+
+    yf_headers headers;
+    CUvideoparser parser;
+    yf_sequence parsed; /* what the parser was made for */
+    bool lacks_sets;    /* the container has brought new ones */
+    AVBufferRef *session;
+    yf_bitstream bitstream;
+    int slots[VP9_SLOTS]; /* the surface of each of VP9's references, or -1 */
+
+    /* The packet that is being parsed. */
+    int64_t number, sent;
+    bool is_wanted;
+    bool owes_frame; /* it shows one, which is not in the queue yet */
+    yf_field_coding coding;
+
+    yf_nvdec_surface surfaces[MOST_DECODE_SURFACES];
+    yf_nvdec_picture queue[MOST_QUEUED];
+    int queued;
+    bool is_draining;
+
+    struct {
+        int64_t number;
+        yf_verdict verdict;
+    } verdicts[CANVASES];
+
+    int failure; /* FFmpeg's code, which lasts until the restart */
+    const char *refusal;
+};
+
+static yf_nvdec_session *session_of(const yf_nvdec *nvdec)
+{
+    return (yf_nvdec_session *)nvdec->session->data;
+}
+
+static bool has_units(const yf_nvdec *nvdec)
+{
+    return nvdec->codec == cudaVideoCodec_H264 || nvdec->codec == cudaVideoCodec_HEVC;
+}
+
+/* These two return false, which is also how a callback stops the parser. */
+static bool refuse(yf_nvdec *nvdec, const char *reason)
+{
+    nvdec->failure = AVERROR(ENOSYS);
+    nvdec->refusal = reason;
+    return false;
+}
+
+static bool lack_memory(yf_nvdec *nvdec)
+{
+    nvdec->failure = AVERROR(ENOMEM);
+    return false;
+}
+
+/* ---- Verdicts ---- */
+
+static void set_verdict(yf_nvdec *nvdec, int64_t number, yf_verdict verdict)
+{
+    nvdec->verdicts[number % CANVASES].number = number;
+    nvdec->verdicts[number % CANVASES].verdict = verdict;
+}
+
+static yf_verdict verdict_so_far(const yf_nvdec *nvdec, int64_t number)
+{
+    const bool is_known = nvdec->verdicts[number % CANVASES].number == number;
+    return is_known ? nvdec->verdicts[number % CANVASES].verdict : PICTURE_ABSENT;
+}
+
+/* The packet that is being parsed has a picture. */
+static void note_presence(yf_nvdec *nvdec)
+{
+    if (verdict_so_far(nvdec, nvdec->number) == PICTURE_ABSENT)
+        set_verdict(nvdec, nvdec->number, PICTURE_WHOLE);
+}
+
+/* The driver knows only of H.264's and HEVC's errors, and only until the surface is used again. */
+static void collect_status(yf_nvdec *nvdec, int index)
+{
+    enum { PAUSE_MICROSECONDS = 50, MOST_PAUSES = 100000 };
+    yf_nvdec_surface *surface = &nvdec->surfaces[index];
+    CUVIDGETDECODESTATUS status = {cuvidDecodeStatus_Invalid};
+    for (int i = 0; surface->is_pending && i < MOST_PAUSES; i++) {
+        if (CUVID(nvdec->pool, cuvidGetDecodeStatus, session_of(nvdec)->handle, index, &status) ||
+            status.decodeStatus != cuvidDecodeStatus_InProgress)
+            break;
+        av_usleep(PAUSE_MICROSECONDS);
+    }
+    surface->is_pending = false;
+    const bool is_sound = status.decodeStatus == cuvidDecodeStatus_Success ||
+                          status.decodeStatus == cuvidDecodeStatus_Invalid;
+    if (!is_sound && nvdec->number - surface->number < CANVASES)
+        set_verdict(nvdec, surface->number, PICTURE_PARTIAL);
+}
+
+yf_verdict nvdec_judge(yf_nvdec *nvdec, int64_t number)
+{
+    for (int i = 0; i < MOST_DECODE_SURFACES; i++)
+        if (nvdec->surfaces[i].number == number)
+            collect_status(nvdec, i);
+    return verdict_so_far(nvdec, number);
+}
+
+/* ---- Pictures ---- */
+
+static void drop_picture(yf_nvdec_picture *picture)
+{
+    av_frame_free(&picture->frame);
+    av_buffer_unref(&picture->session);
+}
+
+/* Makes the frame of the packet that is being parsed. */
+static bool begin_picture(yf_nvdec *nvdec, yf_nvdec_picture *picture, int surface)
+{
+    const yf_headers *headers = &nvdec->headers;
+    drop_picture(picture);
+    *picture = (yf_nvdec_picture){nvdec_frame_alloc(nvdec_format_of(headers)), NULL, surface,
+                                  headers_crop(headers), nvdec->sent};
+    AVFrame *frame = picture->frame;
+    if (!frame || !headers_tag(headers, frame))
+        return lack_memory(nvdec);
+    frame->pts = nvdec->number;
+    if (nvdec->is_wanted)
+        picture->session = av_buffer_ref(nvdec->session);
+    else
+        frame->buf[0] = av_buffer_ref(frame->hw_frames_ctx);
+    return picture->session || frame->buf[0] || lack_memory(nvdec);
+}
+
+static bool enqueue(yf_nvdec *nvdec, yf_nvdec_picture *picture)
+{
+    if (nvdec->queued == MOST_QUEUED)
+        return refuse(nvdec, "a packet shows too many frames");
+    nvdec->queue[nvdec->queued++] = *picture;
+    *picture = (yf_nvdec_picture){0};
+    nvdec->owes_frame &= has_units(nvdec);
+    return true;
+}
+
+static bool map(yf_nvdec *nvdec, yf_nvdec_picture *picture)
+{
+    const int result = nvdec_frame_map(picture->frame, picture->session, picture->surface,
+                                       picture->crop.left, picture->crop.top);
+    av_buffer_unref(&picture->session);
+    if (result == AVERROR(ENOMEM))
+        return lack_memory(nvdec);
+    return result >= 0 ||
+           refuse(nvdec, result == AVERROR(EBUSY) ? "too many of its frames are held"
+                                                  : "the driver failed to give a frame");
+}
+
+/* Saves what is still needed of a surface that is about to be decoded into. */
+static bool vacate(yf_nvdec *nvdec, int surface)
+{
+    for (yf_nvdec_picture *each = nvdec->queue; each < nvdec->queue + nvdec->queued; each++)
+        if (each->session && each->session->data == nvdec->session->data &&
+            each->surface == surface && !map(nvdec, each))
+            return false;
+    collect_status(nvdec, surface);
+    return true;
+}
+
+/* ---- The parser's callbacks ---- */
+
+/* Whether each frame is shown as soon as it is decoded. The parser would hold it back unless the
+ * sequence says so, where libavcodec believes the container. */
+static bool shows_at_once(const yf_nvdec *nvdec)
+{
+    const yf_sequence *sequence = &nvdec->headers.sequence;
+    if (sequence->states_reordering)
+        return !sequence->reorders;
+    return nvdec->options.is_urgent && !nvdec->parameters->video_delay;
+}
+
+static void leave_session(yf_nvdec *nvdec)
+{
+    for (int i = 0; i < MOST_DECODE_SURFACES; i++)
+        collect_status(nvdec, i);
+    av_buffer_unref(&nvdec->session);
+}
+
+/* Returns the number of surfaces that the parser may use. */
+static int CUDAAPI on_sequence(void *opaque, CUVIDEOFORMAT *format)
+{
+    yf_nvdec *nvdec = opaque;
+    const yf_sequence *sequence = &nvdec->parsed;
+    const yf_nvdec_shape shape = {
+        nvdec->codec,
+        format->chroma_format,
+        8 + format->bit_depth_luma_minus8,
+        (int)format->coded_width,
+        (int)format->coded_height,
+        FFMIN(format->min_num_decode_surfaces + SPARE_SURFACES, MOST_DECODE_SURFACES),
+        nvdec->options.surfaces + WORK_OUTPUTS,
+    };
+    if ((int)shape.chroma != (int)sequence->chroma || shape.depth != sequence->depth ||
+        shape.width < sequence->width || shape.height < sequence->height)
+        return refuse(nvdec, "its format changes between key frames");
+    if (nvdec->session && !nvdec_session_fits(session_of(nvdec), &shape))
+        leave_session(nvdec);
+    const char *refusal = NULL;
+    if (!nvdec->session)
+        nvdec->session = nvdec_pool_take(nvdec->pool, &shape, nvdec->options.stream, &refusal);
+    return nvdec->session ? session_of(nvdec)->shape.surfaces : refuse(nvdec, refusal);
+}
+
+/* Whether VP9 or AV1 has scaled it, which NVDEC would undo in a way of its own. */
+static bool has_other_size(const yf_nvdec *nvdec, const CUVIDPICPARAMS *picture)
+{
+    const unsigned width = (unsigned)nvdec->parsed.width, height = (unsigned)nvdec->parsed.height;
+    const CUVIDVP9PICPARAMS *vp9 = &picture->CodecSpecific.vp9;
+    const CUVIDAV1PICPARAMS *av1 = &picture->CodecSpecific.av1;
+    if (nvdec->codec == cudaVideoCodec_VP9)
+        return vp9->width != width || vp9->height != height;
+    return nvdec->codec == cudaVideoCodec_AV1 && (av1->width != width || av1->height != height);
+}
+
+static void note_coding(yf_nvdec *nvdec, const CUVIDPICPARAMS *picture)
+{
+    if (nvdec->codec != cudaVideoCodec_H264)
+        return;
+    const CUVIDH264PICPARAMS *h264 = &picture->CodecSpecific.h264;
+    nvdec->coding.has_fields = picture->field_pic_flag || h264->MbaffFrameFlag;
+    for (int bottom = 0; bottom < 2; bottom++)
+        if (!picture->field_pic_flag || picture->bottom_field_flag == bottom)
+            nvdec->coding.orders[bottom] = h264->CurrFieldOrderCnt[bottom];
+}
+
+/* Only H.264 and HEVC decide what a picture is shown as when they decode it. */
+static bool note_picture(yf_nvdec *nvdec, const CUVIDPICPARAMS *picture, bool is_second_field)
+{
+    yf_nvdec_picture *unshown = &nvdec->surfaces[picture->CurrPicIdx].unshown;
+    if (!is_second_field && !begin_picture(nvdec, unshown, picture->CurrPicIdx))
+        return false;
+    note_coding(nvdec, picture);
+    if (!unshown->frame || (picture->field_pic_flag && !is_second_field))
+        return true;
+    set_frame_fields(unshown->frame, headers_fields(&nvdec->headers, nvdec->coding));
+    return !nvdec->owes_frame || !shows_at_once(nvdec) || enqueue(nvdec, unshown);
+}
+
+static void note_references(yf_nvdec *nvdec, const CUVIDPICPARAMS *picture)
+{
+    const unsigned refreshed =
+        vp9_refreshed_slots((yf_span){picture->pBitstreamData, picture->nBitstreamDataLen});
+    for (int i = 0; i < VP9_SLOTS; i++)
+        if (refreshed >> i & 1 || nvdec->slots[i] == picture->CurrPicIdx)
+            nvdec->slots[i] = refreshed >> i & 1 ? picture->CurrPicIdx : -1;
+}
+
+static int CUDAAPI on_decode(void *opaque, CUVIDPICPARAMS *picture)
+{
+    yf_nvdec *nvdec = opaque;
+    const int index = picture->CurrPicIdx;
+    if (nvdec->failure)
+        return false;
+    if (!nvdec->session || index < 0 || index >= session_of(nvdec)->shape.surfaces)
+        return refuse(nvdec, "the driver's parser has lost track of it");
+    if (has_other_size(nvdec, picture))
+        return refuse(nvdec, "its size changes between key frames");
+    const bool is_second_field = picture->field_pic_flag && picture->second_field;
+    yf_nvdec_surface *surface = &nvdec->surfaces[index];
+    if (!is_second_field) {
+        if (!vacate(nvdec, index))
+            return false;
+        surface->number = nvdec->number;
+        note_presence(nvdec);
+    }
+    if (CUVID(nvdec->pool, cuvidDecodePicture, session_of(nvdec)->handle, picture)) {
+        session_of(nvdec)->has_failed = true;
+        return refuse(nvdec, "the driver failed to decode a picture");
+    }
+    surface->is_pending = true;
+    if (nvdec->codec == cudaVideoCodec_VP9)
+        note_references(nvdec, picture);
+    return !has_units(nvdec) || note_picture(nvdec, picture, is_second_field);
+}
+
+/* VP8, VP9 and AV1 show a picture with the packet that asks for it, which may be a later one. */
+static bool show_now(yf_nvdec *nvdec, int surface)
+{
+    if (!nvdec->owes_frame)
+        return refuse(nvdec, "the driver's parser shows a frame out of turn");
+    yf_nvdec_picture *picture = &nvdec->surfaces[surface].unshown;
+    note_presence(nvdec);
+    return begin_picture(nvdec, picture, surface) && enqueue(nvdec, picture);
+}
+
+static int CUDAAPI on_display(void *opaque, CUVIDPARSERDISPINFO *shown)
+{
+    yf_nvdec *nvdec = opaque;
+    const int index = shown->picture_index;
+    if (nvdec->failure || !nvdec->session || index < 0 || index >= MOST_DECODE_SURFACES)
+        return !nvdec->failure;
+    yf_nvdec_picture *unshown = &nvdec->surfaces[index].unshown;
+    if (has_units(nvdec) && unshown->frame && shown->repeat_first_field < 0)
+        return refuse(nvdec, "one of its frames lacks a field");
+    if (has_units(nvdec))
+        return !unshown->frame || enqueue(nvdec, unshown);
+    return show_now(nvdec, index);
+}
+
+/* ---- The parser ---- */
+
+static CUresult parse(yf_nvdec *nvdec, yf_span data, unsigned long flags)
+{
+    CUVIDSOURCEDATAPACKET packet = {flags, data.size, data.data};
+    return CUVID(nvdec->pool, cuvidParseVideoData, nvdec->parser, &packet);
+}
+
+static void close_parser(yf_nvdec *nvdec)
+{
+    if (nvdec->parser)
+        nvdec->pool->cuvid->cuvidDestroyVideoParser(nvdec->parser);
+    nvdec->parser = NULL;
+    for (int i = 0; i < MOST_DECODE_SURFACES; i++)
+        drop_picture(&nvdec->surfaces[i].unshown);
+}
+
+/* Shows all that it holds back. */
+static void finish_parser(yf_nvdec *nvdec)
+{
+    if (nvdec->parser)
+        parse(nvdec, (yf_span){0}, CUVID_PKT_ENDOFSTREAM);
+    close_parser(nvdec);
+}
+
+static bool open_parser(yf_nvdec *nvdec)
+{
+    CUVIDPARSERPARAMS parameters = {
+        .CodecType = nvdec->codec,
+        .ulMaxNumDecodeSurfaces = 1, /* until on_sequence says */
+        .ulErrorThreshold = 100,     /* damaged pictures are decoded too, and then judged */
+        .pUserData = nvdec,
+        .pfnSequenceCallback = on_sequence,
+        .pfnDecodePicture = on_decode,
+        .pfnDisplayPicture = on_display,
+    };
+    nvdec->parsed = nvdec->headers.sequence;
+    for (int i = 0; i < VP9_SLOTS; i++)
+        nvdec->slots[i] = -1;
+    if (nvdec->pool->cuvid->cuvidCreateVideoParser(&nvdec->parser, &parameters) == CUDA_SUCCESS)
+        return true;
+    nvdec->parser = NULL;
+    return refuse(nvdec, "this driver has no parser for its codec");
+}
+
+static bool is_same_format(const yf_sequence *one, const yf_sequence *other)
+{
+    return one->width == other->width && one->height == other->height &&
+           one->chroma == other->chroma && one->depth == other->depth;
+}
+
+/* ---- Packets ---- */
+
+/* The parser passes over VP9's show_existing_frame. */
+static bool pay_frame(yf_nvdec *nvdec, yf_span packet)
+{
+    const int slot = nvdec->codec == cudaVideoCodec_VP9 ? vp9_shown_slot(packet) : -1;
+    if (slot >= 0 && nvdec->slots[slot] >= 0)
+        return show_now(nvdec, nvdec->slots[slot]);
+    return refuse(nvdec, "the driver's parser leaves out a frame");
+}
+
+static bool decode_packet(yf_nvdec *nvdec, const AVPacket *packet)
+{
+    yf_headers *headers = &nvdec->headers;
+    yf_facts facts;
+    if (headers_read(headers, packet, &facts, NULL) != YF_OK)
+        return lack_memory(nvdec);
+    nvdec->lacks_sets |= !!av_packet_get_side_data(packet, AV_PKT_DATA_NEW_EXTRADATA, NULL);
+    if (!nvdec->parser && !facts.has_picture)
+        return true;
+    if (!headers_are_clear(headers) || nvdec_format_of(headers) == AV_PIX_FMT_NONE)
+        return refuse(nvdec, "it might come out otherwise than in software");
+    if (!is_same_format(&nvdec->parsed, &headers->sequence))
+        finish_parser(nvdec);
+    const bool needs_sets = !nvdec->parser || nvdec->lacks_sets;
+    if (!nvdec->parser && !open_parser(nvdec))
+        return false;
+    if (!bitstream_fill(&nvdec->bitstream, headers, packet, needs_sets))
+        return lack_memory(nvdec);
+    nvdec->lacks_sets = false;
+    nvdec->owes_frame = facts.is_shown || (has_units(nvdec) && !facts.has_picture);
+    /* If the parser fails by itself, the packet is left without a picture, and is judged so. */
+    const yf_span data = {nvdec->bitstream.data, nvdec->bitstream.size};
+    const bool is_parsed = data.size && !parse(nvdec, data, CUVID_PKT_ENDOFPICTURE);
+    if (nvdec->failure)
+        return false;
+    if (!nvdec->session)
+        return refuse(nvdec, "the driver's parser finds no sequence in it");
+    return has_units(nvdec) || !nvdec->owes_frame || !is_parsed || pay_frame(nvdec, data);
+}
+
+int nvdec_send(yf_nvdec *nvdec, const yf_packet *packet, int64_t number)
+{
+    if (nvdec->is_draining)
+        return AVERROR_EOF;
+    nvdec->is_draining = !packet;
+    if (packet) {
+        nvdec->number = number;
+        nvdec->is_wanted = !packet->is_unwanted;
+        nvdec->sent++;
+    }
+    if (!packet)
+        finish_parser(nvdec);
+    else if (!nvdec->failure && packet->data->size)
+        decode_packet(nvdec, packet->data);
+    return nvdec->failure;
+}
+
+int nvdec_receive(yf_nvdec *nvdec, AVFrame *frame)
+{
+    yf_nvdec_picture *next = nvdec->queue;
+    av_frame_unref(frame);
+    if (nvdec->failure)
+        return nvdec->failure;
+    if (!nvdec->queued)
+        return nvdec->is_draining ? AVERROR_EOF : AVERROR(EAGAIN);
+    const bool may_wait = !nvdec->is_draining && !nvdec->options.is_urgent;
+    if (next->session && may_wait && nvdec->sent - next->sent < PACKETS_AHEAD)
+        return AVERROR(EAGAIN);
+    if (next->session && !map(nvdec, next))
+        return nvdec->failure;
+    av_frame_move_ref(frame, next->frame);
+    drop_picture(next);
+    memmove(next, next + 1, (size_t)--nvdec->queued * sizeof *next);
+    return 0;
+}
+
+const char *nvdec_refusal(const yf_nvdec *nvdec) { return nvdec->refusal; }
+
+/* ---- Opening ---- */
+
+static void forget_pictures(yf_nvdec *nvdec)
+{
+    close_parser(nvdec);
+    while (nvdec->queued)
+        drop_picture(&nvdec->queue[--nvdec->queued]);
+    for (int i = 0; i < MOST_DECODE_SURFACES; i++)
+        nvdec->surfaces[i].is_pending = false;
+    headers_close(&nvdec->headers);
+}
+
+yf_status nvdec_restart(yf_nvdec *nvdec, const yf_packet *start, yf_error *error)
+{
+    forget_pictures(nvdec);
+    for (int i = 0; i < CANVASES; i++)
+        set_verdict(nvdec, i, PICTURE_ABSENT);
+    nvdec->is_draining = false;
+    nvdec->failure = 0;
+    return headers_open(&nvdec->headers, nvdec->parameters, start, error);
+}
+
+void nvdec_rest(yf_nvdec *nvdec)
+{
+    forget_pictures(nvdec);
+    av_buffer_unref(&nvdec->session);
+    nvdec->is_draining = true;
+}
+
+static cudaVideoCodec codec_for(enum AVCodecID id)
+{
+    switch (id) {
+    case AV_CODEC_ID_H264:
+        return cudaVideoCodec_H264;
+    case AV_CODEC_ID_HEVC:
+        return cudaVideoCodec_HEVC;
+    case AV_CODEC_ID_AV1:
+        return cudaVideoCodec_AV1;
+    case AV_CODEC_ID_VP8:
+        return cudaVideoCodec_VP8;
+    case AV_CODEC_ID_VP9:
+        return cudaVideoCodec_VP9;
+    default: /* MPEG-1, 2 and 4 leave their transform's rounding to the decoder */
+        return cudaVideoCodec_NumCodecs;
+    }
+}
+
+yf_status nvdec_open(yf_nvdec **opened, const AVCodecParameters *parameters,
+                     const yf_decoder_options *options, const char **refusal, yf_error *error)
+{
+    const cudaVideoCodec codec = codec_for(parameters->codec_id);
+    yf_nvdec_pool *pool = codec == cudaVideoCodec_NumCodecs ? NULL : gpu_nvdec_pool(options->gpu);
+    *opened = NULL;
+    if (!pool) {
+        *refusal = codec == cudaVideoCodec_NumCodecs
+                       ? "only H.264, HEVC, AV1, VP8 and VP9 are decoded there"
+                       : "the driver's libnvcuvid was not found";
+        return YF_OK;
+    }
+    yf_nvdec *nvdec = *opened = av_mallocz(sizeof *nvdec);
+    if (!nvdec)
+        return out_of_memory(error);
+    nvdec->pool = pool;
+    nvdec->parameters = parameters;
+    nvdec->options = *options;
+    nvdec->codec = codec;
+    return YF_OK;
+}
+
+void nvdec_close(yf_nvdec **nvdec)
+{
+    if (!*nvdec)
+        return;
+    nvdec_rest(*nvdec);
+    av_free((*nvdec)->bitstream.data);
+    av_freep(nvdec);
+}

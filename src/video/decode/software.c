@@ -1,0 +1,197 @@
+#include "video/decode/software.h"
+
+#include "video/compat.h"
+
+enum {
+    MOST_THREADS = 64, /* each holds a packet back, and CANVASES has to cover them */
+
+    /* Puts a decoder's messages beyond every level that is printed. */
+    QUIET_LOG_OFFSET = 101,
+};
+
+/* ---- Tags ---- */
+
+/* From 7.0 on FFmpeg fills in what a frame leaves unspecified as it gives it out. By then the next
+ * sequence may have begun, whose tags the last frames of this one would get. */
+static bool may_mix_up_tags(const AVCodecContext *codec)
+{
+    return codec->codec_id == AV_CODEC_ID_H264 || codec->codec_id == AV_CODEC_ID_HEVC ||
+           codec->codec_id == AV_CODEC_ID_MPEG2VIDEO;
+}
+
+static void keep_tags(yf_software *software, const AVFrame *frame)
+{
+    pthread_mutex_lock(&software->canvases.lock);
+    software->tags[(uint64_t)frame->pts % CANVASES] = (yf_own_tags){
+        frame->pts,       frame->sample_aspect_ratio, frame->color_range,    frame->color_primaries,
+        frame->color_trc, frame->colorspace,          frame->chroma_location};
+    pthread_mutex_unlock(&software->canvases.lock);
+}
+
+static void restore_tags(yf_software *software, AVFrame *frame)
+{
+    pthread_mutex_lock(&software->canvases.lock);
+    const yf_own_tags tags = software->tags[(uint64_t)frame->pts % CANVASES];
+    pthread_mutex_unlock(&software->canvases.lock);
+    if (tags.number != frame->pts)
+        return;
+    frame->sample_aspect_ratio = tags.pixel_shape;
+    frame->color_range = tags.range;
+    frame->color_primaries = tags.primaries;
+    frame->color_trc = tags.transfer;
+    frame->colorspace = tags.matrix;
+    frame->chroma_location = tags.siting;
+}
+
+/* ---- Opening ---- */
+
+static int get_canvas(AVCodecContext *codec, AVFrame *frame, int flags)
+{
+    yf_software *software = codec->opaque;
+    const int result = avcodec_default_get_buffer2(codec, frame, flags);
+    if (result < 0)
+        return result;
+    keep_tags(software, frame);
+    const int prepared = canvas_prepare(&software->canvases, frame, software->is_careful);
+    if (prepared < 0)
+        av_frame_unref(frame);
+    return prepared;
+}
+
+static yf_status find_codec(const yf_software *software, const AVCodec **found, yf_error *error)
+{
+    const enum AVCodecID id = software->parameters->codec_id;
+    if (software->has_alpha) { /* FFmpeg's own decoders pass over it */
+        *found = avcodec_find_decoder_by_name(id == AV_CODEC_ID_VP8 ? "libvpx" : "libvpx-vp9");
+        return *found ? YF_OK
+                      : fail(error, YF_ERROR_IO, "this FFmpeg lacks libvpx, which reads %s's alpha",
+                             avcodec_get_name(id));
+    }
+    *found = avcodec_find_decoder(id);
+    return *found ? YF_OK
+                  : fail(error, YF_ERROR_IO, "this FFmpeg has no decoder for %s",
+                         avcodec_get_name(id));
+}
+
+static bool replace_extradata(AVCodecContext *codec, const AVBufferRef *extradata)
+{
+    av_freep(&codec->extradata);
+    codec->extradata = av_mallocz(extradata->size + AV_INPUT_BUFFER_PADDING_SIZE);
+    codec->extradata_size = codec->extradata ? (int)extradata->size : 0;
+    if (codec->extradata)
+        memcpy(codec->extradata, extradata->data, extradata->size);
+    return codec->extradata;
+}
+
+static yf_status open_codec(yf_software *software, const AVBufferRef *extradata, yf_error *error)
+{
+    const AVCodec *chosen;
+    TRY(find_codec(software, &chosen, error));
+    AVCodecContext *codec = software->codec = avcodec_alloc_context3(chosen);
+    software->packet = av_packet_alloc();
+    if (!codec || !software->packet ||
+        avcodec_parameters_to_context(codec, software->parameters) < 0 ||
+        (extradata && !replace_extradata(codec, extradata)))
+        return out_of_memory(error);
+    software->can_judge = codec_needs_canvases(chosen);
+    software->has_new_extradata = extradata != NULL;
+    codec->opaque = software;
+    codec->log_level_offset = QUIET_LOG_OFFSET;
+    codec->flags |= AV_CODEC_FLAG_UNALIGNED; /* or a crop at the left is rounded down */
+    /* The scan has decided which frames are shown, so the decoder is to hold none back. */
+    codec->flags |= AV_CODEC_FLAG_OUTPUT_CORRUPT;
+    codec->flags2 |= AV_CODEC_FLAG2_SHOW_ALL;
+    /* Otherwise it guesses how far frames are reordered, and drops one where it guesses short. */
+    if (codec->codec_id == AV_CODEC_ID_H264 && codec->has_b_frames)
+        codec->strict_std_compliance = FF_COMPLIANCE_STRICT;
+    codec->thread_count = software->is_careful ? 1 : FFMIN(software->threads, MOST_THREADS);
+    if (software->can_judge) {
+        set_thread_safe_allocator(codec, get_canvas);
+        if (!software->is_careful)
+            codec->error_concealment = 0;
+    }
+    return check_av(avcodec_open2(codec, chosen, NULL), "start its decoder", error);
+}
+
+yf_status software_check(const yf_software *software, yf_error *error)
+{
+    const AVCodec *unused;
+    return find_codec(software, &unused, error);
+}
+
+static void forget_all(yf_software *software)
+{
+    for (int i = 0; i < CANVASES && software->can_judge; i++)
+        canvas_release(&software->canvases, i);
+}
+
+void software_close(yf_software *software)
+{
+    avcodec_free_context(&software->codec);
+    av_packet_free(&software->packet);
+    forget_all(software);
+}
+
+yf_status software_restart(yf_software *software, const yf_packet *start, bool is_careful,
+                           yf_error *error)
+{
+    const AVBufferRef *extradata = start->parameters.extradata;
+    /* Other codecs may keep state through a flush, such as a palette or the last picture. */
+    const bool can_flush = codec_is_inspected(software->parameters->codec_id) ||
+                           software->parameters->codec_id == AV_CODEC_ID_RAWVIDEO;
+    if (software->codec && can_flush && !is_careful && !software->is_careful && !extradata &&
+        !software->has_new_extradata) {
+        avcodec_flush_buffers(software->codec);
+        forget_all(software);
+        return YF_OK;
+    }
+    software_close(software);
+    software->is_careful = is_careful;
+    const yf_status status = open_codec(software, extradata, error);
+    if (status != YF_OK)
+        software_close(software);
+    return status;
+}
+
+/* ---- Decoding ---- */
+
+static int copy_with_sets(AVPacket *copy, const AVPacket *packet, const AVBufferRef *sets)
+{
+    const int result = av_new_packet(copy, (int)sets->size + packet->size);
+    if (result < 0)
+        return result;
+    memcpy(copy->data, sets->data, sets->size);
+    memcpy(copy->data + sets->size, packet->data, (size_t)packet->size);
+    return av_packet_copy_props(copy, packet);
+}
+
+int software_send(yf_software *software, const yf_packet *packet, int64_t number, bool is_first)
+{
+    if (!packet)
+        return avcodec_send_packet(software->codec, NULL);
+    AVPacket *own = software->packet;
+    const AVBufferRef *sets = is_first ? packet->parameters.sets : NULL;
+    int result = sets ? copy_with_sets(own, packet->data, sets) : av_packet_ref(own, packet->data);
+    if (result >= 0) {
+        software->has_new_extradata |=
+            !!av_packet_get_side_data(own, AV_PKT_DATA_NEW_EXTRADATA, NULL);
+        own->pts = number;
+        own->dts = AV_NOPTS_VALUE;
+        own->flags &= ~AV_PKT_FLAG_DISCARD;
+        result = avcodec_send_packet(software->codec, own);
+    }
+    av_packet_unref(own);
+    return result;
+}
+
+int software_receive(yf_software *software, AVFrame *frame)
+{
+    const int result = avcodec_receive_frame(software->codec, frame);
+    if (result >= 0 && software->can_judge && may_mix_up_tags(software->codec))
+        restore_tags(software, frame);
+    /* With concealment off, H.264's decoder takes every second slice for an error. */
+    if (result >= 0 && software->codec->codec_id == AV_CODEC_ID_H264 &&
+        !software->codec->error_concealment)
+        frame->decode_error_flags = 0;
+    return result;
+}

@@ -1,0 +1,39 @@
+/* Decodes with libavcodec. The calls are those of decoder.h. */
+#ifndef YF_VIDEO_SOFTWARE_H
+#define YF_VIDEO_SOFTWARE_H
+
+#include "video/decode/canvas.h"
+
+/* What a picture's own sequence says of it. */
+typedef struct yf_own_tags {
+    int64_t number;
+    AVRational pixel_shape;
+    uint8_t range, primaries, transfer, matrix, siting;
+} yf_own_tags;
+
+/* It begins with its first three members and the lock of its canvases set, and the rest zero.
+ * FFmpeg keeps its address, so it must not move while it is open. */
+typedef struct yf_software {
+    const AVCodecParameters *parameters;
+    int threads;
+    bool has_alpha; /* beside the packets, as in WebM */
+
+    AVCodecContext *codec; /* from the first restart on */
+    AVPacket *packet;
+    bool is_careful, has_new_extradata;
+    bool can_judge;
+    yf_canvases canvases;
+    yf_own_tags tags[CANVASES]; /* under the lock of the canvases */
+} yf_software;
+
+/* Fails if this FFmpeg has no decoder for it. */
+yf_status software_check(const yf_software *software, yf_error *error);
+void software_close(yf_software *software);
+
+yf_status software_restart(yf_software *software, const yf_packet *start, bool is_careful,
+                           yf_error *error);
+
+int software_send(yf_software *software, const yf_packet *packet, int64_t number, bool is_first);
+int software_receive(yf_software *software, AVFrame *frame);
+
+#endif
