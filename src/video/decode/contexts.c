@@ -67,13 +67,13 @@ int contexts_set_capture_mode(const yf_contexts *contexts, int mode)
     return mode;
 }
 
-yf_visit contexts_enter(const yf_contexts *contexts, CUcontext context)
+yf_cuda_visit contexts_enter(const yf_contexts *contexts, CUcontext context)
 {
     const int mode = contexts_set_capture_mode(contexts, CAPTURE_MODE_RELAXED);
-    return (yf_visit){contexts->cuda->cuCtxPushCurrent(context), mode};
+    return (yf_cuda_visit){contexts->cuda->cuCtxPushCurrent(context), mode};
 }
 
-void contexts_leave(const yf_contexts *contexts, yf_visit visit)
+void contexts_leave(const yf_contexts *contexts, yf_cuda_visit visit)
 {
     if (visit.result == CUDA_SUCCESS)
         contexts->cuda->cuCtxPopCurrent(&(CUcontext){NULL});

@@ -41,18 +41,18 @@ int contexts_set_capture_mode(const yf_contexts *contexts, int mode);
 
 /* Between these two a context is current, and no graph's capture is disturbed. Leave also if
  * `result` is a failure. */
-typedef struct yf_visit {
+typedef struct yf_cuda_visit {
     CUresult result;
     int capture_mode;
-} yf_visit;
+} yf_cuda_visit;
 
-yf_visit contexts_enter(const yf_contexts *contexts, CUcontext context);
-void contexts_leave(const yf_contexts *contexts, yf_visit visit);
+yf_cuda_visit contexts_enter(const yf_contexts *contexts, CUcontext context);
+void contexts_leave(const yf_contexts *contexts, yf_cuda_visit visit);
 
 /* Makes a call within such a visit, and gives the first failure. */
 #define IN_CONTEXT(contexts, context, call)                              \
     __extension__({                                                      \
-        const yf_visit visit_ = contexts_enter(contexts, context);       \
+        const yf_cuda_visit visit_ = contexts_enter(contexts, context);       \
         const CUresult result_ = visit_.result ? visit_.result : (call); \
         contexts_leave(contexts, visit_);                                \
         result_;                                                         \

@@ -2,9 +2,9 @@
 
 #include <libavutil/intreadwrite.h>
 
-static yf_sequence unreordered_sequence(void)
+static yf_sequence_header unreordered_sequence(void)
 {
-    yf_sequence sequence = sequence_default();
+    yf_sequence_header sequence = sequence_default();
     sequence.states_reordering = true;
     return sequence;
 }
@@ -16,10 +16,10 @@ static enum AVColorRange range_of(bool is_full)
 
 /* ---- VP8 (RFC 6386, 9.1 and 9.2) ---- */
 
-yf_sequence sequence_of_vp8(yf_span key_frame)
+yf_sequence_header sequence_of_vp8(yf_span key_frame)
 {
     enum { WIDTH = 6, HEIGHT = 8, PARTITION = 10, SIZE_MASK = 0x3fff };
-    yf_sequence sequence = unreordered_sequence();
+    yf_sequence_header sequence = unreordered_sequence();
     if (key_frame.size <= PARTITION)
         return sequence;
     sequence.width = AV_RL16(key_frame.data + WIDTH) & SIZE_MASK;
@@ -34,12 +34,12 @@ yf_sequence sequence_of_vp8(yf_span key_frame)
 
 /* ---- VP9 (6.2) ---- */
 
-yf_sequence sequence_of_vp9(yf_span key_frame)
+yf_sequence_header sequence_of_vp9(yf_span key_frame)
 {
     static const enum AVColorSpace matrices[] = {
         AVCOL_SPC_UNSPECIFIED, AVCOL_SPC_BT470BG,    AVCOL_SPC_BT709,    AVCOL_SPC_SMPTE170M,
         AVCOL_SPC_SMPTE240M,   AVCOL_SPC_BT2020_NCL, AVCOL_SPC_RESERVED, AVCOL_SPC_RGB};
-    yf_sequence sequence = unreordered_sequence();
+    yf_sequence_header sequence = unreordered_sequence();
     yf_bits bits = {key_frame};
     const bool has_more_chroma = read_bits(&bits, 3) & 1, is_deep = read_bit(&bits);
     read_bits(&bits, 4 + 24); /* the frame's flags, and the sync code */
@@ -129,7 +129,7 @@ static void read_tools(yf_bits *bits, yf_av1_layout *layout)
 }
 
 /* color_config, of the main profile. */
-static void read_colour(yf_bits *bits, yf_sequence *sequence)
+static void read_colour(yf_bits *bits, yf_sequence_header *sequence)
 {
     static const enum AVChromaLocation sitings[4] = {AVCHROMA_LOC_UNSPECIFIED, AVCHROMA_LOC_LEFT,
                                                      AVCHROMA_LOC_TOPLEFT};
@@ -159,9 +159,9 @@ static bool has_stated_size(yf_span key_frame, const yf_av1_layout *layout)
     return !overrides_size && !read_bit(&bits) && !bits.has_failed;
 }
 
-yf_sequence sequence_of_av1(yf_span header, yf_span key_frame)
+yf_sequence_header sequence_of_av1(yf_span header, yf_span key_frame)
 {
-    yf_sequence sequence = unreordered_sequence();
+    yf_sequence_header sequence = unreordered_sequence();
     yf_av1_layout layout = {0};
     yf_bits bits = {header};
     /* The other profiles, which no GPU decodes, still pictures, and layers are not read on. */

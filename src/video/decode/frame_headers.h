@@ -4,11 +4,11 @@
 
 #include "video/source/syntax/sequence.h"
 
-yf_sequence sequence_of_vp8(yf_span key_frame);
-yf_sequence sequence_of_vp9(yf_span key_frame);
+yf_sequence_header sequence_of_vp8(yf_span key_frame);
+yf_sequence_header sequence_of_vp9(yf_span key_frame);
 
 /* From the payloads of the sequence header, and of the frame header of a shown key frame. */
-yf_sequence sequence_of_av1(yf_span header, yf_span key_frame);
+yf_sequence_header sequence_of_av1(yf_span header, yf_span key_frame);
 
 enum { VP9_SLOTS = 8 };
 

@@ -111,7 +111,7 @@ void headers_close(yf_headers *headers) { syntax_close(&headers->syntax); }
 
 bool headers_are_clear(const yf_headers *headers)
 {
-    const yf_sequence *sequence = &headers->sequence;
+    const yf_sequence_header *sequence = &headers->sequence;
     const yf_margins crop = sequence->crop;
     const bool is_turned_twice =
         headers->messages.has_orientation && decoder_adds_display_matrix(headers->container);
@@ -124,7 +124,7 @@ bool headers_are_clear(const yf_headers *headers)
 
 yf_margins headers_crop(const yf_headers *headers)
 {
-    const yf_sequence *sequence = &headers->sequence;
+    const yf_sequence_header *sequence = &headers->sequence;
     const yf_margins crop = sequence->crop;
     const int width = sequence->width - (int)crop.right;
     const int height = sequence->height - (int)crop.bottom;
@@ -145,7 +145,7 @@ enum AVColorRange headers_range(const yf_headers *headers)
 
 bool headers_say_rgb(const yf_headers *headers)
 {
-    const yf_sequence *sequence = &headers->sequence;
+    const yf_sequence_header *sequence = &headers->sequence;
     const bool asks_container = codec_of(headers) == AV_CODEC_ID_H264 && !sequence->has_colour;
     return sequence->chroma == CHROMA_444 &&
            (asks_container ? headers->container->color_space : sequence->matrix) == AVCOL_SPC_RGB;
@@ -154,7 +154,7 @@ bool headers_say_rgb(const yf_headers *headers)
 /* What is left unspecified is taken from the container by whoever describes the frame. */
 static void tag_colour(const yf_headers *headers, AVFrame *frame)
 {
-    const yf_sequence *sequence = &headers->sequence;
+    const yf_sequence_header *sequence = &headers->sequence;
     frame->color_range = headers_range(headers);
     frame->chroma_location = sequence->siting;
     frame->colorspace = sequence->matrix;
@@ -223,7 +223,7 @@ yf_fields headers_fields(yf_headers *headers, yf_field_coding coding)
 static enum AVPixelFormat software_format(const yf_headers *headers, const AVFrame *frame)
 {
     static const char *const samplings[] = {"", "420", "422", "444"};
-    const yf_sequence *sequence = &headers->sequence;
+    const yf_sequence_header *sequence = &headers->sequence;
     const bool has_full_range_twin =
         codec_of(headers) == AV_CODEC_ID_H264 ||
         (codec_of(headers) == AV_CODEC_ID_HEVC && sequence->chroma == CHROMA_420);

@@ -25,7 +25,7 @@ typedef struct yf_headers {
     yf_syntax *syntax;
 
     /* Those of the last picture. */
-    yf_sequence sequence;
+    yf_sequence_header sequence;
     yf_messages messages;
 
     bool awaits_field;

@@ -72,7 +72,7 @@ static void read_orientation(yf_messages *messages, yf_bits *bits)
     av_display_matrix_flip(messages->orientation, flips >> 1, flips & 1);
 }
 
-static void skip_clock_timestamp(yf_bits *bits, const yf_sequence *sequence)
+static void skip_clock_timestamp(yf_bits *bits, const yf_sequence_header *sequence)
 {
     const bool is_full = read_bits(bits, 17) >> 10 & 1;
     for (int part = 0; part < 3 && (is_full || read_bit(bits)); part++)
@@ -81,7 +81,7 @@ static void skip_clock_timestamp(yf_bits *bits, const yf_sequence *sequence)
 }
 
 static void read_timing(yf_messages *messages, yf_bits *bits, enum AVCodecID codec,
-                        const yf_sequence *sequence)
+                        const yf_sequence_header *sequence)
 {
     static const uint8_t clock_counts[16] = {1, 1, 1, 2, 2, 3, 3, 2, 3};
     read_bits(bits, sequence->delay_bits);
@@ -98,7 +98,7 @@ static void read_timing(yf_messages *messages, yf_bits *bits, enum AVCodecID cod
 }
 
 static void read_message(yf_messages *messages, uint32_t type, yf_bits bits, enum AVCodecID codec,
-                         const yf_sequence *sequence)
+                         const yf_sequence_header *sequence)
 {
     const bool has_light = codec == AV_CODEC_ID_HEVC || H264_TELLS_OF_LIGHT;
     if (type == SEI_PICTURE_TIMING && sequence->has_pic_struct) {
@@ -122,8 +122,8 @@ static void read_message(yf_messages *messages, uint32_t type, yf_bits bits, enu
     }
 }
 
-void messages_read_sei(yf_messages *messages, enum AVCodecID codec, const yf_sequence *sequence,
-                       yf_bits payload)
+void messages_read_sei(yf_messages *messages, enum AVCodecID codec,
+                       const yf_sequence_header *sequence, yf_bits payload)
 {
     yf_bits message;
     for (uint32_t type, size; next_sei_message(&payload, &type, &size, &message);)

@@ -24,8 +24,8 @@ typedef struct yf_messages {
 } yf_messages;
 
 /* Adds what an SEI unit says. `payload` follows the unit's header. */
-void messages_read_sei(yf_messages *messages, enum AVCodecID codec, const yf_sequence *sequence,
-                       yf_bits payload);
+void messages_read_sei(yf_messages *messages, enum AVCodecID codec,
+                       const yf_sequence_header *sequence, yf_bits payload);
 
 void messages_read_av1(yf_messages *messages, yf_span metadata);
 

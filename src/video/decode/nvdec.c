@@ -46,8 +46,8 @@ struct yf_nvdec {
 
     yf_headers headers;
     CUvideoparser parser;
-    yf_sequence parsed; /* what the parser was made for */
-    bool lacks_sets;    /* the container has brought new ones */
+    yf_sequence_header parsed; /* what the parser was made for */
+    bool lacks_sets;           /* the container has brought new ones */
     AVBufferRef *session;
     yf_bitstream bitstream;
     int slots[VP9_SLOTS]; /* the surface of each of VP9's references, or -1 */
@@ -209,7 +209,7 @@ static bool vacate(yf_nvdec *nvdec, int surface)
  * sequence says so, where libavcodec believes the container. */
 static bool shows_at_once(const yf_nvdec *nvdec)
 {
-    const yf_sequence *sequence = &nvdec->headers.sequence;
+    const yf_sequence_header *sequence = &nvdec->headers.sequence;
     if (sequence->states_reordering)
         return !sequence->reorders;
     return nvdec->options.is_urgent && !nvdec->parameters->video_delay;
@@ -226,7 +226,7 @@ static void leave_session(yf_nvdec *nvdec)
 static int CUDAAPI on_sequence(void *opaque, CUVIDEOFORMAT *format)
 {
     yf_nvdec *nvdec = opaque;
-    const yf_sequence *sequence = &nvdec->parsed;
+    const yf_sequence_header *sequence = &nvdec->parsed;
     const yf_nvdec_shape shape = {
         nvdec->codec,
         format->chroma_format,
@@ -388,7 +388,7 @@ static bool open_parser(yf_nvdec *nvdec)
     return refuse(nvdec, "this driver has no parser for its codec");
 }
 
-static bool is_same_format(const yf_sequence *one, const yf_sequence *other)
+static bool is_same_format(const yf_sequence_header *one, const yf_sequence_header *other)
 {
     return one->width == other->width && one->height == other->height &&
            one->chroma == other->chroma && one->depth == other->depth;

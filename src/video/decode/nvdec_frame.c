@@ -12,7 +12,7 @@ enum AVPixelFormat nvdec_format_of(const yf_headers *headers)
         [CHROMA_422] = {AV_PIX_FMT_NV16, AV_PIX_FMT_P210, AV_PIX_FMT_P216},
         [CHROMA_444] = {AV_PIX_FMT_YUV444P, AV_PIX_FMT_YUV444P16, AV_PIX_FMT_YUV444P16},
     };
-    const yf_sequence *sequence = &headers->sequence;
+    const yf_sequence_header *sequence = &headers->sequence;
     const int depth = sequence->depth;
     if (headers_say_rgb(headers))
         return depth == 8 ? AV_PIX_FMT_GBRP : AV_PIX_FMT_NONE;

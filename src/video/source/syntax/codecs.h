@@ -38,7 +38,7 @@ struct yf_syntax {
     bool may_hide_pictures;   /* a sound packet need not show a frame */
     bool lacks_memory;
 
-    const yf_sequence *sequence; /* of the last picture of H.264 or HEVC, or NULL */
+    const yf_sequence_header *sequence; /* of the last picture of H.264 or HEVC, or NULL */
 
     int64_t anchor_order; /* of the picture that the next one's order count is measured from */
     uint32_t anchor_count;

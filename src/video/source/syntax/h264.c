@@ -12,7 +12,7 @@ enum { MOST_SPS = 32, MOST_PPS = 256, MOST_REFERENCES = 32 };
 typedef struct yf_h264_sps {
     bool is_known, has_separate_planes, has_chroma, has_poc_deltas, allows_gaps, has_only_frames;
     uint8_t frame_num_bits, poc_type, poc_bits, reference_frames;
-    yf_sequence sequence;
+    yf_sequence_header sequence;
 } yf_h264_sps;
 
 typedef struct yf_h264_pps {

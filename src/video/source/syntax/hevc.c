@@ -34,7 +34,7 @@ typedef struct yf_hevc_sps {
     bool is_known, has_separate_planes;
     uint8_t poc_bits, set_count, top_sub_layer;
     yf_hevc_rps sets[MOST_SETS];
-    yf_sequence sequence;
+    yf_sequence_header sequence;
 } yf_hevc_sps;
 
 typedef struct yf_hevc_pps {
@@ -141,7 +141,7 @@ static void read_sps(yf_syntax *syntax, yf_span unit)
 {
     yf_bits bits = payload_of(unit, 2);
     yf_hevc_sps sps = {.is_known = true, .sequence = sequence_default()};
-    yf_sequence *sequence = &sps.sequence;
+    yf_sequence_header *sequence = &sps.sequence;
     const uint32_t sub_layers = read_bits(&bits, 8) >> 1 & 7;
     sps.top_sub_layer = (uint8_t)sub_layers;
     sequence->is_unusual = unit.size > 3 && (unit.data[3] & 31) > PROFILE_RANGE_EXTENSIONS;

@@ -3,25 +3,25 @@
 
 #include <libavutil/pixdesc.h>
 
-yf_sequence sequence_default(void)
+yf_sequence_header sequence_default(void)
 {
-    return (yf_sequence){.chroma = CHROMA_420,
-                         .depth = 8,
-                         .pixel_shape = {0, 1},
-                         .offset_bits = 24,
-                         .primaries = AVCOL_PRI_UNSPECIFIED,
-                         .transfer = AVCOL_TRC_UNSPECIFIED,
-                         .matrix = AVCOL_SPC_UNSPECIFIED};
+    return (yf_sequence_header){.chroma = CHROMA_420,
+                                .depth = 8,
+                                .pixel_shape = {0, 1},
+                                .offset_bits = 24,
+                                .primaries = AVCOL_PRI_UNSPECIFIED,
+                                .transfer = AVCOL_TRC_UNSPECIFIED,
+                                .matrix = AVCOL_SPC_UNSPECIFIED};
 }
 
-void sequence_read_depths(yf_sequence *sequence, yf_bits *bits)
+void sequence_read_depths(yf_sequence_header *sequence, yf_bits *bits)
 {
     const uint32_t luma = read_code(bits, UINT32_MAX), chroma = read_code(bits, UINT32_MAX);
     sequence->depth = 8 + (int)FFMIN(luma, 8);
     sequence->is_unusual |= luma != chroma;
 }
 
-void sequence_read_crop(yf_sequence *sequence, yf_bits *bits)
+void sequence_read_crop(yf_sequence_header *sequence, yf_bits *bits)
 {
     if (!read_bit(bits))
         return;
@@ -34,7 +34,7 @@ void sequence_read_crop(yf_sequence *sequence, yf_bits *bits)
     crop->bottom = read_code(bits, LARGEST_SIDE) << down;
 }
 
-void sequence_read_colour(yf_sequence *sequence, yf_bits *bits)
+void sequence_read_colour(yf_sequence_header *sequence, yf_bits *bits)
 {
     sequence->has_colour = true;
     sequence->primaries = read_bits(bits, 8);
@@ -59,7 +59,7 @@ static AVRational read_pixel_shape(yf_bits *bits)
 }
 
 /* The start of the VUI, which is the same in both. */
-static void read_usability(yf_sequence *sequence, yf_bits *bits)
+static void read_usability(yf_sequence_header *sequence, yf_bits *bits)
 {
     if (read_bit(bits))
         sequence->pixel_shape = read_pixel_shape(bits);
@@ -77,7 +77,7 @@ static void read_usability(yf_sequence *sequence, yf_bits *bits)
 }
 
 /* A flag, and hrd_parameters if it is set. */
-static bool read_hrd(yf_sequence *sequence, yf_bits *bits)
+static bool read_hrd(yf_sequence_header *sequence, yf_bits *bits)
 {
     if (!read_bit(bits))
         return false;
@@ -93,7 +93,7 @@ static bool read_hrd(yf_sequence *sequence, yf_bits *bits)
     return true;
 }
 
-void sequence_finish_h264(yf_sequence *sequence, yf_bits bits)
+void sequence_finish_h264(yf_sequence_header *sequence, yf_bits bits)
 {
     sequence->height <<= sequence->may_code_fields;
     read_bits(&bits, 1 + sequence->may_code_fields);
@@ -116,7 +116,7 @@ void sequence_finish_h264(yf_sequence *sequence, yf_bits bits)
     }
 }
 
-void sequence_finish_hevc(yf_sequence *sequence, yf_bits bits, uint32_t poc_bits)
+void sequence_finish_hevc(yf_sequence_header *sequence, yf_bits bits, uint32_t poc_bits)
 {
     if (read_bit(&bits)) /* long-term references */
         read_bits(&bits, read_code(&bits, 32) * (poc_bits + 1));

@@ -11,7 +11,7 @@
 /* Numbered as chroma_format_idc is. */
 typedef enum yf_chroma_format { CHROMA_NONE, CHROMA_420, CHROMA_422, CHROMA_444 } yf_chroma_format;
 
-typedef struct yf_sequence {
+typedef struct yf_sequence_header {
     int width, height; /* as coded */
     yf_margins crop;
     yf_chroma_format chroma;
@@ -35,25 +35,25 @@ typedef struct yf_sequence {
     /* The layout of its picture timing SEI. */
     bool has_pic_struct;
     uint32_t delay_bits, offset_bits; /* before pic_struct, and in each time_offset */
-} yf_sequence;
+} yf_sequence_header;
 
 enum { LARGEST_SIDE = 1 << 16 };
 
 /* 4:2:0 of 8 bits, with no size and no tags. */
-yf_sequence sequence_default(void);
+yf_sequence_header sequence_default(void);
 
 /* bit_depth_luma_minus8 and bit_depth_chroma_minus8. */
-void sequence_read_depths(yf_sequence *sequence, yf_bits *bits);
+void sequence_read_depths(yf_sequence_header *sequence, yf_bits *bits);
 
 /* The flag and the four offsets of H.264's frame cropping, or of HEVC's conformance window. */
-void sequence_read_crop(yf_sequence *sequence, yf_bits *bits);
+void sequence_read_crop(yf_sequence_header *sequence, yf_bits *bits);
 
 /* colour_primaries, transfer_characteristics and matrix_coefficients, of ITU-T H.273. */
-void sequence_read_colour(yf_sequence *sequence, yf_bits *bits);
+void sequence_read_colour(yf_sequence_header *sequence, yf_bits *bits);
 
 /* Each reads the rest of an SPS: H.264's from after frame_mbs_only_flag, and HEVC's from after its
  * short-term reference picture sets. */
-void sequence_finish_h264(yf_sequence *sequence, yf_bits bits);
-void sequence_finish_hevc(yf_sequence *sequence, yf_bits bits, uint32_t poc_bits);
+void sequence_finish_h264(yf_sequence_header *sequence, yf_bits bits);
+void sequence_finish_hevc(yf_sequence_header *sequence, yf_bits bits, uint32_t poc_bits);
 
 #endif

@@ -283,7 +283,7 @@ bool syntax_has_plain_samples(const yf_syntax *syntax)
 
 void syntax_complete(const yf_syntax *syntax, AVCodecParameters *codec)
 {
-    const yf_sequence *sequence = syntax->sequence;
+    const yf_sequence_header *sequence = syntax->sequence;
     if (!sequence)
         return;
     if (sequence->reorders || !sequence->states_reordering)
