@@ -181,17 +181,17 @@ static int64_t frames_decoded(const char *name, yf_selection select)
     return read.status.decoded;
 }
 
-/* Each count includes frame 0, which a reader decodes to describe its input. */
+/* A count may include frame 0, which a reader decodes to describe its input. */
 static void frames_that_nothing_needs_are_not_decoded(NO_STATE)
 {
     ffmpeg("-i a.mp4 -c copy a.mkv");
     const char *names[] = {"a.mp4", "a.mkv"};
     for (size_t i = 0; i < COUNT(names); i++) {
         /* A group is I B B B P B B B P P. */
-        assert_in_range(frames_decoded(names[i], (yf_selection){.indices = (int64_t[]){38}, 1}), 4,
-                        4);
-        assert_in_range(frames_decoded(names[i], (yf_selection){.indices = (int64_t[]){32}, 1}), 4,
-                        4);
+        const yf_selection predicted = {.indices = (int64_t[]){38}, 1},
+                           between = {.indices = (int64_t[]){32}, 1};
+        assert_in_range(frames_decoded(names[i], predicted), 3, 4);
+        assert_in_range(frames_decoded(names[i], between), 3, 4);
     }
 }
 
@@ -320,7 +320,8 @@ static void every_format_can_be_cleared(NO_STATE)
                                 &error),
                   error);
         const yf_format_info *info = yf_format_describe(format);
-        const bool has_filler = !info->has_alpha && info->component[3].step; /* which is all ones */
+        const bool has_filler =
+            strstr(info->name, "x2") || (!info->has_alpha && info->component[3].step); /* of ones */
         if (memcmp(slots, zeros, has_filler ? 3 : 2 * yf_image_size(format, 6, 4)) != 0)
             fail_msg("%s", info->name);
     }

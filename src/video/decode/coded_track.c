@@ -157,7 +157,6 @@ static yf_status go_to_coded(yf_track *track, int64_t frame, yf_error *error)
     track->is_damaged = coded->outcome.is_damaged;
     if (!track->is_passed_over)
         track->arrival = coded->outcome.arrival;
-    track->has_left_hardware = run_has_left_hardware(&coded->run);
     yf_moment moment = {track->time, track->duration};
     const bool is_decoded = !track->source.can_reread && coded->is_running &&
                             !coded->is_for_one_key && !track->is_passed_over;

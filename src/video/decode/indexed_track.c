@@ -111,7 +111,6 @@ static yf_status step_to(yf_track *track, int64_t frame, yf_error *error)
         TRY(run_next(&indexed->run, track->frame, &outcome, error));
         track->decoded = indexed->run.decoded;
         track->is_damaged = outcome.is_damaged;
-        track->has_left_hardware = run_has_left_hardware(&indexed->run);
         indexed->at = outcome.frame < 0 ? INT64_MAX : outcome.frame;
     }
     if (indexed->at > frame)

@@ -196,8 +196,6 @@ static yf_status restart(yf_run *run, int64_t start, bool is_careful, yf_error *
 /* At a sign of damage. Sets `*has_restarted` if what the decoder gave is to be forgotten. */
 static yf_status take_care(yf_run *run, bool *has_restarted, yf_error *error)
 {
-    if (!run->is_careful)
-        run->was_hardware = decoder_is_hardware(&run->decoder);
     *has_restarted = !run->is_careful && has_role(run, run->first, ROLE_START);
     run->is_careful = true;
     return *has_restarted ? restart(run, run->first, true, error) : YF_OK;
@@ -576,7 +574,10 @@ yf_status run_open(yf_run *run, const yf_coding *coding, const yf_decoder_option
     yf_decoder_options own = *options;
     if (coding->crop.left & 1 || coding->crop.top & 3)
         own.gpu = NULL;
-    return decoder_open(&run->decoder, coding->stream, &own, error);
+    TRY(decoder_open(&run->decoder, coding->stream, &own, error));
+    if (options->gpu && !own.gpu)
+        run->decoder.refusal = "its crop splits chroma samples";
+    return YF_OK;
 }
 
 void run_close(yf_run *run)

@@ -66,7 +66,6 @@ typedef struct yf_run {
     int64_t sent, settled, oldest; /* the first that is not sent, not judged, and maybe not out */
     int64_t stop;                  /* the start at which it is to be restarted next, or -1 */
     bool is_careful, is_draining, is_drained;
-    bool was_hardware; /* when it was last not careful */
     yf_taint taint;
     int last_error; /* FFmpeg's, since the restart */
 
@@ -99,11 +98,6 @@ void run_begin(yf_run *run, yf_supply *supply, void *supplier);
 
 /* Lets go of its packets and of the hardware. It must be begun anew. */
 void run_rest(yf_run *run);
-
-static inline bool run_has_left_hardware(const yf_run *run)
-{
-    return run->is_careful && run->was_hardware;
-}
 
 /* Holds until the next such call, across run_begin too. Without any frames, all are wanted. */
 void run_wish(yf_run *run, yf_wishes wishes);

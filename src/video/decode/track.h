@@ -50,9 +50,8 @@ struct yf_track {
     int64_t index;
     double time, duration;
     bool is_damaged;
-    yf_arrival arrival;     /* of a live stream's frame */
-    bool has_left_hardware; /* only for a while, to deal with damage */
-    bool has_ended;         /* then `index` is the number of frames */
+    yf_arrival arrival; /* of a live stream's frame */
+    bool has_ended;     /* then `index` is the number of frames */
 
     /* While the first of these is set, a coded track decodes as few other frames as it can. It
      * passes over those, and goes on doing so up to the next key frame. */

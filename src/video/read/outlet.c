@@ -38,7 +38,7 @@ void progress_follow(yf_feed_progress *progress, yf_cursor *cursor)
             (yf_losses){track->losses.frames + track->skipped, track->losses.may_be_more};
     if (track->cause.status)
         progress->cause = track->cause;
-    if (track->frame && track->frame->buf[0] && !track->has_left_hardware)
-        progress->is_hardware = track->frame->format == AV_PIX_FMT_CUDA;
+    if (track->decoder)
+        progress->is_hardware = track->decoder->options.gpu && !track->decoder->refusal;
     progress->arrival = track->arrival;
 }

@@ -25,6 +25,11 @@ static yf_status survey_by_track(yf_video *video, yf_track *track, const atomic_
     TRY(track_connect(track, &video->input, stop, error));
     if (!track->source.can_reread)
         return only_once(error);
+    const yf_track_kind *kind;
+    TRY(track_find_kind(track, &kind, error));
+    video->has_identity = kind != &coded_track;
+    if (video->has_identity)
+        TRY(identity_take(&video->identity, &track->source, error));
     TRY(track_open(track, &(yf_decoder_options){.threads = 1}, error));
     if (!track->source.can_reread)
         return only_once(error);
@@ -148,7 +153,7 @@ uint64_t yf_video_fingerprint(const yf_video *video)
 {
     if (!video)
         return 0;
-    return video->index ? index_fingerprint(video->index) : video->own_fingerprint;
+    return video->index ? index_fingerprint(video->index) : video->identity.digest;
 }
 
 yf_status yf_video_describe(yf_video *video, yf_video_info *info, yf_error *error)

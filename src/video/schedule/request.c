@@ -125,7 +125,7 @@ static void work(void *argument, bool is_caller)
         const int next = atomic_fetch_add(&dispatch->next, 1);
         if (next >= dispatch->agenda.count)
             break;
-        const yf_task *task = &dispatch->agenda.tasks[next];
+        const yf_decoding_task *task = &dispatch->agenda.tasks[next];
         do_task(&worker, request->wants + task->first, task->count);
     }
     if (worker.cursor)

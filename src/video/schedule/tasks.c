@@ -14,7 +14,7 @@ static int compare_wants(const void *one, const void *other)
 
 static int compare_tasks(const void *one, const void *other)
 {
-    const yf_task *a = one, *b = other;
+    const yf_decoding_task *a = one, *b = other;
     return a->rank != b->rank ? FFDIFFSIGN(a->rank, b->rank) : FFDIFFSIGN(a->first, b->first);
 }
 
@@ -154,7 +154,8 @@ static yf_status cut_group(const yf_request *request, size_t first, size_t end, 
             place = FFMIN(place, wants[next].place);
         }
         const int64_t cost = frames * pixels_of(wants[first].video);
-        const yf_task task = {first, next - first, request->window ? (int64_t)place : -cost};
+        const yf_decoding_task task = {first, next - first,
+                                       request->window ? (int64_t)place : -cost};
         TRY(APPEND(agenda->tasks, agenda->count, task, error));
         first = next;
     }

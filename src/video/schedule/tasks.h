@@ -5,13 +5,13 @@
 #include "video/schedule/request.h"
 
 /* Some of the request's wants: of one video, and in the order of their frames. */
-typedef struct yf_task {
+typedef struct yf_decoding_task {
     size_t first, count;
     int64_t rank; /* tasks are begun in rising order of this */
-} yf_task;
+} yf_decoding_task;
 
 typedef struct yf_agenda {
-    yf_task *tasks; /* for av_free, after a failure too */
+    yf_decoding_task *tasks; /* for av_free, after a failure too */
     int count;
     int workers;
     int threads; /* for each worker's decoder, if that is in software */

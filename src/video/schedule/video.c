@@ -55,6 +55,8 @@ void video_free(yf_video *video)
         return;
     index_close(video->index);
     av_free(video->own_times);
+    if (video->has_identity)
+        identity_free(&video->identity);
     av_free(atomic_load(&video->first));
     av_free(video->label);
     input_free(&video->input);
@@ -135,12 +137,18 @@ yf_status video_survey(yf_video *video, const yf_track *track, yf_horizon horizo
 
 /* ---- Tracks ---- */
 
+static yf_status check_identity(const yf_video *video, const atomic_bool *stop, yf_error *error)
+{
+    return video->has_identity ? identity_check(&video->identity, stop, error) : YF_OK;
+}
+
 yf_status video_open_track(const yf_video *video, yf_track *track, const atomic_bool *stop,
                            const yf_decoder_options *options, yf_error *error)
 {
     if (video->index) {
         TRY(track_open_indexed(track, &video->input, video->index, stop, options, error));
     } else {
+        TRY(check_identity(video, stop, error));
         TRY(track_connect(track, &video->input, stop, error));
         TRY(track_open(track, options, error));
         if (track->kind != video->kind || track->claimed.frames != video->claimed.frames)
@@ -155,7 +163,7 @@ yf_status video_resume_track(const yf_video *video, yf_track *track, const atomi
                              yf_error *error)
 {
     track->source.stop = stop;
-    return video->index ? indexed_resume(track, stop, error) : YF_OK;
+    return video->index ? indexed_resume(track, stop, error) : check_identity(video, stop, error);
 }
 
 yf_status video_learn_first_frame(yf_video *video, const yf_track *track, yf_error *error)
@@ -248,7 +256,8 @@ void video_count_losses(const yf_video *video, const atomic_bool *stop, yf_losse
     yf_demuxer demuxer = {0};
     yf_scan scan = {0};
     yf_error error;
-    if (source_open(&source, &video->input, stop, &error) == YF_OK && demux_open(&demuxer, &source, &error) == YF_OK &&
+    if (source_open(&source, &video->input, stop, &error) == YF_OK &&
+        demux_open(&demuxer, &source, &error) == YF_OK &&
         scan_open(&scan, &demuxer, &error) == YF_OK && scan_all(&scan, &error) == YF_OK)
         *losses = scan_losses(&scan);
     scan_close(&scan);

@@ -4,6 +4,7 @@
 
 #include "video/schedule/describe.h"
 #include "video/schedule/selection.h"
+#include "video/source/identity.h"
 
 /* Once it has been surveyed, only its atomic fields change. */
 struct yf_video {
@@ -14,7 +15,8 @@ struct yf_video {
     const yf_track_kind *kind; /* of its tracks; NULL until it has been surveyed */
     yf_index *index;           /* of coded video */
     double *own_times;         /* of any other */
-    uint64_t own_fingerprint;
+    yf_identity identity;      /* of any other that has been opened for random access */
+    bool has_identity;
     yf_timeline timeline;
     int64_t skipped; /* as in its tracks */
     yf_extent claimed, counted;
@@ -28,7 +30,8 @@ struct yf_video {
 yf_status video_new(yf_video **made, const yf_input *input, yf_error *error);
 void video_free(yf_video *video);
 
-/* Surveys it by its container's table, if it has one that can be trusted. Else it stays as it is. */
+/* Surveys it by its container's table, if it has one that can be trusted. Else it stays as it is.
+ */
 yf_status video_read_table(yf_video *video, const atomic_bool *stop, yf_error *error);
 
 /* Surveys it as far as `horizon`, with the help of a track of its input that is at frame 0. */
@@ -39,7 +42,8 @@ yf_status video_open_track(const yf_video *video, yf_track *track, const atomic_
                            const yf_decoder_options *options, yf_error *error);
 
 /* Readies a track that has lain idle for another call. Fails if the input has changed. */
-yf_status video_resume_track(const yf_video *video, yf_track *track, const atomic_bool *stop, yf_error *error);
+yf_status video_resume_track(const yf_video *video, yf_track *track, const atomic_bool *stop,
+                             yf_error *error);
 
 /* The first call reads the frame's headers, or else decodes it. The result lasts as the video does.
  */
