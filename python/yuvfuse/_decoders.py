@@ -37,7 +37,7 @@ class Decoders:
         self.library, self.work, self.process = _video.load(), work, os.getpid()
         self.lock, self.is_busy, self.is_closed = threading.RLock(), False, False
         self.latest: Hold | None = None
-        self.inputs, self.pins = inputs, 0
+        self.inputs, self.pins, self.pin_lock = inputs, 0, threading.RLock()
         notices, problems = self.notices, self.problems = deque[Notice](), dict[int, str]()
 
         def note(user: object, kind: int, index: int, message: bytes) -> None:
@@ -125,26 +125,27 @@ class Decoders:
             if self.is_busy:
                 return
             self.let_go_of_latest()
-            if self.pins:
-                self.library.yf_reader_cancel(self.handle)
-            else:
+            with self.pin_lock:
+                if self.pins:
+                    self.library.yf_reader_cancel(self.handle)
+                    return
                 handle, self.handle = self.handle, None
-                self.library.yf_reader_close(handle)
-                self.inputs = ()
+            self.library.yf_reader_close(handle)
+            self.inputs = ()
 
     def pin(self) -> None:
         """Keeps the yf_reader, for a writer that takes its sound. Until `unpin`, closing only ends
         its inputs."""
-        with self.lock:
+        with self.pin_lock:
             if not self.handle:
                 raise ValueError("the reader is closed")
             self.pins += 1
 
     def unpin(self) -> None:
-        with self.lock:
+        with self.pin_lock:
             self.pins -= 1
-            if self.is_closed:
-                self.close()
+        if self.is_closed:
+            self.close()
 
     def abandon(self) -> None:
         """Closes it for a finalizer, whose exceptions nobody could catch."""

@@ -124,7 +124,13 @@ def read(
     work = Call(stream)
     pool = pool_of(work.begin(device, threads), values.get("decoder"), threads)
     decoders = Decoders(
-        work, inputs, values, pool=pool, holds_frames=True, is_unordered=not ordered
+        work,
+        inputs,
+        values,
+        pool=pool,
+        holds_frames=True,
+        keeps_sound=True,
+        is_unordered=not ordered,
     )
     reader = Reader(decoders, batch, within(frozen, _core.SCOPE_CONVERSION))
     if len(inputs) == 1:

@@ -47,7 +47,9 @@ class Pick:
         failed, self.request = self.file, None
         self.attempt += 1
         if self.attempt == MOST_ATTEMPTS:
-            raise OSError(f"{MOST_ATTEMPTS} files in a row failed; the last: {failure}") from failure
+            raise OSError(
+                f"{MOST_ATTEMPTS} files in a row failed; the last: {failure}"
+            ) from failure
         self.chance = self.sample.chance(self.attempt)
         self.file = below(files, self.chance)
         return failed, failure.with_traceback(None)
@@ -92,7 +94,9 @@ class Sampler:
         if self.augment:
             image = opened.describe().image
             _core.call(
-                _core.library.yf_settings_describe, self.target(False, place, video._tags).values, image
+                _core.library.yf_settings_describe,
+                self.target(False, place, video._tags).values,
+                image,
             )
             width, height = (image.width, image.height)[:: -1 if image.orientation % 2 else 1]
             pick.draw = self.augment.draw(width, height, pick.chance)

@@ -1,27 +1,36 @@
 """Videos as a Ray Data dataset. It needs the extra: `pip install "yuvfuse[ray]"`."""
 
 import logging
+import math
 import os
 import warnings
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from typing import Any
 
+import fsspec
 import numpy as np
+import pyarrow
+import pyarrow.fs
 import ray
 import ray.data
 
 from . import _core, _inputs
+from ._access import open
 from ._convert import convert
 from ._frames import Frame
 from ._inputs import Name
 from ._keywords import Settings
-from ._notices import Notice
+from ._notices import DamageNotice, Notice, gathering
 from ._reader import read
+from ._settings import TABLE
 
 __all__ = ["Failures", "read_videos"]
 
 _log = logging.getLogger(__name__)
+
+_FFMPEGS = ("file", "ftp", "http", "https")  # the schemes that fsspec has too, and is not asked for
+_FOR_DECODING = ("num_cpus", "num_gpus", "memory", "compute", "concurrency")
 
 
 class _Book:
@@ -29,7 +38,9 @@ class _Book:
         self.entries: dict[str, str] = {}
 
     def write(self, path: str, message: str) -> None:
-        self.entries[path] = message
+        """Each task of a video may have its own."""
+        lines = self.entries.get(path, "").splitlines()
+        self.entries[path] = "\n".join(dict.fromkeys([*lines, message]))
 
     def read(self) -> dict[str, str]:
         return self.entries
@@ -73,36 +84,105 @@ def _valid_text(name: str) -> str:
     return _core.text(os.fsencode(name))
 
 
+def _text(name: bytes) -> str:
+    return name.decode(errors="surrogatepass")
+
+
+def _needs_fsspec(name: str) -> bool:
+    scheme, is_url, _ = name.partition("://")
+    return bool(is_url) and scheme not in _FFMPEGS and scheme in fsspec.available_protocols()
+
+
 class _Task:
     """Ray logs a task's arguments, which may be secrets. It does not look inside this."""
 
-    def __init__(self, failures: Failures | None, options: dict[str, Any]) -> None:
-        self.failures, self.options = failures, options
+    def __init__(
+        self, filesystem: Any, seconds: float, failures: Failures | None, options: dict[str, Any]
+    ) -> None:
+        self.filesystem, self.seconds, self.failures = filesystem, seconds, failures
+        self.options = options
 
-    def read_videos(self, files: Any) -> Iterator[dict[str, Any]]:
-        for index, name, label in zip(files["input"], files["name"], files["label"], strict=True):
-            problems: list[str] = []
+    def within(self, scopes: int) -> dict[str, Any]:
+        return {k: v for k, v in self.options.items() if k in TABLE and TABLE[k].scope & scopes}
+
+    def source(self, name: str) -> AbstractContextManager[Any]:
+        """A file object, or the name itself if FFmpeg is to open it."""
+        file: AbstractContextManager[Any] = nullcontext(name)
+        if isinstance(self.filesystem, pyarrow.fs.FileSystem):
+            file = self.filesystem.open_input_file(name.split("://", 1)[-1])
+        elif self.filesystem is not None:
+            file = self.filesystem.open(name, "rb")
+        elif _needs_fsspec(name):
+            file = fsspec.open(name, "rb", expand=False)
+        return file
+
+    def report(self, row: dict[str, Any], problem: str) -> None:
+        """The messages of file systems, and of their files, may show the name whole or lack it."""
+        name, label = _text(row["name"]), row["label"]
+        problem = _valid_text(problem.replace(name, label).replace("<file>", label))
+        _log.warning("%s", problem)
+        if self.failures:
+            self.failures._add(label, problem)
+
+    def pieces_of(self, row: dict[str, Any]) -> list[Any]:
+        """The selected indices, cut at key frames. There are none for what is best read whole."""
+        opening = self.within(_core.SCOPE_INPUT | _core.SCOPE_SOURCE)
+        with (
+            gathering() as notices,
+            self.source(_text(row["name"])) as source,
+            open(source, **opening) as video,
+        ):
+            if video.times[-1] < self.seconds:
+                return []
+            indices, keys = (
+                video.select(**self.within(_core.SCOPE_FRAMES)),
+                video.select(key_frames=True),
+            )
+            starts = np.r_[0, keys][np.searchsorted(keys, indices, "right")]
+            periods = video.times[starts] // self.seconds
+        if not len(indices) or (np.diff(indices) < 0).any() or periods[0] == periods[-1]:
+            return []
+        for notice in notices:  # about frames that are lost, which no piece would come across
+            if isinstance(notice, DamageNotice):
+                self.report(row, str(notice))
+        return np.split(indices, np.flatnonzero(np.diff(periods)) + 1)
+
+    def split_videos(self, row: dict[str, Any]) -> list[dict[str, Any]]:
+        try:
+            pieces = self.pieces_of(row)
+        except Exception:  # it is a stream, or else the task that reads it will report it
+            pieces = []
+        return [row | {"frames": piece.tobytes()} for piece in pieces] or [row]
+
+    def rows_of(self, row: dict[str, Any]) -> Iterator[dict[str, Any]]:
+        options = self.options
+        if row["frames"]:
+            options = options | dict.fromkeys(self.within(_core.SCOPE_FRAMES))
+            options["frames"] = np.frombuffer(row["frames"], np.int64)
+        with self.source(_text(row["name"])) as source, read(source, **options) as reader:
+            for batch in reader:
+                yield {
+                    "tensor": batch.numpy(),
+                    "path": np.full(len(batch), row["path"], object),
+                    "input": np.full(len(batch), row["input"]),
+                    "index": np.array(batch.indices),
+                    "time": np.array(batch.times),
+                    "damaged": np.array(batch.damaged),
+                }
+        for problem in reader.problems.values():
+            self.report(row, problem)
+
+    def read_videos(self, pieces: pyarrow.Table) -> Iterator[dict[str, Any]]:
+        for row in pieces.to_pylist():
             try:
-                with read(name.decode(errors="surrogatepass"), **self.options) as reader:
-                    for batch in reader:
-                        yield {
-                            "tensor": batch.numpy(),
-                            "path": np.full(len(batch), _valid_text(batch.paths[0]), object),
-                            "input": np.full(len(batch), index),
-                            "index": np.array(batch.indices),
-                            "time": np.array(batch.times),
-                            "damaged": np.array(batch.damaged),
-                        }
-                problems += reader.problems.values()
-            except OSError as error:
-                problems.append(str(error))
+                yield from self.rows_of(row)
             except Exception as error:
                 _check_reading(self.options)  # a worker without its GPU is no bad file
-                problems.append(f"{label}: {type(error).__name__}: {error}")
-            for problem in problems:
-                _log.warning("%s", problem)
-                if self.failures:
-                    self.failures._add(str(label), problem)
+                is_named = isinstance(error, OSError) and str(error).startswith(row["path"])
+                self.report(
+                    row,
+                    f"{error}" if is_named else f"{row['label']}: {type(error).__name__}: {error}",
+                )
 
 
 def _shown(name: str) -> str:
@@ -115,23 +195,46 @@ def _shown(name: str) -> str:
 def read_videos(
     paths: Name | Iterable[Name],
     *,
+    filesystem: Any = None,
+    seconds_per_task: float = 60,
     failures: Failures | None = None,
     remote_args: dict[str, Any] | None = None,
     **options: Any,
 ) -> ray.data.Dataset:
     """Returns a row for each frame, with the columns tensor, path, input, index, time and damaged.
 
-    Each video is a task, with the `options` of `yuvfuse.read` and Ray's `remote_args`, such as
-    `{"num_gpus": 0.25}`. A bad file is logged and added to `failures`; what could be read is kept.
+    The paths are in `filesystem`, which is fsspec's or Arrow's, or else are local paths or URLs. A
+    video is cut at key frames into tasks of about `seconds_per_task`. They have the `options` of
+    `yuvfuse.read` and Ray's `remote_args`, such as `{"num_gpus": 0.25}`. A bad file is logged and
+    added to `failures`; what could be read is kept.
     """
     remote_args = remote_args or {}
     options = {"batch": 16, "threads": max(int(remote_args.get("num_cpus", 1)), 1)} | options
     _check_on_driver(options)
-    names = [os.fsdecode(path) for path in ([paths] if _inputs.is_single(paths) else paths)]  # type: ignore[arg-type, union-attr]
-    labels = _inputs.labels_of(names, [_shown(name) for name in names])
+    if not seconds_per_task > 0:
+        raise ValueError(f"seconds_per_task is {seconds_per_task}, but must be more than 0")
+    if not isinstance(filesystem, pyarrow.fs.FileSystem | fsspec.AbstractFileSystem | None):
+        raise TypeError(f"filesystem must be fsspec's or Arrow's, not {type(filesystem).__name__}")
+    listed: Any = [paths] if _inputs.is_single(paths) else paths
+    names = [os.fsdecode(path) for path in listed]
+    shown = [_shown(name) for name in names]
     items = [
-        {"input": index, "name": name.encode(errors="surrogatepass"), "label": label}
-        for index, (name, label) in enumerate(zip(names, labels, strict=True))
+        {
+            "input": index,
+            "name": name.encode(errors="surrogatepass"),
+            "path": path,
+            "label": label,
+            "frames": b"",
+        }
+        for index, (name, path, label) in enumerate(
+            zip(names, shown, _inputs.labels_of(names, shown), strict=True)
+        )
     ]
-    files = ray.data.from_items(items, override_num_blocks=max(len(names), 1))
-    return files.map_batches(_Task(failures, options).read_videos, batch_size=1, **remote_args)
+    task = _Task(filesystem, seconds_per_task, failures, options)
+    pieces: ray.data.Dataset = ray.data.from_items(items, override_num_blocks=max(len(names), 1))
+    if seconds_per_task < math.inf:
+        # Only a node that may read a file is sure to have it, but splitting takes no GPU.
+        placing = {name: value for name, value in remote_args.items() if name not in _FOR_DECODING}
+        pieces = pieces.flat_map(task.split_videos, **placing)
+        pieces = pieces.repartition(target_num_rows_per_block=1)
+    return pieces.map_batches(task.read_videos, batch_size=1, batch_format="pyarrow", **remote_args)

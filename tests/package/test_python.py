@@ -10,7 +10,14 @@ from shell import run
 
 # The examples leave the model to the reader. This one finds two boxes in each frame.
 MODEL = "def model(x): return x.reshape(len(x), -1)[:, :12].reshape(-1, 2, 6) * 99\n"
-RAY = "import ray\nray.init('local', include_dashboard=False, object_store_memory=200 << 20)\n"
+# Ray stays on the loopback address. Without that file, it would ask a cloud's servers where it is.
+RAY = """import os, pathlib
+os.environ.update(RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER="0", RAY_USAGE_STATS_ENABLED="0")
+os.environ["HOME"] = os.getcwd()
+pathlib.Path("ray_bootstrap_config.yaml").write_text("max_workers: 1")
+import ray
+ray.init("local", include_dashboard=False, object_store_memory=200 << 20)
+"""
 
 
 def programs():

@@ -1,5 +1,10 @@
+import os
+
 import pytest
 from helpers import ffmpeg
+
+# Ray stays on the loopback address, and reports to nobody.
+os.environ |= {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0", "RAY_USAGE_STATS_ENABLED": "0"}
 
 
 @pytest.fixture(autouse=True)

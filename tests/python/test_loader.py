@@ -52,7 +52,9 @@ def test_a_clip_is_what_its_draw_makes_of_its_frames(files):
             assert np.diff(clips.indices[i]).tolist() == [3, 3, 3]
             flip = "horizontal" if draw.flip else None
             video = yuvfuse.open(files[clips.inputs[i]])
-            alone = video.read(clips.indices[i], crop=draw.crop, flip=flip, color=draw.color, **SIZE)
+            alone = video.read(
+                clips.indices[i], crop=draw.crop, flip=flip, color=draw.color, **SIZE
+            )
             assert np.array_equal(clips[i].numpy(), alone.numpy())
             flips.add(draw.flip)
         seen += labels.tolist()
@@ -148,7 +150,12 @@ def test_a_bad_file_is_reported_and_replaced(files):
 
 
 def test_a_folder_for_each_class(files):
-    for name, red in ("cat/a.PNG", 10), ("cat/more/b.png", 20), ("ant/c.png", 30), ("cat/.d.png", 0):
+    for name, red in (
+        ("cat/a.PNG", 10),
+        ("cat/more/b.png", 20),
+        ("ant/c.png", 30),
+        ("cat/.d.png", 0),
+    ):
         Path("set", name).parent.mkdir(parents=True, exist_ok=True)
         Image.new("RGB", (30 + red, 40), (red, 0, 0)).save(Path("set", name), "PNG")
     Path("set/cat/notes.txt").write_text("none")

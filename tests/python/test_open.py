@@ -414,6 +414,26 @@ def test_the_children_of_a_fork(clip, whole):
     inherited.clear()
 
 
+class Frames:
+    def __init__(self, video):
+        self.video = video
+
+    def __len__(self):
+        return 4
+
+    def __getitem__(self, index):
+        return self.video.read([index, index + 9], **SMALL), index
+
+
+@pytest.mark.filterwarnings("ignore:.*fork")
+def test_a_data_loader_stacks_batches(clip):
+    torch = pytest.importorskip("torch")
+    wanted = read_all(clip, **SMALL)[[[i, i + 9] for i in range(4)]]
+    for workers in 0, 2:
+        loader = torch.utils.data.DataLoader(Frames(yuvfuse.open(clip)), 2, num_workers=workers)
+        assert np.array_equal(torch.cat([frames for frames, _ in loader]), wanted)
+
+
 def test_an_interrupt_ends_a_long_read():
     ffmpeg(f"-f lavfi -i testsrc2=s=64x48:d=10 -g 1 {TAGS}", "a.mp4")
     program = """import os, signal, threading, time, yuvfuse

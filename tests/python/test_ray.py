@@ -11,10 +11,22 @@ ray = pytest.importorskip("ray")
 
 
 @pytest.fixture(scope="module", autouse=True)
-def cluster():
-    ray.init("local", num_cpus=2, include_dashboard=False, object_store_memory=200 << 20)
+def cluster(tmp_path_factory):
+    """Of YF_TEST_NODES nodes. Without that file, Ray would ask a cloud's servers where it is."""
+    from ray.cluster_utils import Cluster
+
+    home = tmp_path_factory.mktemp("home")
+    (home / "ray_bootstrap_config.yaml").write_text("max_workers: 1")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("HOME", str(home))
+        nodes, count = Cluster(), int(os.environ.get("YF_TEST_NODES", 1))
+        options = {"num_cpus": max(2 // count, 1), "object_store_memory": 200 << 20}
+        for _ in range(count):
+            nodes.add_node(include_dashboard=False, **options)
+    ray.init(nodes.address)
     yield
     ray.shutdown()
+    nodes.shutdown()
 
 
 def test_rows_are_frames_and_bad_files_are_reported(clip):
@@ -66,6 +78,48 @@ def test_no_exception_ends_the_job_and_no_secret_leaves_it(clip):
     assert SECRET not in f"{failures.get()} {dataset} {dataset.stats()}"
     logs = Path(ray._private.worker.global_worker.node.get_logs_dir_path())
     assert not [p for p in logs.rglob("*") if p.is_file() and SECRET.encode() in p.read_bytes()]
+
+
+def test_a_long_video_is_split_among_tasks():
+    import yuvfuse.ray
+
+    path = Path(
+        ffmpeg(
+            "-f lavfi -i testsrc2=s=64x48:r=10:d=6 -g 7 -colorspace bt709 -color_range tv", "a.mkv"
+        )
+    ).resolve()
+    options = {"start": 0.5, "fps": 5, "batch": 99}
+    dataset = yuvfuse.ray.read_videos(path, seconds_per_task=2, **options).materialize()
+    blocks = sorted(dataset.iter_batches(batch_size=None), key=lambda block: block["index"][0])
+    assert [(block["index"][0], block["index"][-1]) for block in blocks] == [
+        (5, 19),
+        (21, 41),
+        (43, 59),
+    ]
+    assert "3 tasks executed" in dataset.stats()
+    whole = np.concatenate([block["tensor"] for block in blocks])
+    assert np.array_equal(whole, read_all(path)[5::2])
+
+
+@pytest.mark.parametrize("kind", ["fsspec", "arrow", "url"])
+def test_file_systems(clip, kind):
+    import fsspec
+    import pyarrow.fs
+    import yuvfuse.ray
+
+    shutil.copy(clip, "a.mp4")
+    archive = shutil.make_archive(os.path.abspath("shard"), "tar", base_dir="a.mp4")
+    filesystem, form = {
+        "fsspec": (fsspec.filesystem("tar", fo=archive), "{}"),
+        "arrow": (pyarrow.fs.SubTreeFileSystem(os.getcwd(), pyarrow.fs.LocalFileSystem()), "{}"),
+        "url": (None, f"tar://{{}}::{archive}"),
+    }[kind]
+    paths, failures = [form.format(name) for name in ("a.mp4", "no.mp4")], yuvfuse.ray.Failures()
+    rows = yuvfuse.ray.read_videos(
+        paths, filesystem=filesystem, failures=failures, frames=[3]
+    ).take_all()
+    assert [row["path"] for row in rows] == paths[:1] and list(failures.get()) == paths[1:]
+    assert np.array_equal(rows[0]["tensor"], read_all(clip)[3])
 
 
 @pytest.mark.parametrize(
