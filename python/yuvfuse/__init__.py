@@ -2,13 +2,16 @@
 
 from . import _core
 from ._access import Video, open
+from ._augment import Augment
 from ._batch import Batch
 from ._clips import Clips
 from ._convert import convert
 from ._devices import DeviceInfo, devices
+from ._draw import blur, draw, overlay, pixelate
 from ._frames import Decoded, Frame
 from ._items import align, crop, warp
 from ._keywords import Settings
+from ._loader import Loader
 from ._notices import DamageNotice, GuessNotice, Notice, StreamNotice
 from ._probe import VideoInfo, probe
 from ._read_clips import read_clips
@@ -18,6 +21,7 @@ from ._settings import PresetInfo, presets
 __version__: str = _core.library.yf_version().decode()
 
 __all__ = [
+    "Augment",
     "Batch",
     "Clips",
     "DamageNotice",
@@ -25,6 +29,7 @@ __all__ = [
     "DeviceInfo",
     "Frame",
     "GuessNotice",
+    "Loader",
     "Notice",
     "PresetInfo",
     "Reader",
@@ -33,10 +38,14 @@ __all__ = [
     "Video",
     "VideoInfo",
     "align",
+    "blur",
     "convert",
     "crop",
     "devices",
+    "draw",
     "open",
+    "overlay",
+    "pixelate",
     "presets",
     "probe",
     "read",
