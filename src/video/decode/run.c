@@ -294,7 +294,7 @@ static yf_fate fate_of(yf_run *run, int64_t number, int64_t other)
         const bool is_earlier = each->packet.ordering == ORDER_COUNTED
                                     ? each->packet.order < kept(run, other)->packet.order
                                     : number < other;
-        return is_earlier ? FATE_LOST : FATE_COMING;
+        return is_earlier && rank_of(run, number) == rank_of(run, other) ? FATE_LOST : FATE_COMING;
     }
     if (!is_stamped_before(run, number, other))
         return FATE_COMING;

@@ -14,16 +14,16 @@ typedef enum yf_packet_column {
     PACKET_BITS,  /* its role, if it was scanned, and the bits below */
     PACKET_CHECK, /* scanned: of its bytes */
     PACKET_SHIFT, /* scanned: the frame that it shows, less the shown packets before it */
-    PACKET_ORDER, /* scanned, where it has PACKET_IS_COUNTED */
+    PACKET_ORDER, /* scanned, with PACKET_IS_COUNTED: its order, less that of its start */
     PACKET_COLUMNS
 } yf_packet_column;
 
 enum {
     PACKET_IS_FLAGGED = 1 << ROLE_BITS, /* as a key frame */
-    PACKET_IS_HIDDEN = 2 << ROLE_BITS,  /* by an edit list */
-    PACKET_HAS_SHOWS = 4 << ROLE_BITS,
-    PACKET_LACKS_PTS = 8 << ROLE_BITS,
-    PACKET_IS_COUNTED = 16 << ROLE_BITS,
+    PACKET_HAS_SHOWS = 2 << ROLE_BITS,
+    PACKET_LACKS_PTS = 4 << ROLE_BITS,
+    PACKET_IS_COUNTED = 8 << ROLE_BITS,
+    PACKET_IS_HIDDEN = 16 << ROLE_BITS, /* by an edit list; only a table has it */
 };
 
 typedef enum yf_start_column {

@@ -3,7 +3,7 @@
 #include <libavutil/common.h>
 #include <libavutil/intreadwrite.h>
 
-enum { BLOCK = 64, SPARE_BYTES = 8 /* so that every number can be read and written as 64 bits */ };
+enum { BLOCK = 128, SPARE_BYTES = 8 /* so that every number can be read and written as 64 bits */ };
 
 /* A column begins with one of these for each block of rows. A number is stored as its distance
  * above a line, and all arithmetic wraps, so that any numbers will do. */
@@ -13,11 +13,9 @@ struct yf_packed_column {
     uint64_t width : 8;   /* of each, in bytes */
 };
 
-static yf_packed_column fit_line(const int64_t *values, size_t stride, size_t count)
+static yf_packed_column fit_line(const int64_t *values, size_t stride, size_t count, uint64_t step)
 {
     const uint64_t first = (uint64_t)values[0];
-    const int64_t rise = (int64_t)((uint64_t)values[(count - 1) * stride] - first);
-    const uint64_t step = count > 1 ? (uint64_t)(rise / (int64_t)(count - 1)) : 0;
     int64_t least = 0, most = 0;
     for (size_t i = 0; i < count; i++) {
         const int64_t distance = (int64_t)((uint64_t)values[i * stride] - first - i * step);
@@ -28,6 +26,16 @@ static yf_packed_column fit_line(const int64_t *values, size_t stride, size_t co
     for (uint64_t range = (uint64_t)most - (uint64_t)least; range; range >>= 8)
         block.width++;
     return block;
+}
+
+static yf_packed_column fit_block(const int64_t *values, size_t stride, size_t count)
+{
+    const int64_t rise = (int64_t)((uint64_t)values[(count - 1) * stride] - (uint64_t)values[0]);
+    const uint64_t step = count > 1 ? (uint64_t)(rise / (int64_t)(count - 1)) : 0;
+    const yf_packed_column sloped = fit_line(values, stride, count, step);
+    const yf_packed_column level =
+        step && sloped.width ? fit_line(values, stride, count, 0) : sloped;
+    return level.width < sloped.width ? level : sloped;
 }
 
 yf_status column_pack(yf_packed_column **column, const int64_t *values, size_t stride, size_t count,
@@ -45,7 +53,7 @@ yf_status column_pack(yf_packed_column **column, const int64_t *values, size_t s
     yf_packed_column *blocks = av_realloc(NULL, size);
     for (size_t b = 0; blocks && b < block_count; b++) {
         const size_t rows = FFMIN(BLOCK, count - b * BLOCK);
-        blocks[b] = fit_line(values + b * BLOCK * stride, stride, rows);
+        blocks[b] = fit_block(values + b * BLOCK * stride, stride, rows);
         blocks[b].offset = size - b * sizeof *blocks;
         size += rows * blocks[b].width;
     }

@@ -1,5 +1,5 @@
 /* An array of numbers that never changes, in a byte or two each. Numbers that are all the same, or
- * rise evenly, take a third of a byte. Any one of them is found in constant time. */
+ * rise evenly, take a fifth of a byte. Any one of them is found in constant time. */
 #ifndef YF_VIDEO_COLUMN_H
 #define YF_VIDEO_COLUMN_H
 

@@ -2,6 +2,8 @@
 
 #include "video/index/record.h"
 
+enum { LONGEST_WALK = 4096 }; /* how far past a seek's landing a packet is looked for */
+
 static bool is_sent(const yf_index *index, int64_t serial)
 {
     return packet_value(index, PACKET_BITS, serial) & ROLE_SENT;
@@ -57,26 +59,83 @@ static yf_status read_up_to(yf_recall *recall, int64_t serial, AVPacket *packet,
     return YF_OK;
 }
 
-/* The same, but from the packet's start if that is nearer, and the container can seek to it. */
-static yf_status find_quickly(yf_recall *recall, int64_t serial, AVPacket *packet, yf_error *error)
+/* The last packet up to this one that has a position, or -1. Those that begin within the same unit
+ * of a container may have none. */
+static int64_t last_placed(const yf_index *index, int64_t serial)
+{
+    const int64_t limit = FFMAX(serial - LONGEST_WALK, -1);
+    while (serial > limit && packet_value(index, PACKET_POSITION, serial) < 0)
+        serial--;
+    return serial > limit ? serial : -1;
+}
+
+/* Asks the demuxer to go somewhere before a start. Gives the packet to look for there, or -1. */
+static int64_t aim(yf_recall *recall, int64_t start)
 {
     const yf_index *index = recall->index;
-    const int64_t start = last_start_up_to(index, START_SERIAL, serial);
-    const int64_t first = start_value(index, START_SERIAL, start);
-    const bool is_behind = !recall->is_adrift && recall->demuxed <= serial;
-    catalog_stamp(index, first, packet);
-    const yf_bookmark mark = {packet->pts, start_value(index, START_DTS, start), packet->pos};
-    if (start && !(is_behind && recall->demuxed >= first) &&
-        demux_can_seek(&recall->demuxer, &mark)) {
-        recall->is_adrift = true;
-        TRY(demux_seek(&recall->demuxer, &mark, packet, error));
-        recall->demuxed = first + 1;
-        if (!packet->data)
-            return YF_OK;
-    } else if (!is_behind) {
-        TRY(reopen(recall, false, error));
+    yf_demuxer *demuxer = &recall->demuxer;
+    int64_t serial = start_value(index, START_SERIAL, start), target;
+    int flags = AVSEEK_FLAG_BYTE;
+    if (demux_is(demuxer, "mpegts,mpeg,h264,hevc")) {
+        /* Their clocks may repeat or be missing. The first packets after a seek may be torn. */
+        serial = last_placed(index, serial);
+        const int64_t earlier = last_placed(index, last_placed(index, serial - 1) - 1);
+        if (earlier < 0)
+            return -1;
+        target = packet_value(index, PACKET_POSITION, earlier);
+    } else {
+        /* Some seek by one time and some by the other, so the earlier is taken. */
+        AVPacket stamped = {.dts = start_value(index, START_DTS, start)};
+        catalog_stamp(index, serial, &stamped);
+        target = FFMIN(stamped.pts, stamped.dts);
+        target = target == AV_NOPTS_VALUE ? FFMAX(stamped.pts, stamped.dts) : target;
+        flags = AVSEEK_FLAG_BACKWARD;
+        if (!start || target == AV_NOPTS_VALUE || recall->cannot_seek)
+            return -1;
     }
-    return read_up_to(recall, serial, packet, error);
+    demuxer->holes.checks_links = false;
+    recall->is_adrift = true;
+    source_expect_data(&recall->source);
+    return av_seek_frame(demuxer->format, demuxer->stream->index, target, flags) < 0 ? -1 : serial;
+}
+
+/* Reads on from where a seek has landed, and leaves the demuxer adrift unless it finds the packet.
+ * In a list of files, positions count from the seek. */
+static yf_status walk_to(yf_recall *recall, int64_t serial, AVPacket *packet, yf_error *error)
+{
+    AVPacket wanted = {0};
+    catalog_stamp(recall->index, serial, &wanted);
+    const bool is_list = demux_has_parts(&recall->demuxer);
+    const bool by_position = wanted.pos >= 0 && !is_list;
+    for (int walked = 0; recall->is_adrift && walked < LONGEST_WALK; walked++) {
+        TRY(demux_read(&recall->demuxer, packet, error));
+        if (!packet->data || (by_position && packet->pos > wanted.pos))
+            break;
+        const bool is_in_place =
+            by_position ? packet->pos == wanted.pos : packet->pts == wanted.pts;
+        recall->is_adrift = !is_in_place || !is_recorded(recall->index, serial, packet);
+    }
+    recall->demuxed = serial + 1;
+    recall->cannot_seek |= is_list && recall->is_adrift;
+    return YF_OK;
+}
+
+/* As read_up_to, but from the packet's start if that is nearer, and the container can seek to it.
+ */
+static yf_status find_quickly(yf_recall *recall, int64_t serial, AVPacket *packet, yf_error *error)
+{
+    const int64_t start = last_start_up_to(recall->index, START_SERIAL, serial);
+    const bool is_near = !recall->is_adrift && recall->demuxed <= serial &&
+                         recall->demuxed >= start_value(recall->index, START_SERIAL, start);
+    const int64_t sought = is_near ? -1 : aim(recall, start);
+    if (sought >= 0)
+        TRY(walk_to(recall, sought, packet, error));
+    else if (recall->is_adrift || recall->demuxed > serial)
+        TRY(reopen(recall, false, error));
+    if (!recall->is_adrift)
+        return read_up_to(recall, serial, packet, error);
+    av_packet_unref(packet);
+    return YF_OK;
 }
 
 static yf_status demux_packet(yf_recall *recall, int64_t serial, AVPacket *packet, yf_error *error)

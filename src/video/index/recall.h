@@ -16,8 +16,9 @@ typedef struct yf_recall {
     yf_input input;     /* the index's, with its track */
     yf_source source;
     yf_demuxer demuxer;
-    int64_t demuxed; /* the serial of its next packet */
-    bool is_adrift;  /* it is not known to be there */
+    int64_t demuxed;  /* the serial of its next packet */
+    bool is_adrift;   /* it is not known to be there */
+    bool cannot_seek; /* it is of a list, in which a seek has failed */
 } yf_recall;
 
 void recall_seek(yf_recall *recall, int64_t start);

@@ -11,7 +11,8 @@ enum {
 };
 
 /* These store each packet in one piece. */
-static const char unbroken_containers[] = "mp4,matroska,avi,flv,ivf,h264,hevc,yuv4mpegpipe";
+static const char unbroken_containers[] =
+    "mp4,matroska,avi,flv,ivf,h264,hevc,mpegvideo,m4v,yuv4mpegpipe";
 
 typedef struct yf_recording {
     yf_index *index;
@@ -23,7 +24,7 @@ typedef struct yf_recording {
     yf_start_row *starts;
     yf_moment *moments;
     int packet_count, start_count, frame_count;
-    int64_t shown;
+    int64_t shown, start_order;
     bool needs_demuxer; /* a packet has no position, or comes with more than its bytes */
 } yf_recording;
 
@@ -44,6 +45,8 @@ static yf_status record(yf_recording *recording, const yf_packet *packet, bool w
     const AVPacket *data = packet->data;
     const bool lacks_pts = data->pts == AV_NOPTS_VALUE;
     const bool is_counted = packet->ordering == ORDER_COUNTED;
+    if (packet->role & ROLE_START)
+        recording->start_order = packet->order;
     /* In place of a number that is missing, one like its neighbours packs well. */
     const yf_packet_row last = recording->packet_count
                                    ? recording->packets[recording->packet_count - 1]
@@ -52,7 +55,8 @@ static yf_status record(yf_recording *recording, const yf_packet *packet, bool w
         [PACKET_POSITION] = data->pos,
         [PACKET_SIZE] = data->size,
         [PACKET_PTS] = lacks_pts ? last.of[PACKET_PTS] : data->pts,
-        [PACKET_ORDER] = is_counted ? packet->order : last.of[PACKET_ORDER],
+        [PACKET_ORDER] =
+            is_counted ? packet->order - recording->start_order : last.of[PACKET_ORDER],
         [PACKET_BITS] = packet->role | (data->flags & AV_PKT_FLAG_KEY ? PACKET_IS_FLAGGED : 0) |
                         (packet->has_shows ? PACKET_HAS_SHOWS : 0) |
                         (lacks_pts ? PACKET_LACKS_PTS : 0) | (is_counted ? PACKET_IS_COUNTED : 0),

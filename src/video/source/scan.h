@@ -40,7 +40,7 @@ typedef struct yf_packet {
     int64_t shows;
     bool has_shows;
 
-    yf_ordering ordering; /* these are as in yf_facts */
+    yf_ordering ordering; /* as in yf_facts, though `order` may count from the last start */
     int64_t order;
 
     bool is_unwanted; /* the run's own: nobody will look at its picture */
@@ -63,7 +63,8 @@ typedef struct yf_scan {
     void *reader;
 
     /* The container lists one packet for each frame. Its table may then stand in for a scan, so the
-     * list decides: a packet that has no picture keeps its place, and a frame lasts until the next. */
+     * list decides: a packet that has no picture keeps its place, and a frame lasts until the next.
+     */
     bool is_listed;
     int64_t broken_until; /* the serial of the next packet that is sound, or INT64_MAX for none */
     yf_moment coming;     /* the next frame's, if its duration is not 0 */

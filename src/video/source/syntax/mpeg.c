@@ -3,6 +3,8 @@
 
 typedef enum yf_picture_type { PICTURE_NONE, PICTURE_I, PICTURE_P, PICTURE_B } yf_picture_type;
 
+enum { MOST_B_PICTURES = 255 }; /* in a row, that get their places in the order */
+
 typedef struct yf_mpeg_state {
     bool is_closed; /* the group's first B pictures refer to nothing before its I picture */
     bool may_lead;  /* only B pictures have followed the last I */
@@ -26,10 +28,10 @@ static void place_picture(const yf_syntax *syntax, yf_picture_type type, yf_fact
     facts->ordering = ORDER_COUNTED;
     facts->is_disposable = type == PICTURE_B;
     if (type == PICTURE_B) {
-        facts->order = ++state->order;
+        facts->order = FFMIN(++state->order, state->anchor_order);
     } else {
         state->order = state->anchor_order;
-        facts->order = state->anchor_order += UINT16_MAX;
+        facts->order = state->anchor_order += MOST_B_PICTURES + 1;
         facts->may_be_led = state->may_lead = type == PICTURE_I && !state->is_closed;
         state->is_closed = false;
     }

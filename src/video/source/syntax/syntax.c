@@ -284,6 +284,8 @@ bool syntax_has_plain_samples(const yf_syntax *syntax)
 void syntax_complete(const yf_syntax *syntax, AVCodecParameters *codec)
 {
     const yf_sequence_header *sequence = syntax->sequence;
+    if (syntax->codec == AV_CODEC_ID_AV1)
+        codec->field_order = AV_FIELD_PROGRESSIVE;
     if (!sequence)
         return;
     if (sequence->reorders || !sequence->states_reordering)
