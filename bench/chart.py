@@ -1,4 +1,4 @@
-"""Draws the chart of docs/performance.md.
+"""Draws the chart of the kernels in docs/performance.md.
 
     python3 bench/chart.py gpu.json peers.json cpu.json > docs/speed.svg
 
@@ -6,6 +6,7 @@ The files come from `yuvfuse-bench --json` and bench/python/peers.py. Each peer 
 fastest chain, and where files overlap, the first one counts.
 """
 
+import html
 import json
 import re
 import sys
@@ -27,7 +28,7 @@ COLUMNS = {
 }
 NAMES = {"npp": "NPP", "opencv": "OpenCV", "copy": "a plain copy"}
 COLORS = {"yuvfuse": "#d9480f", "a plain copy": "#ced4da"}
-WIDTH, LABEL, LONGEST, LINE = 430, 95, 270, 17
+WIDTH, LABEL, LONGEST, LINE = 440, 105, 270, 17
 
 
 def read_times(paths: list[str]) -> dict[str, dict[str, float]]:
@@ -43,33 +44,43 @@ def read_times(paths: list[str]) -> dict[str, dict[str, float]]:
 
 
 def text(x: float, y: float, words: str, style: str = "") -> str:
-    return f'<text x="{x:.0f}" y="{y:.0f}"{style}>{words}</text>'
+    return f'<text x="{x:.0f}" y="{y:.0f}"{style}>{html.escape(words)}</text>'
 
 
-def draw(times: dict[str, dict[str, float]]) -> str:
+def figure(value: float) -> str:
+    return f"{value:,.0f}" if value >= 100 else f"{value:#.3g}"
+
+
+def draw(columns: dict[str, dict[str, dict[str, float]]], more_is_better: bool) -> str:
+    """Each column's heading has titles, and each title has the contenders' figures."""
     shapes, bottom = [], 0
-    for column, (heading, titles) in enumerate(COLUMNS.items()):
+    for column, (heading, groups) in enumerate(columns.items()):
         x, y = 15 + column * WIDTH, 25
         shapes.append(text(x, y, heading, ' font-size="16" font-weight="bold"'))
-        for name, title in titles.items():
+        for title, values in groups.items():
             y += LINE + 12
             shapes.append(text(x, y, title, ' font-weight="bold"'))
-            for peer, time in sorted(times[name].items(), key=lambda pair: pair[1]):
+            for peer in sorted(values, key=values.__getitem__, reverse=more_is_better):
                 y += LINE
-                length = LONGEST * time / max(times[name].values())
+                length = LONGEST * values[peer] / max(values.values())
                 shapes += [
                     text(x + LABEL - 6, y, peer, ' text-anchor="end"'),
                     f'<rect x="{x + LABEL}" y="{y - 11}" width="{length:.1f}" height="13" '
                     f'fill="{COLORS.get(peer, "#748ca3")}"/>',
-                    text(x + LABEL + length + 5, y, f"{time:.0f}"),
+                    text(x + LABEL + length + 5, y, figure(values[peer])),
                 ]
         bottom = max(bottom, y + 15)
     opening = (
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="{2 * WIDTH}" height="{bottom}" '
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{len(columns) * WIDTH}" height="{bottom}" '
         'font-family="sans-serif" font-size="12"><rect width="100%" height="100%" fill="white"/>'
     )
     return "\n".join([opening, *shapes, "</svg>\n"])
 
 
 if __name__ == "__main__":
-    sys.stdout.buffer.write(draw(read_times(sys.argv[1:])).encode())
+    times = read_times(sys.argv[1:])
+    columns = {
+        heading: {title: times[name] for name, title in titles.items()}
+        for heading, titles in COLUMNS.items()
+    }
+    sys.stdout.buffer.write(draw(columns, more_is_better=False).encode())

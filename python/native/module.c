@@ -42,7 +42,7 @@ static PyObject *convert(PyObject *module, PyObject *arguments)
         return PyErr_NoMemory();
     for (Py_ssize_t i = 0; i < PyList_Size(tasks); i++) {
         task t;
-        if (!parse_task(PyList_GetItem(tasks, i), &t) || t.job_size != sizeof *jobs ||
+        if (!parse_task(PyList_GetItem(tasks, i), &t) || (size_t)t.job_size < sizeof *jobs ||
             t.count < 0 || t.count > total - used) {
             PyMem_Free(jobs);
             return PyErr_Occurred() ? NULL : PyErr_Format(PyExc_ValueError, "a task is malformed");

@@ -62,6 +62,8 @@ Image = struct(
 Rect = struct("yf_rect", **ints("x y width height is_set"))
 Warp = struct("yf_warp", matrix=c_double * 9, **ints("direction border"))
 Normalization = struct("yf_normalization", scale=c_float, mean=c_float * 3, std=c_float * 3)
+Cut = struct("yf_cut", **ints("size reserved"), stride=i64)
+Patches = struct("yf_patches", x=Cut * 2, y=Cut * 2, **ints("copies reserved"), copy_stride=i64)
 Job = struct(
     "yf_job",
     src=Image,
@@ -80,6 +82,9 @@ Job = struct(
     given=ctypes.c_uint64,
     background=i32,
     background_color=c_float * 3,
+    color=c_float * 4 * 3,
+    patches=Patches,
+    **ints("flip reserved"),
 )
 Transform = struct(
     "yf_transform",
@@ -123,6 +128,8 @@ Items = struct(
     frame=Column,
     fit=Column,
     count=Column,
+    flip=Column,
+    color=Column,
 )
 Preset = struct(
     "yf_preset", **texts("name description"), **ints("format points"), settings=POINTER(c_char_p)
