@@ -42,7 +42,8 @@ YF_API yf_status yf_cameras_remove(yf_reader *cameras, const char *name, yf_erro
 /* Never waits. A name that is no camera's reads as failed. */
 YF_API yf_input_status yf_cameras_status(yf_reader *cameras, const char *name);
 
-/* Has only a camera's key frames decoded, which costs little, or again all from the next one on. */
+/* Has only a camera's key frames decoded, which costs little, or again all from the next one on.
+ * A file cannot be switched. */
 YF_API yf_status yf_cameras_set_key_frames(yf_reader *cameras, const char *name, int only,
                                            yf_error *error);
 

@@ -43,6 +43,11 @@ static yf_channel *lock_camera(yf_reader *cameras, const char *name, yf_error *e
 
 static void unlock(yf_reader *cameras) { pthread_mutex_unlock(&reader_hub(cameras)->lock); }
 
+static bool is_file(const yf_channel *camera)
+{
+    return camera->place == PLACE_FILE || camera->place == PLACE_PATTERN;
+}
+
 /* Needs the lock. */
 static yf_status add(yf_hub *hub, const char *name, const yf_input *input, int32_t *number,
                      yf_error *error)
@@ -66,6 +71,10 @@ static yf_status add(yf_hub *hub, const char *name, const yf_input *input, int32
     }
     if (!input->has_reconnect && input->reconnect == 0)
         camera->input.reconnect = INFINITY;
+    if (!is_file(camera)) { /* so that it can be switched back */
+        camera->wants_only_keys = input->select.key_frames;
+        camera->input.select.key_frames = 0;
+    }
     channel_start(camera);
     *number = camera->index;
     return YF_OK;
@@ -116,9 +125,13 @@ yf_status yf_cameras_set_key_frames(yf_reader *cameras, const char *name, int on
     yf_channel *camera = lock_camera(cameras, name, error);
     if (!camera)
         return YF_ERROR_INVALID;
-    atomic_store(&camera->wants_only_keys, only != 0);
+    const bool can_switch = !is_file(camera);
+    atomic_store(&camera->wants_only_keys, can_switch && only);
     unlock(cameras);
-    return YF_OK;
+    return can_switch
+               ? YF_OK
+               : reject(error, "camera \"%s\" is a file, whose frames are chosen when it is added",
+                        name);
 }
 
 yf_status yf_cameras_set_job_sized(yf_reader *cameras, const char *name, const yf_job *given,

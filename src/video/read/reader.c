@@ -359,7 +359,10 @@ yf_input_status yf_reader_status(yf_reader *reader, size_t input)
 
 const yf_input *reader_input(yf_reader *reader, size_t input)
 {
-    return input < reader->hub.channel_count ? &reader->hub.channels[input].input : NULL;
+    if (lock_input(reader, input, NULL) != YF_OK)
+        return NULL;
+    pthread_mutex_unlock(&reader->hub.lock);
+    return &reader->hub.channels[input].input;
 }
 
 yf_sound *reader_sound(yf_reader *reader, size_t input)
