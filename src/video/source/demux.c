@@ -5,9 +5,6 @@
 #include "video/source/guard.h"
 #include "video/source/streams.h"
 
-/* How far past a seek's landing a packet is looked for. */
-enum { LONGEST_WALK = 4096 };
-
 static yf_status start_draining(yf_demuxer *demuxer, yf_pace pace, yf_error *error);
 
 bool demux_is(const yf_demuxer *demuxer, const char *names)
@@ -190,15 +187,6 @@ void demux_close(yf_demuxer *demuxer)
         demuxer->format = NULL;
     }
     close_container(demuxer);
-}
-
-yf_status demux_rewind(yf_demuxer *demuxer, yf_error *error)
-{
-    yf_source *source = demuxer->source;
-    demux_close(demuxer);
-    source_close(source);
-    TRY(source_open(source, source->input, source->stop, error));
-    return demux_open(demuxer, source, error);
 }
 
 void demux_tap_sound(yf_demuxer *demuxer, yf_sound_tap tap)
@@ -392,46 +380,4 @@ yf_status demux_read_sound(yf_demuxer *demuxer, AVPacket *packet, yf_error *erro
         if (is_over || claim_as_sound(demuxer, packet))
             return YF_OK;
     }
-}
-
-/* In a stream with no table, the clock may repeat or be missing. */
-static bool seeks_by_bytes(const yf_demuxer *demuxer, const yf_bookmark *mark)
-{
-    return mark->position >= 0 && demux_is(demuxer, "mpegts,h264,hevc");
-}
-
-static int64_t earlier_time(const yf_bookmark *mark)
-{
-    const bool has_both = mark->pts != AV_NOPTS_VALUE && mark->dts != AV_NOPTS_VALUE;
-    return has_both ? FFMIN(mark->pts, mark->dts) : FFMAX(mark->pts, mark->dts);
-}
-
-bool demux_can_seek(const yf_demuxer *demuxer, const yf_bookmark *mark)
-{
-    /* In a list, neither a packet's position nor its time need be its alone. */
-    return !demux_has_parts(demuxer) &&
-           (seeks_by_bytes(demuxer, mark) || earlier_time(mark) != AV_NOPTS_VALUE);
-}
-
-yf_status demux_seek(yf_demuxer *demuxer, const yf_bookmark *mark, AVPacket *packet,
-                     yf_error *error)
-{
-    /* Containers seek by one time or the other, and some only roughly: aim early, then walk. */
-    const bool by_bytes = seeks_by_bytes(demuxer, mark);
-    const int64_t time = earlier_time(mark);
-    demuxer->holes.checks_links = false;
-    av_packet_unref(packet);
-    source_expect_data(demuxer->source);
-    if (av_seek_frame(demuxer->format, demuxer->stream->index, by_bytes ? mark->position : time,
-                      by_bytes ? AVSEEK_FLAG_BYTE : AVSEEK_FLAG_BACKWARD) < 0)
-        return YF_OK;
-    for (int walked = 0; walked < LONGEST_WALK; walked++) {
-        TRY(demux_read(demuxer, packet, error));
-        if (!packet->data || (mark->position >= 0 && packet->pos > mark->position))
-            break;
-        if (packet->pos == mark->position && (by_bytes || packet->pts == mark->pts))
-            return YF_OK;
-    }
-    av_packet_unref(packet);
-    return YF_OK;
 }

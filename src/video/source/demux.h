@@ -40,11 +40,6 @@ typedef struct yf_demuxer {
     bool is_urgent; /* each frame is wanted as soon as it has come */
 } yf_demuxer;
 
-/* Identifies a packet, so that it can be found again. */
-typedef struct yf_bookmark {
-    int64_t pts, dts, position;
-} yf_bookmark;
-
 /* `source` must outlive it. Close it after a failure too. */
 yf_status demux_open(yf_demuxer *demuxer, yf_source *source, yf_error *error);
 void demux_close(yf_demuxer *demuxer);
@@ -56,10 +51,6 @@ void demux_close(yf_demuxer *demuxer);
 yf_status demux_open_header(yf_demuxer *demuxer, yf_source *source, yf_error *error);
 yf_status demux_finish_opening(yf_demuxer *demuxer, bool probes, yf_error *error);
 
-/* Closes it and its source, and opens both again. Seeking to the start can land elsewhere, or lose
- * what an edit list hides. */
-yf_status demux_rewind(yf_demuxer *demuxer, yf_error *error);
-
 /* From now on demux_read hands the packets of sound to `tap`. */
 void demux_tap_sound(yf_demuxer *demuxer, yf_sound_tap tap);
 
@@ -68,13 +59,6 @@ yf_status demux_read(yf_demuxer *demuxer, AVPacket *packet, yf_error *error);
 
 /* The same for the packets of sound, numbered by their tracks. The video is then never read. */
 yf_status demux_read_sound(yf_demuxer *demuxer, AVPacket *packet, yf_error *error);
-
-bool demux_can_seek(const yf_demuxer *demuxer, const yf_bookmark *mark);
-
-/* Seeks to a marked packet and reads it. Where the container cannot find it, `packet` is left
- * without data, and the demuxer anywhere. */
-yf_status demux_seek(yf_demuxer *demuxer, const yf_bookmark *mark, AVPacket *packet,
-                     yf_error *error);
 
 bool demux_is(const yf_demuxer *demuxer, const char *names);
 
