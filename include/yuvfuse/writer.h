@@ -61,7 +61,11 @@ typedef struct yf_output {
      * stays after a failure. If its name is taken it gets a free one, with a YF_NOTICE_RENAMED. */
     int32_t is_live;
     int32_t overwrites; /* even a recording, or a result that was stopped, replaces a file */
-    int32_t reserved[4];
+
+    /* Optional, for npy: the array's sides, up to 8 and ended by 0, in place of its frames'. These
+     * then only bring its values, and must bring them all. It must outlive the writer. */
+    const int64_t *shape;
+    int32_t reserved[2];
 } yf_output;
 
 /* Sets the options of a reader whose frames will go to `output`, and leaves the others. The inputs

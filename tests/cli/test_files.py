@@ -22,6 +22,8 @@ from tool import convert, ffmpeg, ffprobe, json_lines, probe, run
         ("--fps 2", [0, 5, 10, 15]),
         ("--from 1 --frames ::4", [12, 16]),
         ("--evenly 2", [0, 19]),
+        ("--key-frames", [0, 5, 10, 15]),
+        ("--key-frames --from 0.3 --fps 1", [5, 15]),
     ],
 )
 def test_selection(clip, options, indices):

@@ -28,6 +28,11 @@ def test_y4m_both_ways(clip):
     assert ffmpeg("-i - -f rawvideo -", stdin=y4m) == ffmpeg("-i", clip, "-f rawvideo -")
 
 
+def test_key_frames_of_a_pipe(clip):
+    piped = convert("- --key-frames", stdin=ffmpeg("-i", clip, "-c copy -f mpegts -"))
+    assert_array_equal(piped, convert(clip)[::5])
+
+
 def test_a_stream_on_loopback(clip):
     data = ffmpeg("-i", clip, "-c copy -f mpegts -")
     with socket.create_server(("127.0.0.1", 0)) as server:

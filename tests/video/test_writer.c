@@ -120,6 +120,19 @@ static void arrays_have_a_frame_axis(NO_STATE)
     }
 }
 
+static void an_array_takes_any_shape_that_its_frames_fill(NO_STATE)
+{
+    clip read = pattern(YF_FORMAT_GRAY_F32, 6, 4, 2);
+    write_clip(&read, (yf_output){"a.npy", .shape = (int64_t[]){1, 3, 16, 0}});
+    const bytes file = load("a.npy");
+    assert_contains((const char *)file.data + 10, "'shape': (1,3,16,)");
+    yf_error error;
+    try_writing(&read, (yf_output){"b.npy", .shape = (int64_t[]){3, 8, 0}}, &error);
+    assert_contains(error.message, "more or fewer values");
+    free(file.data);
+    free_clip(&read);
+}
+
 /* A wrong matrix or range would be 15 codes off or more. */
 static void a_jpeg_has_the_colours_that_it_was_given(NO_STATE)
 {
@@ -393,6 +406,7 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         TEST(lossless_kinds_give_the_same_bytes_back),
         TEST(arrays_have_a_frame_axis),
+        TEST(an_array_takes_any_shape_that_its_frames_fill),
         TEST(a_jpeg_has_the_colours_that_it_was_given),
         TEST(movies_are_tagged),
         TEST(a_job_gets_the_colour_that_readers_assume),

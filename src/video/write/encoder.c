@@ -194,7 +194,7 @@ static void swap_bytes(const yf_image *image)
     }
 }
 
-yf_status encoder_write(yf_encoder *encoder, const yf_image *image, yf_timing timing,
+yf_status encoder_write(yf_encoder *encoder, const yf_image *image, yf_cue cue,
                         yf_error *error)
 {
     AVFrame *frame = encoder->frame;
@@ -206,12 +206,12 @@ yf_status encoder_write(yf_encoder *encoder, const yf_image *image, yf_timing ti
     TRY(yf_convert(encoder->cpu, job, 1, NULL, error));
     if (is_deep_png(encoder))
         swap_bytes(&job->dst);
-    frame->pts = encoder->last_pts = timing.pts;
-    frame->pict_type = timing.is_key ? AV_PICTURE_TYPE_I : AV_PICTURE_TYPE_NONE;
+    frame->pts = encoder->last_pts = cue.pts;
+    frame->pict_type = cue.is_key ? AV_PICTURE_TYPE_I : AV_PICTURE_TYPE_NONE;
     encoder->last_duration = encoder->period;
-    if (encoder->kind->family == FAMILY_MOVIE && timing.duration > 0)
+    if (encoder->kind->family == FAMILY_MOVIE && cue.duration > 0)
         encoder->last_duration =
-            llrint(av_clipd(timing.duration / av_q2d(encoder->codec->time_base), 1, INT32_MAX));
+            llrint(av_clipd(cue.duration / av_q2d(encoder->codec->time_base), 1, INT32_MAX));
     encoder->frames++;
     return encode(encoder, frame, error);
 }

@@ -25,11 +25,11 @@ typedef struct yf_encoder {
     double time_zero; /* the caller's time that is 0 in the file */
 } yf_encoder;
 
-typedef struct yf_timing {
+typedef struct yf_cue {
     int64_t pts;
     double duration; /* in seconds; 0 is a frame at the output's rate */
     bool is_key;     /* it must become a key frame, which no later one refers past */
-} yf_timing;
+} yf_cue;
 
 /* Close it after a failure too. */
 yf_status encoder_open(yf_encoder *encoder, const yf_output *output, const yf_image *image,
@@ -38,7 +38,7 @@ yf_status encoder_open(yf_encoder *encoder, const yf_output *output, const yf_im
 /* The timestamp for the next frame, whose time is in seconds from any origin. */
 int64_t encoder_stamp(yf_encoder *encoder, double time);
 
-yf_status encoder_write(yf_encoder *encoder, const yf_image *image, yf_timing timing,
+yf_status encoder_write(yf_encoder *encoder, const yf_image *image, yf_cue cue,
                         yf_error *error);
 yf_status encoder_finish(yf_encoder *encoder, yf_error *error);
 void encoder_close(yf_encoder *encoder);

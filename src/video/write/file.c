@@ -36,6 +36,8 @@ const char *extension_dot(const char *path)
 
 static int folder_length(const char *path) { return (int)(own_name(path) - path); }
 
+static char *folder_of(const char *path) { return av_asprintf("%.*s.", folder_length(path), path); }
+
 /* A name that nothing has, in the folder of `path`, since a rename is atomic only there. */
 static char *spare_url(const char *path)
 {
@@ -59,7 +61,7 @@ static int check_target(const char *target, bool may_replace)
  * or where there is no /proc to reach one by. */
 static int create_nameless(yf_file *file)
 {
-    char *folder = av_asprintf("%.*s.", folder_length(file->target), file->target);
+    char *folder = folder_of(file->target);
     if (!folder)
         return AVERROR(ENOMEM);
     file->descriptor = open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
@@ -80,13 +82,25 @@ static int claim(const char *path)
     return descriptor < 0 || close(descriptor) != 0 ? AVERROR(errno) : 0;
 }
 
+/* The target holds in any working directory. */
+static int find_target(yf_file *file, bool may_replace)
+{
+    char *linked = may_replace ? realpath(file->name, NULL) : NULL;
+    char *folder = folder_of(file->name), *resolved = folder ? realpath(folder, NULL) : NULL;
+    const int cause = folder ? errno : ENOMEM;
+    if (resolved)
+        file->target = linked ? av_strdup(linked) : av_asprintf("%s/%s", resolved, own_name(file->name));
+    const int result = file->target ? 0 : AVERROR(resolved ? ENOMEM : cause);
+    free(resolved);
+    av_free(folder);
+    free(linked);
+    return result;
+}
+
 static int create(yf_file *file, bool may_replace)
 {
-    char *resolved = may_replace ? realpath(file->name, NULL) : NULL;
-    file->target = av_strdup(resolved ? resolved : file->name);
-    free(resolved);
-    int result = file->target ? check_target(file->target, may_replace) : AVERROR(ENOMEM);
-    if (result < 0 || (result = create_nameless(file)) < 0 || file->url)
+    int result = find_target(file, may_replace);
+    if (!file->target || (result = check_target(file->target, may_replace)) < 0 || (result = create_nameless(file)) < 0 || file->url)
         return result;
     file->url = spare_url(file->target);
     result = file->url ? claim(file->url + strlen(scheme)) : AVERROR(ENOMEM);
@@ -163,18 +177,31 @@ static int replace_target(const yf_file *file)
     return result;
 }
 
+static char *with_number(const char *path, int number)
+{
+    const char *dot = extension_dot(path);
+    return av_asprintf("%.*s-%d%s", (int)(dot - path), path, number, dot);
+}
+
+/* The new name lies beside the target, which a link may have put in another folder. */
 static int take_numbered_name(yf_file *file)
 {
-    const char *target = file->target, *dot = extension_dot(target);
+    struct stat named, target;
+    const bool is_target = !lstat(file->name, &named) && !lstat(file->target, &target) &&
+                           named.st_dev == target.st_dev && named.st_ino == target.st_ino;
     int result = AVERROR(EEXIST);
     for (int number = 1; result == AVERROR(EEXIST); number++) {
-        char *name = av_asprintf("%.*s-%d%s", (int)(dot - target), target, number, dot);
-        result = name ? take_free_name(file, name) : AVERROR(ENOMEM);
-        if (result >= 0)
-            FFSWAP(char *, name, file->name);
-        av_free(name);
+        char *path = with_number(file->target, number);
+        char *name = with_number(is_target ? file->name : file->target, number);
+        result = path && name ? take_free_name(file, path) : AVERROR(ENOMEM);
+        if (result >= 0) {
+            file->taken_name = file->name;
+            file->name = name;
+        } else {
+            av_free(name);
+        }
+        av_free(path);
     }
-    file->is_renamed = result >= 0;
     return result;
 }
 
@@ -199,6 +226,7 @@ void file_close(yf_file *file)
     else if (file->url && !file->is_named)
         unlink(file->url + strlen(scheme));
     av_free(file->name);
+    av_free(file->taken_name);
     av_free(file->target);
     av_free(file->url);
     *file = (yf_file){0};

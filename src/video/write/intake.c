@@ -55,12 +55,50 @@ static yf_format faithful_format(const yf_intake *intake, const yf_output *outpu
     return stays_hdr ? YF_FORMAT_YUV420P10 : YF_FORMAT_NONE;
 }
 
+static bool asks_for_change(const yf_settings *settings)
+{
+    const yf_setting *setting;
+    for (size_t i = 0; (setting = yf_setting_at(i)); i++)
+        if (setting->scope & YF_SCOPE_CONVERSION && yf_settings_get(settings, setting->name))
+            return true;
+    return false;
+}
+
 static void undo_normalization(const yf_intake *intake, const yf_normalization *made_with,
                                yf_job *job)
 {
-    if (made_with && !intake->keeps_values &&
-        !HAS_ANY(intake->settings, "input_scale", "input_mean", "input_std"))
-        job->denormalize = *made_with;
+    if (!made_with || HAS_ANY(intake->settings, "input_scale", "input_mean", "input_std"))
+        return;
+    job->denormalize = *made_with;
+    if (intake->keeps_values && job->src.format == job->dst.format)
+        job->normalize = *made_with;
+}
+
+/* A conversion would clip values that are no colours, such as those of a depth map. */
+static yf_status copy_planes(yf_context *context, const yf_image *src, const yf_image *dst,
+                             void *stream, yf_error *error)
+{
+    for (int i = 0; i < yf_format_describe(dst->format)->planes; i++) {
+        const int64_t row = plane_pitch(dst, i), pitch = plane_pitch(src, i);
+        const int32_t rows = yf_plane_rows(dst->format, i, dst->height);
+        const int32_t together = pitch == row ? rows : 1;
+        for (int32_t y = 0; y < rows; y += together) {
+            uint8_t *to = plane_start(dst, i) + y * row;
+            const uint8_t *from = plane_start(src, i) + y * pitch;
+            if (src->memory == YF_MEMORY_HOST)
+                memcpy(to, from, (size_t)(together * row));
+            else
+                TRY(yf_copy(context, to, from, (size_t)(together * row), stream, error));
+        }
+    }
+    return YF_OK;
+}
+
+static bool can_be_copied(const yf_image *src, const yf_image *dst)
+{
+    return src->format == dst->format && src->width == dst->width && src->height == dst->height &&
+           !src->orientation && src->memory <= YF_MEMORY_DEVICE &&
+           yf_format_describe(src->format)->model != YF_MODEL_YUV;
 }
 
 yf_status intake_plan(yf_intake *intake, const yf_output *output, const yf_output_kind *kind,
@@ -71,6 +109,7 @@ yf_status intake_plan(yf_intake *intake, const yf_output *output, const yf_outpu
     job->dst.format = faithful_format(intake, output, kind, &job->src);
     intake->keeps_values =
         kind->is_data && job->dst.format && !HAS_ANY(intake->settings, "scale", "mean", "std");
+    intake->is_verbatim = kind->is_data && !asks_for_change(intake->settings);
     TRY(yf_settings_resolve_for(intake->settings, job, output, error));
     yf_job first_job = *job;
     undo_normalization(intake, made_with, &first_job);
@@ -96,6 +135,10 @@ yf_status intake_convert(yf_intake *intake, const yf_output *output, yf_context 
     TRY(yf_settings_describe(intake->settings, &intake->job.src, error));
     yf_job job = intake->job;
     undo_normalization(intake, made_with, &job);
+    if (intake->is_verbatim && can_be_copied(&job.src, &job.dst)) {
+        TRY(yf_prepare(context, &job, 1, error)); /* which checks the planes */
+        return copy_planes(context, &job.src, &job.dst, stream, error);
+    }
     return yf_convert(context, &job, 1, stream, error);
 }
 

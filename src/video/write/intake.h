@@ -8,7 +8,8 @@
 typedef struct yf_intake {
     const yf_settings *settings;
     yf_job job;        /* its dst has the last result */
-    bool keeps_values; /* the output holds tensors as they are */
+    bool keeps_values; /* tensors stay normalized */
+    bool is_verbatim;  /* no setting asks for a change, and the output holds anything */
     uint8_t *pixels;
 } yf_intake;
 

@@ -113,6 +113,8 @@ yf_status kind_of(const yf_output *output, const yf_output_kind **kind, yf_error
         return reject(error, "only a movie, such as mp4 or mkv, has a choice of encoder");
     if (output->encoder_options && !(*kind)->codec)
         return reject(error, "%s has no encoder to take options", (*kind)->extension);
+    if (output->shape && (*kind)->family != FAMILY_NPY)
+        return reject(error, "only npy has a shape");
     return check_segments(output, *kind, error);
 }
 

@@ -19,8 +19,6 @@ static double seconds_of(const yf_muxer *muxer, int track, int64_t ticks)
     return (double)ticks * av_q2d(muxer->movie.tracks->streams[track]->time_base);
 }
 
-static int as_timeout(int result) { return result == AVERROR_EXIT ? AVERROR(ETIMEDOUT) : result; }
-
 static void tick(void *user)
 {
     yf_muxer *muxer = user;
@@ -34,7 +32,7 @@ static void tick(void *user)
 yf_status muxer_open(yf_muxer *muxer, const yf_output_kind *kind, yf_staging *staging,
                      const AVCodecContext *codec, yf_error *error)
 {
-    yf_movie *movie = &muxer->movie;
+    yf_movie_plan *movie = &muxer->movie;
     movie->kind = kind;
     movie->staging = staging;
     movie->segment_seconds = staging->output->segment;
@@ -105,7 +103,7 @@ static yf_status add_segment(yf_muxer *muxer, int64_t start, double date, yf_err
     const bool connects = segment->format->oformat->flags & AVFMT_NOFILE;
     yf_status status = open_file_of(muxer, segment, date, error);
     if (status == YF_OK)
-        status = check_av(as_timeout(segment_write_header(segment)),
+        status = check_av(network_result(&muxer->network, segment_write_header(segment)),
                           connects ? "publish to it" : "write its header", error);
     if (status != YF_OK) {
         segment_free(segment);
@@ -130,7 +128,7 @@ static bool is_in_later_span(double time, double earlier, double length)
 yf_status muxer_begin_frame(yf_muxer *muxer, int64_t pts, double date, bool *is_key,
                             yf_error *error)
 {
-    const yf_movie *movie = &muxer->movie;
+    const yf_movie_plan *movie = &muxer->movie;
     const double time = seconds_of(muxer, 0, pts);
     const bool cuts = is_in_later_span(time, muxer->cut_time, movie->segment_seconds);
     const bool is_joined = movie->kind->is_transport && movie->staging->is_recording;
@@ -175,7 +173,7 @@ int muxer_write(yf_muxer *muxer, AVPacket *packet)
     const int result = route(muxer, packet);
     pthread_mutex_unlock(&muxer->lock);
     av_packet_unref(packet);
-    return as_timeout(result);
+    return network_result(&muxer->network, result);
 }
 
 /* ---- Ending. Static functions need the lock, or a ticker that has stopped. ---- */
@@ -202,7 +200,7 @@ static yf_status end_oldest(yf_muxer *muxer, yf_error *error)
     yf_segment *segment = muxer->oldest;
     muxer->oldest = segment->next;
     network_expect_wait(&muxer->network);
-    yf_status status = check_av(as_timeout(av_write_trailer(segment->format)), "write it", error);
+    yf_status status = check_av(network_result(&muxer->network, av_write_trailer(segment->format)), "write it", error);
     if (status == YF_OK && segment->file == &segment->own_file)
         status = staging_add(muxer->movie.staging, segment->file, error);
     if (status == YF_OK && muxer->movie.kind->has_playlist)
@@ -222,16 +220,19 @@ static bool is_passed(const yf_muxer *muxer, const yf_segment *segment)
     return has_all_sound || muxer->reached[0] >= cut + LATEST_SOUND;
 }
 
-/* A recording's file is playable from the moment at which it has a name. */
+/* A recording's file is playable from the moment at which it has a name, and so are all frames of
+ * those before it. */
 static yf_status settle(yf_muxer *muxer, yf_error *error)
 {
     yf_staging *staging = muxer->movie.staging;
-    TRY(check_av(as_timeout(muxer->tick_failure), "write it", error));
+    TRY(check_av(network_result(&muxer->network, muxer->tick_failure), "write it", error));
     while (is_passed(muxer, muxer->oldest))
         TRY(end_oldest(muxer, error));
+    bool has_new_file = false;
+    for (const yf_segment *each = muxer->oldest; each; each = each->next)
+        has_new_file |= staging->is_recording && !each->file->is_named;
     for (yf_segment *each = muxer->oldest; each; each = each->next) {
-        if (staging->is_recording && !each->file->is_named)
-            TRY(check_av(segment_drain(each), "write it", error));
+        TRY(check_av(has_new_file ? segment_drain(each) : 0, "write it", error));
         TRY(each->end > each->start ? staging_show(staging, each->file, error)
                                     : file_flush(each->file, error));
     }
@@ -250,7 +251,7 @@ yf_status muxer_end_frame(yf_muxer *muxer, yf_error *error)
 yf_status muxer_finish(yf_muxer *muxer, yf_error *error)
 {
     ticker_stop(&muxer->ticker);
-    TRY(check_av(as_timeout(muxer->tick_failure), "write it", error));
+    TRY(check_av(network_result(&muxer->network, muxer->tick_failure), "write it", error));
     while (muxer->oldest)
         TRY(end_oldest(muxer, error));
     return YF_OK;

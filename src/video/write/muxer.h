@@ -10,7 +10,7 @@
 
 /* It must not move once it is open. */
 typedef struct yf_muxer {
-    yf_movie movie;
+    yf_movie_plan movie;
     bool is_live; /* its frames come at their own pace */
     yf_network network;
     yf_hls_playlist playlist;

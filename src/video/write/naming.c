@@ -12,12 +12,12 @@
 
 #include "video/write/file.h"
 
-typedef struct yf_number_field {
+typedef struct yf_placeholder {
     const char *start, *end; /* NULL if there is none */
     int width;
-} yf_number_field;
+} yf_placeholder;
 
-static yf_number_field find_number(const char *pattern)
+static yf_placeholder find_number(const char *pattern)
 {
     for (const char *at = own_name(pattern); (at = strchr(at, '%')); at++) {
         const char *end = at + 1;
@@ -25,16 +25,16 @@ static yf_number_field find_number(const char *pattern)
         for (int digits = *end == '0' ? 3 : 1; digits && isdigit((unsigned char)*end); digits--)
             width = 10 * width + *end++ - '0';
         if (end[0] == 'd' && !isalpha((unsigned char)end[1]))
-            return (yf_number_field){at, end + 1, width};
+            return (yf_placeholder){at, end + 1, width};
     }
-    return (yf_number_field){0};
+    return (yf_placeholder){0};
 }
 
 bool has_number(const char *pattern) { return find_number(pattern).start; }
 
 char *next_numbered_name(const char *pattern, int64_t *number, bool skips_taken)
 {
-    const yf_number_field field = find_number(pattern);
+    const yf_placeholder field = find_number(pattern);
     for (;;) {
         char *name = av_asprintf("%.*s%0*" PRId64 "%s", (int)(field.start - pattern), pattern,
                                  field.width, (*number)++, field.end);

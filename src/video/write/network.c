@@ -9,9 +9,10 @@ enum { TIMEOUT = 10000000, TIMEOUT_WHEN_CANCELLED = 1000000, LONGEST_SLEEP = 200
 
 static int has_waited_too_long(void *opaque)
 {
-    const yf_network *network = opaque;
-    return av_gettime_relative() - network->waiting_since >
-           (*network->is_cancelled ? TIMEOUT_WHEN_CANCELLED : TIMEOUT);
+    yf_network *network = opaque;
+    network->has_timed_out |= av_gettime_relative() - network->waiting_since >
+                              (*network->is_cancelled ? TIMEOUT_WHEN_CANCELLED : TIMEOUT);
+    return network->has_timed_out;
 }
 
 void network_expect_wait(yf_network *network) { network->waiting_since = av_gettime_relative(); }
@@ -36,7 +37,7 @@ yf_status network_open(yf_network *network, AVFormatContext *format, yf_file *fi
     if (result >= 0)
         result = avio_open2(&file->io, url, AVIO_FLAG_WRITE, &format->interrupt_callback, &options);
     av_dict_free(&options);
-    return check_av(result == AVERROR_EXIT ? AVERROR(ETIMEDOUT) : result, "connect to it", error);
+    return check_av(network_result(network, result), "connect to it", error);
 }
 
 void network_pace(yf_network *network, double time)

@@ -11,7 +11,7 @@
 /* It must not move. Times are in microseconds. */
 typedef struct yf_network {
     const atomic_bool *is_cancelled;
-    bool is_paced;
+    bool is_paced, has_timed_out;
     int64_t waiting_since, time_zero;
 } yf_network;
 
@@ -22,6 +22,12 @@ yf_status network_open(yf_network *network, AVFormatContext *format, yf_file *fi
 
 /* Restarts the limit. Call it before anything that may send. */
 void network_expect_wait(yf_network *network);
+
+/* `result`, unless that is a failure that the limit has caused. Muxers report those as anything. */
+static inline int network_result(const yf_network *network, int result)
+{
+    return result < 0 && network->has_timed_out ? AVERROR(ETIMEDOUT) : result;
+}
 
 /* Waits until a frame at `time` is due. Without that a file would be sent in a burst, of which a
  * receiver keeps little. */

@@ -1,5 +1,6 @@
 #include "video/write/origin.h"
 
+#include "video/read/reader.h"
 #include "video/schedule/video.h"
 #include "video/write/naming.h"
 
@@ -34,7 +35,13 @@ yf_status origin_sound(const yf_output *output, int32_t input, yf_sound **sound,
     return status;
 }
 
-void origin_keep_all(const yf_output *output) { (void)output; }
+void origin_keep_all(const yf_output *output)
+{
+    if (!output->reader || is_sent(output->name))
+        return;
+    for (int32_t i = output->input; origin_input(output, i); i++)
+        reader_keep_all(output->reader, (size_t)i);
+}
 
 static bool has_live_source(const yf_output *output)
 {
@@ -58,11 +65,11 @@ static bool has_an_end(const yf_output *output)
     return input && (input->select.until > 0 || input->select.stop || input->select.index_count);
 }
 
-/* One picture is never half written. A few frames of a camera for another program are soon there,
+/* One picture or tensor is never half written. A few frames of a camera for another program are soon there,
  * and that program looks for them under the name that it gave. */
 bool is_recording(const yf_output *output, const yf_output_kind *kind)
 {
-    if (kind->family == FAMILY_PICTURE && !has_number(output->name))
+    if (output->shape || (kind->family == FAMILY_PICTURE && !has_number(output->name)))
         return false;
     if (output->is_live || is_sent(output->name))
         return true;

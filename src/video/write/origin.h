@@ -21,7 +21,8 @@ yf_status origin_describe(const yf_output *output, int32_t input, yf_video_info 
 /* `*sound` is NULL if there is none. Close it after a failure too. */
 yf_status origin_sound(const yf_output *output, int32_t input, yf_sound **sound, yf_error *error);
 
-/* Has a live input keep its frames for the writer, unless it was told otherwise. */
+/* Has live inputs keep their frames for the writer, unless they were told otherwise or the frames
+ * are sent on. */
 void origin_keep_all(const yf_output *output);
 
 /* Whether the frames are known to be those of files, so that the output could be made again. */

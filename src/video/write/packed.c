@@ -6,7 +6,7 @@
 static void put_header(const yf_packed *packed)
 {
     uint8_t header[NPY_HEADER_SIZE];
-    npy_header(&packed->image, packed->frames, header);
+    npy_header(&packed->image, packed->frames, packed->staging->output->shape, header);
     avio_write(packed->staging->main.io, header, sizeof header);
 }
 
@@ -65,6 +65,9 @@ yf_status packed_write(yf_packed *packed, const yf_image *image, yf_error *error
 
 yf_status packed_finish(yf_packed *packed, yf_error *error)
 {
+    const int64_t *shape = packed->staging->output->shape;
+    if (shape && !npy_fills_shape(&packed->image, packed->frames, shape))
+        return reject(error, "its frames have more or fewer values than its shape");
     if (!packed->spool)
         return packed->is_array ? update_header(packed, error) : YF_OK;
     put_header(packed);

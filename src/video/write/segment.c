@@ -13,7 +13,7 @@ enum {
     TRANSPORT_START = 10000000, /* so that no time is negative, which would shift one segment */
 };
 
-static bool is_muxed_by(const yf_movie *movie, const char *muxer)
+static bool is_muxed_by(const yf_movie_plan *movie, const char *muxer)
 {
     return !strcmp(movie->kind->muxer, muxer);
 }
@@ -31,7 +31,7 @@ static int copy_track(AVFormatContext *format, const AVStream *track)
     return result < 0 ? result : av_dict_copy(&stream->metadata, track->metadata, 0);
 }
 
-yf_segment *segment_new(const yf_movie *movie, int64_t start)
+yf_segment *segment_new(const yf_movie_plan *movie, int64_t start)
 {
     yf_segment *segment = av_malloc(sizeof *segment);
     if (!segment)
@@ -65,7 +65,7 @@ static void set_mp4_options(const yf_segment *segment)
 
 int segment_write_header(yf_segment *segment)
 {
-    const yf_movie *movie = segment->movie;
+    const yf_movie_plan *movie = segment->movie;
     const bool is_recording = movie->staging->is_recording;
     AVFormatContext *format = segment->format;
     format->pb = segment->file->io;

@@ -9,16 +9,16 @@
 #include "video/write/staging.h"
 
 /* What all segments of a movie share. */
-typedef struct yf_movie {
+typedef struct yf_movie_plan {
     const yf_output_kind *kind;
     yf_staging *staging;
     AVFormatContext *tracks; /* only describes them, and is never written; the video is first */
     const yf_mastering *mastering;
     double segment_seconds; /* 0 if it is not cut */
-} yf_movie;
+} yf_movie_plan;
 
 typedef struct yf_segment {
-    const yf_movie *movie;
+    const yf_movie_plan *movie;
     AVFormatContext *format;
     yf_file own_file, *file; /* the only segment of a movie has the staging's main file */
     int64_t start, end;      /* of its frames, in the video's time base; equal until it has one */
@@ -33,7 +33,7 @@ typedef struct yf_segment {
 enum { SEGMENT_TICK_MILLISECONDS = 250 };
 
 /* Has no file yet. NULL if there is no memory. */
-yf_segment *segment_new(const yf_movie *movie, int64_t start);
+yf_segment *segment_new(const yf_movie_plan *movie, int64_t start);
 
 /* The functions below return an FFmpeg result. This one needs the file. */
 int segment_write_header(yf_segment *segment);

@@ -260,7 +260,7 @@ static int try_encoder(const AVCodecParameters *wanted, AVCodecParameters *made)
 }
 
 /* An MP4 recording has its header before any sound, and some codecs' headers need a packet. */
-static const char *codecs_of(const yf_movie *movie)
+static const char *codecs_of(const yf_movie_plan *movie)
 {
     const bool is_early = movie->staging->is_recording && !strcmp(movie->kind->muxer, "mp4");
     return is_early ? "aac,mp3,mp2,opus,flac,alac" : movie->kind->sound_codecs;
@@ -270,7 +270,7 @@ static const char *codecs_of(const yf_movie *movie)
 static int choose_coding(yf_splice *splice, const AVCodecParameters *source, bool needs_encoder,
                          AVCodecParameters *scratch)
 {
-    const yf_movie *movie = &splice->muxer->movie;
+    const yf_movie_plan *movie = &splice->muxer->movie;
     AVCodecParameters *chosen = splice->parameters;
     int result = describe_copy(chosen, source);
     if (result < 0 || (result = try_encoder(chosen, scratch)) == AVERROR(ENOMEM))

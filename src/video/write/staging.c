@@ -20,9 +20,9 @@ static yf_status name_and_tell(const yf_staging *staging, yf_file *file, yf_clas
     if (file->is_named)
         return YF_OK;
     TRY(file_name(file, clash, error));
-    if (file->is_renamed)
-        tell_of_file(staging->output, YF_NOTICE_RENAMED, file->target,
-                     "it exists and stays as it is, so this goes to %s", own_name(file->name));
+    if (file->taken_name)
+        tell_of_file(staging->output, YF_NOTICE_RENAMED, file->taken_name,
+                     "it exists and stays as it is, so this goes to %s", file->name);
     return YF_OK;
 }
 

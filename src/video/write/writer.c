@@ -304,7 +304,7 @@ static yf_status write_to_muxer(yf_writer *writer, const yf_image *image, double
 {
     yf_sequence *sequence = &writer->sequence;
     yf_step step = STEP_FORWARD;
-    yf_timing timing = {0};
+    yf_cue cue = {0};
     if (origin) {
         TRY(check_input(writer, origin, error));
         TRY(check_join(writer, origin, error));
@@ -313,14 +313,14 @@ static yf_status write_to_muxer(yf_writer *writer, const yf_image *image, double
         step = sequence_add(sequence, origin);
         tell_of_drift(writer);
         time = sequence->time;
-        timing.duration = sequence->end - time;
+        cue.duration = sequence->end - time;
     }
-    timing.pts = encoder_stamp(&writer->encoder, time);
-    TRY(muxer_begin_frame(&writer->muxer, timing.pts, origin ? origin->wall_time : 0,
-                          &timing.is_key, error));
+    cue.pts = encoder_stamp(&writer->encoder, time);
+    TRY(muxer_begin_frame(&writer->muxer, cue.pts, origin ? origin->wall_time : 0,
+                          &cue.is_key, error));
     if (origin)
         TRY(dubbing_follow(&writer->dubbing, sequence, step, error));
-    TRY(encoder_write(&writer->encoder, image, timing, error));
+    TRY(encoder_write(&writer->encoder, image, cue, error));
     return muxer_end_frame(&writer->muxer, error);
 }
 
@@ -334,7 +334,7 @@ static yf_status write_image(yf_writer *writer, const yf_image *image, double ti
     if (writer->kind->muxer)
         TRY(write_to_muxer(writer, &frame, time, origin, error));
     else if (writer->kind->codec)
-        TRY(encoder_write(&writer->encoder, &frame, (yf_timing){writer->frames}, error));
+        TRY(encoder_write(&writer->encoder, &frame, (yf_cue){writer->frames}, error));
     else
         TRY(packed_write(&writer->packed, &frame, error));
     writer->frames++;
@@ -491,7 +491,7 @@ yf_output_status yf_writer_status(const yf_writer *writer)
     const yf_staging *staging = &writer->staging;
     yf_output_status status = {writer->shown_name, writer->frames, writer->frames > 0,
                                staging->is_recording};
-    if (staging->main.is_renamed) {
+    if (staging->main.taken_name) {
         status.name = staging->main.name;
     } else if (!staging->main.name) {
         status.name = staging->last_member ? staging->last_member : status.name;

@@ -1,0 +1,265 @@
+"""From frames to files and streams."""
+
+import ctypes
+import functools
+import math
+import os
+import threading
+import weakref
+from collections import deque
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from ctypes import POINTER, c_char_p, c_double
+from ctypes import c_int32 as i32
+from ctypes import c_int64 as i64
+from ctypes import c_void_p as address
+from typing import Any, Self, Unpack
+
+from . import _core, _video
+from ._arrays import Array, Call, Stream
+from ._batch import Batch
+from ._core import call, ints, library, struct
+from ._frames import Decoded, Source, gather, images_in
+from ._keywords import Writing
+from ._origins import Like, Origin, origin_of
+from ._notices import Notice, notice_of, tell
+from ._settings import Values, c_string, freeze, plain, within
+
+_SCOPE_OUTPUT = 16
+
+Output = struct(
+    "yf_output",
+    name=c_char_p,
+    kind=address,
+    source=address,
+    **ints("rate_num rate_den"),
+    encoder=address,
+    encoder_options=address,
+    notify=_video.Notify,
+    user=address,
+    reader=address,
+    **ints("drops_sound repeats_frames"),
+    segment=c_double,
+    video=address,
+    **ints("input has_input is_live overwrites"),
+    shape=address,
+    reserved=i32 * 2,
+)
+OutputStatus = struct(
+    "yf_output_status", name=c_char_p, frames=i64, files=i64, is_recording=i32, reserved=i32 * 9
+)
+
+
+@functools.cache
+def load() -> ctypes.CDLL:
+    error = POINTER(_core.Error)
+    _core.declare(library, yf_settings_to_output=(None, address, POINTER(Output)))
+    return _core.declare(
+        _video.load(),
+        yf_writer_open_with=(address, POINTER(Output), address, error),
+        yf_write_converted=(i32, address, address, POINTER(_video.Frame), address, address, error),
+        yf_writer_finish=(i32, address, error),
+        yf_writer_stop=(i32, address, error),
+        yf_writer_status=(OutputStatus, address),
+        yf_writer_close=(None, address),
+    )
+
+
+class Sink:
+    """A yf_writer. It is apart from Writer so that it can be ended once that is gone."""
+
+    def __init__(self, path: str | os.PathLike[str], origin: Origin, values: Values) -> None:
+        self.library, self.process = load(), os.getpid()
+        self.origin, self.values = origin, values  # which the yf_writer points into
+        self.lock, self.is_busy = threading.RLock(), False
+        notices = self.notices = deque[Notice]()
+        self.output = Output(
+            c_string("the path", path),
+            notify=_video.Notify(lambda _, kind, __, text: notices.append(notice_of(kind, text))),
+        )
+        library.yf_settings_to_output(values, self.output)
+        origin.attach(self.output)
+        try:
+            self.handle = call(self.library.yf_writer_open_with, self.output, values)
+        except BaseException:
+            origin.detach()
+            raise
+        self.note_status()
+
+    def note_status(self) -> None:
+        status = self.library.yf_writer_status(self.handle)
+        self.path, self.frames = os.fsdecode(status.name), int(status.frames)
+
+    @contextmanager
+    def turn(self) -> Iterator[None]:
+        """Gives the writer to this thread alone."""
+        if self.process != os.getpid():
+            raise RuntimeError("a writer cannot go to a forked process: call write() there")
+        with self.lock:
+            if self.is_busy:
+                raise RuntimeError("a writer cannot be used from within its own call")
+            try:
+                self.is_busy = True
+                yield
+            finally:
+                self.is_busy = False
+                if self.handle:
+                    self.note_status()
+
+    def tell(self) -> None:
+        """If a filter makes one notice an exception, the others wait for the next call."""
+        while self.notices:
+            tell(self.notices.popleft())
+
+    def end(self, is_complete: bool) -> None:
+        with self.turn():
+            if not self.handle:
+                return
+            try:
+                ending = (
+                    self.library.yf_writer_finish if is_complete else self.library.yf_writer_stop
+                )
+                call(ending, self.handle)
+            finally:
+                self.note_status()
+                handle, self.handle = self.handle, None
+                self.library.yf_writer_close(handle)
+                self.origin.detach()
+
+    def abandon(self) -> None:
+        """Keeps what there is, without a failure that would hide the one that led here."""
+        if self.process != os.getpid() or not self.handle:
+            return
+        try:
+            self.end(False)
+        except ValueError:  # it has no frame, or has failed and said so
+            pass
+        except OSError as failure:
+            self.notices.append(Notice(str(failure)))
+        with suppress(Notice):
+            self.tell()
+
+
+def by_frame(frames: Source, count: int, name: str) -> list[Any]:
+    """An attribute that batches have for each frame, with None for the frames of anything else."""
+    sources = frames if isinstance(frames, list | tuple) else [frames]
+    values = [value for each in sources for value in getattr(each, name, ())]
+    return values if len(values) == count else [None] * count
+
+
+def record_at(time: Any, input: int) -> Any:
+    if not isinstance(time, int | float) or not math.isfinite(time):
+        raise ValueError(f"a time is {time!r}, but must be a finite number of seconds")
+    return _video.Frame(time=time, input=input)
+
+
+class Writer:
+    """What `write` gives. Threads may share it.
+
+    `close`, or the end of a `with`, completes the output. If the block raises, or the writer is
+    dropped, what has been written is kept too, but it does not replace a file.
+    """
+
+    def __init__(self, sink: Sink, settings: Any, running: tuple[object, int]) -> None:
+        weakref.finalize(self, sink.abandon)
+        self._sink, self._tags, self._running = sink, settings, running
+
+    @property
+    def path(self) -> str:
+        """The name that the output has got, which is another if its own was taken. Of pictures or
+        segments, that of the last complete one. With *** for the secrets of a URL."""
+        return self._sink.path
+
+    @property
+    def count(self) -> int:
+        """The frames that have been written."""
+        return self._sink.frames
+
+    def __repr__(self) -> str:
+        return f"<yuvfuse.Writer {self.path} with {self.count} frames>"
+
+    def write(
+        self,
+        frames: Source,
+        times: Batch | Decoded | Sequence[float] | Array | None = None,
+        *,
+        stream: Stream = None,
+    ) -> None:
+        """Adds a batch, decoded frames, a Frame, an array or a list of them, from any device.
+
+        Frames that were read bring their times. `times` gives others theirs: seconds, or the batch
+        that they were made of. Without it they stand for the frames of `like`, in order.
+        """
+        sink, work = self._sink, Call(stream)
+        images = images_in(gather(work, frames, self._tags)[0])
+        jobs = [
+            job and _core.Job.from_buffer_copy(job)
+            for job in by_frame(frames, len(images), "_jobs")
+        ]
+        given = self._records(by_frame(frames, len(images), "_records"), times)
+        context = work.begin(*self._running)
+        with sink.turn(), context.beside_capture():
+            if not sink.handle:
+                raise ValueError(f"{self.path} is closed")
+            for image, job, known in zip(images, jobs, given, strict=True):
+                if record := sink.origin.record_for(known):
+                    record.src = image
+                    made_with = job and ctypes.byref(job.normalize)
+                    call(
+                        sink.library.yf_write_converted,
+                        sink.handle,
+                        context.handle,
+                        record,
+                        made_with,
+                        work.stream,
+                    )
+        work.end()
+        sink.tell()
+
+    def _records(self, own: list[Any], times: Any) -> list[Any]:
+        if times is None:
+            return own
+        if isinstance(times, Batch | Decoded):
+            records = list(times._records)
+        else:
+            seconds = plain(list(times) if isinstance(times, range) else times)
+            seconds = seconds if isinstance(seconds, tuple) else (seconds,)
+            records = [record_at(time, self._sink.output.input) for time in seconds]
+        if len(records) != len(own):
+            raise ValueError(f"there are {len(own)} frames, but {len(records)} times")
+        return records
+
+    def close(self) -> None:
+        """Completes the output. It fails if there was no frame."""
+        self._sink.end(True)
+        self._sink.tell()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: object, *exception: object) -> None:
+        if kind is None:
+            self.close()
+        else:
+            self._sink.abandon()
+
+
+def write(
+    path: str | os.PathLike[str],
+    *,
+    like: Like = None,
+    device: object = None,
+    threads: int = 0,
+    **settings: Unpack[Writing],
+) -> Writer:
+    """Starts a movie, pictures or an array, by the extension of `path`; or a stream, for a URL.
+
+    `like` is where the frames come from: a reader, a video or its path, or one of `cameras`. It
+    gives the rate, the colour tags and the sound. The first frame and the settings settle the size
+    and the format, and later frames are fitted to those. They are converted where they lie, unless
+    `device` names a GPU for frames on the host.
+    """
+    frozen = freeze(settings)
+    values = Values(frozen, _core.SCOPE_CONVERSION | _SCOPE_OUTPUT)
+    sink = Sink(path, origin_of(like), values)
+    return Writer(sink, within(frozen, _core.SCOPE_SOURCE), (device, threads))
