@@ -4,6 +4,7 @@ from . import _core
 from ._access import Video, open
 from ._augment import Augment
 from ._batch import Batch
+from ._cameras import Camera, Cameras, cameras
 from ._clips import Clips
 from ._convert import convert
 from ._devices import DeviceInfo, devices
@@ -17,12 +18,15 @@ from ._probe import VideoInfo, probe
 from ._read_clips import read_clips
 from ._reader import Reader, read
 from ._settings import PresetInfo, presets
+from ._writer import Writer, write
 
 __version__: str = _core.library.yf_version().decode()
 
 __all__ = [
     "Augment",
     "Batch",
+    "Camera",
+    "Cameras",
     "Clips",
     "DamageNotice",
     "Decoded",
@@ -37,8 +41,10 @@ __all__ = [
     "StreamNotice",
     "Video",
     "VideoInfo",
+    "Writer",
     "align",
     "blur",
+    "cameras",
     "convert",
     "crop",
     "devices",
@@ -51,4 +57,5 @@ __all__ = [
     "read",
     "read_clips",
     "warp",
+    "write",
 ]

@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 import yuvfuse
 from helpers import ROOT, read_all
-from yuvfuse import _core, _video
+from yuvfuse import _core
 
 COMMAND = Path(sys.executable).with_name("yuvfuse")
 
@@ -22,9 +22,10 @@ def command(*arguments):
 
 
 def test_structs_are_those_of_the_headers():
-    lines = [f"#include <yuvfuse/{name}.h>" for name in ("presets", "tags", "video")]
-    for kind in [*vars(_core).values(), *vars(_video).values()]:
-        if hasattr(kind, "_fields_"):
+    lines = [f"#include <yuvfuse/{name}.h>" for name in ("draw", "presets", "tags", "video")]
+    modules = [module for name, module in sys.modules.items() if name.startswith("yuvfuse._")]
+    for kind in [thing for module in modules for thing in vars(module).values()]:
+        if isinstance(kind, type) and hasattr(kind, "_fields_") and kind.__name__[:3] == "yf_":
             name = kind.__name__
             lines.append(f'_Static_assert(sizeof({name}) == {ctypes.sizeof(kind)}, "");')
             for field in {field for field, _ in kind._fields_} - {"rest"}:
