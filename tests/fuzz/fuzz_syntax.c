@@ -53,7 +53,15 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         yf_parameters parameters = {0};
         REQUIRE(syntax_inspect(syntax, &packet, &facts, NULL) == YF_OK);
         REQUIRE(syntax_parameters(syntax, &parameters, NULL) == YF_OK);
+        REQUIRE(!facts.is_disposable || (facts.has_picture && !facts.is_key));
+        if (parameters.sets && take_one_in(4))
+            REQUIRE(!syntax_learn(syntax, (yf_span){parameters.sets->data, parameters.sets->size},
+                                  NULL));
         parameters_release(&parameters);
+        size_t at;
+        if (codec_inherits_sets(codec.codec_id) && syntax_has_plain_samples(syntax))
+            REQUIRE(syntax_find_picture(syntax, (yf_span){packet.data, (size_t)packet.size}, &at) ==
+                    (at < (size_t)packet.size));
         av_free(packet.data);
 
         const int64_t value = take_one_in(16) ? take_wild_int() : take_int(0, 250);

@@ -5,8 +5,9 @@ target_include_directories(index_support PUBLIC ${PROJECT_SOURCE_DIR}/src)
 target_compile_definitions(index_support PUBLIC _FILE_OFFSET_BITS=64)
 target_link_libraries(index_support PUBLIC video_support PkgConfig::FFMPEG ${links})
 
-foreach(name bytes tables)
-  yf_add_test_program(index_${name} SOURCES test_${name}.c LIBRARIES yuvfuse_video index_support)
+foreach(name bytes costs tables)
+  yf_add_test_program(index_${name} SOURCES test_${name}.c LIBRARIES yuvfuse_video index_support
+    Threads::Threads)
   yf_add_test_command(index.${name} test_index_${name} cpu)
   set_tests_properties(index.${name} PROPERTIES LABELS video TIMEOUT 600)
 endforeach()

@@ -31,6 +31,7 @@ static const coding codings[] = {
     {"-c:v mpeg2video -bf 2 -q 4 ", false, 28},
     {"-c:v libvpx-vp9 -deadline realtime ", true},
     {"-c:v libaom-av1 -cpu-used 8 -usage realtime ", true},
+    {"-c:v libsvtav1 -preset 12 -svtav1-params lp=1 2>/dev/null ", true, 8},
     {"-c:v mjpeg -q 4 ", true},
 };
 

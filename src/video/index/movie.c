@@ -145,7 +145,8 @@ static bool find_sample_table(const yf_movie *movie, yf_iso_box *table)
 {
     int matches = 0;
     for (yf_iso_box rest = header_of(movie), track; box_next(movie->io, &rest, &track);) {
-        const yf_span header = box_is(&track, "trak") ? find_box(movie, track, "tkhd") : (yf_span){0};
+        const yf_span header =
+            box_is(&track, "trak") ? find_box(movie, track, "tkhd") : (yf_span){0};
         const size_t at = header.size && header.data[-FULL_BOX] == 1 ? 16 : 8;
         if (header.size >= at + 4 && (int)AV_RB32(header.data + at) == movie->demuxer.stream->id)
             matches += box_find(movie->io, track, "mdia/minf/stbl", table);
@@ -178,8 +179,11 @@ static int64_t first_sample(AVStream *stream, yf_span sizes)
 /* Adds the delays in `ctts`, which come as runs of samples. False if it has too few. */
 static bool add_delays(yf_span runs, int64_t first, int64_t count, int64_t *pts, size_t stride)
 {
+    const size_t run_count = AV_RB32(runs.data);
+    if (run_count > (runs.size - 4) / 8)
+        return false;
     int64_t sample = -first;
-    for (size_t run = 0; run < AV_RB32(runs.data) && 12 + 8 * run <= runs.size; run++) {
+    for (size_t run = 0; run < run_count; run++) {
         const int32_t length = (int32_t)AV_RB32(runs.data + 4 + 8 * run);
         const int32_t delay = (int32_t)AV_RB32(runs.data + 8 + 8 * run);
         if (length < 0 || delay <= -LARGEST_DELAY || delay >= LARGEST_DELAY)
@@ -225,7 +229,8 @@ yf_status movie_find_pts(yf_movie *movie, int64_t *pts, size_t stride, bool *is_
     const int count = avformat_index_get_entries_count(stream);
     *is_known = false;
     for (int i = 0; i < count; i++) {
-        const int64_t dts = pts[(size_t)i * stride] = avformat_index_get_entry(stream, i)->timestamp;
+        const int64_t dts = pts[(size_t)i * stride] =
+            avformat_index_get_entry(stream, i)->timestamp;
         if (dts < INT64_MIN / 4 || dts > INT64_MAX / 4)
             return YF_OK;
     }

@@ -188,6 +188,25 @@ static yf_status check_beginning(yf_sample_reader *reader, bool *is_sound, yf_er
     return YF_OK;
 }
 
+/* H.264's decoder drops a frame if it is not told beforehand that frames are reordered. Where
+ * neither the stamps nor the headers tell, the next few packets do. */
+static yf_status complete_codec(yf_sample_reader *reader, yf_error *error)
+{
+    AVCodecParameters *codec = reader->index->stream.codecpar;
+    const bool is_stated = syntax_complete(reader->scan.syntax, codec);
+    int64_t latest = INT64_MIN;
+    for (int n = 0; !is_stated && !codec->video_delay && n < LONGEST_REORDERING; n++) {
+        yf_packet packet;
+        TRY(samples_next(reader, NULL, &packet, error));
+        if (packet.role & ROLE_PICTURE) {
+            codec->video_delay = packet.ordering == ORDER_UNKNOWN || packet.order < latest;
+            latest = packet.order;
+        }
+        packet_release(&packet);
+    }
+    return YF_OK;
+}
+
 /* A download that broke off may have left a file of the full length. */
 static yf_status check_end(yf_sample_reader *reader, bool *is_sound, yf_error *error)
 {
@@ -210,8 +229,10 @@ static yf_status check_end(yf_sample_reader *reader, bool *is_sound, yf_error *e
 static yf_status check_packets(yf_sample_reader *reader, bool *is_sound, yf_error *error)
 {
     TRY(check_beginning(reader, is_sound, error));
-    if (*is_sound)
-        TRY(check_end(reader, is_sound, error));
+    if (!*is_sound)
+        return YF_OK;
+    TRY(complete_codec(reader, error));
+    TRY(check_end(reader, is_sound, error));
     /* False starts would do no harm to the frames, but work that was cut at them would be done many
      * times over. Where there are many, the second is one. */
     int64_t frame = 0;
@@ -236,13 +257,10 @@ yf_status table_read(yf_index *index, yf_fetcher *fetcher, const yf_source *sour
         return status;
 
     index->contents.is_whole = index->is_listed = true;
+    AVCodecParameters *codec = index->stream.codecpar;
+    codec->video_delay = FFMAX(codec->video_delay, table.reordering);
     yf_sample_reader reader = {index, fetcher};
     status = check_packets(&reader, is_trusted, error);
-    if (*is_trusted) {
-        AVCodecParameters *codec = index->stream.codecpar;
-        codec->video_delay = FFMAX(codec->video_delay, table.reordering);
-        syntax_complete(reader.scan.syntax, codec);
-    }
     scan_close(&reader.scan);
     return status;
 }

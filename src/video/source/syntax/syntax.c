@@ -281,17 +281,15 @@ bool syntax_has_plain_samples(const yf_syntax *syntax)
            properties_of(codec) & AV_CODEC_PROP_INTRA_ONLY;
 }
 
-void syntax_complete(const yf_syntax *syntax, AVCodecParameters *codec)
+bool syntax_complete(const yf_syntax *syntax, AVCodecParameters *codec)
 {
     const yf_sequence_header *sequence = syntax->sequence;
-    if (syntax->codec == AV_CODEC_ID_AV1)
+    if (syntax->codec == AV_CODEC_ID_AV1 ||
+        (syntax->codec == AV_CODEC_ID_H264 && sequence && !sequence->may_code_fields))
         codec->field_order = AV_FIELD_PROGRESSIVE;
-    if (!sequence)
-        return;
-    if (sequence->reorders || !sequence->states_reordering)
+    if (sequence && sequence->reorders)
         codec->video_delay = FFMAX(codec->video_delay, 1);
-    if (syntax->codec == AV_CODEC_ID_H264 && !sequence->may_code_fields && !codec->field_order)
-        codec->field_order = AV_FIELD_PROGRESSIVE;
+    return !sequence || sequence->states_reordering;
 }
 
 bool codec_inherits_sets(enum AVCodecID codec) { return inspector_of(codec)->find_picture; }

@@ -74,8 +74,9 @@ bool syntax_find_picture(const yf_syntax *syntax, yf_span head, size_t *at);
  * have a sample each, and some codecs have samples that show nothing. */
 bool syntax_has_plain_samples(const yf_syntax *syntax);
 
-/* Adds what probing would have learnt by decoding the picture that was inspected last. */
-void syntax_complete(const yf_syntax *syntax, AVCodecParameters *codec);
+/* Adds what probing would have learnt by decoding the picture that was inspected last. Returns
+ * false if its headers leave open whether frames are reordered. */
+bool syntax_complete(const yf_syntax *syntax, AVCodecParameters *codec);
 
 /* The most bytes of a packet that merely ends a sequence, or says that a frame was skipped. */
 int codec_empty_size(enum AVCodecID codec);
