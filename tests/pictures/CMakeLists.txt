@@ -17,7 +17,7 @@ endif()
 target_sources(test_fuzz_pictures PRIVATE mutate.c)
 
 # The video library as it is without libtiff, libwebp and libheif, to run the command line with.
-set(parts "pictures/(tiff|page|animation|composite|plugin|no_lib[a-z]+)\\.c")
+set(parts "pictures/(tiff|page|animation|lossless|composite|plugin|no_lib[a-z]+)\\.c")
 set(stand_ins no_libtiff.c no_libwebp.c no_libheif.c)
 list(TRANSFORM stand_ins PREPEND ${PROJECT_SOURCE_DIR}/src/video/pictures/)
 add_library(bare_video SHARED ${stand_ins}
@@ -31,5 +31,8 @@ if(NOT (YF_COMMAND AND YF_TIFF AND YF_WEBP AND YF_HEIF))
   yf_add_skipped_test(pictures.all "they need the command line, libtiff, libwebp and libheif")
   return()
 endif()
-yf_add_pytest(pictures "numpy, PIL"
-  test_crops.py test_heif.py test_marks.py test_mutants.py test_series.py test_tiff.py test_webp.py)
+yf_add_test_program(count_decodes SOURCES count_decodes.c
+  LIBRARIES yuvfuse-video PkgConfig::FFMPEG PkgConfig::LIBWEBP ${CMAKE_DL_LIBS})
+set_target_properties(test_count_decodes PROPERTIES ENABLE_EXPORTS ON C_VISIBILITY_PRESET default)
+yf_add_pytest(pictures "numpy, PIL" test_crops.py test_headers.py test_heif.py test_marks.py
+  test_mutants.py test_series.py test_tiff.py test_webp.py)

@@ -1,5 +1,6 @@
 /* Gives any bytes to all that parses a picture or a container's crop. Beyond what the sanitizers
- * check, an album's pictures must be the same backwards as forwards. */
+ * check, an album's pictures must be the same backwards as forwards, and the first must be as its
+ * preview says. */
 #include "fuzz_pictures.h"
 
 #include <stdlib.h>
@@ -7,6 +8,7 @@
 #include <libavutil/adler32.h>
 #include <libavutil/imgutils.h>
 
+#include "video/avframe.h"
 #include "video/pictures/album.h"
 #include "video/pictures/crop.h"
 #include "video/pictures/marks.h"
@@ -105,11 +107,42 @@ static uint32_t sum_of(yf_album *album, int64_t index, AVFrame *frame)
     return sum;
 }
 
+static bool have_same_tags(const AVFrame *one, const AVFrame *other)
+{
+    const yf_tags a = avframe_tags(one, NULL), b = avframe_tags(other, NULL);
+    const bool have_same_turn =
+        a.display_matrix && b.display_matrix
+            ? !memcmp(a.display_matrix, b.display_matrix, 9 * sizeof(int32_t))
+            : a.display_matrix == b.display_matrix;
+    return have_same_turn && a.matrix == b.matrix && a.primaries == b.primaries &&
+           a.transfer == b.transfer && a.range == b.range && one->format == other->format &&
+           one->chroma_location == other->chroma_location &&
+           !av_cmp_q(one->sample_aspect_ratio, other->sample_aspect_ratio);
+}
+
+static void try_preview(yf_album *album, AVFrame *frame)
+{
+    AVFrame *preview = av_frame_alloc();
+    const yf_picture_size size = album_preview(album, preview);
+    bool is_damaged;
+    if (size.width && album_decode(album, 0, frame, &is_damaged, NULL) == YF_OK) {
+        require(size.width == frame->width && size.height == frame->height);
+        require(have_same_tags(preview, frame));
+    }
+    av_frame_free(&preview);
+}
+
 static void try_album(memory_file *file, AVFrame *frame)
 {
-    AVIOContext *io = open_memory(file, file->size % 4 != 0);
+    const bool may_be_lone = album_may_be_lone(file->data, (size_t)file->size);
+    AVIOContext *io = open_memory(file, may_be_lone || file->size % 4 != 0);
     yf_album *album;
-    if (album_open_file(&album, io, 1, NULL) == YF_OK) {
+    if (may_be_lone)
+        require(album_open_lone(&album, io, file->size % 2, NULL) != YF_ERROR_IO);
+    else
+        album_open_file(&album, io, 1, NULL);
+    if (album) {
+        try_preview(album, frame);
         const int64_t count = FFMIN(album_facts(album)->count, MOST_PICTURES);
         require(count > 0 && album_time(album, 0) == 0);
         uint32_t sums[MOST_PICTURES];
@@ -133,7 +166,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     try_marks(data, size, frame);
     try_crop(&file, "mp4");
     try_crop(&file, "matroska");
-    if (album_takes(data, size))
+    if (album_takes(data, size) || album_may_be_lone(data, size))
         try_album(&file, frame);
     av_frame_free(&frame);
     return 0;

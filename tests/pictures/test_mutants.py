@@ -14,6 +14,10 @@ def write_seeds():
     pictures = [Image.fromarray(noise(8, 12 + i, 4)[:, :12]) for i in range(3)]
     for name in ("a.png", "a.webp", "a.jpg"):
         pictures[0].convert("RGB").save(name, exif=exif(6))
+    pictures[0].convert("L").save("b.jpg", progressive=True, icc_profile=bytes(200))
+    pictures[0].quantize(5).save("b.png", dpi=(72, 72))
+    pictures[0].save("b.webp")
+    pictures[0].save("c.webp", lossless=True, exif=exif(8))
     pictures[0].save("moving.webp", save_all=True, append_images=pictures[1:], exif=exif(3))
     pictures[0].convert("YCbCr").save("ycbcr.tif")
     makers.write_tiff(

@@ -93,5 +93,17 @@ def test_reading_ahead_keeps_the_order(frames):
     assert order("%d.png --frames", ",".join(map(str, indices))) == indices
 
 
+def test_a_folder_is_the_series_of_its_pictures():
+    write("*[%d/f2.PNG", "*[%d/f10.jpg", "*[%d/g.webp")
+    write("*[%d/.f0.png", "*[%d/f1.txt", "*[%d/f1.png/f.png", "*[%d/png", "x[1/f.png")
+    assert order("*[%d") == order("*[%d/") == [0, 1, 2]
+    assert probe("*[%d --input-options framerate=10")["duration"] == 0.3
+
+
+def test_a_folder_with_no_pictures():
+    write("a/notes.txt")
+    assert "a folder with no picture files" in run("probe a", status=1).stderr
+
+
 def test_a_pattern_that_matches_nothing():
     assert "No such file" in run("probe shot*.png", status=1).stderr

@@ -63,6 +63,15 @@ def test_a_vast_canvas_is_refused_at_once():
     assert "60000x60000" in run("probe a.webp", status=1).stderr
 
 
+def test_a_lossless_still_is_the_same_with_and_without_libwebp(request):
+    Image.fromarray(noise(21, 35, 4)).save("a.webp", lossless=True, exact=True, exif=exif(6))
+    described = probe("a.webp")
+    assert np.array_equal(convert("a.webp --format rgba")[0], SHOWN[6](noise(21, 35, 4)))
+    request.getfixturevalue("without_libraries")
+    assert probe("a.webp") == described
+    assert np.array_equal(convert("a.webp --format rgba")[0], SHOWN[6](noise(21, 35, 4)))
+
+
 @pytest.mark.usefixtures("without_libraries")
 def test_without_libwebp_stills_are_read_and_animations_named():
     Image.fromarray(ramps(64, 96, 4)).save("still.webp", quality=100)

@@ -1,6 +1,5 @@
 #include "video/decode/track.h"
 
-#include "video/pictures/album.h"
 #include "video/source/streams.h"
 
 static yf_status prepare(yf_track *track, yf_error *error)
@@ -40,11 +39,26 @@ yf_status track_find_kind(yf_track *track, const yf_track_kind **kind, yf_error 
     return YF_OK;
 }
 
+/* Options that are left over are for a demuxer. */
+static yf_status try_as_lone_picture(yf_track *track, yf_error *error)
+{
+    yf_source *source = &track->source;
+    if (!source->can_reread || !album_may_be_lone(source->head, (size_t)source->head_size) ||
+        source_check_options(source, NULL) != YF_OK)
+        return YF_OK;
+    const yf_status status =
+        album_open_lone(&track->album, source->io, source_is_photograph(source), error);
+    TRY(source_check(source, 0, "read it", error));
+    return status;
+}
+
 yf_status track_open(yf_track *track, const yf_decoder_options *options, yf_error *error)
 {
     const yf_track_kind *kind;
     TRY(track_find_kind(track, &kind, error));
-    TRY(open_as(track, kind, options, error));
+    if (kind == &coded_track)
+        TRY(try_as_lone_picture(track, error));
+    TRY(open_as(track, track->album ? &album_track : kind, options, error));
     TRY(check_track(track->source.input, track->count, error));
     return source_check_options(&track->source, error);
 }
@@ -68,7 +82,8 @@ yf_status track_begin(yf_track *track, yf_error *error)
         TRY(track->kind->go_to(track, track->skipped, error));
         if (track->has_ended)
             return track->kind->explain_emptiness(track, error);
-        if (track->frame->buf[0] && !track->is_passed_over && !(track->skipped && track->is_damaged))
+        if (track->frame->buf[0] && !track->is_passed_over &&
+            !(track->skipped && track->is_damaged))
             break;
     }
     track->first_time = track->time;
@@ -77,12 +92,20 @@ yf_status track_begin(yf_track *track, yf_error *error)
     return YF_OK;
 }
 
+bool track_preview(yf_track *track)
+{
+    if (track->album)
+        track->previewed = album_preview(track->album, track->frame);
+    return track->previewed.width > 0;
+}
+
 void track_close(yf_track *track)
 {
     av_frame_free(&track->frame);
     if (track->kind)
         track->kind->close(track);
     av_freep(&track->state);
+    album_close(track->album);
     if (track->source.input && !track->packets)
         source_close(&track->source);
     *track = (yf_track){0};
@@ -93,6 +116,8 @@ yf_status track_go_to(yf_track *track, int64_t index, yf_error *error)
     if (index == track->index)
         return YF_OK;
     TRY(track->kind->go_to(track, index + track->skipped, error));
+    if (track->album && !track->has_ended && !track->frame->buf[0]) /* it was only previewed */
+        return track->kind->explain_emptiness(track, error);
     track->index = index;
     track->time -= track->first_time;
     return YF_OK;

@@ -5,6 +5,7 @@
 
 #include "video/decode/run.h"
 #include "video/index/index.h"
+#include "video/pictures/album.h"
 
 typedef struct yf_track yf_track;
 
@@ -45,6 +46,9 @@ struct yf_track {
     const yf_frame_decoder *decoder;
     const yf_offsets *offsets;
 
+    yf_album *album;           /* of an album's track */
+    yf_picture_size previewed; /* 0 by 0, unless `frame` is the miniature of such a picture */
+
     /* Where the cursor is. A frame that is lost, but has its place, shows the last picture. */
     AVFrame *frame; /* a raw one has nothing but buf[0] */
     int64_t index;
@@ -73,7 +77,8 @@ struct yf_track {
 yf_status track_connect(yf_track *track, const yf_input *input, const atomic_bool *stop,
                         yf_error *error);
 
-/* Looks at its first bytes, to tell which kind track_open would make of it. */
+/* Looks at its first bytes, to tell which kind track_open would make of it. A JPEG or a PNG counts
+ * as coded, since only all of its bytes tell that it is no stream. */
 yf_status track_find_kind(yf_track *track, const yf_track_kind **kind, yf_error *error);
 
 /* Opens the container. */
@@ -86,6 +91,10 @@ yf_status track_open_indexed(yf_track *track, const yf_input *input, yf_index *i
 
 /* Finds frame 0 and goes to it, and fails if there is none. */
 yf_status track_begin(yf_track *track, yf_error *error);
+
+/* In place of track_begin, for a track that is only to be described: it must not go to any frame
+ * afterwards. False if it is no album, or its headers do not tell enough. */
+bool track_preview(yf_track *track);
 
 /* Leaves it as zeros, and may be given those. */
 void track_close(yf_track *track);

@@ -22,6 +22,10 @@ struct yf_ahead {
     void *opaque;
     int64_t count;
     int64_t last, step; /* the last index asked for, and its distance from the one before */
+    int64_t *wishes;    /* in rising order */
+    int64_t wish_count, next_wish;
+    bool ends_there;
+    bool is_steady; /* the last step was as the one before it */
     int threads, started;
     pthread_t workers[MOST_THREADS];
 
@@ -38,7 +42,7 @@ static yf_picture_task *most_urgent(yf_ahead *ahead)
     yf_picture_task *best = NULL;
     for (yf_picture_task *task = ahead->tasks; task < ahead->tasks + ahead->task_count; task++)
         if (task->state == TASK_WAITING &&
-            (!best || (task->index < best->index) == (ahead->step > 0)))
+            (!best || (task->index < best->index) == (best->index > ahead->last)))
             best = task;
     return best;
 }
@@ -98,13 +102,30 @@ static yf_picture_task *find_task(yf_ahead *ahead, int64_t index)
     return NULL;
 }
 
-/* Frees the tasks that are not among the next few steps from the last index. */
+/* The index that is expected so many turns after the last one. It may be out of range. */
+static int64_t expected(const yf_ahead *ahead, int turns)
+{
+    const int64_t wishes_left = ahead->wish_count - ahead->next_wish;
+    if (turns > 0 && turns <= wishes_left)
+        return ahead->wishes[ahead->next_wish + turns - 1];
+    if (turns > 0 && (ahead->ends_there || !ahead->is_steady))
+        return -1;
+    const int64_t from = turns && wishes_left ? ahead->wishes[ahead->wish_count - 1] : ahead->last;
+    return from + FFMAX(turns - wishes_left, 0) * ahead->step;
+}
+
+static bool is_due(const yf_ahead *ahead, int64_t index)
+{
+    for (int turns = 0; turns < ahead->task_count; turns++)
+        if (expected(ahead, turns) == index)
+            return true;
+    return false;
+}
+
 static void drop_stale_tasks(yf_ahead *ahead)
 {
     for (yf_picture_task *task = ahead->tasks; task < ahead->tasks + ahead->task_count; task++) {
-        const int64_t distance = task->index - ahead->last, steps = distance / ahead->step;
-        const bool is_due = distance % ahead->step == 0 && steps >= 0 && steps < ahead->task_count;
-        if (!is_due && task->state != TASK_RUNNING) {
+        if (task->state != TASK_RUNNING && !is_due(ahead, task->index)) {
             av_frame_unref(task->frame);
             task->state = TASK_FREE;
         }
@@ -115,8 +136,8 @@ static void drop_stale_tasks(yf_ahead *ahead)
 static void add_tasks(yf_ahead *ahead)
 {
     yf_picture_task *task = ahead->tasks, *const end = task + ahead->task_count;
-    for (int steps = 1; steps < ahead->task_count; steps++) {
-        const int64_t index = ahead->last + steps * ahead->step;
+    for (int turns = 1; turns < ahead->task_count; turns++) {
+        const int64_t index = expected(ahead, turns);
         while (task < end && task->state != TASK_FREE)
             task++;
         if (index < 0 || index >= ahead->count || task == end)
@@ -132,17 +153,29 @@ static void add_tasks(yf_ahead *ahead)
     }
 }
 
+yf_status ahead_wish(yf_ahead *ahead, const int64_t *indices, int64_t count, bool ends_there,
+                     yf_error *error)
+{
+    av_free(ahead->wishes);
+    ahead->wishes = av_memdup(indices, (size_t)count * sizeof *indices);
+    ahead->wish_count = ahead->wishes ? count : 0;
+    ahead->next_wish = 0;
+    ahead->ends_there = ends_there;
+    return ahead->wishes ? YF_OK : out_of_memory(error);
+}
+
 yf_status ahead_get(yf_ahead *ahead, int64_t index, AVFrame *frame, bool *is_damaged,
                     yf_error *error)
 {
     pthread_mutex_lock(&ahead->lock);
     if (index != ahead->last) {
-        const bool is_steady = index - ahead->last == ahead->step;
+        ahead->is_steady = index - ahead->last == ahead->step;
         ahead->step = index - ahead->last;
         ahead->last = index;
+        while (ahead->next_wish < ahead->wish_count && ahead->wishes[ahead->next_wish] <= index)
+            ahead->next_wish++;
         drop_stale_tasks(ahead);
-        if (is_steady)
-            add_tasks(ahead);
+        add_tasks(ahead);
     }
     yf_picture_task *task = find_task(ahead, index);
     while (task && task->state == TASK_RUNNING)
@@ -174,5 +207,6 @@ void ahead_close(yf_ahead *ahead)
     pthread_cond_destroy(&ahead->has_result);
     pthread_cond_destroy(&ahead->has_work);
     pthread_mutex_destroy(&ahead->lock);
+    av_free(ahead->wishes);
     av_free(ahead);
 }

@@ -12,9 +12,13 @@ typedef struct yf_ahead yf_ahead;
 typedef yf_status yf_picture_maker(void *opaque, int64_t index, AVFrame *frame, bool *is_damaged,
                                    yf_error *error);
 
-/* Returns NULL for lack of memory. No thread starts until pictures are asked for at a steady step,
- * so a look at the first one costs no more than that picture. */
+/* Returns NULL for lack of memory. No thread starts until pictures are wished for, or asked for at
+ * a steady step, so a look at the first one costs no more than that picture. */
 yf_ahead *ahead_open(yf_picture_maker *make, void *opaque, int64_t count, int threads);
+
+/* As album_wish. There is at least one index. */
+yf_status ahead_wish(yf_ahead *ahead, const int64_t *indices, int64_t count, bool ends_there,
+                     yf_error *error);
 
 /* Gives what `make` gives for that index. */
 yf_status ahead_get(yf_ahead *ahead, int64_t index, AVFrame *frame, bool *is_damaged,

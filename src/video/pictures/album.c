@@ -3,6 +3,7 @@
 #include <libavcodec/avcodec.h>
 #include <libavutil/cpu.h>
 
+#include "video/pictures/miniature.h"
 #include "video/pictures/riff.h"
 
 enum {
@@ -37,7 +38,7 @@ static const yf_album_kind *kind_of(const uint8_t *head, size_t size)
         return NULL;
     if (is_tiff(head))
         return &tiff_kind;
-    if (!memcmp(head, "RIFF", 4) && !memcmp(head + 8, "WEBP", 4))
+    if (is_webp((yf_span){head, size}))
         return webp_is_animated((yf_span){head, size}) ? &animation_kind : &webp_kind;
     return has_brand(head, size, "mif1mif2heicheixavif") ? &heif_kind : NULL;
 }
@@ -178,6 +179,7 @@ void album_close(yf_album *album)
 {
     if (!album)
         return;
+    ahead_close(album->ahead);
     if (album->kind->close)
         album->kind->close(album);
     if (album->file && album->io) {
@@ -197,6 +199,23 @@ const yf_album_facts *album_facts(const yf_album *album) { return &album->facts;
 double album_time(const yf_album *album, int64_t index)
 {
     return album->times ? album->times[index] : (double)index / USUAL_RATE;
+}
+
+yf_picture_size preview_by_miniature(yf_album *album, AVFrame *frame)
+{
+    return miniature_decode(span_of(album->file), frame);
+}
+
+yf_picture_size album_preview(yf_album *album, AVFrame *frame)
+{
+    av_frame_unref(frame);
+    return album->kind->preview ? album->kind->preview(album, frame) : (yf_picture_size){0};
+}
+
+yf_status album_wish(yf_album *album, const int64_t *indices, int64_t count, bool ends_there,
+                     yf_error *error)
+{
+    return album->ahead ? ahead_wish(album->ahead, indices, count, ends_there, error) : YF_OK;
 }
 
 yf_status album_decode(yf_album *album, int64_t index, AVFrame *frame, bool *is_damaged,

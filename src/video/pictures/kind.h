@@ -2,6 +2,7 @@
 #ifndef YF_VIDEO_PICTURES_KIND_H
 #define YF_VIDEO_PICTURES_KIND_H
 
+#include "video/pictures/ahead.h"
 #include "video/pictures/album.h"
 #include "video/pictures/exif.h"
 
@@ -17,14 +18,17 @@ typedef struct yf_album_kind {
                         yf_error *error);
     /* It may be NULL, and is also called after `open` has failed. */
     void (*close)(yf_album *album);
+    /* It may be NULL, and is given an empty frame. */
+    yf_picture_size (*preview)(yf_album *album, AVFrame *frame);
 } yf_album_kind;
 
 struct yf_album {
     const yf_album_kind *kind;
     void *state; /* the kind's own, which begins as zeros */
     yf_album_facts facts;
-    double *times; /* count + 1 of them from av_malloc, or NULL for the usual rate */
-    int threads;   /* at least 1 */
+    double *times;   /* count + 1 of them from av_malloc, or NULL for the usual rate */
+    int threads;     /* at least 1 */
+    yf_ahead *ahead; /* of a kind that decodes ahead, or NULL */
 
     AVIOContext *io;   /* once the file is loaded, this reads the copy in memory */
     AVBufferRef *file; /* that copy, or NULL */
@@ -44,6 +48,12 @@ yf_status read_to_end(AVIOContext *io, AVBufferRef **bytes, yf_error *error);
 
 /* Opens a file that is in memory already, and takes a reference to it. */
 yf_status album_open_bytes(yf_album **album, AVBufferRef *file, int threads, yf_error *error);
+
+/* The `preview` of a kind that holds a JPEG, a PNG or a WebP in memory. */
+yf_picture_size preview_by_miniature(yf_album *album, AVFrame *frame);
+
+/* Decodes a lossless WebP into an empty frame. False leaves it to FFmpeg, which explains damage. */
+bool webp_decode_lossless(yf_span file, AVFrame *frame);
 
 static inline yf_span span_of(const AVBufferRef *bytes)
 {

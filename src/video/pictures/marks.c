@@ -1,15 +1,12 @@
 #include "video/pictures/marks.h"
 
 #include "video/pictures/gif.h"
+#include "video/pictures/jpeg_segments.h"
+#include "video/pictures/png_chunks.h"
 #include "video/pictures/riff.h"
 
 /* So many zeros after a JPEG with no end marker are taken for a download that broke off. */
 enum { ZERO_TAIL = 64 };
-
-static bool begins_with(yf_span span, const char *prefix, size_t length)
-{
-    return span.size >= length && !memcmp(span.data, prefix, length);
-}
 
 static size_t size_without_zeros(yf_span span)
 {
@@ -22,40 +19,12 @@ static size_t size_without_zeros(yf_span span)
 
 /* ---- JPEG ---- */
 
-enum { DHT = 0xc4, RST0 = 0xd0, SOI = 0xd8, EOI = 0xd9, SOS = 0xda, APP0 = 0xe0, APP1 = 0xe1 };
-
-/* Moves `at` past the next marker and its segment, skipping any compressed data on the way.
- * Returns the marker, or 0 at the end of the file. */
-static int next_segment(yf_span file, size_t *at, yf_span *segment)
-{
-    *segment = (yf_span){0};
-    while (*at + 1 < file.size) {
-        const uint8_t *found = memchr(file.data + *at, 0xff, file.size - *at - 1);
-        if (!found)
-            break;
-        const int marker = found[1];
-        *at = (size_t)(found - file.data) + 1;
-        if (marker < 0xc0 || marker == 0xff || (marker >= RST0 && marker <= SOI))
-            continue;
-        const size_t left = file.size - ++*at;
-        if (marker == EOI)
-            return EOI;
-        const size_t length = left >= 2 ? AV_RB16(found + 2) : 0;
-        if (length < 2 || length > left)
-            break;
-        *segment = (yf_span){found + 4, length - 2};
-        *at += length;
-        return marker;
-    }
-    return 0;
-}
-
 static yf_span jpeg_exif(yf_span file)
 {
     size_t at = 0;
     yf_span segment;
-    for (int marker; (marker = next_segment(file, &at, &segment)) && marker != SOS;)
-        if (marker == APP1 && begins_with(segment, "Exif\0", 6))
+    for (int marker; (marker = jpeg_next_segment(file, &at, &segment)) && marker != SOS;)
+        if (marker == APP1 && span_begins_with(segment, "Exif\0", 6))
             return segment;
     return (yf_span){0};
 }
@@ -69,38 +38,16 @@ static bool jpeg_is_whole(yf_span file)
     bool has_scan = false, has_tables = false, is_from_avi = false;
     size_t at = 0;
     yf_span segment;
-    for (int marker; (marker = next_segment(file, &at, &segment));) {
+    for (int marker; (marker = jpeg_next_segment(file, &at, &segment));) {
         if (marker == EOI && has_scan)
             return true;
         has_scan |= marker == SOS;
         has_tables |= marker == DHT;
-        is_from_avi |= marker == APP0 && begins_with(segment, "AVI1", 4);
+        is_from_avi |= marker == APP0 && span_begins_with(segment, "AVI1", 4);
     }
     /* Some cameras leave the end marker out of Motion JPEG, whose frames are known by their AVI1
      * segment or by their lack of Huffman tables. */
     return has_scan && (is_from_avi || !has_tables) && file.size - end < ZERO_TAIL;
-}
-
-/* ---- PNG ---- */
-
-enum { PNG_SIGNATURE = 8, PNG_CHUNK_OVERHEAD = 12 };
-
-/* The contents of the first chunk of that type. They have no address if there is none. */
-static yf_span png_find(yf_span file, const char *type)
-{
-    size_t at = begins_with(file, "\x89PNG", 4) ? PNG_SIGNATURE : 0;
-    while (at + PNG_CHUNK_OVERHEAD <= file.size) {
-        const uint8_t *chunk = file.data + at;
-        const size_t length = AV_RB32(chunk);
-        if (length > file.size - at - PNG_CHUNK_OVERHEAD || !AV_RB32(chunk + 4))
-            break;
-        if (!memcmp(chunk + 4, type, 4))
-            return (yf_span){chunk + 8, length};
-        if (!memcmp(chunk + 4, "IEND", 4))
-            break;
-        at += PNG_CHUNK_OVERHEAD + length;
-    }
-    return (yf_span){0};
 }
 
 /* ---- WebP ---- */
@@ -146,7 +93,7 @@ static yf_status jp2_check_colours(yf_span file, yf_error *error)
         const uint32_t space = AV_RB32(colour.data + 3);
         name = space < FF_ARRAY_ELEMS(foreign) ? foreign[space] : NULL;
     } else if (colour.size > PROFILE_SPACE &&
-               begins_with(span_after(colour, PROFILE_SPACE), "CMYK", 4)) {
+               span_begins_with(span_after(colour, PROFILE_SPACE), "CMYK", 4)) {
         name = "CMYK";
     }
     return name ? fail(error, YF_ERROR_IO, "it is JPEG 2000 in %s, which FFmpeg cannot read", name)
@@ -193,7 +140,8 @@ yf_status picture_amend(AVFrame *frame, enum AVCodecID codec, const uint8_t *dat
     if (av_frame_get_side_data(frame, AV_FRAME_DATA_DISPLAYMATRIX))
         return YF_OK;
     yf_span exif = find_exif(codec, file);
-    if (begins_with(exif, "Exif\0", 6)) /* JPEG's prefix, which writers copy to other formats too */
+    if (span_begins_with(exif, "Exif\0",
+                         6)) /* JPEG's prefix, which writers copy to other formats too */
         exif = (yf_span){exif.data + 6, exif.size - 6};
     return exif_orient(frame, exif_value(exif, EXIF_ORIENTATION, 0), error);
 }

@@ -1,7 +1,12 @@
 #include "video/pictures/pattern.h"
 
+#include <dirent.h>
+#include <errno.h>
+#include <glob.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 
+#include <libavformat/avformat.h>
 #include <libavutil/avstring.h>
 #include <libavutil/bprint.h>
 #include <libavutil/mem.h>
@@ -11,6 +16,11 @@
 #define DIGITS "0123456789"
 
 enum { MOST_DIGITS = 18 }; /* that are sure to fit an int64_t */
+
+/* By which the pictures in a folder are told from its other files. */
+static const char picture_extensions[] =
+    "apng,avif,bmp,dpx,exr,gif,hdr,heic,heif,j2k,jfif,jls,jp2,jpe,jpeg,jpg,jxl,mpo,pam,pbm,pcx,pfm,"
+    "pgm,png,pnm,ppm,qoi,sgi,tga,tif,tiff,webp";
 
 /* Where a pattern's number stands in the names that it matches. */
 typedef struct yf_number_field {
@@ -118,28 +128,95 @@ static int by_name(const void *first, const void *second)
     return *a || *b ? strcmp(a, b) : strcmp(paths[0], paths[1]);
 }
 
-static yf_status list_files(yf_matches *matches, const yf_number_field *field, int64_t least,
-                            yf_error *error)
+static yf_status add_match(yf_matches *matches, char *path, int64_t number, yf_error *error)
 {
-    matches->files = av_calloc(matches->paths.gl_pathc + 1, sizeof *matches->files);
-    if (!matches->files)
+    yf_match *files = path ? av_fast_realloc(matches->files, &matches->room,
+                                             (size_t)(matches->count + 1) * sizeof *files)
+                           : NULL;
+    if (!files) {
+        av_free(path);
         return out_of_memory(error);
-    for (size_t i = 0; i < matches->paths.gl_pathc; i++) {
-        const char *path = matches->paths.gl_pathv[i];
-        const bool is_folder = path[strlen(path) - 1] == '/';
-        const int64_t number = field ? number_in(path, field) : 0;
-        if (!is_folder && (!field || number >= FFMAX(least, 0)))
-            matches->files[matches->count++] = (yf_match){path, number};
     }
-    qsort(matches->files, (size_t)matches->count, sizeof(yf_match), field ? by_number : by_name);
-    for (int64_t i = 0; !field && i < matches->count; i++)
+    matches->files = files;
+    files[matches->count++] = (yf_match){path, number};
+    return YF_OK;
+}
+
+static void number_by_name(yf_matches *matches)
+{
+    qsort(matches->files, (size_t)matches->count, sizeof(yf_match), by_name);
+    for (int64_t i = 0; i < matches->count; i++)
         matches->files[i].number = i;
-    return matches->count ? YF_OK : check_av(AVERROR(ENOENT), "open it", error);
+}
+
+/* ---- Folders ---- */
+
+static bool is_folder(const char *path)
+{
+    struct stat facts;
+    return stat(path, &facts) == 0 && S_ISDIR(facts.st_mode);
+}
+
+static yf_status add_pictures(DIR *folder, const char *name, yf_matches *matches, yf_error *error)
+{
+    const char *slash = name[strlen(name) - 1] == '/' ? "" : "/";
+    for (;;) {
+        errno = 0;
+        const struct dirent *entry = readdir(folder);
+        if (!entry)
+            return check_av(AVERROR(errno), "list it", error);
+        if (entry->d_name[0] == '.' || !av_match_ext(entry->d_name, picture_extensions))
+            continue;
+        char *path = av_asprintf("%s%s%s", name, slash, entry->d_name);
+        if (path && entry->d_type != DT_REG && is_folder(path))
+            av_free(path);
+        else
+            TRY(add_match(matches, path, 0, error));
+    }
+}
+
+static yf_status list_folder(const char *name, yf_matches *matches, yf_error *error)
+{
+    DIR *folder = opendir(name);
+    if (!folder)
+        return check_av(AVERROR(errno), "open it", error);
+    const yf_status status = add_pictures(folder, name, matches, error);
+    closedir(folder);
+    TRY(status);
+    if (!matches->count) {
+        set_error(error, YF_ERROR_IO, "it is a folder with no picture files in it");
+        set_system_error(error, AVERROR(EISDIR));
+        return YF_ERROR_IO;
+    }
+    number_by_name(matches);
+    return YF_OK;
+}
+
+/* ---- Patterns ---- */
+
+static yf_status list_files(const glob_t *paths, const yf_number_field *field, int64_t least,
+                            yf_matches *matches, yf_error *error)
+{
+    for (size_t i = 0; i < paths->gl_pathc; i++) {
+        const char *path = paths->gl_pathv[i];
+        const int64_t number = field ? number_in(path, field) : 0;
+        if (path[strlen(path) - 1] != '/' && (!field || number >= FFMAX(least, 0)))
+            TRY(add_match(matches, av_strdup(path), number, error));
+    }
+    if (!matches->count)
+        return check_av(AVERROR(ENOENT), "open it", error);
+    if (field)
+        qsort(matches->files, (size_t)matches->count, sizeof(yf_match), by_number);
+    else
+        number_by_name(matches);
+    return YF_OK;
 }
 
 yf_status pattern_expand(const char *pattern, yf_pattern_type type, int64_t least,
                          yf_matches *matches, yf_error *error)
 {
+    if (is_folder(pattern))
+        return list_folder(pattern, matches, error);
     const bool is_numbered =
         has_field(pattern) &&
         (type == PATTERN_NUMBERED || (type == PATTERN_USUAL && !strchr(pattern, '*')));
@@ -157,15 +234,20 @@ yf_status pattern_expand(const char *pattern, yf_pattern_type type, int64_t leas
     } else {
         translate_stars(pattern, &wildcards);
     }
+    glob_t paths = {0};
     const bool has_room = av_bprint_is_complete(&wildcards) &&
-                          glob(wildcards.str, flags, NULL, &matches->paths) != GLOB_NOSPACE;
+                          glob(wildcards.str, flags, NULL, &paths) != GLOB_NOSPACE;
     av_bprint_finalize(&wildcards, NULL);
-    return has_room ? list_files(matches, is_numbered ? &field : NULL, least, error)
-                    : out_of_memory(error);
+    const yf_status status =
+        has_room ? list_files(&paths, is_numbered ? &field : NULL, least, matches, error)
+                 : out_of_memory(error);
+    globfree(&paths);
+    return status;
 }
 
 void pattern_free(yf_matches *matches)
 {
+    for (int64_t i = 0; i < matches->count; i++)
+        av_free(matches->files[i].path);
     av_freep(&matches->files);
-    globfree(&matches->paths);
 }

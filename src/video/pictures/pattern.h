@@ -1,8 +1,6 @@
-/* The files that a pattern such as "shot%03d.png" or "*.jpg" stands for. */
+/* The files that a folder, or a pattern such as "shot%03d.png" or "*.jpg", stands for. */
 #ifndef YF_VIDEO_PATTERN_H
 #define YF_VIDEO_PATTERN_H
-
-#include <glob.h>
 
 #include "video/common.h"
 
@@ -13,14 +11,14 @@ typedef enum yf_pattern_type {
 } yf_pattern_type;
 
 typedef struct yf_match {
-    const char *path;
+    char *path;
     int64_t number; /* the one in its name, or else its place in the order */
 } yf_match;
 
 typedef struct yf_matches {
     yf_match *files; /* by rising number */
     int64_t count;
-    glob_t paths;
+    unsigned room; /* in bytes */
 } yf_matches;
 
 /* Finds at least one file, or fails. Numbers below `least` are left out. `matches` begins as zeros,

@@ -19,6 +19,11 @@ enum {
     WEBP_HAS_ALPHA = 0x10,
 };
 
+static inline bool is_webp(yf_span file)
+{
+    return span_begins_with(file, "RIFF", 4) && span_begins_with(span_after(file, 8), "WEBP", 4);
+}
+
 static inline bool webp_is_animated(yf_span file)
 {
     return file.size >= WEBP_FEATURES + WEBP_FEATURES_SIZE &&

@@ -1,4 +1,4 @@
-/* An album with one picture from each of the files that a pattern matches. */
+/* An album with one picture from each of the files in a folder, or that a pattern matches. */
 #include <errno.h>
 #include <math.h>
 #include <stdlib.h>
@@ -6,17 +6,15 @@
 
 #include <libavcodec/avcodec.h>
 #include <libavutil/avstring.h>
+#include <libavutil/crc.h>
 #include <libavutil/parseutils.h>
 
-#include "video/pictures/ahead.h"
+#include "video/pictures/jpeg_segments.h"
 #include "video/pictures/kind.h"
+#include "video/pictures/miniature.h"
 #include "video/pictures/pattern.h"
+#include "video/pictures/png_chunks.h"
 #include "video/pictures/still.h"
-
-typedef struct yf_series {
-    yf_matches matches;
-    yf_ahead *ahead;
-} yf_series;
 
 /* ---- One file ---- */
 
@@ -64,7 +62,7 @@ static yf_status decode_file(AVBufferRef *file, const char *path, AVFrame *frame
 static yf_status make_picture(void *opaque, int64_t index, AVFrame *frame, bool *is_damaged,
                               yf_error *error)
 {
-    const char *path = ((const yf_series *)opaque)->matches.files[index].path;
+    const char *path = ((const yf_matches *)opaque)->files[index].path;
     AVBufferRef *file = NULL;
     yf_status status = load_file(path, &file, error);
     if (status == YF_OK)
@@ -89,6 +87,17 @@ static const char *codec_name(const char *path)
     album_close(album);
     av_buffer_unref(&file);
     return name;
+}
+
+static bool has_right_checksums(yf_span png)
+{
+    const AVCRC *table = av_crc_get_table(AV_CRC_32_IEEE_LE);
+    yf_span chunk = {0};
+    for (size_t at = 0; png_next_chunk(png, &at, &chunk);)
+        if (~av_crc(table, UINT32_MAX, chunk.data - 4, chunk.size + 4) !=
+            AV_RB32(chunk.data + chunk.size))
+            return false;
+    return true;
 }
 
 /* ---- The options of FFmpeg's image2 ---- */
@@ -140,20 +149,20 @@ static yf_status take_options(AVDictionary **options, yf_series_options *taken, 
 static yf_status open_series(yf_album *album, const char *pattern, AVDictionary **options,
                              yf_error *error)
 {
-    yf_series *series = album->state;
+    yf_matches *matches = album->state;
     yf_series_options taken;
     TRY(take_options(options, &taken, error));
     av_strstart(pattern, "file:", &pattern);
-    TRY(pattern_expand(pattern, taken.type, taken.start, &series->matches, error));
+    TRY(pattern_expand(pattern, taken.type, taken.start, matches, error));
 
-    const yf_match *files = series->matches.files;
-    const int64_t count = series->matches.count;
+    const yf_match *files = matches->files;
+    const int64_t count = matches->count;
     const int64_t length = files[count - 1].number - files[0].number + 1;
     album->facts =
         (yf_album_facts){count, taken.rate, "image2", codec_name(files[0].path), length - count};
     album->times = av_calloc((size_t)count + 1, sizeof *album->times);
-    series->ahead = ahead_open(make_picture, series, count, album->threads);
-    if (!album->times || !series->ahead)
+    album->ahead = ahead_open(make_picture, matches, count, album->threads);
+    if (!album->times || !album->ahead)
         return out_of_memory(error);
     /* A missing number leaves a gap in time, as a lost frame does in a movie. */
     for (int64_t i = 1; i <= count; i++) {
@@ -167,20 +176,29 @@ static yf_status open_series(yf_album *album, const char *pattern, AVDictionary 
 static yf_status decode_series(yf_album *album, int64_t index, AVFrame *frame, bool *is_damaged,
                                yf_error *error)
 {
-    return ahead_get(((yf_series *)album->state)->ahead, index, frame, is_damaged, error);
+    return ahead_get(album->ahead, index, frame, is_damaged, error);
 }
 
-static void close_series(yf_album *album)
+static void close_series(yf_album *album) { pattern_free(album->state); }
+
+/* A first file that gives no picture is not counted, so the preview must be sure of one. A JPEG
+ * with sound headers gives one whatever its damage, and a PNG has checksums. */
+static yf_picture_size preview_series(yf_album *album, AVFrame *frame)
 {
-    yf_series *series = album->state;
-    ahead_close(series->ahead);
-    pattern_free(&series->matches);
+    AVBufferRef *file = NULL;
+    yf_picture_size size = {0};
+    if (load_file(((yf_matches *)album->state)->files[0].path, &file, NULL) == YF_OK &&
+        (is_jpeg(span_of(file)) || (is_png(span_of(file)) && has_right_checksums(span_of(file)))))
+        size = miniature_decode(span_of(file), frame);
+    av_buffer_unref(&file);
+    return size;
 }
 
 yf_status album_open_series(yf_album **album, const char *pattern, AVDictionary **options,
                             int threads, yf_error *error)
 {
-    static const yf_album_kind kind = {sizeof(yf_series), NULL, decode_series, close_series};
+    static const yf_album_kind kind = {sizeof(yf_matches), NULL, decode_series, close_series,
+                                       preview_series};
     *album = album_new(&kind, threads);
     const yf_status status =
         *album ? open_series(*album, pattern, options, error) : out_of_memory(error);

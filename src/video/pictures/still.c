@@ -6,6 +6,7 @@
 #include <libavutil/imgutils.h>
 
 #include "video/pictures/marks.h"
+#include "video/pictures/riff.h"
 
 enum {
     PROBE_SIZE = 1 << 16,
@@ -44,6 +45,15 @@ enum AVCodecID still_codec(const AVBufferRef *file, const char *name)
     return !codec && av_match_ext(name, "tga") ? AV_CODEC_ID_TARGA : codec;
 }
 
+/* What a damaged JPEG leaves unpainted is then gray, where zeros would be green. */
+static int get_gray_buffer(AVCodecContext *decoder, AVFrame *frame, int flags)
+{
+    const int result = avcodec_default_get_buffer2(decoder, frame, flags);
+    for (int i = 0; result >= 0 && frame->format != AV_PIX_FMT_PAL8 && frame->buf[i]; i++)
+        memset(frame->buf[i]->data, 0x80, frame->buf[i]->size);
+    return result;
+}
+
 /* Each picture gets a new decoder, since one that is reused keeps tables, tags and pixels from the
  * picture before, and what it gives would depend on the order of reading. */
 static int run_decoder(const AVCodec *codec, AVBufferRef *file, int threads, int strictness,
@@ -61,6 +71,8 @@ static int run_decoder(const AVCodec *codec, AVBufferRef *file, int threads, int
         decoder->thread_count = threads;
         decoder->thread_type = FF_THREAD_SLICE;
         decoder->flags |= AV_CODEC_FLAG_UNALIGNED;
+        if (codec->id == AV_CODEC_ID_MJPEG && !strictness)
+            decoder->get_buffer2 = get_gray_buffer;
         result = avcodec_open2(decoder, codec, NULL);
     }
     if (result >= 0)
@@ -72,6 +84,23 @@ static int run_decoder(const AVCodec *codec, AVBufferRef *file, int threads, int
     av_packet_free(&packet);
     avcodec_free_context(&decoder);
     return result == AVERROR_EOF ? AVERROR_INVALIDDATA : result;
+}
+
+static yf_status amend(AVFrame *frame, enum AVCodecID codec, const AVBufferRef *file,
+                       yf_error *error)
+{
+    if (codec == AV_CODEC_ID_WEBP) {
+        frame->chroma_location = AVCHROMA_LOC_CENTER; /* as libwebp has it; FFmpeg does not say */
+        TRY(still_add_profile(frame, riff_find((yf_span){file->data, file->size}, "ICCP"), error));
+    }
+    return picture_amend(frame, codec, file->data, file->size, error);
+}
+
+bool still_decode_leniently(enum AVCodecID codec, AVBufferRef *file, AVFrame *frame)
+{
+    const AVCodec *decoder = avcodec_find_decoder(codec);
+    return decoder && run_decoder(decoder, file, 1, 0, frame) >= 0 &&
+           amend(frame, codec, file, NULL) == YF_OK;
 }
 
 yf_status still_decode(enum AVCodecID codec, AVBufferRef *file, int threads, AVFrame *frame,
@@ -93,7 +122,7 @@ yf_status still_decode(enum AVCodecID codec, AVBufferRef *file, int threads, AVF
         return fail(error, YF_ERROR_IO, "cannot decode it: it is cut short");
     TRY(check_av(result, "decode it", error));
     *is_damaged = has_stopped || !is_whole || frame->decode_error_flags;
-    return picture_amend(frame, codec, file->data, file->size, error);
+    return amend(frame, codec, file, error);
 }
 
 yf_status still_check_size(int64_t width, int64_t height, yf_error *error)

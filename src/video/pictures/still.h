@@ -15,6 +15,9 @@ enum AVCodecID still_codec(const AVBufferRef *file, const char *name);
 yf_status still_decode(enum AVCodecID codec, AVBufferRef *file, int threads, AVFrame *frame,
                        bool *is_damaged, yf_error *error);
 
+/* The same on one thread, taking no notice of damage. False if there is no picture. */
+bool still_decode_leniently(enum AVCodecID codec, AVBufferRef *file, AVFrame *frame);
+
 /* Refuses a size that no frame can have. */
 yf_status still_check_size(int64_t width, int64_t height, yf_error *error);
 

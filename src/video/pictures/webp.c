@@ -13,9 +13,10 @@ static yf_status decode_webp(yf_album *album, int64_t index, AVFrame *frame, boo
                              yf_error *error)
 {
     (void)index;
-    TRY(still_decode(AV_CODEC_ID_WEBP, album->file, 1, frame, is_damaged, error));
-    frame->chroma_location = AVCHROMA_LOC_CENTER; /* as libwebp has it; FFmpeg does not say */
-    return still_add_profile(frame, riff_find(span_of(album->file), "ICCP"), error);
+    const yf_span file = span_of(album->file);
+    if (riff_find(file, "VP8L").data && webp_decode_lossless(file, frame))
+        return YF_OK;
+    return still_decode(AV_CODEC_ID_WEBP, album->file, 1, frame, is_damaged, error);
 }
 
-const yf_album_kind webp_kind = {0, open_webp, decode_webp};
+const yf_album_kind webp_kind = {0, open_webp, decode_webp, .preview = preview_by_miniature};

@@ -83,11 +83,13 @@ static yf_status describe_image(const yf_track *track, const yf_overrides *overr
         AVFrame view = *track->frame; /* it owns nothing, and its planes are never read */
         for (int i = 0; i < 4; i++)
             view.data[i] = (uint8_t *)&view;
-        return avframe_describe(&view, track->stream, overrides, &info->image, &info->guessed, error);
+        return avframe_describe(&view, track->stream, overrides, &info->image, &info->guessed,
+                                error);
     }
     yf_picture_maker maker = {0};
     yf_picture *picture;
-    const yf_status status = picture_describe(&maker, track, overrides, &picture, &info->guessed, error);
+    const yf_status status =
+        picture_describe(&maker, track, overrides, &picture, &info->guessed, error);
     if (status == YF_OK)
         info->image = picture->frame.src;
     picture_release(picture);
@@ -103,8 +105,13 @@ yf_status describe_first(const yf_track *track, yf_first_frame *first, yf_error 
     describe_track(track, info);
     const yf_status status = describe_image(track, &overrides, info, &first->refusal);
     overrides.matrix = YF_MATRIX_BT709;
-    if (status != YF_OK && (status != YF_ERROR_INVALID || describe_image(track, &overrides, info, NULL) != YF_OK))
+    if (status != YF_OK &&
+        (status != YF_ERROR_INVALID || describe_image(track, &overrides, info, NULL) != YF_OK))
         return fail_as(error, &first->refusal);
+    if (track->previewed.width) {
+        info->image.width = track->previewed.width;
+        info->image.height = track->previewed.height;
+    }
     memset(info->image.planes, 0, sizeof info->image.planes);
     info->image.memory = YF_MEMORY_HOST;
     return YF_OK;

@@ -25,15 +25,14 @@ static yf_status survey_by_track(yf_video *video, yf_track *track, const atomic_
     TRY(track_connect(track, &video->input, stop, error));
     if (!track->source.can_reread)
         return only_once(error);
-    const yf_track_kind *kind;
-    TRY(track_find_kind(track, &kind, error));
-    video->has_identity = kind != &coded_track;
-    if (video->has_identity)
-        TRY(identity_take(&video->identity, &track->source, error));
     TRY(track_open(track, &(yf_decoder_options){.threads = 1}, error));
     if (!track->source.can_reread)
         return only_once(error);
-    TRY(track_begin(track, error));
+    video->has_identity = track->kind != &coded_track;
+    if (video->has_identity)
+        TRY(identity_take(&video->identity, &track->source, error));
+    if (!track_preview(track))
+        TRY(track_begin(track, error));
     TRY(video_learn_first_frame(video, track, error));
     return video_survey(video, track, (yf_horizon){INT64_MAX, INFINITY}, error);
 }
@@ -170,6 +169,7 @@ yf_status yf_video_describe(yf_video *video, yf_video_info *info, yf_error *erro
     info->duration = video->counted.duration;
     info->frames = video->timeline.count;
     info->is_exact = true;
+    info->image.is_opaque = false; /* no header can promise it */
     return YF_OK;
 }
 

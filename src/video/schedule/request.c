@@ -46,7 +46,7 @@ static yf_status wish_for(yf_worker *worker, const yf_want *wants, size_t count,
                           yf_error *error)
 {
     yf_track *track = &worker->cursor->track;
-    if (!track->packets)
+    if (!track->packets && !track->album)
         return YF_OK;
     av_fast_malloc(&worker->wishes, &worker->wishes_size, count * sizeof *worker->wishes);
     if (!worker->wishes)
@@ -55,6 +55,8 @@ static yf_status wish_for(yf_worker *worker, const yf_want *wants, size_t count,
     for (size_t i = 0; i < count; i++)
         if (!i || wants[i].frame != wants[i - 1].frame)
             worker->wishes[wishes.count++] = wants[i].frame + track->skipped;
+    if (track->album)
+        return album_wish(track->album, wishes.frames, wishes.count, wishes.ends_there, error);
     indexed_wish(track, wishes);
     return YF_OK;
 }

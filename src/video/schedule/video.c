@@ -92,7 +92,9 @@ static yf_status make_index(yf_video *video, const atomic_bool *stop, const yf_h
     yf_status status = track_connect(&track, &video->input, stop, error);
     if (status == YF_OK && track.source.can_reread)
         status = track_find_kind(&track, &kind, error);
-    if (status == YF_OK && kind == &coded_track)
+    /* A picture has no table, and a demuxer would take long to say so. */
+    if (status == YF_OK && kind == &coded_track &&
+        (horizon || !album_may_be_lone(track.source.head, (size_t)track.source.head_size)))
         status = index_open(&video->index, &track.source, horizon, error);
     track_close(&track);
     if (status != YF_OK || !video->index)

@@ -34,7 +34,8 @@ void video_free(yf_video *video);
  */
 yf_status video_read_table(yf_video *video, const atomic_bool *stop, yf_error *error);
 
-/* Surveys it as far as `horizon`, with the help of a track of its input that is at frame 0. */
+/* Surveys it as far as `horizon`, with the help of a track of its input that is at frame 0, or has
+ * been previewed. */
 yf_status video_survey(yf_video *video, const yf_track *track, yf_horizon horizon, yf_error *error);
 
 /* Close the track after a failure too. */
