@@ -199,8 +199,8 @@ def running_on(device: object, threads: int | None, decoder: str | None) -> tupl
     """The device is opened by the first read, so that a parent that only forks leaves it alone."""
     device = None if device is None else str(device)
     threads = _core.whole("threads", threads or 0, 0, 1024)
-    if device or decoder:
-        Values(freeze({"device": device, "decoder": decoder}), _core.SCOPE_RUN)
+    if decoder:
+        Values(freeze({"decoder": decoder}), _core.SCOPE_RUN)
     return device, threads, decoder
 
 

@@ -109,11 +109,22 @@ def test_selections(other):
     assert len(video.read()) == 30
 
 
-@pytest.mark.parametrize("preset", [preset.name for preset in yuvfuse.presets()])
-def test_presets_give_what_read_gives(clip, preset):
-    wanted = next(yuvfuse.read(clip, frames=[9], preset=preset))
-    batch = yuvfuse.open(clip).read([9], preset=preset)
-    assert np.array_equal(batch, wanted) and batch._transforms == wanted._transforms
+@pytest.mark.parametrize(
+    "settings",
+    [
+        *({"preset": preset.name} for preset in yuvfuse.presets()),
+        {"plane": 0},
+        {"plane": 1, "size": "8x8"},
+        {"width": 50, "aspect": 2},
+        {"format": "nv12", "size": "30x20", "coded_size": "32x32"},
+    ],
+    ids=str,
+)
+def test_settings_give_what_read_gives(clip, settings):
+    for crop in None, (0, 0, 128, 80):
+        wanted = next(yuvfuse.read(clip, frames=[9], crop=crop, **settings))
+        batch = yuvfuse.open(clip).read([9], crop=crop, **settings)
+        assert np.array_equal(batch, wanted) and batch._transforms == wanted._transforms
 
 
 def test_tags_are_given_at_the_opening_or_the_read(clip):
