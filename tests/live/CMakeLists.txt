@@ -2,7 +2,7 @@ add_library(live_support STATIC camera.c footage.c watch.c)
 target_link_libraries(live_support PUBLIC video_support PkgConfig::FFMPEG)
 target_compile_definitions(live_support PRIVATE _GNU_SOURCE)
 
-foreach(name cameras soak streams)
+foreach(name cameras pace soak streams)
   yf_add_test_program(live_${name} SOURCES test_${name}.c LIBRARIES live_support)
   foreach(device cpu cuda)
     yf_add_test_command(live.${device}.${name} test_live_${name} ${device})

@@ -85,6 +85,29 @@ static void a_slow_reader_gets_the_newest_frame(NO_STATE)
     assert_int_equal(heard[YF_NOTICE_DAMAGED], 0);
 }
 
+/* A large batch lets frames wait for so long that the decoder falls behind too. */
+static void packets_that_have_waited_are_not_decoded(NO_STATE)
+{
+    enum { BATCH = 29, FRAMES = 92 };
+    const footage *shown = footage_of(PLAIN);
+    camera_start(&lens, shown, (camera_options){.sends_reports = true});
+    yf_reader *reader = watch((yf_input){lens.url});
+    assert_false(yf_reader_wait(reader, BATCH, 0));
+    camera_film(&lens, FRAMES - 2);
+    usleep(1050000);
+    camera_film(&lens, 2);
+    int64_t accounted = 0;
+    for (int64_t number = -1; number < FRAMES - 2;) {
+        const yf_frame frame = next_frame(reader);
+        number = camera_number_of(&frame, shown);
+        accounted += 1 + frame.dropped;
+        assert_int_equal(identify(&frame, PLAIN), number % FOOTAGE_FRAMES);
+        assert_int_equal(accounted, number + 1);
+    }
+    assert_int_equal(status_of(reader).damaged, 0);
+    finish(reader);
+}
+
 /* The sender blocks unless its socket is drained, since nothing is read until it has finished. */
 static void what_cannot_be_kept_is_dropped_to_a_key_frame(NO_STATE)
 {
@@ -265,6 +288,7 @@ int main(int argc, char **argv)
         TEST(it_starts_at_a_whole_key_frame),
         TEST(no_frame_waits_for_later_ones),
         TEST(a_slow_reader_gets_the_newest_frame),
+        TEST(packets_that_have_waited_are_not_decoded),
         TEST(what_cannot_be_kept_is_dropped_to_a_key_frame),
         TEST(frames_after_a_loss_are_flagged),
         TEST(frames_have_the_senders_time_or_else_ours),

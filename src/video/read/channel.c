@@ -82,7 +82,8 @@ void channel_tell_drops(yf_channel *channel)
         return;
     channel->drops_told = channel->dropped;
     char text[200];
-    snprintf(text, sizeof text, "reading has fallen behind, and dropped %" PRId64 " frame%s %s",
+    snprintf(text, sizeof text,
+             "reading has fallen behind, and so far dropped %" PRId64 " frame%s %s",
              channel->dropped, channel->dropped == 1 ? "" : "s",
              keeps_all(channel) ? "that 64 MiB could not hold" : "for newer ones");
     leave_notice(channel, YF_NOTICE_DROPPED, input_label(&channel->input), text);

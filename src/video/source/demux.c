@@ -122,8 +122,6 @@ static yf_status choose_streams(yf_demuxer *demuxer, yf_error *error)
 static yf_status probe_briefly(yf_demuxer *demuxer, yf_error *error)
 {
     AVFormatContext *format = demuxer->format;
-    if (demuxer->source->input->timeout == 0)
-        demuxer->source->timeout = STREAM_TIMEOUT;
     if (demux_is(demuxer, "rtsp,sdp") && demuxer->stream && demuxer->stream->codecpar->codec_id)
         return YF_OK;
     format->fps_probe_size = format->max_ts_probe = 0;
@@ -135,6 +133,8 @@ yf_status demux_finish_opening(yf_demuxer *demuxer, bool probes, yf_error *error
     yf_source *source = demuxer->source;
     AVFormatContext *format = demuxer->format;
     const yf_pace pace = pace_of(source, format);
+    if (pace != PACE_OURS)
+        source_expect_stream(source, pace == PACE_LIVE);
     if (probes)
         TRY(pace == PACE_LIVE ? probe_briefly(demuxer, error)
                               : source_probe(source, format, error));

@@ -246,10 +246,25 @@ static yf_status open_url(yf_source *source, yf_error *error)
                                  error);
 }
 
+static bool listens(const yf_input *input)
+{
+    const char *query = input->name ? strchr(input->name, '?') : NULL;
+    return (query && strstr(query, "listen")) ||
+           (input->ffmpeg_options && strstr(input->ffmpeg_options, "listen"));
+}
+
+void source_expect_stream(yf_source *source, bool is_live)
+{
+    if (source->input->timeout == 0)
+        source->timeout = fmin(source->timeout, is_live ? STREAM_TIMEOUT : URL_TIMEOUT);
+}
+
 static double timeout_of(const yf_input *input, yf_place place)
 {
     if (input->timeout > 0)
         return input->timeout;
+    if (listens(input)) /* until a sender has called */
+        return INFINITY;
     return place == PLACE_STREAM ? STREAM_TIMEOUT : place == PLACE_URL ? URL_TIMEOUT : INFINITY;
 }
 

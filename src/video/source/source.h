@@ -83,6 +83,9 @@ yf_status source_check_options(const yf_source *source, yf_error *error);
 void source_expect_data(yf_source *source);
 AVIOInterruptCB source_interrupt(yf_source *source);
 
+/* Shortens a default timeout, now that a sender has answered. */
+void source_expect_stream(yf_source *source, bool is_live);
+
 bool source_is_stopped(const yf_source *source);
 
 /* avformat_find_stream_info, which may take longer than the timeout as long as packets come. */
