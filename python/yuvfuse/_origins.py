@@ -7,10 +7,10 @@ from typing import Any
 
 from . import _access, _video
 from ._batch import Batch
+from ._cameras import Camera
 from ._reader import Reader
 
-Like = Any
-"""A Reader, a Video, the path of a video, or one of `cameras`."""
+Like = Reader | _access.Video | Camera | str | os.PathLike[str] | None
 
 _MOST_WAITING = 1 << 14  # frames that were read, and for which nothing has been written yet
 
@@ -53,15 +53,14 @@ class VideoOrigin(Origin):
 
 
 class ReaderOrigin(Origin):
-    def __init__(self, reader: Reader, input: int | None = None) -> None:
-        self.reader, self.input = reader, input
+    def __init__(self, reader: Reader) -> None:
+        self.reader = reader
         # The index, input, time, duration and wall time of each frame that may yet be written.
         self.waiting = deque[tuple[Any, ...]](maxlen=_MOST_WAITING)
 
     def attach(self, output: Any) -> None:
         self.reader._decoders.pin()
         output.reader = self.reader._decoders.handle
-        output.input, output.has_input = self.input or 0, self.input is not None
         if latest := self.reader._decoders.latest:  # a writer may begin in the middle of a loop
             given = len(latest.parts) - sum(map(len, list(self.reader._ready)))
             self.hear_of(self.reader._frames[:given])
@@ -75,15 +74,9 @@ class ReaderOrigin(Origin):
         self.hear_of(batch._records)
 
     def hear_of(self, records: Any) -> None:
-        self.waiting.extend(
-            (r.index, r.input, r.time, r.duration, r.wall_time)
-            for r in records
-            if self.input in (None, r.input)
-        )
+        self.waiting.extend((r.index, r.input, r.time, r.duration, r.wall_time) for r in records)
 
     def record_for(self, known: Any) -> Any:
-        if known and self.input not in (None, known.input):
-            return None
         if known:
             while self.waiting and self.waiting[0][1:3] <= (known.input, known.time):
                 self.waiting.popleft()
@@ -95,13 +88,39 @@ class ReaderOrigin(Origin):
         return super().record_for(known)
 
 
+class CameraOrigin(ReaderOrigin):
+    """It goes by the camera's name, since its number may go to another once it is removed."""
+
+    def __init__(self, camera: Camera) -> None:
+        super().__init__(camera._cameras)
+        self.camera = camera
+
+    def attach(self, output: Any) -> None:
+        super().attach(output)
+        output.input, output.has_input = self.camera._input, True
+
+    def is_own(self, record: Any) -> bool:
+        member = self.camera._cameras._by_input.get(record.input)
+        return member is not None and member.name == self.camera.name
+
+    def hear_of(self, records: Any) -> None:
+        super().hear_of(filter(self.is_own, records))
+
+    def record_for(self, known: Any) -> Any:
+        if known and not self.is_own(known):
+            return None
+        record = super().record_for(known)
+        record.input = self.camera._input
+        return record
+
+
 def origin_of(like: Like) -> Origin:
     if like is None:
         return Origin()
     if isinstance(like, Reader):
         return ReaderOrigin(like)
-    if hasattr(like, "_cameras"):
-        return ReaderOrigin(like._cameras, like._input)
+    if isinstance(like, Camera):
+        return CameraOrigin(like)
     if isinstance(like, str | os.PathLike):
         like = _access.open(like)
     if isinstance(like, _access.Video):

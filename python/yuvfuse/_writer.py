@@ -21,8 +21,8 @@ from ._batch import Batch
 from ._core import call, ints, library, struct
 from ._frames import Decoded, Source, gather, images_in
 from ._keywords import Writing
-from ._origins import Like, Origin, origin_of
 from ._notices import Notice, notice_of, tell
+from ._origins import Like, Origin, origin_of
 from ._settings import Values, c_string, freeze, plain, within
 
 _SCOPE_OUTPUT = 16

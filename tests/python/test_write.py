@@ -101,6 +101,19 @@ def test_writers_share_the_sound_of_a_pipe_and_may_begin_late(talkie):
     assert_array_equal(samples("rest.mkv"), np.arange(4000, 18400))
 
 
+def test_a_writer_like_one_camera_takes_only_its_frames_and_outlives_it(talkie, clip):
+    cameras = yuvfuse.cameras({"yard": clip, "door": talkie}, size="64x48")
+    with cameras, yuvfuse.write("door.mkv", like=cameras["door"]) as writer:
+        for batch in cameras:
+            writer.write(batch)
+            if writer.count == 10 and "door" in cameras:
+                cameras.remove("door")
+                cameras.read()
+                cameras.add("roof", clip)
+    assert difference(read_all("door.mkv"), read_all(talkie)[:10]) < 3
+    assert_array_equal(samples("door.mkv")[:8000], np.arange(8000))
+
+
 def test_hdr_stays_hdr_unless_it_was_mapped():
     hlg = ffmpeg(
         "-f lavfi -i testsrc2=s=32x32:d=0.08 -pix_fmt yuv420p10le -c:v h264 -x264-params "
@@ -161,11 +174,16 @@ def test_pictures():
 def test_an_exception_keeps_the_frames_but_replaces_nothing(clip, has_files):
     Path("old.mp4").write_text("precious")
     like = clip if has_files else None
-    for name in ["new.mp4", "old.mp4"]:
-        with pytest.warns(yuvfuse.Notice) if name == "old.mp4" else np.errstate():
-            with pytest.raises(KeyboardInterrupt), yuvfuse.write(name, like=like) as writer:
-                writer.write(noise(2, 16, 16, 3))
-                raise KeyboardInterrupt
+
+    def interrupted(name):
+        with pytest.raises(KeyboardInterrupt), yuvfuse.write(name, like=like) as writer:
+            writer.write(noise(2, 16, 16, 3))
+            raise KeyboardInterrupt
+        return writer
+
+    interrupted("new.mp4")
+    with pytest.warns(yuvfuse.Notice, match=r"old\.mp4: it exists"):
+        writer = interrupted("old.mp4")
     assert Path("old.mp4").read_text() == "precious"
     assert len(yuvfuse.open("new.mp4")) == 2
     assert sorted(os.listdir()) == ["new.mp4", *["old-1.mp4"] * (not has_files), "old.mp4"]

@@ -357,20 +357,9 @@ yf_input_status yf_reader_status(yf_reader *reader, size_t input)
     return status;
 }
 
-const yf_input *reader_input(yf_reader *reader, size_t input)
+const yf_channel *reader_lock_input(yf_reader *reader, size_t input)
 {
-    if (lock_input(reader, input, NULL) != YF_OK)
-        return NULL;
-    pthread_mutex_unlock(&reader->hub.lock);
-    return &reader->hub.channels[input].input;
-}
-
-yf_sound *reader_sound(yf_reader *reader, size_t input)
-{
-    pthread_mutex_lock(&reader->hub.lock);
-    yf_sound *sound = sound_retain(reader->hub.channels[input].sound);
-    pthread_mutex_unlock(&reader->hub.lock);
-    return sound;
+    return lock_input(reader, input, NULL) == YF_OK ? &reader->hub.channels[input] : NULL;
 }
 
 void reader_keep_all(yf_reader *reader, size_t input)

@@ -9,6 +9,9 @@ yf_reader *reader_open_empty(yf_context *context, const yf_reader_options *optio
                              yf_error *error);
 yf_hub *reader_hub(yf_reader *reader);
 
+/* Takes the hub's lock, and keeps it unless there is no such input. */
+const yf_channel *reader_lock_input(yf_reader *reader, size_t input);
+
 /* From now on an input keeps all its frames, unless it was told otherwise. Safe on any thread. */
 void reader_keep_all(yf_reader *reader, size_t input);
 

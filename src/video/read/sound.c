@@ -3,6 +3,8 @@
 #include <math.h>
 #include <pthread.h>
 
+#include "video/schedule/input.h"
+
 /* In seconds. */
 static const double shortest_jump = 0.25; /* a smaller step back is jitter */
 static const double longest_lag = 2;      /* of sound behind video, in a container's order */
@@ -25,7 +27,7 @@ typedef struct yf_tapped_packet {
 
 struct yf_sound {
     atomic_int users;
-    const yf_input *file;
+    yf_input file; /* a copy; it has no name if the sound is tapped */
     yf_sound_track *tracks;
     int count;
     int64_t most_bytes;
@@ -333,12 +335,18 @@ void sound_free_tracks(yf_sound_track *tracks, int count)
     av_free(tracks);
 }
 
-static yf_sound *new_sound(const yf_input *file)
+/* `file` is NULL for a sound that is tapped. */
+static yf_status new_sound(yf_sound **made, const yf_input *file, yf_error *error)
 {
-    yf_sound *sound = av_malloc(sizeof *sound);
-    if (sound)
-        *sound = (yf_sound){1, file, .heir = sound, .lock = PTHREAD_MUTEX_INITIALIZER};
-    return sound;
+    yf_sound *sound = *made = av_malloc(sizeof *sound);
+    if (!sound)
+        return out_of_memory(error);
+    *sound = (yf_sound){1, .heir = sound, .lock = PTHREAD_MUTEX_INITIALIZER};
+    if (!file)
+        return YF_OK;
+    yf_input whole = *file;
+    whole.select = (yf_selection){0};
+    return input_copy(&sound->file, &whole, error);
 }
 
 yf_status sound_open(yf_sound **opened, yf_track *track, bool keeps, yf_error *error)
@@ -346,9 +354,10 @@ yf_status sound_open(yf_sound **opened, yf_track *track, bool keeps, yf_error *e
     *opened = NULL;
     if (!track->demuxer || !track->demuxer->sound_count)
         return YF_OK;
-    yf_sound *sound = *opened = new_sound(track->source.can_reread ? track->source.input : NULL);
-    if (!sound || sound->file)
-        return sound ? YF_OK : out_of_memory(error);
+    if (track->source.can_reread)
+        return new_sound(opened, track->source.input, error);
+    TRY(new_sound(opened, NULL, error));
+    yf_sound *sound = *opened;
     TRY(sound_copy_tracks(track->demuxer, &sound->tracks, &sound->count, error));
     sound->oldest.clocks = av_calloc((size_t)sound->count, sizeof *sound->oldest.clocks);
     sound->tapped_stamps = av_calloc((size_t)sound->count, sizeof *sound->tapped_stamps);
@@ -366,15 +375,13 @@ yf_status sound_open(yf_sound **opened, yf_track *track, bool keeps, yf_error *e
 yf_status sound_open_file(yf_sound **opened, const yf_input *input, const double *offsets,
                           int count, yf_error *error)
 {
-    yf_sound *sound = *opened = new_sound(input);
-    if (!sound)
-        return out_of_memory(error);
+    TRY(new_sound(opened, input, error));
     for (int i = 0; i < FFMAX(count, 1); i++)
-        TRY(add_stretch(sound, count ? offsets[i] : 0, error));
+        TRY(add_stretch(*opened, count ? offsets[i] : 0, error));
     return YF_OK;
 }
 
-const yf_input *sound_file(const yf_sound *sound) { return sound->file; }
+const yf_input *sound_file(const yf_sound *sound) { return sound->file.name ? &sound->file : NULL; }
 
 const yf_sound_track *sound_tracks(const yf_sound *sound, int *count)
 {
@@ -402,6 +409,7 @@ void sound_close(yf_sound *sound)
             av_packet_free(&left.packet);
         av_fifo_freep2(&sound->backlog);
         sound_free_tracks(sound->tracks, sound->count);
+        input_free(&sound->file);
         av_free(sound->tapped_stamps);
         av_free(sound->oldest.clocks);
         av_free(sound->stretches);

@@ -16,14 +16,6 @@ typedef struct yf_sound_track {
 /* It counts its users, and lasts until each has called sound_close. */
 typedef struct yf_sound yf_sound;
 
-/* ---- For writers ---- */
-
-/* NULL past the last. */
-const yf_input *reader_input(yf_reader *reader, size_t input);
-
-/* The sound of an input that has been opened, to be closed; NULL if it has none. */
-yf_sound *reader_sound(yf_reader *reader, size_t input);
-
 /* ---- For the reader. `sound` may be NULL in these. ---- */
 
 /* On the playing thread, before the track's first frame. `*sound` is NULL if there is none. With
@@ -31,7 +23,7 @@ yf_sound *reader_sound(yf_reader *reader, size_t input);
 yf_status sound_open(yf_sound **opened, yf_track *track, bool keeps, yf_error *error);
 
 /* The sound of a file of coded video that no track is playing. The file is not touched until a
- * cursor is opened, and `input` must last until then. `offsets` are what to take from each stretch
+ * cursor is opened. `offsets` are what to take from each stretch
  * of its clock, to get the frames' times. Close it after a failure too. */
 yf_status sound_open_file(yf_sound **opened, const yf_input *input, const double *offsets,
                           int count, yf_error *error);

@@ -32,7 +32,7 @@ static void tell_of_loss(yf_dubbing *dubbing, const char *what, const char *why)
 {
     if (!dubbing->has_told_of_loss)
         tell_of_output(dubbing->output, "%s of %s is left out, since %s", what,
-                       strcmp(dubbing->name, "-") != 0 ? dubbing->name : "standard input", why);
+                       dubbing->input.label, why);
     dubbing->has_told_of_loss = true;
 }
 
@@ -40,17 +40,17 @@ static void tell_of_loss(yf_dubbing *dubbing, const char *what, const char *why)
 
 static yf_status open_input(yf_dubbing *dubbing, int32_t number, yf_error *error)
 {
-    const yf_input *input = origin_input(dubbing->output, number);
-    yf_redact(input->name, dubbing->name, sizeof dubbing->name);
-    dubbing->until = input->select.until;
+    dubbing->input = origin_input(dubbing->output, number);
     dubbing->obstacle = sound_obstacle(dubbing->output, dubbing->muxer->movie.kind);
-    if (!dubbing->obstacle && !keeps_order(&input->select))
+    if (!dubbing->obstacle && dubbing->input.is_shuffled)
         dubbing->obstacle = "the frames are not in their own order";
 
     yf_sound *sound;
     const yf_status found = origin_sound(dubbing->output, number, &sound, NULL);
     sound_cursor_close(&dubbing->cursor);
-    const yf_status opened = sound_cursor_open(&dubbing->cursor, sound, NULL);
+    if (found != YF_OK)
+        sound_close(sound);
+    const yf_status opened = sound_cursor_open(&dubbing->cursor, found ? NULL : sound, NULL);
     if (found == YF_ERROR_NO_MEMORY || opened == YF_ERROR_NO_MEMORY)
         return out_of_memory(error);
     if (found || opened) /* which must not cost the frames too */
@@ -196,7 +196,7 @@ yf_status dubbing_follow(yf_dubbing *dubbing, const yf_sequence *sequence, yf_st
         return YF_OK;
 
     /* A frame that stands in for others may outlast the time that was asked for. */
-    const double until = dubbing->until;
+    const double until = dubbing->input.until;
     const double own_end = sequence->time + sequence->last.duration;
     dubbing->end =
         until > 0 ? fmin(sequence->end, fmax(until + dubbing->offset, own_end)) : sequence->end;

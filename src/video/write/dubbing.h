@@ -16,12 +16,10 @@ typedef struct yf_dubbing {
     int track_count;
     AVPacket *packet;
 
-    /* The input whose sound is being taken. It is not asked again, since a camera may be removed.
-     */
+    /* The input whose sound is being taken. */
+    yf_input_facts input;
     yf_sound_cursor cursor;
-    char name[160];
     const char *obstacle; /* why it gives no sound, or NULL */
-    double until;         /* of its selection */
     bool is_running, has_taken;
     double offset, end; /* from its clock to the movie's, and where its last frame ends */
 

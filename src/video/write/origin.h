@@ -12,8 +12,23 @@ static inline bool takes_one_input(const yf_output *output)
     return output->video || output->input || output->has_input;
 }
 
-/* NULL unless the output takes frames of such an input. A video is that of any number. */
-const yf_input *origin_input(const yf_output *output, int32_t input);
+/* What a writer needs of an input. It is a copy, since a camera may be removed at any moment. */
+typedef struct yf_input_facts {
+    bool exists;     /* and is one whose frames the output takes; a video is any input */
+    char label[160]; /* for messages */
+    yf_place place;
+    double until;     /* of its selection */
+    bool has_end;     /* that the selection sets */
+    bool is_thinned;  /* so that each frame stands in for others */
+    bool is_shuffled; /* the selection is known to go back, or to repeat a frame */
+} yf_input_facts;
+
+yf_input_facts origin_input(const yf_output *output, int32_t input);
+
+/* The sound of an input that is a file, and is yet to be opened; `*sound` is NULL for any other.
+ * Close it after a failure too. */
+yf_status origin_sound_ahead(const yf_output *output, int32_t input, yf_sound **sound,
+                             yf_error *error);
 
 yf_status origin_describe(const yf_output *output, int32_t input, yf_video_info *info,
                           yf_error *error);

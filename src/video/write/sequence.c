@@ -2,30 +2,17 @@
 
 #include <math.h>
 
-#include "video/read/sound.h"
+#include "video/write/origin.h"
 
 static const double SHORTEST_STEP = 0.001; /* that Matroska can tell from none */
 
-bool keeps_order(const yf_selection *select)
-{
-    for (int64_t i = 1; i < select->index_count; i++) {
-        const int64_t before = select->indices[i - 1], index = select->indices[i];
-        if ((before < 0) == (index < 0) ? index <= before : before < 0)
-            return false;
-    }
-    return select->index_count || select->step >= 0;
-}
-
 static double held_period(const yf_sequence *sequence, int32_t input)
 {
-    if (!sequence->reader)
-        return 0;
-    const yf_selection *select = &reader_input(sequence->reader, (size_t)input)->select;
-    if (select->rate <= 0 && !select->evenly && llabs(select->step) <= 1)
+    if (!origin_input(sequence->output, input).is_thinned)
         return 0;
     yf_video_info info;
     const bool has_rate =
-        yf_reader_info(sequence->reader, (size_t)input, &info, NULL) == YF_OK && info.rate_num > 0;
+        origin_describe(sequence->output, input, &info, NULL) == YF_OK && info.rate_num > 0;
     return has_rate ? (double)info.rate_den / info.rate_num : sequence->period;
 }
 

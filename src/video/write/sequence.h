@@ -6,7 +6,7 @@
 
 /* Times are in seconds on the movie's clock, which starts at 0. Set the first three fields. */
 typedef struct yf_sequence {
-    yf_reader *reader; /* may be NULL */
+    const yf_output *output;
     double period;     /* of a frame at the movie's rate */
     bool has_own_rate; /* which replaces the frames' times */
 
@@ -25,8 +25,5 @@ typedef enum yf_step {
 
 /* Makes `frame` the last. */
 yf_step sequence_add(yf_sequence *sequence, const yf_frame *frame);
-
-/* False where a selection is known to go back or to repeat a frame. */
-bool keeps_order(const yf_selection *select);
 
 #endif

@@ -5,16 +5,10 @@ static const atomic_bool never_stops;
 
 static yf_status open_file(yf_sound_cursor *cursor, const yf_input *file, yf_error *error)
 {
-    yf_input *input = &cursor->input;
-    *input = *file;
-    input->select = (yf_selection){0};
-    input->name = av_strdup(file->name);
-    input->ffmpeg_options = av_strdup(file->ffmpeg_options);
     cursor->next = av_packet_alloc();
-    if (!input->name != !file->name || !input->ffmpeg_options != !file->ffmpeg_options ||
-        !cursor->next)
+    if (!cursor->next)
         return out_of_memory(error);
-    TRY(source_open(&cursor->source, input, &never_stops, error));
+    TRY(source_open(&cursor->source, file, &never_stops, error));
     TRY(demux_open(&cursor->demuxer, &cursor->source, error));
     int count = 0;
     const yf_status status =
@@ -83,8 +77,6 @@ void sound_cursor_close(yf_sound_cursor *cursor)
     source_close(&cursor->source);
     if (cursor->own_tracks)
         sound_free_tracks(cursor->own_tracks, cursor->count);
-    av_free((void *)cursor->input.name);
-    av_free((void *)cursor->input.ffmpeg_options);
     sound_close(cursor->sound);
     *cursor = (yf_sound_cursor){0};
 }

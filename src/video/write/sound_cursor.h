@@ -13,7 +13,6 @@ typedef struct yf_sound_cursor {
     yf_sound_mark mark;
 
     /* For a file, which is read again. */
-    yf_input input;
     yf_source source;
     yf_demuxer demuxer;
     yf_sound_track *own_tracks;

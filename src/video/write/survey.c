@@ -1,7 +1,6 @@
 #include "video/write/survey.h"
 
 #include "video/write/origin.h"
-#include "video/write/sequence.h"
 #include "video/write/sound_codec.h"
 
 enum { MOST_SURVEYED = 64 }; /* inputs, since each file is opened for it */
@@ -41,29 +40,35 @@ static yf_status note_tracks(yf_survey *survey, const yf_sound_cursor *cursor, y
 }
 
 /* A file that cannot be opened counts as silent here. The reader will say what is wrong with it. */
-static yf_status note_file(yf_survey *survey, const yf_input *input, yf_error *error)
+static yf_status note_file(yf_survey *survey, const yf_output *output, int32_t input,
+                           yf_error *error)
 {
     yf_sound *sound;
+    if (origin_sound_ahead(output, input, &sound, error) != YF_OK) {
+        sound_close(sound);
+        return out_of_memory(error);
+    }
     yf_sound_cursor cursor;
-    const yf_status made = sound_open_file(&sound, input, NULL, 0, error);
     yf_status status = sound_cursor_open(&cursor, sound, error);
     status = status ? status : note_tracks(survey, &cursor, error);
     sound_cursor_close(&cursor);
-    return made || status == YF_ERROR_NO_MEMORY ? out_of_memory(error) : YF_OK;
+    return status == YF_ERROR_NO_MEMORY ? status : YF_OK;
 }
 
 yf_status survey_inputs(yf_survey *survey, const yf_output *output, int32_t first,
                         const yf_sound_cursor *cursor, yf_error *error)
 {
     *survey = (yf_survey){0};
-    if (keeps_order(&origin_input(output, first)->select))
+    if (!origin_input(output, first).is_shuffled)
         TRY(note_tracks(survey, cursor, error));
     int inputs = 1;
-    for (const yf_input *input; !takes_one_input(output) && inputs < MOST_SURVEYED &&
-                                (input = origin_input(output, first + inputs));
-         inputs++)
-        if (input_place(input) == PLACE_FILE && !input->raw.format && keeps_order(&input->select))
-            TRY(note_file(survey, input, error));
+    for (; !takes_one_input(output) && inputs < MOST_SURVEYED; inputs++) {
+        const yf_input_facts input = origin_input(output, first + inputs);
+        if (!input.exists)
+            break;
+        if (!input.is_shuffled)
+            TRY(note_file(survey, output, first + inputs, error));
+    }
     for (int i = 0; i < survey->count; i++)
         survey->tracks[i].needs_encoder |= survey->tracks[i].inputs < inputs;
     return YF_OK;

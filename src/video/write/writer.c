@@ -107,7 +107,7 @@ static yf_status start_encoder(yf_writer *writer, yf_error *error)
     encoder->sink = put_movie_packet;
     encoder->user = &writer->muxer;
     writer->sequence =
-        (yf_sequence){output->reader, 1 / av_q2d(encoder->codec->framerate), output->rate_num > 0};
+        (yf_sequence){output, 1 / av_q2d(encoder->codec->framerate), output->rate_num > 0};
     writer->dubbing = (yf_dubbing){output, &writer->muxer};
     writer->muxer = (yf_muxer){{.mastering = &encoder->mastering},
                                output->is_live || writer->source.is_live,
@@ -140,7 +140,7 @@ static yf_status check_output(const yf_output *output, yf_error *error)
                       output->rate_den);
     if (output->reader && output->video)
         return reject(error, "an output has a reader or a video, but not both");
-    if (output->reader && takes_one_input(output) && !origin_input(output, output->input))
+    if (output->reader && takes_one_input(output) && !origin_input(output, output->input).exists)
         return reject(error, "the reader has no input %d", output->input);
     return YF_OK;
 }
@@ -260,7 +260,7 @@ static yf_status check_input(const yf_writer *writer, const yf_frame *frame, yf_
         return reject(error, "the frame is of input %d, but only input %d is written", frame->input,
                       output->input);
     const bool is_known = writer->sequence.frames && frame->input == writer->sequence.last.input;
-    if (!is_known && !origin_input(output, frame->input))
+    if (!is_known && !origin_input(output, frame->input).exists)
         return reject(error, "the frame is of input %d, which the reader lacks", frame->input);
     return YF_OK;
 }
@@ -316,8 +316,8 @@ static yf_status write_to_muxer(yf_writer *writer, const yf_image *image, double
         cue.duration = sequence->end - time;
     }
     cue.pts = encoder_stamp(&writer->encoder, time);
-    TRY(muxer_begin_frame(&writer->muxer, cue.pts, origin ? origin->wall_time : 0,
-                          &cue.is_key, error));
+    TRY(muxer_begin_frame(&writer->muxer, cue.pts, origin ? origin->wall_time : 0, &cue.is_key,
+                          error));
     if (origin)
         TRY(dubbing_follow(&writer->dubbing, sequence, step, error));
     TRY(encoder_write(&writer->encoder, image, cue, error));
