@@ -25,6 +25,11 @@ assert on_gpu._owner.meets_other_streams
 crops = yuvfuse.crop(on_gpu.frames, [[8, 4, 40, 20]], frame=[1], width=32, height=16, stream=128)
 assert np.allclose(crops.numpy()[0], wanted[1, 4:20, 8:40], atol=1)
 
+video = yuvfuse.open(sys.argv[1], "cuda", decoder="software")
+clips = yuvfuse.read_clips([(video, [1, 0]), (b"junk", [0, 1])], on_error=print, stream=64)
+assert clips.device == "cuda:0" and not clips[1].numpy().any()
+assert np.array_equal(clips[0].numpy(), on_gpu.numpy()[::-1])
+
 frames = on_gpu.frames
 assert len(list(reader)) == 9
 del reader, on_gpu

@@ -134,6 +134,23 @@ def test_frames_outlast_their_reader_and_late_work(clip, decoder):
     assert np.allclose(out.cpu(), wanted[:1], atol=1)
 
 
+def test_clips_keep_the_order_of_their_stream(clip):
+    shape = {"size": "32x24", "dtype": "f32", "layout": "chw"}
+    wanted = read_all(clip, device="cuda", decoder="software", **shape)
+    video, clips = yuvfuse.open(clip, decoder="hardware"), [[9, 2], [19, 19]]
+    out = torch.empty(3, 3, 2, 24, 32, device="cuda")
+    for _ in range(2):  # cold, and then warm
+        with torch.cuda.stream(torch.cuda.Stream()), pytest.warns(yuvfuse.DamageNotice):
+            spin()
+            out.fill_(7)
+            listed = [(video, clips[0]), (clip.read_bytes(), clips[1]), ("absent.mp4", [0, 1])]
+            yuvfuse.read_clips(listed, out=out.transpose(1, 2), on_error="zeros")
+            assert np.array_equal(out[:2].transpose(1, 2).cpu(), wanted[clips]) and not out[2].any()
+    batch = yuvfuse.read_clips([(yuvfuse.open(clip, "cuda"), clips[0])], **shape)
+    assert np.array_equal(torch.from_dlpack(batch).cpu(), wanted[clips[:1]])
+    assert np.array_equal(pickle.loads(pickle.dumps(batch)), wanted[clips[:1]])
+
+
 def test_pinned_and_managed_memory(frames):
     assert_right(yuvfuse.convert(nv12(frames.cpu().pin_memory()), **SETTINGS))
     cupy = pytest.importorskip("cupy")

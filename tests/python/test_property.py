@@ -25,16 +25,22 @@ SHAPE = {"size": "24x16", "dtype": "f16", "layout": "chw"}
 
 
 class Case:
-    def __init__(self, number):
+    def __init__(self, number, device):
+        self.device = device
         self.chance = chance = random.Random(f"{SEED} {number}")
         encoder, containers = ENCODINGS[number % len(ENCODINGS)]
-        self.length, size = chance.randint(20, 60), chance.choice(["64x48", "96x32"])
+        self.length, size = chance.randint(20, 60), chance.choice(["176x144", "192x160"])
         self.path = ffmpeg(
             f"-f lavfi -i testsrc2=s={size} -frames:v {self.length} -pix_fmt yuv420p "
             f"-c:v {encoder} -g {chance.randint(2, 25)} -colorspace bt709 -color_range tv",
             f"{number}.{chance.choice(containers.split())}",
         )
-        self.wholes = [next(yuvfuse.read(self.path, batch=99, **SHAPE, **own)) for own in GEOMETRY]
+        self.wholes = [
+            next(
+                yuvfuse.read(self.path, batch=99, device=device, decoder="software", **SHAPE, **own)
+            )
+            for own in GEOMETRY
+        ]
         assert len(self.wholes[0]) == self.length
 
     def source(self):
@@ -43,7 +49,7 @@ class Case:
         return self.chance.choice([self.path, data, io.BytesIO(data)])
 
     def video(self):
-        video = yuvfuse.open(self.source(), threads=self.chance.choice([1, 2, 5]))
+        video = yuvfuse.open(self.source(), self.device, threads=self.chance.choice([1, 2, 5]))
         return self.chance.choice([video, pickle.loads(pickle.dumps(video))])
 
     def indices(self, count):
@@ -61,13 +67,16 @@ class Case:
         assert batch.indices == indices and not any(batch.damaged)
         assert batch.times == [whole.times[index] for index in indices]
         assert batch._transforms == [whole._transforms[index] for index in indices]
-        assert np.array_equal(batch, whole.numpy()[indices])
+        assert np.array_equal(batch.numpy(), whole.numpy()[indices])
 
 
 @pytest.mark.filterwarnings("ignore::yuvfuse.GuessNotice")
+@pytest.mark.parametrize("device", ["cpu", "cuda"])
 @pytest.mark.parametrize("number", range(JOBS))
-def test_every_way_gives_the_frames_of_a_whole_read(number):
-    case = Case(number)
+def test_every_way_gives_the_frames_of_a_whole_read(number, device):
+    if not any(each.usable and each.name.startswith(device) for each in yuvfuse.devices()):
+        pytest.skip("there is no NVIDIA GPU")
+    case = Case(number, device)
     chance, video, times = case.chance, case.video(), case.wholes[0].times
     assert len(video) == case.length and video.times.tolist() == times
 
@@ -84,15 +93,18 @@ def test_every_way_gives_the_frames_of_a_whole_read(number):
     drawn = [(case.indices(4), chance.randrange(len(GEOMETRY))) for _ in range(6)]
     sources = [chance.choice([video, case.source()]) for _ in drawn]
     clips = [(source, own, GEOMETRY[g]) for source, (own, g) in zip(sources, drawn, strict=True)]
-    for batch, wanted in zip(yuvfuse.read_clips(clips, **SHAPE), drawn, strict=True):
+    for batch, wanted in zip(yuvfuse.read_clips(clips, device=device, **SHAPE), drawn, strict=True):
         case.check(batch, *wanted)
 
     for selection in {}, {"key_frames": True}, {"evenly": 7}, {"start": 0.3, "fps": 9}:
         indices, got = video.select(**selection).tolist(), []
         case.check(video.read(**selection, **SHAPE), indices)
-        case.check(next(yuvfuse.read(case.source(), batch=99, **selection, **SHAPE)), indices)
+        case.check(
+            next(yuvfuse.read(case.source(), device=device, batch=99, **selection, **SHAPE)),
+            indices,
+        )
         for batch in yuvfuse.read(
-            case.source(), batch=5, ordered=False, threads=3, **selection, **SHAPE
+            case.source(), device=device, batch=5, ordered=False, threads=3, **selection, **SHAPE
         ):
             case.check(batch, batch.indices)
             got += batch.indices
