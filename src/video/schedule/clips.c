@@ -100,6 +100,25 @@ static yf_status look(yf_clip_state *state, yf_cursor *cursor, yf_picture **pict
     return YF_OK;
 }
 
+/* Settings that give the slot's format and size by themselves mean what they do anywhere else.
+ * Others are made to fit it. */
+static yf_status resolve(const yf_settings *settings, yf_job *job, yf_error *error)
+{
+    const yf_image slot = job->dst;
+    yf_job unbound = *job;
+    yf_image *dst = &unbound.dst;
+    dst->format = YF_FORMAT_NONE;
+    dst->width = dst->height = dst->memory = 0;
+    memset(dst->planes, 0, sizeof dst->planes);
+    if (yf_settings_resolve(settings, &unbound, NULL) != YF_OK || dst->format != slot.format ||
+        dst->width != slot.width || dst->height != slot.height)
+        return yf_settings_resolve(settings, job, error);
+    dst->memory = slot.memory;
+    memcpy(dst->planes, slot.planes, sizeof slot.planes);
+    *job = unbound;
+    return YF_OK;
+}
+
 static yf_status convert(yf_clip_state *state, const yf_cursor *cursor, yf_frame frame, size_t slot,
                          yf_error *error)
 {
@@ -108,7 +127,7 @@ static yf_status convert(yf_clip_state *state, const yf_cursor *cursor, yf_frame
     yf_job job = state->job;
     job.src = frame.src;
     if (clip->settings)
-        TRY(yf_settings_resolve(clip->settings, &job, error));
+        TRY(resolve(clip->settings, &job, error));
     job.dst = slot_at(&job.dst, clip->dst_stride, slot);
     if (clip->frames) {
         TRY(yf_job_transform(&job, &frame.transform, error));
