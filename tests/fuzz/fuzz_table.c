@@ -189,14 +189,15 @@ static void compare(yf_index *index, yf_scan *scan)
         if (!scanned.data)
             break;
         if (scanned.role & ROLE_SHOWN) {
-            yf_moment moment;
+            yf_moment moment = {0};
             REQUIRE(frame < contents->frame_count && !scan_moment(scan, false, &moment, NULL));
             REQUIRE(moment.time == contents->times[frame]);
             REQUIRE(moment.duration == index_duration(index, frame++));
         }
         if (scanned.serial == own.serial) {
-            REQUIRE(own.data && (own.role | ROLE_RESET) == (scanned.role | ROLE_RESET));
-            REQUIRE(own.data->pts == scanned.data->pts && own.frame == scanned.frame);
+            REQUIRE(own.frame == scanned.frame &&
+                    (own.role | ROLE_RESET) == (scanned.role | ROLE_RESET));
+            REQUIRE(own.data && own.data->pts == scanned.data->pts);
             REQUIRE(!own.has_shows || (own.shows >= 0 && own.shows < contents->frame_count));
             packet_release(&own);
             REQUIRE(!replay_next(replay, &own, NULL));
