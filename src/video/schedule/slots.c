@@ -1,6 +1,7 @@
 #include "video/schedule/slots.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 yf_status slots_check(const yf_image *first, size_t count, yf_error *error)
 {
