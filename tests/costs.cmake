@@ -5,7 +5,7 @@
 # build the source again.
 set(slow_tests
   "(c|emulator|opencl)\\.large" "(c|opencl)\\.workloads"
-  "opencl\\.(allocation|color|faults|geometry|images|layouts|no_doubles|presets|random)"
+  "opencl\\.(allocation|color|faults|geometry|images|layouts|no_doubles|patches|presets|random)"
   "oclgrind\\.(images|items)" "rocm\\.gfx90a" "vulkan\\.clips\\.cpu" "video\\.emulator\\.(files|media)"
   "library\\.threads" "package\\.source")
 set(costly_tests

@@ -43,6 +43,7 @@ extern "C" {
 #define YF_VERSION "0.1.0"
 #define YF_VERSION_NUMBER 100 /* for #if: major * 10000 + minor * 100 + patch */
 #define YF_MAX_SIDE 32768     /* the largest width or height, in pixels */
+#define YF_MAX_COPIES 16      /* the most that yf_patches.copies may be */
 #define YF_MAX_JOBS 65536     /* the most jobs, or items, in one call */
 
 /* Returns the YF_VERSION of the library that is loaded, as a static string. */
@@ -313,6 +314,35 @@ typedef enum yf_background {
     YF_BACKGROUND_COLOR, /* the picture is laid over yf_job.background_color */
 } yf_background;
 
+/* How a crop is mirrored: left to right, top to bottom, or both. */
+typedef enum yf_flip { YF_FLIP_NONE, YF_FLIP_HORIZONTAL, YF_FLIP_VERTICAL, YF_FLIP_BOTH } yf_flip;
+
+/* Cuts an axis of a destination into pieces of `size` pixels, which lie `stride` bytes apart. */
+typedef struct yf_cut {
+    int32_t size; /* Default: no cut */
+    int32_t reserved;
+    int64_t stride;
+} yf_cut;
+
+/* Stores an RGB or gray destination as patches or tiles, by a stride for each axis of the tensor.
+ * The destination keeps the size of the whole picture, which the cuts must divide. Along each axis,
+ * [0] cuts it into patches, and [1] may first cut it into blocks of those. So pixel x lies at
+ *
+ *     x / x[1].size * x[1].stride + x % x[1].size / x[0].size * x[0].stride + x % x[0].size * step
+ *
+ * where `step` is the format's own. Rows go likewise, with the planes' pitch as their step. All
+ * planes have one pitch, whose default is the bytes of a patch's row, and their offsets give the
+ * stride between channels. docs/pixels.md has examples.
+ *
+ * No sample may fall on another, and a plane must span less than 2 GiB. The jobs of a call may
+ * interleave. On a GPU context, the destination must be in device memory. */
+typedef struct yf_patches {
+    yf_cut x[2], y[2];
+    int32_t copies; /* how often each sample is stored, `copy_stride` bytes apart. Default: 1 */
+    int32_t reserved;
+    int64_t copy_stride;
+} yf_patches;
+
 /* yf_job_complete and yf_job_preset fill in what a job leaves at zero. These bits of yf_job.given
  * say that a zero is meant, for the settings where it is a choice like any other. */
 typedef enum yf_given {
@@ -359,7 +389,27 @@ typedef struct yf_job {
 
     yf_background background;  /* Default: white behind opacity, and otherwise none */
     float background_color[3]; /* R, G, B from 0 to 255, for YF_BACKGROUND_COLOR */
+
+    /* A matrix from the picture's R, G, B and 1 to its new R, G and B, which run from 0 to 1. Its
+     * entries are from -16 to 16. Padding and backgrounds stay as they are. Default, for all zeros:
+     * no change */
+    float color[3][4];
+    yf_patches patches; /* Default: whole rows */
+    yf_flip flip;       /* mirrors the crop within its place; not for a warp. Default: none */
+    int32_t reserved;
 } yf_job;
+
+/* A change of colour, and what its amount means. */
+typedef enum yf_adjustment {
+    YF_ADJUST_BRIGHTNESS, /* a factor; 1 changes nothing */
+    YF_ADJUST_CONTRAST,   /* a factor on the distance from middle gray */
+    YF_ADJUST_SATURATION, /* a factor on the distance from the pixel's gray; 0 gives grayscale */
+    YF_ADJUST_HUE,        /* turns about the gray axis; 1/3 takes red to green */
+} yf_adjustment;
+
+/* Changes a matrix for yf_job.color, which may be all zeros, so that it ends with one more step. It
+ * never fails: a bad argument gives a matrix that yf_convert rejects. */
+YF_API void yf_color_adjust(float color[3][4], yf_adjustment what, double amount);
 
 YF_API yf_status yf_job_complete_sized(yf_job *job, size_t job_size, yf_error *error);
 
@@ -614,6 +664,8 @@ typedef struct yf_items {
     yf_column frame;  /* int32_t index into `frames`. Default: 0 */
     yf_column fit;    /* int32_t yf_fit, for boxes. Default: the job's */
     yf_column count;  /* one int32_t: how many items are valid. Default: `capacity` */
+    yf_column flip;   /* int32_t yf_flip, for boxes. Default: the job's */
+    yf_column color;  /* 12 floats, as yf_job.color, but zeros give black. Default: the job's */
 } yf_items;
 
 YF_API yf_status yf_convert_items_sized(yf_context *context, const yf_job *job, size_t job_size,
@@ -621,9 +673,9 @@ YF_API yf_status yf_convert_items_sized(yf_context *context, const yf_job *job, 
                                         yf_error *error);
 
 /* Runs `job` once for each item. The item's frame takes the place of job.src, and its box is the
- * crop or its matrix the warp. job.dst describes slot 0. The job must have no crop or placed
- * rectangle. For matrices, job.warp gives the border and the direction (default: source to
- * destination).
+ * crop or its matrix the warp. job.dst describes slot 0. The job must have no crop, placed
+ * rectangle or patches. For matrices, job.warp gives the border and the direction (default: source
+ * to destination).
  *
  * If the values are on a GPU, the images must be there too, and the host never reads the values. A
  * call with a count of 0 then warms it up. It queues, waits and fails as yf_convert does, except

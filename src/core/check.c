@@ -5,8 +5,10 @@
 #include <string.h>
 
 #include "core/image.h"
+#include "core/patches.h"
 #include "plan/names.h"
 #include "plan/planner.h"
+#include "plan/recolor.h"
 
 enum { MAX_PLACED = 1 << 24 };
 
@@ -126,6 +128,8 @@ static yf_status check_warp(const yf_job *job, yf_error *error)
     if (job->crop.is_set || job->fit != YF_FIT_STRETCH)
         return yf_reject(error, "%s is set, but a warp takes its place",
                          job->crop.is_set ? "crop" : "fit");
+    if (job->flip)
+        return yf_reject(error, "flip is set, but a warp takes its place");
     if (job->filter > YF_FILTER_CUBIC)
         return yf_reject(error, "filter is %s, but a warp takes nearest, linear or cubic",
                          yf_filter_name((int32_t)job->filter));
@@ -158,6 +162,7 @@ static yf_status check_geometry(const yf_job *job, yf_error *error)
     YF_TRY(yf_check_enum("", "anchor", job->anchor, YF_ANCHOR_TOPLEFT, error));
     YF_TRY(yf_check_enum("", "filter", job->filter, YF_FILTER_COUNT - 1, error));
     YF_TRY(yf_check_enum("", "chroma", job->chroma, YF_CHROMA_REPEAT, error));
+    YF_TRY(yf_check_enum("", "flip", job->flip, YF_FLIP_BOTH, error));
     if (job->placed.is_set && job->fit != YF_FIT_STRETCH)
         return yf_reject(error, "fit is set, but placed takes its place");
     return check_warp(job, error);
@@ -203,6 +208,19 @@ static yf_status check_background(const yf_job *job, yf_error *error)
     return YF_OK;
 }
 
+static yf_status check_color(const yf_job *job, yf_error *error)
+{
+    if (!yf_is_recolored(job->color))
+        return YF_OK;
+    if (yf_format_describe(job->src.format)->model == YF_MODEL_UV)
+        return yf_reject(error, "color is set, but a two-channel plane has no R, G and B");
+    for (int i = 0; i < 12; i++)
+        if (!(fabsf(job->color[i / 4][i % 4]) <= YF_MAX_COLOR_ENTRY))
+            return yf_reject(error, "color[%d][%d] is %g, but must be from -16 to 16", i / 4, i % 4,
+                             job->color[i / 4][i % 4]);
+    return YF_OK;
+}
+
 static yf_status check_values(const yf_job *job, yf_error *error)
 {
     const yf_format_info *src = yf_format_describe(job->src.format);
@@ -221,14 +239,26 @@ static yf_status check_values(const yf_job *job, yf_error *error)
                              job->pad_kind == YF_PAD_RGB ? "from 0 to 255" : "finite");
     }
     YF_TRY(check_background(job, error));
+    YF_TRY(check_color(job, error));
     YF_TRY(yf_check_normalization(&job->normalize, &job->dst, "normalize", error));
     return yf_check_normalization(&job->denormalize, &job->src, "denormalize", error);
+}
+
+static yf_status check_destination(const yf_job *job, yf_error *error)
+{
+    yf_image dst = job->dst;
+    if (job->patches.x[0].size > 0 && job->patches.x[0].size < dst.width &&
+        dst.width <= YF_MAX_SIDE)
+        dst = yf_unbroken_rows(job); /* which is all that the pitch must step over */
+    YF_TRY(yf_check_image(&dst, "dst.", error));
+    return all_zero(&job->patches, sizeof job->patches) ? YF_OK : yf_check_patches(job, error);
 }
 
 yf_status yf_check_job(const yf_job *job, yf_error *error)
 {
     YF_TRY(yf_check_image(&job->src, "src.", error));
-    YF_TRY(yf_check_image(&job->dst, "dst.", error));
+    YF_TRY(check_destination(job, error));
+    YF_TRY(yf_check_reserved("", &job->reserved, sizeof job->reserved, error));
     YF_TRY(check_geometry(job, error));
     return check_values(job, error);
 }
@@ -283,8 +313,10 @@ bool yf_rows_overlap(yf_rows a, yf_rows b)
 yf_job_rows yf_rows_of_job(const yf_job *job)
 {
     yf_job_rows rows;
-    for (int i = 0; i < 6; i++)
-        rows.planes[i / 3][i % 3] = yf_image_rows(i < 3 ? &job->src : &job->dst, i % 3);
+    for (int p = 0; p < 3; p++) {
+        rows.planes[0][p] = yf_image_rows(&job->src, p);
+        rows.planes[1][p] = yf_dst_rows(job, p);
+    }
     return rows;
 }
 
@@ -310,12 +342,16 @@ yf_status yf_check_addresses_like(const yf_job *job, const yf_job_rows *shapes, 
         own.handle = yf_plane_handle(image, p);
         own.address = yf_plane_address(&image->planes[p]) - (uintptr_t)own.handle;
         rows[i] = yf_rows_ascending(own);
-        for (int j = 0; is_dst && j < i; j++)
+    }
+    const bool interleave = planes - src_planes == 3 && yf_has_patches(job) &&
+                            yf_planes_interleave(job, rows + src_planes);
+    for (int i = src_planes; i < planes; i++)
+        for (int j = 0; j < (interleave ? src_planes : i); j++)
             if (rows[i].address < end_of(&rows[j]) && rows[j].address < end_of(&rows[i]) &&
                 yf_rows_overlap(rows[i], rows[j]))
                 return yf_reject(
                     error, "dst.planes[%d] overlaps %s.planes[%d], but may share no byte with it",
-                    p, j < src_planes ? "src" : "dst", j < src_planes ? j : j - src_planes);
-    }
+                    i - src_planes, j < src_planes ? "src" : "dst",
+                    j < src_planes ? j : j - src_planes);
     return YF_OK;
 }

@@ -59,7 +59,8 @@ static bool keeps_rows(const yf_job *job)
 {
     const yf_image *src = &job->src, *dst = &job->dst;
     return !src->orientation && !job->crop.is_set && !job->placed.is_set && !job->warp.direction &&
-           dst->height == src->height && (job->fit == YF_FIT_STRETCH || dst->width == src->width);
+           !(job->flip & YF_FLIP_VERTICAL) && dst->height == src->height &&
+           (job->fit == YF_FIT_STRETCH || dst->width == src->width);
 }
 
 static void complete_colour(yf_job *job)

@@ -34,11 +34,14 @@ static void explain_batch(const yf_context *context, const yf_batch *batch, cons
         context->backend->name_kernel(context->state, pass, &batch->tasks[i].at, kernel,
                                       sizeof kernel);
         const size_t used = strlen(text);
-        snprintf(text + used, capacity - used, "%s: %s %s%s%s%s, %dx%d %s with %dx%d at %d,%d%s\n",
-                 kernel, yf_filter_name(pass->filter), mappings[pass->mapping],
-                 pass->transposed ? ", transposed" : "", tone_step(pass), blendings[pass->blending],
-                 pass->width, pass->height, subject(pass), picture->x1 - picture->x0,
-                 picture->y1 - picture->y0, picture->x0, picture->y0, purpose);
+        snprintf(text + used, capacity - used,
+                 "%s: %s %s%s%s%s%s, %dx%d %s%s with %dx%d at %d,%d%s\n", kernel,
+                 yf_filter_name(pass->filter), mappings[pass->mapping],
+                 pass->transposed ? ", transposed" : "", tone_step(pass),
+                 pass->recolors ? ", recoloured" : "", blendings[pass->blending], pass->width,
+                 pass->height, subject(pass), pass->cuts.copies ? " in patches" : "",
+                 picture->x1 - picture->x0, picture->y1 - picture->y0, picture->x0, picture->y0,
+                 purpose);
     }
 }
 

@@ -6,10 +6,13 @@
 #include "core/check.h"
 #include "core/convert.h"
 #include "core/locate.h"
+#include "core/recolor.h"
+#include "plan/patches.h"
 #include "plan/planner.h"
+#include "plan/recolor.h"
 
 typedef struct item_call {
-    yf_job job; /* with an identity matrix, if the items are matrices */
+    yf_job job; /* with an identity matrix, if the items are matrices or have colours */
     yf_items items;
 } item_call;
 
@@ -21,20 +24,32 @@ static yf_status complete_items(yf_items *items, yf_error *error)
     YF_TRY(yf_check_between("items.", "frame_count", items->frame_count, 1, YF_MAX_JOBS, error));
     if (!items->frames || (!items->values.data && items->capacity))
         return yf_reject(error, "items.%s is NULL", items->frames ? "values.data" : "frames");
-    if (items->kind != YF_ITEM_BOX && (items->box_transforms || items->fit.data))
+    if (items->kind != YF_ITEM_BOX &&
+        (items->box_transforms || items->fit.data || items->flip.data))
         return yf_reject(error, "items.%s is set, but applies to boxes only",
-                         items->fit.data ? "fit" : "box_transforms");
+                         items->fit.data    ? "fit"
+                         : items->flip.data ? "flip"
+                                            : "box_transforms");
     YF_TRY(yf_complete_column(&items->values, items->memory, yf_item_bytes(items->kind), "items.",
                               "values", error));
     YF_TRY(yf_complete_column(&items->frame, items->memory, sizeof(int32_t), "items.", "frame",
                               error));
     YF_TRY(yf_complete_column(&items->fit, items->memory, sizeof(int32_t), "items.", "fit", error));
+    YF_TRY(
+        yf_complete_column(&items->flip, items->memory, sizeof(int32_t), "items.", "flip", error));
+    YF_TRY(yf_complete_column(&items->color, items->memory, sizeof(float[3][4]), "items.", "color",
+                              error));
     return yf_complete_column(&items->count, items->memory, sizeof(int32_t), "items.", "count",
                               error);
 }
 
-static yf_status complete_job(yf_job *job, yf_item_kind kind, yf_error *error)
+static yf_status complete_job(yf_job *job, const yf_items *items, yf_error *error)
 {
+    static const float unchanged[3][4] = {{1}, {0, 1}, {0, 0, 1}};
+    if (items->color.data)
+        memcpy(job->color, unchanged, sizeof unchanged);
+    if (yf_has_patches(job))
+        return yf_reject(error, "patches is set, but the slots of items have whole rows");
     if (job->crop.is_set || job->placed.is_set)
         return yf_reject(error, "%s is set, but the items take its place",
                          job->crop.is_set ? "crop" : "placed");
@@ -42,7 +57,7 @@ static yf_status complete_job(yf_job *job, yf_item_kind kind, yf_error *error)
     if (dst && dst->chroma_shift_y && job->dst.fields != YF_PROGRESSIVE)
         return yf_reject(error, "dst.fields is %d, but items cannot become interlaced 4:2:0",
                          job->dst.fields);
-    if (kind == YF_ITEM_BOX)
+    if (items->kind == YF_ITEM_BOX)
         return job->warp.direction
                    ? yf_reject(error, "warp.direction is set, but the items are boxes")
                    : YF_OK;
@@ -139,6 +154,12 @@ static bool apply_item(const yf_items *items, size_t index, yf_job *job)
     if (frame < 0 || frame >= items->frame_count)
         return false;
     job->src = items->frames[frame];
+    if (items->color.data) {
+        if (!yf_is_color_matrix(entry_of(items->color, index)))
+            return false;
+        memcpy(job->color, entry_of(items->color, index), sizeof job->color);
+        yf_keep_black(job->color);
+    }
     yf_framing framing = yf_job_framing(job);
     const float *values = entry_of(items->values, index);
     if (items->kind != YF_ITEM_BOX) {
@@ -155,9 +176,12 @@ static bool apply_item(const yf_items *items, size_t index, yf_job *job)
         yf_map_boxes_by(&framing, &items->box_transforms[frame]);
     yf_window crop;
     const int32_t fit = integer_of(items->fit, index, (int32_t)job->fit);
-    if (fit < 0 || fit >= YF_FIT_COUNT || !yf_item_crop(&framing, values, &crop))
+    const int32_t flip = integer_of(items->flip, index, (int32_t)job->flip);
+    if (fit < 0 || fit >= YF_FIT_COUNT || flip < 0 || flip > YF_FLIP_BOTH ||
+        !yf_item_crop(&framing, values, &crop))
         return false;
     job->fit = (yf_fit)fit;
+    job->flip = (yf_flip)flip;
     job->crop = yf_make_rect(crop.start[0], crop.start[1], crop.size[0], crop.size[1]);
     return true;
 }
@@ -212,9 +236,11 @@ static yf_status locate_columns(const yf_context *context, yf_items *items, yf_e
 {
     const yf_memory given = items->memory;
     YF_TRY(yf_locate(context, (uintptr_t)items->values.data, &items->memory, "items", error));
-    const void *const others[] = {items->frame.data, items->fit.data, items->count.data};
-    const char *const names[] = {"items.frame", "items.fit", "items.count"};
-    for (int i = 0; i < 3; i++) {
+    const void *const others[] = {items->frame.data, items->fit.data, items->count.data,
+                                  items->flip.data, items->color.data};
+    const char *const names[] = {"items.frame", "items.fit", "items.count", "items.flip",
+                                 "items.color"};
+    for (size_t i = 0; i < sizeof others / sizeof *others; i++) {
         yf_memory memory = others[i] && items->values.data ? given : items->memory;
         YF_TRY(yf_locate(context, (uintptr_t)others[i], &memory, names[i], error));
         if (memory != items->memory)
@@ -274,7 +300,7 @@ static yf_status load_call(item_call *own, const yf_job *job, size_t job_size,
     YF_TRY(yf_load_struct(&own->items, sizeof own->items, items, items_size,
                           offsetof(yf_items, frame), "yf_items", error));
     YF_TRY(complete_items(&own->items, error));
-    return complete_job(&own->job, own->items.kind, error);
+    return complete_job(&own->job, &own->items, error);
 }
 
 yf_status yf_job_for_item_sized(const yf_job *job, size_t job_size, const yf_items *items,

@@ -22,6 +22,18 @@ static yf_mat3 shift_coordinates(yf_mat3 map, double by)
     return multiply(forth, multiply(map, back));
 }
 
+/* The same window, from its other end along each axis that is flipped. */
+static yf_window reversed(yf_window window, yf_flip flip)
+{
+    for (int u = 0; u < 2; u++) {
+        if (flip >> u & 1) {
+            window.start[u] += window.size[u];
+            window.size[u] = -window.size[u];
+        }
+    }
+    return window;
+}
+
 static yf_mat3 stretch(yf_window from, yf_window to)
 {
     const double x = (double)to.size[0] / from.size[0], y = (double)to.size[1] / from.size[1];
@@ -51,8 +63,8 @@ yf_status yf_job_transform_sized(const yf_job *job, size_t job_size, yf_transfor
         const yf_window crop = yf_job_crop(&own, &framing), placed = yf_job_placed(&own, &framing);
         transform->crop = rect_of(crop);
         transform->placed = rect_of(placed);
-        to_src = stretch(placed, crop);
-        to_dst = stretch(crop, placed);
+        to_src = stretch(placed, reversed(crop, own.flip));
+        to_dst = stretch(reversed(crop, own.flip), placed);
     } else {
         yf_warp_matrices(&own.warp, &to_src, &to_dst);
         to_src = shift_coordinates(to_src, 0.5);

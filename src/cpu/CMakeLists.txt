@@ -1,6 +1,6 @@
 yf_add_objects(yuvfuse_cpu
   backend.c kernels.c pool.c schedule.c
-  bilinear.c convert.c encode.c planes.c resize.c shuffle.c turn.c warp.c
+  bilinear.c convert.c encode.c patches.c planes.c resize.c shuffle.c turn.c warp.c
   draw.c hide.c paint.c
   curves.c pipeline.c shader.c subplanes.c weights.c writer.c
   c/direct.c c/float.c)

@@ -40,7 +40,7 @@ static bool accepts(const yf_pass *pass)
     const yf_surface *src = &pass->src;
     if (!yf_keeps_size(pass) || src->components != YF_COMPONENTS_COLOR ||
         !yf_reads_short_codes(pass) || src->component[0].step != yf_type_bytes(src->type) ||
-        !yf_encodes_full_bytes(pass) || pass->filter > YF_FILTER_LINEAR ||
+        !yf_encodes_full_bytes(pass) || pass->filter > YF_FILTER_LINEAR || pass->recolors ||
         !has_color_differences(pass))
         return false;
     return yf_whole(pass->axis[0][0].origin) % 2 == 0 && siting_of(pass) >= 0;

@@ -16,7 +16,7 @@ static bool accepts(const yf_pass *pass)
 {
     const yf_surface *src = &pass->src, *dst = &pass->dst;
     if (!yf_keeps_size(pass) || pass->filter != YF_FILTER_NEAREST || !pass->mixes ||
-        pass->transfer != YF_TONE_NONE || src->type != YF_DTYPE_U8 ||
+        pass->transfer != YF_TONE_NONE || pass->recolors || src->type != YF_DTYPE_U8 ||
         src->components != YF_COMPONENTS_COLOR || src->component[0].step < 3 ||
         dst->component[0].step != yf_type_bytes(dst->type) || pass->average[0] == YF_KEEP ||
         pass->average[1] > YF_AVERAGE_CENTERED)

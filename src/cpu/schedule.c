@@ -6,6 +6,7 @@
 
 #include "core/error.h"
 #include "cpu/kernels.h"
+#include "cpu/patches.h"
 #include "cpu/pipeline.h"
 #include "cpu/turn.h"
 #include "plan/taps.h"
@@ -49,6 +50,8 @@ typedef struct dispatch {
 
 const yf_kernel *yf_choose_kernel(const yf_pass *pass)
 {
+    if (yf_patches_kernel.accepts(pass))
+        return &yf_patches_kernel;
     return yf_turn_kernel.accepts(pass) ? &yf_turn_kernel : yf_kernel_from_table(pass);
 }
 

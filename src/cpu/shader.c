@@ -1,5 +1,8 @@
 #include "cpu/shader.h"
 
+#include "plan/alpha.h"
+#include "plan/recolor.h"
+
 /* Whether samples can decode to a value outside [low, high]. */
 static bool may_leave(const yf_pass *pass, float low, float high)
 {
@@ -109,12 +112,35 @@ yf_values yf_shade(const yf_shader *shader, float *const in[4], float *const out
         shader->dsp->transform(out, in, shader->decode, shader->clips, count);
     if (pass->transfer != YF_TONE_NONE)
         shader->dsp->tone_map(out, &pass->tone, pass->transfer, &shader->shoulder, count);
+    if (yf_recolors_late(pass))
+        shader->dsp->transform(out, out, pass->color, true, count);
     if (shader->encodes)
         shader->dsp->transform(out, out, pass->encode, false, count);
     yf_values values = shader->rest;
     for (int32_t i = 0; i < 4; i++)
         values.row[i] = i < 3 && shader->decodes ? out[i] : in[i];
     return values;
+}
+
+/* The late colour matrix, where the part of each pixel that is picture is not always 1. `alpha` is
+ * NULL unless the pass blends. */
+static void recolor_in_part(const yf_shader *shader, float *const out[4], const float *alpha,
+                            const float *coverage, int32_t count)
+{
+    const yf_pass *pass = shader->pass;
+    const float unit = yf_alpha_unit(&pass->src);
+    if (!yf_recolors_late(pass))
+        return;
+    shader->dsp->transform(out, out, pass->color, false, count);
+    for (int32_t i = 0; i < 3; i++) {
+        const float offset = pass->color[i][3];
+        for (int32_t x = 0; x < count; x++) {
+            const float share =
+                alpha ? yf_layers_at(YF_KEEP_ALPHA, alpha[x] * unit, coverage[x]).offsets
+                      : coverage[x];
+            out[i][x] -= (1.0F - share) * offset;
+        }
+    }
 }
 
 static void pad_uncovered(const yf_pass *pass, const float *coverage, float *const out[4],
@@ -143,6 +169,7 @@ yf_values yf_shade_border(const yf_shader *shader, float *const in[4], const flo
     }
     if (toned)
         shader->dsp->tone_map(out, &pass->tone, pass->transfer, &shader->shoulder, count);
+    recolor_in_part(shader, out, NULL, coverage, count);
     for (int32_t i = 0; i < 3; i++) {
         const float border = pass->border[i];
         for (int32_t x = 0; x < count; x++) {
@@ -169,6 +196,7 @@ yf_values yf_shade_blended(const yf_shader *shader, float *const in[4], float *c
     shader->dsp->unweigh(out, in, coverage, pass, count);
     if (pass->transfer != YF_TONE_NONE)
         shader->dsp->tone_map(out, &pass->tone, pass->transfer, &shader->shoulder, count);
+    recolor_in_part(shader, out, in[3], coverage, count);
     shader->dsp->layer(out, in[3], coverage, pass, count);
     shader->dsp->transform(out, out, pass->encode, false, count);
     if (is_at_border)

@@ -59,8 +59,9 @@ static bool accepts(const yf_pass *pass)
     const yf_surface *dst = &pass->dst;
     const int32_t dst_step = dst->component[yf_first_component(dst)].step;
     if (!copies_rows(pass) || pass->mixes || yf_averages(pass) || pass->transfer != YF_TONE_NONE ||
-        pass->blending || (pass->clip && !yf_encodes_full_bytes(pass)) || !is_uniform(&pass->src) ||
-        !is_uniform(dst) || (dst_step != 1 && dst_step != yf_component_count(dst->components)))
+        pass->blending || pass->recolors || (pass->clip && !yf_encodes_full_bytes(pass)) ||
+        !is_uniform(&pass->src) || !is_uniform(dst) ||
+        (dst_step != 1 && dst_step != yf_component_count(dst->components)))
         return false;
     for (int32_t component = 0; component < 4; component++)
         if (yf_has_component(dst, component) && origin_of(pass, component) == COMPUTED)

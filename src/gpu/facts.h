@@ -41,6 +41,16 @@ static inline bool has_all_colors(const yf_surface *surface)
     return (surface->components & YF_COMPONENTS_COLOR) == YF_COMPONENTS_COLOR;
 }
 
+/* Whether patches of RGB keep each pair of pixels together, and aligned as their plane is. */
+static inline bool has_aligned_pairs(const yf_pass *pass)
+{
+    const yf_cuts *cuts = &pass->cuts;
+    const uint32_t bits = cuts->jump[0][0] | cuts->jump[0][1] | cuts->jump[1][0] |
+                          cuts->jump[1][1] | cuts->copy_stride | (uint32_t)pass->dst.pitch[0];
+    return has_all_colors(&pass->dst) && cuts->size[0] % 2 == 0 &&
+           bits % (uint32_t)(2 * yf_type_bytes(pass->dst.type)) == 0;
+}
+
 /* How many samples are interleaved in the destination, or 0 if span.h has no store for it. */
 static inline int span_channels(const yf_pass *pass)
 {
@@ -48,6 +58,8 @@ static inline int span_channels(const yf_pass *pass)
     const int step = dst->component[(dst->components & YF_COMPONENTS_CHROMA) != 0].step;
     const int channels = dst->type == YF_DTYPE_U32 ? 4 : step / yf_type_bytes(dst->type);
     if (pass->blending || !has_32_bit_offsets(dst, pass->height + 4))
+        return 0;
+    if (pass->cuts.copies && (channels == 4 || !has_aligned_pairs(pass)))
         return 0;
     bool can_store;
     if (pass->average[0]) /* subsampled YUV, unless it is packed */

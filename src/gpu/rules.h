@@ -57,16 +57,25 @@ static inline bool starts_a_span(const yf_pass *pass)
     return yf_whole(pass->axis[0][0].origin) % 4 == 0;
 }
 
+/* The traits of a destination that is stored in spans, other than its type. */
+static inline int layout_traits(const yf_pass_facts *facts)
+{
+    const bool has_patches = facts->channels && facts->pass->cuts.copies;
+    return facts->channels * YF_TRAIT_CHANNEL + has_patches * YF_TRAIT_PATCHES;
+}
+
 /* Adds what follows from the destination, for a kernel that stores spans. Their alignment is the
- * size of one store, and packed RGB takes three stores. */
+ * size of one store; packed RGB takes three stores, and patches twice as many. */
 static inline yf_specialization with_spans(const yf_pass_facts *facts, int traits,
                                            int src_alignment)
 {
     const yf_pass *pass = facts->pass;
     const bool is_one_store = facts->channels != 3 && !pass->average[0];
-    const int samples = is_one_store && pass->dst.type != YF_DTYPE_U32 ? 4 * facts->channels : 4;
-    return (yf_specialization){traits + pass->dst.type + facts->channels * YF_TRAIT_CHANNEL,
-                               src_alignment, samples * yf_type_bytes(pass->dst.type)};
+    const int samples = pass->cuts.copies                                ? 2
+                        : is_one_store && pass->dst.type != YF_DTYPE_U32 ? 4 * facts->channels
+                                                                         : 4;
+    return (yf_specialization){traits + pass->dst.type + layout_traits(facts), src_alignment,
+                               samples * yf_type_bytes(pass->dst.type)};
 }
 
 /* The same for a kernel whose widest load is a chroma pair. */
@@ -86,9 +95,10 @@ static inline bool suits_encode(const yf_pass_facts *facts)
     bool is_diagonal = true;
     for (int i = 0; i < 9; i++)
         is_diagonal &= i % 4 == 0 || pass->decode[i / 3][i % 3] == 0;
-    return is_diagonal && !facts->has_items && !is_subsampled(&pass->axis[1][0]) &&
-           !is_subsampled(&pass->axis[1][1]) && !pass->transfer && !pass->fields &&
-           pass->filter <= YF_FILTER_LINEAR && pass->src.type != YF_DTYPE_I8 && is_unscaled(pass);
+    return is_diagonal && !pass->recolors && !facts->has_items &&
+           !is_subsampled(&pass->axis[1][0]) && !is_subsampled(&pass->axis[1][1]) &&
+           !pass->transfer && !pass->fields && pass->filter <= YF_FILTER_LINEAR &&
+           pass->src.type != YF_DTYPE_I8 && is_unscaled(pass);
 }
 
 /* Its aligned source is packed 8-bit RGB, with any alpha last. */
@@ -296,7 +306,7 @@ static inline yf_specialization specialize_filter(const yf_pass_facts *facts)
 {
     yf_specialization own = specialize_warp(facts);
     if (!facts->mixes)
-        own.traits += facts->channels * YF_TRAIT_CHANNEL;
+        own.traits += layout_traits(facts);
     return own;
 }
 

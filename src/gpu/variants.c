@@ -65,6 +65,7 @@ yf_choice yf_choose(const yf_pass *pass, bool has_items)
         .word_bytes = (uint8_t)facts.word_bytes,
         .src_alignment = (uint8_t)how.src_alignment,
         .dst_alignment = (uint8_t)how.dst_alignment,
+        .pair_bytes = (uint8_t)(pass->cuts.copies ? 2 * yf_type_bytes(pass->dst.type) : 1),
     };
 }
 
@@ -73,6 +74,8 @@ static uint64_t all_bits(const uint64_t values[3]) { return values[0] | values[1
 yf_variant yf_variant_for(const yf_choice *choice, const yf_addresses *at, int64_t dst_stride)
 {
     const uint64_t src = all_bits(at->src), dst = all_bits(at->dst) | (uint64_t)dst_stride;
+    if (!is_multiple(dst, choice->pair_bytes)) /* with no channels, samples are stored singly */
+        return choice->general & ~(7 * YF_TRAIT_CHANNEL);
     if (!is_multiple(src, choice->word_bytes))
         return choice->general;
     const bool is_aligned =

@@ -25,6 +25,7 @@ typedef struct yf_choice {
     yf_variant aligned, unaligned, general;
     uint8_t word_bytes;                   /* what all but `general` need of source addresses */
     uint8_t src_alignment, dst_alignment; /* what `aligned` needs of the addresses */
+    uint8_t pair_bytes; /* what spans need of a destination with patches; or else 1 */
 } yf_choice;
 
 /* With `has_items` the device plans the geometry, so the choice does not depend on that. */

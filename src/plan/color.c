@@ -92,6 +92,14 @@ bool yf_is_normalized(const yf_normalization *normalization)
     return set;
 }
 
+bool yf_is_recolored(const void *color)
+{
+    bool set = false;
+    for (int i = 0; i < 12; i++)
+        set |= ((const float *)color)[i] != 0;
+    return set;
+}
+
 static bool holds_codes(const yf_format_info *info)
 {
     return info->dtype != YF_DTYPE_I8 && !yf_type_is_float((int32_t)info->dtype);
@@ -171,7 +179,8 @@ bool yf_passes_through_rgb(const yf_job *job)
 {
     const yf_model src = yf_format_describe(job->src.format)->model;
     return src == YF_MODEL_RGB || yf_format_describe(job->dst.format)->model == YF_MODEL_RGB ||
-           yf_maps_tones(job) || (src == YF_MODEL_YUV && changes_matrix(job));
+           yf_maps_tones(job) || yf_is_recolored(job->color) ||
+           (src == YF_MODEL_YUV && changes_matrix(job));
 }
 
 int32_t yf_blending_of(const yf_job *job)
@@ -231,7 +240,7 @@ static bool only_rescales(const yf_job *job)
            yf_format_describe(job->dst.format)->model == YF_MODEL_RGB && store_clips(job);
 }
 
-void yf_plan_color(const yf_job *job, yf_order src_order, yf_order dst_order, yf_pass *pass)
+yf_order yf_plan_color(const yf_job *job, yf_order src_order, yf_order dst_order, yf_pass *pass)
 {
     const yf_format_info *src = yf_format_describe(job->src.format);
     const yf_format_info *dst = yf_format_describe(job->dst.format);
@@ -240,7 +249,7 @@ void yf_plan_color(const yf_job *job, yf_order src_order, yf_order dst_order, yf
     affine decode = read_levels(job, src_order), encode = write_levels, border = pad;
     yf_order middle = dst_order;
 
-    if (yf_passes_through_rgb(job) && (pass->blending || !only_rescales(job))) {
+    if (yf_passes_through_rgb(job) && (pass->blending || pass->recolors || !only_rescales(job))) {
         pass->clip = true;
         pass->mixes = dst->model != YF_MODEL_RGB;
         decode = chain(decode, to_rgb(src->model, weights_of(&job->src)));
@@ -275,4 +284,5 @@ void yf_plan_color(const yf_job *job, yf_order src_order, yf_order dst_order, yf
     }
     pass->pad[3] = (float)yf_max_code(dst->depth);
     pass->alpha_scale = pass->pad[3] / (float)yf_max_code(src->depth);
+    return middle;
 }

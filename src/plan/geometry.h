@@ -27,7 +27,9 @@ typedef struct yf_framing {
     int32_t fit, centered;
     /* Whether boxes are in a detector's input, from which `box_to_src` maps them to the source. */
     int32_t maps_boxes;
-    double aspect; /* of an upright source pixel, over that of a destination pixel */
+    int32_t flip; /* a yf_flip: a bit for each upright axis along which the crop is mirrored */
+    int32_t color_order[3]; /* which of R, G and B each component of the pass's colour is */
+    double aspect;          /* of an upright source pixel, over that of a destination pixel */
     double box_to_src[9];
 } yf_framing;
 
@@ -120,6 +122,9 @@ YF_INLINE void yf_aim_resize(YF_LOCAL yf_pass *pass, YF_LOCAL const yf_framing *
     int32_t begin[2], end[2];
     YF_UNROLLED (u, 2) {
         const int32_t a = u ^ framing->transposed, side = framing->stored[a];
+        const bool is_mirrored = framing->flip >> u & 1;
+        if (is_mirrored) /* the frame is taken to be mirrored, and the crop with it */
+            crop.start[u] = side - crop.start[u] - crop.size[u];
         const int32_t low = yf_max(crop.start[u], 0);
         const int32_t high = yf_min(crop.start[u] + crop.size[u], side);
         const int32_t from = yf_first_pixel_from(crop, placed, u, low, framing->size[u]);
@@ -138,7 +143,7 @@ YF_INLINE void yf_aim_resize(YF_LOCAL yf_pass *pass, YF_LOCAL const yf_framing *
         if (pass->filter == YF_FILTER_NEAREST) /* ties go up, however the step was rounded */
             origin += 0.25 / placed.size[u];
         const double step = ratio * (1 << shift);
-        const bool flipped = framing->flipped[a];
+        const bool flipped = framing->flipped[a] != is_mirrored;
         yf_aim_axis(pass, framing, a, flipped ? side - 1 - origin : origin, flipped ? -step : step,
                     flipped ? side - high : low, flipped ? side - 1 - low : high - 1);
     }

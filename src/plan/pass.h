@@ -8,7 +8,8 @@
  *     d = encode * (c0, c1, c2, 1)     and d3 = v3 * alpha_scale, or pad[3] if no alpha is read
  *     store(dst, d)                    rounded and saturated, then shifted up
  *
- * A pass that blends also weights its colours by alpha, as plan/alpha.h describes. A job takes one
+ * A job's colour matrix is part of `decode`, or else follows it as plan/recolor.h describes. A pass
+ * that blends also weights its colours by alpha, as plan/alpha.h describes. A job takes one
  * pass, or a luma and a chroma pass where YUV stays YUV. */
 #ifndef YF_PASS_H
 #define YF_PASS_H
@@ -108,6 +109,16 @@ typedef struct yf_tone {
     float unused;
 } yf_tone;
 
+/* How a destination is cut into patches; see yf_cut_offset. All is zero if it is not. */
+typedef struct yf_cuts {
+    /* By axis, and then for patches and for blocks of them: 2^31 over their size, rounded up; and
+     * the bytes to add at each, modulo 2^32. */
+    uint32_t inverse[2][2], jump[2][2];
+    int32_t size[2]; /* of a patch */
+    int32_t copies;
+    uint32_t copy_stride;
+} yf_cuts;
+
 typedef struct yf_pass {
     yf_surface src, dst;
     int32_t width, height; /* of the destination's grid: chroma samples in a chroma pass */
@@ -145,13 +156,26 @@ typedef struct yf_pass {
     double warp[9];
     yf_tone tone;
     float background[3]; /* what a picture is laid over, like c above */
-    float unused;
+    int32_t recolors;    /* the job has a colour matrix, which is `color` */
+    float color[3][4];
+    yf_cuts cuts;
 } yf_pass;
 
 /* The address of the first row of each plane. */
 typedef struct yf_addresses {
     uint64_t src[3], dst[3];
 } yf_addresses;
+
+/* The bytes from a plane's first sample to column or row `index`, along axis `a` of a destination
+ * with patches. Within a patch, those lie `step` apart. */
+YF_INLINE uint32_t yf_cut_offset(YF_LOCAL const yf_cuts *cuts, int a, int32_t index, int32_t step)
+{
+    uint32_t offset = (uint32_t)index * (uint32_t)step;
+    YF_UNROLLED (level, 2)
+        offset += (uint32_t)((uint64_t)(2U * (uint32_t)index) * cuts->inverse[a][level] >> 32) *
+                  cuts->jump[a][level];
+    return offset;
+}
 
 YF_INLINE int32_t yf_type_bytes(int32_t type)
 {

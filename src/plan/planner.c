@@ -3,6 +3,9 @@
 
 #include <string.h>
 
+#include "plan/patches.h"
+#include "plan/recolor.h"
+
 static int32_t filter_of(const yf_job *job)
 {
     if (job->filter != YF_FILTER_DEFAULT)
@@ -46,6 +49,7 @@ yf_framing yf_job_framing(const yf_job *job)
         .transposed = turns % 2,
         .fit = (int32_t)job->fit,
         .centered = job->anchor == YF_ANCHOR_CENTER,
+        .flip = (int32_t)job->flip,
         .aspect = (turns % 2 ? 1 / aspect : aspect) / pixel_aspect(&job->dst),
     };
     const double fraction = job->cover_fraction > 0 ? job->cover_fraction : 1;
@@ -220,11 +224,15 @@ static void plan_pass(const yf_job *job, const yf_items *items, int32_t componen
     const yf_order dst = yf_memory_order(job->dst.format);
     const yf_order src =
         components == YF_COMPONENTS_CHROMA ? dst : yf_memory_order(job->src.format);
+    const yf_image dst_rows = yf_unbroken_rows(job);
     *pass = (yf_pass){
         .src = surface_of(&job->src, src, components | (has_alpha ? YF_COMPONENTS_ALPHA : 0)),
-        .dst = surface_of(&job->dst, dst, components | YF_COMPONENTS_ALPHA),
+        .dst = surface_of(&dst_rows, dst, components | YF_COMPONENTS_ALPHA),
         .blending = blending,
+        .recolors = yf_is_recolored(job->color),
     };
+    if (yf_has_patches(job))
+        pass->cuts = yf_plan_cuts(job);
     *framing = yf_job_framing(job);
     if (components == YF_COMPONENTS_CHROMA)
         frame_chroma_grid(job, framing);
@@ -234,7 +242,11 @@ static void plan_pass(const yf_job *job, const yf_items *items, int32_t componen
     /* no two pixels mix, so weighting them would change nothing */
     if (blending == YF_KEEP_ALPHA && pass->filter == YF_FILTER_NEAREST)
         pass->blending = YF_NO_BLENDING;
-    yf_plan_color(job, src, dst, pass);
+    const yf_order colors = yf_plan_color(job, src, dst, pass);
+    for (int s = 0; s < 3; s++)
+        framing->color_order[s] = colors.component[s];
+    if (pass->recolors && !(items && items->color.data))
+        yf_set_color_matrix(pass, framing->color_order, (const float *)job->color);
 }
 
 /* Whether every destination row is a source row, with its field and its chroma row intact. */
@@ -243,8 +255,9 @@ static bool keeps_rows(const yf_job *job)
     const yf_framing framing = yf_job_framing(job);
     const yf_window crop = yf_job_crop(job, &framing), placed = yf_job_placed(job, &framing);
     return job->warp.direction == YF_NO_WARP && !framing.transposed && !framing.flipped[1] &&
-           placed.start[1] == 0 && placed.size[1] == crop.size[1] &&
-           crop.size[1] >= framing.size[1] && crop.start[1] >= 0 && crop.start[1] % 4 == 0 &&
+           !(job->flip & YF_FLIP_VERTICAL) && placed.start[1] == 0 &&
+           placed.size[1] == crop.size[1] && crop.size[1] >= framing.size[1] &&
+           crop.start[1] >= 0 && crop.start[1] % 4 == 0 &&
            crop.start[1] + framing.size[1] <= framing.stored[1];
 }
 

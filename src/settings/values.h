@@ -39,7 +39,6 @@ struct yf_value_kind {
 const char *yf_word_of(const yf_value_kind *kind, int32_t value);
 
 /* The words that are ours alone. The others count as the API's enums do. */
-typedef enum yf_flip { YF_FLIP_HORIZONTAL, YF_FLIP_VERTICAL } yf_flip;
 typedef enum yf_tone_choice { YF_TONES_AUTO, YF_TONES_OFF, YF_TONES_ON } yf_tone_choice;
 typedef enum yf_geometry {
     YF_GEOMETRY_PLAIN,

@@ -6,10 +6,12 @@
 #define YF_ALWAYS_INLINE inline __attribute__((always_inline, unused))
 #define YF_COLD __attribute__((cold))
 #define YF_RARELY(condition) __builtin_expect(condition, 0)
+#define YF_PREFETCH(address) __builtin_prefetch(address)
 #else
 #define YF_ALWAYS_INLINE __forceinline
 #define YF_COLD
 #define YF_RARELY(condition) (condition)
+#define YF_PREFETCH(address) (void)(address)
 #endif
 
 #if defined(__MINGW32__) && !defined(__clang__)

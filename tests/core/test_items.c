@@ -200,6 +200,11 @@ static void draw_table(drawn_call *d)
     items->values = (yf_column){table + words - value_count(items->kind), stride};
     items->frame = (yf_column){one_in(4) ? NULL : table, stride};
     items->fit = (yf_column){items->kind == YF_ITEM_BOX && one_in(2) ? table + 1 : NULL, stride};
+    if (items->kind == YF_ITEM_BOX && one_in(3))
+        items->flip.data = new_block(items->capacity * sizeof(int32_t), placement);
+    if (one_in(3) && format_of(d->call.job.dst.format)->model != YF_MODEL_UV)
+        items->color =
+            (yf_column){new_block(items->capacity * 52UL, placement), one_in(2) ? 52 : 0};
     const int32_t count = random_int(items->capacity / 2, items->capacity + 2);
     items->count.data = one_in(2) ? NULL : new_block_of(&count, sizeof count, placement);
 }
@@ -216,6 +221,10 @@ static void draw_item(const item_call *call, int index)
     }
     if (items->fit.data)
         *item_integer(items->fit, index) = random_int(0, YF_FIT_TRANSFORMERS);
+    if (items->flip.data)
+        *item_integer(items->flip, index) = random_int(0, YF_FLIP_BOTH);
+    if (items->color.data)
+        draw_color_matrix((void *)item_color(items->color, index));
     for (int d = 0; d < 2 && items->kind == YF_ITEM_BOX; d++) {
         const int side = items->box_transforms ? 96 : axis_of(&job, d).src_size;
         values[d] = (float)(side * random_real(-0.2, 0.8));
@@ -243,6 +252,8 @@ static yf_job draw_template(yf_format src, yf_item_kind kind)
     if (!job.dst.matrix) /* or a gray pad would depend on the frame, which a bad item lacks */
         job.dst.matrix = YF_MATRIX_BT709;
     draw_output(&job);
+    if (one_in(8) && format_of(src)->model != YF_MODEL_UV)
+        draw_color_matrix(job.color);
     if (one_in(8)) {
         job.visible_width = random_int(1, width);
         job.visible_height = random_int(1, height);
@@ -251,6 +262,7 @@ static yf_job draw_template(yf_format src, yf_item_kind kind)
     if (kind == YF_ITEM_BOX) {
         job.fit = random_int(0, YF_FIT_TRANSFORMERS);
         job.anchor = random_int(0, YF_ANCHOR_TOPLEFT);
+        job.flip = one_in(6) ? random_int(0, YF_FLIP_BOTH) : YF_FLIP_NONE;
     } else {
         job.warp.direction = random_int(0, YF_DST_TO_SRC);
         job.warp.border = random_int(0, YF_BORDER_REPLICATE);
@@ -294,7 +306,10 @@ static void spoil_item(const item_call *call, int index)
         else
             random_bytes(&item_values(call, index)[i], sizeof(float));
     }
-    const yf_column integers[] = {items->frame, items->fit};
+    if (items->color.data && one_in(4))
+        item_color(items->color, index)[random_int(0, 11)] =
+            awkward[random_bits() % COUNT(awkward)];
+    const yf_column integers[] = {items->frame, items->fit, items->flip};
     for (size_t i = 0; i < COUNT(integers); i++)
         if (integers[i].data && one_in(6))
             *item_integer(integers[i], index) = ONE_OF(-1, 3, 4, 256, 65536, INT32_MAX, INT32_MIN);

@@ -9,6 +9,20 @@ void prepare_if_valid(const yf_job *job)
         fail_msg("%s", error.message);
 }
 
+/* Each job, and then the same with its rows cut in two, where the destination allows that. */
+static void visit_with_patches(const yf_job *job, void (*visit)(const yf_job *job))
+{
+    yf_job cut = *job;
+    const int64_t plane = yf_plane_row_bytes(job->dst.format, 0, job->dst.width) * job->dst.height;
+    const yf_model model = yf_format_describe(job->dst.format)->model;
+    visit(job);
+    cut.patches.x[0] = (yf_cut){job->dst.width / 2, .stride = plane / 2};
+    for (int p = 0; p < 3; p++)
+        cut.dst.planes[p].pitch = 0;
+    if (model == YF_MODEL_RGB)
+        visit(&cut);
+}
+
 static void sweep_pair(yf_image src, yf_format format, uint8_t *memory,
                        void (*visit)(const yf_job *job))
 {
@@ -31,7 +45,7 @@ static void sweep_pair(yf_image src, yf_format format, uint8_t *memory,
         job.dst = tagged(yf_image_packed(format, job.dst.width, job.dst.height, memory + i % 2));
         job.chroma = i / 2 % 2;
         job.dst.matrix = i < 4 * COUNT(kinds) ? job.dst.matrix : YF_MATRIX_BT601;
-        visit(&job);
+        visit_with_patches(&job, visit);
         job.src.alpha = YF_ALPHA_OPACITY;
         if (yf_format_describe(src.format)->has_alpha)
             visit(&job);

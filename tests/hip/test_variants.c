@@ -1,6 +1,6 @@
 /* Builds kernel variants with the real hipRTC, which needs no GPU for that: enough to have every
- * module, and with `traits` every type and layout of destination. With YF_TEST_ALL_VARIANTS set,
- * all of them.
+ * module, and with `traits` every type and layout of destination, but patches only of floats. With
+ * YF_TEST_ALL_VARIANTS set, all of them.
  *
  *     test_hip_variants HIPRTC_LIBRARY ARCHITECTURE [traits]
  *
@@ -42,9 +42,11 @@ static const char *compile(const char *text, int count, const char **given)
 {
     const bool has_new_module = is_first_with(text, "#define YF_NAME ");
     static const char traits[] = "#define YF_VARIANT_TRAITS ";
+    const long bits = strtol(strstr(text, traits) + strlen(traits), NULL, 10) % YF_TRAIT_MIX;
+    const bool is_other_patches =
+        bits >= YF_TRAIT_PATCHES + YF_TRAIT_CHANNEL && (bits & YF_TRAIT_TYPE) != YF_DTYPE_F32;
     const bool has_new_traits =
-        wants_traits && is_first_with(text, traits) &&
-        strtol(strstr(text, traits) + strlen(traits), NULL, 10) % YF_TRAIT_MIX < YF_TRAIT_REPEAT;
+        wants_traits && is_first_with(text, traits) && bits < YF_TRAIT_REPEAT && !is_other_patches;
     variants++;
     if (!has_new_module && !has_new_traits && !getenv("YF_TEST_ALL_VARIANTS"))
         return NULL;

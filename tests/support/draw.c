@@ -137,6 +137,18 @@ void draw_output(yf_job *job)
         job->background_color[c] = (float)random_int(0, 255);
 }
 
+/* The entries of a row add up to 2 at most, which is as far as the usual bounds hold. */
+void draw_color_matrix(float color[3][4])
+{
+    const double spread = ONE_OF(0, 1, 1) * 0.25;
+    const int first = one_in(4) ? random_int(0, 2) : 0;
+    for (int i = 0; i < 12; i++) {
+        const bool is_main = i % 4 == (i / 4 + first) % 3;
+        color[i / 4][i % 4] =
+            (float)(is_main ? random_real(0.4, 1.5) : random_real(-spread, spread));
+    }
+}
+
 /* ---- Geometry ---- */
 
 static int draw_side(void) { return random_int(1, ONE_OF(4, 20, 70, 70, 150, 300)); }
@@ -403,6 +415,10 @@ static yf_job draw_job_in(bool allows_host)
     const int family_count = sizeof families / sizeof *families;
     yf_job job = one_in(2) ? anything() : families[random_int(0, family_count - 1)]();
     draw_output(&job);
+    if (one_in(8) && model_of(job.src.format) != YF_MODEL_UV)
+        draw_color_matrix(job.color);
+    if (one_in(8) && !job.warp.direction)
+        job.flip = random_int(YF_FLIP_HORIZONTAL, YF_FLIP_BOTH);
     allocate_image(&job.src, draw_layout(allows_host), &job.denormalize);
     allocate_image(&job.dst, draw_layout(allows_host), NULL);
     return job;

@@ -17,6 +17,7 @@ yf_format draw_format_for(yf_format src); /* a destination that `src` can go to 
 yf_image draw_image(yf_format format, int width, int height);
 void draw_source_tags(yf_image *src);
 void draw_output(yf_job *job); /* normalisation, pad, chroma and tone mapping, to suit job->dst */
+void draw_color_matrix(float color[3][4]);
 yf_warp draw_warp(const yf_job *job, bool perspective);
 image_layout draw_layout(bool allows_host);
 

@@ -55,6 +55,8 @@ float *item_values(const item_call *call, int index)
 
 int32_t *item_integer(yf_column column, int index) { return cell(column, index, sizeof(int32_t)); }
 
+float *item_color(yf_column column, int index) { return cell(column, index, sizeof(float[3][4])); }
+
 yf_image item_slot(const item_call *call, int index)
 {
     yf_image slot = call->job.dst;
@@ -77,6 +79,8 @@ item_call lend_items(const item_call *call, yf_image frames[MAX_FRAMES])
     lent.items.frame.data = lend(call->items.frame.data);
     lent.items.fit.data = lend(call->items.fit.data);
     lent.items.count.data = lend(call->items.count.data);
+    lent.items.flip.data = lend(call->items.flip.data);
+    lent.items.color.data = lend(call->items.color.data);
     return lent;
 }
 
@@ -88,8 +92,8 @@ void run_items(const item_call *call)
     if (on_opencl() && lent.items.memory == YF_MEMORY_DEVICE) {
         lent.items.memory = YF_MEMORY_OPENCL;
         yf_column *const columns[] = {&lent.items.values, &lent.items.frame, &lent.items.fit,
-                                      &lent.items.count};
-        for (int i = 0; i < 4; i++)
+                                      &lent.items.count,  &lent.items.flip,  &lent.items.color};
+        for (size_t i = 0; i < COUNT(columns); i++)
             columns[i]->data = handle_of(columns[i]->data, &columns[i]->offset);
         for (int i = 0; i < lent.items.frame_count; i++)
             frames[i] = by_handles(frames[i]);
@@ -156,6 +160,20 @@ static bool take_matrix(yf_job *job, const float *values, yf_item_kind kind)
     return true;
 }
 
+/* A column's matrix of zeros gives black, as one with only negative offsets does. */
+static bool take_color(yf_job *job, const float *values)
+{
+    bool is_black = true;
+    for (int i = 0; i < 12; i++) {
+        if (!(fabsf(values[i]) <= 16))
+            return false;
+        is_black &= values[i] == 0;
+    }
+    memcpy(job->color, values, sizeof job->color);
+    job->color[0][3] -= is_black ? 1e-30F : 0;
+    return true;
+}
+
 static bool take_item(yf_job *job, const item_call *call, int index)
 {
     const yf_items *items = &call->items;
@@ -164,6 +182,11 @@ static bool take_item(yf_job *job, const item_call *call, int index)
     if ((items->count.data && index >= *item_integer(items->count, 0)) || frame < 0 ||
         frame >= items->frame_count || fit < 0 || fit > YF_FIT_TRANSFORMERS)
         return false;
+    const int flip = items->flip.data ? *item_integer(items->flip, index) : (int)job->flip;
+    if (flip < 0 || flip > YF_FLIP_BOTH ||
+        (items->color.data && !take_color(job, item_color(items->color, index))))
+        return false;
+    job->flip = flip;
     job->src = items->frames[frame];
     job->fit = fit;
     if (items->kind != YF_ITEM_BOX)

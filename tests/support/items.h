@@ -22,6 +22,7 @@ void *new_block_of(const void *data, size_t size, block_placement placement);
 int value_count(yf_item_kind kind);
 float *item_values(const item_call *call, int index);
 int32_t *item_integer(yf_column column, int index);
+float *item_color(yf_column column, int index);
 yf_image item_slot(const item_call *call, int index);
 
 /* The call with everything in it lent. `frames` holds its frames. */

@@ -151,6 +151,9 @@ void print_job(const yf_job *job)
     print_field("tonemap", job->tonemap);
     print_field("background", job->background);
     print_floats("background_color", job->background_color);
+    print_field("flip", job->flip);
+    for (int c = 0; c < 3; c++)
+        print_floats("color", job->color[c]);
     print_field("visible_width", job->visible_width);
     print_field("visible_height", job->visible_height);
     printf("\n");

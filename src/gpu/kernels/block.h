@@ -4,10 +4,11 @@
 #define YF_BLOCK_H
 
 #include "gpu/kernels/machine.h"
+#include "plan/recolor.h"
 
 typedef struct yf_item {
     float values[9];
-    int32_t fit;
+    int32_t fit, flip;
     bool counts; /* its index is below the count of items */
 } yf_item;
 
@@ -22,6 +23,7 @@ typedef struct yf_block {
         uint64_t address_words[6];
     };
     yf_item item;
+    float item_color[12];
     bool has_frame, is_ours; /* the item's frame exists; it is in this launch */
     __attribute__((aligned(16))) uint32_t exchange[4 * YF_BLOCK_THREADS]; /* see exchange.h */
 } yf_block;
@@ -64,10 +66,11 @@ YF_INLINE int32_t yf_item_integer(int array, uint64_t column, int32_t stride, ui
                   : fallback;
 }
 
-/* Does thread `t`'s part of reading the block's item. The three columns are read by different
+/* Does thread `t`'s part of reading the block's item. The columns are read by different
  * subgroups, so that their loads overlap. */
-YF_INLINE void yf_fetch_item(const yf_launch *launch, int32_t t, YF_LOCAL yf_item *item)
+YF_INLINE void yf_fetch_item(const yf_launch *launch, int32_t t, YF_LOCAL yf_block *block)
 {
+    YF_LOCAL yf_item *item = &block->item;
     const yf_launch_items *items = &launch->items;
     const uint32_t index = launch->first_item + yf_block_index(2);
     const uint64_t offset = (uint64_t)index * (uint32_t)items->values_stride + (uint64_t)t * 4;
@@ -78,6 +81,12 @@ YF_INLINE void yf_fetch_item(const yf_launch *launch, int32_t t, YF_LOCAL yf_ite
                 : 0.0F;
     if (t == 32 && items->value_count == 4)
         item->fit = yf_item_integer(YF_ITEM_FITS, items->fit, items->fit_stride, index, 0);
+    if (t == 33 && items->value_count == 4)
+        item->flip = yf_item_integer(YF_ITEM_FLIPS, items->flip, items->flip_stride, index, 0);
+    if (t >= 96 && t < 96 + 12 && items->color)
+        block->item_color[t - 96] = yf_bits_to_float(yf_load_array_word(
+            YF_ITEM_COLORS, items->color,
+            (uint64_t)index * (uint32_t)items->color_stride + (uint64_t)(t - 96) * 4));
     if (t == 64)
         item->counts = (int32_t)index < yf_item_integer(YF_ITEM_COUNT, items->count, 0, 0, 1 << 30);
 }
@@ -85,13 +94,16 @@ YF_INLINE void yf_fetch_item(const yf_launch *launch, int32_t t, YF_LOCAL yf_ite
 #ifndef YF_NO_DOUBLES
 /* These two plan the geometry of the block's item. They are not inlined, so that their doubles do
  * not compete with the rest of the kernel for registers. */
-YF_OUTLINE void yf_plan_box(YF_LOCAL yf_block *block, bool has_fit)
+YF_OUTLINE void yf_plan_box(YF_LOCAL yf_block *block, bool has_fit, bool has_flip)
 {
     YF_LOCAL yf_kernel_plan *plan = &block->plan;
     const yf_item item = block->item;
     const int32_t fit = has_fit ? item.fit : plan->framing.fit;
     yf_window crop;
-    if ((uint32_t)fit < YF_FIT_COUNT && yf_item_crop(&plan->framing, item.values, &crop))
+    if (has_flip)
+        plan->framing.flip = item.flip;
+    if ((uint32_t)fit < YF_FIT_COUNT && (uint32_t)plan->framing.flip < 4 &&
+        yf_item_crop(&plan->framing, item.values, &crop))
         yf_aim_resize(&plan->pass, &plan->framing, crop, yf_fit_window(&plan->framing, fit, crop));
     else
         yf_aim_at_nothing(&plan->pass);
@@ -109,12 +121,18 @@ YF_OUTLINE void yf_plan_matrix(YF_LOCAL yf_block *block, bool given_to_src)
         yf_aim_at_nothing(&plan->pass);
 }
 
+YF_OUTLINE void yf_plan_item_color(YF_LOCAL yf_block *block)
+{
+    yf_set_color_matrix(&block->plan.pass, block->plan.framing.color_order, block->item_color);
+}
+
 YF_INLINE void yf_plan_item(const yf_launch_items *items, int kind, YF_LOCAL yf_block *block)
 {
-    if (!block->has_frame || !block->item.counts)
+    if (!block->has_frame || !block->item.counts ||
+        (items->color && !yf_is_color_matrix(block->item_color)))
         yf_aim_at_nothing(&block->plan.pass);
     else if (kind == YF_BOXES)
-        yf_plan_box(block, items->fit != 0);
+        yf_plan_box(block, items->fit != 0, items->flip != 0);
     else
         yf_plan_matrix(block, items->given_to_src);
 }
@@ -170,7 +188,7 @@ YF_INLINE bool yf_begin(const yf_launch *launch, int item_kind, YF_LOCAL yf_bloc
         if (t < YF_FETCHING_THREADS)
             yf_fetch_task(launch, has_items, t, block);
         else if (has_items)
-            yf_fetch_item(launch, t - YF_FETCHING_THREADS, &block->item);
+            yf_fetch_item(launch, t - YF_FETCHING_THREADS, block);
     }
     yf_barrier();
     if (!has_items)
@@ -182,6 +200,8 @@ YF_INLINE bool yf_begin(const yf_launch *launch, int item_kind, YF_LOCAL yf_bloc
     YF_EACH_THREAD (t) {
         if (t == 0)
             yf_plan_item(&launch->items, item_kind, block);
+        else if (t == 32 && launch->items.color) /* in another subgroup, so that both run at once */
+            yf_plan_item_color(block);
     }
 #endif
     yf_barrier();
@@ -193,7 +213,9 @@ YF_INLINE bool yf_is_sdr_420(void) { return yf_traits() & YF_TRAIT_SDR_420; }
 YF_INLINE bool yf_mixes(void) { return yf_traits() & YF_TRAIT_MIX; }
 YF_INLINE bool yf_repeats(void) { return yf_traits() & YF_TRAIT_REPEAT; }
 YF_INLINE int32_t yf_dst_type(void) { return (int32_t)(yf_traits() & YF_TRAIT_TYPE); }
-YF_INLINE int32_t yf_dst_channels(void) { return (int32_t)(yf_traits() / YF_TRAIT_CHANNEL % 8); }
+YF_INLINE int32_t yf_channel_trait(void) { return (int32_t)(yf_traits() / YF_TRAIT_CHANNEL % 8); }
+YF_INLINE bool yf_stores_patches(void) { return yf_channel_trait() > 4; }
+YF_INLINE int32_t yf_dst_channels(void) { return yf_channel_trait() - 4 * yf_stores_patches(); }
 
 YF_INLINE bool yf_meets_picture(YF_LOCAL const yf_pass *pass, int32_t x, int32_t y, int32_t width,
                                 int32_t height)

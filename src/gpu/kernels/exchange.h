@@ -33,6 +33,7 @@ typedef struct yf_target {
     int32_t thread, team; /* the team's size is a power of 2 */
     int32_t pixels;       /* how many the whole team has to store */
     bool is_whole;        /* the row ends with a whole span */
+    uint32_t pairs[2];    /* in patches: the offsets of the span's two pairs; see yf_cut_target */
 } yf_target;
 
 /* The target of the span at x, y. Pixels from column `right` and row `bottom` on are not stored. */
@@ -80,6 +81,46 @@ YF_INLINE yf_target yf_target_in(yf_targets targets, int32_t index)
     return yf_target_at(targets.pixels.x0 + 4 * (index - row * targets.across),
                         targets.pixels.y0 + row, targets.pixels.x1, targets.pixels.y1,
                         yf_stores_together() ? targets.across : 1);
+}
+
+/* Finds where a span lies in patches, once for all planes. */
+YF_INLINE yf_target yf_cut_target(YF_LOCAL const yf_pass *pass, yf_target target)
+{
+    if (!yf_stores_patches())
+        return target;
+    const int32_t step = yf_dst_channels() * yf_type_bytes(yf_dst_type());
+    const uint32_t row = yf_cut_offset(&pass->cuts, 1, target.y, (int32_t)pass->dst.pitch[0]);
+    YF_UNROLLED (i, 2)
+        target.pairs[i] = row + yf_cut_offset(&pass->cuts, 0, target.x + 2 * i, step);
+    return target;
+}
+
+/* A span may straddle two patches, but a pair of pixels never does. So each vector of four samples,
+ * which are `size` bytes wide, is stored in halves. */
+YF_INLINE void yf_store_in_patches(YF_LOCAL const yf_cuts *cuts, yf_target target, uint64_t origin,
+                                   uint32_t words[][4], int vectors, int size)
+{
+    const bool has_all = yf_is_aligned() && !yf_stores_together();
+    const int32_t pixels = has_all ? 4 : target.pixels - 4 * (target.thread & (target.team - 1));
+    const uint32_t copy_stride = cuts->copy_stride;
+    int32_t copies = cuts->copies;
+    YF_NO_UNROLL
+    do {
+        YF_UNROLLED (part, 2 * vectors) {
+            const uint64_t address =
+                origin + (target.pairs[part / vectors] + (uint32_t)(part % vectors * 2 * size));
+            const uint32_t *vector = words[part / 2], two_bytes = vector[0] >> 16 * (part % 2);
+            if (pixels <= 2 * (part / vectors))
+                continue;
+            if (size == 4)
+                yf_store(address, 8, part % 2 ? vector + 2 : vector);
+            else if (size == 2)
+                yf_store(address, 4, vector + part % 2);
+            else
+                yf_store(address, 2, &two_bytes);
+        }
+        origin += copy_stride;
+    } while (--copies > 0);
 }
 
 /* Stores the pixels that a team has laid out, one pixel of `bytes` to an instruction. `address`

@@ -93,15 +93,9 @@ YF_INLINE uint32_t yf_value_bits(YF_LOCAL const yf_surface *dst, int32_t compone
     return yf_deep_code(dst, value) << dst->component[component].shift;
 }
 
-/* Stores the low `bytes` of a word, at any alignment, `lead` bytes before the component's sample x,
- * y. */
-YF_INLINE void yf_write_word(YF_LOCAL const yf_block *block, int32_t component, int32_t x,
-                             int32_t y, int32_t lead, int32_t bytes, uint32_t word)
+/* Stores the low `bytes` of a word, at any alignment. */
+YF_INLINE void yf_store_word(uint64_t address, int32_t bytes, uint32_t word)
 {
-    YF_LOCAL const yf_surface *dst = &block->plan.pass.dst;
-    const uint64_t row = yf_component_origin(dst, block->at.dst, component) +
-                         (uint64_t)(y * yf_component_pitch(dst, component));
-    const uint64_t address = yf_advance(row, x * dst->component[component].step - lead, 1);
     if (bytes == 1)
         yf_store(address, 1, &word);
     else if (bytes == 2 && (uint32_t)address % 2 == 0)
@@ -110,6 +104,27 @@ YF_INLINE void yf_write_word(YF_LOCAL const yf_block *block, int32_t component, 
         yf_store(address, 4, &word);
     else
         yf_store_bytes(address, word, 0, bytes);
+}
+
+/* Stores them `lead` bytes before the component's sample x, y, and before each of its copies. */
+YF_INLINE void yf_write_word(YF_LOCAL const yf_block *block, int32_t component, int32_t x,
+                             int32_t y, int32_t lead, int32_t bytes, uint32_t word)
+{
+    YF_LOCAL const yf_surface *dst = &block->plan.pass.dst;
+    YF_LOCAL const yf_cuts *cuts = &block->plan.pass.cuts;
+    const int32_t step = dst->component[component].step;
+    const int64_t pitch = yf_component_pitch(dst, component);
+    int32_t copies = cuts->copies;
+    const int64_t offset =
+        copies ? yf_cut_offset(cuts, 0, x, step) + yf_cut_offset(cuts, 1, y, (int32_t)pitch)
+               : y * pitch + (int32_t)(x * step);
+    uint64_t address =
+        yf_component_origin(dst, block->at.dst, component) + (uint64_t)(offset - lead);
+    YF_NO_UNROLL
+    do {
+        yf_store_word(address, bytes, word);
+        address += cuts->copy_stride;
+    } while (--copies > 0);
 }
 
 YF_INLINE void yf_write_component(YF_LOCAL const yf_block *block, int32_t component, int32_t x,
@@ -159,6 +174,8 @@ YF_INLINE yf_pixel yf_shade_blended(YF_LOCAL const yf_pass *pass, yf_pixel sampl
     YF_UNROLLED (s, 3)
         c.c[s] = samples.v[s] * layers.samples;
     c = yf_decode(pass, &matrices, c, layers.offsets);
+    if (pass->recolors && !pass->transfer)
+        c = yf_recolor(pass, c, layers.offsets);
     YF_UNROLLED (s, 3)
         c.c[s] = yf_saturate(c.c[s] * layers.picture + pass->border[s] * layers.border +
                              pass->background[s] * layers.background);

@@ -9,7 +9,8 @@
  *
  * The low bits give the destination's type, and how many of its samples are interleaved: 1 for
  * planes, 2 for chroma pairs, 3 for packed RGB and 4 for a 32-bit pixel. With 0, a general kernel
- * stores each sample by itself.
+ * stores each sample by itself. Planes and packed RGB add 4 to that if they are cut into patches,
+ * whose pixels must then be aligned in pairs.
  *
  * YF_TRAIT_ALIGNED promises the layout that decoders and tensors nearly always have: the rows of
  * both sides are aligned to four pixels, the width is a multiple of 4, nothing is transposed, and
@@ -23,7 +24,8 @@
  * averaged. */
 enum {
     YF_TRAIT_TYPE = 7,
-    YF_TRAIT_CHANNEL = 8,            /* times 1 to 4 */
+    YF_TRAIT_CHANNEL = 8, /* times 1 to 4 */
+    YF_TRAIT_PATCHES = 4 * YF_TRAIT_CHANNEL,
     YF_TRAIT_OWN = 64,               /* each kernel gives this bit one of the next five meanings */
     YF_TRAIT_REPEAT = YF_TRAIT_OWN,  /* in convert and sample: 4:2:0 chroma is repeated */
     YF_TRAIT_HALVE = YF_TRAIT_OWN,   /* in plane, if aligned: the width is exactly halved */
@@ -104,17 +106,26 @@ enum {
 };
 
 #ifndef YF_LAUNCH_WORDS
-#define YF_LAUNCH_WORDS 500 /* what is left of the 4 KiB that arguments may take */
+#define YF_LAUNCH_WORDS 497 /* what is left of the 4 KiB that arguments may take */
 #endif
 
 /* The arrays that a launch may read, besides pixels. */
-enum { YF_TABLE, YF_ITEM_VALUES, YF_ITEM_FRAMES, YF_ITEM_FITS, YF_ITEM_COUNT, YF_ARRAYS };
+enum {
+    YF_TABLE,
+    YF_ITEM_VALUES,
+    YF_ITEM_FRAMES,
+    YF_ITEM_FITS,
+    YF_ITEM_COUNT,
+    YF_ITEM_FLIPS,
+    YF_ITEM_COLORS,
+    YF_ARRAYS,
+};
 
 /* The columns of a yf_items in device memory. An address of 0 means that the column is absent. */
 typedef struct yf_launch_items {
-    uint64_t values, frame, fit, count;
+    uint64_t values, frame, fit, count, flip, color;
     int64_t dst_stride;
-    int32_t values_stride, frame_stride, fit_stride;
+    int32_t values_stride, frame_stride, fit_stride, flip_stride, color_stride;
     int32_t frame_count; /* 0 in a launch without items */
     int32_t given_to_src;
     int32_t value_count; /* of an item */

@@ -76,6 +76,7 @@ YF_INLINE void yf_store_span(YF_LOCAL const yf_block *block, yf_target target,
                              const yf_pixel_span *span)
 {
     YF_LOCAL const yf_surface *dst = &block->plan.pass.dst;
+    target = yf_cut_target(&block->plan.pass, target);
     if (yf_dst_channels() <= 2) {
         const bool is_luma =
             yf_dst_channels() == 2 || (yf_mixes() && (yf_subsamples(&block->plan.pass) ||
@@ -168,7 +169,8 @@ YF_INLINE bool yf_writes_only(YF_LOCAL const yf_pass *pass, int32_t components)
 {
     const bool may_be_yuv =
         yf_dst_channels() <= 2 && (yf_dst_type() == YF_DTYPE_U8 || yf_dst_type() == YF_DTYPE_U16);
-    return may_be_yuv && !yf_mixes() && !yf_is_sdr_420() && pass->dst.components == components;
+    return may_be_yuv && !yf_mixes() && !yf_is_sdr_420() && !yf_stores_patches() &&
+           pass->dst.components == components;
 }
 
 /* Stores a span of a pass of any kind: luma, chroma or whole pixels. */

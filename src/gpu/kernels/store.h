@@ -51,7 +51,8 @@ YF_INLINE yf_dst_view yf_dst_view_of(YF_LOCAL const yf_block *block, int compone
 }
 
 /* Stores a span whose `channels` samples are interleaved in `run`. `widest` is the largest size of
- * a sample that the calling kernel can meet, and keeps code for wider ones out of its module. */
+ * a sample that the calling kernel can meet, and keeps code for wider ones out of its module. Only
+ * tensors, whose samples may have 4 bytes, are stored in patches. */
 YF_INLINE void yf_write_span(YF_LOCAL const yf_block *block, yf_dst_view view, int widest,
                              const float *run, int channels, yf_target target)
 {
@@ -67,7 +68,10 @@ YF_INLINE void yf_write_span(YF_LOCAL const yf_block *block, yf_dst_view view, i
         else if (widest == 4)
             yf_pack(dst, view.shift, 4, &run[(int64_t)p * 4], count, words[p]);
     }
-    yf_store_packed(block, target, view.origin, view.pitch, words, vectors, bytes * count / 4);
+    if (widest == 4 && yf_stores_patches())
+        yf_store_in_patches(&block->plan.pass.cuts, target, view.origin, words, vectors, bytes);
+    else
+        yf_store_packed(block, target, view.origin, view.pitch, words, vectors, bytes * count / 4);
 }
 
 /* Stores the two chroma pairs that belong to a span. The target counts their four samples as if

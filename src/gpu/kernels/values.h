@@ -59,14 +59,16 @@ YF_INLINE uint32_t yf_bf16_in_high_bits(float v)
 }
 
 /* This is not inlined, so a kernel has one copy of it however many pixels a thread computes. */
-YF_OUTLINE yf_color yf_tone_map_call(YF_LOCAL const yf_pass *pass, yf_color signal)
+YF_OUTLINE yf_color yf_tone_map_call(YF_LOCAL const yf_pass *pass, yf_color signal, float coverage)
 {
     YF_UNROLLED (s, 3)
         signal.c[s] = yf_saturate(signal.c[s]);
     /* Only the general kernels, which read words of any size, have the registers for this. */
     if (YF_WORD_BYTES == 4 && pass->transfer == YF_TONE_SDR)
-        return yf_convert_primaries(&pass->tone, signal);
-    return yf_tone_map(&pass->tone, pass->transfer, signal);
+        signal = yf_convert_primaries(&pass->tone, signal);
+    else
+        signal = yf_tone_map(&pass->tone, pass->transfer, signal);
+    return pass->recolors ? yf_recolor(pass, signal, coverage) : signal;
 }
 
 /* The colour matrices of a pass, copied out of shared memory for a thread to hold in registers. */
@@ -104,7 +106,7 @@ YF_INLINE yf_color yf_decode(YF_LOCAL const yf_pass *pass, const yf_matrices *ma
         const float *row = matrices->decode[s];
         c.c[s] = row[0] * v.c[0] + (row[1] * v.c[1] + (row[2] * v.c[2] + row[3] * coverage));
     }
-    return matrices->maps_tones ? yf_tone_map_call(pass, c) : c;
+    return matrices->maps_tones ? yf_tone_map_call(pass, c, coverage) : c;
 }
 
 #endif

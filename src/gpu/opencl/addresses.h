@@ -5,7 +5,7 @@
 #ifndef YF_OPENCL_ADDRESSES_H
 #define YF_OPENCL_ADDRESSES_H
 
-enum { YF_OBJECT_SHIFT = 56, YF_BUFFERS = 16, YF_FIRST_IMAGE = 32, YF_IMAGES = 3 };
+enum { YF_OBJECT_SHIFT = 56, YF_BUFFERS = 18, YF_FIRST_IMAGE = 32, YF_IMAGES = 3 };
 enum { YF_IMAGE_PITCH = 1 << 17 };
 
 /* The bits of a byte that describes an image's texels. YF_SRC_TEXELS and YF_DST_TEXELS hold one

@@ -3,8 +3,8 @@
 #ifndef YF_OPENCL_ARGUMENTS_H
 #define YF_OPENCL_ARGUMENTS_H
 
-#define YF_EACH_ARRAY(X) X(1) X(2) X(3) X(4) X(5)
-#define YF_EACH_PIXEL_BUFFER(X) X(6) X(7) X(8) X(9) X(10) X(11) X(12) X(13) X(14) X(15) X(16)
+#define YF_EACH_ARRAY(X) X(1) X(2) X(3) X(4) X(5) X(6) X(7)
+#define YF_EACH_PIXEL_BUFFER(X) X(8) X(9) X(10) X(11) X(12) X(13) X(14) X(15) X(16) X(17) X(18)
 #define YF_EACH_BUFFER(X) YF_EACH_ARRAY(X) YF_EACH_PIXEL_BUFFER(X)
 #define YF_BUFFER_PARAMETER(i) , __global uchar *buffer##i
 #define YF_BUFFER_ARGUMENT(i) , buffer##i

@@ -180,9 +180,12 @@ yf_status yf_cl_run(void *state, const yf_batch *batch, const yf_call *call)
 static yf_status bind_column(launcher *l, int array, yf_items *items, yf_column *column,
                              const char *name, yf_error *error)
 {
-    YF_TRY(yf_cl_resolve_column(
-        l->own, column, items->memory, array == YF_ITEM_COUNT ? 1 : items->capacity,
-        array == YF_ITEM_VALUES ? yf_item_bytes(items->kind) : 4, name, error));
+    YF_TRY(yf_cl_resolve_column(l->own, column, items->memory,
+                                array == YF_ITEM_COUNT ? 1 : items->capacity,
+                                array == YF_ITEM_VALUES   ? yf_item_bytes(items->kind)
+                                : array == YF_ITEM_COLORS ? 48
+                                                          : 4,
+                                name, error));
     l->bound.buffers[array] = (cl_mem)column->data;
     if (column->data)
         column->data = (void *)(uintptr_t)(address_in(1 + array) + (uint64_t)column->offset);
@@ -203,6 +206,8 @@ yf_status yf_cl_run_items(void *state, const yf_batch *batch, const yf_items *it
     YF_TRY(bind_column(&l, YF_ITEM_FRAMES, &bound, &bound.frame, "frame", call->error));
     YF_TRY(bind_column(&l, YF_ITEM_FITS, &bound, &bound.fit, "fit", call->error));
     YF_TRY(bind_column(&l, YF_ITEM_COUNT, &bound, &bound.count, "count", call->error));
+    YF_TRY(bind_column(&l, YF_ITEM_FLIPS, &bound, &bound.flip, "flip", call->error));
+    YF_TRY(bind_column(&l, YF_ITEM_COLORS, &bound, &bound.color, "color", call->error));
     YF_TRY(pack_and_launch(&l, batch, &bound, direction, call));
     return flush(l.own, call);
 }

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "core/check.h"
+#include "core/patches.h"
 #include "gpu/opencl/opencl.h"
 #include "plan/planner.h"
 
@@ -104,7 +105,7 @@ static yf_status inspect(const yf_opencl *own, cl_mem handle, int uses, memory_o
     const bool is_read = type == CL_MEM_OBJECT_BUFFER ? uses & READS : uses == READS;
     if (is_read && flags & CL_MEM_WRITE_ONLY)
         return yf_reject(error, "the cl_mem is CL_MEM_WRITE_ONLY, but must be read%s",
-                         uses & WRITES ? " to repeat the edge or to draw" : "");
+                         uses & WRITES ? " to repeat the edge, to draw or to take patches" : "");
     if (type == CL_MEM_OBJECT_IMAGE2D)
         return inspect_image(cl, found, error);
     if (type != CL_MEM_OBJECT_BUFFER)
@@ -212,10 +213,28 @@ static yf_status resolve_image(yf_opencl *own, yf_image *image, int uses, yf_err
     return YF_OK;
 }
 
+/* A destination with patches must lie in buffers. */
+static yf_status resolve_patches(yf_opencl *own, yf_job *job, yf_error *error)
+{
+    yf_image *dst = &job->dst;
+    for (int p = 0; p < yf_format_describe(dst->format)->planes && dst->planes[p].data; p++) {
+        yf_rows rows = yf_dst_rows(job, p);
+        yf_error why;
+        if (yf_cl_resolve_rows(own, dst->memory, true, &rows, &why) != YF_OK)
+            return yf_fail(error, why.status, "dst.planes[%d]: %s", p, why.message);
+        dst->planes[p].data = rows.handle;
+        dst->planes[p].offset = (int64_t)rows.address;
+    }
+    dst->memory = YF_MEMORY_OPENCL;
+    return YF_OK;
+}
+
 yf_status yf_cl_resolve(void *state, yf_job *job, yf_error *error)
 {
     YF_TRY(yf_check_job(job, error));
     YF_TRY(resolve_image(state, &job->src, READS, error));
+    if (yf_has_patches(job))
+        return resolve_patches(state, job, error);
     YF_TRY(resolve_image(state, &job->dst, yf_repeats_edges(job) ? READS | WRITES : WRITES, error));
     for (int i = 0; i < 9; i++) {
         cl_mem src = i / 3 < yf_format_describe(job->src.format)->planes

@@ -23,6 +23,10 @@ static upright_axis unplaced_axis(const yf_job *job, int direction)
     if (job->crop.is_set)
         a.crop = direction ? (span){job->crop.y, job->crop.height}
                            : (span){job->crop.x, job->crop.width};
+    if (job->flip & (direction ? YF_FLIP_VERTICAL : YF_FLIP_HORIZONTAL)) {
+        a.flipped = !a.flipped;
+        a.crop.start = a.src_size - (a.crop.start + a.crop.length);
+    }
     return a;
 }
 

@@ -42,11 +42,20 @@ static bool names_another_matrix(const yf_image *src, const yf_image *dst)
     return dst->matrix && (dst->matrix != src->matrix || has_other_primaries);
 }
 
+static bool has_color_matrix(const yf_job *job)
+{
+    for (int i = 0; i < 12; i++)
+        if (job->color[i / 4][i % 4] != 0)
+            return true;
+    return false;
+}
+
 static bool passes_through_rgb(const yf_job *job)
 {
     const yf_model src = format_of(job->src.format)->model, dst = format_of(job->dst.format)->model;
     const bool other_matrix = src == YF_MODEL_YUV && names_another_matrix(&job->src, &job->dst);
-    return src == YF_MODEL_RGB || dst == YF_MODEL_RGB || other_matrix || is_tone_mapped(job);
+    return src == YF_MODEL_RGB || dst == YF_MODEL_RGB || other_matrix || is_tone_mapped(job) ||
+           has_color_matrix(job);
 }
 
 static bool keeps_fields(const yf_job *job)
@@ -106,7 +115,7 @@ static palette palette_of(const yf_job *job)
                  .dst_matrix = &job->dst};
     p.clips_gray =
         p.dst->model == YF_MODEL_GRAY && (is_tensor_type(p.dst) || is_normalized(&job->normalize));
-    if (!job->dst.matrix && !p.through_rgb && p.src->model == YF_MODEL_YUV)
+    if (!job->dst.matrix && !is_tone_mapped(job) && p.src->model == YF_MODEL_YUV)
         p.dst_matrix = &job->src;
     for (int c = 0; c < 4; c++)
         p.codings[c] = coding_of(&job->dst, &job->normalize, c);
@@ -129,6 +138,16 @@ static void lay_over_background(const yf_job *job, double opacity, double diviso
     }
 }
 
+/* The colour has faded to `share` of itself at a warp's border, so the offsets fade too. */
+static void apply_color_matrix(const yf_job *job, double share, double rgb[3])
+{
+    const double r = rgb[0], g = rgb[1], b = rgb[2];
+    for (int c = 0; c < 3; c++) {
+        const float *row = job->color[c];
+        rgb[c] = row[0] * r + row[1] * g + row[2] * b + row[3] * share;
+    }
+}
+
 /* `opacity` is 1 unless the colour is weighted by alpha. */
 static void convert_through_rgb(const palette *p, double pad_share, double opacity, double color[3])
 {
@@ -143,6 +162,8 @@ static void convert_through_rgb(const palette *p, double pad_share, double opaci
         add_pad_and_clip(p, 0, color);
         tone_map(&p->job->src, color);
     }
+    if (has_color_matrix(p->job))
+        apply_color_matrix(p->job, (opacity - pad_share) / divisor, color);
     if (is_laid_over(p->job))
         lay_over_background(p->job, opacity, divisor, color);
     add_pad_and_clip(p, keeps_opacity(p->job) ? pad_share / divisor : pad_share, color);
