@@ -1,13 +1,14 @@
 """Outputs to URLs, whose other side is on loopback."""
 
+import select
 import signal
 import socket
 import subprocess
 from pathlib import Path
 
 import pytest
-from recorded import PIPES, assert_whole, key_frames, play, wait_for
-from tool import PATIENCE, run, start, words
+from recorded import GRAY, PIPES, assert_whole, gray, key_frames, play, wait_for
+from tool import PATIENCE, ffmpeg, run, start, words
 
 
 @pytest.fixture
@@ -67,6 +68,27 @@ def test_a_receiver_that_goes_is_a_failure(server):
         server.accept()[0].close()
         assert process.wait(PATIENCE) == 1
         assert b"cannot write it" in process.stderr.read()
+
+
+def test_a_live_stream_connects_again_and_begins_with_a_key_frame(server):
+    arguments = f"convert -q --live -o tcp://{address(server)} --out-range full"
+    with start(arguments, GRAY, **PIPES) as process:
+
+        def send_a_frame():
+            process.stdin.write(gray(99))
+            process.stdin.flush()
+            return select.select([server], [], [], 0)[0]
+
+        wait_for(send_a_frame)
+        server.accept()[0].close()
+        wait_for(send_a_frame)
+        process.stdin.close()
+        with server.accept()[0] as connection:
+            Path("a.ts").write_bytes(connection.makefile("rb").read())
+        assert process.wait(PATIENCE) == 0
+        lost, back = process.stderr.read().decode().splitlines()
+    assert "frames are dropped until" in lost and back.endswith("it is back")
+    assert set(ffmpeg("-xerror -f mpegts -i a.ts -f rawvideo -pix_fmt gray -")) == {99}
 
 
 def test_a_refusal_shows_no_password(movie, server):

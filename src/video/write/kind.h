@@ -26,7 +26,7 @@ typedef struct yf_output_kind {
     const char *video_codecs, *sound_codecs;
 
     const char *schemes; /* of the URLs that it is sent to */
-    bool is_transport;   /* it can be joined at any key frame, and segments share one clock */
+    bool is_transport;   /* players join it at any key frame */
     bool has_playlist;
 } yf_output_kind;
 

@@ -117,6 +117,53 @@ static yf_status add_segment(yf_muxer *muxer, int64_t start, double date, yf_err
     return YF_OK;
 }
 
+/* ---- A live stream, which outlasts its connection. These need the lock. ---- */
+
+static void drop_oldest(yf_muxer *muxer)
+{
+    yf_segment *segment = muxer->oldest;
+    muxer->oldest = segment->next;
+    /* A muxer that has connected by itself disconnects only in this. */
+    network_expect_wait(&muxer->network);
+    if (!segment->format->pb)
+        av_write_trailer(segment->format);
+    segment_free(segment);
+}
+
+/* Returns `result`, or 0 if it is the loss of a connection that will be made again. A server also
+ * drops a stream whose camera is down for a while. */
+static int survive(yf_muxer *muxer, int result)
+{
+    yf_staging *staging = muxer->movie.staging;
+    result = network_result(&muxer->network, result);
+    if (result >= 0 || result == AVERROR(ENOMEM) || !muxer->is_live ||
+        !is_sent(staging->output->name) || network_gives_up(&muxer->network))
+        return result;
+    drop_oldest(muxer);
+    file_close(&staging->main);
+    muxer->tick_failure = 0;
+    tell_of_file(staging->output, YF_NOTICE_DISCONNECTED, staging->output->name,
+                 "cannot write it: %s; frames are dropped until it can be reached again",
+                 av_err2str(result));
+    return 0;
+}
+
+static yf_status reconnect(yf_muxer *muxer, int64_t pts, bool *is_key, yf_error *error)
+{
+    yf_staging *staging = muxer->movie.staging;
+    if (!network_is_retry_due(&muxer->network))
+        return YF_OK;
+    yf_error cause;
+    if (add_segment(muxer, pts, 0, &cause) != YF_OK) {
+        file_close(&staging->main);
+        return network_gives_up(&muxer->network) ? fail_as(error, &cause) : YF_OK;
+    }
+    *is_key = true;
+    muxer->network.lost_at = 0;
+    tell_of_file(staging->output, YF_NOTICE_RECONNECTED, staging->output->name, "it is back");
+    return YF_OK;
+}
+
 /* ---- Writing ---- */
 
 /* Whether `time` lies in a later one of the spans of `length` than `earlier` does. */
@@ -135,7 +182,11 @@ yf_status muxer_begin_frame(yf_muxer *muxer, int64_t pts, double date, bool *is_
     *is_key = cuts || (is_joined && is_in_later_span(time, muxer->key_time, KEY_INTERVAL));
     muxer->key_time = *is_key ? time : muxer->key_time;
     pthread_mutex_lock(&muxer->lock);
-    const yf_status status = cuts || !muxer->oldest ? add_segment(muxer, pts, date, error) : YF_OK;
+    yf_status status = YF_OK;
+    if (muxer->network.lost_at && !muxer->oldest)
+        status = reconnect(muxer, pts, is_key, error);
+    else if (cuts || !muxer->oldest)
+        status = add_segment(muxer, pts, date, error);
     pthread_mutex_unlock(&muxer->lock);
     network_pace(&muxer->network, time);
     return status;
@@ -170,10 +221,10 @@ int muxer_write(yf_muxer *muxer, AVPacket *packet)
 {
     pthread_mutex_lock(&muxer->lock);
     network_expect_wait(&muxer->network);
-    const int result = route(muxer, packet);
+    const int result = muxer->oldest ? survive(muxer, route(muxer, packet)) : 0;
     pthread_mutex_unlock(&muxer->lock);
     av_packet_unref(packet);
-    return network_result(&muxer->network, result);
+    return result;
 }
 
 /* ---- Ending. Static functions need the lock, or a ticker that has stopped. ---- */
@@ -200,7 +251,8 @@ static yf_status end_oldest(yf_muxer *muxer, yf_error *error)
     yf_segment *segment = muxer->oldest;
     muxer->oldest = segment->next;
     network_expect_wait(&muxer->network);
-    yf_status status = check_av(network_result(&muxer->network, av_write_trailer(segment->format)), "write it", error);
+    yf_status status = check_av(network_result(&muxer->network, av_write_trailer(segment->format)),
+                                "write it", error);
     if (status == YF_OK && segment->file == &segment->own_file)
         status = staging_add(muxer->movie.staging, segment->file, error);
     if (status == YF_OK && muxer->movie.kind->has_playlist)
@@ -225,8 +277,12 @@ static bool is_passed(const yf_muxer *muxer, const yf_segment *segment)
 static yf_status settle(yf_muxer *muxer, yf_error *error)
 {
     yf_staging *staging = muxer->movie.staging;
-    TRY(check_av(network_result(&muxer->network, muxer->tick_failure), "write it", error));
-    while (is_passed(muxer, muxer->oldest))
+    AVIOContext *io = muxer->oldest ? muxer->oldest->format->pb : NULL;
+    if (io)
+        avio_flush(io);
+    TRY(check_av(survive(muxer, io && io->error ? io->error : muxer->tick_failure), "write it",
+                 error));
+    while (muxer->oldest && is_passed(muxer, muxer->oldest))
         TRY(end_oldest(muxer, error));
     bool has_new_file = false;
     for (const yf_segment *each = muxer->oldest; each; each = each->next)
@@ -251,6 +307,8 @@ yf_status muxer_end_frame(yf_muxer *muxer, yf_error *error)
 yf_status muxer_finish(yf_muxer *muxer, yf_error *error)
 {
     ticker_stop(&muxer->ticker);
+    if (muxer->network.lost_at)
+        return fail(error, YF_ERROR_IO, "it was lost, and has not got the last frames");
     TRY(check_av(network_result(&muxer->network, muxer->tick_failure), "write it", error));
     while (muxer->oldest)
         TRY(end_oldest(muxer, error));
@@ -260,14 +318,8 @@ yf_status muxer_finish(yf_muxer *muxer, yf_error *error)
 void muxer_close(yf_muxer *muxer)
 {
     ticker_stop(&muxer->ticker);
-    for (yf_segment *segment; (segment = muxer->oldest);) {
-        muxer->oldest = segment->next;
-        /* A muxer that has connected by itself disconnects only in this. */
-        network_expect_wait(&muxer->network);
-        if (!segment->format->pb)
-            av_write_trailer(segment->format);
-        segment_free(segment);
-    }
+    while (muxer->oldest)
+        drop_oldest(muxer);
     avformat_free_context(muxer->movie.tracks);
     av_freep(&muxer->reached);
 }

@@ -6,6 +6,7 @@
 
 /* In microseconds. A cancelled output still gets a moment to take its leave. */
 enum { TIMEOUT = 10000000, TIMEOUT_WHEN_CANCELLED = 1000000, LONGEST_SLEEP = 20000 };
+enum { RETRY_INTERVAL = 1000000, RETRY_LIMIT = 60000000 };
 
 static int has_waited_too_long(void *opaque)
 {
@@ -26,6 +27,7 @@ yf_status network_open(yf_network *network, AVFormatContext *format, yf_file *fi
     *file = (yf_file){av_strdup(url), .url = av_strdup(url), .is_named = true};
     if (!file->name || !file->url)
         return out_of_memory(error);
+    network->has_timed_out = false;
     network_expect_wait(network);
     if (format->oformat->flags & AVFMT_NOFILE)
         return check_av(av_opt_set(format->priv_data, "rtsp_transport", "tcp", 0), "open it",
@@ -38,6 +40,19 @@ yf_status network_open(yf_network *network, AVFormatContext *format, yf_file *fi
         result = avio_open2(&file->io, url, AVIO_FLAG_WRITE, &format->interrupt_callback, &options);
     av_dict_free(&options);
     return check_av(network_result(network, result), "connect to it", error);
+}
+
+bool network_gives_up(yf_network *network)
+{
+    const int64_t now = av_gettime_relative();
+    network->retry_at = network->lost_at ? now + RETRY_INTERVAL : now;
+    network->lost_at = network->lost_at ? network->lost_at : now;
+    return now - network->lost_at > RETRY_LIMIT || *network->is_cancelled;
+}
+
+bool network_is_retry_due(const yf_network *network)
+{
+    return av_gettime_relative() >= network->retry_at;
 }
 
 void network_pace(yf_network *network, double time)

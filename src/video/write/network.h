@@ -13,6 +13,7 @@ typedef struct yf_network {
     const atomic_bool *is_cancelled;
     bool is_paced, has_timed_out;
     int64_t waiting_since, time_zero;
+    int64_t lost_at, retry_at; /* 0 unless a live stream's connection is lost */
 } yf_network;
 
 /* Prepares `format` to be sent to `url`, and connects `file` if its muxer does not connect by
@@ -28,6 +29,11 @@ static inline int network_result(const yf_network *network, int result)
 {
     return result < 0 && network->has_timed_out ? AVERROR(ETIMEDOUT) : result;
 }
+
+/* Notes that a live stream has no connection, and whether it has had none for too long. */
+bool network_gives_up(yf_network *network);
+
+bool network_is_retry_due(const yf_network *network);
 
 /* Waits until a frame at `time` is due. Without that a file would be sent in a burst, of which a
  * receiver keeps little. */

@@ -96,7 +96,7 @@ int segment_write(yf_segment *segment, AVPacket *packet)
     const AVRational time_base = tracks[packet->stream_index]->time_base;
     if (!packet->stream_index)
         segment->end = FFMAX(segment->end, packet->pts + FFMAX(packet->duration, 1));
-    if (!segment->movie->kind->is_transport) {
+    if (!is_muxed_by(segment->movie, "mpegts")) { /* whose segments share one clock */
         const int64_t start = av_rescale_q(segment->start, tracks[0]->time_base, time_base);
         packet->pts -= start;
         packet->dts -= packet->dts == AV_NOPTS_VALUE ? 0 : start;

@@ -493,8 +493,8 @@ yf_output_status yf_writer_status(const yf_writer *writer)
                                staging->is_recording};
     if (staging->main.taken_name) {
         status.name = staging->main.name;
-    } else if (!staging->main.name) {
-        status.name = staging->last_member ? staging->last_member : status.name;
+    } else if (staging->last_member && !staging->main.name) {
+        status.name = staging->last_member;
         status.files = staging->members;
     }
     return status;
