@@ -218,6 +218,19 @@ static int count_wrong(crowd *all)
     return wrong + all->count - (int)count;
 }
 
+/* The first conversion on a GPU compiles its kernel. */
+static void warm_up(yf_job job)
+{
+    void *pixels =
+        yf_alloc(context, yf_image_size(YF_FORMAT_NV12, clip.width, clip.height), &error);
+    job.src = yf_image_packed(YF_FORMAT_NV12, clip.width, clip.height, pixels);
+    job.src.memory = job.dst.memory;
+    job.src.matrix = YF_MATRIX_BT709;
+    job.src.range = YF_RANGE_LIMITED;
+    need(pixels && !yf_convert(context, &job, 1, NULL, &error) && !yf_wait(context, NULL, &error));
+    yf_free(context, pixels);
+}
+
 static void time_crowd(int count, double seconds)
 {
     const size_t size = (size_t)count * yf_image_size(YF_FORMAT_RGB_CHW_F16, SIDE, SIDE);
@@ -231,6 +244,7 @@ static void time_crowd(int count, double seconds)
         calloc(MOST_AGES, sizeof(double))};
     need(batch && all.senders && all.cameras && all.frames && all.ages);
     all.job.dst.memory = yf_context_device(context)->memory;
+    warm_up(all.job);
     const double began = seconds_now();
     for (int i = 0; i < count; i++) {
         start_camera(&all.senders[i], (double)i / (count + 1)); /* out of step, as real ones are */

@@ -72,8 +72,8 @@ static yf_status open_coded(yf_track *track, const yf_decoder_options *options, 
                               demuxer->declared_height};
     const AVCodecParameters *codec = demuxer->stream->codecpar;
     yf_decoder_options own = *options;
-    own.is_urgent = demuxer->is_urgent;
-    if (demuxer->is_urgent && !track->has_chosen_threads &&
+    own.is_urgent = demuxer->is_live;
+    if (demuxer->is_live && !input_keeps_all(track->source.input) && !track->has_chosen_threads &&
         (int64_t)codec->width * codec->height <= MOST_PIXELS_FOR_ONE_THREAD)
         own.threads = 1;
     return run_open(&coded->run, &coding, &own, error);

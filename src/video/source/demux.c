@@ -331,7 +331,7 @@ static yf_status start_draining(yf_demuxer *demuxer, yf_pace pace, yf_error *err
         return out_of_memory(error);
     for (int i = 0; i < demuxer->sound_count; i++)
         demuxer->sound[i] = demuxer->format->streams[drained->sound[i]->index];
-    demuxer->is_urgent = pace == PACE_LIVE && !input_keeps_all(demuxer->source->input);
+    demuxer->is_live = pace == PACE_LIVE;
     return pump_start(demuxer->pump, error);
 }
 

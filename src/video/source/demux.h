@@ -37,7 +37,7 @@ typedef struct yf_demuxer {
      * here are then copies, which that thread does not change, and which cannot be read from. */
     struct yf_demuxer *drained;
     yf_pump *pump;
-    bool is_urgent; /* each frame is wanted as soon as it has come */
+    bool is_live; /* each packet comes when it is due, so none should wait for the next */
 } yf_demuxer;
 
 /* `source` must outlive it. Close it after a failure too. */

@@ -35,6 +35,6 @@ yf_status pump_start(yf_pump *pump, yf_error *error);
  * failure. Release the parcel after a failure too. */
 yf_status pump_take(yf_pump *pump, yf_parcel *parcel, yf_error *error);
 
-void pump_close(yf_pump **pump);
+void pump_close(yf_pump **closed);
 
 #endif
