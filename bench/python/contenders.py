@@ -1,6 +1,7 @@
 """The readers of the race, each at its best use. All give fp32 CHW from 0 to 1, antialiased."""
 
 import importlib.metadata
+import sys
 from collections.abc import Iterator
 from typing import Any
 
@@ -26,8 +27,11 @@ class Contender:
         return importlib.metadata.version(cls.package)
 
     def open(self, path: str) -> Any:
-        """To be kept open."""
         raise NotImplementedError
+
+    def open_to_keep(self, path: str) -> Any:
+        """Before the timing."""
+        return self.open(path)
 
     def take(self, video: Any, indices: list[int]) -> torch.Tensor:
         raise NotImplementedError
@@ -67,7 +71,6 @@ class Yuvfuse(Contender):
         self.yuvfuse, self.running = yuvfuse, {"device": device, "threads": threads}
         self.settings = {"width": side, "height": side, "dtype": "f32", "layout": "chw"}
         if device == "cuda":
-            self.running["decoder"] = "hardware"
             self.settings["stream"] = torch.cuda.current_stream()
 
     @classmethod
@@ -95,16 +98,24 @@ class Yuvfuse(Contender):
 
 
 class Torchcodec(Contender):
-    """It seeks approximately, which spares it a pass over the file."""
+    """It seeks approximately, which spares it a pass over the file, unless that proves wrong."""
 
     package, devices = "torchcodec", ("cuda", "cpu")
 
-    def open(self, path: str) -> Any:
+    def open(self, path: str, seek_mode: str = "approximate") -> Any:
         from torchcodec.decoders import VideoDecoder
 
         return VideoDecoder(
-            path, device=self.device, seek_mode="approximate", num_ffmpeg_threads=self.threads
+            path, device=self.device, seek_mode=seek_mode, num_ffmpeg_threads=self.threads
         )
+
+    def open_to_keep(self, path: str) -> Any:
+        video = self.open(path)
+        for index in range(len(video) - 9, 0, -(len(video) // 8 | 1)):
+            if round(video.get_frame_at(index).pts_seconds * video.metadata.average_fps) != index:
+                print(f"torchcodec seeks exactly in {path}, or misses {index}", file=sys.stderr)
+                return self.open(path, "exact")
+        return video
 
     def take(self, video: Any, indices: list[int]) -> torch.Tensor:
         return self.resized(video.get_frames_at(indices).data)

@@ -81,10 +81,10 @@ class Heat:
         self.failures: dict[str, str] = {}
         self.checked = 0
 
-    def ask(self, *message: Any, limit: float = float("inf")) -> dict[str, Any]:
+    def ask(self, *message: Any, is_round: bool = False) -> dict[str, Any]:
         """Those with one thread each go at the same time, since their CPU time is what counts."""
         answers, is_shared = {}, self.row.way == workloads.ONE_THREAD
-        asked = [each for each in self.entrants if self.spent[each.name] < limit]
+        asked = [each for each in self.entrants if not is_round or self.is_due(each.name)]
         for entrant in asked if is_shared else ():
             entrant.send(*message)
         for entrant in asked:
@@ -93,6 +93,9 @@ class Heat:
             except RuntimeError as error:
                 self.drop(entrant.name, str(error))
         return answers
+
+    def is_due(self, name: str) -> bool:
+        return self.spent[name] < LONG and len(self.rates.get(name, ())) < self.rounds
 
     def drop(self, name: str, why: str | None) -> None:
         self.entrants = [each for each in self.entrants if each.name != name]
@@ -115,21 +118,22 @@ class Heat:
         return f"a frame is {difference:.0f} codes off" if difference > MOST_DIFFERENCE else None
 
     def round(self, seconds: float, is_warm_up: bool) -> None:
-        for name, (rate, took, *frames) in self.ask("run", seconds, is_warm_up, limit=LONG).items():
-            if not is_warm_up:
+        for name, (rate, took, *frames) in self.ask(
+            "run", seconds, is_warm_up, is_round=True
+        ).items():
+            if not is_warm_up or took > LONG / 2:  # beside which a cold start is nothing
                 self.rates[name].append(rate)
                 self.spent[name] += took
             if complaint := self.complaint(name, *frames):
                 self.drop(name, complaint)
 
     def run(self, paths: list[str], rounds: int, seconds: float) -> dict[str, Any]:
-        everyone = self.entrants
+        everyone, self.rounds = self.entrants, rounds
         for name, takes_part in self.ask("prepare", self.row, paths).items():
             if not takes_part:
                 self.drop(name, None)
         seconds *= 2 if self.row.way == workloads.MANY_THREADS else 1
-        if self.row.workload.clip != "long":  # whose first round serves, as the slowest
-            self.round(seconds / 2, is_warm_up=True)
+        self.round(seconds / 2, is_warm_up=True)
         for _ in range(rounds):
             self.round(seconds, is_warm_up=False)
         self.entrants = everyone

@@ -36,7 +36,9 @@ class Caller:
                 row.device, row.workload.side, int(row.way == workloads.ONE_THREAD)
             )
             is_kept_open = row.workload.kind == "frame"
-            self.videos = {path: self.contender.open(path) for path in paths if is_kept_open}
+            self.videos = {
+                path: self.contender.open_to_keep(path) for path in paths if is_kept_open
+            }
         self.paths = itertools.cycle(paths)
 
     def in_its_stream(self) -> Any:
@@ -161,4 +163,6 @@ def serve(name: str, connection: Connection) -> None:
         try:
             connection.send((True, getattr(runner, method)(*arguments)))
         except Exception as error:
-            connection.send((False, traceback.format_exception_only(error)[-1].strip()[:300]))
+            connection.send(
+                (False, traceback.format_exception_only(error)[-1].strip().replace("\n", " ")[:200])
+            )

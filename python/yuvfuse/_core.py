@@ -200,13 +200,17 @@ def text(message: bytes) -> str:
     return message.decode(errors="replace")
 
 
+class NoSuchFrameError(IndexError, ValueError):
+    """An index or a time lies outside a video."""
+
+
 def exception_for(error: Any) -> Exception:
     """From a yf_error."""
     if error.system_error:  # which picks the class, such as FileNotFoundError
         failure = type(OSError(error.system_error, ""))(text(error.message))
         failure.errno = error.system_error
         return failure
-    causes = {CAUSE_UNKNOWN_SETTING: TypeError, CAUSE_NO_SUCH_FRAME: IndexError}
+    causes = {CAUSE_UNKNOWN_SETTING: TypeError, CAUSE_NO_SUCH_FRAME: NoSuchFrameError}
     kinds = {1: causes.get(error.cause, ValueError), 3: MemoryError, 5: OSError}
     return kinds.get(error.status, RuntimeError)(text(error.message))
 

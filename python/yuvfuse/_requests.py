@@ -45,12 +45,6 @@ def target_for(frozen: Frozen, out: Layout | None, place: Place, *sources: bytes
         return None
     dst = _core.Job.from_buffer_copy(plan.job).dst
     bare = _core.Image(dst.format, dst.width, dst.height, dst.memory, dst.planes)
-    if not out:
-        # Resolving again, for a destination that is now fixed, must not change the result: a rule
-        # that rounds the size starts from the preset's, and a lone plane keeps its codes.
-        for name in ("width", "height"):
-            values.set(name, values.get(name))
-        bare.range = dst.range if values.get("plane") and len(sources) == 1 else 0
     return Target(values, plan, bytes(_core.Job(dst=bare)))
 
 

@@ -107,7 +107,10 @@ def refuse_keyword(name: str, scopes: int) -> TypeError:
     others = {"out", "device", "stream"}
     if scopes & _core.SCOPE_FRAMES:
         others |= {"batch", "ordered", "past_end", "on_error"}
-    known = [*sorted(others - {name}), *(known for known, row in TABLE.items() if row.scope & scopes)]
+    known = [
+        *sorted(others - {name}),
+        *(known for known, row in TABLE.items() if row.scope & scopes),
+    ]
     words = (ctypes.c_char_p * len(known))(*(word.encode() for word in known))
     meant = library.yf_suggest(name.encode(errors="replace"), words, len(words))
     return TypeError(

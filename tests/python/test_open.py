@@ -357,7 +357,7 @@ def test_a_bad_file_does_not_lose_the_batch(clip, whole):
     assert {i: type(error) for i, error in batch.errors.items()} == {
         0: FileNotFoundError,
         2: OSError,
-        3: IndexError,
+        3: yuvfuse._core.NoSuchFrameError,
     }
     assert batch.damaged.all(1).tolist() == [True, False, True, True]
     assert np.array_equal(batch[1], whole[3:5]) and not batch.numpy()[[0, 2, 3]].any()
