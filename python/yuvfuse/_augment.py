@@ -1,20 +1,49 @@
 """Random crops, flips and colours for training."""
 
+import ctypes
 import math
 import random
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from ._core import library
+
 Box = tuple[int, int, int, int]
+Color = tuple[float, ...]
+"""A 3x4 matrix on R, G, B and 1, by rows."""
+
+BRIGHTNESS, CONTRAST, SATURATION, HUE = range(4)  # yf_adjustment
+
+
+def chain(steps: list[tuple[int, float]]) -> Color:
+    matrix = (ctypes.c_float * 12)()
+    for adjustment, amount in steps:
+        library.yf_color_adjust(matrix, adjustment, ctypes.c_double(amount))
+    return tuple(matrix)
+
+
+def color_matrix(
+    *,
+    brightness: float = 1,
+    contrast: float = 1,
+    saturation: float = 1,
+    hue: float = 0,
+    grayscale: bool = False,
+) -> Color:
+    """The setting `color` for these steps, in this order. The first three are factors, and `hue` is
+    in turns."""
+    steps = [(BRIGHTNESS, brightness), (CONTRAST, contrast), (SATURATION, saturation), (HUE, hue)]
+    return chain(steps + [(SATURATION, 0)] * grayscale)
 
 
 class Draw(NamedTuple):
     """What is done to all the frames of one clip."""
 
     crop: Box | None
-    """x0, y0, x1 and y1, after the flip."""
+    """x0, y0, x1 and y1, in the upright frame."""
     flip: bool
-    color: tuple[float, ...] | None
+    """Whether that crop is mirrored."""
+    color: Color | None
 
 
 @dataclass(frozen=True)
@@ -41,9 +70,8 @@ class Augment:
             raise ValueError(f"area is {self.area}, but must be two rising fractions, over 0")
         if not 0 < self.ratio[0] <= self.ratio[1] < math.inf:
             raise ValueError(f"ratio is {self.ratio}, but must be two rising numbers, over 0")
-        bounds = {"flip": 1, "grayscale": 1, "hue": 0.5}
-        for name in (*bounds, "brightness", "contrast", "saturation"):
-            value, most = getattr(self, name), bounds.get(name, 100)
+        for name in "flip", "brightness", "contrast", "saturation", "hue", "grayscale":
+            value, most = getattr(self, name), 0.5 if name == "hue" else 1
             if not 0 <= value <= most:
                 raise ValueError(f"{name} is {value}, but must be from 0 to {most}")
 
@@ -55,7 +83,7 @@ class Augment:
     def _drawn(self) -> dict[str, bool]:
         """Which settings it takes the place of."""
         jitter = self.brightness, self.contrast, self.saturation, self.hue, self.grayscale
-        return {"crop": bool(self.area), "flip": bool(self.flip), "color": any(jitter)}
+        return {"crop": bool(self.area), "color": any(jitter)}
 
     def _crop(self, width: int, height: int, chance: random.Random) -> Box | None:
         """By torchvision's rule: ten tries, and then the middle, at the nearest ratio."""
@@ -74,8 +102,16 @@ class Augment:
         x, y = (width - across) // 2, (height - down) // 2
         return x, y, x + across, y + down
 
-    def _color(self, chance: random.Random) -> tuple[float, ...] | None:
-        return None
+    def _color(self, chance: random.Random) -> Color | None:
+        """The steps come in a random order, as in torchvision."""
+        spans = {BRIGHTNESS: self.brightness, CONTRAST: self.contrast, SATURATION: self.saturation}
+        steps = [(what, chance.uniform(1 - by, 1 + by)) for what, by in spans.items() if by]
+        if self.hue:
+            steps.append((HUE, chance.uniform(-self.hue, self.hue)))
+        steps.sort(key=lambda _: chance.random())
+        if chance.random() < self.grayscale:
+            steps.append((SATURATION, 0))
+        return chain(steps) if steps else None
 
 
 def below(limit: int, chance: random.Random) -> int:

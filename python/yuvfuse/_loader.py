@@ -93,7 +93,7 @@ class Loader:
             running_on(device, threads, decoder),
             stream,
         )
-        self._sampler.target(False, HOST, {})  # which raises what is wrong with the settings
+        self._sampler.target(HOST, {})  # which raises what is wrong with the settings
         self._schedule = Schedule(
             len(files),
             _core.whole("batch", batch, 1, _core.MAX_JOBS // self._sampler.frames),

@@ -1,6 +1,7 @@
 """From samples to one batch of random clips."""
 
 import random
+from array import array
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -67,12 +68,10 @@ class Sampler:
     running: tuple[Any, int, Any]
     stream: Stream
 
-    def target(self, flips: bool, place: Place, tags: dict[str, Any]) -> Target:
+    def target(self, place: Place, tags: dict[str, Any]) -> Target:
         settings = tags | self.settings
         if self.augment and self.augment.area:  # in place of a preset's cut from the middle
             settings.setdefault("fit", "stretch")
-        if flips:
-            settings["flip"] = "horizontal"
         target = fixed_target(without(freeze(settings), _core.SCOPE_INPUT), None, place)
         if not target:
             raise ValueError("a batch needs one size for all: give a width and a height")
@@ -90,20 +89,18 @@ class Sampler:
         return opened.find(times[int(where * starts)] + offsets, _video.Lookup(repeats_last=True))
 
     def aim(self, pick: Pick, video: Video, opened: Opened, place: Place) -> None:
-        indices = self.indices(opened, pick.chance)
+        indices, target = self.indices(opened, pick.chance), self.target(place, video._tags)
         if self.augment:
             image = opened.describe().image
-            _core.call(
-                _core.library.yf_settings_describe,
-                self.target(False, place, video._tags).values,
-                image,
-            )
+            _core.call(_core.library.yf_settings_describe, target.values, image)
             width, height = (image.width, image.height)[:: -1 if image.orientation % 2 else 1]
             pick.draw = self.augment.draw(width, height, pick.chance)
-        target = self.target(pick.draw.flip, place, video._tags)
         job = _core.Job.from_buffer_copy(target.job)
         if box := pick.draw.crop:
             job.crop = _core.Rect(box[0], box[1], box[2] - box[0], box[3] - box[1], True)
+        job.flip = pick.draw.flip
+        if pick.draw.color:
+            job.color = type(job.color).from_buffer_copy(array("f", pick.draw.color))
         pick.request = Request(video.path, (), target._replace(job=bytes(job)))
         pick.request.aim(opened, index_array(indices, None, False), None, place)
 

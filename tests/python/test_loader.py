@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import yuvfuse
-from helpers import ffmpeg
+from helpers import converted, ffmpeg, noise
 from PIL import Image
 from yuvfuse import Augment, Loader
 
@@ -50,12 +50,10 @@ def test_a_clip_is_what_its_draw_makes_of_its_frames(files):
         for i, draw in enumerate(loader.draws):
             assert labels[i] == "abcdefg"[clips.inputs[i]]
             assert np.diff(clips.indices[i]).tolist() == [3, 3, 3]
-            flip = "horizontal" if draw.flip else None
             video = yuvfuse.open(files[clips.inputs[i]])
-            alone = video.read(
-                clips.indices[i], crop=draw.crop, flip=flip, color=draw.color, **SIZE
-            )
-            assert np.array_equal(clips[i].numpy(), alone.numpy())
+            alone = video.read(clips.indices[i], crop=draw.crop, color=draw.color, **SIZE).numpy()
+            alone = alone[:, :, :: -1 if draw.flip else 1].astype(int)
+            assert abs(clips[i].numpy() - alone).max() <= draw.flip  # which sums the other way
             flips.add(draw.flip)
         seen += labels.tolist()
     assert sorted(seen) == list("abcdefg") != seen
@@ -189,6 +187,29 @@ def test_crops_have_the_areas_and_shapes_that_were_asked_for():
     assert Augment(area=(0.9, 1)).draw(1000, 30, chance).crop == (480, 0, 520, 30)
 
 
+@pytest.mark.parametrize(
+    ("steps", "theirs", "amount"),
+    [
+        ({"brightness": 1.3}, "adjust_brightness", 1.3),
+        ({"saturation": 1.5}, "adjust_saturation", 1.5),
+        ({"grayscale": True}, "rgb_to_grayscale", 3),
+    ],
+)
+def test_colour_steps_are_those_of_torchvision(steps, theirs, amount):
+    functional = pytest.importorskip("torchvision.transforms.v2.functional")
+    picture = noise(9, 11, 3)
+    ours = converted(picture, color=yuvfuse.color_matrix(**steps), dtype="f32", layout="chw")
+    tensor = functional.to_image(picture) / 255
+    assert abs(getattr(functional, theirs)(tensor, amount).numpy() - ours).max() < 5e-4
+
+
+def test_contrast_is_about_mid_gray_and_a_third_of_a_turn_brings_red_near_green():
+    picture = np.array([[[64, 128, 192], [200, 40, 40]]], np.uint8)
+    flat = converted(picture, color=yuvfuse.color_matrix(contrast=0.5))
+    assert flat[0, 0].tolist() == [96, 128, 160]
+    assert converted(picture, color=yuvfuse.color_matrix(hue=1 / 3))[0, 1].argmax() == 1
+
+
 def test_a_loop_that_is_left_leaves_no_thread(files):
     before = threading.active_count()
     for _ in Loader(files, batch=1, frames=2, **SIZE):
@@ -202,7 +223,7 @@ def test_a_loop_that_is_left_leaves_no_thread(files):
         ({"labels": [1]}, "7 files and 1 labels"),
         ({"width": None}, "give a width and a height"),
         ({"evenly": 3}, "the loader chooses the frames"),
-        ({"augment": Augment(), "flip": "vertical"}, "augment draws it"),
+        ({"augment": Augment(), "crop": (0, 0, 5, 5)}, "augment draws it"),
         ({"rank": 2, "world_size": 2}, "rank is 2"),
         ({"fps": 2, "stride": 2}, "cannot be used together"),
         ({"widht": 3}, "did you mean 'width'"),
