@@ -2,11 +2,11 @@
 
 import os
 
-_SUFFIXES = tuple(
-    f".{suffix}"
-    for suffix in "3gp avi avif bmp flv gif heic jpeg jpg m2ts m4v mkv mov mp4 mpeg mpg mts mxf "
-    "ogv pgm png ppm tif tiff ts webm webp wmv y4m".split()
+_KINDS = (
+    "3gp avi avif bmp flv gif heic jpeg jpg m2ts m4v mkv mov mp4 mpeg mpg mts mxf ogv pgm png ppm "
+    "tif tiff ts webm webp wmv y4m"
 )
+_SUFFIXES = tuple(f".{kind}" for kind in _KINDS.split())
 
 
 def entries_of(folder: str) -> list[os.DirEntry[str]]:

@@ -32,8 +32,8 @@ class Loader:
     each class. Without labels, a file's label is its place in the list.
 
     A clip has `frames` frames, `stride` apart or else at `fps`. Without `frames`, a sample is one
-    picture and has no axis for them. With `shuffle` the files come in random order and a clip begins
-    anywhere; without it they come in order, and it is the middle one.
+    picture and has no axis for them. With `shuffle` the files come in random order and a clip
+    begins anywhere; without it they come in order, and it is the middle one.
 
     Each loop over the loader is the next epoch, and the seed and the epoch fix all that it gives.
     A file that fails, or whose clip is damaged, is replaced by another and its label. It is then in

@@ -134,8 +134,8 @@ class Sampler:
                 requests = [pick.request for pick in picks if pick.request]
                 pool = pool_of(context, decoder, threads)
                 clips = _requests.read_side_by_side(work, pool, requests, None, True, True)
-                spoilt = np.flatnonzero(np.any(clips.damaged, axis=1))
-                if not spoilt.size:
+                spoilt = np.flatnonzero(np.any(clips.damaged, axis=1)).tolist()
+                if not spoilt:
                     files, draws = [pick.file for pick in picks], [pick.draw for pick in picks]
                     return Loaded(clips, files, draws, failures, notices)
                 for i in spoilt:
