@@ -210,6 +210,19 @@ def test_contrast_is_about_mid_gray_and_a_third_of_a_turn_brings_red_near_green(
     assert converted(picture, color=yuvfuse.color_matrix(hue=1 / 3))[0, 1].argmax() == 1
 
 
+def test_a_batch_is_not_overwritten_while_the_gpu_has_yet_to_read_it(files):
+    torch = pytest.importorskip("torch")
+    if not torch.cuda.is_available():
+        pytest.skip("there is no NVIDIA GPU")
+    options = {"batch": 2, "frames": 3, "augment": JITTER, **SIZE}
+    copies = []
+    for clips, _ in Loader(files * 2, device="cuda", **options):
+        torch.cuda._sleep(50_000_000)
+        copies.append(torch.from_dlpack(clips).int())
+    for copy, (clips, _) in zip(copies, Loader(files * 2, **options), strict=True):
+        assert abs(copy.cpu().numpy() - clips.numpy()).max() <= 1
+
+
 def test_a_loop_that_is_left_leaves_no_thread(files):
     before = threading.active_count()
     for _ in Loader(files, batch=1, frames=2, **SIZE):
