@@ -1,7 +1,6 @@
 #include "video/decode/gpu.h"
 
 #include <libavutil/avstring.h>
-#include <libavutil/cpu.h>
 
 #include "video/decode/nvdec_pool.h"
 
@@ -37,14 +36,21 @@ void gpu_close(yf_driver *gpu)
     av_free(gpu);
 }
 
-struct yf_nvdec_pool *gpu_nvdec_pool(yf_driver *gpu)
+const char *gpu_refusal(yf_driver *gpu, enum AVCodecID codec)
 {
-    return nvdec_pool_is_usable(gpu->pool) ? gpu->pool : NULL;
+    if (nvdec_codec_for(codec) == cudaVideoCodec_NumCodecs)
+        return "only H.264, HEVC, AV1, VP8 and VP9 are decoded there";
+    if (!nvdec_pool_is_usable(gpu->pool))
+        return "the driver's libnvcuvid was not found";
+    return nvdec_pool_has_codec(gpu->pool, nvdec_codec_for(codec)) ? NULL
+                                                                   : "the GPU lacks its codec";
 }
+
+struct yf_nvdec_pool *gpu_nvdec_pool(yf_driver *gpu) { return gpu->pool; }
 
 int gpu_decoder_limit(yf_driver *gpu, int width, int height)
 {
-    return gpu_nvdec_pool(gpu) ? nvdec_pool_limit(gpu->pool, width, height) : av_cpu_count();
+    return nvdec_pool_is_usable(gpu->pool) ? nvdec_pool_limit(gpu->pool, width, height) : 1;
 }
 
 void gpu_spare_captures(yf_driver *gpu)

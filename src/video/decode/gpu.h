@@ -1,6 +1,8 @@
-/* The little of CUDA that a reader needs beside the core's API. */
+/* The little of CUDA that a reader needs beside the core's API, and NVDEC's pool of decoders. */
 #ifndef YF_VIDEO_GPU_H
 #define YF_VIDEO_GPU_H
+
+#include <libavcodec/codec_id.h>
 
 #include "video/common.h"
 
@@ -12,7 +14,10 @@ typedef struct yf_driver yf_driver;
 yf_status gpu_open(yf_driver **opened, yf_context *context, int64_t memory, yf_error *error);
 void gpu_close(yf_driver *gpu);
 
-/* NULL if the driver has no libnvcuvid. */
+/* Why NVDEC decodes no stream of this codec, as a clause; or NULL if it decodes some. */
+const char *gpu_refusal(yf_driver *gpu, enum AVCodecID codec);
+
+/* For such a codec. */
 struct yf_nvdec_pool *gpu_nvdec_pool(yf_driver *gpu);
 
 /* How many decoders of frames of this size keep NVDEC's engines busy, within the bound on memory.

@@ -99,10 +99,7 @@ yf_status headers_open(yf_headers *headers, const AVCodecParameters *container,
         view.extradata_size = (int)extradata->size;
     }
     TRY(syntax_open(&headers->syntax, &view, error));
-    if (!sets || !sets->size)
-        return YF_OK;
-    const AVPacket only_sets = {.data = sets->data, .size = (int)sets->size};
-    return syntax_inspect(headers->syntax, &only_sets, &(yf_facts){0}, error);
+    return sets ? syntax_learn(headers->syntax, (yf_span){sets->data, sets->size}, error) : YF_OK;
 }
 
 void headers_close(yf_headers *headers) { syntax_close(&headers->syntax); }

@@ -502,43 +502,20 @@ void nvdec_rest(yf_nvdec *nvdec)
     nvdec->is_draining = true;
 }
 
-static cudaVideoCodec codec_for(enum AVCodecID id)
-{
-    switch (id) {
-    case AV_CODEC_ID_H264:
-        return cudaVideoCodec_H264;
-    case AV_CODEC_ID_HEVC:
-        return cudaVideoCodec_HEVC;
-    case AV_CODEC_ID_AV1:
-        return cudaVideoCodec_AV1;
-    case AV_CODEC_ID_VP8:
-        return cudaVideoCodec_VP8;
-    case AV_CODEC_ID_VP9:
-        return cudaVideoCodec_VP9;
-    default: /* MPEG-1, 2 and 4 leave their transform's rounding to the decoder */
-        return cudaVideoCodec_NumCodecs;
-    }
-}
-
 yf_status nvdec_open(yf_nvdec **opened, const AVCodecParameters *parameters,
                      const yf_decoder_options *options, const char **refusal, yf_error *error)
 {
-    const cudaVideoCodec codec = codec_for(parameters->codec_id);
-    yf_nvdec_pool *pool = codec == cudaVideoCodec_NumCodecs ? NULL : gpu_nvdec_pool(options->gpu);
     *opened = NULL;
-    if (!pool) {
-        *refusal = codec == cudaVideoCodec_NumCodecs
-                       ? "only H.264, HEVC, AV1, VP8 and VP9 are decoded there"
-                       : "the driver's libnvcuvid was not found";
+    *refusal = gpu_refusal(options->gpu, parameters->codec_id);
+    if (*refusal)
         return YF_OK;
-    }
     yf_nvdec *nvdec = *opened = av_mallocz(sizeof *nvdec);
     if (!nvdec)
         return out_of_memory(error);
-    nvdec->pool = pool;
+    nvdec->pool = gpu_nvdec_pool(options->gpu);
     nvdec->parameters = parameters;
     nvdec->options = *options;
-    nvdec->codec = codec;
+    nvdec->codec = nvdec_codec_for(parameters->codec_id);
     return YF_OK;
 }
 

@@ -17,6 +17,24 @@ static const int64_t default_bound = INT64_C(4) << 30;
 
 /* ---- What a session is like ---- */
 
+cudaVideoCodec nvdec_codec_for(enum AVCodecID codec)
+{
+    switch (codec) {
+    case AV_CODEC_ID_H264:
+        return cudaVideoCodec_H264;
+    case AV_CODEC_ID_HEVC:
+        return cudaVideoCodec_HEVC;
+    case AV_CODEC_ID_AV1:
+        return cudaVideoCodec_AV1;
+    case AV_CODEC_ID_VP8:
+        return cudaVideoCodec_VP8;
+    case AV_CODEC_ID_VP9:
+        return cudaVideoCodec_VP9;
+    default: /* MPEG-1, 2 and 4 leave their transform's rounding to the decoder */
+        return cudaVideoCodec_NumCodecs;
+    }
+}
+
 static cudaVideoSurfaceFormat surface_format(const yf_nvdec_shape *shape)
 {
     static const int of_8_bits[] = {[cudaVideoChromaFormat_420] = cudaVideoSurfaceFormat_NV12,
@@ -281,6 +299,15 @@ AVBufferRef *nvdec_pool_take(yf_nvdec_pool *pool, const yf_nvdec_shape *shape, C
         discard(session);
     }
     return taken;
+}
+
+bool nvdec_pool_has_codec(yf_nvdec_pool *pool, cudaVideoCodec codec)
+{
+    const yf_nvdec_shape plainest = {codec, cudaVideoChromaFormat_420, 8};
+    pthread_mutex_lock(&pool->lock);
+    const bool has_codec = capabilities_for(pool, &plainest).bIsSupported;
+    pthread_mutex_unlock(&pool->lock);
+    return has_codec;
 }
 
 int nvdec_pool_limit(const yf_nvdec_pool *pool, int width, int height)

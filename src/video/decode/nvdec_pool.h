@@ -3,11 +3,15 @@
 #ifndef YF_VIDEO_NVDEC_POOL_H
 #define YF_VIDEO_NVDEC_POOL_H
 
+#include <libavcodec/codec_id.h>
 #include <libavutil/buffer.h>
 
 #include "video/decode/contexts.h"
 
 enum { MOST_DECODE_SURFACES = 32, MOST_OUTPUT_SURFACES = 32 };
+
+/* cudaVideoCodec_NumCodecs for one that is left to software. */
+cudaVideoCodec nvdec_codec_for(enum AVCodecID codec);
 
 typedef struct yf_nvdec_shape {
     cudaVideoCodec codec;
@@ -58,6 +62,8 @@ void nvdec_pool_close(yf_nvdec_pool *pool);
 
 /* Loads libnvcuvid on the first call, and tells whether it is there. The rest need it. */
 bool nvdec_pool_is_usable(yf_nvdec_pool *pool);
+
+bool nvdec_pool_has_codec(yf_nvdec_pool *pool, cudaVideoCodec codec);
 
 /* How many sessions of this size keep the engines busy, within the bound; at least one. */
 int nvdec_pool_limit(const yf_nvdec_pool *pool, int width, int height);

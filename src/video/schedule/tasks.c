@@ -118,12 +118,13 @@ static void choose_width(const yf_request *request, const yf_demand *demand, yf_
 {
     const yf_decoder_pool *pool = request->pool;
     const int share = FFMAX(request->share, 1), threads = pool_threads(pool, share);
-    const bool is_hardware = pool_uses_hardware(pool) && demand->largest->index;
+    const yf_index *index = demand->largest->index;
+    const AVCodecParameters *codec = index ? index_contents(index)->stream->codecpar : NULL;
+    const bool is_hardware =
+        codec && pool_uses_hardware(pool) && !gpu_refusal(pool->gpu, codec->codec_id);
     int64_t width = threads;
-    if (is_hardware) {
-        const AVCodecParameters *codec = index_contents(demand->largest->index)->stream->codecpar;
+    if (is_hardware)
         width = (gpu_decoder_limit(pool->gpu, codec->width, codec->height) - 1) / share + 1;
-    }
     if (request->window)
         width = FFMIN(width, workers_in_window(request, demand, is_hardware));
     agenda->workers = (int)av_clip64((int64_t)demand->runs, 1, FFMAX(width, 1));
