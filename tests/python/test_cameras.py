@@ -1,16 +1,20 @@
 """Sets of cameras. These serve Motion JPEG over HTTP; tests/live/ has those that speak RTSP."""
 
+import functools
 import gc
+import http.server
 import io
 import itertools
 import socket
 import threading
 import time
 import warnings
+from pathlib import Path
 
 import numpy as np
 import pytest
 import yuvfuse
+from helpers import ffmpeg
 from PIL import Image
 
 PATIENCE = 60
@@ -152,6 +156,29 @@ def test_another_thread_adds_and_removes_them(webcams):
         cameras.remove("door")
         threading.Timer(0.1, cameras.close).start()
         assert cameras.read(PATIENCE) is None
+
+
+@pytest.mark.parametrize("is_finished", [True, False])
+def test_a_live_playlist_drops_nothing_and_ends_only_if_it_says_so(is_finished):
+    encoding = "-f lavfi -i testsrc2=s=64x48:r=20:d=1.5 -pix_fmt yuv420p -g 10"
+    ffmpeg(f"{encoding} -hls_time 0.5 -hls_flags omit_endlist", Path("live.m3u8"))
+    files = functools.partial(http.server.SimpleHTTPRequestHandler, directory=Path.cwd())
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), files) as server:
+        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+        reader = yuvfuse.read(f"http://127.0.0.1:{server.server_port}/live.m3u8", reconnect=0)
+        time.sleep(0.5)
+        if is_finished:
+            with open("live.m3u8", "a") as playlist:
+                playlist.write("#EXT-X-ENDLIST\n")
+        else:
+            Path("live.m3u8").unlink()
+        assert [next(reader).indices[0] for _ in range(30)] == list(range(30))
+        if is_finished:
+            assert list(reader) == []
+        else:
+            with pytest.raises(OSError, match="m3u8"):
+                next(reader)
+        server.shutdown()
 
 
 def test_files_can_stand_in_for_cameras(clip):
