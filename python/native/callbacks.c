@@ -61,10 +61,13 @@ static int64_t copy_bytes(PyObject *data, void *buffer, int64_t size)
     return length <= size ? length : -1;
 }
 
+static _Thread_local int file_reads; /* that this thread is within */
+
 static int64_t read_file(void *file, void *buffer, int64_t size, int64_t position)
 {
     if (!Py_IsInitialized())
         return -EIO;
+    file_reads++;
     const PyGILState_STATE state = PyGILState_Ensure();
     PyObject *data =
         PyObject_CallMethod(file, "read_at", "LL", (long long)size, (long long)position);
@@ -77,7 +80,15 @@ static int64_t read_file(void *file, void *buffer, int64_t size, int64_t positio
     }
     Py_XDECREF(data);
     PyGILState_Release(state);
+    file_reads--;
     return length < 0 ? -EIO : length;
+}
+
+PyObject *is_reading_a_file(PyObject *module, PyObject *nothing)
+{
+    (void)module;
+    (void)nothing;
+    return PyBool_FromLong(file_reads);
 }
 
 PyObject *callbacks(PyObject *module, PyObject *nothing)

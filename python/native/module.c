@@ -62,9 +62,13 @@ static PyObject *convert(PyObject *module, PyObject *arguments)
 PyMODINIT_FUNC PyInit__native(void) /* NOLINT(bugprone-reserved-identifier) */
 {
     static PyMethodDef functions[] = {
-        {"convert", convert, METH_VARARGS},     {"view_buffer", view_buffer, METH_O},
-        {"view_capsule", view_capsule, METH_O}, {"make_capsule", make_capsule, METH_VARARGS},
-        {"callbacks", callbacks, METH_NOARGS},  {0},
+        {"convert", convert, METH_VARARGS},
+        {"view_buffer", view_buffer, METH_O},
+        {"view_capsule", view_capsule, METH_O},
+        {"make_capsule", make_capsule, METH_VARARGS},
+        {"callbacks", callbacks, METH_NOARGS},
+        {"is_reading_a_file", is_reading_a_file, METH_NOARGS},
+        {0},
     };
     static PyModuleDef module = {PyModuleDef_HEAD_INIT, "yuvfuse._native", .m_methods = functions};
     return PyModuleDef_Init(&module);

@@ -14,5 +14,6 @@ PyObject *make_capsule(PyObject *module, PyObject *arguments);
 
 /* callbacks.c */
 PyObject *callbacks(PyObject *module, PyObject *nothing);
+PyObject *is_reading_a_file(PyObject *module, PyObject *nothing);
 
 #endif

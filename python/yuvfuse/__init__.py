@@ -2,7 +2,7 @@
 
 from . import _core
 from ._access import Video, open
-from ._augment import Augment
+from ._augment import Augment, color_matrix
 from ._batch import Batch
 from ._cameras import Camera, Cameras, cameras
 from ._clips import Clips
@@ -45,6 +45,7 @@ __all__ = [
     "align",
     "blur",
     "cameras",
+    "color_matrix",
     "convert",
     "crop",
     "devices",

@@ -1,5 +1,6 @@
 """Inputs that are being decoded."""
 
+import _thread
 import ctypes
 import math
 import os
@@ -11,7 +12,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from . import _core, _video
+from . import _core, _native, _video
 from ._arrays import Call
 from ._core import call, library
 from ._holds import Hold
@@ -149,6 +150,10 @@ class Decoders:
 
     def abandon(self) -> None:
         """Closes it for a finalizer, whose exceptions nobody could catch."""
+        if _native.is_reading_a_file():
+            # The garbage collector has called, perhaps on a thread that closing has to wait for.
+            _thread.start_new_thread(self.abandon, ())
+            return
         self.close()
         while self.notices and self.process == os.getpid():
             try:

@@ -24,3 +24,6 @@ def callbacks() -> tuple[int, int, int]:
 
     The third is the `read` of a yf_bytes, whose `user` is a _files.File. If its `read_at` raises,
     the exception becomes its `failure`, and the result is -EIO."""
+
+def is_reading_a_file() -> bool:
+    """Whether this thread is within the last of those."""

@@ -303,6 +303,21 @@ def test_a_files_exception_comes_through():
     assert np.array_equal(video.read([9]), read_all(data)[[9]])
 
 
+def test_a_reader_may_be_collected_on_its_own_thread(clip):
+    program = """import gc, io, sys, threading, yuvfuse
+dropped, collected = threading.Event(), threading.Event()
+class Collecting(io.BytesIO):
+    def read(self, size):
+        dropped.wait(), gc.collect(), collected.set()
+        return super().read(size)
+gc.disable()
+cycle = [yuvfuse.read([Collecting(open(sys.argv[1], "rb").read()) for _ in range(2)])]
+cycle.append(cycle)
+del cycle
+dropped.set(), collected.wait()"""
+    subprocess.run([sys.executable, "-c", program, clip], timeout=60, check=True)
+
+
 # ---- Clips ----
 
 
