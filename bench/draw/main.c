@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 #include <yuvfuse/draw.h>
 
@@ -137,11 +138,14 @@ static void measure(gpu_work *work, const void *argument)
     for (int round = 0; round < ROUNDS; round++) {
         if (gpu)
             require(gpu_time(gpu, work, (void *)argument, 3 * BATCHES, &times[round], &error));
+        const clock_t ran = clock();
         const double start = now_in_microseconds();
         require(work((void *)argument));
         calls[round] = now_in_microseconds() - start;
+        if (!gpu) /* the time for which the one thread ran */
+            times[round] = (double)(clock() - ran) * 1e6 / CLOCKS_PER_SEC;
     }
-    printf("%10.1f %10.1f\n", median_of(gpu ? times : calls, ROUNDS), median_of(calls, ROUNDS));
+    printf("%10.1f %10.1f\n", median_of(times, ROUNDS), median_of(calls, ROUNDS));
 }
 
 int main(int argc, char **argv)

@@ -45,6 +45,6 @@ yf_kernel(warp      warp      any       3)
 
 # These draw, and run no pass, so they have no rules.
 string(APPEND YF_MODULES_TEXT "#ifndef YF_PASSES_ONLY\n")
-yf_kernel(paint     paint     any       5)
+yf_kernel(paint     paint     any       4)
 yf_kernel(hide      hide      any       4)
 string(APPEND YF_MODULES_TEXT "#endif\n")

@@ -134,21 +134,21 @@ YF_INLINE yf_color yf_color_to_hdr(YF_LOCAL const yf_frame_plan *plan, yf_color 
     return signal;
 }
 
-/* Adds `weight` of an SDR colour to an ink of R, G and B. */
+/* Adds `weight` of an SDR colour to a pigment of R, G and B. */
 YF_INLINE void yf_add_color(YF_LOCAL const yf_frame_plan *plan, yf_color color, float weight,
-                            yf_pigment *ink)
+                            yf_pigment *pigment)
 {
     if (plan->transfer)
         color = yf_color_to_hdr(plan, color);
     YF_UNROLLED (i, 3)
-        ink->color.c[i] += weight * color.c[i];
-    ink->alpha += weight;
+        pigment->color.c[i] += weight * color.c[i];
+    pigment->alpha += weight;
 }
 
 /* The same for a pixel of the picture, whose bytes are in `pixel` as they lie in memory. A label's
  * is first laid over the colour of its mark. */
 YF_INLINE void yf_add_pixel(YF_LOCAL const yf_brush *brush, YF_LOCAL const yf_frame_plan *plan,
-                            uint32_t pixel, uint32_t backing, float weight, yf_pigment *ink)
+                            uint32_t pixel, uint32_t backing, float weight, yf_pigment *pigment)
 {
     const yf_color behind = yf_unpack_color(backing);
     const float alpha =
@@ -160,27 +160,17 @@ YF_INLINE void yf_add_pixel(YF_LOCAL const yf_brush *brush, YF_LOCAL const yf_fr
         if (is_label)
             color.c[i] = color.c[i] * alpha + behind.c[i] * (1.0F - alpha);
     }
-    yf_add_color(plan, color, weight * brush->opacity * (is_label ? 1.0F : alpha), ink);
+    yf_add_color(plan, color, weight * brush->opacity * (is_label ? 1.0F : alpha), pigment);
 }
 
-/* What an ink of R, G and B adds to a stored component. */
-YF_INLINE float yf_ink_value(YF_LOCAL const yf_frame_plan *plan, yf_pigment ink, int32_t component)
+/* What a pigment of R, G and B adds to a stored component. */
+YF_INLINE float yf_pigment_value(YF_LOCAL const yf_frame_plan *plan, yf_pigment pigment,
+                                 int32_t component)
 {
     if (component == 3)
-        return (float)yf_max_code(plan->depth) * ink.alpha;
-    return yf_dot(plan->encode[component], ink.color) + plan->encode[component][3] * ink.alpha;
-}
-
-/* Lays an ink, given as the four `values` that it adds and its alpha, over the `samples` of a
- * pixel whose own alpha is opacity. The ink's alpha must not be 0. */
-YF_INLINE void yf_lay_over_clear(YF_LOCAL const yf_frame_plan *plan, const float *values,
-                                 float alpha, float *samples)
-{
-    const float opaque = (float)yf_max_code(plan->depth);
-    const float kept = samples[3] / opaque * (1.0F - alpha), total = alpha + kept;
-    YF_UNROLLED (c, 3)
-        samples[c] = (values[c] + samples[c] * kept) / total;
-    samples[3] = total * opaque;
+        return (float)yf_max_code(plan->depth) * pigment.alpha;
+    return yf_dot(plan->encode[component], pigment.color) +
+           plan->encode[component][3] * pigment.alpha;
 }
 
 #endif

@@ -6,15 +6,20 @@
 
 enum { ROUND = YF_BLOCK_THREADS, MOST_ROUNDS = 65536 / ROUND };
 
-/* The samples of the tile that a mark touches: a rectangle with a hole. They are numbered through
- * the rows above and below the hole, and then through what lies beside it. */
+/* A rectangle of samples, which a quarter of the block's threads paint. */
+typedef struct __attribute__((aligned(8))) bar {
+    uint16_t x0, y0, x1, y1;
+} bar;
+
+enum { BARS = 4, BAR_THREADS = YF_BLOCK_THREADS / BARS };
+
+/* The samples of the tile that a mark touches. Where they surround a hole, the bars lie above,
+ * below and beside that. Otherwise each has some of the rows. */
 typedef struct __attribute__((aligned(16))) ring {
-    int32_t x, y, width, count;
-    int32_t hole_x, hole_y, hole_width, hole_height;
+    bar bars[BARS];
     yf_stroke stroke;
     yf_mark mark;
-    yf_color color; /* as it is stored */
-    int32_t in_whole_rows;
+    float color[4]; /* as it is stored */
 } ring;
 
 typedef struct painting {
@@ -25,136 +30,194 @@ typedef struct painting {
 
 YF_INLINE bool has_picture(void) { return yf_traits() & YF_TRAIT_PICTURE; }
 
+/* Only a frame's second grid is. */
+YF_INLINE bool is_subsampled(void) { return yf_block_index(1) != 0; }
+
+YF_INLINE bar bar_of(int32_t x0, int32_t y0, int32_t x1, int32_t y1)
+{
+    const bar made = {(uint16_t)x0, (uint16_t)y0, (uint16_t)x1, (uint16_t)y1};
+    return made;
+}
+
 YF_INLINE bool cut_ring(YF_LOCAL const yf_draw_block *block, yf_mark mark, yf_region tile,
                         YF_LOCAL ring *own)
 {
     YF_LOCAL const yf_frame_plan *plan = &block->plan;
     const yf_stroke stroke = yf_stroke_of(plan, &plan->grid[yf_block_index(1)], mark);
-    const yf_region outer = yf_common_region(yf_touched_samples(stroke.outer), tile);
+    const yf_region all = yf_common_region(yf_touched_samples(stroke.outer), tile);
     const yf_region whole_inner = {(stroke.inner.x0 + 3) >> 2, (stroke.inner.y0 + 3) >> 2,
                                    stroke.inner.x1 >> 2, stroke.inner.y1 >> 2};
     const yf_region hole = yf_common_region(whole_inner, tile);
-    const int32_t width = outer.x1 - outer.x0, height = outer.y1 - outer.y0;
-    const int32_t hole_width = yf_is_empty(hole) ? 0 : hole.x1 - hole.x0;
-    const int32_t hole_height = yf_is_empty(hole) ? 0 : hole.y1 - hole.y0;
-    if (yf_is_empty(outer) || width * height == hole_width * hole_height)
+    if (yf_is_empty(all) ||
+        (hole.x0 == all.x0 && hole.y0 == all.y0 && hole.x1 == all.x1 && hole.y1 == all.y1))
         return false;
-    own->x = outer.x0, own->y = outer.y0, own->width = width;
-    own->hole_x = hole.x0, own->hole_y = hole.y0;
-    own->hole_width = hole_width, own->hole_height = hole_height;
-    own->count = width * height - hole_width * hole_height;
-    own->in_whole_rows = width * (height - hole_height);
+    if (yf_is_empty(hole)) {
+        const int32_t height = all.y1 - all.y0;
+        YF_UNROLLED (i, BARS)
+            own->bars[i] = bar_of(all.x0, all.y0 + height * i / BARS, all.x1,
+                                  all.y0 + height * (i + 1) / BARS);
+    } else {
+        own->bars[0] = bar_of(all.x0, all.y0, all.x1, hole.y0);
+        own->bars[1] = bar_of(all.x0, hole.y1, all.x1, all.y1);
+        own->bars[2] = bar_of(all.x0, hole.y0, hole.x0, hole.y1);
+        own->bars[3] = bar_of(hole.x1, hole.y0, all.x1, hole.y1);
+    }
     own->stroke = stroke;
     own->mark = mark;
     if (!has_picture()) {
-        yf_pigment ink = {{{0.0F}}};
-        yf_add_color(plan, yf_unpack_color(mark.color), 1.0F, &ink);
-        YF_UNROLLED (c, 3)
-            own->color.c[c] = yf_ink_value(plan, ink, c);
+        yf_pigment pigment = {{{0.0F}}};
+        yf_add_color(plan, yf_unpack_color(mark.color), 1.0F, &pigment);
+        YF_UNROLLED (c, 4)
+            own->color[c] = yf_pigment_value(plan, pigment, c);
     }
     return true;
 }
 
-/* The ink that a picture gives a sample. */
-YF_INLINE yf_pigment picture_ink(YF_LOCAL const yf_draw_block *block, YF_LOCAL const ring *own,
-                                 int32_t x, int32_t y)
+YF_INLINE void add_picture_pixel(YF_LOCAL const yf_draw_block *block, yf_mark mark, int32_t x,
+                                 int32_t y, float weight, yf_pigment *pigment)
+{
+    const uint64_t address =
+        block->header.picture +
+        (uint64_t)yf_picture_offset(&block->plan, block->header.picture_pitch, mark, x, y);
+    uint32_t pixel = 0;
+    if (yf_is_aligned())
+        yf_load_global(address, 4, &pixel);
+    YF_UNROLLED (b, 4)
+        pixel |= yf_is_aligned() ? 0 : yf_load_one(address + (uint32_t)b, 1) << 8 * b;
+    yf_add_pixel(&block->header.brush, &block->plan, pixel, mark.color, weight, pigment);
+}
+
+/* What a picture lays over a sample. */
+YF_INLINE yf_pigment picture_pigment(YF_LOCAL const yf_draw_block *block, yf_mark mark, int32_t x,
+                                     int32_t y)
 {
     YF_LOCAL const yf_frame_plan *plan = &block->plan;
     YF_LOCAL const yf_grid *grid = &plan->grid[yf_block_index(1)];
-    const yf_mark mark = own->mark;
-    const yf_region pixels = yf_pixels_under(grid, mark, x, y);
-    yf_pigment ink = {{{0.0F}}};
-    YF_NO_UNROLL
-    for (int32_t py = pixels.y0; py < pixels.y1; py++) {
-        const float down = yf_weight_of_pixel(plan, grid, 1, py, y);
-        YF_NO_UNROLL
-        for (int32_t px = pixels.x0; px < pixels.x1; px++) {
-            const uint64_t address =
-                block->header.picture +
-                (uint64_t)yf_picture_offset(plan, block->header.picture_pitch, mark, px, py);
-            uint32_t pixel = 0;
-            if (yf_is_aligned())
-                yf_load_global(address, 4, &pixel);
-            YF_UNROLLED (b, 4)
-                pixel |= yf_is_aligned() ? 0 : yf_load_one(address + (uint32_t)b, 1) << 8 * b;
-            yf_add_pixel(&block->header.brush, plan, pixel, mark.color,
-                         down * yf_weight_of_pixel(plan, grid, 0, px, x), &ink);
-        }
+    yf_pigment pigment = {{{0.0F}}};
+    if (!is_subsampled()) {
+        add_picture_pixel(block, mark, x, y, 1.0F, &pigment);
+        return pigment;
     }
-    return ink;
+    const yf_region pixels = yf_pixels_under(grid, mark, x, y);
+    YF_NO_UNROLL
+    for (int32_t px = pixels.x0; px < pixels.x1; px++) {
+        const float across = yf_weight_of_pixel(plan, grid, 0, px, x);
+        YF_NO_UNROLL
+        for (int32_t py = pixels.y0; py < pixels.y1; py++)
+            add_picture_pixel(block, mark, px, py,
+                              across * yf_weight_of_pixel(plan, grid, 1, py, y), &pigment);
+    }
+    return pigment;
 }
 
-/* `count` is a constant: the components of the grid, from `first` on. */
-YF_INLINE void paint_sample(YF_LOCAL const yf_draw_block *block, YF_LOCAL const ring *own,
-                            int32_t first, int count, int32_t x, int32_t y)
+/* Paints all of the grid's components at one position. */
+YF_INLINE void paint_pixel(YF_LOCAL const yf_draw_block *block, YF_LOCAL const ring *own, int32_t x,
+                           int32_t y)
 {
     YF_LOCAL const yf_frame_plan *plan = &block->plan;
-    float alpha = block->header.brush.opacity, values[4], results[4];
-    if (has_picture()) {
-        const yf_pigment ink = picture_ink(block, own, x, y);
-        alpha = ink.alpha;
-        if (alpha == 0.0F)
-            return;
-        YF_UNROLLED (c, count)
-            values[c] = yf_ink_value(plan, ink, first + c);
-    } else {
-        if (count == 2) /* only chroma is ever covered in part */
-            alpha *= yf_stroke_coverage(own->stroke, x, y);
-        YF_UNROLLED (c, count)
-            values[c] = alpha * (c < 3 ? own->color.c[first + c] : (float)yf_max_code(plan->depth));
+    YF_LOCAL const yf_grid *grid = &plan->grid[yf_block_index(1)];
+    yf_pigment pigment = {{{0.0F}}, block->header.brush.opacity};
+    if (has_picture())
+        pigment = picture_pigment(block, own->mark, x, y);
+    if (pigment.alpha == 0.0F)
+        return;
+    float kept = 1.0F - pigment.alpha, scale = 1.0F;
+    if (plan->weighs_alpha) {
+        const yf_samples alphas = yf_samples_in(block, 3);
+        kept *= yf_sample_value(alphas, yf_get_word(yf_address_of_sample(alphas, x, y))) /
+                (float)alphas.largest;
+        scale = 1.0F / (pigment.alpha + kept);
     }
-    uint64_t addresses[4];
-    YF_UNROLLED (c, count) {
-        addresses[c] = yf_address_of_sample(yf_samples_in(block, first + c), x, y);
-        results[c] = values[c];
-    }
-    if (alpha < 1.0F) {
-        uint32_t words[4];
-        YF_UNROLLED (c, count)
-            words[c] = yf_get_word(addresses[c]);
-        YF_UNROLLED (c, count)
-            results[c] = yf_sample_value(yf_samples_in(block, first + c), words[c]);
-        if (count == 4 && plan->weighs_alpha)
-            yf_lay_over_clear(plan, values, alpha, results);
-        else
-            YF_UNROLLED (c, count)
-                results[c] = values[c] + results[c] * (1.0F - alpha);
-    }
-    YF_UNROLLED (c, count)
-        yf_put_sample(yf_samples_in(block, first + c), addresses[c], results[c]);
-}
-
-YF_INLINE void paint_ring(YF_LOCAL const yf_draw_block *block, YF_LOCAL const ring *own, int count)
-{
-    YF_BLOCK_FOR (i, own->count) {
-        const bool is_beside = i >= own->in_whole_rows;
-        const int32_t index = is_beside ? i - own->in_whole_rows : i;
-        const int32_t width = own->width - (is_beside ? own->hole_width : 0);
-        const int32_t row = yf_quotient(index, width);
-        int32_t x = own->x + index - row * width, y = (is_beside ? own->hole_y : own->y) + row;
-        x += is_beside && x >= own->hole_x ? own->hole_width : 0;
-        y += !is_beside && y >= own->hole_y ? own->hole_height : 0;
-        paint_sample(block, own, count == 2, count, x, y);
+    YF_NO_UNROLL
+    for (int32_t c = grid->first; c < grid->first + grid->count; c++) {
+        const yf_samples samples = yf_samples_in(block, c);
+        const uint64_t address = yf_address_of_sample(samples, x, y);
+        const float old =
+            pigment.alpha < 1.0F ? yf_sample_value(samples, yf_get_word(address)) : 0.0F;
+        const float value =
+            has_picture() ? yf_pigment_value(plan, pigment, c) : pigment.alpha * own->color[c];
+        yf_put_sample(samples, address,
+                      c < 3 ? (value + old * kept) * scale : value + old * (1.0F - pigment.alpha));
     }
 }
 
-/* The index of the lowest bit that is set, from the exponent of that bit as a float. */
-YF_INLINE int32_t lowest_bit(uint32_t bits)
+/* Paints one component in every `step`-th row of a column, from `y` up to `end`. Where it blends,
+ * it reads several rows before it writes the first, so that their loads overlap. */
+YF_INLINE void paint_column(YF_LOCAL const yf_draw_block *block, YF_LOCAL const ring *own,
+                            int32_t component, int32_t x, int32_t y, int32_t end, int32_t step)
 {
-    return (int32_t)(yf_float_to_bits((float)(bits & (0U - bits))) >> 23) - 127;
+    enum { ROWS = 4 };
+    const yf_samples samples = yf_samples_in(block, component);
+    const float opacity = block->header.brush.opacity, color = own->color[component];
+    const uint64_t stride = (uint64_t)(samples.pitch * step);
+    uint64_t address = yf_address_of_sample(samples, x, y);
+    if (!is_subsampled() && opacity == 1.0F) {
+        YF_NO_UNROLL
+        for (; y < end; y += step, address += stride)
+            yf_put_sample(samples, address, color);
+        return;
+    }
+    const yf_stroke stroke = own->stroke;
+    YF_NO_UNROLL
+    for (; y < end; y += ROWS * step) {
+        float alphas[ROWS];
+        uint32_t words[ROWS];
+        uint64_t ahead = address;
+        YF_UNROLLED (r, ROWS) {
+            alphas[r] = opacity * yf_stroke_coverage(stroke, x, y + r * step);
+            words[r] = y + r * step < end && alphas[r] < 1.0F ? yf_get_word(ahead) : 0;
+            ahead += stride;
+        }
+        YF_UNROLLED (r, ROWS) {
+            const float old = yf_sample_value(samples, words[r]);
+            if (y + r * step < end)
+                yf_put_sample(samples, address, alphas[r] * color + old * (1.0F - alphas[r]));
+            address += stride;
+        }
+    }
+}
+
+/* The exponent of a number as a float, which is the index of its highest bit. */
+YF_INLINE int32_t highest_bit(uint32_t bits)
+{
+    return (int32_t)(yf_float_to_bits((float)bits) >> 23) - 127;
+}
+
+/* The threads of a bar lie in rows as wide as the bar, rounded up to a power of 2. Each component
+ * of a pixel has a thread to itself, so that interleaved ones are stored together. That is unless
+ * they share a word, an alpha or a picture's pixel. */
+YF_INLINE void paint_bar(YF_LOCAL const yf_draw_block *block, YF_LOCAL const ring *own, int32_t t)
+{
+    YF_LOCAL const yf_grid *grid = &block->plan.grid[yf_block_index(1)];
+    const bool by_pixel =
+        has_picture() || yf_dst_type() == YF_DTYPE_U32 || block->plan.weighs_alpha;
+    const bar mine = own->bars[t / BAR_THREADS];
+    const int32_t count = by_pixel ? 1 : grid->count, lane = t % BAR_THREADS;
+    const int32_t width = (mine.x1 - mine.x0) * count;
+    const int32_t shift = highest_bit((uint32_t)yf_clamp(2 * width - 1, 1, BAR_THREADS));
+    const int32_t top = mine.y0 + (lane >> shift), step = BAR_THREADS >> shift;
+    if (top >= mine.y1)
+        return;
+    YF_NO_UNROLL
+    for (int32_t i = lane & ((1 << shift) - 1); i < width; i += BAR_THREADS) {
+        const int32_t pixel = count == 3 ? (int32_t)((uint32_t)i / 3) : i >> count / 2;
+        YF_NO_UNROLL
+        for (int32_t y = top; by_pixel && y < mine.y1; y += step)
+            paint_pixel(block, own, mine.x0 + i, y);
+        if (!by_pixel)
+            paint_column(block, own, grid->first + i - pixel * count, mine.x0 + pixel, top, mine.y1,
+                         step);
+    }
 }
 
 YF_INLINE void paint_hits(YF_LOCAL const yf_draw_block *block, YF_LOCAL const painting *work)
 {
-    const int32_t count = block->plan.grid[yf_block_index(1)].count;
     YF_NO_UNROLL
     for (int32_t word = 0; word < ROUND / 32; word++) {
         YF_NO_UNROLL
         for (uint32_t bits = work->hits[word]; bits; bits &= bits - 1) {
-            YF_LOCAL const ring *own = &work->rings[32 * word + lowest_bit(bits)];
-            YF_UNROLLED (i, 4)
-                if (count == i + 1)
-                    paint_ring(block, own, i + 1);
+            YF_EACH_THREAD (t)
+                paint_bar(block, &work->rings[32 * word + highest_bit(bits & (0U - bits))], t);
             yf_memory_barrier();
         }
     }
