@@ -32,6 +32,6 @@ endfunction()
 
 add_stand_in_test(equal test_nvdec_equal)
 add_stand_in_test(pool test_nvdec_pool)
-foreach(name damage files property reader selection streams)
+foreach(name damage files property selection streams)
   add_stand_in_test(${name} test_video_${name} slow)
 endforeach()

@@ -158,7 +158,8 @@ static bool decode(parser *self, const AVFrame *frame, const AVPacket *packet, b
                        ++self->clock};
     CUVIDPICPARAMS parameters = {.CurrPicIdx = index,
                                  .nBitstreamDataLen = (unsigned)packet->size,
-                                 .pBitstreamData = packet->data};
+                                 .pBitstreamData = packet->data,
+.intra_pic_flag = frame->pict_type == AV_PICTURE_TYPE_I};
     memcpy(parameters.Reserved, &place->picture, sizeof(void *));
     if (self->format.codec != cudaVideoCodec_H264) { /* VP9's and AV1's both begin so */
         parameters.CodecSpecific.vp9.width = (unsigned)frame->width;

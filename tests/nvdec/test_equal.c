@@ -100,6 +100,17 @@ static void what_nvdec_lacks_goes_to_software_with_the_reason(NO_STATE)
     yf_decoder_pool_close(automatic);
 }
 
+/* Its first pictures refer to others that are not there. */
+static void a_stream_that_begins_at_a_refresh(NO_STATE)
+{
+    ffmpeg(PATTERN "-frames:v 30 -g 6 -bf 0" H264 "-x264-params intra-refresh=1 "
+                   "-bsf:v 'noise=drop=lt(n\\,3)' refresh.h264");
+    yf_decoder_pool *pool = open_pool(YF_DECODER_AUTO, 0);
+    assert_contains(check_frames(pool, "refresh.h264", NULL, 0).text[YF_NOTICE_SOFTWARE],
+                    "NVDEC does not take this h264 stream");
+    yf_decoder_pool_close(pool);
+}
+
 /* Cuts the first picture's slice off in the middle. Its header is sound, so only decoding tells. */
 static void cut_first_slice(const char *name, const char *whole)
 {
@@ -138,6 +149,7 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         TEST(each_kind_of_stream),          TEST(fields_that_are_pictures),
         TEST(sequences_that_change),        TEST(what_nvdec_lacks_goes_to_software_with_the_reason),
+        TEST(a_stream_that_begins_at_a_refresh),
         TEST(concealed_errors_are_flagged),
     };
     return RUN_IN_SCRATCH(tests, argc, argv);

@@ -48,6 +48,8 @@ struct yf_nvdec {
     CUvideoparser parser;
     yf_sequence_header parsed; /* what the parser was made for */
     bool lacks_sets;           /* the container has brought new ones */
+    bool lacks_references; /* it began at no key frame, and has decoded nothing yet */
+    int64_t order; /* of the last picture, as in yf_facts */
     AVBufferRef *session;
     yf_bitstream bitstream;
     int slots[VP9_SLOTS]; /* the surface of each of VP9's references, or -1 */
@@ -301,10 +303,17 @@ static int CUDAAPI on_decode(void *opaque, CUVIDPICPARAMS *picture)
         return refuse(nvdec, "the driver's parser has lost track of it");
     if (has_other_size(nvdec, picture))
         return refuse(nvdec, "its size changes between key frames");
+    /* What it refers to would be whatever the surfaces last held, maybe of another file. */
+    if (nvdec->lacks_references && !picture->intra_pic_flag)
+        return refuse(nvdec, "it begins without a key frame");
+    nvdec->lacks_references = false;
     const bool is_second_field = picture->field_pic_flag && picture->second_field;
     yf_nvdec_surface *surface = &nvdec->surfaces[index];
     if (!is_second_field) {
-        if (!vacate(nvdec, index))
+        /* With film grain, AV1 puts the picture without it in a second surface. */
+        const int second =
+            nvdec->codec == cudaVideoCodec_AV1 ? picture->CodecSpecific.av1.decodePicIdx : index;
+        if (!vacate(nvdec, index) || !vacate(nvdec, second & (MOST_DECODE_SURFACES - 1)))
             return false;
         surface->number = nvdec->number;
         note_presence(nvdec);
@@ -405,6 +414,15 @@ static bool pay_frame(yf_nvdec *nvdec, yf_span packet)
     return refuse(nvdec, "the driver's parser leaves out a frame");
 }
 
+/* False if it was wrong to believe the container. */
+static bool keeps_order(yf_nvdec *nvdec, const yf_facts *facts)
+{
+    const bool goes_back = nvdec->parser && facts->order < nvdec->order;
+    nvdec->order = facts->order;
+    return !goes_back || facts->follows_loss || nvdec->headers.sequence.states_reordering ||
+           !shows_at_once(nvdec);
+}
+
 static bool decode_packet(yf_nvdec *nvdec, const AVPacket *packet)
 {
     yf_headers *headers = &nvdec->headers;
@@ -416,8 +434,12 @@ static bool decode_packet(yf_nvdec *nvdec, const AVPacket *packet)
         return true;
     if (!headers_are_clear(headers) || nvdec_format_of(headers) == AV_PIX_FMT_NONE)
         return refuse(nvdec, "it might come out otherwise than in software");
+    if (facts.has_picture && !keeps_order(nvdec, &facts))
+        return refuse(nvdec, "it reorders its frames without saying so");
     if (!is_same_format(&nvdec->parsed, &headers->sequence))
         finish_parser(nvdec);
+    if (!nvdec->parser)
+        nvdec->lacks_references = !facts.is_key;
     const bool needs_sets = !nvdec->parser || nvdec->lacks_sets;
     if (!nvdec->parser && !open_parser(nvdec))
         return false;
