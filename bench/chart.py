@@ -28,7 +28,7 @@ COLUMNS = {
 }
 NAMES = {"npp": "NPP", "opencv": "OpenCV", "copy": "a plain copy"}
 COLORS = {"yuvfuse": "#d9480f", "a plain copy": "#ced4da"}
-WIDTH, LABEL, LONGEST, LINE = 440, 105, 270, 17
+WIDTH, LABEL, LONGEST, LINE = 450, 115, 270, 17
 
 
 def read_times(paths: list[str]) -> dict[str, dict[str, float]]:

@@ -69,11 +69,12 @@ def table(rows: list[Row]) -> str:
 
 
 def bars(rows: list[Row]) -> dict[str, dict[str, float]]:
-    return {
-        f"{row['title']}, in {row['unit']}": row["rates"] | row["borrowed"]
-        for row in rows
-        if f"{row['name']} {row['way']}" in CHARTED[row["device"]]
-    }
+    groups = {}
+    for row in rows:
+        if f"{row['name']} {row['way']}" in CHARTED[row["device"]]:
+            way = "" if row["way"].startswith("one ") else f", {row['way']}"
+            groups[f"{row['title']}{way}: {row['unit']}"] = row["rates"] | row["borrowed"]
+    return groups
 
 
 def main(paths: list[str]) -> None:
