@@ -24,6 +24,8 @@ if(YF_VIDEO) # with the library's own objects, since it exports none of this
   get_target_property(links yuvfuse-video-static YF_LINKS)
   add_fuzzer(syntax yuvfuse_video PkgConfig::FFMPEG ${links})
   target_include_directories(test_fuzz_syntax PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  add_fuzzer(headers yuvfuse_video PkgConfig::FFMPEG cuda-headers ${links})
+  target_include_directories(test_fuzz_headers PRIVATE ${PROJECT_SOURCE_DIR}/src)
   add_fuzzer(table yuvfuse_video PkgConfig::FFMPEG ${links})
   target_include_directories(test_fuzz_table PRIVATE ${PROJECT_SOURCE_DIR}/src)
 endif()
