@@ -62,8 +62,9 @@ typedef struct yf_output {
     int32_t is_live;
     int32_t overwrites; /* even a recording, or a result that was stopped, replaces a file */
 
-    /* Optional, for npy: the array's sides, up to 8 and ended by 0, in place of its frames'. These
-     * then only bring its values, and must bring them all. It must outlive the writer. */
+    /* Optional, for npy and raw: the array's sides, up to 8 and ended by 0, in place of its
+     * frames'. These then only bring its values, and must bring them all. It must outlive the
+     * writer. */
     const int64_t *shape;
     int32_t reserved[2];
 } yf_output;

@@ -101,6 +101,30 @@ def test_writers_share_the_sound_of_a_pipe_and_may_begin_late(talkie):
     assert_array_equal(samples("rest.mkv"), np.arange(4000, 18400))
 
 
+def test_the_sound_of_a_pipe_is_kept_for_half_a_minute_or_for_a_writer():
+    long = ffmpeg(
+        "-f lavfi -i color=s=16x16:r=1:d=80 -f lavfi -i aevalsrc=floor(t)/32768:s=1000:n=500:d=80 "
+        "-c:v ffv1 -c:a pcm_s16le -colorspace bt709 -color_range tv",
+        Path("long.mkv"),
+    )
+
+    def seconds_heard(first, is_open_before):
+        os.mkfifo(pipe := f"{first}{is_open_before}")
+        threading.Thread(target=Path(pipe).write_bytes, args=[long.read_bytes()]).start()
+        reader = yuvfuse.read(pipe)
+        with yuvfuse.write("a.mkv", like=reader) as writer:
+            if is_open_before:
+                writer.write(next(reader))
+            for batch in [each for each in reader if first <= each.times[0] < first + 3]:
+                writer.write(batch)
+        return np.unique(samples("a.mkv")).tolist()
+
+    assert seconds_heard(55, False) == [55, 56, 57]
+    assert seconds_heard(1, True) == [0, 1, 2, 3]
+    with pytest.warns(yuvfuse.Notice, match="the sound of .* is left out"):
+        assert seconds_heard(1, False) == []
+
+
 def test_a_writer_like_one_camera_takes_only_its_frames_and_outlives_it(talkie, clip):
     cameras = yuvfuse.cameras({"yard": clip, "door": talkie}, size="64x48")
     with cameras, yuvfuse.write("door.mkv", like=cameras["door"]) as writer:

@@ -33,9 +33,9 @@ void save(const char *name, const void *data, size_t size);
 
 /* A yf_notify's record. */
 typedef struct notices {
-    int count[YF_NOTICE_RECONNECTED + 1];
-    int32_t input[YF_NOTICE_RECONNECTED + 1];
-    char text[YF_NOTICE_RECONNECTED + 1][512];
+    int count[YF_NOTICE_RENAMED + 1];
+    int32_t input[YF_NOTICE_RENAMED + 1];
+    char text[YF_NOTICE_RENAMED + 1][512];
 } notices;
 
 void record_notice(void *record, yf_notice_kind kind, int32_t input, const char *message);

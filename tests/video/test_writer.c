@@ -401,6 +401,37 @@ static void an_interrupted_run_over_its_own_input_leaves_a_valid_file(NO_STATE)
     shell("test -L link.mp4 && test $(stat -c %%a own.mp4) = 640");
 }
 
+static bool lacks_proc;
+
+/* The library calls this in place of the C library's. */
+__attribute__((visibility("default"))) int access(const char *name, int type)
+{
+    return lacks_proc && !strncmp(name, "/proc/", 6) ? -1 : faccessat(AT_FDCWD, name, type, 0);
+}
+
+static void without_nameless_files_a_part_is_visible_and_then_gone(NO_STATE)
+{
+    shell("mkdir parts && for name in a.mp4 1.png; do echo old > parts/$name; done");
+    clip read = pattern(YF_FORMAT_GRAY, 32, 32, 2);
+    lacks_proc = true;
+    yf_error error;
+    const yf_image image = image_of(&read, 0);
+    yf_writer *writer = yf_writer_open(&(yf_output){"parts/a.npy"}, &image, &error);
+    assert_ok(yf_write(writer, &image, 0, &error), error);
+    shell("test -s parts/yuvfuse-*.part");
+    yf_writer_close(writer);
+    const notices seen = write_clip(&read, (yf_output){"parts/a.mp4", .is_live = 1});
+    assert_contains(seen.text[YF_NOTICE_RENAMED], "parts/a-1.mp4");
+    shell("grep -q old parts/a.mp4");
+    write_clip(&read, (yf_output){"parts/a.mp4"});
+    write_clip(&read, (yf_output){"parts/%d.png"});
+    lacks_proc = false;
+    shell("test \"$(LC_ALL=C ls -A parts | xargs)\" = '0.png 1.png a-1.mp4 a.mp4'");
+    assert_string_equal(ffprobe("parts/a.mp4", "stream=nb_read_frames"), "2");
+    assert_holds("parts/%d.png", &read, 0);
+    free_clip(&read);
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
@@ -419,6 +450,7 @@ int main(int argc, char **argv)
         TEST(pipes_and_devices_are_written_in_place),
         TEST(a_failure_leaves_what_was_there),
         TEST(an_interrupted_run_over_its_own_input_leaves_a_valid_file),
+        TEST(without_nameless_files_a_part_is_visible_and_then_gone),
     };
     return RUN_IN_SCRATCH(tests, argc, argv);
 }

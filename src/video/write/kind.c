@@ -17,12 +17,15 @@ static const yf_output_kind kinds[] = {
     {"mp4", FAMILY_MOVIE, YF_FORMAT_YUV420P, AV_CODEC_ID_H264, .muxer = "mp4",
      .sound_codecs = "aac,mp3,mp2,ac3,eac3,dts,opus,flac,alac,truehd"},
     {"mkv", FAMILY_MOVIE, YF_FORMAT_YUV420P, AV_CODEC_ID_H264, .muxer = "matroska"},
-    {"ts", FAMILY_MOVIE, YF_FORMAT_YUV420P, AV_CODEC_ID_H264, .muxer = "mpegts",
-     "h264,hevc,mpeg1video,mpeg2video,mpeg4", "aac,mp3,mp2,ac3,eac3", "udp,tcp,srt", true},
-    {"m3u8", FAMILY_MOVIE, YF_FORMAT_YUV420P, AV_CODEC_ID_H264, .muxer = "mpegts", "h264,hevc",
-     "aac,mp3,ac3,eac3", .is_transport = true, .has_playlist = true},
-    {"rtsp", FAMILY_MOVIE, YF_FORMAT_YUV420P, AV_CODEC_ID_H264, .muxer = "rtsp",
-     "h264,hevc,mpeg2video,mpeg4,vp8", "aac,opus", "rtsp", true},
+    {"ts", FAMILY_MOVIE, YF_FORMAT_YUV420P, AV_CODEC_ID_H264, .is_transport = true,
+     .muxer = "mpegts", .video_codecs = "h264,hevc,mpeg1video,mpeg2video,mpeg4",
+     .sound_codecs = "aac,mp3,mp2,ac3,eac3", .schemes = "udp,tcp,srt"},
+    {"m3u8", FAMILY_MOVIE, YF_FORMAT_YUV420P, AV_CODEC_ID_H264, .is_transport = true,
+     .has_playlist = true, .muxer = "mpegts", .video_codecs = "h264,hevc",
+     .sound_codecs = "aac,mp3,ac3,eac3"},
+    {"rtsp", FAMILY_MOVIE, YF_FORMAT_YUV420P, AV_CODEC_ID_H264, .is_transport = true,
+     .muxer = "rtsp", .video_codecs = "h264,hevc,mpeg2video,mpeg4,vp8", .sound_codecs = "aac,opus",
+     .schemes = "rtsp"},
 };
 
 static const double SHORTEST_SEGMENT = 0.01; /* in seconds */
@@ -83,9 +86,10 @@ static yf_status kind_of_file(const yf_output *output, const yf_output_kind **ki
         return reject(error, "the kind of output is \"%s\", but must be %s", output->kind, choices);
     if (!*kind && is_written_in_place(output->name))
         *kind = find_kind("raw");
-    if (!*kind)
-        return blame(reject(error, "the extension must be %s", choices), output->name, error);
-    return YF_OK;
+    if (*kind)
+        return YF_OK;
+    blame(reject(error, "the extension must be %s", choices), output->name, error);
+    return YF_ERROR_INVALID;
 }
 
 static yf_status check_segments(const yf_output *output, const yf_output_kind *kind,
@@ -107,14 +111,17 @@ yf_status kind_of(const yf_output *output, const yf_output_kind **kind, yf_error
 {
     if (!output || !output->name || !output->name[0])
         return reject(error, "the output has no name");
-    TRY(is_sent(output->name) ? blame(kind_of_url(output, kind, error), output->name, error)
-                              : kind_of_file(output, kind, error));
+    if (!is_sent(output->name))
+        TRY(kind_of_file(output, kind, error));
+    else if (blame(kind_of_url(output, kind, error), output->name, error) != YF_OK)
+        return YF_ERROR_INVALID;
     if (output->encoder && (*kind)->family != FAMILY_MOVIE)
         return reject(error, "only a movie, such as mp4 or mkv, has a choice of encoder");
     if (output->encoder_options && !(*kind)->codec)
         return reject(error, "%s has no encoder to take options", (*kind)->extension);
-    if (output->shape && (*kind)->family != FAMILY_NPY)
-        return reject(error, "only npy has a shape");
+    if (output->shape && !(*kind)->is_data)
+        return reject(error,
+                      "a tensor of patches, tiles or cthw can be written only as npy or raw");
     return check_segments(output, *kind, error);
 }
 

@@ -20,14 +20,14 @@ typedef struct yf_output_kind {
     yf_format usual_format;
     enum AVCodecID codec;
     bool is_data; /* for a program that is told what it holds, so no colour is assumed for it */
+    bool is_transport; /* players join it at any key frame */
+    bool has_playlist;
     const char *muxer;
 
     /* FFmpeg's names for what players take in it, where its muxer would take more. */
     const char *video_codecs, *sound_codecs;
 
     const char *schemes; /* of the URLs that it is sent to */
-    bool is_transport;   /* players join it at any key frame */
-    bool has_playlist;
 } yf_output_kind;
 
 static inline bool joins_inputs(const yf_output_kind *kind)

@@ -12,6 +12,7 @@ static const double KEY_INTERVAL = 2;  /* that one who joins a stream waits at m
 static const double LATEST_SOUND = 1;  /* behind the frames, for which a segment stays open */
 static const double PAUSE = 1;         /* in a track, after which a recording starts a fragment */
 static const double OUTAGE = 10;       /* between frames, which a playlist skips */
+static const double WRONG_CLOCK = 600; /* from the present, at which a frame's date is none */
 static const double HLS_SEGMENT = 2, LIVE_HLS_SEGMENT = 1;
 
 static double seconds_of(const yf_muxer *muxer, int track, int64_t ticks)
@@ -57,8 +58,9 @@ static char *next_segment_name(yf_muxer *muxer, double time, double date)
 {
     const yf_staging *staging = muxer->movie.staging;
     const char *name = staging->output->name;
-    if (date == 0)
-        date = fmax((double)av_gettime() / 1e6, muxer->cut_date + time - muxer->cut_time);
+    const double now = (double)av_gettime() / 1e6;
+    if (!(fabs(date - now) <= WRONG_CLOCK))
+        date = fmax(now, muxer->cut_date + time - muxer->cut_time);
     muxer->cut_date = date;
     const yf_segment_time moment = {staging->is_recording ? date : time, staging->is_recording,
                                     muxer->movie.segment_seconds < 2};

@@ -2,9 +2,42 @@
 
 #include <math.h>
 
+#include "video/write/colour.h"
 #include "video/write/origin.h"
 
 static const double SHORTEST_STEP = 0.001; /* that Matroska can tell from none */
+
+yf_status sequence_check_input(const yf_sequence *sequence, const yf_frame *frame, yf_error *error)
+{
+    const yf_output *output = sequence->output;
+    if (!output->reader)
+        return YF_OK;
+    if (takes_one_input(output) && frame->input != output->input)
+        return reject(error, "the frame is of input %d, but only input %d is written", frame->input,
+                      output->input);
+    const bool is_known = sequence->frames && frame->input == sequence->last.input;
+    if (!is_known && !origin_input(output, frame->input).exists)
+        return reject(error, "the frame is of input %d, which the reader lacks", frame->input);
+    return YF_OK;
+}
+
+yf_status sequence_check_join(const yf_sequence *sequence, const yf_image *movie,
+                              const yf_frame *frame, yf_error *error)
+{
+    const yf_frame *last = &sequence->last;
+    if (!sequence->frames || frame->input == last->input || !is_hdr_or_wide(movie))
+        return YF_OK;
+    const bool is_alike = frame->src.transfer == last->src.transfer &&
+                          (frame->src.primaries == last->src.primaries || !frame->src.primaries ||
+                           !last->src.primaries) &&
+                          is_hdr_or_wide(&frame->src) == is_hdr_or_wide(&last->src);
+    if (is_alike)
+        return YF_OK;
+    return reject(error,
+                  "input %d has another transfer or gamut than input %d, and a movie has only one; "
+                  "turn tone mapping on, to join them as SDR",
+                  frame->input, last->input);
+}
 
 static double held_period(const yf_sequence *sequence, int32_t input)
 {

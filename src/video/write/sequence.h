@@ -23,6 +23,14 @@ typedef enum yf_step {
     STEP_BACK, /* it is a repeat, or belongs before the last; it follows at the movie's rate */
 } yf_step;
 
+/* Fails unless the output takes frames of that input. */
+yf_status sequence_check_input(const yf_sequence *sequence, const yf_frame *frame, yf_error *error);
+
+/* Nothing turns SDR into HDR, or one gamut into another but BT.709's. So a movie that is tagged for
+ * its first input would show a later one of another kind in the wrong colours. */
+yf_status sequence_check_join(const yf_sequence *sequence, const yf_image *movie,
+                              const yf_frame *frame, yf_error *error);
+
 /* Makes `frame` the last. */
 yf_step sequence_add(yf_sequence *sequence, const yf_frame *frame);
 

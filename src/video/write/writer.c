@@ -6,8 +6,8 @@
 #include "video/write/dubbing.h"
 #include "video/write/encoder.h"
 #include "video/write/intake.h"
-#include "video/write/naming.h"
 #include "video/write/packed.h"
+#include "video/write/stills.h"
 
 struct yf_writer {
     const yf_output_kind *kind;
@@ -18,10 +18,10 @@ struct yf_writer {
     yf_intake intake;
 
     yf_staging staging;
-    yf_packed packed;    /* if the kind has no codec */
-    yf_encoder encoder;  /* if it has one */
-    yf_muxer muxer;      /* if it has a muxer too */
-    int64_t next_number; /* of a series of pictures */
+    yf_packed packed;   /* if the kind has no codec */
+    yf_encoder encoder; /* if it has one, whose packets go to one of the next two */
+    yf_stills stills;
+    yf_muxer muxer;
 
     yf_sequence sequence;
     yf_dubbing dubbing;
@@ -32,54 +32,11 @@ struct yf_writer {
     atomic_bool is_cancelled;
 };
 
-/* ---- Where packets go ---- */
+/* ---- Opening ---- */
 
 static yf_status put_movie_packet(void *user, AVPacket *packet, yf_error *error)
 {
     return check_av(muxer_write(user, packet), "write it", error);
-}
-
-static void put_picture(const yf_writer *writer, AVIOContext *io, const AVPacket *packet)
-{
-    if (writer->kind->codec == AV_CODEC_ID_PNG)
-        write_tagged_png(io, writer->encoder.codec, packet);
-    else
-        avio_write(io, packet->data, packet->size);
-}
-
-static yf_status put_only_picture(void *user, AVPacket *packet, yf_error *error)
-{
-    yf_writer *writer = user;
-    yf_file *file = &writer->staging.main;
-    if (!file->name)
-        TRY(staging_open(&writer->staging, file, writer->output.name, error));
-    put_picture(writer, file->io, packet);
-    return file_flush(file, error);
-}
-
-static yf_status put_numbered_picture(void *user, AVPacket *packet, yf_error *error)
-{
-    yf_writer *writer = user;
-    yf_staging *staging = &writer->staging;
-    char *name = next_numbered_name(writer->output.name, &writer->next_number,
-                                    staging->is_recording && !writer->output.overwrites);
-    yf_file file = {0};
-    yf_status status = name ? staging_open(staging, &file, name, error) : out_of_memory(error);
-    if (status == YF_OK) {
-        put_picture(writer, file.io, packet);
-        status = staging_add(staging, &file, error);
-    }
-    file_close(&file);
-    av_free(name);
-    return status;
-}
-
-/* ---- Opening ---- */
-
-static bool is_one_picture(const yf_writer *writer)
-{
-    return writer->kind->family == FAMILY_PICTURE && !has_number(writer->output.name) &&
-           !is_written_in_place(writer->output.name);
 }
 
 /* A file is made only with the first frame, but one that cannot be made is refused at once. */
@@ -98,9 +55,8 @@ static yf_status start_encoder(yf_writer *writer, yf_error *error)
     const yf_output *output = &writer->output;
     const yf_output_kind *kind = writer->kind;
     yf_encoder *encoder = &writer->encoder;
-    const bool is_series = has_number(output->name) && !is_written_in_place(output->name);
-    *encoder = (yf_encoder){kind, is_series ? put_numbered_picture : put_only_picture, writer,
-                            writer->staging.is_recording};
+    writer->stills = (yf_stills){&writer->staging, encoder};
+    *encoder = (yf_encoder){kind, stills_put, &writer->stills, writer->staging.is_recording};
     TRY(encoder_open(encoder, output, &writer->image, error));
     if (!kind->muxer)
         return YF_OK;
@@ -170,6 +126,7 @@ static yf_status take_output(yf_writer *writer, const yf_output *output, yf_erro
         own->source = &writer->source;
     }
     writer->staging = (yf_staging){own};
+    writer->sequence = (yf_sequence){own};
     writer->packed = (yf_packed){&writer->staging, writer->kind->family == FAMILY_NPY};
     return check_output(own, error);
 }
@@ -245,43 +202,11 @@ static yf_status check_frame(const yf_writer *writer, const yf_image *image, dou
     }
     if (!isfinite(time))
         return reject(error, "the time is %g, but must be finite", time);
-    if (writer->frames && is_one_picture(writer))
+    if (writer->frames && writer->kind->family == FAMILY_PICTURE &&
+        is_one_still(writer->output.name))
         return reject(error, "it holds one picture, but there are more frames: select one, or put "
                              "%%d in the name");
     return YF_OK;
-}
-
-static yf_status check_input(const yf_writer *writer, const yf_frame *frame, yf_error *error)
-{
-    const yf_output *output = &writer->output;
-    if (!output->reader)
-        return YF_OK;
-    if (takes_one_input(output) && frame->input != output->input)
-        return reject(error, "the frame is of input %d, but only input %d is written", frame->input,
-                      output->input);
-    const bool is_known = writer->sequence.frames && frame->input == writer->sequence.last.input;
-    if (!is_known && !origin_input(output, frame->input).exists)
-        return reject(error, "the frame is of input %d, which the reader lacks", frame->input);
-    return YF_OK;
-}
-
-/* Nothing turns SDR into HDR, or one gamut into another but BT.709's. So a movie that is tagged for
- * its first input would show a later one of another kind in the wrong colours. */
-static yf_status check_join(const yf_writer *writer, const yf_frame *frame, yf_error *error)
-{
-    const yf_frame *last = &writer->sequence.last;
-    if (!writer->sequence.frames || frame->input == last->input || !is_hdr_or_wide(&writer->image))
-        return YF_OK;
-    const bool is_alike = frame->src.transfer == last->src.transfer &&
-                          (frame->src.primaries == last->src.primaries || !frame->src.primaries ||
-                           !last->src.primaries) &&
-                          is_hdr_or_wide(&frame->src) == is_hdr_or_wide(&last->src);
-    if (is_alike)
-        return YF_OK;
-    return reject(error,
-                  "input %d has another transfer or gamut than input %d, and a movie has only one; "
-                  "turn tone mapping on, to join them as SDR",
-                  frame->input, last->input);
 }
 
 static void tell_of_drift(yf_writer *writer)
@@ -306,8 +231,8 @@ static yf_status write_to_muxer(yf_writer *writer, const yf_image *image, double
     yf_step step = STEP_FORWARD;
     yf_cue cue = {0};
     if (origin) {
-        TRY(check_input(writer, origin, error));
-        TRY(check_join(writer, origin, error));
+        TRY(sequence_check_input(sequence, origin, error));
+        TRY(sequence_check_join(sequence, &writer->image, origin, error));
         if (!writer->frames)
             TRY(dubbing_open(&writer->dubbing, origin->input, error));
         step = sequence_add(sequence, origin);
@@ -394,7 +319,7 @@ static yf_status convert_and_write(yf_writer *writer, yf_context *context, yf_fr
     if (isnan(frame.time))
         follow_last_frame(writer, now, &frame);
     frame.input = writer->output.video ? 0 : frame.input;
-    TRY(check_input(writer, &frame, error));
+    TRY(sequence_check_input(&writer->sequence, &frame, error));
     if (!writer->image.format)
         TRY(start_by(writer, &frame, made_with, error));
     TRY(intake_convert(&writer->intake, &writer->output, context, &frame.src, made_with, stream,
