@@ -10,6 +10,7 @@
 #include "item_file.h"
 #include "messages.h"
 #include "metadata.h"
+#include "tensor.h"
 
 /* A batch is large enough to share the cost of a call, and small enough to stay in the cache. */
 enum { BATCH_BYTES = 16 << 20, MOST_FRAMES = 16, MOST_SLOTS = 256 };
@@ -329,6 +330,8 @@ int run_convert(const struct request *request)
     if (list_name(request) && yf_settings_for_items(request->settings, kind, &c.job, &error))
         return library_failure(&error);
     int status = check_files(request);
+    if (!status && yf_settings_need_tensor(request->settings))
+        return convert_to_tensor(request, print_notice);
     if (!status && list_name(request))
         status = read_items(list_name(request), request->boxes != NULL, &c.items);
     status = status ? status : open_inputs(&c);

@@ -75,7 +75,7 @@ int run_presets(const struct request *request)
                 json_string(stdout, pair == preset->settings ? "{" : ", ", pair[0], pair[1]);
             printf("}");
         } else {
-            printf("%-11s %s\n%11s", preset->name, preset->description, "");
+            printf("%-14s %s\n%14s", preset->name, preset->description, "");
             for (const char *const *pair = preset->settings; *pair; pair += 2)
                 printf(" --%s %s", yf_setting_by_name(pair[0])->option, pair[1]);
             printf("\n");

@@ -115,10 +115,12 @@ typedef struct yf_clip {
     const int64_t *indices;
     size_t count;
 
-    /* job->src is ignored. job->dst is slot 0 of `count`, in host or device memory. Every frame is fitted to it. */
+    /* job->src is ignored. job->dst is slot 0 of `count`, in host or device memory. Every frame is
+     * fitted to it. */
     const yf_job *job;
 
-    /* Optional: settings of the source and the conversion, which are resolved into the job for each frame. */
+    /* Optional: settings of the source and the conversion, which are resolved into the job for each
+     * frame. */
     const yf_settings *settings;
 
     /* Optional: room for `count`, to learn each frame's index, time, transform and damage. Their
@@ -126,11 +128,11 @@ typedef struct yf_clip {
     yf_frame *frames;
 
     /* Optional. With it, a clip that fails does not fail the call: its slots are then zeros, its
-     * frames have the index -1 and are flagged as damaged, and this says why. Otherwise its status becomes YF_OK. Such a
-     * clip may have no video, and then just fails. */
+     * frames have the index -1 and are flagged as damaged, and this says why. Otherwise its status
+     * becomes YF_OK. Such a clip may have no video, and then just fails. */
     yf_error *error;
 
-    int64_t dst_stride; /* bytes from one slot to the next. Default: yf_image_size */
+    int64_t dst_stride;   /* bytes from one slot to the next. Default: yf_image_size */
     int32_t repeats_last; /* an index past the end gives the last frame, and no error */
     int32_t reserved[11];
 } yf_clip;
@@ -147,6 +149,12 @@ static inline yf_status yf_read_clips(yf_decoder_pool *pool, const yf_clip *clip
 {
     return yf_read_clips_sized(pool, clips, count, sizeof(yf_job), observer, stream, error);
 }
+
+/* Reads `count` frames into the tensor that yf_settings_tensor describes for the image of
+ * yf_video_describe. It lies at `data`, on the pool's device. All else is as in yf_read_clips. */
+YF_API yf_status yf_read_tensor(yf_decoder_pool *pool, yf_video *video, const int64_t *indices,
+                                size_t count, const yf_settings *settings, void *data,
+                                const yf_observer *observer, void *stream, yf_error *error);
 
 #ifdef __cplusplus
 }

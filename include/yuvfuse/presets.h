@@ -18,6 +18,8 @@ typedef struct yf_preset {
 
     /* What it stands for, in the terms of settings.h: a name, its value, and so on until NULL. */
     const char *const *settings;
+
+    int32_t makes_tensor; /* of a whole clip, so that only settings.h can put it to use */
 } yf_preset;
 
 /* NULL past the last, so a loop from 0 visits them all. */
@@ -33,7 +35,8 @@ YF_API yf_status yf_job_preset_sized(yf_job *job, size_t job_size, const char *n
  * a setting with zero, name it in job->given. An integer dst gets plain codes.
  *
  * The job then suits any source. The exceptions read job->src, which needs no planes: yolo-rect and
- * paddle-det, whose size follows the source's and is at most dst's, and paddle-rec without points.
+ * paddle-det, whose size follows the source's and is at most dst's, detr without a size, and
+ * paddle-rec without points. A preset that makes patches or tiles is refused: see settings.h.
  * `points` have pixel centres at integers, as models give them. They may be NULL and 0. */
 static inline yf_status yf_job_preset(yf_job *job, const char *name, const yf_point *points,
                                       size_t count, yf_error *error)

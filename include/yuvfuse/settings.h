@@ -167,6 +167,56 @@ YF_API void yf_settings_to_input(const yf_settings *settings, struct yf_input *i
 YF_API void yf_settings_to_reader(const yf_settings *settings, struct yf_reader_options *options);
 YF_API void yf_settings_to_output(const yf_settings *settings, struct yf_output *output);
 
+/* ---- A clip as one tensor ---- */
+
+/* Returns whether the settings make one tensor of all the frames of a clip, as patches, tiles and
+ * the layout cthw do. The functions below then take the place of yf_settings_resolve. */
+YF_API int yf_settings_need_tensor(const yf_settings *settings);
+
+/* A packed tensor. docs/presets.md gives its shapes. */
+typedef struct yf_tensor {
+    yf_dtype dtype;
+    int32_t rank;
+    int64_t shape[5];
+    size_t size;            /* in bytes */
+    int32_t has_frame_axis; /* its first axis is that of the frames */
+    int32_t width, height;  /* of a frame, once it is resized and before it is cut */
+    int32_t grid[3]; /* its groups of frames, and the rows and columns that each is cut into */
+    int32_t parts;   /* for yf_settings_tensor_part */
+    int32_t reserved[9];
+} yf_tensor;
+
+/* Describes the tensor that the settings make of `frames` images like `src`, which needs no planes.
+ */
+YF_API yf_status yf_settings_tensor(const yf_settings *settings, const yf_image *src, size_t frames,
+                                    yf_tensor *tensor, yf_error *error);
+
+/* Converts `count` frames into that tensor, at `data` on the context's device. They must all come
+ * to one size. It queues, waits and fails as yf_convert does, but allocates on the host. */
+YF_API yf_status yf_convert_tensor(yf_context *context, const yf_settings *settings,
+                                   const yf_image *frames, size_t count, void *data, void *stream,
+                                   yf_error *error);
+
+/* The frames that one job serves: `count` of them, which are `first`, `first + step` and so on. */
+typedef struct yf_tensor_part {
+    int32_t first, step, count, reserved;
+    int64_t dst_stride; /* bytes by which the job's dst moves from one of them to the next */
+} yf_tensor_part;
+
+YF_API yf_status yf_settings_tensor_part_sized(const yf_settings *settings, const yf_image *src,
+                                               size_t frames, int32_t index, yf_tensor_part *part,
+                                               yf_job *job, size_t job_size, yf_error *error);
+
+/* Gives part `index` of the tensor and its job, for running the jobs yourself or as the clips of
+ * yf_read_clips. The planes of job->dst have offsets into the tensor, but no address. */
+static inline yf_status yf_settings_tensor_part(const yf_settings *settings, const yf_image *src,
+                                                size_t frames, int32_t index, yf_tensor_part *part,
+                                                yf_job *job, yf_error *error)
+{
+    return yf_settings_tensor_part_sized(settings, src, frames, index, part, job, sizeof *job,
+                                         error);
+}
+
 #ifdef __cplusplus
 }
 #endif

@@ -72,6 +72,18 @@ class Settings(Tags, total=False):
     """OpenCV's, or with -aa Pillow's (default: linear-aa; linear for a warp)"""
     chroma: Literal["interpolate", "repeat"] | None
     """repeat matches OpenCV, libyuv and NPP (default: interpolate)"""
+    shortest_side: int | None
+    """scale until the shorter side is this long"""
+    longest_side: int | None
+    """the same for the longer side; with both, the smaller result wins"""
+    min_pixels: int | None
+    """enlarge a picture that has fewer pixels"""
+    max_pixels: int | None
+    """shrink a picture that has more pixels"""
+    budget: Literal["frame", "clip"] | None
+    """whether those two count the pixels of a frame, or of all of a tensor's (default: frame)"""
+    multiple: int | None
+    """round the sides to multiples of this (default: 1, or a block of patches)"""
     warp: Numbers | None
     """a matrix by rows, from source to destination, as in OpenCV"""
     warp_box: Numbers | None
@@ -88,10 +100,13 @@ class Settings(Tags, total=False):
     """what lies outside the frame: padding, or the nearest pixel (default: constant)"""
     dtype: object
     """the type of a value (default: u8)"""
-    layout: Literal["hwc", "chw"] | None
-    """channels last, or first (default: hwc)"""
+    layout: Literal["hwc", "chw", "cthw", "tchw"] | None
+    """channels last, or first; cthw puts them before the frames, which tchw does not (default:
+    hwc)"""
     channels: Literal["rgb", "bgr", "gray"] | None
     """the order of the channels, or only luma (default: rgb)"""
+    color: Numbers | None
+    """a 3x4 matrix by rows, on R, G, B from 0 to 1 and then 1"""
     scale: float | None
     """a tensor holds (v * scale - mean) / std, for v from 0 to 1 (default: 1 for floats, else
     255)"""
@@ -99,6 +114,20 @@ class Settings(Tags, total=False):
     """in the tensor's channel order (default: 0; 128 for i8 with no scale)"""
     std: Numbers | None
     """in the tensor's channel order (default: 1)"""
+    patch: int | None
+    """cut frames into squares of this side, each a row in the layout's order"""
+    merge: int | None
+    """patches go block by block, with this many on a block's side (default: 1)"""
+    patch_frames: int | None
+    """a patch holds this many frames; the last is repeated to fill one (default: 1)"""
+    max_patches: int | None
+    """scale to at most this many patches, and add rows of zeros up to it"""
+    min_tiles: int | None
+    """the fewest tiles (default: 1)"""
+    max_tiles: int | None
+    """stretch over the grid of tiles that is nearest in shape; the size is a tile's"""
+    thumbnail: bool | None
+    """several tiles are followed by the whole picture as one more"""
     format: str | None
     """any pixel format, in place of dtype, layout and channels (default: rgb24, or a file's own)"""
     out_matrix: Literal["bt601", "bt709", "bt2020", "smpte240m", "fcc", "ycgco", "derived"] | None

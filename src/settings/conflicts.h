@@ -7,4 +7,7 @@
  * YF_SETTING_COUNT if there is none. */
 yf_setting_id yf_first_given(const yf_settings *settings, const char *names, yf_setting_id except);
 
+/* Fails if the settings make one tensor of a clip. `user` names what cannot take that. */
+yf_status yf_refuse_tensor(const yf_settings *settings, const char *user, yf_error *error);
+
 #endif

@@ -127,8 +127,7 @@ static yf_status apply(yf_geometry geometry, const yf_point *points, yf_job *job
     return YF_OK;
 }
 
-/* Only positions matter here, and the job's colour may be incomplete as yet. */
-static yf_image without_colour(const yf_image *image)
+yf_image yf_without_colour(const yf_image *image)
 {
     return (yf_image){YF_FORMAT_RGB24,
                       image->width,
@@ -142,8 +141,8 @@ yf_status yf_apply_geometry(yf_geometry geometry, const yf_point *points, yf_job
                             yf_error *error)
 {
     yf_job bare = *job;
-    bare.src = job->src.format ? without_colour(&job->src) : job->src;
-    bare.dst = without_colour(&job->dst);
+    bare.src = job->src.format ? yf_without_colour(&job->src) : job->src;
+    bare.dst = yf_without_colour(&job->dst);
     YF_TRY(apply(geometry, points, &bare, error));
     job->dst.width = bare.dst.width;
     job->dst.height = bare.dst.height;

@@ -9,6 +9,9 @@
 yf_status yf_apply_geometry(yf_geometry geometry, const yf_point *points, yf_job *job,
                             yf_error *error);
 
+/* For where only positions matter, since a job's colour may be incomplete as yet. */
+yf_image yf_without_colour(const yf_image *image);
+
 /* Gives a job another warp, and keeps its border. */
 void yf_take_warp(yf_job *job, yf_warp warp);
 

@@ -4,7 +4,9 @@
 
 #include "core/check.h"
 #include "plan/planner.h"
+#include "settings/conflicts.h"
 #include "settings/geometry.h"
+#include "settings/sizing.h"
 
 /* ---- The source ---- */
 
@@ -71,6 +73,18 @@ static void take_destination(const yf_settings *settings, yf_image *dst)
     yf_take_pair(settings, SET_out_aspect, &dst->aspect_num, &dst->aspect_den);
 }
 
+/* In a job, a matrix of zeros stands for none. */
+static void take_colour_matrix(const yf_settings *settings, float color[3][4])
+{
+    bool is_black = yf_has(settings, SET_color);
+    for (int i = 0; i < 12 && yf_has(settings, SET_color); i++) {
+        color[i / 4][i % 4] = (float)settings->values[SET_color].few[i];
+        is_black &= color[i / 4][i % 4] == 0;
+    }
+    if (is_black)
+        yf_color_adjust(color, YF_ADJUST_BRIGHTNESS, 0);
+}
+
 static void take_values(const yf_settings *settings, yf_job *job)
 {
     take_floats(settings, SET_scale, &job->normalize.scale, 1);
@@ -102,6 +116,7 @@ void yf_take_settings(const yf_settings *settings, yf_job *job)
         job->given |= yf_has(settings, zeros[i].id) ? zeros[i].bit : 0;
     take_destination(settings, &job->dst);
     take_values(settings, job);
+    take_colour_matrix(settings, job->color);
     take_rect(settings, SET_crop, &job->crop);
     take_rect(settings, SET_place, &job->placed);
     take_floats(settings, SET_cover_fraction, &job->cover_fraction, 1);
@@ -187,7 +202,11 @@ yf_status yf_job_preset_sized(yf_job *given, size_t job_size, const char *name,
         return yf_reject(error, "dst.format is %d, which is not a format", job.dst.format);
     yf_settings settings;
     yf_load_preset(&settings, preset);
+    const yf_settings named = {.values[SET_preset].text = name};
+    const yf_image asked = job.dst;
+    YF_TRY(yf_refuse_tensor(&named, "a single job", error));
     yf_take_preset(&settings, &job);
+    YF_TRY(yf_apply_sizing(&named, &asked, 1, &job, error));
     if (yf_is_unplaced(&job))
         YF_TRY(yf_apply_geometry(yf_whole_number(&settings, SET_geometry), count ? points : NULL,
                                  &job, error));

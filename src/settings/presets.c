@@ -5,9 +5,13 @@
 
 /* clang-format off */
 #define LIST(...) ((const char *const[]){__VA_ARGS__, NULL})
+#define VALUES(filter, layout, channels) \
+    "filter", filter, "chroma", "repeat", "dtype", "f32", "layout", layout, "channels", channels
 #define TENSOR(width, height, filter, channels) \
-    "width", #width, "height", #height, "filter", filter, "chroma", "repeat", \
-    "dtype", "f32", "layout", "chw", "channels", channels
+    "width", #width, "height", #height, VALUES(filter, "chw", channels)
+#define QWEN(patch, least, most) \
+    "min_pixels", #least, "max_pixels", #most, VALUES("cubic-aa", "cthw", "rgb"), \
+    "patch", #patch, "merge", "2", "patch_frames", "2"
 #define RGB YF_FORMAT_RGB_CHW_F32
 #define BGR YF_FORMAT_BGR_CHW_F32
 #define AROUND_ZERO "mean", "0.5", "std", "0.5"
@@ -43,6 +47,18 @@ static const yf_preset presets[] = {
      LIST(TENSOR(960, 960, "linear", "bgr"), "geometry", "round-sides", IMAGENET)},
     {"paddle-rec", "PaddleOCR's recogniser: a quad of text, at the left of 320x48; BGR from -1 to 1", BGR, 4,
      LIST(TENSOR(320, 48, "cubic", "bgr"), "geometry", "text", "border", "replicate", "pad_value", "0", AROUND_ZERO)},
+    {"detr", "DETR: the short side to 800, and the long one to at most 1333; ImageNet's statistics", RGB, 0,
+     LIST("shortest_side", "800", "longest_side", "1333", VALUES("linear-aa", "chw", "rgb"), IMAGENET)},
+    {"qwen2-vl", "Qwen2-VL and 2.5-VL, for a clip: patches of 14 in blocks, frames in pairs; CLIP's statistics", RGB, 0,
+     LIST(QWEN(14, 100352, 602112), CLIP), 1},
+    {"qwen2-vl-image", "The same, with the budget of pixels that a picture has", RGB, 0,
+     LIST(QWEN(14, 3136, 1003520), CLIP), 1},
+    {"qwen3-vl", "Qwen3-VL, for a clip: patches of 16, and one budget for all frames; RGB from -1 to 1", RGB, 0,
+     LIST(QWEN(16, 131072, 786432), "budget", "clip", AROUND_ZERO), 1},
+    {"siglip2-naflex", "SigLIP 2 NaFlex: up to 256 patches of 16, and then zeros; RGB from -1 to 1", YF_FORMAT_RGB_HWC_F32, 0,
+     LIST(VALUES("linear-aa", "hwc", "rgb"), "patch", "16", "max_patches", "256", AROUND_ZERO), 1},
+    {"internvl", "InternVL: up to 12 tiles of 448x448, and a thumbnail; ImageNet's statistics", RGB, 0,
+     LIST(TENSOR(448, 448, "cubic-aa", "rgb"), "max_tiles", "12", "thumbnail", "true", IMAGENET), 1},
 };
 /* clang-format on */
 

@@ -1,4 +1,6 @@
 /* From settings and a source to a whole job. */
+#include "settings/resolve.h"
+
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -9,6 +11,7 @@
 #include "settings/conflicts.h"
 #include "settings/geometry.h"
 #include "settings/job.h"
+#include "settings/sizing.h"
 
 static const yf_warp IDENTITY = {{1, 0, 0, 0, 1, 0}, YF_SRC_TO_DST};
 
@@ -66,7 +69,7 @@ static yf_status take_warp(const yf_settings *settings, yf_setting_id id, yf_job
 }
 
 /* Takes the settings, and then the preset for what they leave open. */
-static yf_status take_all(const yf_settings *settings, yf_job *job, yf_error *error)
+static yf_status take_all(const yf_settings *settings, size_t frames, yf_job *job, yf_error *error)
 {
     const yf_preset *preset = yf_preset_by_name(settings->values[SET_preset].text);
     yf_settings under;
@@ -85,8 +88,10 @@ static yf_status take_all(const yf_settings *settings, yf_job *job, yf_error *er
         job->warp.direction = YF_DST_TO_SRC;
     if (job->dst.format && !yf_format_describe(job->dst.format))
         return yf_reject(error, "dst.format is %d, which is not a format", job->dst.format);
+    const yf_image asked = job->dst;
     if (preset)
         yf_take_preset(&under, job);
+    YF_TRY(yf_apply_sizing(settings, &asked, frames, job, error));
     if (warp != YF_SETTING_COUNT)
         return take_warp(settings, warp, job, error);
     if (points && !yf_is_unplaced(job))
@@ -179,29 +184,41 @@ static yf_status check_fixed(const yf_image *fixed, const yf_image *dst, yf_erro
 
 /* ---- The whole ---- */
 
+static yf_status resolve(const yf_settings *settings, size_t frames, yf_job *job,
+                         yf_completion *complete, const void *argument, yf_error *error)
+{
+    YF_TRY(yf_settings_check(settings, error));
+    const yf_image before = job->dst;
+    const bool is_fixed = before.memory || before.planes[0].data;
+    if (is_fixed && yf_has(settings, SET_coded_size))
+        job->dst.width = job->dst.height = 0;
+    YF_TRY(yf_settings_describe(settings, &job->src, error));
+    YF_TRY(take_all(settings, frames, job, error));
+    choose_tonemap(settings, job);
+    if (yf_has(settings, SET_plane) && !job->dst.format) { /* it keeps its codes and its size */
+        job->dst.format = job->src.format;
+        job->dst.range = job->dst.range ? job->dst.range : job->src.range;
+        YF_TRY(yf_job_complete(job, error));
+    }
+    YF_TRY(complete ? complete(job, sizeof *job, argument, error) : yf_job_complete(job, error));
+    YF_TRY(fill_coded_surface(settings, job, error));
+    if (is_fixed)
+        YF_TRY(check_fixed(&before, &job->dst, error));
+    return check_suits(settings, job, error);
+}
+
+yf_status yf_resolve_frame(const yf_settings *settings, size_t frames, yf_job *job, yf_error *error)
+{
+    return resolve(settings, frames, job, NULL, NULL, error);
+}
+
 yf_status yf_settings_resolve_sized(const yf_settings *settings, yf_job *given, size_t job_size,
                                     yf_completion *complete, const void *argument, yf_error *error)
 {
     yf_job job;
     YF_TRY(yf_load_job(&job, given, job_size, error));
-    YF_TRY(yf_settings_check(settings, error));
-    const yf_image before = job.dst;
-    const bool is_fixed = before.memory || before.planes[0].data;
-    if (is_fixed && yf_has(settings, SET_coded_size))
-        job.dst.width = job.dst.height = 0;
-    YF_TRY(yf_settings_describe(settings, &job.src, error));
-    YF_TRY(take_all(settings, &job, error));
-    choose_tonemap(settings, &job);
-    if (yf_has(settings, SET_plane) && !job.dst.format) { /* it keeps its codes and its size */
-        job.dst.format = job.src.format;
-        job.dst.range = job.dst.range ? job.dst.range : job.src.range;
-        YF_TRY(yf_job_complete(&job, error));
-    }
-    YF_TRY(complete ? complete(&job, sizeof job, argument, error) : yf_job_complete(&job, error));
-    YF_TRY(fill_coded_surface(settings, &job, error));
-    if (is_fixed)
-        YF_TRY(check_fixed(&before, &job.dst, error));
-    YF_TRY(check_suits(settings, &job, error));
+    YF_TRY(yf_refuse_tensor(settings, "a single job", error));
+    YF_TRY(resolve(settings, 1, &job, complete, argument, error));
     yf_store_job(given, job_size, &job);
     return YF_OK;
 }
@@ -212,13 +229,15 @@ yf_status yf_settings_for_items(const yf_settings *settings, yf_item_kind kind, 
     if (!settings || !job)
         return yf_reject(error, "%s is NULL", settings ? "job" : "settings");
     const char *items = kind == YF_ITEM_BOX ? "a list of boxes" : "a list of warps";
-    const yf_setting_id rival = yf_first_given(settings, YF_WARPS " crop place", YF_SETTING_COUNT);
+    const yf_setting_id rival =
+        yf_first_given(settings, YF_WARPS " crop place " YF_SIZE_RULES, YF_SETTING_COUNT);
+    YF_TRY(yf_refuse_tensor(settings, items, error));
     if (rival != YF_SETTING_COUNT)
         return yf_conflict(error, "%s cannot be used with %s", LABEL(settings, rival), items);
     yf_image sized = job->dst;
     TAKE(sized.width, SET_width);
     TAKE(sized.height, SET_height);
-    if (!yf_has(settings, SET_preset))
+    if (!yf_has(settings, SET_preset) || !yf_settings_get(settings, "width"))
         YF_TRY(require_size(settings, items, &sized, error));
     if (kind != YF_ITEM_BOX)
         yf_take_warp(job, IDENTITY);

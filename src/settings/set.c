@@ -214,6 +214,15 @@ static yf_format tensor_of_words(const int32_t words[3])
     return yf_tensor_format((yf_dtype)words[0], (yf_layout)words[1], (yf_channels)words[2]);
 }
 
+void yf_with_preset(yf_settings *all, const yf_settings *settings)
+{
+    yf_load_preset(all, yf_preset_by_name(settings->values[SET_preset].text));
+    all->spelling = settings->spelling;
+    for (yf_setting_id id = 0; id < YF_SETTING_COUNT; id++)
+        if (yf_has(settings, id))
+            all->values[id] = settings->values[id];
+}
+
 yf_format yf_tensor_of(const yf_settings *settings, yf_setting_id dtype, yf_format under)
 {
     int32_t words[3] = {0};
@@ -228,5 +237,6 @@ yf_format yf_tensor_of(const yf_settings *settings, yf_setting_id dtype, yf_form
         is_named |= yf_has(settings, id);
         words[i] = yf_has(settings, id) ? yf_whole_number(settings, id) : words[i];
     }
+    words[1] = words[1] != YF_AXES_HWC;
     return is_named ? tensor_of_words(words) : under;
 }

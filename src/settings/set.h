@@ -60,6 +60,9 @@ yf_status yf_refuse_value(const yf_settings *settings, yf_setting_id id, const c
 /* Reads a preset into a set that owns nothing, and so is not freed. */
 void yf_load_preset(yf_settings *loaded, const yf_preset *preset);
 
+/* The same for the preset of `settings`, with their own values laid over it. */
+void yf_with_preset(yf_settings *all, const yf_settings *settings);
+
 /* The format that three settings name, which are a dtype, a layout and channels from `dtype` on.
  * Those that are not given are as in `under`, if that is a tensor's format. With none, it is that.
  */

@@ -14,6 +14,7 @@
 #include "settings/values.h"
 
 #define YF_WARPS "warp warp_box warp_quad landmarks"
+#define YF_SIZE_RULES "shortest_side longest_side min_pixels max_pixels max_patches"
 #define YF_RAW "input_format input_dtype input_layout input_channels"
 
 /* clang-format off */
@@ -21,8 +22,10 @@
     SECTION(MODEL,    YF_SCOPE_JOB,    "Model") \
     SECTION(FRAMES,   YF_SCOPE_FRAMES, "Frames") \
     SECTION(GEOMETRY, YF_SCOPE_JOB,    "Geometry") \
+    SECTION(SIZING,   YF_SCOPE_JOB,    "A size that follows the source's") \
     SECTION(WARPS,    YF_SCOPE_JOB,    "Warps") \
     SECTION(TENSOR,   YF_SCOPE_JOB,    "Tensor") \
+    SECTION(CUTTING,  YF_SCOPE_JOB,    "Patches and tiles") \
     SECTION(PICTURE,  YF_SCOPE_JOB,    "Picture and video") \
     SECTION(FILES,    YF_SCOPE_OUTPUT, "Files that are written") \
     SECTION(SOURCE,   YF_SCOPE_SOURCE, "Source, in place of its tags") \
@@ -56,6 +59,13 @@
     ROW(filter, GEOMETRY, yf_filter_word, "OpenCV's, or with -aa Pillow's", .fallback = "linear-aa; linear for a warp") \
     ROW(chroma, GEOMETRY, yf_chroma_word, "repeat matches OpenCV, libyuv and NPP", .fallback = "interpolate") \
     \
+    ROW(shortest_side, SIZING, yf_side, "scale until the shorter side is this long", .excludes = "width height min_pixels max_pixels max_patches") \
+    ROW(longest_side, SIZING, yf_side, "the same for the longer side; with both, the smaller result wins", .excludes = "width height min_pixels max_pixels max_patches") \
+    ROW(min_pixels, SIZING, yf_area, "enlarge a picture that has fewer pixels", .excludes = "width height max_patches") \
+    ROW(max_pixels, SIZING, yf_area, "shrink a picture that has more pixels", .excludes = "width height max_patches") \
+    ROW(budget, SIZING, yf_budget_word, "whether those two count the pixels of a frame, or of all of a tensor's", .fallback = "frame") \
+    ROW(multiple, SIZING, yf_side, "round the sides to multiples of this", .fallback = "1, or a block of patches") \
+    \
     ROW(warp, WARPS, yf_matrix_numbers, "a matrix by rows, from source to destination, as in OpenCV", .excludes = YF_WARPS " crop") \
     ROW(warp_box, WARPS, yf_turned_box, "fill the result with a box that is turned clockwise", .excludes = YF_WARPS " crop") \
     ROW(warp_quad, WARPS, yf_corners, "fill the result with four corners, clockwise from the top left", .excludes = YF_WARPS " crop") \
@@ -65,11 +75,20 @@
     ROW(border, WARPS, yf_border_word, "what lies outside the frame: padding, or the nearest pixel", .fallback = "constant") \
     \
     ROW(dtype, TENSOR, yf_dtype_word, "the type of a value", .fallback = "u8") \
-    ROW(layout, TENSOR, yf_layout_word, "channels last, or first", .fallback = "hwc") \
+    ROW(layout, TENSOR, yf_axes_word, "channels last, or first; cthw puts them before the frames, which tchw does not", .fallback = "hwc") \
     ROW(channels, TENSOR, yf_channels_word, "the order of the channels, or only luma", .fallback = "rgb") \
+    ROW(color, TENSOR, yf_colour_matrix, "a 3x4 matrix by rows, on R, G, B from 0 to 1 and then 1") \
     ROW(scale, TENSOR, yf_factor, "a tensor holds (v * scale - mean) / std, for v from 0 to 1", .fallback = "1 for floats, else 255") \
     ROW(mean, TENSOR, yf_triple, "in the tensor's channel order", .fallback = "0; 128 for i8 with no scale") \
     ROW(std, TENSOR, yf_divisors, "in the tensor's channel order", .fallback = "1") \
+    \
+    ROW(patch, CUTTING, yf_patch_side, "cut frames into squares of this side, each a row in the layout's order") \
+    ROW(merge, CUTTING, yf_small_count, "patches go block by block, with this many on a block's side", .fallback = "1") \
+    ROW(patch_frames, CUTTING, yf_small_count, "a patch holds this many frames; the last is repeated to fill one", .fallback = "1") \
+    ROW(max_patches, CUTTING, yf_side, "scale to at most this many patches, and add rows of zeros up to it") \
+    ROW(min_tiles, CUTTING, yf_tile_count, "the fewest tiles", .fallback = "1") \
+    ROW(max_tiles, CUTTING, yf_tile_count, "stretch over the grid of tiles that is nearest in shape; the size is a tile's") \
+    ROW(thumbnail, CUTTING, yf_switch, "several tiles are followed by the whole picture as one more") \
     \
     ROW(format, PICTURE, yf_format_word, "any pixel format, in place of dtype, layout and channels", .fallback = "rgb24, or a file's own", .excludes = "dtype layout channels") \
     ROW(out_matrix, PICTURE, yf_matrix_word, "of a YUV result", .fallback = "a YUV source's, else bt709; by the size in .y4m and .yuv") \

@@ -243,6 +243,14 @@ static bool parse_matrix(const yf_value_kind *kind, const char *text, yf_value *
     return value->count == 6 || value->count == 9;
 }
 
+static bool parse_colour_matrix(const yf_value_kind *kind, const char *text, yf_value *value)
+{
+    bool is_valid = read_numbers(text, value->few, 12) == 12;
+    for (int i = 0; i < 12; i++)
+        is_valid &= is_within(kind, value->few[i]);
+    return is_valid;
+}
+
 static bool parse_turned_box(const yf_value_kind *kind, const char *text, yf_value *value)
 {
     (void)kind;
@@ -302,6 +310,10 @@ yf_secret_options = {TEXT("K=V,..."), .is_secret = true},
 yf_side           = {WHOLE(1, 32768)},
 yf_count          = {WHOLE(1, 16777216)},
 yf_row_count      = {WHOLE(1, 65536)},
+yf_area           = {YF_TYPE_INTEGER, parse_integer, "N", "a whole number from 1 to 10^15", 1, 1e15},
+yf_patch_side     = {WHOLE(1, 1024)},
+yf_small_count    = {WHOLE(1, 16)},
+yf_tile_count     = {WHOLE(1, 256)},
 yf_plane_number   = {WHOLE(0, 2)},
 yf_track_number   = {WHOLE(0, 1000)},
 yf_thread_count   = {WHOLE(1, 1024)},
@@ -325,6 +337,7 @@ yf_shape          = {YF_TYPE_RATIO, parse_ratio, "W:H", "a ratio above 0, such a
 yf_exact_rate     = {YF_TYPE_RATIO, parse_ratio, "RATE", "a ratio above 0, such as 25, 29.97 or 30000/1001", 0, 1e8},
 yf_rectangle      = {YF_TYPE_RECT, parse_rectangle, "X,Y,W,H", "X,Y,W,H in whole pixels, each within 16777216, with W and H above 0", -0x1p24, 0x1p24},
 yf_matrix_numbers = {YF_TYPE_NUMBERS, parse_matrix, "a,b,c,d,e,f[,g,h,i]", "6 or 9 finite numbers"},
+yf_colour_matrix  = {YF_TYPE_NUMBERS, parse_colour_matrix, "a,b,...,l", "12 numbers from -16 to 16", -16, 16},
 yf_turned_box     = {YF_TYPE_NUMBERS, parse_turned_box, "CX,CY,W,H,DEGREES", "CX,CY,W,H,DEGREES, with W and H above 0"},
 yf_corners        = {YF_TYPE_NUMBERS, parse_points, "X,Y,...", "the X,Y of 4 corners", 4, 4},
 yf_points         = {YF_TYPE_NUMBERS, parse_points, "X,Y,...", "the X,Y of 2 or more points", 2, INT32_MAX},
@@ -332,6 +345,8 @@ yf_frames         = {YF_TYPE_FRAMES, parse_frames, "START:STOP[:STEP]|I,J,...",
                      "START:STOP[:STEP] with a step other than 0, or indices I,J,...", -0x1p62, 0x1p62},
 
 yf_anchor_word    = {WORDS(0, "center", "topleft")},
+yf_axes_word      = {WORDS(0, "hwc", "chw", "cthw", "tchw")},
+yf_budget_word    = {WORDS(0, "frame", "clip")},
 yf_border_word    = {WORDS(0, "constant", "replicate")},
 yf_channels_word  = {WORDS(0, "rgb", "bgr", "gray")},
 yf_chroma_word    = {WORDS(0, "interpolate", "repeat")},

@@ -6,7 +6,7 @@
 
 #include <yuvfuse/settings.h>
 
-enum { YF_FEW_NUMBERS = 9 };
+enum { YF_FEW_NUMBERS = 12 };
 
 /* A word is read as the value of its enum, and a size, a ratio or a rectangle as its parts. */
 typedef struct yf_value {
@@ -40,6 +40,8 @@ const char *yf_word_of(const yf_value_kind *kind, int32_t value);
 
 /* The words that are ours alone. The others count as the API's enums do. */
 typedef enum yf_tone_choice { YF_TONES_AUTO, YF_TONES_OFF, YF_TONES_ON } yf_tone_choice;
+typedef enum yf_budget { YF_BUDGET_FRAME, YF_BUDGET_CLIP } yf_budget;
+typedef enum yf_axes { YF_AXES_HWC, YF_AXES_CHW, YF_AXES_CTHW, YF_AXES_TCHW } yf_axes;
 typedef enum yf_geometry {
     YF_GEOMETRY_PLAIN,
     YF_GEOMETRY_TRIM_PADDING,
@@ -53,12 +55,13 @@ extern const yf_value_kind yf_switch, yf_name, yf_extension, yf_device_name, yf_
     yf_thread_count, yf_file_count, yf_factor, yf_portion, yf_nits, yf_rate, yf_seconds, yf_time,
     yf_duration, yf_later_time, yf_triple, yf_divisors, yf_colour, yf_backdrop, yf_size,
     yf_loose_size, yf_shape, yf_exact_rate, yf_rectangle, yf_matrix_numbers, yf_turned_box,
-    yf_corners, yf_points, yf_frames;
+    yf_corners, yf_points, yf_frames, yf_area, yf_patch_side, yf_small_count, yf_tile_count,
+    yf_colour_matrix;
 
-extern const yf_value_kind yf_anchor_word, yf_border_word, yf_channels_word, yf_chroma_word,
-    yf_decoder_word, yf_dtype_word, yf_fields_word, yf_filter_word, yf_fit_word, yf_flip_word,
-    yf_format_word, yf_geometry_word, yf_keep_word, yf_layout_word, yf_matrix_word, yf_preset_word,
-    yf_primaries_word, yf_range_word, yf_rotation_word, yf_siting_word, yf_tonemap_word,
-    yf_transfer_word;
+extern const yf_value_kind yf_anchor_word, yf_axes_word, yf_border_word, yf_budget_word,
+    yf_channels_word, yf_chroma_word, yf_decoder_word, yf_dtype_word, yf_fields_word,
+    yf_filter_word, yf_fit_word, yf_flip_word, yf_format_word, yf_geometry_word, yf_keep_word,
+    yf_layout_word, yf_matrix_word, yf_preset_word, yf_primaries_word, yf_range_word,
+    yf_rotation_word, yf_siting_word, yf_tonemap_word, yf_transfer_word;
 
 #endif

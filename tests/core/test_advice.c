@@ -95,6 +95,8 @@ static void defaults_and_presets_draw_none(NO_STATE)
         const yf_job plain = job_to(format, (yf_normalization){0});
         expect_advice(&plain, NULL);
         for (size_t i = 0; yf_preset_at(i); i++) {
+            if (yf_preset_at(i)->makes_tensor)
+                continue;
             yf_job job = {.src = plain.src, .dst = tagged((yf_image){format})};
             assert_int_equal(yf_job_preset(&job, yf_preset_at(i)->name, NULL, 0, NULL), YF_OK);
             assert_int_equal(yf_job_complete(&job, NULL), YF_OK);

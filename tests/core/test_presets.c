@@ -102,6 +102,8 @@ static void every_preset_runs(NO_STATE)
     for (size_t i = 0; yf_preset_at(i); i++, free_blocks()) {
         const yf_preset *preset = yf_preset_at(i);
         assert_ptr_equal(yf_preset_by_name(preset->name), preset);
+        if (preset->makes_tensor)
+            continue;
         yf_job job = {new_image(YF_FORMAT_NV12, 160, 90),
                       .dst = {.width = 192, .height = preset->points ? 0 : 96}};
         job = preset_for(preset->name, job, preset->points == 5 ? face : line, preset->points);
@@ -142,6 +144,8 @@ static void zeros_that_are_given_stand(NO_STATE)
                           .given = YF_GIVEN_FIT | YF_GIVEN_ANCHOR | YF_GIVEN_BORDER |
                                    YF_GIVEN_CHROMA | YF_GIVEN_PAD | YF_GIVEN_MEAN};
     for (size_t i = 0; yf_preset_at(i); i++) {
+        if (yf_preset_at(i)->makes_tensor)
+            continue;
         const yf_job job = preset_for(yf_preset_at(i)->name, given, NULL, 0);
         assert_true(!job.fit && !job.anchor && !job.warp.border && !job.chroma && !job.pad_kind);
         assert_true(job.pad[1] == 0 && job.normalize.mean[1] == 0 && job.normalize.scale != 0);

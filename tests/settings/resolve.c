@@ -15,12 +15,17 @@ int main(int argc, char **argv)
     int failed = !context || !settings || !fread(frame, sizeof frame, 1, stdin);
     for (int i = 1; !failed && i + 1 < argc; i += 2)
         failed = yf_settings_set(settings, argv[i], argv[i + 1], &error) != YF_OK;
-    failed = failed || yf_settings_resolve(settings, &job, &error) != YF_OK;
+    yf_tensor tensor = {0};
+    const int is_tensor = yf_settings_need_tensor(settings);
+    failed = failed || (is_tensor ? yf_settings_tensor(settings, &job.src, 1, &tensor, &error)
+                                  : yf_settings_resolve(settings, &job, &error));
 
-    const size_t size = yf_image_size(job.dst.format, job.dst.width, job.dst.height);
+    const size_t size = tensor.size + yf_image_size(job.dst.format, job.dst.width, job.dst.height);
     void *result = malloc(size + 1);
     yf_image_attach(&job.dst, result);
-    failed = failed || yf_convert(context, &job, 1, NULL, &error) != YF_OK;
+    failed = failed ||
+             (is_tensor ? yf_convert_tensor(context, settings, &job.src, 1, result, NULL, &error)
+                        : yf_convert(context, &job, 1, NULL, &error));
     if (failed)
         fprintf(stderr, "%s\n", error.message);
     else

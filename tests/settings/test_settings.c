@@ -78,7 +78,7 @@ static void words_count_as_the_enums_do(void **state)
         {"rotate", "270", YF_TURN_270},           {"fit", "transformers", YF_FIT_TRANSFORMERS},
         {"anchor", "topleft", YF_ANCHOR_TOPLEFT}, {"filter", "lanczos-aa", YF_FILTER_LANCZOS_AA},
         {"chroma", "repeat", YF_CHROMA_REPEAT},   {"border", "replicate", YF_BORDER_REPLICATE},
-        {"dtype", "f32", YF_DTYPE_F32},           {"layout", "chw", YF_LAYOUT_CHW},
+        {"dtype", "f32", YF_DTYPE_F32},           {"input_layout", "chw", YF_LAYOUT_CHW},
         {"channels", "gray", YF_CHANNELS_GRAY},
     };
     for (size_t i = 0; i < sizeof lasts / sizeof *lasts; i++) {
@@ -102,6 +102,13 @@ static void a_preset_is_its_list_of_settings(void **state)
     const yf_preset *preset;
     for (size_t i = 0; (preset = yf_preset_at(i)); i++) {
         yf_job filled = {HD};
+        yf_settings *settings = settings_of(preset->settings);
+        assert_int_equal(yf_settings_need_tensor(settings), preset->makes_tensor);
+        yf_settings_free(settings);
+        if (preset->makes_tensor) {
+            assert_int_equal(yf_job_preset(&filled, preset->name, NULL, 0, NULL), YF_ERROR_INVALID);
+            continue;
+        }
         assert_int_equal(yf_job_preset(&filled, preset->name, NULL, 0, NULL), YF_OK);
         assert_int_equal(yf_job_complete(&filled, NULL), YF_OK);
         filled = in_plain_terms(filled);

@@ -256,7 +256,7 @@ static yf_status finish_clip(yf_clip_state *state, yf_error *error)
                                      .index = -1,
                                      .input = (int32_t)number_of(state),
                                      .is_damaged = true};
-    return slots_clear(call->pool->context, &state->job.dst, clip->dst_stride, clip->count,
+    return slots_clear(call->pool->context, &state->job, clip->dst_stride, clip->count,
                        call->stream, error);
 }
 

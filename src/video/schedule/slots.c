@@ -29,14 +29,16 @@ yf_image slot_at(const yf_image *first, int64_t stride, size_t number)
 }
 
 /* A conversion between equal formats and tags is a copy, and reaches every kind of memory. */
-yf_status slots_clear(yf_context *context, const yf_image *first, int64_t stride, size_t count,
+yf_status slots_clear(yf_context *context, const yf_job *slots, int64_t stride, size_t count,
                       void *stream, yf_error *error)
 {
+    const yf_image *first = &slots->dst;
     const yf_image tags = {.matrix = YF_MATRIX_BT709, .range = YF_RANGE_FULL};
     void *zeros = av_mallocz(yf_image_size(first->format, first->width, first->height) + 1);
     if (!zeros)
         return out_of_memory(error);
-    yf_job job = {yf_image_packed(first->format, first->width, first->height, zeros)};
+    yf_job job = {yf_image_packed(first->format, first->width, first->height, zeros),
+                  .patches = slots->patches};
     job.src.memory = YF_MEMORY_HOST;
     job.src.matrix = tags.matrix;
     job.src.range = tags.range;

@@ -10,8 +10,8 @@ yf_status slots_check(const yf_image *first, size_t count, yf_error *error);
 /* A `stride` of 0 stands for yf_image_size. */
 yf_image slot_at(const yf_image *first, int64_t stride, size_t number);
 
-/* Writes zeros into `count` slots, and returns when that is done. */
-yf_status slots_clear(yf_context *context, const yf_image *first, int64_t stride, size_t count,
+/* Writes zeros into `count` slots from the job's dst on, and returns when that is done. */
+yf_status slots_clear(yf_context *context, const yf_job *slots, int64_t stride, size_t count,
                       void *stream, yf_error *error);
 
 #endif
