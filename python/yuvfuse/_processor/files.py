@@ -1,0 +1,126 @@
+"""Finding a model's configs, and the classes that they are for."""
+
+import json
+import os
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+from .classes import IMAGES, VIDEOS
+from .config import Config, UnsupportedError
+
+Keys = Mapping[str, Any]
+Reader = Callable[[str], Keys | None]  # of a file, by its name
+
+# The oldest configs name no class, and then the model's type does. Most types are their class's
+# name. These have another's.
+_BORROWERS = {
+    "ViT": "dinat focalnet_vit nat swin swinv2 vit_mae vit_msn",
+    "ConvNext": "convnextv2 cvt regnet resnet van",
+    "Bit": "dinov2",
+    "Detr": "table-transformer",
+    "CLIP": "git groupvit",
+    "Beit": "data2vec-vision",
+    "Segformer": "upernet",
+}
+
+
+def reader_of(model: str | os.PathLike[str], hub: dict[str, Any]) -> Reader:
+    def from_folder(name: str) -> Path | None:
+        path = Path(model, hub.get("subfolder") or "", name)
+        return path if path.exists() else None
+
+    def from_hub(name: str) -> Path | None:
+        try:
+            import huggingface_hub
+        except ImportError:
+            raise ImportError(
+                f"{model} is no folder, and a model's name needs huggingface_hub: "
+                "pip install 'yuvfuse[hub]'"
+            ) from None
+        errors = huggingface_hub.errors
+        try:
+            return Path(huggingface_hub.hf_hub_download(os.fspath(model), name, **hub))
+        except errors.LocalEntryNotFoundError:
+            # Without a connection, a file is missing only if the cache has noted that it is.
+            where = {key: hub.get(key) for key in ("cache_dir", "revision")}
+            full_name = Path(hub.get("subfolder") or "", name).as_posix()
+            if huggingface_hub.try_to_load_from_cache(os.fspath(model), full_name, **where) is None:
+                raise
+        except errors.EntryNotFoundError:
+            pass
+        return None
+
+    def read(name: str) -> Keys | None:
+        path = from_folder(name) if os.path.isdir(model) else from_hub(name)
+        try:
+            keys = json.loads(path.read_bytes()) if path else None
+        except ValueError as error:
+            raise ValueError(f"{path} is not JSON: {error}") from None
+        if path and not isinstance(keys, dict):
+            raise ValueError(f"{path} does not hold a config")
+        return keys
+
+    if not os.path.isdir(model) and (os.path.isabs(model) or not isinstance(model, str)):
+        raise NotADirectoryError(f"{model} is no folder")
+    return read
+
+
+def class_by_type(model_type: str) -> str:
+    names = {name.lower(): name for name in IMAGES}
+    names |= {each: name for name, types in _BORROWERS.items() for each in types.split()}
+    name = names.get(model_type) or names.get(model_type.replace("_", ""))
+    if not name:
+        raise UnsupportedError(f"the config names no class, and the model's type is {model_type!r}")
+    return f"{name}ImageProcessor"
+
+
+def configs_of(read: Reader) -> tuple[Keys | None, Keys | None]:
+    """Of the image processor and the video processor, from where transformers looks for them."""
+    both = read("processor_config.json") or {}
+    image = both.get("image_processor") or read("preprocessor_config.json")
+    video = both.get("video_processor") or read("video_preprocessor_config.json")
+    if class_of(image or {}) or (video and not image):
+        return image, video
+    model = read("config.json") or {}
+    if not image and "pretrained_cfg" in model:
+        keys = {"pretrained_cfg": model["pretrained_cfg"]}
+        return keys | {"image_processor_type": "TimmWrapperImageProcessor"}, video
+    if image and (model.get("image_processor_type") or model.get("model_type")):
+        name = model.get("image_processor_type") or class_by_type(model["model_type"])
+        image = {**image, "image_processor_type": name}
+    return image, video
+
+
+def class_of(keys: Keys) -> str | None:
+    legacy = keys.get("feature_extractor_type") or ""
+    return keys.get("image_processor_type") or legacy.replace("FeatureExtractor", "ImageProcessor")
+
+
+def config_for(name: str | None, keys: Keys, kind: str) -> Config:
+    """`kind` is "Image" or "Video"."""
+    if not name:
+        raise UnsupportedError(f"the config has no {kind.lower()}_processor_type")
+    keys = dict(keys)
+    if any(
+        "ImageProcessor" in each or "VideoProcessor" in each for each in keys.pop("auto_map", ())
+    ):
+        raise UnsupportedError(f"{name} is the model's own code, by its auto_map")
+    stem, found, _ = name.removesuffix("Fast").removesuffix("Pil").partition(f"{kind}Processor")
+    family = (IMAGES if kind == "Image" else VIDEOS).get(stem)
+    if not family or not found or _:
+        raise UnsupportedError(f"{name} is not supported")
+    return Config(f"{stem}{kind}Processor", family, keys)
+
+
+def video_config(image: Config | None, keys: Keys | None) -> Config:
+    """Without a config of its own, a video processor has the keys that it shares with its twin."""
+    twin = image.name.replace("ImageProcessor", "VideoProcessor") if image else None
+    if keys:
+        return config_for(keys.get("video_processor_type") or twin, keys, "Video")
+    family = VIDEOS.get(image.name.removesuffix("ImageProcessor")) if image else None
+    if not image or not family:
+        raise UnsupportedError(f"{image.name if image else 'the config'} has no video processor")
+    only_for_images = image.family.keys.keys() - family.keys.keys() - {"video_sampling"}
+    shared = {key: value for key, value in image.layers[0].items() if key not in only_for_images}
+    return config_for(twin, shared, "Video")

@@ -1,0 +1,156 @@
+"""The pictures and videos of a call, as frames that a job can read."""
+
+import dataclasses
+import os
+from collections import ChainMap
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from .. import _core
+from .._access import Video, open_videos
+from .._arrays import Call
+from .._frames import gather
+from .._images import Strip, described_strip
+from .._layouts import Shot, shots_in
+from .._opened import Opened
+from .._pillow import is_picture
+from .._settings import Frozen, freeze
+from .config import Config
+from .pictures import Size
+from .sampling import VideoMetadata
+
+
+class Coded(NamedTuple):
+    """A frame that has yet to be decoded."""
+
+    opened: Opened
+    tags: Frozen
+    number: int
+
+
+Source = list[Shot | tuple[bytes, Coded]]  # its frames
+
+
+def is_list(value: Any) -> bool:
+    return isinstance(value, list | tuple)
+
+
+def is_file(value: Any) -> bool:
+    if isinstance(value, str | os.PathLike | bytes | bytearray | memoryview | Video):
+        return True
+    return hasattr(value, "read")
+
+
+def rank_of(value: Any) -> int:
+    """A batch of the library's own knows which of its axes are a frame's."""
+    if hasattr(value, "_lend_to"):
+        return 3 + (value._count is not None)
+    return len(getattr(value, "shape", ())) or 3 * is_picture(value)
+
+
+def size_of(image: bytes) -> Size:
+    stored = _core.Image.from_buffer_copy(image)
+    return (
+        (stored.height, stored.width) if stored.orientation % 2 else (stored.width, stored.height)
+    )
+
+
+def picture_items(images: Any) -> tuple[list[Any], tuple[int, ...] | None]:
+    """An item may hold several pictures. Also returns the nesting."""
+    if not is_list(images):
+        return [images], None
+    if images and all(map(is_list, images)):
+        return [each for sample in images for each in sample], tuple(map(len, images))
+    if images and all(rank_of(each) == 4 for each in images):
+        return list(images), tuple(map(len, images))
+    return list(images), None
+
+
+def video_items(videos: Any, depth: int = 0) -> list[Any]:
+    """A video is a file, an array, or a list of frames. Files are frames only within two lists."""
+    if not is_list(videos):
+        return list(videos) if rank_of(videos) == 5 else [videos]
+    first = videos[0] if videos else []
+    if not is_list(first) and (depth == 2 if is_file(first) else rank_of(first) < 4):
+        return [videos]
+    return [video for each in videos for video in video_items(each, depth + 1)]
+
+
+class Files:
+    """Those among some items, opened side by side."""
+
+    def __init__(self, items: Sequence[Any]) -> None:
+        leaves = (each for item in items for each in (item if is_list(item) else [item]))
+        self.videos = {
+            id(each): each if isinstance(each, Video) else Video(each, (), (None, 0, None))
+            for each in leaves
+            if is_file(each)
+        }
+        closed = [video for video in self.videos.values() if not video._index]
+        for result in open_videos(closed, True) if closed else ():
+            if isinstance(result, BaseException):
+                raise result
+
+    def frames(self, item: Any, indices: Sequence[int]) -> Source:
+        video = self.videos[id(item)]
+        opened, tags = video._opened(), freeze(video._tags)
+        image = bytes(opened.describe().image)
+        if tags:
+            image = described_strip(Strip(image, None, 1, (0, 0, 0, 0)), tags)[0].image
+        return [(image, Coded(opened, tags, index)) for index in indices]
+
+    def pictures(self, work: Call, item: Any) -> Source:
+        """Of a file, the first frame."""
+        return self.frames(item, [0]) if is_file(item) else [*shots_in(gather(work, item, ())[0])]
+
+
+def given_metadata(given: Any, count: int) -> list[VideoMetadata | None]:
+    if given is None:
+        return [None] * count
+    listed = [
+        one
+        for each in (given if is_list(given) else [given])
+        for one in (each if is_list(each) else [each])
+    ]
+    if len(listed) != count:
+        raise ValueError(f"there are {count} videos, but video_metadata has {len(listed)}")
+    names = [field.name for field in dataclasses.fields(VideoMetadata)]
+    fields = [each if isinstance(each, Mapping) else vars(each) for each in listed]
+    return [
+        VideoMetadata(**{name: each[name] for name in names if name in each}) for each in fields
+    ]
+
+
+def sampled(c: Config, video: VideoMetadata, length: int, samples: bool) -> list[int]:
+    assert c.family.sample
+    if not samples:
+        return list(range(length))
+    video.frames_indices = indices = [int(index) for index in c.family.sample(c, video)]
+    if max(indices) >= length:
+        raise ValueError(f"frame {max(indices)} is to be sampled, but there are only {length}")
+    return indices
+
+
+def read_video(
+    c: Config, work: Call, files: Files, item: Any, given: VideoMetadata | None
+) -> tuple[Source, VideoMetadata]:
+    """A call that gives a rate or a count for a file wants it sampled, unless it says otherwise."""
+    if is_file(item):
+        opened, call = files.videos[id(item)], ChainMap[str, Any](*map(dict, c.layers[1:]))
+        info, length = opened.info, len(opened)
+        rate = length / info.duration if info.duration else float(info.fps or 0) or None
+        video = VideoMetadata(
+            length, rate, info.width, info.height, info.duration, "yuvfuse", [*range(length)]
+        )
+        is_asked = (
+            bool(call.get("fps") or call.get("num_frames")) and "do_sample_frames" not in call
+        )
+        return files.frames(item, sampled(c, video, length, c.do_sample_frames or is_asked)), video
+    frames = [
+        shot for each in (item if is_list(item) else [item]) for shot in files.pictures(work, each)
+    ]
+    if not frames:
+        raise ValueError("a video has no frames")
+    length, (width, height) = len(frames), size_of(frames[0][0])
+    video = given or VideoMetadata(length, None, width, height, frames_indices=[*range(length)])
+    return [frames[i] for i in sampled(c, video, length, c.do_sample_frames)], video
