@@ -18,7 +18,7 @@ typedef struct DLManagedTensorVersioned {
 
 static const char PLAIN[] = "dltensor", VERSIONED[] = "dltensor_versioned";
 
-enum { MOST_AXES = 5, NO_TYPE = 255 };
+enum { MOST_AXES = 8, NO_TYPE = 255 };
 
 /* ---- In ---- */
 

@@ -15,6 +15,9 @@ from ._keywords import Settings
 from ._loader import Loader
 from ._notices import DamageNotice, GuessNotice, Notice, StreamNotice
 from ._probe import VideoInfo, probe
+from ._processor.config import UnsupportedError
+from ._processor.features import Features
+from ._processor.processor import Processor
 from ._read_clips import read_clips
 from ._reader import Reader, read
 from ._settings import PresetInfo, presets
@@ -31,14 +34,17 @@ __all__ = [
     "DamageNotice",
     "Decoded",
     "DeviceInfo",
+    "Features",
     "Frame",
     "GuessNotice",
     "Loader",
     "Notice",
     "PresetInfo",
+    "Processor",
     "Reader",
     "Settings",
     "StreamNotice",
+    "UnsupportedError",
     "Video",
     "VideoInfo",
     "Writer",

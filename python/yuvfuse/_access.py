@@ -8,7 +8,7 @@ from typing import Any, Literal, Self, Unpack
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _core, _requests, _video
+from . import _core, _requests, _tensor_clips, _video
 from ._arrays import Array, Call, Stream
 from ._batch import Batch
 from ._inputs import Input, Readable
@@ -147,7 +147,8 @@ class Video:
         request.aim(opened, indices, layout, context.place)
         has_axis = not is_single or len(request.indices) != 1
         pool = pool_of(context, decoder, threads)
-        return _requests.read_frames(work, pool, request, view, has_axis, repeats)
+        read = _requests.read_frames if request.target else _tensor_clips.read_frames
+        return read(work, pool, request, view, has_axis, repeats)
 
     def at(
         self,

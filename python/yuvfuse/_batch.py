@@ -48,6 +48,9 @@ class Batch:
     dropped: Sequence[int] = ()
     """How many frames of a live stream were passed over just before it."""
 
+    grid: tuple[int, ...] | None = None
+    """Of patches, tiles and cthw: the groups of frames, and the rows and columns of each."""
+
     _records: Sequence[Any] = ()  # a yf_frame for each of those
     _claim: Claim | None = None
     _members: Sequence[int] = ()  # which of the claim's frames are this batch's
@@ -115,6 +118,7 @@ class Batch:
             strides = strides[0] * picked.step, *strides[1:]
             part._layout = place, number, (len(picked), *shape[1:]), strides, False
         part._owner, part._streams, part.stream = self._owner, self._streams, self.stream
+        part.grid = self.grid
         part._find_transforms = lambda: [self._transforms[i] for i in frames]
         part._find_jobs = lambda: [self._jobs[i] for i in frames] if self._jobs else []
         part._records = [self._records[i] for i in frames] if self._records else ()
@@ -216,7 +220,7 @@ class Batch:
 
     def __getstate__(self) -> dict[str, Any]:
         """A pickled batch is on the host."""
-        kept = {name: getattr(self, name) for name in (*_BY_FRAME, "_count", "_transforms")}
+        kept = {name: getattr(self, name) for name in (*_BY_FRAME, "grid", "_count", "_transforms")}
         layout, first = with_shape(HOST, self._layout[1], self.shape), self._count is not None
         has_same_planes = layout[3][first:] == self._layout[3][first:]
         return kept | {

@@ -18,21 +18,25 @@ class Clips(Batch):
     errors: dict[int, BaseException]
     """Why each clip that is only zeros could not be read."""
 
+    _has_frame_axis = True  # which patches and cthw do not
+
     def _label(self, records: Sequence[Any], paths: Sequence[str]) -> None:
         super()._label(records, paths)
         self.inputs, self.wall_times, self.dropped = list(range(len(self))), (), ()
+        shape = self.shape[:2] if self._has_frame_axis else (len(self), -1 if records else 0)
         for name, kind in ("indices", np.int64), ("times", float), ("damaged", bool):
-            setattr(self, name, np.array(getattr(self, name), kind).reshape(self.shape[:2]))
+            setattr(self, name, np.array(getattr(self, name), kind).reshape(shape))
 
     def __getitem__(self, which: int | slice) -> Batch:
         """Some of its clips, or the frames of one, as a view."""
-        picked, length = range(len(self))[which], self.shape[1]
+        picked, length = range(len(self))[which], np.shape(self.indices)[1]
         if isinstance(picked, int):
             part = self._view(Batch, picked, range(picked * length, (picked + 1) * length))
-            part._count = length
+            part._count = length if self._has_frame_axis else None
             part._label(part._records, [self.paths[picked]] * length)
             return part
         clips = self._view(Clips, picked, [i * length + n for i in picked for n in range(length)])
+        clips._has_frame_axis = self._has_frame_axis
         clips._label(clips._records, [self.paths[i] for i in picked])
         clips.inputs = [self.inputs[i] for i in picked]
         clips.errors = {new: self.errors[i] for new, i in enumerate(picked) if i in self.errors}
@@ -50,4 +54,6 @@ class Clips(Batch):
         raise TypeError("a batch of clips is no source, but each of its clips is")
 
     def __getstate__(self) -> dict[str, Any]:
-        return super().__getstate__() | {"errors": self.errors}
+        return super().__getstate__() | {
+            name: getattr(self, name) for name in ("errors", "_has_frame_axis")
+        }

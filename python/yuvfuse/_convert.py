@@ -1,18 +1,20 @@
 """Converting whole frames."""
 
+import math
 from collections.abc import Callable
-from typing import Unpack
+from typing import Any, Unpack
 
 from . import _core, _native
-from ._arrays import Array, Call, Stream, View
+from ._arrays import Array, Call, Layout, Stream, View
 from ._batch import Batch
 from ._devices import HOST, open_context
 from ._frames import Decoded, Source, gather
 from ._images import Part, from_plane, packed_layout
 from ._keywords import Settings
+from ._layouts import alike, arrange, needs_tensor, shots_in
 from ._memory import Block
 from ._plans import Plan, advise, plan
-from ._settings import freeze
+from ._settings import Frozen, freeze
 
 
 def new_block(work: Call, size: int) -> Block:
@@ -77,6 +79,41 @@ def run(
     return batch
 
 
+def room_for(work: Call, layout: Layout, out: View | None) -> tuple[View, object]:
+    """Returns the memory of a packed tensor, and its owner."""
+    _, number, shape, strides, _ = layout
+    if not out:
+        block = new_block(work, math.prod(shape) * number[1] // 8)
+        return (block.address, layout), block
+    if out[1][1:3] != (number, shape):
+        raise ValueError(f"out must have the shape {shape}, and the dtype that the settings give")
+    if any(n > 1 and a != b for n, a, b in zip(shape, strides, out[1][3], strict=True)):
+        raise ValueError("out must be contiguous, for patches, tiles and cthw")
+    return out, work.held[0]
+
+
+def run_tensor(
+    work: Call, parts: list[Part], frozen: Frozen, out: View | None, frames: int | None
+) -> Batch:
+    """For settings that make one tensor of all the frames."""
+    place, shots = work.context.place, shots_in(parts)
+    own = {strip.image: arrange(frozen, strip.image, len(shots), place) for strip, _ in parts}
+    first = alike(list(own.values()))
+    view, owner = room_for(work, first.layout(place, frames is not None), out)
+    tasks: list[Any] = [
+        (own[image].parts[p][1], 1, addresses, (0, 0, 0, 0), view[0] + i * stride, 0)
+        for p, (served, _, stride) in enumerate(first.parts)
+        for i, (image, addresses) in enumerate(shots[frame] for frame in served)
+    ]
+    if failure := _native.convert(work.context.handle, tasks, len(tasks), work.stream):
+        _core.fail(*failure)
+    work.end()
+    count = frames if first.tensor.has_frame_axis else None
+    batch = Batch(view, owner, work, count, lambda: [own[i].transform for i, _ in shots], list)
+    batch.grid = tuple(first.tensor.grid)
+    return batch
+
+
 def convert(
     source: Source,
     *,
@@ -95,9 +132,12 @@ def convert(
     view = work.borrow_out(out)
     parts, frames = gather(work, source, frozen)
     place = work.begin(device, threads).place
-    plans = [plan(frozen, strip.image, view[1] if view else None, place) for strip, _ in parts]
-    advise(plans)
-    batch = run(work, parts, plans, view, frames)
+    if needs_tensor(frozen):
+        batch = run_tensor(work, parts, frozen, view, frames)
+    else:
+        plans = [plan(frozen, strip.image, view[1] if view else None, place) for strip, _ in parts]
+        advise(plans)
+        batch = run(work, parts, plans, view, frames)
     if isinstance(source, Decoded):
         batch._label(source._records, source._paths)
     elif isinstance(source, Batch) and source._records:

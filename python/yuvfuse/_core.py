@@ -132,7 +132,11 @@ Items = struct(
     color=Column,
 )
 Preset = struct(
-    "yf_preset", **texts("name description"), **ints("format points"), settings=POINTER(c_char_p)
+    "yf_preset",
+    **texts("name description"),
+    **ints("format points"),
+    settings=POINTER(c_char_p),
+    makes_tensor=i32,
 )
 Setting = struct(
     "yf_setting",
@@ -140,6 +144,17 @@ Setting = struct(
     **ints("scope type"),
     **texts("form fallback help"),
 )
+Tensor = struct(
+    "yf_tensor",
+    **ints("dtype rank"),
+    shape=i64 * 5,
+    size=c_size_t,
+    **ints("has_frame_axis width height"),
+    grid=i32 * 3,
+    parts=i32,
+    reserved=i32 * 9,
+)
+TensorPart = struct("yf_tensor_part", **ints("first step count reserved"), dst_stride=i64)
 Tags = struct(
     "yf_tags",
     **ints("matrix primaries transfer range"),
@@ -177,6 +192,12 @@ library = declare(
     yf_settings_for_items=(i32, address, i32, POINTER(Job), _error),
     yf_settings_resolve_sized=(i32, address, *_job, address, address, _error),
     yf_settings_idle_sized=(i32, address, *_job, c_char_p, c_size_t),
+    yf_settings_need_tensor=(i32, address),
+    yf_settings_tensor=(i32, address, POINTER(Image), c_size_t, POINTER(Tensor), _error),
+    yf_settings_tensor_part_sized=(
+        *(i32, address, POINTER(Image), c_size_t, i32),
+        *(POINTER(TensorPart), *_job, _error),
+    ),
     yf_settings_to_input=(None, address, address),
     yf_settings_to_reader=(None, address, address),
     yf_job_for_item_sized=(i32, *_job, POINTER(Items), c_size_t, i32, POINTER(Job), _error),

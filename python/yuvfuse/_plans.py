@@ -34,7 +34,8 @@ def strip_of_out(given: dict[str, Any], values: Values, out: Layout) -> _images.
         return _images.named((out,), _core.format_named(format), width, height)
     if "dtype" in given and values.get("dtype") != NUMBER_NAMES.get(out[1]):
         raise ValueError(f"dtype is {values.get('dtype')}, but out has another")
-    strip = _images.pixels(out, values.get("channels") == "bgr", given.get("layout"), False)
+    order = given.get("layout") and given["layout"].removeprefix("t")
+    strip = _images.pixels(out, values.get("channels") == "bgr", order, False)
     is_gray = describe(_core.Image.from_buffer_copy(strip.image).format).model == _core.MODEL_GRAY
     if "channels" in given and is_gray != (given["channels"] == "gray"):
         raise ValueError(f"channels is {given['channels']!r}, but out has the shape {out[2]}")
@@ -93,7 +94,7 @@ def resolve(
         strip.steps[0] if strip else library.yf_image_size(*output),
         transform_of(job),
         _core.text(line.value),
-        values.get("layout") == "chw",
+        values.get("layout") in ("chw", "tchw"),
         int(values.get("plane") or 0),
     )
 

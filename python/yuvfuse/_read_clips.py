@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Literal, Unpack
 
-from . import _core, _requests
+from . import _core, _requests, _tensor_clips
 from ._access import (
     PastEnd,
     Video,
@@ -17,6 +17,7 @@ from ._arrays import Array, Call, Layout, Stream
 from ._clips import Clips
 from ._inputs import is_single
 from ._keywords import Reading
+from ._layouts import needs_tensor
 from ._notices import DamageNotice, tell
 from ._opened import Opened
 from ._pools import pool_of
@@ -129,7 +130,9 @@ def read_clips(
             raise request.failure
 
     pool = pool_of(context, decoder, threads)
-    batch = _requests.read_side_by_side(work, pool, requests, view, repeats, goes_on)
+    is_tensor = any(not each.target and needs_tensor(each.frozen) for each in requests)
+    read = _tensor_clips.read_side_by_side if is_tensor else _requests.read_side_by_side
+    batch = read(work, pool, requests, view, repeats, goes_on)
     for number, failure in batch.errors.items():
         if not isinstance(failure, Exception):
             raise failure  # such as a KeyboardInterrupt within a file object

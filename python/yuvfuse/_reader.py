@@ -8,14 +8,15 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Self, Unpack
 
-from . import _core, _inputs, _plans, _video
+from . import _core, _inputs, _video
 from ._arrays import Call, Stream
 from ._batch import Batch
-from ._convert import run
+from ._convert import run, run_tensor
 from ._decoders import Decoders
 from ._holds import Claim, Hold
 from ._inputs import Readable
 from ._keywords import Reading
+from ._layouts import mixes_frames, needs_tensor, plan_of
 from ._notices import Notice
 from ._pools import pool_of
 from ._settings import Frozen, Values, freeze, within
@@ -76,13 +77,23 @@ class Reader(Iterator[Batch]):
     def _path_of(self, frame: Any) -> str:
         return str(self._paths[frame.input])
 
+    def _require_one_clip(self, frames: list[Any], settings: list[Frozen]) -> None:
+        if len(set(settings)) > 1 or (
+            mixes_frames(settings[0])
+            and any(a.input != b.input or a.index > b.index for a, b in itertools.pairwise(frames))
+        ):
+            raise ValueError(
+                "the settings make one tensor of a clip, but a batch has frames of several inputs, "
+                "or out of order: use read_clips"
+            )
+
     def _convert(self, hold: Hold) -> Iterator[Batch]:
         """A new batch begins wherever the size of the results changes."""
         work, parts, claim = self._decoders.work, hold.parts, Claim(hold)
         frames, place = self._frames[: len(parts)], work.context.place
         settings = [self._settings_of(frame) for frame in frames]
         plans = [
-            _plans.plan(own, strip.image, None, place)
+            plan_of(own, strip.image, place)
             for own, (strip, _) in zip(settings, parts, strict=True)
         ]
         for advice in {plan.advice for plan in plans} - self._advice:
@@ -91,7 +102,11 @@ class Reader(Iterator[Batch]):
         for _, group in itertools.groupby(range(len(parts)), lambda i: plans[i].output):
             members = list(group)
             span = slice(members[0], members[-1] + 1)
-            batch = run(work, parts[span], plans[span], None, len(members))
+            if needs_tensor(settings[members[0]]):
+                self._require_one_clip(frames[span], settings[span])
+                batch = run_tensor(work, parts[span], settings[members[0]], None, len(members))
+            else:
+                batch = run(work, parts[span], plans[span], None, len(members))
             records = [_video.Frame.from_buffer_copy(frame) for frame in frames[span]]
             batch._label(records, [self._path_of(record) for record in records])
             batch.names = [_core.text(record.camera) for record in records if record.camera] or ()

@@ -13,6 +13,7 @@ from ._clips import Clips
 from ._convert import new_block
 from ._devices import Place
 from ._images import packed_layout, with_shape
+from ._layouts import needs_tensor
 from ._opened import Observer, Opened
 from ._settings import Frozen, Values, within
 
@@ -50,6 +51,8 @@ def target_for(frozen: Frozen, out: Layout | None, place: Place, *sources: bytes
 
 def fixed_target(frozen: Frozen, out: Layout | None, place: Place) -> Target | None:
     """For settings that fix the format and the size, so that no video need be described."""
+    if needs_tensor(frozen):
+        return None
     try:
         return target_for(frozen, out, place, *_UNLIKE)
     except ValueError:
@@ -97,10 +100,11 @@ class Request:
         self.opened = opened
         if not self.target:
             source = bytes(opened.describe().image)
-            self.target = target_for(self.frozen, out, place, source)
-        assert self.target
+            if not needs_tensor(self.frozen):
+                self.target = target_for(self.frozen, out, place, source)
         if indices is None or within(self.frozen, _core.SCOPE_FRAMES):
-            indices = opened.select(self.target.values, indices)
+            values = self.target.values if self.target else Values(self.frozen, SCOPES)
+            indices = opened.select(values, indices)
         self.indices = indices
 
 

@@ -28,7 +28,9 @@ def assert_near(preset, tensor, wanted):
 
 
 def test_every_preset_has_a_recipe():
-    assert {p.name for p in yuvfuse.presets()} == {*recipes.RECIPES, "arcface", "paddle-rec"}
+    held_to_transformers = {"detr", "qwen2-vl", "qwen2-vl-image", "qwen3-vl", "siglip2-naflex"}
+    others = {"arcface", "paddle-rec", "internvl", *held_to_transformers}
+    assert {p.name for p in yuvfuse.presets()} == {*recipes.RECIPES, *others}
 
 
 @pytest.mark.parametrize("preset", recipes.RECIPES)

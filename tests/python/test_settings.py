@@ -19,6 +19,7 @@ from yuvfuse._settings import TABLE
 
 COMMAND = Path(sys.executable).with_name("yuvfuse")
 FRAME = noise(48, 48)
+FEW = {"patch": 8, "merge": 2, "patch_frames": 2, "min_tiles": 2, "max_tiles": 6}
 CONVERSION = [name for name, row in TABLE.items() if row.scope & _core.SCOPE_CONVERSION]
 
 
@@ -41,7 +42,8 @@ def draw(rng, name):
     if words := words_of(name):
         return rng.choice(words)
     return {
-        "N": {"plane": rng.randrange(2), "peak_nits": 600}.get(name, rng.randrange(8, 60)),
+        "N": {"plane": rng.randrange(2), "peak_nits": 600, **FEW}.get(name, rng.randrange(8, 60)),
+        "a,b,...,l": near(*[-0.2] * 12),
         "F": rng.uniform(0.5, 1),
         "S": rng.choice([1, 255, 2.5]),
         "WxH": f"{rng.randrange(48, 70)}x{rng.randrange(48, 70)}",
@@ -82,14 +84,18 @@ def test_drawn_settings_give_the_same_bytes_everywhere():
         for helper in ("size", "format", "preset")[: rng.randrange(4)][-1:]:
             names.insert(0, helper)
         names += {"landmarks": ["landmarks_to"], "landmarks_to": ["landmarks"]}.get(names[-1], [])
-        names = {
+        before = {
             "inverse": ["warp"],
             "border": ["warp"],
             "cover_fraction": ["fit"],
             "warp_box": ["size"],
             "warp_quad": ["size"],
             "geometry": ["size"],
-        }.get(names[-1], []) + names
+            "max_tiles": ["size"],
+            **dict.fromkeys(("merge", "patch_frames", "max_patches"), ("patch",)),
+            **dict.fromkeys(("min_tiles", "thumbnail"), ("size", "max_tiles")),
+        }
+        names = [*before.get(names[-1], []), *names]
         names = ["plane", *names] if names[-1].startswith("input_") else names
         settings = BT709 | {name: draw(rng, name) for name in names}
         settings |= {"range": "full"} if names[-1].startswith("input_") else {}
