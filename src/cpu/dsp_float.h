@@ -167,6 +167,13 @@ typedef struct yf_coloring {
 typedef void yf_store_colors(uint8_t *const dst[3], float *const samples[3], const yf_coloring *how,
                              ptrdiff_t count);
 
+/* Whole rows of `count` patches, each of `size` pixels, which lie at `offsets` in each plane. Those
+ * of the next row lie `ahead` bytes further on. */
+typedef struct yf_pieces {
+    const uint32_t *offsets;
+    ptrdiff_t count, size, ahead;
+} yf_pieces;
+
 /* An `out[4]` has a row for each component, and a function fills those of its subplane. */
 typedef struct yf_float_dsp {
     /* Filters vertically: out[i] is the weighted sum of word i of the rows, for `count` words. */
@@ -221,6 +228,11 @@ typedef struct yf_float_dsp {
                   ptrdiff_t count);
 
     yf_store_colors *store_tensor, *store_picture;
+
+    /* Works as `store_tensor` does for each piece, which is no shorter than a group. It may be
+     * NULL. */
+    void (*store_pieces)(uint8_t *const dst[3], float *const samples[3], const yf_coloring *how,
+                         const yf_pieces *pieces);
 
     /* These serve a pass that blends. The first two are `filter_down` and `gather` with colours
      * weighted by alpha. `unweigh` divides by the filtered alpha and decodes, before tone mapping.

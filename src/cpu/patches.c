@@ -14,11 +14,14 @@ typedef struct dealer {
     int32_t planes, rows; /* the rows that are written at a time */
     uint8_t *buffers[3];
     int32_t pieces, piece_bytes; /* of a row */
-    uint32_t *piece_offsets;
+    const uint32_t *piece_offsets;
 } dealer;
 _Static_assert(sizeof(dealer) <= YF_STATE_BYTES, "the state must fit");
 
-static bool accepts(const yf_pass *pass) { return pass->cuts.copies != 0; }
+static bool accepts(const yf_pass *pass)
+{
+    return pass->cuts.copies && !yf_pipeline_stores_patches(pass);
+}
 
 static void set_up(void *state, const yf_pass *pass, const yf_dsp *dsp, yf_arena *arena)
 {
@@ -35,9 +38,7 @@ static void set_up(void *state, const yf_pass *pass, const yf_dsp *dsp, yf_arena
         self->uncut.dst.pitch[p] = yf_round_up(pass->width * step, YF_CACHE_LINE);
         self->buffers[p] = yf_take(arena, (size_t)self->rows, (size_t)self->uncut.dst.pitch[p]);
     }
-    self->piece_offsets = yf_take(arena, (size_t)self->pieces, sizeof(uint32_t));
-    for (int32_t i = 0; arena->base && i < self->pieces; i++)
-        self->piece_offsets[i] = yf_cut_offset(&pass->cuts, 0, i * pass->cuts.size[0], step);
+    self->piece_offsets = yf_take_piece_offsets(pass, arena);
     _Alignas(YF_CACHE_LINE) uint8_t measuring[YF_STATE_BYTES];
     self->kernel =
         yf_turn_kernel.accepts(&self->uncut) ? &yf_turn_kernel : yf_kernel_from_table(&self->uncut);
@@ -63,10 +64,9 @@ YF_INLINE void deal_pieces(size_t chunk, const dealer *self, uint8_t *to, const 
 static void deal_row(const dealer *self, const yf_addresses *at, int32_t y, int32_t row)
 {
     const yf_cuts *cuts = &self->pass->cuts;
-    const int32_t pitch = (int32_t)self->pass->dst.pitch[0], bytes = self->piece_bytes;
-    const uint32_t offset = yf_cut_offset(cuts, 1, y, pitch);
-    const ptrdiff_t ahead =
-        (ptrdiff_t)yf_cut_offset(cuts, 1, yf_min(y + 1, self->pass->height - 1), pitch) - offset;
+    const int32_t bytes = self->piece_bytes;
+    const ptrdiff_t offset = yf_patch_row_offset(self->pass, y);
+    const ptrdiff_t ahead = yf_patch_row_offset(self->pass, y + 1) - offset;
     for (int32_t p = 0; p < self->planes; p++) {
         const uint8_t *from = self->buffers[p] + row * self->uncut.dst.pitch[p];
         uint8_t *to = (uint8_t *)(uintptr_t)at->dst[p] + offset;

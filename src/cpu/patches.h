@@ -1,5 +1,5 @@
-/* The kernel "patches", for destinations that are cut into those. It has another kernel write a few
- * rows into the cache, and deals their pieces out. */
+/* The kernel "patches", for destinations that are cut into those, unless the pipeline stores them
+ * by itself. It has another kernel write a few rows into the cache, and deals their pieces out. */
 #ifndef YF_CPU_PATCHES_H
 #define YF_CPU_PATCHES_H
 

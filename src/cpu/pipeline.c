@@ -28,6 +28,13 @@ int32_t yf_tile_height(const yf_pass *pass)
     return yf_averages(pass) || pass->mapping != YF_RESIZE ? SHARED_HEIGHT : 1;
 }
 
+bool yf_pipeline_stores_patches(const yf_pass *pass)
+{
+    const yf_region picture = pass->picture;
+    return pass->mapping == YF_RESIZE && yf_stores_tensor(pass) && pass->cuts.size[0] >= YF_GROUP &&
+           picture.x1 - picture.x0 == pass->width && picture.y1 - picture.y0 == pass->height;
+}
+
 /* Cuts `width` into tiles of about equal width, so that the last is not a sliver. */
 static int32_t tile_width(const yf_pass *pass, int32_t width)
 {
@@ -57,6 +64,8 @@ void yf_set_up_pipeline(yf_pipeline *pipeline, const yf_pass *pass, const yf_flo
             pipeline->transposed[component] = yf_take_row(arena, height * TRANSPOSED_PITCH);
         }
     }
+    if (pass->cuts.copies)
+        pipeline->piece_offsets = yf_take_piece_offsets(pass, arena);
     if (averaged) {
         yf_set_up_writer(&pipeline->chroma_writer, pass, averaged, dsp, arena);
         for (int32_t i = 0; i < 2 * YF_RECENT_ROWS; i++)
@@ -134,6 +143,42 @@ static void store_colors(const yf_pipeline *self, const yf_addresses *at, int32_
     self->shader.store_colors(dst, in, &self->shader.coloring, self->tile.x1 - self->tile.x0);
 }
 
+/* Stores a run in one copy of the patches, whose row begins at `rows`. The run may begin and end
+ * within a patch. */
+static void store_pieces(const yf_pipeline *self, uint8_t *const rows[3], ptrdiff_t ahead,
+                         float *const in[YF_RUN_ROWS])
+{
+    const yf_coloring *how = &self->shader.coloring;
+    const int32_t size = self->pass->cuts.size[0], start = self->tile.x0, end = self->tile.x1;
+    for (int32_t x = start, count; x < end; x += count) {
+        const uint32_t *offset = self->piece_offsets + x / size;
+        const int32_t within = x % size, whole = within ? 0 : (end - x) / size;
+        float *const from[3] = {in[0] + (x - start), in[1] + (x - start), in[2] + (x - start)};
+        if (whole && self->dsp->store_pieces) {
+            count = whole * size;
+            self->dsp->store_pieces(rows, from, how, &(yf_pieces){offset, whole, size, ahead});
+        } else {
+            const ptrdiff_t at = *offset + (ptrdiff_t)within * yf_type_bytes(how->type);
+            count = yf_min(size - within, end - x);
+            self->shader.store_colors((uint8_t *[]){rows[0] + at, rows[1] + at, rows[2] + at}, from,
+                                      how, count);
+        }
+    }
+}
+
+static void store_in_patches(const yf_pipeline *self, const yf_addresses *at, int32_t y,
+                             float *const in[YF_RUN_ROWS])
+{
+    const yf_cuts *cuts = &self->pass->cuts;
+    const ptrdiff_t offset = yf_patch_row_offset(self->pass, y);
+    for (ptrdiff_t copy = 0; copy < cuts->copies; copy++) {
+        uint8_t *rows[3];
+        for (int32_t i = 0; i < 3; i++)
+            rows[i] = (uint8_t *)(uintptr_t)at->dst[i] + offset + copy * cuts->copy_stride;
+        store_pieces(self, rows, yf_patch_row_offset(self->pass, y + 1) - offset, in);
+    }
+}
+
 static void run_tile(yf_pipeline *self, const yf_addresses *at, yf_region tile)
 {
     const int32_t count = tile.x1 - tile.x0;
@@ -141,7 +186,9 @@ static void run_tile(yf_pipeline *self, const yf_addresses *at, yf_region tile)
     for (int32_t y = self->tile.y0; y < self->tile.y1; y++) {
         float *in[YF_RUN_ROWS];
         const yf_run_location location = sample_row(self, at, y, in);
-        if (self->shader.store_colors && location == YF_INSIDE) {
+        if (self->pass->cuts.copies) {
+            store_in_patches(self, at, y, in);
+        } else if (self->shader.store_colors && location == YF_INSIDE) {
             store_colors(self, at, y, in);
         } else {
             const yf_values values = shade(self, location, in, self->shaded);

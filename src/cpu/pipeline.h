@@ -36,6 +36,7 @@ typedef struct yf_pipeline {
     /* The samples of the whole tile, if the pass is transposed. */
     float *transposed[4];
     float *chroma[YF_RECENT_ROWS][2]; /* the chroma of every pixel, before it is averaged */
+    const uint32_t *piece_offsets;    /* where the pieces of a row lie, in patches */
 } yf_pipeline;
 
 void yf_set_up_pipeline(yf_pipeline *pipeline, const yf_pass *pass, const yf_float_dsp *dsp,
@@ -43,6 +44,9 @@ void yf_set_up_pipeline(yf_pipeline *pipeline, const yf_pass *pass, const yf_flo
 
 /* The `run` of every kernel that uses the pipeline. */
 void yf_run_pipeline(void *state, const yf_addresses *at, int32_t y0, int32_t y1);
+
+/* Whether the pipeline can store the patches of this pass by itself, as it shades them. */
+bool yf_pipeline_stores_patches(const yf_pass *pass);
 
 /* The rows of a pass that are worked on together. Every band starts on a multiple of this. */
 int32_t yf_tile_height(const yf_pass *pass);

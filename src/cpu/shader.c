@@ -76,16 +76,27 @@ static void choose_steps(yf_shader *shader)
     }
 }
 
+static bool shades_in_one_step(const yf_pass *pass)
+{
+    return (pass->dst.components & YF_COMPONENTS_COLOR) == YF_COMPONENTS_COLOR &&
+           !yf_has_component(&pass->src, 3) && !pass->mixes && pass->transfer == YF_TONE_NONE;
+}
+
+bool yf_stores_tensor(const yf_pass *pass)
+{
+    return shades_in_one_step(pass) && yf_type_is_float(pass->dst.type) &&
+           pass->dst.component[1].plane == 1 && pass->clip;
+}
+
 static void choose_store(yf_shader *shader)
 {
     const yf_pass *pass = shader->pass;
     const yf_surface *dst = &pass->dst;
     yf_coloring *how = &shader->coloring;
-    if ((dst->components & YF_COMPONENTS_COLOR) != YF_COMPONENTS_COLOR ||
-        yf_has_component(&pass->src, 3) || pass->mixes || pass->transfer != YF_TONE_NONE)
+    if (!shades_in_one_step(pass))
         return;
     *how = (yf_coloring){.type = dst->type, .layout = yf_rgb_layout(dst)};
-    if (yf_type_is_float(dst->type) && dst->component[1].plane == 1 && pass->clip) {
+    if (yf_stores_tensor(pass)) {
         shader->store_colors = shader->dsp->store_tensor;
         memcpy(how->matrix, pass->decode, sizeof how->matrix);
         memcpy(how->scale, shader->rest.scale, sizeof how->scale);

@@ -20,6 +20,9 @@ typedef struct yf_shader {
     yf_coloring coloring;
 } yf_shader;
 
+/* Whether the shader of a pass has the DSP table's `store_tensor` for its `store_colors`. */
+bool yf_stores_tensor(const yf_pass *pass);
+
 void yf_set_up_shader(yf_shader *shader, const yf_pass *pass, const yf_float_dsp *dsp);
 
 /* Turns the samples `in` into the values to store. Each row of the result is one of `in` or of

@@ -12,6 +12,15 @@ float *yf_take_row(yf_arena *arena, size_t count)
     return row + YF_SLACK;
 }
 
+const uint32_t *yf_take_piece_offsets(const yf_pass *pass, yf_arena *arena)
+{
+    const int32_t size = pass->cuts.size[0], count = pass->width / size;
+    uint32_t *offsets = yf_take(arena, (size_t)count, sizeof *offsets);
+    for (int32_t i = 0; offsets && i < count; i++)
+        offsets[i] = yf_cut_offset(&pass->cuts, 0, i * size, pass->dst.component[0].step);
+    return offsets;
+}
+
 static void add_channel(yf_packing *packing, const yf_surface *dst, int32_t component)
 {
     const yf_component place = dst->component[component];

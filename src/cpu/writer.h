@@ -25,6 +25,16 @@ yf_values yf_pad_values(const yf_row_writer *writer);
 /* Pads all of rows y0 to y1 that is not picture. */
 void yf_write_padding(const yf_row_writer *writer, const yf_addresses *at, int32_t y0, int32_t y1);
 
+/* For a destination with patches: takes a table of where each piece of a row lies. Returns NULL if
+ * the arena only measures. */
+const uint32_t *yf_take_piece_offsets(const yf_pass *pass, yf_arena *arena);
+
+/* The bytes from a plane's start to row y of such a destination, or to its last row. */
+YF_INLINE ptrdiff_t yf_patch_row_offset(const yf_pass *pass, int32_t y)
+{
+    return yf_cut_offset(&pass->cuts, 1, yf_min(y, pass->height - 1), (int32_t)pass->dst.pitch[0]);
+}
+
 /* Takes a zeroed row of floats, with YF_SLACK more at each end. Returns NULL if the arena only
  * measures. */
 float *yf_take_row(yf_arena *arena, size_t count);

@@ -129,16 +129,16 @@ static void the_frames_of_a_pair_share_qwens_patches(NO_STATE)
 
 static void qwens_patches_take_the_kernel_of_whole_rows(NO_STATE)
 {
-    enum { WIDTH = 280, HEIGHT = 56 };
+    enum { WIDTH = 1092, HEIGHT = 28 }; /* the CPU's runs end within a patch */
     for (int i = 0; i < 2; i++) {
         const yf_format format = i ? YF_FORMAT_RGB_CHW_BF16 : YF_FORMAT_RGB_CHW_F32;
         void *tensor = new_block(2 * yf_image_size(format, WIDTH, HEIGHT), (block_placement){0});
         yf_job job =
-            qwen_job(new_image(YF_FORMAT_NV12, 512, 108), format, WIDTH, HEIGHT, tensor, 0);
+            qwen_job(new_image(YF_FORMAT_NV12, 1200, 54), format, WIDTH, HEIGHT, tensor, 0);
         job.patches.copies = 2;
         job.patches.copy_stride = i ? 196 * 2 : 196 * 4;
         check_patched_jobs(&job, 1);
-        assert_contains(explain(&job), on_gpu() ? "/separable8+aligned:" : "/patches:");
+        assert_contains(explain(&job), on_gpu() ? "/separable8+aligned:" : "/resize:");
     }
 }
 

@@ -156,30 +156,76 @@ void yf_store_avx2(uint8_t *dst, const yf_packing *packing, const yf_values *val
         YF_WITH_TYPE(packing->type, with_channels, dst, packing, values, count);
 }
 
+/* A yf_coloring of a tensor, in registers. */
+typedef struct tensor_coloring {
+    color_matrix matrix;
+    __m256 scale[3], offset[3];
+} tensor_coloring;
+
+YF_INLINE tensor_coloring broadcast_coloring(const yf_coloring *how)
+{
+    tensor_coloring own = {broadcast_matrix(how->matrix)};
+    for (int i = 0; i < 3; i++) {
+        own.scale[i] = _mm256_set1_ps(how->scale[i]);
+        own.offset[i] = _mm256_set1_ps(how->offset[i]);
+    }
+    return own;
+}
+
+/* Shades the group at `x`, and stores it `offset` bytes into each plane. */
+YF_INLINE void store_group(int32_t type, uint8_t *const dst[3], ptrdiff_t offset,
+                           const float *const in[3], ptrdiff_t x, const tensor_coloring *how)
+{
+    const __m256 colors[3] = {color_at(&how->matrix, 0, in, x), color_at(&how->matrix, 1, in, x),
+                              color_at(&how->matrix, 2, in, x)};
+    for (int i = 0; i < 3; i++) {
+        const __m256 v = _mm256_fmadd_ps(clip_to_unit(colors[i]), how->scale[i], how->offset[i]);
+        if (type == YF_DTYPE_F16)
+            store16(dst[i] + offset, _mm256_cvtps_ph(v, _MM_FROUND_TO_NEAREST_INT));
+        else
+            store_narrow(dst[i] + offset, to_words(v, type, v), yf_type_bytes(type));
+    }
+}
+
 YF_INLINE void store_tensor_as(int32_t type, uint8_t *const planes[3], float *const samples[3],
                                const yf_coloring *how, ptrdiff_t count)
 {
     uint8_t *const dst[3] = {planes[0], planes[1], planes[2]};
     const float *const in[3] = {samples[0], samples[1], samples[2]};
-    const color_matrix m = broadcast_matrix(how->matrix);
-    __m256 scale[3], offset[3];
-    for (int i = 0; i < 3; i++) {
-        scale[i] = _mm256_set1_ps(how->scale[i]);
-        offset[i] = _mm256_set1_ps(how->offset[i]);
-    }
+    const tensor_coloring own = broadcast_coloring(how);
     for (ptrdiff_t x = 0; x < count; x = next_block(x, YF_GROUP, count)) {
-        const __m256 colors[3] = {color_at(&m, 0, in, x), color_at(&m, 1, in, x),
-                                  color_at(&m, 2, in, x)};
-        for (int i = 0; i < 3; i++) {
-            const __m256 v = _mm256_fmadd_ps(clip_to_unit(colors[i]), scale[i], offset[i]);
-            uint8_t *at = dst[i] + x * yf_type_bytes(type);
-            prefetch_among(at, STORES_AHEAD);
-            if (type == YF_DTYPE_F16)
-                store16(at, _mm256_cvtps_ph(v, _MM_FROUND_TO_NEAREST_INT));
-            else
-                store_narrow(at, to_words(v, type, v), yf_type_bytes(type));
-        }
+        for (int i = 0; i < 3; i++)
+            prefetch_among(dst[i] + x * yf_type_bytes(type), STORES_AHEAD);
+        store_group(type, dst, x * yf_type_bytes(type), in, x, &own);
     }
+}
+
+YF_INLINE void store_pieces_as(int32_t type, uint8_t *const planes[3], float *const samples[3],
+                               const yf_coloring *how, yf_pieces pieces)
+{
+    uint8_t *const dst[3] = {planes[0], planes[1], planes[2]};
+    const float *const in[3] = {samples[0], samples[1], samples[2]};
+    const tensor_coloring own = broadcast_coloring(how);
+    const ptrdiff_t bytes = yf_type_bytes(type), last = pieces.size - YF_GROUP;
+    for (ptrdiff_t k = 0, x = 0; k < pieces.count; k++, x += pieces.size) {
+        const ptrdiff_t offset = pieces.offsets[k];
+        for (int i = 0; i < 3; i++)
+            YF_PREFETCH(dst[i] + offset + pieces.ahead + pieces.size * bytes - 1);
+        for (ptrdiff_t within = 0; within < last; within += YF_GROUP)
+            store_group(type, dst, offset + within * bytes, in, x + within, &own);
+        store_group(type, dst, offset + last * bytes, in, x + last, &own);
+    }
+}
+
+static void store_pieces(uint8_t *const dst[3], float *const samples[3], const yf_coloring *how,
+                         const yf_pieces *pieces)
+{
+    if (how->type == YF_DTYPE_F32)
+        store_pieces_as(YF_DTYPE_F32, dst, samples, how, *pieces);
+    else if (how->type == YF_DTYPE_F16)
+        store_pieces_as(YF_DTYPE_F16, dst, samples, how, *pieces);
+    else
+        store_pieces_as(YF_DTYPE_BF16, dst, samples, how, *pieces);
 }
 
 void yf_store_tensor_avx2(uint8_t *const dst[3], float *const samples[3], const yf_coloring *how,
@@ -195,4 +241,8 @@ void yf_store_tensor_avx2(uint8_t *const dst[3], float *const samples[3], const 
         store_tensor_as(YF_DTYPE_BF16, dst, samples, how, count);
 }
 
-void yf_install_store_avx2(yf_dsp *dsp) { dsp->floats.store_tensor = yf_store_tensor_avx2; }
+void yf_install_store_avx2(yf_dsp *dsp)
+{
+    dsp->floats.store_tensor = yf_store_tensor_avx2;
+    dsp->floats.store_pieces = store_pieces;
+}
