@@ -24,12 +24,15 @@ Work = Callable[[], Any]
 
 
 def seconds_of(work: Work, calls: int) -> float:
-    start = time.perf_counter()
+    """On one thread of the CPU it is that thread's time, which other programs disturb less."""
+    is_alone = DEVICE == "cpu" and torch.get_num_threads() == 1
+    clock = time.process_time if is_alone else time.perf_counter
+    start = clock()
     for _ in range(calls):
         work()
     if DEVICE != "cpu":
         torch.cuda.synchronize()
-    return (time.perf_counter() - start) / calls
+    return (clock() - start) / calls
 
 
 def row(title: str, ours: list[Work], theirs: list[Work], rounds: int, calls: int = 1) -> None:
@@ -76,18 +79,18 @@ def from_bytes(name: str, data: bytes) -> None:
 
     ours, theirs = processors(name)
 
-    def by_torchcodec(seek_mode: str) -> Any:
-        video = VideoDecoder(data, device=DEVICE, seek_mode=seek_mode, num_ffmpeg_threads=0)
+    def by_torchcodec() -> Any:
+        video = VideoDecoder(data, device=DEVICE, seek_mode="approximate", num_ffmpeg_threads=0)
         metadata = VideoMetadata(len(video), video.metadata.average_fps)
         indices = theirs.sample_frames(metadata, fps=2).tolist()
         frames = video.get_frames_at(indices).data
         return theirs(frames, do_sample_frames=False, return_tensors="pt")
 
-    forms = [partial(by_torchcodec, mode) for mode in ("approximate", "exact")]
-    row(f"{name}, from bytes at 2 a second", [partial(ours, videos=data, fps=2)], forms, 1)
+    row(f"{name}, from bytes at 2 a second", [partial(ours, videos=data, fps=2)], [by_torchcodec], 1)
 
 
 def main() -> None:
+    transformers.logging.set_verbosity_error()
     cores = torch.get_num_threads()
     print(f"transformers {transformers.__version__}, PyTorch {torch.__version__}, on {DEVICE}")
     torch.set_num_threads(THREADS or cores)

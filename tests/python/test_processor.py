@@ -185,6 +185,23 @@ def test_configs_are_found_where_transformers_finds_them():
         Processor.from_pretrained(".")
 
 
+@pytest.mark.parametrize(
+    "name",
+    ["Detr", "Qwen2VL", "Siglip2", "Idefics3", "MiniCPMV4_6", "Llama4", "SuperPoint", "Inkling"],
+)
+def test_a_gpu_gives_what_the_cpu_gives(name, clip):
+    gpu = yuvfuse.devices()[0]
+    if not gpu.usable or not gpu.name.startswith(("cuda", "hip")):
+        pytest.skip("there is no GPU")
+    processor, inputs = for_images(name), {"images": [picture(333, 200), clip]}
+    if name in ("Qwen2VL", "MiniCPMV4_6"):
+        inputs["videos"] = clip
+    wanted, ours = (processor(**inputs, device=each, dtype="f32") for each in ("cpu", gpu.name))
+    for key, value in ours.items():
+        on_host = value.numpy() if isinstance(value, yuvfuse.Batch) else value
+        assert np.allclose(on_host, wanted[key], atol=2e-3), key
+
+
 def test_results_share_nothing():
     processor = for_images("Siglip2")
     first = processor(picture(40, 30))
