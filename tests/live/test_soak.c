@@ -32,7 +32,7 @@ typedef struct subject {
     double last_time;
     int good_run; /* frames in a row that were not flagged */
     bool has_only_keys;
-    char name[8];
+    char name[12];
 } subject;
 
 typedef struct usage {

@@ -48,9 +48,9 @@ static void follow_sender(yf_timing *timing, const AVPacket *packet)
 {
     const int64_t own = report_with(packet);
     const double stamp = seconds(timing, packet->pts);
-    /* Where a parser lags, FFmpeg may put a frame's report on the packet before it. Its first
+    /* Where a parser lags, older FFmpegs put a frame's report on the packet before it. Its first
      * report is also in start_time_realtime, which shows whether it does. */
-    if (own && !timing->has_report) {
+    if (own && !timing->has_report && packet->pts != AV_NOPTS_VALUE) {
         const double first_offset = (double)timing->format->start_time_realtime / 1e6;
         timing->has_report = true;
         timing->report_lags =
