@@ -20,6 +20,8 @@ static bool is_lone_jpeg(yf_span file, bool is_photograph)
             return is_usual && has_scan && (is_photograph || at == file.size);
         is_usual |= marker >= SOF0 && marker <= SOF2;
         has_scan |= marker == SOS;
+        if (has_scan && is_photograph && AV_RB16(file.data + file.size - 2) == (0xff00 | EOI))
+            return is_usual; /* without a search through its data */
     }
     return false;
 }

@@ -1,5 +1,7 @@
 #include "video/pictures/still.h"
 
+#include <sys/mman.h>
+
 #include <libavcodec/avcodec.h>
 #include <libavformat/avformat.h>
 #include <libavutil/avstring.h>
@@ -10,6 +12,8 @@
 
 enum {
     PROBE_SIZE = 1 << 16,
+    HUGE_PAGE = 2 << 20,
+    ROW_ALIGNMENT = 64,        /* the most that any decoder asks for */
     SILENCING_LOG_OFFSET = 64, /* puts a decoder's messages beyond every level that is printed */
 };
 
@@ -45,13 +49,37 @@ enum AVCodecID still_codec(const AVBufferRef *file, const char *name)
     return !codec && av_match_ext(name, "tga") ? AV_CODEC_ID_TARGA : codec;
 }
 
-/* What a damaged JPEG leaves unpainted is then gray, where zeros would be green. */
-static int get_gray_buffer(AVCodecContext *decoder, AVFrame *frame, int flags)
+/* The allocator takes a large block from the system anew for each picture, and faulting that in
+ * page by page can take a fifth as long as decoding. */
+static void prefer_huge_pages(const AVBufferRef *block)
 {
-    const int result = avcodec_default_get_buffer2(decoder, frame, flags);
-    for (int i = 0; result >= 0 && frame->format != AV_PIX_FMT_PAL8 && frame->buf[i]; i++)
-        memset(frame->buf[i]->data, 0x80, frame->buf[i]->size);
-    return result;
+#ifdef MADV_HUGEPAGE
+    const size_t skipped = -(uintptr_t)block->data % HUGE_PAGE;
+    if (block->size >= 2 * (size_t)HUGE_PAGE)
+        madvise(block->data + skipped, (block->size - skipped) / HUGE_PAGE * HUGE_PAGE,
+                MADV_HUGEPAGE);
+#else
+    (void)block;
+#endif
+}
+
+/* What a damaged picture leaves unpainted is zeros, but gray in a JPEG, where they would be green.
+ */
+static int get_planes(AVCodecContext *decoder, AVFrame *frame, int flags)
+{
+    (void)flags;
+    const int width = frame->width, height = frame->height;
+    int alignments[AV_NUM_DATA_POINTERS];
+    avcodec_align_dimensions2(decoder, &frame->width, &frame->height, alignments);
+    const int result = av_frame_get_buffer(frame, ROW_ALIGNMENT);
+    frame->width = width;
+    frame->height = height;
+    if (result < 0)
+        return result;
+    prefer_huge_pages(frame->buf[0]);
+    memset(frame->buf[0]->data, decoder->codec_id == AV_CODEC_ID_MJPEG ? 0x80 : 0,
+           frame->buf[0]->size);
+    return 0;
 }
 
 /* Each picture gets a new decoder, since one that is reused keeps tables, tags and pixels from the
@@ -71,8 +99,8 @@ static int run_decoder(const AVCodec *codec, AVBufferRef *file, int threads, int
         decoder->thread_count = threads;
         decoder->thread_type = FF_THREAD_SLICE;
         decoder->flags |= AV_CODEC_FLAG_UNALIGNED;
-        if (codec->id == AV_CODEC_ID_MJPEG && !strictness)
-            decoder->get_buffer2 = get_gray_buffer;
+        if (av_match_name(codec->name, "mjpeg,png,webp"))
+            decoder->get_buffer2 = get_planes;
         result = avcodec_open2(decoder, codec, NULL);
     }
     if (result >= 0)
@@ -145,7 +173,9 @@ yf_status still_allocate(AVFrame *frame, enum AVPixelFormat format, int64_t widt
     frame->width = (int)width;
     frame->height = (int)height;
     frame->color_range = AVCOL_RANGE_JPEG;
-    return check_av(av_frame_get_buffer(frame, 0), "make room for its pixels", error);
+    TRY(check_av(av_frame_get_buffer(frame, 0), "make room for its pixels", error));
+    prefer_huge_pages(frame->buf[0]);
+    return YF_OK;
 }
 
 yf_status still_add_profile(AVFrame *frame, yf_span profile, yf_error *error)
