@@ -18,7 +18,7 @@ from PIL import Image, ImageOps
 from torchvision.io import decode_image
 from torchvision.transforms import v2
 
-TILE, ROUNDS = (500, 375), 9
+TILE, ROUNDS = (500, 375), 15
 FILES_BY_TILES_ACROSS = {1: 32, 4: 4}
 KINDS: dict[str, tuple[str, dict[str, Any]]] = {
     "JPEG": ("jpg", {"quality": 90}),

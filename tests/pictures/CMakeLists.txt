@@ -33,6 +33,7 @@ if(NOT (YF_COMMAND AND YF_TIFF AND YF_WEBP AND YF_HEIF))
 endif()
 yf_add_test_program(count_decodes SOURCES count_decodes.c
   LIBRARIES yuvfuse-video PkgConfig::FFMPEG PkgConfig::LIBWEBP ${CMAKE_DL_LIBS})
+target_compile_definitions(test_count_decodes PRIVATE _GNU_SOURCE)
 set_target_properties(test_count_decodes PROPERTIES ENABLE_EXPORTS ON C_VISIBILITY_PRESET default)
 yf_add_pytest(pictures "numpy, PIL" test_crops.py test_headers.py test_heif.py test_marks.py
   test_mutants.py test_series.py test_tiff.py test_webp.py)

@@ -1,7 +1,6 @@
 /* Usage: count_decodes file|bytes COUNT STEP NAME...
  * For each input, prints how many pictures are decoded to open and describe it, how many to read
  * COUNT frames that lie STEP apart, and whether its description is yf_probe's, which decodes. */
-#define _GNU_SOURCE
 #include <dlfcn.h>
 #include <stdatomic.h>
 #include <stdbool.h>

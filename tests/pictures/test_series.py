@@ -102,7 +102,7 @@ def test_a_folder_is_the_series_of_its_pictures():
 
 def test_a_folder_with_no_pictures():
     write("a/notes.txt")
-    assert "a folder with no picture files" in run("probe a", status=1).stderr
+    assert "a directory with no picture files" in run("probe a", status=1).stderr
 
 
 def test_a_pattern_that_matches_nothing():

@@ -184,7 +184,7 @@ static yf_status list_folder(const char *name, yf_matches *matches, yf_error *er
     closedir(folder);
     TRY(status);
     if (!matches->count) {
-        set_error(error, YF_ERROR_IO, "it is a folder with no picture files in it");
+        set_error(error, YF_ERROR_IO, "it is a directory with no picture files in it");
         set_system_error(error, AVERROR(EISDIR));
         return YF_ERROR_IO;
     }
