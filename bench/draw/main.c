@@ -60,7 +60,7 @@ static struct gpu *gpu;
 static yf_error error;
 static char *memory;
 static annotations host, *device;
-static unsigned turn;
+static size_t turn;
 
 static void require(bool succeeded)
 {

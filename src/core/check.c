@@ -328,7 +328,7 @@ yf_status yf_check_addresses(const yf_job *job, yf_error *error)
 
 yf_status yf_check_addresses_like(const yf_job *job, const yf_job_rows *shapes, yf_error *error)
 {
-    yf_rows rows[6];
+    yf_rows rows[6] = {{0}};
     const int src_planes = yf_format_describe(job->src.format)->planes;
     const int planes = src_planes + yf_format_describe(job->dst.format)->planes;
     for (int i = 0; i < planes; i++) {

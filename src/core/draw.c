@@ -117,7 +117,7 @@ static yf_status add_target(const yf_context *context, const yf_drawing *drawing
     if (frame == 0 || !is_like_last(drawing, frame))
         YF_TRY(add_plan(drawing, frame, growing, error));
     const yf_format_info *info = yf_format_describe(image->format);
-    yf_rows rows[3];
+    yf_rows rows[3] = {{0}};
     YF_TRY(find_planes(context, image, "the frame", true, rows, error));
     for (int p = 0; p < info->planes; p++) {
         if (yf_rows_overlap(rows[p], picture))

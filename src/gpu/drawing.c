@@ -24,7 +24,7 @@ typedef struct stack {
     size_t marks;
 } stack;
 
-static bool bind(const yf_launcher *launcher, yf_location location, uint64_t *address)
+static bool bind_location(const yf_launcher *launcher, yf_location location, uint64_t *address)
 {
     *address = location.address;
     return !location.handle || launcher->bind_buffer(launcher->state, location.handle, address);
@@ -33,7 +33,7 @@ static bool bind(const yf_launcher *launcher, yf_location location, uint64_t *ad
 static bool bind_target(const yf_launcher *launcher, const yf_drawn_frame *target, uint64_t at[4])
 {
     for (int c = 0; c < 4; c++)
-        if (!bind(launcher, target->at[c], &at[c]))
+        if (!bind_location(launcher, target->at[c], &at[c]))
             return false;
     return true;
 }
@@ -78,9 +78,9 @@ static stack measure(const yf_launcher *launcher, const yf_figure *figure, size_
                .first = first,
                .end = first};
     launcher->unbind(launcher->state);
-    bind(launcher, figure->picture, &s.header.picture);
+    bind_location(launcher, figure->picture, &s.header.picture);
     for (int which = 0; which < YF_COLUMNS; which++) {
-        bind(launcher, figure->columns[which], &s.header.columns[which]);
+        bind_location(launcher, figure->columns[which], &s.header.columns[which]);
         s.header.strides[which] = figure->strides[which];
     }
     while (s.end < figure->target_count && s.end - first < MAX_DEPTH) {

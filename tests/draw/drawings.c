@@ -44,7 +44,7 @@ yf_drawing lend_drawing(const yf_drawing *drawing)
                             &lent.classes, &lent.colors, &lent.parts};
     const bool has_handles = on_opencl() && drawing->memory == YF_MEMORY_DEVICE;
     lent.memory = has_handles ? YF_MEMORY_OPENCL : lent.memory;
-    for (size_t i = 0; i < COUNT(columns); i++) {
+    for (int i = 0; i < 6; i++) {
         columns[i]->data = lend(columns[i]->data);
         if (has_handles && columns[i]->data)
             columns[i]->data = handle_of(columns[i]->data, &columns[i]->offset);

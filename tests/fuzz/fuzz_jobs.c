@@ -136,6 +136,9 @@ static yf_job take_job(void)
         job.normalize = take_normalization();
     if (take_one_in(8))
         job.denormalize = take_normalization();
+    if (take_one_in(6))
+        take_floats((float *)job.color, 12, -16, 16);
+    job.flip = take_int(0, job.warp.direction ? 0 : YF_FLIP_BOTH);
     return job;
 }
 
@@ -160,9 +163,24 @@ static void fill_in(yf_job *job)
     is_accepted(yf_job_complete(job, &error), &error);
 }
 
+static void take_patches(yf_job *job)
+{
+    int64_t bytes = 1;
+    for (int i = 0; i < 4; i++) {
+        yf_cut *cut = i % 2 ? &job->patches.y[i / 2] : &job->patches.x[i / 2];
+        bytes *= i ? 16 : 4096;
+        cut->size = take_int(0, 2) * (i / 2 + 1);
+        cut->stride = take_one_in(8) ? take_wild_int() : cut->size ? bytes : 0;
+    }
+    job->patches.copies = take_int(0, 2);
+    job->patches.copy_stride = take_one_in(8) ? take_wild_int() : 1 << 28;
+}
+
 /* Warming up and explaining touch no image, so its planes may be anywhere. */
 static void plan_anywhere(yf_job job)
 {
+    if (take_one_in(4))
+        take_patches(&job);
     for (int i = 0; i < 2; i++) {
         yf_image *image = i ? &job.dst : &job.src;
         const int64_t pitch = take_one_in(2) ? take_wild_int() : 0;

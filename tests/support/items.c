@@ -93,7 +93,7 @@ void run_items(const item_call *call)
         lent.items.memory = YF_MEMORY_OPENCL;
         yf_column *const columns[] = {&lent.items.values, &lent.items.frame, &lent.items.fit,
                                       &lent.items.count,  &lent.items.flip,  &lent.items.color};
-        for (size_t i = 0; i < COUNT(columns); i++)
+        for (int i = 0; i < 6; i++)
             columns[i]->data = handle_of(columns[i]->data, &columns[i]->offset);
         for (int i = 0; i < lent.items.frame_count; i++)
             frames[i] = by_handles(frames[i]);
