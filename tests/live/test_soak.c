@@ -69,13 +69,14 @@ static void set_key_frames(subject *each, bool only)
 
 /* ---- Frames ---- */
 
-static bool is_right(const yf_frame *frame, int64_t number)
+/* Its number in whichever footage has it, or -1. */
+static int find_in_footage(const yf_frame *frame)
 {
     const footage_kind kinds[] = {PLAIN, LARGER, REORDERED, PLAIN_HEVC};
-    for (size_t i = 0; i < COUNT(kinds); i++)
-        if (footage_find(footage_of(kinds[i]), context, &frame->src) == number % FOOTAGE_FRAMES)
-            return true;
-    return false;
+    int found = -1;
+    for (size_t i = 0; i < COUNT(kinds) && found < 0; i++)
+        found = footage_find(footage_of(kinds[i]), context, &frame->src);
+    return found;
 }
 
 static void check_frame(const yf_frame *frame)
@@ -89,11 +90,14 @@ static void check_frame(const yf_frame *frame)
     flagged += frame->is_damaged;
     if (frame->is_damaged)
         return;
+    /* A connection's first frame may lack the sender's time. */
+    const int found = find_in_footage(frame);
     const int64_t number = camera_number_of(frame, footage_of(PLAIN));
-    if (!frame->has_sender_time || number <= each->last_number || !is_right(frame, number))
-        fail_msg("camera %s: frame %" PRId64 ", its %" PRId64 " after %" PRId64 ", is wrong",
-                 each->name, frame->index, number, each->last_number);
-    each->last_number = number;
+    if (frame->has_sender_time ? number <= each->last_number || found != number % FOOTAGE_FRAMES
+                               : found % KEY_INTERVAL != 0)
+        fail_msg("camera %s: its frame %" PRId64 ", after %" PRId64 ", shows %d of the footage",
+                 each->name, number, each->last_number, found);
+    each->last_number = frame->has_sender_time ? number : each->last_number;
     right++;
 }
 

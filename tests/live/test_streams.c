@@ -99,7 +99,7 @@ static void packets_that_have_waited_are_not_decoded(NO_STATE)
     int64_t accounted = 0;
     for (int64_t number = -1; number < FRAMES - 2;) {
         const yf_frame frame = next_frame(reader);
-        number = camera_number_of(&frame, shown);
+        number = frame.index ? camera_number_of(&frame, shown) : 0;
         accounted += 1 + frame.dropped;
         assert_int_equal(identify(&frame, PLAIN), number % FOOTAGE_FRAMES);
         assert_int_equal(accounted, number + 1);
@@ -123,7 +123,7 @@ static void what_cannot_be_kept_is_dropped_to_a_key_frame(NO_STATE)
         int64_t returned = 0, dropped = 0, last = -1;
         yf_frame frame;
         for (size_t count; !yf_read_sources(reader, &frame, 1, &count, NULL, NULL); returned++) {
-            const int64_t number = camera_number_of(&frame, shown);
+            const int64_t number = frame.index ? camera_number_of(&frame, shown) : 0;
             assert_int_equal(identify(&frame, kinds[k]), number % FOOTAGE_FRAMES);
             assert_true(number > last);
             dropped += frame.dropped;
@@ -168,14 +168,34 @@ static void frames_have_the_senders_time_or_else_ours(NO_STATE)
         for (int i = 0; i < 30; i++) {
             const yf_frame frame = next_frame(reader);
             assert_int_equal(identify(&frame, REORDERED), i);
-            assert_int_equal(frame.has_sender_time, reports);
-            if (reports)
+            assert_true(frame.has_sender_time == reports || (reports && !i));
+            if (frame.has_sender_time)
                 assert_float_equal((frame.wall_time - CAMERA_EPOCH), i / 25.0, 1e-4);
             else
                 assert_true(frame.wall_time >= before && frame.wall_time < (double)time(NULL) + 1);
         }
         finish(reader);
     }
+}
+
+/* FFmpeg loses the first frame's timestamp, and the frames that come next do not always show it. */
+static void the_first_frames_time_is_never_a_guess(NO_STATE)
+{
+    const footage *shown = footage_of(REORDERED);
+    camera_start(&lens, shown, (camera_options){.sends_reports = true});
+    yf_reader *reader = watch((yf_input){lens.url, .keep = YF_KEEP_ALL});
+    camera_film(&lens, 3);
+    usleep(300000);
+    camera_film(&lens, 30);
+    const yf_frame first = next_frame(reader);
+    assert_int_equal(identify(&first, REORDERED), 0);
+    assert_true(!first.has_sender_time || camera_number_of(&first, shown) == 0);
+    for (int i = 1; i < 8; i++) {
+        const yf_frame frame = next_frame(reader);
+        assert_true(identify(&frame, REORDERED) == i && camera_number_of(&frame, shown) == i);
+        assert_float_equal(frame.time, i / 25.0, 1e-4);
+    }
+    finish(reader);
 }
 
 /* ---- Losses ---- */
@@ -292,6 +312,7 @@ int main(int argc, char **argv)
         TEST(what_cannot_be_kept_is_dropped_to_a_key_frame),
         TEST(frames_after_a_loss_are_flagged),
         TEST(frames_have_the_senders_time_or_else_ours),
+        TEST(the_first_frames_time_is_never_a_guess),
         TEST(a_loss_is_never_a_clean_end),
         TEST(it_goes_on_after_an_outage),
         TEST(a_wrong_password_is_not_tried_again),

@@ -160,6 +160,13 @@ static bool has_seen_enough(const yf_pump *pump, double deadline)
            now() + 1 / av_q2d(rate) > deadline;
 }
 
+static bool shows_loss(const yf_parcel *from)
+{
+    while (from && !from->facts.follows_loss)
+        from = from->next;
+    return from;
+}
+
 static yf_status await_first_frames(yf_pump *pump, yf_error *error)
 {
     const double began = now(), patience = 6 * pump->inflow.source->timeout;
@@ -176,7 +183,8 @@ static yf_status await_first_frames(yf_pump *pump, yf_error *error)
         stroke(pump);
     const AVRational rate = timing_rate(&pump->timing, pump->inflow.rate);
     pump->backlog.nominal_rate = av_q2d(rate);
-    if ((first = pump->backlog.oldest))
+    first = pump->backlog.oldest;
+    if (first && timing_is_settled(&pump->timing, pump->inflow.rate) && !shows_loss(first))
         timing_stamp_first(&pump->timing, rate, first->packet, &first->arrival);
     return YF_OK;
 }

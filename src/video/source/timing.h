@@ -39,7 +39,8 @@ AVRational timing_rate(const yf_timing *timing, AVRational claimed);
 /* Whether more packets are unlikely to change that rate, or to show reordering. */
 bool timing_is_settled(const yf_timing *timing, AVRational claimed);
 
-/* FFmpeg's parser loses the timestamp of RTP's first packet. This puts it before those noted. */
+/* FFmpeg's parser loses the timestamp of RTP's first packet. This puts it just before those that
+ * were noted, among which must be the next frame's. */
 void timing_stamp_first(const yf_timing *timing, AVRational rate, AVPacket *packet,
                         yf_arrival *arrival);
 
