@@ -1,14 +1,15 @@
-"""The command line with a live stream: MPEG-TS over UDP, sent on loopback."""
+"""The command line with a live stream: MPEG-TS that is sent on loopback."""
 
 import select
 import socket
+import subprocess
 import time
 from pathlib import Path
 
 import numpy as np
 import pytest
 from recorded import BEEPS, FRAMES, PIPES, assert_beeps, make, names, play, wait_for
-from tool import PATIENCE, json_lines, start
+from tool import PATIENCE, ffmpeg, json_lines, start, words
 
 
 @pytest.fixture(scope="module")
@@ -56,6 +57,31 @@ def test_a_camera_that_comes_back_and_is_then_lost(broadcast, port):
     assert_beeps(played._replace(beeps=before), BEEPS)
     np.testing.assert_allclose(after, before, atol=0.065)  # a join moves sound by half a packet
     assert all(abs(line["wall_time"] - time.time()) < PATIENCE for line in lines)
+
+
+def test_a_movie_of_a_tcp_stream_replaces_a_file_unless_that_proves_live(broadcast):
+    Path("a.mkv").write_text("old")
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        arguments = f"convert --device cpu -o a.mkv tcp://127.0.0.1:{server.getsockname()[1]}"
+        with start(arguments) as process, server.accept()[0] as connection:
+            connection.sendall(broadcast)
+        assert process.returncode == 0
+        assert (names(), play("a.mkv").frames) == (["a.mkv"], FRAMES)
+
+        camera = words(
+            "ffmpeg -nostdin -v error -re -f lavfi -i color=s=32x32:r=10 -g 5 -f mpegts -"
+        )
+        with (
+            start(arguments) as process,
+            server.accept()[0] as connection,
+            subprocess.Popen(camera, stdout=connection) as sender,
+        ):
+            try:
+                wait_for(Path("a-1.mkv").exists)
+            finally:
+                process.kill()
+                sender.kill()
+    assert len(ffmpeg("-i a-1.mkv -f rawvideo -pix_fmt gray -")) >= 20 * 32 * 32
 
 
 @pytest.mark.parametrize("options", ["", "--keep newest"])

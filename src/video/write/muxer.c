@@ -49,7 +49,7 @@ yf_status muxer_open(yf_muxer *muxer, const yf_output_kind *kind, yf_staging *st
     stream->time_base = codec->time_base;
     stream->avg_frame_rate = codec->framerate;
     stream->sample_aspect_ratio = codec->sample_aspect_ratio;
-    return staging->is_recording ? ticker_start(&muxer->ticker, error) : YF_OK;
+    return staging->is_prompt ? ticker_start(&muxer->ticker, error) : YF_OK;
 }
 
 /* A recording's segments are named by the date, and others by their place in the movie. Frames that
@@ -180,7 +180,7 @@ yf_status muxer_begin_frame(yf_muxer *muxer, int64_t pts, double date, bool *is_
     const yf_movie_plan *movie = &muxer->movie;
     const double time = seconds_of(muxer, 0, pts);
     const bool cuts = is_in_later_span(time, muxer->cut_time, movie->segment_seconds);
-    const bool is_joined = movie->kind->is_transport && movie->staging->is_recording;
+    const bool is_joined = movie->kind->is_transport && movie->staging->is_prompt;
     *is_key = cuts || (is_joined && is_in_later_span(time, muxer->key_time, KEY_INTERVAL));
     muxer->key_time = *is_key ? time : muxer->key_time;
     pthread_mutex_lock(&muxer->lock);
@@ -205,16 +205,16 @@ static bool is_before(const yf_muxer *muxer, const AVPacket *packet, const yf_se
  * its first frame. */
 static int route(yf_muxer *muxer, AVPacket *packet)
 {
-    const bool is_recording = muxer->movie.staging->is_recording;
+    const bool is_prompt = muxer->movie.staging->is_prompt;
     const int track = packet->stream_index;
     yf_segment *segment = muxer->oldest;
     while (segment->next && !is_before(muxer, packet, segment->next))
         segment = segment->next;
-    if (track && is_before(muxer, packet, segment) && (is_recording || segment->start))
+    if (track && is_before(muxer, packet, segment) && (is_prompt || segment->start))
         return 0;
     const double time = seconds_of(muxer, track, packet->pts);
     const int result =
-        is_recording && time - muxer->reached[track] >= PAUSE ? segment_drain(segment) : 0;
+        is_prompt && time - muxer->reached[track] >= PAUSE ? segment_drain(segment) : 0;
     muxer->reached[track] = fmax(muxer->reached[track], time);
     return result < 0 ? result : segment_write(segment, packet);
 }

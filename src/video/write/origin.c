@@ -28,7 +28,7 @@ static bool keeps_order(const yf_selection *select)
 
 yf_input_facts origin_input(const yf_output *output, int32_t input)
 {
-    yf_input_facts facts = {output->video, .place = PLACE_FILE};
+    yf_input_facts facts = {output->video};
     if (output->video)
         yf_redact(output->video->label, facts.label, sizeof facts.label);
     const yf_channel *channel = lock_channel(output, input);
@@ -37,7 +37,8 @@ yf_input_facts origin_input(const yf_output *output, int32_t input)
     const yf_selection *select = &channel->input.select;
     facts = (yf_input_facts){
         .exists = true,
-        .place = channel->place,
+        .is_fleeting = channel->is_live,
+        .is_pipe = channel->place == PLACE_PIPE,
         .until = select->until,
         .has_end = select->until > 0 || select->stop || select->index_count,
         .is_thinned = select->rate > 0 || select->evenly || llabs(select->step) > 1,
@@ -106,9 +107,15 @@ bool origin_is_repeatable(const yf_output *output)
         return output->video;
     yf_input_facts input;
     for (int32_t i = output->input; (input = origin_input(output, i)).exists; i++)
-        if (input.place == PLACE_PIPE || input.place == PLACE_STREAM)
+        if (input.is_fleeting)
             return false;
     return true;
+}
+
+bool origin_may_turn_live(const yf_output *output)
+{
+    const yf_input_facts input = origin_input(output, output->input);
+    return input.is_fleeting && !input.is_pipe;
 }
 
 /* One picture or tensor is never half written. A few frames of a camera for another program are

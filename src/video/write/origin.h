@@ -14,9 +14,10 @@ static inline bool takes_one_input(const yf_output *output)
 
 /* What a writer needs of an input. It is a copy, since a camera may be removed at any moment. */
 typedef struct yf_input_facts {
-    bool exists;     /* and is one whose frames the output takes; a video is any input */
-    char label[160]; /* for messages */
-    yf_place place;
+    bool exists;      /* and is one whose frames the output takes; a video is any input */
+    char label[160];  /* for messages */
+    bool is_fleeting; /* it cannot be read again */
+    bool is_pipe;
     double until;     /* of its selection */
     bool has_end;     /* that the selection sets */
     bool is_thinned;  /* so that each frame stands in for others */
@@ -42,6 +43,9 @@ void origin_keep_all(const yf_output *output);
 
 /* Whether the frames are known to be those of files, so that the output could be made again. */
 bool origin_is_repeatable(const yf_output *output);
+
+/* Whether its frames come from a stream of which only their pace can tell that it is live. */
+bool origin_may_turn_live(const yf_output *output);
 
 /* Whether the output is to be written as a recording; see yf_output.is_live. */
 bool is_recording(const yf_output *output, const yf_output_kind *kind);

@@ -53,7 +53,7 @@ yf_segment *segment_new(const yf_movie_plan *movie, int64_t start)
 static void set_mp4_options(const yf_segment *segment)
 {
     void *muxer = segment->format->priv_data;
-    if (segment->movie->staging->is_recording) {
+    if (segment->movie->staging->is_prompt) {
         av_opt_set(muxer, "movflags", "write_colr+empty_moov+delay_moov+default_base_moof", 0);
         av_opt_set_int(muxer, "frag_duration", FRAGMENT, 0);
     } else if (segment->file->is_named) {
@@ -66,7 +66,7 @@ static void set_mp4_options(const yf_segment *segment)
 int segment_write_header(yf_segment *segment)
 {
     const yf_movie_plan *movie = segment->movie;
-    const bool is_recording = movie->staging->is_recording;
+    const bool is_prompt = movie->staging->is_prompt;
     AVFormatContext *format = segment->format;
     format->pb = segment->file->io;
     format->url = av_strdup(segment->file->url);
@@ -76,10 +76,10 @@ int segment_write_header(yf_segment *segment)
     const int64_t held = av_rescale_q(
         MOST_HELD_FRAMES, av_inv_q(movie->tracks->streams[0]->avg_frame_rate), AV_TIME_BASE_Q);
     format->max_interleave_delta =
-        is_recording ? RECORDING_INTERLEAVE : FFMAX(format->max_interleave_delta, held);
+        is_prompt ? RECORDING_INTERLEAVE : FFMAX(format->max_interleave_delta, held);
     if (is_muxed_by(movie, "mp4"))
         set_mp4_options(segment);
-    if (is_muxed_by(movie, "matroska") && is_recording)
+    if (is_muxed_by(movie, "matroska") && is_prompt)
         av_opt_set_int(format->priv_data, "cluster_time_limit", FRAGMENT / 1000, 0);
     if (is_muxed_by(movie, "mpegts")) {
         format->max_delay = TRANSPORT_DELAY;

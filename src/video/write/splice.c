@@ -262,7 +262,7 @@ static int try_encoder(const AVCodecParameters *wanted, AVCodecParameters *made)
 /* An MP4 recording has its header before any sound, and some codecs' headers need a packet. */
 static const char *codecs_of(const yf_movie_plan *movie)
 {
-    const bool is_early = movie->staging->is_recording && !strcmp(movie->kind->muxer, "mp4");
+    const bool is_early = movie->staging->is_prompt && !strcmp(movie->kind->muxer, "mp4");
     return is_early ? "aac,mp3,mp2,opus,flac,alac" : movie->kind->sound_codecs;
 }
 
@@ -293,7 +293,7 @@ static int choose_coding(yf_splice *splice, const AVCodecParameters *source, boo
 int splice_open(yf_splice *splice, yf_muxer *muxer, const yf_sound_track *source,
                 bool needs_encoder)
 {
-    const double longest_silence = muxer->movie.staging->is_recording ? OUTAGE : INFINITY;
+    const double longest_silence = muxer->movie.staging->is_prompt ? OUTAGE : INFINITY;
     *splice =
         (yf_splice){muxer, .parameters = avcodec_parameters_alloc(),
                     .recoder = {put_packet, splice, longest_silence}, .held = av_packet_alloc()};

@@ -8,10 +8,11 @@
 
 #include "video/write/file.h"
 
-/* Set the first two fields. */
+/* Set the first three fields. */
 typedef struct yf_staging {
     const yf_output *output;
     bool is_recording;
+    bool is_prompt; /* it is kept playable, since it is a recording or may yet become one */
 
     yf_file main; /* has the output's own name; a series has none */
     yf_file text; /* see yf_writer_add_text */

@@ -56,7 +56,7 @@ static yf_status start_encoder(yf_writer *writer, yf_error *error)
     const yf_output_kind *kind = writer->kind;
     yf_encoder *encoder = &writer->encoder;
     writer->stills = (yf_stills){&writer->staging, encoder};
-    *encoder = (yf_encoder){kind, stills_put, &writer->stills, writer->staging.is_recording};
+    *encoder = (yf_encoder){kind, stills_put, &writer->stills, writer->staging.is_prompt};
     TRY(encoder_open(encoder, output, &writer->image, error));
     if (!kind->muxer)
         return YF_OK;
@@ -80,7 +80,10 @@ static yf_status start(yf_writer *writer, const yf_image *image, yf_error *error
     TRY(yf_job_transform(&(yf_job){.src = *image, .dst = *image}, &unused, error));
     writer->image = *image;
     writer->staging.is_recording = is_recording(&writer->output, writer->kind);
-    if (writer->staging.is_recording)
+    writer->staging.is_prompt =
+        writer->staging.is_recording ||
+        (joins_inputs(writer->kind) && origin_may_turn_live(&writer->output));
+    if (writer->staging.is_prompt)
         origin_keep_all(&writer->output);
     if (writer->kind->codec)
         TRY(start_encoder(writer, error));
@@ -237,6 +240,7 @@ static yf_status write_to_muxer(yf_writer *writer, const yf_image *image, double
             TRY(dubbing_open(&writer->dubbing, origin->input, error));
         step = sequence_add(sequence, origin);
         tell_of_drift(writer);
+        writer->staging.is_recording |= writer->staging.is_prompt && origin->wall_time != 0;
         time = sequence->time;
         cue.duration = sequence->end - time;
     }
