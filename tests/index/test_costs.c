@@ -78,7 +78,8 @@ static void an_idle_index_takes_32_bytes_a_frame_at_most(NO_STATE)
 
 typedef struct metered {
     bytes file;
-    atomic_llong read;
+    int64_t read;
+    int64_t end, jumps; /* where the last read ended, and how many began elsewhere */
     int64_t calls_left; /* the one after them fails, if this is not negative */
 } metered;
 
@@ -91,6 +92,8 @@ static int64_t read_metered(void *user, void *buffer, int64_t size, int64_t posi
     size = FFMIN(size, 700);
     memcpy(buffer, from->file.data + position, (size_t)size);
     from->read += size;
+    from->jumps += position != from->end;
+    from->end = position + size;
     return size;
 }
 
@@ -129,6 +132,7 @@ static void one_frame_takes_under_a_tenth_of_a_long_file(NO_STATE)
         yf_replay *replay = open_replay(index);
         OK(reach(replay, 5990, NULL, &error));
         assert_in_range(from.read, 1, from.file.size / 10);
+        assert_in_range(from.jumps, 1, 40); /* each could be a trip to a server */
 
         /* From then on a frame takes little more than its group, of which there are 200. */
         from.read = 0;
@@ -284,7 +288,32 @@ static void a_fingerprint_is_of_the_frames_and_not_of_the_place(NO_STATE)
     }
 }
 
-/* ---- Threads ---- */
+/* ---- Parameter sets ---- */
+
+static uint64_t sets_at(const yf_input *input, int64_t frame)
+{
+    yf_index *index = open_index(input, false);
+    yf_replay *replay = open_replay(index);
+    uint64_t sets = 0;
+    OK(reach(replay, frame, &sets, &error));
+    replay_close(replay);
+    index_close(index);
+    return sets;
+}
+
+static void sets_that_change_late_are_found_through_a_callback_too(NO_STATE)
+{
+    ffmpeg(TINY "-g 4" H264 "-bf 0 0.h264 -frames:v 4" H264 "-profile:v baseline 1.h264");
+    ffmpeg("-i 1.h264 -c copy -bsf:v 'filter_units=remove_types=6|7|8' bare.h264");
+    shell("cat 0.h264 1.h264 bare.h264 bare.h264 > a.h264");
+    ffmpeg("-i a.h264 -c copy a.mp4");
+    metered from;
+    const yf_input callback = metered_input(&from, "a.mp4"), file = {"a.mp4"};
+    assert_true(sets_at(&callback, 130) == sets_at(&file, 120));
+    assert_true(sets_at(&callback, 118) == sets_at(&file, 0));
+    assert_true(sets_at(&file, 120) != sets_at(&file, 0));
+    free(from.file.data);
+}
 
 enum { THREADS = 4, GROUP = 5, GROUPS = 48 };
 
@@ -340,6 +369,7 @@ int main(int argc, char **argv)
         TEST(a_file_may_be_linked_or_grow_but_not_be_rewritten),
         TEST(other_bytes_behind_a_callback_are_an_error_even_in_mid_read),
         TEST(a_fingerprint_is_of_the_frames_and_not_of_the_place),
+        TEST(sets_that_change_late_are_found_through_a_callback_too),
         TEST(threads_that_race_find_the_same_sets),
     };
     return RUN_IN_SCRATCH(tests, argc, argv);

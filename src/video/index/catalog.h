@@ -21,8 +21,8 @@ typedef enum yf_packet_column {
 enum {
     PACKET_IS_FLAGGED = 1 << ROLE_BITS, /* as a key frame */
     PACKET_HAS_SHOWS = 2 << ROLE_BITS,
-    PACKET_LACKS_PTS = 4 << ROLE_BITS,
-    PACKET_IS_COUNTED = 8 << ROLE_BITS,
+    PACKET_IS_COUNTED = 4 << ROLE_BITS,
+    PACKET_LACKS_PTS = 8 << ROLE_BITS,
     PACKET_IS_HIDDEN = 16 << ROLE_BITS, /* by an edit list; only a table has it */
 };
 
@@ -71,6 +71,7 @@ struct yf_index {
      * so that a fork can come at any time. */
     _Atomic(yf_parameter_change *) changes; /* the latest first */
     _Atomic int64_t surveyed;               /* the last start for which they are known */
+    atomic_bool has_sets_in_band;           /* in a start that has been surveyed */
 };
 
 static inline int64_t packet_value(const yf_index *index, yf_packet_column column, int64_t serial)

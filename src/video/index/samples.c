@@ -1,31 +1,45 @@
 #include "video/index/samples.h"
 
 /* ---- The survey ----
- * A file that was joined from parts can change its parameter sets in one key frame, and say nothing
- * of that in the table or in later ones. So the first bytes of every earlier key frame are looked
- * at, once for each index. */
+ * MP4 requires a key frame's parameter sets to be in the header or in that frame. But a file that
+ * was joined from parts can change them in one key frame, and say nothing of that in later ones. So
+ * the first bytes of the earlier key frames are looked at, once for each index. */
 
-enum { FIRST_LOOK = 16 };
+enum {
+    FIRST_LOOK = 16,   /* bytes */
+    FIRST_STARTS = 16, /* these are surveyed wherever the input lies */
+};
 
-/* Shows `syntax` what comes before a start's picture. `*buffer` is for av_free. */
-static yf_status read_headers(yf_sample_reader *reader, int64_t start, yf_syntax *syntax,
-                              uint8_t **buffer, unsigned *capacity, yf_error *error)
+typedef struct yf_surveyor {
+    yf_sample_reader *reader;
+    yf_syntax *syntax;
+    uint8_t *buffer;
+    unsigned capacity;
+} yf_surveyor;
+
+/* Learns what comes before a start's picture. */
+static yf_status read_headers(yf_surveyor *surveyor, int64_t start, yf_facts *facts,
+                              yf_error *error)
 {
-    const int64_t serial = start_value(reader->index, START_SERIAL, start);
-    const int64_t position = packet_value(reader->index, PACKET_POSITION, serial);
-    const size_t size = (size_t)packet_value(reader->index, PACKET_SIZE, serial);
-    size_t have = 0, at = 0;
+    const yf_index *index = surveyor->reader->index;
+    const int64_t serial = start_value(index, START_SERIAL, start);
+    const int64_t position = packet_value(index, PACKET_POSITION, serial);
+    const size_t size = (size_t)packet_value(index, PACKET_SIZE, serial);
+    yf_span head = {0};
+    size_t at = 0;
     do {
-        const size_t want = FFMIN(FFMAX(at + FIRST_LOOK, 2 * have), size);
-        uint8_t *grown = av_fast_realloc(*buffer, capacity, want);
+        const size_t want = FFMIN(FFMAX(at + FIRST_LOOK, 2 * head.size), size);
+        uint8_t *grown = av_fast_realloc(surveyor->buffer, &surveyor->capacity, want);
         if (!grown)
             return out_of_memory(error);
-        *buffer = grown;
-        TRY(fetch(reader->fetcher, grown + have, (int64_t)(want - have), position + (int64_t)have,
-                  error));
-        have = want;
-    } while (!syntax_find_picture(syntax, (yf_span){*buffer, have}, &at) && at <= size);
-    return syntax_learn(syntax, (yf_span){*buffer, FFMIN(at, have)}, error);
+        surveyor->buffer = grown;
+        TRY(fetch(surveyor->reader->fetcher, grown + head.size, (int64_t)(want - head.size),
+                  position + (int64_t)head.size, error));
+        head = (yf_span){grown, want};
+    } while (!syntax_find_picture(surveyor->syntax, head, &at) && at <= size);
+    const AVPacket headers = {.data = surveyor->buffer, .size = (int)FFMIN(at, head.size)};
+    *facts = (yf_facts){0};
+    return headers.size ? syntax_inspect(surveyor->syntax, &headers, facts, error) : YF_OK;
 }
 
 static yf_status note_parameters(yf_index *index, int64_t start, yf_syntax *syntax, yf_error *error)
@@ -40,26 +54,51 @@ static yf_status note_parameters(yf_index *index, int64_t start, yf_syntax *synt
     return YF_OK;
 }
 
-/* Finds the parameters that are in force just before `start`. */
+/* Finds the parameters that are in force just before each start up to `start`. */
+static yf_status survey_up_to(yf_surveyor *surveyor, int64_t start, yf_error *error)
+{
+    yf_index *index = surveyor->reader->index;
+    int64_t known = atomic_load(&index->surveyed);
+    const AVBufferRef *sets = catalog_parameters(index, known).sets;
+    yf_facts facts;
+    syntax_close(&surveyor->syntax);
+    TRY(syntax_open(&surveyor->syntax, index->stream.codecpar, error));
+    if (sets)
+        TRY(syntax_learn(surveyor->syntax, (yf_span){sets->data, sets->size}, error));
+    for (; known < start; known++) {
+        TRY(read_headers(surveyor, known, &facts, error));
+        if (facts.has_sequence_header)
+            atomic_store(&index->has_sets_in_band, true);
+        TRY(note_parameters(index, known + 1, surveyor->syntax, error));
+    }
+    return YF_OK;
+}
+
+/* Where each look may be a trip to a server, the standard is taken at its word, unless the first
+ * key frames bring sets of their own and this one does not. */
+static yf_status survey_for(yf_surveyor *surveyor, int64_t start, yf_error *error)
+{
+    yf_index *index = surveyor->reader->index;
+    if (index->origin.path || index->origin.input->bytes.data || start <= FIRST_STARTS)
+        return survey_up_to(surveyor, start, error);
+    TRY(survey_up_to(surveyor, FIRST_STARTS, error));
+    if (!atomic_load(&index->has_sets_in_band))
+        return YF_OK;
+    yf_facts facts;
+    TRY(read_headers(surveyor, start, &facts, error));
+    return facts.has_sequence_header ? YF_OK : survey_up_to(surveyor, start, error);
+}
+
 static yf_status survey(yf_sample_reader *reader, int64_t start, yf_error *error)
 {
     yf_index *index = reader->index;
-    int64_t known = atomic_load(&index->surveyed);
-    if (known >= start || !codec_inherits_sets(index->stream.codecpar->codec_id))
+    if (atomic_load(&index->surveyed) >= start ||
+        !codec_inherits_sets(index->stream.codecpar->codec_id))
         return YF_OK;
-    const AVBufferRef *sets = catalog_parameters(index, known).sets;
-    yf_syntax *syntax;
-    uint8_t *buffer = NULL;
-    unsigned capacity = 0;
-    yf_status status = syntax_open(&syntax, index->stream.codecpar, error);
-    if (status == YF_OK && sets)
-        status = syntax_learn(syntax, (yf_span){sets->data, sets->size}, error);
-    for (; status == YF_OK && known < start; known++) {
-        status = read_headers(reader, known, syntax, &buffer, &capacity, error);
-        status = status ? status : note_parameters(index, known + 1, syntax, error);
-    }
-    av_free(buffer);
-    syntax_close(&syntax);
+    yf_surveyor surveyor = {reader};
+    const yf_status status = survey_for(&surveyor, start, error);
+    av_free(surveyor.buffer);
+    syntax_close(&surveyor.syntax);
     return status;
 }
 
@@ -82,11 +121,11 @@ yf_status samples_begin(yf_sample_reader *reader, int64_t start, yf_error *error
     TRY(survey(reader, start, error));
     reader->serial = start_value(index, START_SERIAL, start);
     const yf_table_place place = {&index->stream,
-                                 read_sample,
-                                 reader,
-                                 reader->serial,
-                                 start_value(index, START_SHOWN, start),
-                                 catalog_parameters(index, start).sets};
+                                  read_sample,
+                                  reader,
+                                  reader->serial,
+                                  start_value(index, START_SHOWN, start),
+                                  catalog_parameters(index, start).sets};
     return scan_resume(&reader->scan, &place, error);
 }
 
@@ -94,8 +133,8 @@ yf_status samples_begin(yf_sample_reader *reader, int64_t start, yf_error *error
 static yf_status check_packet(yf_sample_reader *reader, const yf_packet *packet, yf_error *error)
 {
     TRY(scan_failure(&reader->scan, error));
-    const bool is_suspect = packet->role & ROLE_VACANT ||
-                            (packet->role & (ROLE_FAULTY | ROLE_LEADING)) == ROLE_FAULTY;
+    const bool is_suspect =
+        packet->role & ROLE_VACANT || (packet->role & (ROLE_FAULTY | ROLE_LEADING)) == ROLE_FAULTY;
     if (is_suspect && !reader->is_in_damage)
         TRY(fetcher_check(reader->fetcher, error));
     reader->is_in_damage = is_suspect;

@@ -432,7 +432,8 @@ static void cast_follower(yf_scan *scan, yf_inspected *next)
 /* A lone timestamp that lies far back is a wrong one, and no jump. */
 static yf_status check_jump(yf_scan *scan, const yf_inspected *next, bool *jumps, yf_error *error)
 {
-    *jumps = scan->demuxer && is_wanted(next) && clock_jumps_at(&scan->clock, next->stamp, next->facts.is_key);
+    *jumps = scan->demuxer && is_wanted(next) &&
+             clock_jumps_at(&scan->clock, next->stamp, next->facts.is_key);
     if (!*jumps || next->facts.is_key)
         return YF_OK;
     yf_inspected after;
@@ -486,7 +487,8 @@ static yf_status cast(yf_scan *scan, yf_inspected *next, yf_error *error)
     TRY(check_jump(scan, next, &jumps, error));
     next->packet.role = ROLE_SENT | (facts->has_picture ? ROLE_PICTURE : 0) |
                         (facts->is_faulty ? ROLE_FAULTY : 0) |
-                        (facts->is_disposable ? ROLE_DISPOSABLE : 0);
+                        (facts->is_disposable ? ROLE_DISPOSABLE : 0) |
+                        (facts->has_lasting_message ? ROLE_LASTING : 0);
     next->packet.ordering = facts->ordering;
     next->packet.order = facts->order;
     if (is_start)
@@ -587,9 +589,14 @@ static yf_status set_up(yf_scan *scan, yf_error *error)
 
 yf_status scan_resume(yf_scan *scan, const yf_table_place *place, yf_error *error)
 {
-    *scan = (yf_scan){.stream = place->stream, place->read, place->reader, .is_listed = true,
-                      .clock.tick = place->stream->time_base, .serial = place->serial,
-                      .shown = place->shown, .has_begun = place->serial > 0};
+    *scan = (yf_scan){.stream = place->stream,
+                      place->read,
+                      place->reader,
+                      .is_listed = true,
+                      .clock.tick = place->stream->time_base,
+                      .serial = place->serial,
+                      .shown = place->shown,
+                      .has_begun = place->serial > 0};
     TRY(set_up(scan, error));
     const AVBufferRef *sets = place->sets;
     return sets ? syntax_learn(scan->syntax, (yf_span){sets->data, sets->size}, error) : YF_OK;

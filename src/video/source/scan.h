@@ -24,7 +24,8 @@ enum {
     /* It holds a frame's place, but has no picture for it. That frame repeats the one before, and
      * is damaged. Such a packet is ROLE_SHOWN, and need not be ROLE_SENT. */
     ROLE_VACANT = 1 << 11,
-    ROLE_BITS = 12,
+    ROLE_LASTING = 1 << 12, /* it tells a decoder something that a flush does not undo */
+    ROLE_BITS = 13,
 };
 
 typedef struct yf_packet {

@@ -76,8 +76,8 @@ bool find_slice(const yf_syntax *syntax, yf_span head, size_t *at, bool is_slice
 /* Takes the next message off the payload of an SEI unit. False if there is no more. */
 bool next_sei_message(yf_bits *bits, uint32_t *type, uint32_t *size, yf_bits *message);
 
-/* Whether an SEI message of this type says nothing that a decoder applies to later pictures. */
-bool sei_is_transient(uint32_t type);
+/* Clears is_disposable, and sets has_lasting_message, as the payload of an SEI unit requires. */
+void weigh_sei(yf_bits bits, yf_facts *facts);
 
 /* One of AV1's open bitstream units. */
 typedef struct yf_obu {

@@ -123,36 +123,39 @@ static void read_pps(yf_syntax *syntax, yf_span unit)
     keep_parameter_set(syntax, NAL_PPS << 8 | id, unit);
 }
 
-/* Returns whether all its messages are transient. */
-static bool read_sei(yf_syntax *syntax, yf_span unit)
+static void read_sei(yf_syntax *syntax, yf_span unit)
 {
     yf_h264_state *state = syntax->state;
     yf_bits bits = payload_of(unit, 1), message;
-    bool is_transient = true;
     for (uint32_t type, size; next_sei_message(&bits, &type, &size, &message);) {
         if (type == SEI_RECOVERY_POINT)
             state->recovery = (yf_h264_recovery){true, read_code(&message, UINT16_MAX)};
         /* x264 gives its version once, and FFmpeg needs it to make up for faults of old ones. */
         if (type == SEI_USER_DATA && size > 20 && !memcmp(message.rest.data + 16, "x264", 4))
             keep_parameter_set(syntax, (NAL_PPS + 1) << 8, unit);
-        is_transient &= sei_is_transient(type);
     }
-    return is_transient;
 }
 
-/* Returns whether it may be left out, unless it is a parameter set that is new. */
-static bool read_unit(yf_syntax *syntax, yf_span unit)
+static void read_unit(yf_syntax *syntax, yf_span unit)
 {
     const int type = unit.data[0] & 0x9f; /* with the bit that is forbidden */
-    if (type == NAL_SEI)
-        return read_sei(syntax, unit);
     if (type == NAL_SPS)
         read_sps(syntax, unit);
     else if (type == NAL_PPS)
         read_pps(syntax, unit);
-    else if (type != NAL_DELIMITER && type != NAL_FILLER)
-        return unit.data[0] == NAL_SLICE; /* whose nal_ref_idc is 0 */
-    return true;
+    else if (type == NAL_SEI)
+        read_sei(syntax, unit);
+}
+
+/* Notes what later pictures may depend on. A parameter set counts only if it is new. */
+static void weigh_unit(yf_span unit, yf_facts *facts)
+{
+    const int type = unit.data[0] & 0x9f;
+    facts->has_sequence_header |= type == NAL_SPS;
+    if (type == NAL_SEI)
+        weigh_sei(payload_of(unit, 1), facts);
+    else if (type != NAL_SPS && type != NAL_PPS && type != NAL_DELIMITER && type != NAL_FILLER)
+        facts->is_disposable &= unit.data[0] == NAL_SLICE; /* whose nal_ref_idc is 0 */
 }
 
 static void configure(yf_syntax *syntax, yf_span extradata)
@@ -315,7 +318,8 @@ static void inspect(yf_syntax *syntax, const AVPacket *packet, yf_facts *facts)
     for (yf_span unit; next_unit(&units, &unit);) {
         const int type = unit.data[0] & 0x9f;
         has_unit |= type > 0 && type < 32;
-        facts->is_disposable &= read_unit(syntax, unit);
+        read_unit(syntax, unit);
+        weigh_unit(unit, facts);
         if (type != NAL_SLICE && type != NAL_PARTITION_A && type != NAL_IDR)
             continue;
         has_slice = true;

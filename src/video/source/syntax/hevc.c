@@ -199,15 +199,6 @@ static int type_of(yf_span unit)
     return is_base ? unit.data[0] >> 1 : -1;
 }
 
-static bool is_transient(yf_span sei)
-{
-    yf_bits bits = payload_of(sei, 2), message;
-    for (uint32_t type, size; next_sei_message(&bits, &type, &size, &message);)
-        if (!sei_is_transient(type))
-            return false;
-    return true;
-}
-
 static void read_unit(yf_syntax *syntax, yf_span unit)
 {
     const int type = type_of(unit);
@@ -221,13 +212,14 @@ static void read_unit(yf_syntax *syntax, yf_span unit)
         ((yf_hevc_state *)syntax->state)->has_sequence_ended = true;
 }
 
-/* Whether a later picture may depend on it, though not on the picture that it comes with. */
-static bool outlasts_picture(yf_span unit)
+/* Notes what later pictures may depend on, other than a slice or a new parameter set. */
+static void weigh_unit(yf_span unit, yf_facts *facts)
 {
     const int type = type_of(unit);
+    facts->has_sequence_header |= type == NAL_SPS;
     if (type == NAL_PREFIX_SEI || type == NAL_SUFFIX_SEI)
-        return !is_transient(unit);
-    return type < 0 || type == NAL_END_OF_SEQUENCE || type == NAL_END_OF_STREAM;
+        weigh_sei(payload_of(unit, 2), facts);
+    facts->is_disposable &= type >= 0 && type != NAL_END_OF_SEQUENCE && type != NAL_END_OF_STREAM;
 }
 
 static void configure(yf_syntax *syntax, yf_span extradata)
@@ -287,7 +279,7 @@ static void read_first_slice(yf_syntax *syntax, yf_span unit, yf_facts *facts)
     facts->order = unwrap_order(syntax, poc, sps->poc_bits, is_key, is_base_reference);
     facts->ordering = ORDER_COUNTED;
     /* An even type is no reference within its sub-layer, but may be one for those above it. */
-    facts->is_disposable = !is_key && !(type & 1) && unit.data[1] - 1 == sps->top_sub_layer;
+    facts->is_disposable &= !is_key && !(type & 1) && unit.data[1] - 1 == sps->top_sub_layer;
     facts->is_splice =
         is_key && (drops_earlier_frames || type < NAL_IDR_W_RADL || state->has_sequence_ended);
     /* A CRA's decodable leading pictures are mixed with the others, and so count as such. */
@@ -303,12 +295,13 @@ static void read_first_slice(yf_syntax *syntax, yf_span unit, yf_facts *facts)
 static void inspect(yf_syntax *syntax, const AVPacket *packet, yf_facts *facts)
 {
     yf_nal_units units = units_of_packet(syntax, packet);
-    bool has_unit = false, has_slice = false, is_needed = false;
+    bool has_unit = false, has_slice = false;
+    facts->is_disposable = true;
     for (yf_span unit; next_unit(&units, &unit);) {
         const int type = type_of(unit);
         has_unit |= type >= 0;
         read_unit(syntax, unit);
-        is_needed = is_needed || outlasts_picture(unit);
+        weigh_unit(unit, facts);
         if ((type < 0 || type > NAL_RASL_R) && (type < NAL_BLA_W_LP || type > NAL_CRA))
             continue;
         has_slice = true;
@@ -316,7 +309,7 @@ static void inspect(yf_syntax *syntax, const AVPacket *packet, yf_facts *facts)
         if (!facts->has_picture)
             read_first_slice(syntax, unit, facts);
     }
-    facts->is_disposable &= !is_needed;
+    facts->is_disposable &= facts->has_picture;
     facts->is_broken = units.is_torn || !has_unit || (has_slice && !facts->has_picture);
 }
 

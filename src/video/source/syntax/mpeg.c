@@ -28,7 +28,8 @@ static void place_picture(const yf_syntax *syntax, yf_picture_type type, yf_fact
     facts->ordering = ORDER_COUNTED;
     facts->is_disposable = type == PICTURE_B;
     if (type == PICTURE_B) {
-        facts->order = FFMIN(++state->order, state->anchor_order);
+        state->order = FFMIN(state->order + 1, state->anchor_order);
+        facts->order = state->order;
     } else {
         state->order = state->anchor_order;
         facts->order = state->anchor_order += MOST_B_PICTURES + 1;
@@ -115,7 +116,7 @@ const yf_inspector mpeg2_inspector = {configure_mpeg2, inspect_mpeg2, sizeof(yf_
 enum { CODE_FIRST_LAYER = 0x20, CODE_LAST_LAYER = 0x2f, CODE_VOP_GROUP = 0xb3, CODE_VOP = 0xb6 };
 
 /* Reads the headers before a picture, and gives that picture's own; nothing if there is none. */
-static yf_span read_mpeg4_headers(yf_syntax *syntax, yf_span data)
+static yf_span read_mpeg4_headers(yf_syntax *syntax, yf_span data, yf_facts *facts)
 {
     const yf_span first = after_start_code(data);
     bool has_layer = false;
@@ -123,6 +124,7 @@ static yf_span read_mpeg4_headers(yf_syntax *syntax, yf_span data)
         const int code = data.size ? data.data[0] : CODE_VOP;
         if (has_layer && (code == CODE_VOP || code == CODE_VOP_GROUP)) {
             keep_headers(syntax, first, data);
+            facts->has_sequence_header = true;
             has_layer = false;
         }
         if (code == CODE_VOP)
@@ -133,7 +135,7 @@ static yf_span read_mpeg4_headers(yf_syntax *syntax, yf_span data)
 
 static void configure_mpeg4(yf_syntax *syntax, yf_span extradata)
 {
-    read_mpeg4_headers(syntax, extradata);
+    read_mpeg4_headers(syntax, extradata, &(yf_facts){0});
 }
 
 /* One that is not coded is a few bytes that end in a marker, vop_coded = 0, and the stuffing 01...
@@ -154,13 +156,13 @@ static void inspect_mpeg4(yf_syntax *syntax, const AVPacket *packet, yf_facts *f
 {
     yf_mpeg_state *state = syntax->state;
     const yf_span data = {packet->data, (size_t)packet->size};
-    const yf_span vop = read_mpeg4_headers(syntax, data);
+    const yf_span vop = read_mpeg4_headers(syntax, data, facts);
     const yf_picture_type own = type_of_vop(vop), earlier = state->packed;
     const yf_picture_type type = earlier && own != PICTURE_I ? earlier : own;
     if (earlier)
         state->packed = own == PICTURE_B ? own : PICTURE_NONE;
     else
-        state->packed = type_of_vop(read_mpeg4_headers(syntax, vop));
+        state->packed = type_of_vop(read_mpeg4_headers(syntax, vop, facts));
     /* A packet of a single byte is another way to say that a frame was skipped. */
     facts->is_broken = !type && packet->size > 1 && !after_start_code(data).size;
     if (type)

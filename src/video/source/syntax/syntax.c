@@ -117,10 +117,19 @@ bool next_sei_message(yf_bits *bits, uint32_t *type, uint32_t *size, yf_bits *me
     return !bits->has_failed;
 }
 
-bool sei_is_transient(uint32_t type)
+void weigh_sei(yf_bits bits, yf_facts *facts)
 {
     enum { BUFFERING, TIMING, FILLER = 3, REGISTERED_DATA, USER_DATA, PICTURE_HASH = 132 };
-    return type <= TIMING || (type >= FILLER && type <= USER_DATA) || type == PICTURE_HASH;
+    enum { FILM_GRAIN = 19, ORIENTATION = 47, PREFERRED_TRANSFER = 147 };
+    yf_bits message;
+    for (uint32_t type, size; next_sei_message(&bits, &type, &size, &message);) {
+        facts->is_disposable &=
+            type <= TIMING || (type >= FILLER && type <= USER_DATA) || type == PICTURE_HASH;
+        facts->has_lasting_message |=
+            type == FILM_GRAIN || type == ORIENTATION || type == PREFERRED_TRANSFER;
+    }
+    facts->has_lasting_message |= bits.has_failed; /* a torn one may be taken for any */
+    facts->is_disposable &= !bits.has_failed;
 }
 
 /* ---- Parameter sets ---- */

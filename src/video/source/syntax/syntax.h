@@ -25,6 +25,8 @@ typedef struct yf_facts {
 
     /* No later picture depends on it: neither on its samples, nor on a header that it carries. */
     bool is_disposable;
+    bool has_sequence_header; /* in H.264, HEVC or MPEG-4, whether or not it is a new one */
+    bool has_lasting_message; /* which FFmpeg applies to all later pictures, even after a flush */
 
     /* Decoding that starts here gives exactly the same frames from this one on. */
     bool is_key;
@@ -60,7 +62,7 @@ yf_status syntax_inspect(yf_syntax *syntax, const AVPacket *packet, yf_facts *fa
 /* Gives those in force at the packet that was inspected last. */
 yf_status syntax_parameters(yf_syntax *syntax, yf_parameters *parameters, yf_error *error);
 
-/* Learns the parameter sets in yf_parameters.sets, or in what comes before a packet's picture. */
+/* Learns the parameter sets in yf_parameters.sets. */
 yf_status syntax_learn(yf_syntax *syntax, yf_span headers, yf_error *error);
 
 /* Whether a key frame may rely on parameter sets that came in an earlier packet. */
