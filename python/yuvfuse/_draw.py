@@ -93,6 +93,8 @@ class Scene:
         for source in frames if isinstance(frames, list | tuple) else [frames]:
             own = images_in(self.work.borrow_frames(source))
             jobs = source._jobs if isinstance(source, Batch) else []
+            if isinstance(source, Batch) and own and not jobs:
+                raise ValueError("the batch is cut into patches: draw on its frames first")
             images += own
             made_by += source._transforms if jobs and seen_in is not None else [None] * len(own)
             normalizations |= {

@@ -4,7 +4,9 @@
 
 enum { RUN = 256 }; /* the columns whose blends across are kept while their rows are written */
 
-/* One component of one mark. */
+enum { LISTED_RIVALS = 512 };
+
+/* One grid of one mark, and the component of it that is being hidden. */
 typedef struct veil {
     const yf_mark *marks; /* of the frame */
     int32_t count, index;
@@ -12,6 +14,8 @@ typedef struct veil {
     yf_raster raster;
     yf_region samples;
     int32_t columns, rows;
+    int32_t rival_count;
+    yf_region rivals[LISTED_RIVALS];
     double sums[YF_MOST_CELLS][YF_MOST_CELLS], counts[YF_MOST_CELLS][YF_MOST_CELLS];
 } veil;
 
@@ -103,26 +107,45 @@ static void write_mean(veil *own, yf_region region, int32_t i, int32_t j)
     yf_tint(own->raster, region, (float)(own->sums[j][i] / own->counts[j][i]), 1);
 }
 
-/* Narrows a patch by every rival. Returns false if the mark has no more patches. */
-static bool find_patch(const veil *own, yf_patch *patch)
+/* The samples that another mark takes from this one, which may be none. */
+static yf_region taken_by(const veil *own, int32_t index)
 {
-    bool is_left = patch->region.y0 < own->samples.y1;
-    for (int32_t i = 0; i < own->count && is_left; i++)
-        if (yf_outranks(own->marks[i], i, own->marks[own->index], own->index))
-            is_left =
-                yf_narrow_patch(own->samples, yf_marked_samples(own->grid, own->marks[i]), patch);
+    if (!yf_outranks(own->marks[index], index, own->marks[own->index], own->index))
+        return (yf_region){0};
+    return yf_common_region(yf_marked_samples(own->grid, own->marks[index]), own->samples);
+}
+
+static void list_rivals(veil *own)
+{
+    own->rival_count = 0;
+    for (int32_t i = 0; i < own->count; i++) {
+        const yf_region taken = taken_by(own, i);
+        if (!yf_is_empty(taken) && own->rival_count++ < LISTED_RIVALS)
+            own->rivals[own->rival_count - 1] = taken;
+    }
+}
+
+/* Narrows a remnant by every rival. If they were too many to list, it goes through all the marks.
+ * Returns false if the mark has no more remnants. */
+static bool find_remnant(const veil *own, yf_remnant *remnant)
+{
+    const bool are_listed = own->rival_count <= LISTED_RIVALS;
+    bool is_left = remnant->region.y0 < own->samples.y1;
+    for (int32_t i = 0; i < (are_listed ? own->rival_count : own->count) && is_left; i++)
+        is_left = yf_narrow_remnant(own->samples, are_listed ? own->rivals[i] : taken_by(own, i),
+                                    remnant);
     return is_left;
 }
 
 static void visit_own_samples(veil *own, cell_visitor *visit)
 {
     const yf_region whole = own->samples;
-    for (yf_patch patch = yf_start_patch(whole, whole.x0, whole.y0); find_patch(own, &patch);
-         patch = yf_next_patch(whole, patch)) {
-        for (int32_t j = 0; yf_is_own(patch) && j < own->rows; j++) {
+    for (yf_remnant remnant = yf_start_remnant(whole, whole.x0, whole.y0);
+         find_remnant(own, &remnant); remnant = yf_next_remnant(whole, remnant)) {
+        for (int32_t j = 0; yf_is_own(remnant) && j < own->rows; j++) {
             for (int32_t i = 0; i < own->columns; i++) {
                 const yf_region region = yf_common_region(
-                    patch.region, yf_cell_region(whole, own->columns, own->rows, i, j));
+                    remnant.region, yf_cell_region(whole, own->columns, own->rows, i, j));
                 if (!yf_is_empty(region))
                     visit(own, region, i, j);
             }
@@ -134,16 +157,19 @@ void yf_hide_mark(const yf_figure *figure, const yf_drawn_frame *target, int32_t
 {
     const yf_frame_plan *plan = &figure->plans[target->plan];
     const yf_mark *marks = &figure->marks[target->first];
-    for (const yf_grid *grid = plan->grid; grid < plan->grid + 2 && grid->count; grid++) {
-        for (int32_t c = grid->first; c < grid->first + grid->count; c++) {
-            veil own = {.marks = marks,
-                        .count = target->count,
-                        .index = index,
-                        .grid = grid,
-                        .raster = yf_raster_of(plan, target, c),
-                        .samples = yf_marked_samples(grid, marks[index]),
-                        .columns = yf_cell_count(&figure->brush, marks[index], 0),
-                        .rows = yf_cell_count(&figure->brush, marks[index], 1)};
+    veil own;
+    own.marks = marks;
+    own.count = target->count;
+    own.index = index;
+    own.columns = yf_cell_count(&figure->brush, marks[index], 0);
+    own.rows = yf_cell_count(&figure->brush, marks[index], 1);
+    for (own.grid = plan->grid; own.grid < plan->grid + 2 && own.grid->count; own.grid++) {
+        own.samples = yf_marked_samples(own.grid, marks[index]);
+        list_rivals(&own);
+        for (int32_t c = own.grid->first; c < own.grid->first + own.grid->count; c++) {
+            own.raster = yf_raster_of(plan, target, c);
+            memset(own.sums, 0, sizeof own.sums);
+            memset(own.counts, 0, sizeof own.counts);
             visit_own_samples(&own, add_to_cell);
             visit_own_samples(&own, figure->brush.is_smooth ? write_blur : write_mean);
         }

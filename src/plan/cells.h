@@ -79,21 +79,21 @@ YF_INLINE yf_cell yf_blend_cells(yf_cell before, yf_cell own, yf_cell after, flo
 
 /* Steps through an area in rectangles, along one band of rows after another. To find each, start
  * from the rest of the area, and narrow it by every rival. */
-typedef struct yf_patch {
+typedef struct yf_remnant {
     yf_region region;
-    int32_t taken_until; /* beyond region.x0 if a rival has the patch, up to this column */
-} yf_patch;
+    int32_t taken_until; /* beyond region.x0 if a rival has the remnant, up to this column */
+} yf_remnant;
 
-YF_INLINE yf_patch yf_start_patch(yf_region area, int32_t x, int32_t y)
+YF_INLINE yf_remnant yf_start_remnant(yf_region area, int32_t x, int32_t y)
 {
-    const yf_patch patch = {{x, y, area.x1, area.y1}, x};
-    return patch;
+    const yf_remnant remnant = {{x, y, area.x1, area.y1}, x};
+    return remnant;
 }
 
 /* Returns false if the rival leaves nothing of the area from this band on. */
-YF_INLINE bool yf_narrow_patch(yf_region area, yf_region rival, yf_patch *patch)
+YF_INLINE bool yf_narrow_remnant(yf_region area, yf_region rival, yf_remnant *remnant)
 {
-    yf_region *own = &patch->region;
+    yf_region *own = &remnant->region;
     area.y0 = own->y0;
     rival = yf_common_region(rival, area);
     if (yf_is_empty(rival))
@@ -104,18 +104,18 @@ YF_INLINE bool yf_narrow_patch(yf_region area, yf_region rival, yf_patch *patch)
     if (rival.x0 > own->x0)
         own->x1 = yf_min(own->x1, rival.x0);
     else
-        patch->taken_until = yf_max(patch->taken_until, rival.x1);
+        remnant->taken_until = yf_max(remnant->taken_until, rival.x1);
     return rival.x0 > area.x0 || rival.x1 < area.x1 || rival.y1 < area.y1;
 }
 
-YF_INLINE bool yf_is_own(yf_patch patch) { return patch.taken_until == patch.region.x0; }
+YF_INLINE bool yf_is_own(yf_remnant remnant) { return remnant.taken_until == remnant.region.x0; }
 
-/* The start of the next patch. After the last one, it begins at the area's bottom. */
-YF_INLINE yf_patch yf_next_patch(yf_region area, yf_patch patch)
+/* The start of the next remnant. After the last one, it begins at the area's bottom. */
+YF_INLINE yf_remnant yf_next_remnant(yf_region area, yf_remnant remnant)
 {
-    const int32_t x = yf_is_own(patch) ? patch.region.x1 : patch.taken_until;
-    return x < area.x1 ? yf_start_patch(area, x, patch.region.y0)
-                       : yf_start_patch(area, area.x0, patch.region.y1);
+    const int32_t x = yf_is_own(remnant) ? remnant.region.x1 : remnant.taken_until;
+    return x < area.x1 ? yf_start_remnant(area, x, remnant.region.y0)
+                       : yf_start_remnant(area, area.x0, remnant.region.y1);
 }
 
 #endif

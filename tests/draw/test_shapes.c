@@ -226,7 +226,7 @@ static void hundreds_of_shapes_keep_their_order(NO_STATE)
     }
 }
 
-/* The last box has more rivals than a GPU lists, and they leave it some samples. */
+/* The last box has more rivals than are listed, and they leave it some samples. */
 static void a_region_has_hundreds_of_rivals(NO_STATE)
 {
     enum { BOXES = 600 };

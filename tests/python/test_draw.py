@@ -169,6 +169,7 @@ def test_views_are_drawn_on_in_place():
         (nv12(noise(12, 16)[:, ::2]), "must be adjacent"),
         (np.broadcast_to(black(8, 8), (1, 8, 8, 3)), "read-only"),
         (Image.new("RGB", (8, 8)), "Pillow image"),
+        (yuvfuse.convert(black(56, 56), preset="qwen2-vl"), "cut into patches"),
     ],
 )
 def test_what_would_need_a_copy_is_refused(frames, words):

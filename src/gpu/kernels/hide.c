@@ -45,18 +45,18 @@ YF_INLINE void list_rivals(const yf_launch *launch, YF_LOCAL const yf_draw_block
     yf_barrier();
 }
 
-/* Narrows a patch of a cell by every rival. If they were too many to list, it reads all the boxes
- * again. Returns false if the cell has no more patches. */
-YF_INLINE bool find_patch(const yf_launch *launch, YF_LOCAL const yf_draw_block *block,
-                          YF_LOCAL const hiding *work, yf_region cell, yf_patch *patch)
+/* Narrows a remnant of a cell by every rival. If they were too many to list, it reads all the boxes
+ * again. Returns false if the cell has no more remnants. */
+YF_INLINE bool find_remnant(const yf_launch *launch, YF_LOCAL const yf_draw_block *block,
+                            YF_LOCAL const hiding *work, yf_region cell, yf_remnant *remnant)
 {
     const bool are_listed = work->rival_count <= LISTED_RIVALS;
     const int32_t count = are_listed ? (int32_t)work->rival_count : block->boxes;
-    bool is_left = patch->region.y0 < cell.y1;
+    bool is_left = remnant->region.y0 < cell.y1;
     YF_NO_UNROLL
     for (int32_t i = 0; i < count && is_left; i++)
-        is_left = yf_narrow_patch(
-            cell, are_listed ? work->rivals[i] : taken_by(launch, block, work, i), patch);
+        is_left = yf_narrow_remnant(
+            cell, are_listed ? work->rivals[i] : taken_by(launch, block, work, i), remnant);
     return is_left;
 }
 
@@ -120,11 +120,12 @@ YF_INLINE void visit_columns(const yf_launch *launch, YF_LOCAL const yf_draw_blo
     const yf_samples samples = yf_samples_in(block, component);
     yf_cell part = {0.0F, 0.0F};
     YF_NO_UNROLL
-    for (yf_patch patch = yf_start_patch(cell, cell.x0, cell.y0);
-         find_patch(launch, block, work, cell, &patch); patch = yf_next_patch(cell, patch)) {
-        const yf_region own = patch.region;
+    for (yf_remnant remnant = yf_start_remnant(cell, cell.x0, cell.y0);
+         find_remnant(launch, block, work, cell, &remnant);
+         remnant = yf_next_remnant(cell, remnant)) {
+        const yf_region own = remnant.region;
         YF_NO_UNROLL
-        for (int32_t x = own.x0 + t - index * threads; yf_is_own(patch) && x < own.x1;
+        for (int32_t x = own.x0 + t - index * threads; yf_is_own(remnant) && x < own.x1;
              x += threads) {
             if (writes) {
                 write_column(work, samples, i, j, x, own.y0, own.y1);
