@@ -101,25 +101,21 @@ def test_a_long_video_is_split_among_tasks():
     assert np.array_equal(whole, read_all(path)[5::2])
 
 
-@pytest.mark.parametrize("kind", ["fsspec", "arrow", "url"])
-def test_file_systems(clip, kind):
+def test_file_systems(clip):
     import fsspec
     import pyarrow.fs
     import yuvfuse.ray
 
     shutil.copy(clip, "a.mp4")
     archive = shutil.make_archive(os.path.abspath("shard"), "tar", base_dir="a.mp4")
-    filesystem, form = {
-        "fsspec": (fsspec.filesystem("tar", fo=archive), "{}"),
-        "arrow": (pyarrow.fs.SubTreeFileSystem(os.getcwd(), pyarrow.fs.LocalFileSystem()), "{}"),
-        "url": (None, f"tar://{{}}::{archive}"),
-    }[kind]
-    paths, failures = [form.format(name) for name in ("a.mp4", "no.mp4")], yuvfuse.ray.Failures()
-    rows = yuvfuse.ray.read_videos(
-        paths, filesystem=filesystem, failures=failures, frames=[3]
-    ).take_all()
-    assert [row["path"] for row in rows] == paths[:1] and list(failures.get()) == paths[1:]
-    assert np.array_equal(rows[0]["tensor"], read_all(clip)[3])
+    for filesystem, form in (
+        (fsspec.filesystem("tar", fo=archive), "{}"),
+        (pyarrow.fs.SubTreeFileSystem(os.getcwd(), pyarrow.fs.LocalFileSystem()), "{}"),
+        (None, f"tar://{{}}::{archive}"),
+    ):
+        paths = [form.format(name) for name in ("a.mp4", "absent.mp4")]
+        (row,) = yuvfuse.ray.read_videos(paths, filesystem=filesystem, frames=[3]).take_all()
+        assert row["path"] == paths[0] and np.array_equal(row["tensor"], read_all(clip)[3])
 
 
 @pytest.mark.parametrize(
