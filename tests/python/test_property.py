@@ -64,7 +64,8 @@ class Case:
 
     def check(self, batch, indices, geometry=0):
         whole, indices = self.wholes[geometry], [index % self.length for index in indices]
-        assert batch.indices == indices and not any(batch.damaged)
+        assert batch.indices == indices
+        assert not any(batch.damaged)
         assert batch.times == [whole.times[index] for index in indices]
         assert batch._transforms == [whole._transforms[index] for index in indices]
         assert np.array_equal(batch.numpy(), whole.numpy()[indices])
