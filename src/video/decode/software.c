@@ -94,7 +94,7 @@ static yf_status open_codec(yf_software *software, const AVBufferRef *extradata,
         (extradata && !replace_extradata(codec, extradata)))
         return out_of_memory(error);
     software->can_judge = codec_needs_canvases(chosen);
-    software->has_new_extradata = extradata != NULL;
+    software->has_lasting_state = extradata != NULL;
     codec->opaque = software;
     codec->log_level_offset = QUIET_LOG_OFFSET;
     codec->flags |= AV_CODEC_FLAG_UNALIGNED; /* or a crop at the left is rounded down */
@@ -140,7 +140,7 @@ yf_status software_restart(yf_software *software, const yf_packet *start, bool i
     const bool can_flush = codec_is_inspected(software->parameters->codec_id) ||
                            software->parameters->codec_id == AV_CODEC_ID_RAWVIDEO;
     if (software->codec && can_flush && !is_careful && !software->is_careful && !extradata &&
-        !software->has_new_extradata) {
+        !software->has_lasting_state) {
         avcodec_flush_buffers(software->codec);
         forget_all(software);
         return YF_OK;
@@ -173,8 +173,9 @@ int software_send(yf_software *software, const yf_packet *packet, int64_t number
     const AVBufferRef *sets = is_first ? packet->parameters.sets : NULL;
     int result = sets ? copy_with_sets(own, packet->data, sets) : av_packet_ref(own, packet->data);
     if (result >= 0) {
-        software->has_new_extradata |=
-            !!av_packet_get_side_data(own, AV_PKT_DATA_NEW_EXTRADATA, NULL);
+        software->has_lasting_state |=
+            packet->role & ROLE_LASTING ||
+            av_packet_get_side_data(own, AV_PKT_DATA_NEW_EXTRADATA, NULL);
         own->pts = number;
         own->dts = AV_NOPTS_VALUE;
         own->flags &= ~AV_PKT_FLAG_DISCARD;

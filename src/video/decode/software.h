@@ -20,7 +20,7 @@ typedef struct yf_software {
 
     AVCodecContext *codec; /* from the first restart on */
     AVPacket *packet;
-    bool is_careful, has_new_extradata;
+    bool is_careful, has_lasting_state;
     bool can_judge;
     yf_canvases canvases;
     yf_own_tags tags[CANVASES]; /* under the lock of the canvases */
