@@ -61,12 +61,16 @@ static yf_status check_input(const yf_settings *settings, yf_error *error)
 /* The setting that makes one tensor of a clip, or YF_SETTING_COUNT. */
 static yf_setting_id why_tensor(const yf_settings *settings)
 {
-    const char *layout = yf_settings_get(settings, "layout");
-    if (yf_settings_get(settings, "patch"))
+    if (!settings)
+        return YF_SETTING_COUNT;
+    if (yf_has(settings, SET_patch))
         return SET_patch;
-    if (yf_settings_get(settings, "max_tiles"))
+    if (yf_has(settings, SET_max_tiles))
         return SET_max_tiles;
-    return layout && !strcmp(layout, "cthw") ? SET_layout : YF_SETTING_COUNT;
+    if (yf_whole_number(settings, SET_layout) == YF_AXES_CTHW)
+        return SET_layout;
+    const yf_preset *preset = yf_preset_by_name(settings->values[SET_preset].text);
+    return preset && preset->makes_tensor ? SET_preset : YF_SETTING_COUNT;
 }
 
 int yf_settings_need_tensor(const yf_settings *settings)
@@ -76,10 +80,9 @@ int yf_settings_need_tensor(const yf_settings *settings)
 
 yf_status yf_refuse_tensor(const yf_settings *settings, const char *user, yf_error *error)
 {
-    const yf_setting_id why = why_tensor(settings);
-    if (why == YF_SETTING_COUNT)
+    const yf_setting_id id = why_tensor(settings);
+    if (id == YF_SETTING_COUNT)
         return YF_OK;
-    const yf_setting_id id = yf_has(settings, why) ? why : SET_preset;
     return yf_conflict(error, "%s %s makes one tensor of a clip, and so cannot be used with %s",
                        LABEL(settings, id), settings->values[id].text, user);
 }
@@ -95,27 +98,28 @@ static yf_status check_tensor(const yf_settings *settings, yf_error *error)
                  {"max_tiles", SET_width},
                  {"max_tiles", SET_height}};
     const yf_setting_id why = why_tensor(settings);
-    yf_settings all;
-    yf_with_preset(&all, settings);
+    yf_settings loaded;
+    if (why != YF_SETTING_COUNT) /* other presets have no setting that matters here */
+        yf_with_preset(&loaded, settings);
+    const yf_settings *all = why == YF_SETTING_COUNT ? settings : &loaded;
     for (size_t i = 0; i < sizeof needs / sizeof *needs; i++) {
-        const yf_setting_id id = yf_first_given(&all, needs[i].names, YF_SETTING_COUNT);
-        if (id != YF_SETTING_COUNT && !yf_has(&all, needs[i].needed))
-            return yf_conflict(error, "%s needs %s", LABEL(&all, id), LABEL(&all, needs[i].needed));
+        const yf_setting_id id = yf_first_given(all, needs[i].names, YF_SETTING_COUNT);
+        if (id != YF_SETTING_COUNT && !yf_has(all, needs[i].needed))
+            return yf_conflict(error, "%s needs %s", LABEL(all, id), LABEL(all, needs[i].needed));
     }
-    if (why == YF_SETTING_COUNT && yf_whole_number(&all, SET_budget) == YF_BUDGET_CLIP)
-        return yf_conflict(error, "%s clip needs %s, or %s cthw", LABEL(&all, SET_budget),
-                           LABEL(&all, SET_patch), LABEL(&all, SET_layout));
-    if (yf_number(&all, SET_min_tiles) > yf_number(&all, SET_max_tiles))
-        return yf_conflict(error, "%s is more than %s", LABEL(&all, SET_min_tiles),
-                           LABEL(&all, SET_max_tiles));
+    if (why == YF_SETTING_COUNT && yf_whole_number(all, SET_budget) == YF_BUDGET_CLIP)
+        return yf_conflict(error, "%s clip needs %s, or %s cthw", LABEL(all, SET_budget),
+                           LABEL(all, SET_patch), LABEL(all, SET_layout));
+    if (yf_number(all, SET_min_tiles) > yf_number(all, SET_max_tiles))
+        return yf_conflict(error, "%s is more than %s", LABEL(all, SET_min_tiles),
+                           LABEL(all, SET_max_tiles));
     const yf_setting_id tiled = yf_first_given(
-        &all, YF_SIZE_RULES " " YF_WARPS " patch multiple place geometry", YF_SETTING_COUNT);
-    if (yf_has(&all, SET_max_tiles) && tiled != YF_SETTING_COUNT)
-        return yf_conflict(error, "%s and %s cannot be used together", LABEL(&all, tiled),
-                           LABEL(&all, SET_max_tiles));
-    const yf_setting_id rival = yf_first_given(&all, "format coded_size plane", YF_SETTING_COUNT);
-    return rival == YF_SETTING_COUNT ? YF_OK
-                                     : yf_refuse_tensor(settings, LABEL(&all, rival), error);
+        all, YF_SIZE_RULES " " YF_WARPS " patch multiple place geometry", YF_SETTING_COUNT);
+    if (yf_has(all, SET_max_tiles) && tiled != YF_SETTING_COUNT)
+        return yf_conflict(error, "%s and %s cannot be used together", LABEL(all, tiled),
+                           LABEL(all, SET_max_tiles));
+    const yf_setting_id rival = yf_first_given(all, "format coded_size plane", YF_SETTING_COUNT);
+    return rival == YF_SETTING_COUNT ? YF_OK : yf_refuse_tensor(settings, LABEL(all, rival), error);
 }
 
 yf_status yf_settings_check(const yf_settings *settings, yf_error *error)

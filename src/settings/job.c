@@ -206,7 +206,7 @@ yf_status yf_job_preset_sized(yf_job *given, size_t job_size, const char *name,
     const yf_image asked = job.dst;
     YF_TRY(yf_refuse_tensor(&named, "a single job", error));
     yf_take_preset(&settings, &job);
-    YF_TRY(yf_apply_sizing(&named, &asked, 1, &job, error));
+    YF_TRY(yf_apply_sizing(&named, &settings, &asked, 1, &job, error));
     if (yf_is_unplaced(&job))
         YF_TRY(yf_apply_geometry(yf_whole_number(&settings, SET_geometry), count ? points : NULL,
                                  &job, error));

@@ -91,7 +91,8 @@ static yf_status take_all(const yf_settings *settings, size_t frames, yf_job *jo
     const yf_image asked = job->dst;
     if (preset)
         yf_take_preset(&under, job);
-    YF_TRY(yf_apply_sizing(settings, &asked, frames, job, error));
+    yf_lay_over(&under, settings);
+    YF_TRY(yf_apply_sizing(settings, &under, &asked, frames, job, error));
     if (warp != YF_SETTING_COUNT)
         return take_warp(settings, warp, job, error);
     if (points && !yf_is_unplaced(job))

@@ -217,6 +217,11 @@ static yf_format tensor_of_words(const int32_t words[3])
 void yf_with_preset(yf_settings *all, const yf_settings *settings)
 {
     yf_load_preset(all, yf_preset_by_name(settings->values[SET_preset].text));
+    yf_lay_over(all, settings);
+}
+
+void yf_lay_over(yf_settings *all, const yf_settings *settings)
+{
     all->spelling = settings->spelling;
     for (yf_setting_id id = 0; id < YF_SETTING_COUNT; id++)
         if (yf_has(settings, id))

@@ -62,6 +62,7 @@ void yf_load_preset(yf_settings *loaded, const yf_preset *preset);
 
 /* The same for the preset of `settings`, with their own values laid over it. */
 void yf_with_preset(yf_settings *all, const yf_settings *settings);
+void yf_lay_over(yf_settings *all, const yf_settings *settings);
 
 /* The format that three settings name, which are a dtype, a layout and channels from `dtype` on.
  * Those that are not given are as in `under`, if that is a tensor's format. With none, it is that.

@@ -147,18 +147,16 @@ static yf_status follow_rule(const yf_settings *all, yf_setting_id rule, int32_t
     return YF_OK;
 }
 
-yf_status yf_apply_sizing(const yf_settings *settings, const yf_image *asked, size_t frames,
-                          yf_job *job, yf_error *error)
+yf_status yf_apply_sizing(const yf_settings *settings, const yf_settings *all,
+                          const yf_image *asked, size_t frames, yf_job *job, yf_error *error)
 {
-    yf_settings all;
-    yf_with_preset(&all, settings);
     const int32_t block =
-        (int32_t)fmax(yf_number(&all, SET_patch), 1) * (int32_t)fmax(yf_number(&all, SET_merge), 1);
-    const int32_t step = yf_has(&all, SET_multiple) ? yf_whole_number(&all, SET_multiple) : block;
+        (int32_t)fmax(yf_number(all, SET_patch), 1) * (int32_t)fmax(yf_number(all, SET_merge), 1);
+    const int32_t step = yf_has(all, SET_multiple) ? yf_whole_number(all, SET_multiple) : block;
     yf_setting_id rule = yf_first_given(settings, YF_SIZE_RULES, YF_SETTING_COUNT);
     if (rule == YF_SETTING_COUNT && !asked->width && !asked->height)
-        rule = yf_first_given(&all, YF_SIZE_RULES, YF_SETTING_COUNT);
-    const bool has_rule = rule != YF_SETTING_COUNT, has_tiles = yf_has(&all, SET_max_tiles);
+        rule = yf_first_given(all, YF_SIZE_RULES, YF_SETTING_COUNT);
+    const bool has_rule = rule != YF_SETTING_COUNT, has_tiles = yf_has(all, SET_max_tiles);
     if (!has_rule && !has_tiles && step == 1)
         return YF_OK;
 
@@ -166,10 +164,10 @@ yf_status yf_apply_sizing(const yf_settings *settings, const yf_image *asked, si
     const yf_image none = {0};
     YF_TRY(natural_size(job, has_rule || has_tiles ? &none : &job->dst, &size, error));
     if (has_tiles) {
-        size = by_tiles(&all, size, (yf_sides){job->dst.width, job->dst.height});
+        size = by_tiles(all, size, (yf_sides){job->dst.width, job->dst.height});
     } else {
-        YF_TRY(check_asked(&all, has_rule ? &none : asked, step, error));
-        YF_TRY(follow_rule(&all, rule, step, frames, &size, error));
+        YF_TRY(check_asked(all, has_rule ? &none : asked, step, error));
+        YF_TRY(follow_rule(all, rule, step, frames, &size, error));
     }
     if (fmax(size.width, size.height) > YF_MAX_SIDE)
         return yf_conflict(error, "the result would be %.0fx%.0f, but a side may be %d at most",
