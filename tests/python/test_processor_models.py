@@ -59,7 +59,7 @@ def variations(family):
         if isinstance(default, bool) and key not in ("do_sample_frames", "default_to_square"):
             yield {key: not default} | ({"crop_size": 100} if key == "do_center_crop" else {})
         elif isinstance(default, int | float) and key not in ("fps", "num_frames"):
-            yield {key: 5 - default if "resample" in key else type(default)(default / 2)}
+            yield {key: 5 - default if "resample" in key else type(default)(default / 2) or 2}
     if isinstance(family.keys.get("size"), dict):
         yield {"size": 112}
         yield {"size": {"height": 96, "width": 128}}
@@ -106,6 +106,9 @@ def test_the_same_frames_are_sampled(stem):
             wanted = theirs.sample_frames(transformers.video_utils.VideoMetadata(**video), **merged)
             c = config.but(asked)
         except (ValueError, TypeError, ZeroDivisionError):
+            continue
+        # Its Gemma ignores a rate. With thousands of steps, PyTorch's rounding depends on the CPU.
+        if (stem.startswith("Gemma4") and "fps" in asked) or len(wanted) > 2000:
             continue
         if wanted := [int(index) for index in wanted if index < total]:
             assert [*map(int, c.family.sample(c, VideoMetadata(**video)))] == wanted, (video, asked)

@@ -131,6 +131,6 @@ def worst_of(kind, name, theirs_class, inputs, least=2, **keys):
         wanted = wanted if hasattr(wanted, "keys") else {"pixel_values": wanted}
         given = ours(**{f"{kind}s": each}, return_tensors="pt", **asked)
         codes.append(difference(given, wanted) / one_code(theirs))
-        ours = yuvfuse.Processor.from_config(saved_config(theirs))
+        ours = yuvfuse.Processor.from_config(saved_config(theirs) | keys)
     assert len(codes) >= least, f"transformers' {name} took only {len(codes)} of the inputs"
     return max(codes, default=0)

@@ -4,7 +4,7 @@
 from typing import Any
 
 from . import patches, sampling, sizes, tiles, whole
-from .config import ANY, BICUBIC, BILINEAR, LANCZOS, Family, Only
+from .config import ANY, BICUBIC, BILINEAR, LANCZOS, Family, Only, UnsupportedError
 from .sizes import resize
 from .tensors import PIXELS, PLANES, TUBES
 from .whole import center_crop
@@ -73,6 +73,14 @@ def emu3_keys(keys: Keys) -> None:
     keys["size"] = keys["defaults"]["size"] | given
 
 
+def idefics_keys(keys: Keys) -> None:
+    if (side := keys.pop("image_size", None)) and keys.setdefault("size", side) not in (
+        side,
+        square(side),
+    ):
+        raise UnsupportedError(f"image_size is {side}, but size is {keys['size']}")
+
+
 def smolvlm_keys(keys: Keys) -> None:
     if sampled := keys.pop("video_sampling", None):
         keys |= {"num_frames": sampled["max_frames"], "fps": sampled["fps"]}
@@ -114,6 +122,7 @@ def sized(family: Family, rule: sizes.Rule, **keys: Any) -> Family:
     return family.but(steps=(resize(rule), *family.steps[1:]), **keys)
 
 
+NUMPY_STEPS = (resize(sizes.short_or_fixed), whole.center_crop_by_numpy)
 CLIP_224 = PLAIN.but(**CLIP, **OBLONG, size=short(224), **cropped(224))
 MOBILENET = PLAIN.but(resample=BILINEAR, **OBLONG, size=short(256), **cropped(224))
 DETR = RESIZED.but(
@@ -158,7 +167,7 @@ IMAGES = by_names({
     "Pvt": PLAIN.but(**IMAGENET, size=square(224)),
     "Blip": PLAIN.but(**CLIP, size=square(384)),
     "PPChart2Table": PLAIN.but(**CLIP, size=square(1024)),
-    "Idefics": PLAIN.but(upgrade=renamed(image_size="size"), **CLIP, size=square(224), image_num_channels=Only(3)),
+    "Idefics": PLAIN.but(upgrade=idefics_keys, **CLIP, size=square(224), image_num_channels=Only(3)),
     "OwlViT": PLAIN.but(upgrade=renamed(rescale="do_rescale"), **CLIP, size=square(768), **cropped(768, False)),
     "Tipsv2 Tipsv2Dpt": PLAIN.but(resample=BILINEAR, size=square(448), do_normalize=False),
     "DeiT": PLAIN.but(size=square(256), **cropped(224)),
@@ -177,7 +186,7 @@ IMAGES = by_names({
                 "codebook_image_mean codebook_image_std")),
     "Bit ChineseCLIP": CLIP_224,
     "CLIP": CLIP_224.but(use_square_size=Only(False)),
-    "VideoLlava": CLIP_224.but(output="pixel_values_images", **NO_PAD),
+    "VideoLlava": CLIP_224.but(steps=NUMPY_STEPS, output="pixel_values_images", **NO_PAD),
     "Llava": CLIP_224.but(steps=(whole.pad_to_square, *CLIP_224.steps), collect=whole.stacked, pad_size=...),
     "Chameleon": PLAIN.but(resample=LANCZOS, rescale_factor=0.0078, **statistics((1, 1, 1), (1, 1, 1)), **OBLONG, size=short(512), **cropped(512)),
     "MobileNetV1": MOBILENET,
@@ -186,7 +195,7 @@ IMAGES = by_names({
     "Levit": sized(CLIP_224, sizes.levit, **IMAGENET),
     "PoolFormer": sized(CLIP_224, sizes.poolformer, **IMAGENET, crop_pct=0.9),
     "ConvNext": CROPPED.but(steps=(whole.convnext, center_crop), **OBLONG, size=short(384), crop_pct=224 / 256),
-    "TimmWrapper": BASE.but(steps=(whole.timm,), values=whole.by_timm, pretrained_cfg=None),
+    "TimmWrapper": BASE.but(steps=(whole.timm,), values=whole.by_timm, pretrained_cfg=None, do_rescale=YES, rescale_factor=Only(1 / 255), resample=..., do_normalize=YES),
     "Perceiver": CROPPED.but(steps=(whole.perceiver, *RESIZED.steps), **IMAGENET, size=square(224), **cropped(256)),
     "Sapiens2": CROPPED.but(
         steps=(whole.sapiens, center_crop), resample=BILINEAR, **IMAGENET, size=page(768, 1024), **cropped(224, False), do_pad=False,
@@ -194,7 +203,7 @@ IMAGES = by_names({
     "Donut": CROPPED.but(
         steps=(whole.donut, center_crop), resample=BILINEAR, size=page(1920, 2560), do_thumbnail=True, do_align_long_axis=Only(False), do_pad=True,
         upgrade=lambda keys: keys.update(size=keys["size"][::-1]) if isinstance(keys.get("size"), list | tuple) else None),
-    "TextNet": sized(CROPPED, sizes.rounded_up, resample=BILINEAR, **IMAGENET, **OBLONG, size=short(640), **cropped(224, False), size_divisor=32),
+    "TextNet": sized(CROPPED, sizes.textnet, resample=BILINEAR, **IMAGENET, **OBLONG, size=short(640), **cropped(224, False), size_divisor=32),
     "GLPN": sized(RESIZED, sizes.rounded_down, resample=BILINEAR, **NO_STATISTICS, size=ANY, size_divisor=32),
     "DPT": DPT,
     "CHMv2": DPT.but(**statistics((0.42, 0.411, 0.296), (0.213, 0.156, 0.143)), do_resize=False, do_pad=True, keep_aspect_ratio=True, ensure_multiple_of=16, size_divisor=16),
@@ -229,7 +238,7 @@ IMAGES = by_names({
         resample=BILINEAR, **IMAGENET, **OBLONG, size=between(640, 640), do_split_image=False, do_pad=False, **LABELS),
     "Vilt": VILT,
     "BridgeTower": VILT.but(steps=(*VILT.steps, center_crop), **CLIP, size=short(288), do_center_crop=True, crop_size=short(288)),
-    "Sam": sized(SAM2, sizes.sam, collect=whole.sam, size=long(1024), do_pad=True, pad_size=square(1024)),
+    "Sam": sized(SAM2, sizes.sam, collect=whole.sam, **NO_CROP, size=long(1024), do_pad=True, pad_size=square(1024)),
     "Sam2": SAM2,
     "Sam3": SAM2.but(**HALVES, size=square(1008)),
     "Apertus1p5": sized(RESIZED, sizes.emu3, collect=whole.with_sizes, size={"min_pixels": 128 * 128, "max_pixels": 1400 * 1400}, spatial_factor=16, do_pad=True),
@@ -242,7 +251,7 @@ IMAGES = by_names({
     "Aria": BASE.but(collect=whole.aria, max_image_size=980, min_image_size=336, split_image=Only(False), split_resolutions=ANY),
     "Idefics2": BASE.but(collect=whole.idefics2, resample=BILINEAR, do_resize=True, **OBLONG, size=between(378, 980), do_pad=YES, do_image_splitting=False),
     "VideoMAE": FRAMES,
-    "Vivit": FRAMES.but(values=whole.less_one, size=short(256), rescale_factor=1 / 127.5, offset=True),
+    "Vivit": FRAMES.but(steps=NUMPY_STEPS, values=whole.less_one, size=short(256), rescale_factor=1 / 127.5, offset=True),
     "Tvp": sized(FRAMES, sizes.tvp, values=whole.to_bgr, size=long(448), **cropped(448), do_pad=True, pad_size=square(448),
                  constant_values=Only(0), pad_mode=Only("constant"), do_flip_channel_order=True),
 
@@ -324,7 +333,7 @@ VIDEOS = by_names({
     "InternVL": video(CROPPED, sampling.internvl, **CLIP, size=square(384), initial_shift=True),
     "PerceptionLM": video(CROPPED, size=square(448)),
     "Videomt": video(CROPPED, resample=BILINEAR, **IMAGENET, size=square(640)),
-    "Sam2Video": video(RESIZED, collect=whole.sam, resample=BILINEAR, **IMAGENET, do_resize=YES, size=square(1024)),
+    "Sam2Video": video(sized(RESIZED, sizes.fixed), collect=whole.sam, resample=BILINEAR, **IMAGENET, do_resize=YES, size=square(1024)),
     "PeVideo": video(CROPPED, sampling.ends_too, collect=whole.padded_clips, resample=BILINEAR, do_resize=False, do_rescale=False, do_normalize=False),
     "SmolVLM": video(
         RESIZED, sampling.smolvlm, steps=(resize(sizes.smolvlm), whole.to_vision_size), collect=whole.smolvlm, upgrade=smolvlm_keys,
@@ -343,7 +352,7 @@ VIDEOS = by_names({
     "HYV4VL": video(
         sized(HUNYUAN, sizes.hunyuan_video), sampling.qwen3, upgrade=None, resample=BICUBIC, **HALVES, size=between(4096, 33554432),
         max_image_size=long(1024 * 1024), fps=2, min_frames=2, max_frames=1024, max_duration=ANY),
-    "VideoLlama3": sized(QWEN2_VIDEO, sizes.video_llama, collect=patches.video_llama, temporal_patch_size=1, max_frames=180, return_metadata=True,
+    "VideoLlama3": sized(QWEN2_VIDEO, sizes.video_llama, collect=patches.video_llama, **HALVES, temporal_patch_size=1, max_frames=180, return_metadata=True,
                          use_token_compression=Only(False, True)),
     "Ernie4_5_VLMoe": video(
         BLOCKS, sampling.ernie, True, collect=patches.ernie, layout="g t Y X V U c y x", size=between(299 * 28 * 28, 1196 * 28 * 28),

@@ -102,13 +102,14 @@ def size_dict(key: str, size: Any, is_square: bool) -> dict[str, int]:
     raise UnsupportedError(f"{key} is {size!r}, which is not a size")
 
 
-def is_like(value: Any, default: Any) -> bool:
-    """Whether a switch is given for a switch, and a finite number for a number."""
+def is_like(key: str, value: Any, default: Any) -> bool:
+    """Whether a switch is given for a switch, and for a number one that can work."""
     if isinstance(default, bool):
         return isinstance(value, bool)
-    if isinstance(default, int | float):
-        return isinstance(value, int | float) and math.isfinite(value)
-    return True
+    if not isinstance(default, int | float):
+        return True
+    may_be_zero = not default or key.endswith(("resample", "size_divisor", "padding_value"))
+    return isinstance(value, int | float) and (0 < value < math.inf or (may_be_zero and not value))
 
 
 class Config:
@@ -156,7 +157,7 @@ class Config:
                 continue
             if key not in known:
                 raise UnsupportedError(f"{self.name} is not supported with the key {key!r}")
-            if key not in _SIZES and not is_like(value, known[key]):
+            if key not in _SIZES and not is_like(key, value, known[key]):
                 raise UnsupportedError(f"{key} is {value!r}, but must be like {known[key]!r}")
             setattr(self, key, value)
         for key in _SIZES:

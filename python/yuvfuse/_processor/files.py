@@ -15,7 +15,7 @@ Reader = Callable[[str], Keys | None]  # of a file, by its name
 # The oldest configs name no class, and then the model's type does. Most types are their class's
 # name. These have another's.
 _BORROWERS = {
-    "ViT": "dinat focalnet_vit nat swin swinv2 vit_mae vit_msn",
+    "ViT": "dinat nat swin swinv2 vit_mae vit_msn",
     "ConvNext": "convnextv2 cvt regnet resnet van",
     "Bit": "dinov2",
     "Detr": "table-transformer",
@@ -67,7 +67,7 @@ def reader_of(model: str | os.PathLike[str], hub: dict[str, Any]) -> Reader:
 
 
 def class_by_type(model_type: str) -> str:
-    names = {name.lower(): name for name in IMAGES}
+    names = {name.lower().replace("_", ""): name for name in reversed(IMAGES)}
     names |= {each: name for name, types in _BORROWERS.items() for each in types.split()}
     name = names.get(model_type) or names.get(model_type.replace("_", ""))
     if not name:

@@ -12,7 +12,7 @@ from .config import Config, UnsupportedError
 from .features import Features, exported
 from .files import Keys, class_of, config_for, configs_of, reader_of, video_config
 from .program import program_for
-from .sources import Files, Source, given_metadata, picture_items, read_video, video_items
+from .sources import read_images, read_videos
 from .stand_in import stand_in
 
 _HUB_KEYS = ("revision", "subfolder", "token", "cache_dir", "local_files_only", "force_download")
@@ -32,11 +32,23 @@ def overridden(c: Config, keys: Overrides) -> Config:
     return c
 
 
+def copied(value: Any) -> Any:
+    """With lists in place of arrays, and nothing that its owner could change later."""
+    if isinstance(value, Mapping):
+        return {key: copied(each) for key, each in value.items()}
+    value = value.tolist() if hasattr(value, "tolist") else value
+    return [*map(copied, value)] if isinstance(value, list | tuple) else value
+
+
 def shares(configs: list[Config], keys: Keys) -> list[Overrides]:
     """Of two configs, a key goes to the one that has it, or else to both."""
     return [
         Overrides(
-            {k: v for k, v in keys.items() if k in c.family.keys or k not in other.family.keys}
+            {
+                k: copied(v)
+                for k, v in keys.items()
+                if k in c.family.keys or k not in other.family.keys
+            }
         )
         for c, other in zip(configs, configs[::-1], strict=True)
     ]
@@ -126,25 +138,20 @@ class Processor:
             raise ValueError(f"return_tensors is {return_tensors!r}, but must be 'pt' or 'np'")
         features = Features()
         for c in self._configs_for(keys, images=images, videos=videos):
-            items, nesting = (video_items(videos), None) if c.is_video else picture_items(images)
-            work, files, sources = Call(stream), Files(items), list[Source]()
-            if c.is_video:
-                for item, given in zip(
-                    items, given_metadata(video_metadata, len(items)), strict=True
-                ):
-                    source, metadata = read_video(c, work, files, item, given)
-                    sources.append(source)
-                    features.video_metadata = [*features.video_metadata, metadata]
-            else:
-                sources = [[shot] for item in items for shot in files.pictures(work, item)]
-            if not sources:
+            work = Call(stream)
+            inputs = (
+                read_videos(c, work, videos, video_metadata)
+                if c.is_video
+                else read_images(work, images)
+            )
+            if not (sources := inputs.sources):
                 raise ValueError(f"the list of {'videos' if c.is_video else 'images'} is empty")
 
             asked = self.device if device is None else device
-            where, cores, decoder = running_of([*files.videos.values()], asked, threads, None)
+            where, cores, decoder = running_of(inputs.files, asked, threads, None)
             context = work.begin(where, cores)
             shapes = tuple(tuple(image for image, _ in source) for source in sources)
-            program = program_for(c, shapes, nesting, dtype, context.place)
+            program = program_for(c, shapes, inputs.nesting, dtype, context.place)
             tensors = program.run(
                 work, functools.partial(pool_of, context, decoder, cores), sources
             )
@@ -153,10 +160,8 @@ class Processor:
                 raise ValueError(f"images and videos would both give {min(clash)}: use two calls")
             for name, output in program.outputs.items():
                 features[name] = exported(output, tensors, return_tensors)
-            features._pictures = [
-                *features._pictures,
-                *(program.pictures[i] for i in range(len(sources))),
-            ]
+            features._pictures = [*features._pictures, *program.pictures]
+            features.video_metadata = inputs.metadata
             if c.is_video and c.return_metadata:
                 features["video_metadata"] = features.video_metadata
         return features

@@ -54,7 +54,7 @@ class Program:
         self._has_floats = any(is_float(frames[0]) for frames in images)
         self.layouts: list[Layout] = []
         self.stages: list[list[Task]] = []
-        self.pictures: dict[int, Picture] = {}  # the most detailed one of each source
+        self._most_detailed: dict[int, Picture] = {}  # of each source
 
         pictures = Pictures()
         pictures.nesting = nesting
@@ -67,6 +67,7 @@ class Program:
             name: self._compile(output, dtype)
             for name, output in c.family.collect(c, pictures).items()
         }
+        self.pictures = [self._most_detailed[number] for number in range(len(images))]
 
     def _compile(self, output: Any, dtype: Any) -> Any:
         if isinstance(output, list):
@@ -74,9 +75,9 @@ class Program:
         if not isinstance(output, Pixels):
             return output
         for picture in (piece.picture for piece in output.pieces if isinstance(piece, Piece)):
-            best = self.pictures.setdefault(picture.source, picture)
+            best = self._most_detailed.setdefault(picture.source, picture)
             if math.prod(picture.to_source()[:2]) < math.prod(best.to_source()[:2]):
-                self.pictures[picture.source] = picture
+                self._most_detailed[picture.source] = picture
         values = {"dtype": "f32"} | dict(output.values)
         if dtype or (values["dtype"] == "u8" and self._has_floats):
             values["dtype"] = dtype or "f32"
@@ -105,6 +106,8 @@ class Program:
 
     def _job(self, image: bytes, settings: dict[str, Any]) -> Any:
         settings = self._usual | settings | {"input_scale": 255 if is_float(image) else None}
+        if not _core.Image.from_buffer_copy(image).transfer:  # transformers ignores wide primaries
+            settings["tonemap"] = "off"
         return _core.Job.from_buffer_copy(plan(freeze(settings), image, None, self._place).job)
 
     def _add(self, tensor: Pixels) -> tuple[int, int]:

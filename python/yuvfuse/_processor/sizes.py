@@ -71,6 +71,20 @@ def rounded_up(c: Config, picture: Picture) -> Size:
     return to_multiples(standard(c, picture), c.size_divisor or 1)
 
 
+def fixed(c: Config, picture: Picture) -> Size:
+    return sides(c.size)
+
+
+def short_or_fixed(c: Config, picture: Picture) -> Size:
+    """It ignores a longest edge."""
+    side = c.size.get("shortest_edge")
+    return size_by(picture.size, shortest_side=side) if side else sides(c.size)
+
+
+def textnet(c: Config, picture: Picture) -> Size:
+    return to_multiples(short_or_fixed(c, picture), c.size_divisor)
+
+
 def rounded_down(c: Config, picture: Picture) -> Size:
     return to_multiples(picture.size, c.size_divisor, math.floor)
 

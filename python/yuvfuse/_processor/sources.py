@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from .. import _core
 from .._access import Video, open_videos
 from .._arrays import Call
-from .._frames import gather
+from .._frames import Frame, gather
 from .._images import Strip, described_strip
 from .._layouts import Shot, shots_in
 from .._opened import Opened
@@ -42,9 +42,11 @@ def is_file(value: Any) -> bool:
 
 
 def rank_of(value: Any) -> int:
-    """A batch of the library's own knows which of its axes are a frame's."""
+    """3 for a picture, and one more for each axis in front of that."""
     if hasattr(value, "_lend_to"):
         return 3 + (value._count is not None)
+    if isinstance(value, Frame):
+        return 3 + (gather(Call(), value, ())[1] is not None)
     return len(getattr(value, "shape", ())) or 3 * is_picture(value)
 
 
@@ -55,15 +57,13 @@ def size_of(image: bytes) -> Size:
     )
 
 
-def picture_items(images: Any) -> tuple[list[Any], tuple[int, ...] | None]:
-    """An item may hold several pictures. Also returns the nesting."""
-    if not is_list(images):
-        return [images], None
-    if images and all(map(is_list, images)):
-        return [each for sample in images for each in sample], tuple(map(len, images))
-    if images and all(rank_of(each) == 4 for each in images):
-        return list(images), tuple(map(len, images))
-    return list(images), None
+def samples_in(images: Any) -> list[list[Any]] | None:
+    """The inner lists, or None if the images are not nested. An item may hold several pictures."""
+    if is_list(images) and images and all(map(is_list, images)):
+        return list(images)
+    if is_list(images) and images and all(rank_of(each) == 4 for each in images):
+        return [[each] for each in images]
+    return None
 
 
 def video_items(videos: Any, depth: int = 0) -> list[Any]:
@@ -154,3 +154,30 @@ def read_video(
     length, (width, height) = len(frames), size_of(frames[0][0])
     video = given or VideoMetadata(length, None, width, height, frames_indices=[*range(length)])
     return [frames[i] for i in sampled(c, video, length, c.do_sample_frames)], video
+
+
+class Inputs(NamedTuple):
+    sources: list[Source]
+    files: list[Video]
+    nesting: tuple[int, ...] | None = None
+    metadata: Sequence[VideoMetadata] = ()
+
+
+def read_images(work: Call, images: Any) -> Inputs:
+    nested = samples_in(images)
+    samples = nested or [images if is_list(images) else [images]]
+    files = Files(samples)
+    shots = [[shot for item in sample for shot in files.pictures(work, item)] for sample in samples]
+    nesting = tuple(map(len, shots)) if nested else None
+    return Inputs(
+        [[shot] for sample in shots for shot in sample], [*files.videos.values()], nesting
+    )
+
+
+def read_videos(c: Config, work: Call, videos: Any, metadata: Any) -> Inputs:
+    items = video_items(videos)
+    files, given = Files(items), given_metadata(metadata, len(items))
+    read = [read_video(c, work, files, *pair) for pair in zip(items, given, strict=True)]
+    return Inputs(
+        [each[0] for each in read], [*files.videos.values()], None, [each[1] for each in read]
+    )

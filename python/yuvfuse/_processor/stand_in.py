@@ -57,6 +57,8 @@ class Part(StandIn):
     def _processor(self) -> Any:
         """Follows the attributes, since a program may set `size` and the like at any time."""
         keys = self.to_dict()
+        if "return_row_col_info" in vars(self):  # which to_dict leaves out
+            keys["return_row_col_info"] = vars(self)["return_row_col_info"]
         if not self._ours or self._ours[0] != keys:
             config = keys
             if "data_config" in keys:  # timm's

@@ -24,6 +24,14 @@ def center_crop(c: Config, picture: Picture) -> Picture:
     return picture.centre(sides((c.crop_size or {}).get("shortest_edge") or c.crop_size))
 
 
+def center_crop_by_numpy(c: Config, picture: Picture) -> Picture:
+    """Where it pads, the odd pixel is at the left or the top."""
+    if not c.do_center_crop:
+        return picture
+    width, height = size = sides(c.crop_size)
+    return picture.window((picture.width - width) // 2, (picture.height - height) // 2, size)
+
+
 def convnext(c: Config, picture: Picture) -> Picture:
     if not c.do_resize:
         return picture
