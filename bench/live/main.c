@@ -4,6 +4,7 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -231,14 +232,14 @@ static void warm_up(yf_job job)
     yf_free(context, pixels);
 }
 
-static void time_crowd(int count, double seconds)
+static void time_crowd(int count, double seconds, bool keeps_all)
 {
     const size_t size = (size_t)count * yf_image_size(YF_FORMAT_RGB_CHW_F16, SIDE, SIDE);
     void *batch = yf_alloc(context, size, &error);
     crowd all = {
         count,
         calloc((size_t)count, sizeof(camera)),
-        yf_cameras_open(context, NULL, &error),
+        yf_cameras_open(context, &(yf_reader_options){.keeps_all = keeps_all}, &error),
         {.dst = yf_image_packed(YF_FORMAT_RGB_CHW_F16, SIDE, SIDE, batch), .fit = YF_FIT_LETTERBOX},
         calloc((size_t)count, sizeof(yf_frame)),
         calloc(MOST_AGES, sizeof(double))};
@@ -281,10 +282,12 @@ static void time_crowd(int count, double seconds)
 
 int main(int argc, char **argv)
 {
+    const bool keeps_all = argc == 6 && !strcmp(argv[5], "all");
+    argc -= keeps_all;
     const int count = argc == 5 ? (int)strtol(argv[3], NULL, 10) : 0;
     const double seconds = argc == 5 ? strtod(argv[4], NULL) : 0;
     if (argc != 3 && !(count > 0 && count <= YF_MAX_CAMERAS && seconds > 0)) {
-        fputs("usage: yuvfuse-bench-live DEVICE CLIP.ts [CAMERAS SECONDS]\n", stderr);
+        fputs("usage: yuvfuse-bench-live DEVICE CLIP.ts [CAMERAS SECONDS [all]]\n", stderr);
         return 2;
     }
     yf_silence_ffmpeg();
@@ -303,7 +306,7 @@ int main(int argc, char **argv)
         time_reads(&viewers[i], SLOWNESS);
     }
     if (count)
-        time_crowd(count, seconds);
+        time_crowd(count, seconds, keeps_all);
     footage_free(&clip);
     yf_close(context);
     return 0;
