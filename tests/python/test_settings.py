@@ -95,6 +95,7 @@ def test_drawn_settings_give_the_same_bytes_everywhere():
             **dict.fromkeys(("merge", "patch_frames", "max_patches"), ("patch",)),
             **dict.fromkeys(("min_tiles", "thumbnail"), ("size", "max_tiles")),
         }
+        names = names[-1:] if "max_tiles" in before.get(names[-1], []) else names
         names = [*before.get(names[-1], []), *names]
         names = ["plane", *names] if names[-1].startswith("input_") else names
         settings = BT709 | {name: draw(rng, name) for name in names}
