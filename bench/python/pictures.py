@@ -2,9 +2,8 @@
 
 From picture files to a classifier's tensor, beside torchvision.io with its transforms. The files
 are made from the photographs, in two sizes. Each contender has one thread, and is charged the time
-that the whole process spends on the CPU."""
+that the whole process spends on the CPU, in the best of its rounds."""
 
-import statistics
 import sys
 import tempfile
 import time
@@ -83,7 +82,7 @@ def race(paths: list[str]) -> str:
             start = time.process_time()
             contender(paths)
             own.append((time.process_time() - start) / len(paths) * 1e3)
-    theirs, *ours = (statistics.median(own) for own in times.values())
+    theirs, *ours = (min(own) for own in times.values())
     cells = " | ".join(f"{own:.2f} ({theirs / own:.2f}x)" for own in ours)
     return f"{theirs:.2f} | {cells} | {difference * 0.226 * 255:.2f}"
 
