@@ -137,6 +137,31 @@ static void sets_that_change_once_are_found_from_any_later_start(NO_STATE)
     free_clip(&late);
 }
 
+/* FFmpeg's decoder goes on applying such a message after it has been flushed. */
+static void an_orientation_in_one_group_does_not_turn_an_earlier_one(NO_STATE)
+{
+    static const char mirror[] = "\0\0\1\x4e\1\x2f\3\x40\0\x18\x80";
+    ffmpeg(SMALL "-frames:v 6" X265("bframes=0") "one.hevc");
+    save("sei.hevc", mirror, sizeof mirror - 1);
+    shell("cat one.hevc sei.hevc one.hevc > two.hevc");
+    clip whole = read_file("two.hevc", YF_FORMAT_GRAY);
+    assert_memory_not_equal(pixels_of(&whole, 0), pixels_of(&whole, 6), whole.frame_size);
+
+    yf_error error;
+    yf_decoder_pool *pool = yf_decoder_pool_open(context, NULL, &error);
+    yf_video *video = yf_video_open(&(yf_input){"two.hevc"}, NULL, &error);
+    uint8_t pixels[64 * 64];
+    const yf_job job = {.dst = yf_image_packed(YF_FORMAT_GRAY, 64, 64, pixels)};
+    for (int64_t frame = 6; frame >= 0; frame -= 6) {
+        const yf_clip one = {video, &frame, 1, &job};
+        assert_ok(yf_read_clips(pool, &one, 1, NULL, NULL, &error), error);
+        assert_memory_equal(pixels, pixels_of(&whole, (size_t)frame), sizeof pixels);
+    }
+    yf_video_close(video);
+    yf_decoder_pool_close(pool);
+    free_clip(&whole);
+}
+
 /* ---- Damage ---- */
 
 /* Zeroes the packets from `first` up to `end`, which may lie past the last. */
@@ -204,6 +229,7 @@ int main(int argc, char **argv)
         TEST(each_codec_says_what_its_packets_show_and_which_can_go),
         TEST(a_table_is_trusted_only_where_it_gives_what_a_scan_does),
         TEST(sets_that_change_once_are_found_from_any_later_start),
+        TEST(an_orientation_in_one_group_does_not_turn_an_earlier_one),
         TEST(a_damaged_sample_keeps_its_place_on_every_path),
         TEST(any_index_gives_what_a_scan_does),
     };
