@@ -173,6 +173,18 @@ def test_live_frames_have_the_times_at_which_they_came():
     assert yuvfuse.open("a.mkv").times[1] >= 0.29
 
 
+def test_each_frame_of_a_slow_recording_reaches_the_file_before_the_next(talkie):
+    video = yuvfuse.open(talkie)
+    with pytest.warns(match="becomes aac"), yuvfuse.write("a.mp4", like=video, live=True) as writer:
+        for count, index in enumerate([0, 9, 14, 19], 1):
+            writer.write(video.read([index]))
+            deadline = time.monotonic() + 60
+            while len(yuvfuse.open("a.mp4")) < count:
+                assert time.monotonic() < deadline
+                time.sleep(0.2)
+    assert_allclose(yuvfuse.open("a.mp4").times, [0, 0.9, 1.7, 2.2], atol=1e-3)
+
+
 def test_an_array_file_holds_tensors_as_they_are(clip):
     batch = next(yuvfuse.read(clip, batch=3, dtype="f32", layout="chw", mean=0.5, std=0.2))
     with yuvfuse.write("a.npy") as same, yuvfuse.write("b.npy", format="rgb24") as undone:

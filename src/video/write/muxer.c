@@ -25,7 +25,7 @@ static void tick(void *user)
     yf_muxer *muxer = user;
     network_expect_wait(&muxer->network);
     for (yf_segment *each = muxer->oldest; each && !muxer->tick_failure; each = each->next)
-        muxer->tick_failure = FFMIN(segment_tick(each), 0);
+        muxer->tick_failure = segment_tick(each);
 }
 
 /* ---- Opening ---- */

@@ -121,7 +121,7 @@ int segment_drain(yf_segment *segment)
         av_opt_set(format->priv_data, "movflags", "+frag_discont", 0);
     if (format->pb)
         avio_flush(format->pb);
-    return result;
+    return FFMIN(result, 0);
 }
 
 int segment_tick(yf_segment *segment)

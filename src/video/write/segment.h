@@ -41,7 +41,7 @@ int segment_write_header(yf_segment *segment);
 /* Takes over a packet that has the times of the movie's track. */
 int segment_write(yf_segment *segment, AVPacket *packet);
 
-/* Writes all that the muxer holds, so that the file is playable up to here. */
+/* Writes all that the muxer holds, so that the file is playable up to here. Success is 0. */
 int segment_drain(yf_segment *segment);
 
 /* To be called at each tick of a recording. Drains it if nothing has come out for a while, as when
