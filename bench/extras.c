@@ -9,7 +9,7 @@
 #include "gpu/gpu.h"
 
 enum { GPU_FRAMES = 32, CPU_FRAMES = 4, ROOM = 16 << 20 /* for a source, and for a result */ };
-enum { PLAIN, FLIP, COLOR, PATCHES, VARIANTS };
+enum { PLAIN, FLIP, COLOR, COLOR_BY_CLIP, PATCHES, VARIANTS };
 
 typedef struct model_input {
     const char *name;
@@ -78,8 +78,9 @@ static yf_job job_for(const model_input *input, int variant, int frame)
     job.src.memory = job.dst.memory = yf_context_device(context)->memory;
     job.src.matrix = YF_MATRIX_BT709;
     job.src.range = YF_RANGE_LIMITED;
-    if (variant == COLOR) { /* one draw for each clip of 8 frames */
-        yf_color_adjust(job.color, YF_ADJUST_SATURATION, 0.5 + 0.01 * (frame & ~7));
+    if (variant == COLOR || variant == COLOR_BY_CLIP) { /* a clip has 8 frames */
+        const int clip = variant == COLOR ? 0 : frame / 8;
+        yf_color_adjust(job.color, YF_ADJUST_SATURATION, 0.5 + 0.1 * clip);
         yf_color_adjust(job.color, YF_ADJUST_CONTRAST, 1.2);
     }
     if (variant == PATCHES)
@@ -131,8 +132,8 @@ int main(int argc, char **argv)
     require((memory = yf_alloc(context, 2 * (size_t)frames * ROOM, &error)));
     if (!gpu)
         memset(memory, 128, 2 * (size_t)frames * ROOM);
-    printf("%s: microseconds for %d frames of 1080p\n%-28s %9s %8s %8s %8s\n",
-           yf_context_device(context)->description, frames, "", "plain", "flip", "color",
+    printf("%s: microseconds for %d frames of 1080p\n%-28s %9s %8s %8s %8s %8s\n",
+           yf_context_device(context)->description, frames, "", "plain", "flip", "color", "by clip",
            "patches");
     for (size_t i = 0; i < sizeof inputs / sizeof *inputs; i++)
         measure(&inputs[i]);

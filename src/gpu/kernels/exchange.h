@@ -32,7 +32,7 @@ typedef struct yf_target {
     int32_t x, y;
     int32_t thread, team; /* the team's size is a power of 2 */
     int32_t pixels;       /* how many the whole team has to store */
-    bool is_whole;        /* the row ends with a whole span */
+    bool is_whole;        /* the row, or that of a patch, ends with a whole span */
     uint32_t pairs[2];    /* in patches: the offsets of the span's two pairs; see yf_cut_target */
 } yf_target;
 
@@ -83,6 +83,20 @@ YF_INLINE yf_target yf_target_in(yf_targets targets, int32_t index)
                         yf_stores_together() ? targets.across : 1);
 }
 
+/* Stores `vectors` of `size` words each, one after another, at an address that is aligned to one.
+ */
+YF_INLINE void yf_store_vectors(uint64_t address, uint32_t words[][4], int vectors, int size)
+{
+    YF_UNROLLED (p, vectors) {
+        if (size == 4)
+            yf_store(address + (uint64_t)p * 16, 16, words[p]);
+        else if (size == 2)
+            yf_store(address + (uint64_t)p * 8, 8, words[p]);
+        else
+            yf_store(address + (uint64_t)p * 4, 4, words[p]);
+    }
+}
+
 /* Finds where a span lies in patches, once for all planes. */
 YF_INLINE yf_target yf_cut_target(YF_LOCAL const yf_pass *pass, yf_target target)
 {
@@ -90,18 +104,27 @@ YF_INLINE yf_target yf_cut_target(YF_LOCAL const yf_pass *pass, yf_target target
         return target;
     const int32_t step = yf_dst_channels() * yf_type_bytes(yf_dst_type());
     const uint32_t row = yf_cut_offset(&pass->cuts, 1, target.y, (int32_t)pass->dst.pitch[0]);
-    YF_UNROLLED (i, 2)
-        target.pairs[i] = row + yf_cut_offset(&pass->cuts, 0, target.x + 2 * i, step);
+    target.is_whole = pass->cuts.size[0] % 4 == 0;
+    target.pairs[0] = row + yf_cut_offset(&pass->cuts, 0, target.x, step);
+    target.pairs[1] = target.is_whole ? target.pairs[0] + 2 * (uint32_t)step
+                                      : row + yf_cut_offset(&pass->cuts, 0, target.x + 2, step);
     return target;
 }
 
-/* A span may straddle two patches, but a pair of pixels never does. So each vector of four samples,
- * which are `size` bytes wide, is stored in halves. */
+/* A span may straddle two patches, but a pair of pixels never does. Where it may, each vector of
+ * four samples, which are `size` bytes wide, is stored in halves. */
 YF_INLINE void yf_store_in_patches(YF_LOCAL const yf_cuts *cuts, yf_target target, uint64_t origin,
                                    uint32_t words[][4], int vectors, int size)
 {
     const bool has_all = yf_is_aligned() && !yf_stores_together();
     const int32_t pixels = has_all ? 4 : target.pixels - 4 * (target.thread & (target.team - 1));
+    if (pixels <= 0)
+        return;
+    if (target.is_whole && cuts->copies == 1 &&
+        (((uint32_t)origin + target.pairs[0]) & (uint32_t)(4 * size - 1)) == 0) {
+        yf_store_vectors(origin + target.pairs[0], words, vectors, size);
+        return;
+    }
     const uint32_t copy_stride = cuts->copy_stride;
     int32_t copies = cuts->copies;
     YF_NO_UNROLL
@@ -110,7 +133,7 @@ YF_INLINE void yf_store_in_patches(YF_LOCAL const yf_cuts *cuts, yf_target targe
             const uint64_t address =
                 origin + (target.pairs[part / vectors] + (uint32_t)(part % vectors * 2 * size));
             const uint32_t *vector = words[part / 2], two_bytes = vector[0] >> 16 * (part % 2);
-            if (pixels <= 2 * (part / vectors))
+            if (part >= vectors && pixels <= 2)
                 continue;
             if (size == 4)
                 yf_store(address, 8, part % 2 ? vector + 2 : vector);
@@ -191,16 +214,8 @@ YF_INLINE void yf_store_packed(YF_LOCAL const yf_block *block, yf_target target,
         yf_is_aligned() || (target.is_whole && (((int32_t)origin | pitch) & (4 * size - 1)) == 0);
     if (is_aligned && (count <= 4 || YF_TEAM_LANES == 1)) {
         const uint64_t address = yf_advance(origin, target.y * pitch + target.x * count, 1);
-        if (!yf_is_aligned() && !yf_has_span(target))
-            return;
-        YF_UNROLLED (p, vectors) {
-            if (size == 4)
-                yf_store(address + (uint64_t)p * 16, 16, words[p]);
-            else if (size == 2)
-                yf_store(address + (uint64_t)p * 8, 8, words[p]);
-            else
-                yf_store(address + (uint64_t)p * 4, 4, words[p]);
-        }
+        if (yf_is_aligned() || yf_has_span(target))
+            yf_store_vectors(address, words, vectors, size);
         return;
     }
     const int32_t lane = target.thread & (target.team - 1);

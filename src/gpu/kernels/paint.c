@@ -4,7 +4,7 @@
 #include "gpu/kernels/draw/block.h"
 #include "plan/strokes.h"
 
-enum { ROUND = YF_BLOCK_THREADS, MOST_ROUNDS = 65536 / ROUND };
+enum { ROUND = YF_BLOCK_THREADS, MOST_ROUNDS = 65536 / ROUND, HITS_WORTH_A_PREFETCH = 4 };
 
 /* A rectangle of samples, which a quarter of the block's threads paint. */
 typedef struct __attribute__((aligned(8))) bar {
@@ -25,6 +25,7 @@ typedef struct __attribute__((aligned(16))) ring {
 typedef struct painting {
     ring rings[ROUND];
     uint32_t hits[ROUND / 32]; /* a bit for each ring of this round that has samples */
+    uint32_t hit_count;
     uint32_t boxes_in_round[MOST_ROUNDS];
 } painting;
 
@@ -141,39 +142,68 @@ YF_INLINE void paint_pixel(YF_LOCAL const yf_draw_block *block, YF_LOCAL const r
     }
 }
 
-/* Paints one component in every `step`-th row of a column, from `y` up to `end`. Where it blends,
- * it reads several rows before it writes the first, so that their loads overlap. */
-YF_INLINE void paint_column(YF_LOCAL const yf_draw_block *block, YF_LOCAL const ring *own,
-                            int32_t component, int32_t x, int32_t y, int32_t end, int32_t step)
+/* The part of a sample's height that lies between two edges, which are counted in samples. */
+YF_INLINE float part_between(float top, float bottom, float y)
+{
+    return yf_saturate(bottom - y) - yf_saturate(top - y);
+}
+
+/* Blends `count` components in every `step`-th row of a column, from `y` up to `end`. It reads
+ * several rows before it writes the first, so that their loads overlap. */
+YF_INLINE void blend_column(YF_LOCAL const yf_draw_block *block, YF_LOCAL const ring *own,
+                            int32_t first, int count, int32_t x, int32_t y, int32_t end,
+                            int32_t step)
 {
     enum { ROWS = 4 };
-    const yf_samples samples = yf_samples_in(block, component);
-    const float opacity = block->header.brush.opacity, color = own->color[component];
-    const uint64_t stride = (uint64_t)(samples.pitch * step);
-    uint64_t address = yf_address_of_sample(samples, x, y);
-    if (!is_subsampled() && opacity == 1.0F) {
-        YF_NO_UNROLL
-        for (; y < end; y += step, address += stride)
-            yf_put_sample(samples, address, color);
-        return;
-    }
     const yf_stroke stroke = own->stroke;
+    const float unit = 0.25F * block->header.brush.opacity;
+    const float outer = unit * (float)yf_quarters_between(stroke.outer.x0, stroke.outer.x1, x);
+    const float inner = unit * (float)yf_quarters_between(stroke.inner.x0, stroke.inner.x1, x);
+    const float edges[4] = {0.25F * (float)stroke.outer.y0, 0.25F * (float)stroke.outer.y1,
+                            0.25F * (float)stroke.inner.y0, 0.25F * (float)stroke.inner.y1};
     YF_NO_UNROLL
     for (; y < end; y += ROWS * step) {
         float alphas[ROWS];
-        uint32_t words[ROWS];
-        uint64_t ahead = address;
+        uint32_t words[2][ROWS];
         YF_UNROLLED (r, ROWS) {
-            alphas[r] = opacity * yf_stroke_coverage(stroke, x, y + r * step);
-            words[r] = y + r * step < end && alphas[r] < 1.0F ? yf_get_word(ahead) : 0;
-            ahead += stride;
+            const float row = (float)(y + r * step);
+            alphas[r] = outer * part_between(edges[0], edges[1], row) -
+                        inner * part_between(edges[2], edges[3], row);
         }
-        YF_UNROLLED (r, ROWS) {
-            const float old = yf_sample_value(samples, words[r]);
-            if (y + r * step < end)
-                yf_put_sample(samples, address, alphas[r] * color + old * (1.0F - alphas[r]));
-            address += stride;
+        YF_UNROLLED (i, 2 * count) { /* all the loads, and then the stores */
+            const int c = i % count;
+            const yf_samples samples = yf_samples_in(block, first + c);
+            const float color = own->color[first + c];
+            uint64_t address = yf_address_of_sample(samples, x, y);
+            YF_UNROLLED (r, ROWS) {
+                const bool is_row = y + r * step < end;
+                if (i < count)
+                    words[c][r] = is_row && alphas[r] < 1.0F ? yf_get_word(address) : 0;
+                else if (is_row)
+                    yf_put_sample(samples, address,
+                                  alphas[r] * color +
+                                      yf_sample_value(samples, words[c][r]) * (1.0F - alphas[r]));
+                address += (uint64_t)(samples.pitch * step);
+            }
         }
+    }
+}
+
+/* Paints one component in such a column; or both, of subsampled chroma. */
+YF_INLINE void paint_column(YF_LOCAL const yf_draw_block *block, YF_LOCAL const ring *own,
+                            int32_t component, int32_t x, int32_t y, int32_t end, int32_t step)
+{
+    if (is_subsampled()) {
+        blend_column(block, own, 1, 2, x, y, end, step);
+    } else if (block->header.brush.opacity < 1.0F) {
+        blend_column(block, own, component, 1, x, y, end, step);
+    } else {
+        const yf_samples samples = yf_samples_in(block, component);
+        const float color = own->color[component];
+        uint64_t address = yf_address_of_sample(samples, x, y);
+        YF_NO_UNROLL
+        for (; y < end; y += step, address += (uint64_t)(samples.pitch * step))
+            yf_put_sample(samples, address, color);
     }
 }
 
@@ -185,14 +215,14 @@ YF_INLINE int32_t highest_bit(uint32_t bits)
 
 /* The threads of a bar lie in rows as wide as the bar, rounded up to a power of 2. Each component
  * of a pixel has a thread to itself, so that interleaved ones are stored together. That is unless
- * they share a word, an alpha or a picture's pixel. */
+ * they share work: a word, an alpha, a picture's pixel, or the coverage of subsampled chroma. */
 YF_INLINE void paint_bar(YF_LOCAL const yf_draw_block *block, YF_LOCAL const ring *own, int32_t t)
 {
     YF_LOCAL const yf_grid *grid = &block->plan.grid[yf_block_index(1)];
     const bool by_pixel =
         has_picture() || yf_dst_type() == YF_DTYPE_U32 || block->plan.weighs_alpha;
     const bar mine = own->bars[t / BAR_THREADS];
-    const int32_t count = by_pixel ? 1 : grid->count, lane = t % BAR_THREADS;
+    const int32_t count = by_pixel || is_subsampled() ? 1 : grid->count, lane = t % BAR_THREADS;
     const int32_t width = (mine.x1 - mine.x0) * count;
     const int32_t shift = highest_bit((uint32_t)yf_clamp(2 * width - 1, 1, BAR_THREADS));
     const int32_t top = mine.y0 + (lane >> shift), step = BAR_THREADS >> shift;
@@ -219,6 +249,28 @@ YF_INLINE void paint_hits(YF_LOCAL const yf_draw_block *block, YF_LOCAL const pa
             YF_EACH_THREAD (t)
                 paint_bar(block, &work->rings[32 * word + highest_bit(bits & (0U - bits))], t);
             yf_memory_barrier();
+        }
+    }
+}
+
+/* Shapes that blend would each wait for memory in turn. Where they are many, it is quicker to fetch
+ * the whole tile into the cache at once. */
+YF_INLINE void prefetch_tile(YF_LOCAL const yf_draw_block *block, yf_region tile)
+{
+    enum { LINE_BYTES = 64 };
+    YF_LOCAL const yf_grid *grid = &block->plan.grid[yf_block_index(1)];
+    const yf_region frame = {0, 0, block->plan.size[0], block->plan.size[1]};
+    const yf_region all = yf_common_region(tile, yf_samples_of(grid, frame));
+    YF_NO_UNROLL
+    for (int32_t c = grid->first; c < grid->first + grid->count; c++) {
+        const yf_samples samples = yf_samples_in(block, c);
+        const int32_t lines = (all.x1 - all.x0 - 1) * samples.step / LINE_BYTES + 1;
+        if (c > grid->first && block->plan.component[c].plane == block->plan.component[c - 1].plane)
+            continue;
+        YF_BLOCK_FOR (i, lines * (all.y1 - all.y0)) {
+            const int32_t row = yf_quotient(i, lines);
+            yf_prefetch_global(yf_address_of_sample(samples, all.x0, all.y0 + row) +
+                               (uint32_t)((i - row * lines) * LINE_BYTES));
         }
     }
 }
@@ -263,16 +315,21 @@ YF_KERNEL
         if (skips_rounds && !work.boxes_in_round[first / ROUND])
             continue;
         yf_barrier(); /* every thread has seen the last round's hits */
-        YF_BLOCK_FOR (word, ROUND / 32)
-            work.hits[word] = 0;
+        YF_BLOCK_FOR (word, ROUND / 32 + 1)
+            *(word < ROUND / 32 ? &work.hits[word] : &work.hit_count) = 0;
         yf_barrier();
         YF_BLOCK_FOR (t, yf_min(block.boxes - first, ROUND)) {
             yf_mark mark;
             if (yf_fetch_mark(&launch, &block, first + t, &mark) &&
-                cut_ring(&block, mark, tile, &work.rings[t]))
+                cut_ring(&block, mark, tile, &work.rings[t])) {
                 yf_add_shared(&work.hits[t / 32], 1U << t % 32);
+                yf_add_shared(&work.hit_count, 1);
+            }
         }
         yf_barrier();
+        const bool blends = is_subsampled() || block.header.brush.opacity < 1.0F;
+        if (blends && work.hit_count >= HITS_WORTH_A_PREFETCH)
+            prefetch_tile(&block, tile);
         paint_hits(&block, &work);
     }
 }
