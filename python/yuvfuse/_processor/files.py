@@ -25,34 +25,37 @@ _BORROWERS = {
 }
 
 
+def from_hub(model: str, name: str, hub: dict[str, Any]) -> Path | None:
+    """None for a file that the model lacks. One that just cannot be reached is an error, since
+    without it another config would silently apply."""
+    try:
+        import huggingface_hub
+    except ImportError:
+        raise ImportError(
+            f"{model} is no folder, and a model's name needs huggingface_hub: "
+            "pip install 'yuvfuse[hub]'"
+        ) from None
+    try:
+        return Path(huggingface_hub.hf_hub_download(model, name, **hub))
+    except huggingface_hub.errors.LocalEntryNotFoundError as error:
+        answer = getattr(error.__cause__, "response", None)  # a mirror's is a plain 404
+        is_offline = hub.get("local_files_only") or huggingface_hub.constants.HF_HUB_OFFLINE
+        if not is_offline and getattr(answer, "status_code", None) != 404:
+            raise
+    except huggingface_hub.errors.EntryNotFoundError:
+        pass
+    return None
+
+
 def reader_of(model: str | os.PathLike[str], hub: dict[str, Any]) -> Reader:
-    def from_folder(name: str) -> Path | None:
+    def find(name: str) -> Path | None:
+        if not os.path.isdir(model):
+            return from_hub(os.fspath(model), name, hub)
         path = Path(model, hub.get("subfolder") or "", name)
         return path if path.exists() else None
 
-    def from_hub(name: str) -> Path | None:
-        try:
-            import huggingface_hub
-        except ImportError:
-            raise ImportError(
-                f"{model} is no folder, and a model's name needs huggingface_hub: "
-                "pip install 'yuvfuse[hub]'"
-            ) from None
-        errors = huggingface_hub.errors
-        try:
-            return Path(huggingface_hub.hf_hub_download(os.fspath(model), name, **hub))
-        except errors.LocalEntryNotFoundError:
-            # Without a connection, a file is missing only if the cache has noted that it is.
-            where = {key: hub.get(key) for key in ("cache_dir", "revision")}
-            full_name = Path(hub.get("subfolder") or "", name).as_posix()
-            if huggingface_hub.try_to_load_from_cache(os.fspath(model), full_name, **where) is None:
-                raise
-        except errors.EntryNotFoundError:
-            pass
-        return None
-
     def read(name: str) -> Keys | None:
-        path = from_folder(name) if os.path.isdir(model) else from_hub(name)
+        path = find(name)
         try:
             keys = json.loads(path.read_bytes()) if path else None
         except ValueError as error:
