@@ -175,7 +175,7 @@ def test_a_failure_writes_nothing(clip, arguments, reason):
         "convert in.raw -o out.npy --size {url}",
         "convert in.raw -o out.npy --size={url}",
         "convert in.raw -o out.npy --{url}",
-        "convert in.raw -o{url}",
+        "convert in.raw -o{url} --out-kind npy",
         "convert in.raw -o out.npy --device {url}",
         "convert rtsp://me:secret@127.0.0.1/a -o out.npy --size 4x4 --boxes {url}",
         "convert in.raw --input-format gray --input-size 4x4 -o out.npy --metadata {url}",
