@@ -63,7 +63,7 @@ yuvfuse.read("a.mp4")"""
 
 
 def examples():
-    pages = [ROOT / "README.md", ROOT / "docs" / "python.md"]
+    pages = [ROOT / "README.md", ROOT / "docs" / "python.md", ROOT / "docs" / "writing.md"]
     return [
         code
         for page in pages
