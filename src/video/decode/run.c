@@ -177,7 +177,8 @@ static yf_status restart(yf_run *run, int64_t start, bool is_careful, yf_error *
         /* A careful decoder hides the damage that the fast one has shown. */
         const bool has_failed = is_careful && each->has_failed;
         *each = (yf_kept_packet){each->packet, each->start, .has_failed = has_failed,
-                                 .is_withheld = has_failed && each->is_withheld};
+                                 .is_withheld = has_failed && each->is_withheld,
+                                 .was_given = each->was_given};
     }
     av_frame_unref(run->held);
     run->began = run->sent = run->settled = run->oldest = start;
@@ -539,7 +540,11 @@ yf_status run_next(yf_run *run, AVFrame *frame, yf_outcome *outcome, yf_error *e
             TRY(hand_over(run, each->packet.data, frame, error));
         if (shown > run->given_frame) {
             run->given_frame = shown;
-            *outcome = (yf_outcome){shown, each->is_damaged, each->packet.role & ROLE_START,
+            /* After a loss, two decoders may show frames in different orders. One that the first
+             * has given then comes again, in the place of a damaged one. */
+            const bool is_damaged = each->is_damaged || each->was_given;
+            kept(run, number)->was_given = true;
+            *outcome = (yf_outcome){shown, is_damaged, each->packet.role & ROLE_START,
                                     packet_arrival(each->packet.data)};
             return YF_OK;
         }

@@ -48,6 +48,7 @@ typedef struct yf_kept_packet {
     bool is_damaged;
     bool is_withheld; /* it is disposable and has failed, so the others are decoded without it */
     bool is_skipped, is_out, is_given_up;
+    bool was_given; /* to the caller, also before a restart */
 } yf_kept_packet;
 
 /* Packets are numbered as they are kept. */
