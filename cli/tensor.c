@@ -108,6 +108,15 @@ static int run(struct tensor_run *r)
         return library_failure(&r->error);
     if (!r->count)
         return failure("no frame was selected, so nothing was written");
+    yf_job job;
+    char line[256];
+    if (yf_settings_tensor_part(request->settings, &r->info.image, r->count, 0,
+                                &(yf_tensor_part){0}, &job, &r->error))
+        return library_failure(&r->error);
+    if (yf_settings_idle(request->settings, &job, line, sizeof line))
+        return wrong_usage("%s", line);
+    if (yf_job_advise(&job, line, sizeof line))
+        notice("%s", line);
     if (!make_room(r) || !open_output(r) ||
         yf_read_tensor(r->pool, r->video, r->indices, r->count, request->settings, r->on_device,
                        &r->observer, NULL, &r->error) ||

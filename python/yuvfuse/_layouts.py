@@ -10,6 +10,7 @@ from ._arrays import Call, Layout
 from ._core import JOB_SIZE, call, library
 from ._devices import HOST, Place
 from ._images import WORDS, Part, with_shape
+from ._notices import Notice, tell
 from ._opened import Observer, Opened
 from ._plans import Plan, plan, transform_of
 from ._settings import Frozen, Values, freeze, within
@@ -21,6 +22,7 @@ class Arrangement(NamedTuple):
     tensor: Any  # a yf_tensor
     parts: list[tuple[range, bytes, int]]  # frames, their yf_job, and the stride of its dst
     transform: bytes
+    advice: str  # as in a Plan
 
     def layout(self, place: Place, has_axis: bool = True) -> Layout:
         shape = tuple(self.tensor.shape[: self.tensor.rank])
@@ -57,7 +59,10 @@ def arrange(frozen: Frozen, src: bytes, frames: int, place: Place) -> Arrangemen
         job.dst.memory = memory_at(place)
         served = range(part.first, part.first + part.count * part.step, part.step)
         parts.append((served, bytes(job), part.dst_stride))
-    return Arrangement(tensor, parts, transform_of(_core.Job.from_buffer_copy(parts[0][1])))
+    job, line = _core.Job.from_buffer_copy(parts[0][1]), ctypes.create_string_buffer(256)
+    if not library.yf_settings_idle_sized(values, job, JOB_SIZE, line, len(line)):
+        library.yf_job_advise_sized(job, JOB_SIZE, line, len(line))
+    return Arrangement(tensor, parts, transform_of(job), _core.text(line.value))
 
 
 def plan_of(frozen: Frozen, src: bytes, place: Place) -> Plan:
@@ -86,8 +91,11 @@ def shots_in(parts: Sequence[Part]) -> list[Shot]:
 
 
 def alike(arrangements: Sequence[Arrangement]) -> Arrangement:
+    """Returns the first, and gives its advice."""
     if any(bytes(each.tensor) != bytes(arrangements[0].tensor) for each in arrangements):
         raise ValueError("the frames give results of different sizes: give a width and a height")
+    if arrangements[0].advice:
+        tell(Notice(arrangements[0].advice))
     return arrangements[0]
 
 

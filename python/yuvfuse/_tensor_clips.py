@@ -49,7 +49,7 @@ def transforms_in(records: list[Any]) -> Any:
 def read_frames(
     work: Call, pool: int, request: Request, out: View | None, has_axis: bool, repeats_last: bool
 ) -> Batch:
-    arrangement = arrangement_of(work, request)
+    arrangement = alike([arrangement_of(work, request)])
     view, owner = room_for(work, arrangement.layout(work.context.place, has_axis), out)
     [records] = fill(work, pool, [(request, arrangement, view[0])], repeats_last)
     work.end()

@@ -107,6 +107,11 @@ def test_frames_of_two_videos_are_never_paired(clip):
         yuvfuse.crop(noise(30, 40, 3), [[0, 0, 9, 9]], preset="qwen2-vl")
 
 
+def test_settings_that_cannot_be_meant_get_a_notice():
+    with pytest.warns(yuvfuse.Notice, match="border has no effect"):
+        yuvfuse.convert(noise(8, 8, 3), patch=4, border="replicate")
+
+
 def test_a_colour_matrix():
     frame, matrix = noise(4, 6, 3), np.array([[0, 0.5, 0, 0.1], [1, 0, 0, 0], [0.2, 0.2, 0.2, 0]])
     wanted = frame / 255 @ matrix[:, :3].T + matrix[:, 3]

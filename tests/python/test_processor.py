@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import yuvfuse
-from helpers import converted, served
+from helpers import converted, ffmpeg, served
 from PIL import Image
 from twins import frames, picture
 from yuvfuse import Processor, UnsupportedError
@@ -78,6 +78,18 @@ def test_every_kind_of_video_gives_the_same(clip):
     for kind in rgb[None], [rgb], list(rgb), [[Image.fromarray(each) for each in rgb]], decoded:
         ours = processor(videos=kind, video_metadata=metadata).pixel_values_videos
         assert np.array_equal(ours, wanted)
+
+
+@pytest.mark.parametrize("rate", [10, 12.5, 25, 30])
+def test_a_files_rate_and_duration_are_exact(rate):
+    path = ffmpeg(
+        f"-f lavfi -i testsrc2=s=32x32:r={rate}:d=6 -pix_fmt yuv420p -colorspace bt709 -color_range tv",
+        "a.mkv",
+    )
+    [video] = for_videos("Qwen3VL", size={"shortest_edge": 1, "longest_edge": 99999})(
+        videos=path
+    ).video_metadata
+    assert (video.fps, video.duration, len(video.frames_indices)) == (rate, 6, 12)
 
 
 def test_a_turned_video_is_upright(clip):

@@ -130,30 +130,22 @@ def test_types_of_models_have_the_classes_that_transformers_gives_them():
 
 
 def test_a_file_gives_what_its_decoded_frames_give_theirs():
+    """swscale, which transformers' decoders use, is itself up to a code or so off in its RGB."""
     av = pytest.importorskip("av")
-    path = media("h264_720p_person.mp4")
-    features = yuvfuse.Processor.from_config({"video_processor_type": "Qwen2VLVideoProcessor"})(
-        videos=path, num_frames=4, return_tensors="pt"
-    )
-    matrix, wanted = (
-        yuvfuse.probe(path).matrix.replace("bt", "ITU"),
-        features.video_metadata[0].frames_indices,
-    )
-    exact = av.video.reformatter.Interpolation
+    path, theirs = media("h264_720p_person.mp4"), transformers.Qwen2VLVideoProcessor()
+    ours = yuvfuse.Processor.from_config(theirs.to_dict())
+    features = ours(videos=path, num_frames=4, return_tensors="pt")
+    taken = features.video_metadata[0].frames_indices
+    exact = yuvfuse.open(path).read(taken, chroma="repeat").numpy()
     with av.open(path) as container:
-        rgb = [
-            frame.to_ndarray(
-                format="rgb24",
-                src_colorspace=matrix,
-                interpolation=exact.POINT | exact.ACCURATE_RND | exact.FULL_CHR_H_INT,
-            )
-            for index, frame in enumerate(container.decode(video=0))
-            if index in wanted
-        ]
-    theirs = transformers.Qwen2VLVideoProcessor()
-    assert twins.difference(features, theirs(np.stack(rgb), return_tensors="pt")) <= twins.one_code(
-        theirs
-    )
+        decoded = (frame for i, frame in enumerate(container.decode(video=0)) if i in taken)
+        usual = np.stack([f.to_ndarray(format="rgb24", src_colorspace="ITU709") for f in decoded])
+    codes = [
+        twins.difference(features, theirs(rgb, return_tensors="pt")) / twins.one_code(theirs)
+        for rgb in (exact, usual)
+    ]
+    print(f"from exact RGB {codes[0]:.2f} codes, and from swscale's {codes[1]:.2f}")
+    assert codes[0] <= 0.5 and codes[1] <= np.abs(usual - exact.astype(int)).mean() + 0.5
 
 
 # ---- Real models ----
@@ -167,41 +159,47 @@ def photos():
 
 
 def answers(name, kind, photos):
-    """The processor that stands in, and the model's outputs with its own and with that."""
+    """The processor that stands in, and the model's outputs: with its own processor, with ours, and
+    as a yardstick with its own on floats, which it then does not round to 8 bits."""
     theirs = transformers.AutoProcessor.from_pretrained(name)
-    ours, model = (
-        yuvfuse.Processor.stand_in(theirs),
-        getattr(transformers, kind).from_pretrained(name),
-    )
+    ours = yuvfuse.Processor.stand_in(theirs)
+    model = getattr(transformers, kind).from_pretrained(name).eval()
     inputs = [each(images=photos, return_tensors="pt") for each in (theirs, ours)]
     alone = yuvfuse.Processor.from_pretrained(name)(photos, return_tensors="pt")
     assert isinstance(ours, type(theirs)) and twins.difference(alone, inputs[1]) == 0
     assert twins.difference(alone, inputs[0]) <= twins.one_code(theirs)
+    inputs.append(theirs([np.asarray(photo, np.float32) for photo in photos], return_tensors="pt"))
     with torch.no_grad():
-        return ours, *(model.eval()(**each) for each in inputs)
+        return ours, *(model(**each) for each in inputs)
 
 
-@pytest.mark.parametrize(
-    "name", ["google/vit-base-patch16-224", "microsoft/resnet-50", "timm/resnet18.a1_in1k"]
-)
+@pytest.mark.parametrize("name", ["google/vit-base-patch16-224", "microsoft/resnet-50"])
 def test_classifiers_give_the_same_answers(name, photos):
-    if name.startswith("timm"):
-        pytest.importorskip("timm")
-    _, theirs, ours = answers(name, "AutoModelForImageClassification", photos)
-    distance = (theirs.logits.softmax(-1) - ours.logits.softmax(-1)).abs().sum(-1).max() / 2
-    print(f"{name}: total variation {distance:.4f}")
-    assert torch.equal(theirs.logits.argmax(-1), ours.logits.argmax(-1)) and distance < 0.05
+    _, *outputs = answers(name, "AutoModelForImageClassification", photos)
+    theirs, ours, unrounded = (each.logits.softmax(-1) for each in outputs)
+    distance, yardstick = ((theirs - other).abs().sum(-1).max() / 2 for other in (ours, unrounded))
+    print(f"{name}: total variation {distance:.3f}, and {yardstick:.3f} without its own rounding")
+    assert torch.equal(theirs.argmax(-1), ours.argmax(-1)) and distance <= 1.25 * yardstick
+
+
+def test_a_timm_model_has_its_own_config(photos):
+    pytest.importorskip("timm")
+    theirs = transformers.AutoImageProcessor.from_pretrained("timm/resnet18.a1_in1k")
+    named = yuvfuse.Processor.from_pretrained("timm/resnet18.a1_in1k")
+    for ours in named, yuvfuse.Processor.stand_in(theirs):
+        given = ours(photos, return_tensors="pt")
+        assert twins.difference(given, theirs(photos)) <= twins.one_code(theirs)
 
 
 def test_dinov2_gives_the_same_embeddings(photos):
-    _, theirs, ours = answers("facebook/dinov2-small", "AutoModel", photos)
+    _, theirs, ours, _ = answers("facebook/dinov2-small", "AutoModel", photos)
     likeness = torch.cosine_similarity(theirs.pooler_output, ours.pooler_output).min()
     print(f"dinov2: cosine {likeness:.5f}")
     assert likeness > 0.999
 
 
 def test_detr_finds_the_same_objects(photos):
-    processor, theirs, ours = answers(
+    processor, theirs, ours, _ = answers(
         "facebook/detr-resnet-50", "AutoModelForObjectDetection", photos
     )
     sizes = [photo.size[::-1] for photo in photos]

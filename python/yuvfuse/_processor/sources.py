@@ -1,9 +1,11 @@
 """The pictures and videos of a call, as frames that a job can read."""
 
 import dataclasses
+import math
 import os
 from collections import ChainMap
 from collections.abc import Mapping, Sequence
+from fractions import Fraction
 from typing import Any, NamedTuple
 
 from .. import _core
@@ -131,17 +133,26 @@ def sampled(c: Config, video: VideoMetadata, length: int, samples: bool) -> list
     return indices
 
 
+def metadata_of(video: Video) -> VideoMetadata:
+    """A constant rate is kept exact, since whole numbers of frames are counted from it."""
+    info, length = video.info, len(video)
+    rate = info.fps
+    if info.duration and not (rate and math.isclose(length / rate, info.duration, abs_tol=1e-3)):
+        rate = length / Fraction(info.duration).limit_denominator(1_000_000)
+    fps, duration = (float(rate), float(length / rate)) if rate else (None, None)
+    return VideoMetadata(
+        length, fps, info.width, info.height, duration, "yuvfuse", [*range(length)]
+    )
+
+
 def read_video(
     c: Config, work: Call, files: Files, item: Any, given: VideoMetadata | None
 ) -> tuple[Source, VideoMetadata]:
     """A call that gives a rate or a count for a file wants it sampled, unless it says otherwise."""
     if is_file(item):
         opened, call = files.videos[id(item)], ChainMap[str, Any](*map(dict, c.layers[1:]))
-        info, length = opened.info, len(opened)
-        rate = length / info.duration if info.duration else float(info.fps or 0) or None
-        video = VideoMetadata(
-            length, rate, info.width, info.height, info.duration, "yuvfuse", [*range(length)]
-        )
+        video = metadata_of(opened)
+        length = video.total_num_frames
         is_asked = (
             bool(call.get("fps") or call.get("num_frames")) and "do_sample_frames" not in call
         )
