@@ -7,7 +7,7 @@
 yf_decoder_pool *open_pool(yf_decoder decoder, int64_t gpu_memory)
 {
     yf_error error;
-    const yf_decoder_pool_options options = {decoder, .gpu_memory = gpu_memory};
+    const yf_decoder_pool_options options = {decoder, .threads = 8, gpu_memory};
     yf_decoder_pool *pool = yf_decoder_pool_open(context, &options, &error);
     if (!pool)
         fail_msg("%s", error.message);
