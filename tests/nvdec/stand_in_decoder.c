@@ -94,6 +94,8 @@ static void check_size(const CUVIDDECODECREATEINFO *info)
 CUresult cuvidCreateDecoder(CUvideodecoder *handle, CUVIDDECODECREATEINFO *info)
 {
     RULE(has_context());
+    /* The driver's outputs keep their first size, so one that grows is written past its end. */
+    RULE(info->ulMaxWidth <= info->ulTargetWidth && info->ulMaxHeight <= info->ulTargetHeight);
     RULE(info->ulNumDecodeSurfaces <= MOST_SURFACES && info->ulNumOutputSurfaces <= 64);
     check_size(info);
     const int count = ++stand_in.decoders;

@@ -75,6 +75,29 @@ static void sequences_that_change(NO_STATE)
     assert_reader_as_in_software("leaves.h264", false);
 }
 
+/* A reader holds many surfaces at once, so all of a decoder's outputs come into use. */
+static void a_decoder_shrinks_and_grows_again(NO_STATE)
+{
+    static const int sizes[][2] = {{560, 96}, {64, 48},   {320, 80},
+                                   {560, 96}, {640, 112}, {560, 96}};
+    const yf_job job = {.dst = {YF_FORMAT_RGB_CHW_F32, TENSOR_SIDE, TENSOR_SIDE}};
+    yf_decoder_pool *pool = open_pool(YF_DECODER_HARDWARE, 0);
+    for (size_t i = 0; i < COUNT(sizes); i++) {
+        ffmpeg("-f lavfi -i testsrc2=s=%dx%d -frames:v 16" H264 "a.mp4", sizes[i][0], sizes[i][1]);
+        const yf_input input = {"a.mp4"};
+        clip read = try_reading(input, job, (yf_reader_options){.pool = pool});
+        clip expected =
+            try_reading(input, job, (yf_reader_options){.decoder = YF_DECODER_SOFTWARE});
+        assert_true(read.count == 16 && expected.count == 16);
+        const float *values = (const void *)read.pixels, *right = (const void *)expected.pixels;
+        for (size_t n = 0; n < read.count * TENSOR_VALUES; n++)
+            assert_float_equal(values[n], right[n], 1e-5F);
+        free_clip(&read);
+        free_clip(&expected);
+    }
+    yf_decoder_pool_close(pool);
+}
+
 static void what_nvdec_lacks_goes_to_software_with_the_reason(NO_STATE)
 {
     static const char *const reasons[][2] = {
@@ -147,8 +170,11 @@ static void concealed_errors_are_flagged(NO_STATE)
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
-        TEST(each_kind_of_stream),          TEST(fields_that_are_pictures),
-        TEST(sequences_that_change),        TEST(what_nvdec_lacks_goes_to_software_with_the_reason),
+        TEST(each_kind_of_stream),
+        TEST(fields_that_are_pictures),
+        TEST(sequences_that_change),
+        TEST(a_decoder_shrinks_and_grows_again),
+        TEST(what_nvdec_lacks_goes_to_software_with_the_reason),
         TEST(a_stream_that_begins_at_a_refresh),
         TEST(concealed_errors_are_flagged),
     };

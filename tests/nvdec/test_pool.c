@@ -33,18 +33,20 @@ static void one_decoder_serves_files_and_sizes(NO_STATE)
 {
     yf_decoder_pool *pool = open_pool(YF_DECODER_HARDWARE, 0);
     for (int i = 0; i < 3; i++)
-        read_one_frame(pool, "plain.mp4");
+        read_one_frame(pool, "cropped.mp4");
     assert_int_equal(stand_in.resized, 0);
-    read_one_frame(pool, "cropped.mp4");
     read_one_frame(pool, "plain.mp4");
+    read_one_frame(pool, "cropped.mp4");
     assert_int_equal(stand_in.resized, 2);
     assert_int_equal(stand_in.made, 1);
     assert_int_equal(stand_in.questions, 1);
 
     stand_in.failing_resize = 3;
-    read_one_frame(pool, "cropped.mp4");
+    read_one_frame(pool, "plain.mp4");
     assert_int_equal(stand_in.made, 2);
     assert_int_equal(stand_in.decoders, 1);
+    read_one_frame(pool, "cropped.mp4"); /* none grows past its first size */
+    assert_int_equal(stand_in.made, 3);
     yf_decoder_pool_close(pool);
 }
 

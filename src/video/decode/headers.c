@@ -11,8 +11,9 @@ static enum AVCodecID codec_of(const yf_headers *headers) { return headers->cont
 
 /* ---- Reading ---- */
 
-/* In H.264 a message is about one frame. In HEVC that of the light lasts until the next key frame,
- * and the others until they are replaced. */
+/* In H.264 a preferred transfer lasts until the next key frame, and the other messages are about
+ * one frame. In HEVC those of the light last until the next key frame, and the others until they
+ * are replaced. */
 static void expire_messages(yf_headers *headers, const yf_facts *facts)
 {
     yf_messages *messages = &headers->messages;
@@ -21,6 +22,7 @@ static void expire_messages(yf_headers *headers, const yf_facts *facts)
         messages->has_content_light = messages->has_display = false;
     if (is_h264 && !headers->awaits_field)
         messages->has_orientation = messages->has_pic_struct = false;
+    messages->has_transfer &= !is_h264 || !facts->is_key;
     headers->awaits_field = facts->lacks_field;
 }
 
@@ -140,6 +142,11 @@ enum AVColorRange headers_range(const yf_headers *headers)
     return headers->sequence.range ? headers->sequence.range : headers->container->color_range;
 }
 
+enum AVColorTransferCharacteristic headers_transfer(const yf_headers *headers)
+{
+    return headers->messages.has_transfer ? headers->messages.transfer : headers->sequence.transfer;
+}
+
 bool headers_say_rgb(const yf_headers *headers)
 {
     const yf_sequence_header *sequence = &headers->sequence;
@@ -156,8 +163,7 @@ static void tag_colour(const yf_headers *headers, AVFrame *frame)
     frame->chroma_location = sequence->siting;
     frame->colorspace = sequence->matrix;
     frame->color_primaries = sequence->primaries;
-    frame->color_trc =
-        headers->messages.has_transfer ? headers->messages.transfer : sequence->transfer;
+    frame->color_trc = headers_transfer(headers);
 }
 
 bool headers_tag(const yf_headers *headers, AVFrame *frame)

@@ -48,6 +48,7 @@ bool headers_are_clear(const yf_headers *headers);
 yf_margins headers_crop(const yf_headers *headers);
 
 enum AVColorRange headers_range(const yf_headers *headers);
+enum AVColorTransferCharacteristic headers_transfer(const yf_headers *headers);
 
 /* Whether the last picture's planes are G, B and R. */
 bool headers_say_rgb(const yf_headers *headers);

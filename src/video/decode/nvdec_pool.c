@@ -3,9 +3,6 @@
 #include <libavutil/common.h>
 
 enum {
-    /* A session is made for sizes up to the next multiple of this, so that it serves more files. */
-    SIZE_STEP = 256,
-
     /* With one session an engine would rest whenever its thread does. */
     SESSIONS_PER_ENGINE = 2,
 
@@ -231,17 +228,14 @@ static yf_nvdec_session *take_idle(yf_nvdec_pool *pool, const yf_nvdec_shape *sh
     return session;
 }
 
-static yf_nvdec_session *make(yf_nvdec_pool *pool, const yf_nvdec_shape *shape,
-                              const CUVIDDECODECAPS *caps)
+/* Its first size is its largest. The driver takes a larger ulMaxWidth and ulMaxHeight, but then
+ * enlarges only some of the outputs, and writes past the end of the others (seen with 580.159). */
+static yf_nvdec_session *make(yf_nvdec_pool *pool, const yf_nvdec_shape *shape)
 {
     yf_nvdec_session *session = av_malloc(sizeof *session);
     if (!session)
         return NULL;
-    int width = FFALIGN(shape->width, SIZE_STEP), height = FFALIGN(shape->height, SIZE_STEP);
-    if (!allows_size(caps, width, height)) {
-        width = FFALIGN(shape->width, 2);
-        height = FFALIGN(shape->height, 2);
-    }
+    const int width = FFALIGN(shape->width, 2), height = FFALIGN(shape->height, 2);
     *session = (yf_nvdec_session){
         .shape = *shape, .pool = pool, .most_width = width, .most_height = height};
     session->shape.surfaces = FFALIGN(shape->surfaces, 4);
@@ -257,7 +251,7 @@ static yf_nvdec_session *make(yf_nvdec_pool *pool, const yf_nvdec_shape *shape,
     return NULL;
 }
 
-/* Takes over an idle session of another size, if there is one. */
+/* Takes over a larger idle session, if there is one. */
 static yf_nvdec_session *adapt_or_make(yf_nvdec_pool *pool, yf_nvdec_session *idle,
                                        const yf_nvdec_shape *shape, const char **refusal)
 {
@@ -276,7 +270,7 @@ static yf_nvdec_session *adapt_or_make(yf_nvdec_pool *pool, yf_nvdec_session *id
         return idle;
     if (idle)
         discard(idle);
-    yf_nvdec_session *session = make(pool, shape, &caps);
+    yf_nvdec_session *session = make(pool, shape);
     if (!session)
         *refusal = "the driver could not make another decoder";
     return session;
@@ -314,8 +308,7 @@ int nvdec_pool_limit(const yf_nvdec_pool *pool, int width, int height)
 {
     const yf_nvdec_shape usual = {cudaVideoCodec_H264, cudaVideoChromaFormat_420, 8, .surfaces = 12,
                                   .outputs = 6};
-    const int64_t bytes =
-        estimate_bytes(&usual, FFALIGN(width, SIZE_STEP), FFALIGN(height, SIZE_STEP));
+    const int64_t bytes = estimate_bytes(&usual, width, height);
     return (int)av_clip64(pool->bound / bytes, 1, (int64_t)SESSIONS_PER_ENGINE * pool->engines);
 }
 

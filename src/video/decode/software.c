@@ -38,9 +38,23 @@ static void restore_tags(yf_software *software, AVFrame *frame)
     frame->sample_aspect_ratio = tags.pixel_shape;
     frame->color_range = tags.range;
     frame->color_primaries = tags.primaries;
-    frame->color_trc = tags.transfer;
+    const uint8_t transfer = software->transfers[(uint64_t)frame->pts % CANVASES];
+    frame->color_trc = transfer ? transfer : tags.transfer;
     frame->colorspace = tags.matrix;
     frame->chroma_location = tags.siting;
+}
+
+/* Of the threads of H.264's decoder, only the one that has met a preferred transfer in an SEI
+ * applies it, and for ever. Where there is one, the headers of the last start decide. */
+static int follow_transfer(yf_software *software, const yf_packet *packet, int64_t number)
+{
+    yf_headers *headers = &software->headers;
+    if (packet->role & ROLE_START && headers_read(headers, packet->data, &(yf_facts){0}, NULL))
+        return AVERROR(ENOMEM);
+    software->has_preferred_transfer |= headers->messages.has_transfer;
+    software->transfers[number % CANVASES] =
+        software->has_preferred_transfer ? (uint8_t)headers_transfer(headers) : 0;
+    return 0;
 }
 
 /* ---- Opening ---- */
@@ -129,11 +143,12 @@ void software_close(yf_software *software)
 {
     avcodec_free_context(&software->codec);
     av_packet_free(&software->packet);
+    headers_close(&software->headers);
     forget_all(software);
 }
 
-yf_status software_restart(yf_software *software, const yf_packet *start, bool is_careful,
-                           yf_error *error)
+static yf_status restart_codec(yf_software *software, const yf_packet *start, bool is_careful,
+                               yf_error *error)
 {
     const AVBufferRef *extradata = start->parameters.extradata;
     /* Other codecs may keep state through a flush, such as a palette or the last picture. */
@@ -151,6 +166,16 @@ yf_status software_restart(yf_software *software, const yf_packet *start, bool i
     if (status != YF_OK)
         software_close(software);
     return status;
+}
+
+yf_status software_restart(yf_software *software, const yf_packet *start, bool is_careful,
+                           yf_error *error)
+{
+    headers_close(&software->headers);
+    TRY(restart_codec(software, start, is_careful, error));
+    if (software->parameters->codec_id != AV_CODEC_ID_H264)
+        return YF_OK;
+    return headers_open(&software->headers, software->parameters, start, error);
 }
 
 /* ---- Decoding ---- */
@@ -172,6 +197,8 @@ int software_send(yf_software *software, const yf_packet *packet, int64_t number
     AVPacket *own = software->packet;
     const AVBufferRef *sets = is_first ? packet->parameters.sets : NULL;
     int result = sets ? copy_with_sets(own, packet->data, sets) : av_packet_ref(own, packet->data);
+    if (result >= 0 && software->headers.syntax)
+        result = follow_transfer(software, packet, number);
     if (result >= 0) {
         software->has_lasting_state |=
             packet->role & ROLE_LASTING ||

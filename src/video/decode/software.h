@@ -3,6 +3,7 @@
 #define YF_VIDEO_SOFTWARE_H
 
 #include "video/decode/canvas.h"
+#include "video/decode/headers.h"
 
 /* What a picture's own sequence says of it. */
 typedef struct yf_own_tags {
@@ -24,6 +25,11 @@ typedef struct yf_software {
     bool can_judge;
     yf_canvases canvases;
     yf_own_tags tags[CANVASES]; /* under the lock of the canvases */
+
+    /* In H.264: those of the starts, and from them the transfer of each packet's frame, or 0. */
+    yf_headers headers;
+    bool has_preferred_transfer;
+    uint8_t transfers[CANVASES];
 } yf_software;
 
 /* Fails if this FFmpeg has no decoder for it. */

@@ -1,6 +1,6 @@
 /* What a sequence header says of all its pictures. */
-#ifndef YF_VIDEO_SEQUENCE_H
-#define YF_VIDEO_SEQUENCE_H
+#ifndef YF_VIDEO_SYNTAX_SEQUENCE_H
+#define YF_VIDEO_SYNTAX_SEQUENCE_H
 
 #include <libavutil/pixfmt.h>
 #include <libavutil/rational.h>
