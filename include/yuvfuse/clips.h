@@ -76,7 +76,8 @@ YF_API void yf_video_times(const yf_video *video, double *times);
  * opened, in any process. It is for telling that a file has been replaced. */
 YF_API uint64_t yf_video_fingerprint(const yf_video *video);
 
-/* What yf_probe gives. The first call reads the first frame's headers. */
+/* What yf_probe gives, but `image.is_opaque` is always 0. The first call reads the first frame's
+ * headers. */
 YF_API yf_status yf_video_describe(yf_video *video, yf_video_info *info, yf_error *error);
 
 /* Gives the indices of a selection: their number in `*count`, and the first `capacity` of them. */

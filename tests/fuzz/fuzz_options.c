@@ -238,7 +238,7 @@ static void try_pattern(void)
         written++;
     REQUIRE(written > 0 && yf_writer_finish(writer, NULL) == YF_OK);
     yf_writer_close(writer);
-    REQUIRE(replaces_a_file(name));
+    REQUIRE(check_files(&(struct request){&name, 1, .output = name}) == EXIT_USAGE);
     REQUIRE(remove_files() == written && (written == 1 || strchr(name, '%')));
     free(name);
 }
