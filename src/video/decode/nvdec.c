@@ -3,19 +3,17 @@
  * wanted are mapped as they leave it. Their numbers and tags come from us, not from the parser. */
 #include "video/decode/nvdec.h"
 
-#include <libavutil/time.h>
-
 #include "video/compat.h"
 #include "video/decode/frame_headers.h"
 #include "video/decode/nvdec_bitstream.h"
 #include "video/decode/nvdec_frame.h"
+#include "video/decode/nvdec_verdicts.h"
 
 enum {
     /* Mapping waits for the picture, so the engine is first given this many packets more. */
     PACKETS_AHEAD = 2,
 
-    /* A run holds two frames, and those in the queue are mapped early if their surface is needed.
-     */
+    /* A run holds two frames, and one in the queue is mapped early if its surface is needed. */
     WORK_OUTPUTS = 2 + PACKETS_AHEAD + 2,
     SPARE_SURFACES = PACKETS_AHEAD + 1,
 
@@ -32,12 +30,6 @@ typedef struct yf_nvdec_picture {
     int64_t sent; /* how many packets had been, when it was decoded */
 } yf_nvdec_picture;
 
-typedef struct yf_nvdec_surface {
-    yf_nvdec_picture unshown;
-    int64_t number;  /* of the packet that was last decoded into it */
-    bool is_pending; /* the driver has yet to be asked how that went */
-} yf_nvdec_surface;
-
 struct yf_nvdec {
     yf_nvdec_pool *pool;
     const AVCodecParameters *parameters;
@@ -48,8 +40,8 @@ struct yf_nvdec {
     CUvideoparser parser;
     yf_sequence_header parsed; /* what the parser was made for */
     bool lacks_sets;           /* the container has brought new ones */
-    bool lacks_references; /* it began at no key frame, and has decoded nothing yet */
-    int64_t order; /* of the last picture, as in yf_facts */
+    bool lacks_references;     /* it began at no key frame, and has decoded nothing yet */
+    int64_t order;             /* of the last picture, as in yf_facts */
     AVBufferRef *session;
     yf_bitstream bitstream;
     int slots[VP9_SLOTS]; /* the surface of each of VP9's references, or -1 */
@@ -57,19 +49,15 @@ struct yf_nvdec {
     /* The packet that is being parsed. */
     int64_t number, sent;
     bool is_wanted;
-    bool owes_frame; /* it shows one, which is not in the queue yet */
+    bool has_frame; /* to show; in VP8, VP9 and AV1, only until that is in the queue */
     yf_field_coding coding;
 
-    yf_nvdec_surface surfaces[MOST_DECODE_SURFACES];
+    yf_nvdec_picture unshown[MOST_DECODE_SURFACES]; /* by their surfaces */
     yf_nvdec_picture queue[MOST_QUEUED];
     int queued;
     bool is_draining;
 
-    struct {
-        int64_t number;
-        yf_verdict verdict;
-    } verdicts[CANVASES];
-
+    yf_verdicts verdicts;
     int failure; /* FFmpeg's code, which lasts until the restart */
     const char *refusal;
 };
@@ -96,54 +84,6 @@ static bool lack_memory(yf_nvdec *nvdec)
 {
     nvdec->failure = AVERROR(ENOMEM);
     return false;
-}
-
-/* ---- Verdicts ---- */
-
-static void set_verdict(yf_nvdec *nvdec, int64_t number, yf_verdict verdict)
-{
-    nvdec->verdicts[number % CANVASES].number = number;
-    nvdec->verdicts[number % CANVASES].verdict = verdict;
-}
-
-static yf_verdict verdict_so_far(const yf_nvdec *nvdec, int64_t number)
-{
-    const bool is_known = nvdec->verdicts[number % CANVASES].number == number;
-    return is_known ? nvdec->verdicts[number % CANVASES].verdict : PICTURE_ABSENT;
-}
-
-/* The packet that is being parsed has a picture. */
-static void note_presence(yf_nvdec *nvdec)
-{
-    if (verdict_so_far(nvdec, nvdec->number) == PICTURE_ABSENT)
-        set_verdict(nvdec, nvdec->number, PICTURE_WHOLE);
-}
-
-/* The driver knows only of H.264's and HEVC's errors, and only until the surface is used again. */
-static void collect_status(yf_nvdec *nvdec, int index)
-{
-    enum { PAUSE_MICROSECONDS = 50, MOST_PAUSES = 100000 };
-    yf_nvdec_surface *surface = &nvdec->surfaces[index];
-    CUVIDGETDECODESTATUS status = {cuvidDecodeStatus_Invalid};
-    for (int i = 0; surface->is_pending && i < MOST_PAUSES; i++) {
-        if (CUVID(nvdec->pool, cuvidGetDecodeStatus, session_of(nvdec)->handle, index, &status) ||
-            status.decodeStatus != cuvidDecodeStatus_InProgress)
-            break;
-        av_usleep(PAUSE_MICROSECONDS);
-    }
-    surface->is_pending = false;
-    const bool is_sound = status.decodeStatus == cuvidDecodeStatus_Success ||
-                          status.decodeStatus == cuvidDecodeStatus_Invalid;
-    if (!is_sound && nvdec->number - surface->number < CANVASES)
-        set_verdict(nvdec, surface->number, PICTURE_PARTIAL);
-}
-
-yf_verdict nvdec_judge(yf_nvdec *nvdec, int64_t number)
-{
-    for (int i = 0; i < MOST_DECODE_SURFACES; i++)
-        if (nvdec->surfaces[i].number == number)
-            collect_status(nvdec, i);
-    return verdict_so_far(nvdec, number);
 }
 
 /* ---- Pictures ---- */
@@ -178,7 +118,7 @@ static bool enqueue(yf_nvdec *nvdec, yf_nvdec_picture *picture)
         return refuse(nvdec, "a packet shows too many frames");
     nvdec->queue[nvdec->queued++] = *picture;
     *picture = (yf_nvdec_picture){0};
-    nvdec->owes_frame &= has_units(nvdec);
+    nvdec->has_frame &= has_units(nvdec);
     return true;
 }
 
@@ -201,7 +141,7 @@ static bool vacate(yf_nvdec *nvdec, int surface)
         if (each->session && each->session->data == nvdec->session->data &&
             each->surface == surface && !map(nvdec, each))
             return false;
-    collect_status(nvdec, surface);
+    verdicts_collect(&nvdec->verdicts, surface);
     return true;
 }
 
@@ -220,7 +160,7 @@ static bool shows_at_once(const yf_nvdec *nvdec)
 static void leave_session(yf_nvdec *nvdec)
 {
     for (int i = 0; i < MOST_DECODE_SURFACES; i++)
-        collect_status(nvdec, i);
+        verdicts_collect(&nvdec->verdicts, i);
     av_buffer_unref(&nvdec->session);
 }
 
@@ -274,14 +214,14 @@ static void note_coding(yf_nvdec *nvdec, const CUVIDPICPARAMS *picture)
 /* Only H.264 and HEVC decide what a picture is shown as when they decode it. */
 static bool note_picture(yf_nvdec *nvdec, const CUVIDPICPARAMS *picture, bool is_second_field)
 {
-    yf_nvdec_picture *unshown = &nvdec->surfaces[picture->CurrPicIdx].unshown;
+    yf_nvdec_picture *unshown = &nvdec->unshown[picture->CurrPicIdx];
     if (!is_second_field && !begin_picture(nvdec, unshown, picture->CurrPicIdx))
         return false;
     note_coding(nvdec, picture);
     if (!unshown->frame || (picture->field_pic_flag && !is_second_field))
         return true;
     set_frame_fields(unshown->frame, headers_fields(&nvdec->headers, nvdec->coding));
-    return !nvdec->owes_frame || !shows_at_once(nvdec) || enqueue(nvdec, unshown);
+    return !nvdec->has_frame || !shows_at_once(nvdec) || enqueue(nvdec, unshown);
 }
 
 static void note_references(yf_nvdec *nvdec, const CUVIDPICPARAMS *picture)
@@ -308,21 +248,18 @@ static int CUDAAPI on_decode(void *opaque, CUVIDPICPARAMS *picture)
         return refuse(nvdec, "it begins without a key frame");
     nvdec->lacks_references = false;
     const bool is_second_field = picture->field_pic_flag && picture->second_field;
-    yf_nvdec_surface *surface = &nvdec->surfaces[index];
-    if (!is_second_field) {
-        /* With film grain, AV1 puts the picture without it in a second surface. */
-        const int second =
-            nvdec->codec == cudaVideoCodec_AV1 ? picture->CodecSpecific.av1.decodePicIdx : index;
-        if (!vacate(nvdec, index) || !vacate(nvdec, second & (MOST_DECODE_SURFACES - 1)))
-            return false;
-        surface->number = nvdec->number;
-        note_presence(nvdec);
-    }
+    /* With film grain, AV1 puts the picture without it in another surface. */
+    const int other =
+        nvdec->codec == cudaVideoCodec_AV1 ? picture->CodecSpecific.av1.decodePicIdx : index;
+    if (!is_second_field &&
+        (!vacate(nvdec, index) || !vacate(nvdec, other & (MOST_DECODE_SURFACES - 1))))
+        return false;
     if (CUVID(nvdec->pool, cuvidDecodePicture, session_of(nvdec)->handle, picture)) {
         session_of(nvdec)->has_failed = true;
         return refuse(nvdec, "the driver failed to decode a picture");
     }
-    surface->is_pending = true;
+    if (!is_second_field)
+        verdicts_await(&nvdec->verdicts, nvdec->number, session_of(nvdec), index);
     if (nvdec->codec == cudaVideoCodec_VP9)
         note_references(nvdec, picture);
     return !has_units(nvdec) || note_picture(nvdec, picture, is_second_field);
@@ -331,10 +268,10 @@ static int CUDAAPI on_decode(void *opaque, CUVIDPICPARAMS *picture)
 /* VP8, VP9 and AV1 show a picture with the packet that asks for it, which may be a later one. */
 static bool show_now(yf_nvdec *nvdec, int surface)
 {
-    if (!nvdec->owes_frame)
+    if (!nvdec->has_frame)
         return refuse(nvdec, "the driver's parser shows a frame out of turn");
-    yf_nvdec_picture *picture = &nvdec->surfaces[surface].unshown;
-    note_presence(nvdec);
+    yf_nvdec_picture *picture = &nvdec->unshown[surface];
+    verdicts_add(&nvdec->verdicts, nvdec->number);
     return begin_picture(nvdec, picture, surface) && enqueue(nvdec, picture);
 }
 
@@ -344,7 +281,7 @@ static int CUDAAPI on_display(void *opaque, CUVIDPARSERDISPINFO *shown)
     const int index = shown->picture_index;
     if (nvdec->failure || !nvdec->session || index < 0 || index >= MOST_DECODE_SURFACES)
         return !nvdec->failure;
-    yf_nvdec_picture *unshown = &nvdec->surfaces[index].unshown;
+    yf_nvdec_picture *unshown = &nvdec->unshown[index];
     if (has_units(nvdec) && unshown->frame && shown->repeat_first_field < 0)
         return refuse(nvdec, "one of its frames lacks a field");
     if (has_units(nvdec))
@@ -366,7 +303,7 @@ static void close_parser(yf_nvdec *nvdec)
         nvdec->pool->cuvid->cuvidDestroyVideoParser(nvdec->parser);
     nvdec->parser = NULL;
     for (int i = 0; i < MOST_DECODE_SURFACES; i++)
-        drop_picture(&nvdec->surfaces[i].unshown);
+        drop_picture(&nvdec->unshown[i]);
 }
 
 /* Shows all that it holds back. */
@@ -406,7 +343,7 @@ static bool is_same_format(const yf_sequence_header *one, const yf_sequence_head
 /* ---- Packets ---- */
 
 /* The parser passes over VP9's show_existing_frame. */
-static bool pay_frame(yf_nvdec *nvdec, yf_span packet)
+static bool show_missed_frame(yf_nvdec *nvdec, yf_span packet)
 {
     const int slot = nvdec->codec == cudaVideoCodec_VP9 ? vp9_shown_slot(packet) : -1;
     if (slot >= 0 && nvdec->slots[slot] >= 0)
@@ -446,7 +383,7 @@ static bool decode_packet(yf_nvdec *nvdec, const AVPacket *packet)
     if (!bitstream_fill(&nvdec->bitstream, headers, packet, needs_sets))
         return lack_memory(nvdec);
     nvdec->lacks_sets = false;
-    nvdec->owes_frame = facts.is_shown || (has_units(nvdec) && !facts.has_picture);
+    nvdec->has_frame = facts.is_shown || (has_units(nvdec) && !facts.has_picture);
     /* If the parser fails by itself, the packet is left without a picture, and is judged so. */
     const yf_span data = {nvdec->bitstream.data, nvdec->bitstream.size};
     const bool is_parsed = data.size && !parse(nvdec, data, CUVID_PKT_ENDOFPICTURE);
@@ -454,7 +391,7 @@ static bool decode_packet(yf_nvdec *nvdec, const AVPacket *packet)
         return false;
     if (!nvdec->session)
         return refuse(nvdec, "the driver's parser finds no sequence in it");
-    return has_units(nvdec) || !nvdec->owes_frame || !is_parsed || pay_frame(nvdec, data);
+    return has_units(nvdec) || !nvdec->has_frame || !is_parsed || show_missed_frame(nvdec, data);
 }
 
 int nvdec_send(yf_nvdec *nvdec, const yf_packet *packet, int64_t number)
@@ -493,6 +430,11 @@ int nvdec_receive(yf_nvdec *nvdec, AVFrame *frame)
     return 0;
 }
 
+yf_verdict nvdec_judge(yf_nvdec *nvdec, int64_t number)
+{
+    return verdicts_judge(&nvdec->verdicts, number);
+}
+
 const char *nvdec_refusal(const yf_nvdec *nvdec) { return nvdec->refusal; }
 
 /* ---- Opening ---- */
@@ -502,16 +444,13 @@ static void forget_pictures(yf_nvdec *nvdec)
     close_parser(nvdec);
     while (nvdec->queued)
         drop_picture(&nvdec->queue[--nvdec->queued]);
-    for (int i = 0; i < MOST_DECODE_SURFACES; i++)
-        nvdec->surfaces[i].is_pending = false;
+    nvdec->verdicts = (yf_verdicts){0};
     headers_close(&nvdec->headers);
 }
 
 yf_status nvdec_restart(yf_nvdec *nvdec, const yf_packet *start, yf_error *error)
 {
     forget_pictures(nvdec);
-    for (int i = 0; i < CANVASES; i++)
-        set_verdict(nvdec, i, PICTURE_ABSENT);
     nvdec->is_draining = false;
     nvdec->failure = 0;
     return headers_open(&nvdec->headers, nvdec->parameters, start, error);

@@ -1,0 +1,33 @@
+/* What became of the packets that went to NVDEC. The driver knows of a picture's errors only until
+ * its surface is used again, and only in H.264 and HEVC. */
+#ifndef YF_VIDEO_NVDEC_VERDICTS_H
+#define YF_VIDEO_NVDEC_VERDICTS_H
+
+#include "video/decode/backend.h"
+#include "video/decode/nvdec_pool.h"
+
+typedef struct yf_verdicts {
+    struct {
+        const yf_nvdec_session *session; /* NULL unless the driver has yet to be asked */
+        int64_t number;
+    } surfaces[MOST_DECODE_SURFACES];
+
+    struct {
+        int64_t number;
+        bool is_present, is_partial;
+    } packets[CANVASES];
+} yf_verdicts;
+
+/* The packet of this number has a picture. */
+void verdicts_add(yf_verdicts *verdicts, int64_t number);
+
+/* It has been decoded into a surface, whose session must stay until that is collected. */
+void verdicts_await(yf_verdicts *verdicts, int64_t number, const yf_nvdec_session *session,
+                    int surface);
+
+/* Waits until the surface is decoded, and notes how that went. */
+void verdicts_collect(yf_verdicts *verdicts, int surface);
+
+yf_verdict verdicts_judge(yf_verdicts *verdicts, int64_t number);
+
+#endif
