@@ -124,8 +124,9 @@ typedef enum yf_keep {
 } yf_keep;
 
 typedef struct yf_input {
-    /* A path, "-" for standard input or, where no such file exists, a URL or a pattern such as
-     * "frame%03d.png". With `bytes` it only labels messages, and may be NULL. */
+    /* A path, also of a folder of pictures; "-" for standard input; or, where no such file exists,
+     * a URL or a pattern such as "frame%03d.png". With `bytes` it only labels messages, and may be
+     * NULL. */
     const char *name;
     const char *ffmpeg_options; /* for its protocol and demuxer: "rtsp_transport=udp,key=value" */
 

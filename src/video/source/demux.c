@@ -45,9 +45,13 @@ static yf_status check_reading(const yf_demuxer *demuxer, int result, yf_error *
 
 static yf_status find_kind(const yf_demuxer *demuxer, const AVInputFormat **kind, yf_error *error)
 {
-    const yf_source *source = demuxer->source;
+    yf_source *source = demuxer->source;
     *kind = NULL;
     if (!source->io)
+        return YF_OK;
+    bool is_animated_png;
+    TRY(source_is_animated_png(source, &is_animated_png, error));
+    if (is_animated_png && (*kind = av_find_input_format("apng")))
         return YF_OK;
     TRY(check_reading(demuxer, av_probe_input_buffer2(source->io, kind, source->url, NULL, 0, 0),
                       error));

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include <libavutil/avstring.h>
+#include <libavutil/intreadwrite.h>
 
 #include "video/name.h"
 #include "video/pictures/album.h"
@@ -14,7 +15,8 @@
 #include "video/source/wait.h"
 
 enum {
-    PIPE_BUFFER = 1 << 18,
+    PIPE_BUFFER = 1 << 20,
+    PIPE_READ = 1 << 16,
     BYTES_BUFFER = 1 << 16,
     POLL_MILLISECONDS = 20,
     LONGEST_MAGIC = 12,
@@ -219,7 +221,7 @@ static int open_pipe(yf_source *source, const char *path)
     if (make_io(source, PIPE_BUFFER, read_pipe, NULL) < 0)
         return AVERROR(ENOMEM);
     /* Each read then adds to the buffer until it is full, so a parser can go back to the start. */
-    source->io->max_packet_size = PIPE_BUFFER / 4;
+    source->io->max_packet_size = PIPE_READ;
     return 0;
 }
 
@@ -339,6 +341,32 @@ bool source_is_photograph(const yf_source *source)
                               !memcmp(at + 4, "http://ns.adobe.com/", 20)))
             return true;
     return false;
+}
+
+/* How far it can be read, and then still go back to its start. */
+static int64_t rewindable_bytes(const yf_source *source)
+{
+    if (source->can_reread)
+        return INT64_MAX;
+    return source->pipe >= 0 ? PIPE_BUFFER - 2 * PIPE_READ : source->head_size;
+}
+
+yf_status source_is_animated_png(yf_source *source, bool *is_animated, yf_error *error)
+{
+    enum { SIGNATURE = 8, CHUNK_HEADER = 8, CHECKSUM = 4 };
+    AVIOContext *io = source->io;
+    *is_animated = false;
+    if (memcmp(source->head, "\x89PNG\r\n\x1a\n", SIGNATURE) != 0)
+        return YF_OK;
+    for (int64_t at = SIGNATURE; !*is_animated && at + CHUNK_HEADER <= rewindable_bytes(source);) {
+        uint8_t header[CHUNK_HEADER];
+        if (avio_seek(io, at, SEEK_SET) < 0 || avio_read(io, header, CHUNK_HEADER) < CHUNK_HEADER ||
+            !header[4] || !memcmp(header + 4, "IDAT", 4))
+            break;
+        *is_animated = !memcmp(header + 4, "acTL", 4);
+        at += CHUNK_HEADER + (int64_t)AV_RB32(header) + CHECKSUM;
+    }
+    return source_check(source, (int)avio_seek(io, 0, SEEK_SET), "read it", error);
 }
 
 yf_status source_check_options(const yf_source *source, yf_error *error)

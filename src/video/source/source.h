@@ -76,6 +76,10 @@ yf_status source_peek(yf_source *source, yf_error *error);
  * needs `head`. */
 bool source_is_photograph(const yf_source *source);
 
+/* FFmpeg's probe takes an APNG for a still picture if its first chunks are long, as an ICC profile
+ * is. This needs `head`, and leaves `io` at the start. */
+yf_status source_is_animated_png(yf_source *source, bool *is_animated, yf_error *error);
+
 /* Fails if an option is left that nothing has taken. */
 yf_status source_check_options(const yf_source *source, yf_error *error);
 
