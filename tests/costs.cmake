@@ -5,7 +5,8 @@
 # build the source again.
 set(slow_tests
   "(c|emulator|opencl)\\.large" "(c|opencl)\\.workloads"
-  "opencl\\.(allocation|color|faults|geometry|images|layouts|no_doubles|patches|presets|random)"
+  "opencl\\.(allocation|augment|color|faults|geometry|images|layouts|no_doubles|patches|presets|random)"
+  "(opencl|stand-in)\\.draw_shapes" "c\\.patches"
   "oclgrind\\.(images|items)" "rocm\\.gfx90a" "vulkan\\.clips\\.cpu" "video\\.emulator\\.(files|media)"
   "library\\.threads" "package\\.source")
 set(costly_tests

@@ -169,7 +169,7 @@ static void take_patches(yf_job *job)
     for (int i = 0; i < 4; i++) {
         yf_cut *cut = i % 2 ? &job->patches.y[i / 2] : &job->patches.x[i / 2];
         bytes *= i ? 16 : 4096;
-        cut->size = take_int(0, 2) * (i / 2 + 1);
+        cut->size = take_int(0, 2);
         cut->stride = take_one_in(8) ? take_wild_int() : cut->size ? bytes : 0;
     }
     job->patches.copies = take_int(0, 2);
