@@ -86,7 +86,9 @@ def from_bytes(name: str, data: bytes) -> None:
         frames = video.get_frames_at(indices).data
         return theirs(frames, do_sample_frames=False, return_tensors="pt")
 
-    row(f"{name}, from bytes at 2 a second", [partial(ours, videos=data, fps=2)], [by_torchcodec], 1)
+    row(
+        f"{name}, from bytes at 2 a second", [partial(ours, videos=data, fps=2)], [by_torchcodec], 1
+    )
 
 
 def main() -> None:

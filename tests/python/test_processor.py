@@ -83,7 +83,7 @@ def test_every_kind_of_video_gives_the_same(clip):
 @pytest.mark.parametrize("rate", [10, 12.5, 25, 30])
 def test_a_files_rate_and_duration_are_exact(rate):
     path = ffmpeg(
-        f"-f lavfi -i testsrc2=s=32x32:r={rate}:d=6 -pix_fmt yuv420p -colorspace bt709 -color_range tv",
+        f"-f lavfi -i testsrc2=s=32x32:r={rate}:d=6 -colorspace bt709 -color_range tv",
         "a.mkv",
     )
     [video] = for_videos("Qwen3VL", size={"shortest_edge": 1, "longest_edge": 99999})(
@@ -171,6 +171,7 @@ def test_bad_calls_are_named():
         (UnsupportedError, "has no video processor", {"videos": rgb[None]}),
         (FileNotFoundError, r"missing\.jpg", {"images": "missing.jpg"}),
         (OSError, "<bytes>", {"images": b"no picture"}),
+        (ValueError, "must be f16, bf16 or f32", {"images": rgb, "dtype": "u8"}),
         (ValueError, "is empty", {"images": []}),
         (TypeError, "needs images or videos", {}),
     ):

@@ -12,7 +12,7 @@ from .._devices import Place
 from .._images import surface, with_shape
 from .._layouts import Wish, decode, memory_at
 from .._plans import plan
-from .._settings import Frozen, freeze
+from .._settings import Frozen, freeze, text_of
 from .config import Config, Pictures
 from .pictures import Picture, Rect
 from .sources import Coded, Source, size_of
@@ -47,6 +47,8 @@ class Program:
     def __init__(
         self, c: Config, images: Images, nesting: tuple[int, ...] | None, dtype: Any, place: Place
     ) -> None:
+        if dtype is not None and text_of("dtype", dtype) not in ("f16", "bf16", "f32"):
+            raise ValueError(f"dtype is {dtype!r}, but must be f16, bf16 or f32")
         self._images, self._place = images, place
         # As FFmpeg converts video for transformers, and as Pillow converts a JPEG.
         self._usual = {"background": "white", "chroma": "repeat" if c.is_video else "interpolate"}
@@ -79,8 +81,10 @@ class Program:
             if math.prod(picture.to_source()[:2]) < math.prod(best.to_source()[:2]):
                 self._most_detailed[picture.source] = picture
         values = {"dtype": "f32"} | dict(output.values)
-        if dtype or (values["dtype"] == "u8" and self._has_floats):
-            values["dtype"] = dtype or "f32"
+        if dtype is not None:
+            values["dtype"] = text_of("dtype", dtype)
+        elif values["dtype"] == "u8" and self._has_floats:
+            values["dtype"] = "f32"
         return Tensor(self._add(output._replace(values=freeze(values)))[0])
 
     def _base(self, picture: Picture) -> tuple[int, int]:
