@@ -382,6 +382,88 @@ static void a_file_that_changes_gives_an_error_and_no_other_frame(NO_STATE)
     }
 }
 
+static void a_series_notices_a_file_that_changes(NO_STATE)
+{
+    static shots got;
+    const char *changes[] = {"cp 1.bmp 3.bmp", "mv 1.bmp 9.bmp", "rm 3.bmp"};
+    ffmpeg(PATTERN "-frames:v 4 old%%d.bmp");
+    for (size_t way = 0; way < 2 * COUNT(changes); way++) {
+        shell("rm -rf series && mkdir series && for i in 1 2 3 4; do cp -p old$i.bmp "
+              "series/$i.bmp; done");
+        yf_video *video = open_video("series"), *twin = open_video("series");
+        assert_true(yf_video_fingerprint(twin) == yf_video_fingerprint(video));
+        yf_video_close(twin);
+        if (way % 2) /* then a cursor has listed the files */
+            assert_ok(shoot(video, (int64_t[]){1}, 1, &got), got.error);
+        shell("cd series && %s", changes[way / 2]);
+        const bool is_still_there = way == 3;
+        assert_int_equal(shoot(video, (int64_t[]){2}, 1, &got),
+                         is_still_there ? YF_OK : YF_ERROR_IO);
+        if (!is_still_there)
+            assert_string_equal(got.error.message, "series: it changed while it was open");
+        twin = open_video("series");
+        assert_true(yf_video_fingerprint(twin) != yf_video_fingerprint(video));
+        yf_video_close(twin);
+        yf_video_close(video);
+    }
+}
+
+/* Raw frames of one value, which turns into another when frame 1 is read. */
+static int64_t read_fickle(void *value, void *buffer, int64_t size, int64_t position)
+{
+    uint8_t *own = value;
+    if (own[1] && position + size > SIZE && size > 2048)
+        own[0] = own[1];
+    memset(buffer, own[0], (size_t)size);
+    return size;
+}
+
+static void a_change_during_a_call_fails_every_clip_that_it_may_have_reached(NO_STATE)
+{
+    static shots got;
+    uint8_t value[2] = {50};
+    const yf_input input = {.raw = {YF_FORMAT_GRAY, WIDTH, HEIGHT},
+                            .bytes = {NULL, 4L * SIZE, read_fickle, value}};
+    yf_video *video = yf_video_open(&input, NULL, NULL);
+    yf_decoder_pool *lone =
+        yf_decoder_pool_open(context, &(yf_decoder_pool_options){.threads = 1}, NULL);
+    value[1] = 90;
+    yf_error errors[2];
+    const yf_job jobs[] = {job_into(got.pixels[0]), job_into(got.pixels[1])};
+    const yf_clip clips[] = {{video, (int64_t[]){2}, 1, &jobs[0], .error = &errors[0]},
+                             {video, (int64_t[]){3}, 1, &jobs[1], .error = &errors[1]}};
+    assert_ok(yf_read_clips(lone, clips, 2, NULL, NULL, &got.error), got.error);
+    for (int i = 0; i < 2; i++)
+        assert_int_equal(errors[i].status, YF_ERROR_IO);
+    yf_decoder_pool_close(lone);
+    yf_video_close(video);
+}
+
+static void a_reader_goes_on_when_its_file_loses_its_name(NO_STATE)
+{
+    static shots got;
+    const char *names[] = {"b.mp4", "b.mkv", "b.ts"};
+    const char *changes[] = {"rm $0", "mv $0 x", "echo other > x && mv x $0"};
+    ffmpeg("-i a.mp4 -c copy old.b.mp4 -c copy old.b.mkv -c copy old.b.ts");
+    for (size_t way = 0; way < COUNT(names) * COUNT(changes); way++) {
+        const char *name = names[way / COUNT(changes)];
+        shell("cp old.%s %s", name, name);
+        int64_t list[4 * FRAMES]; /* more than a reader decodes ahead */
+        for (size_t i = 0; i < COUNT(list); i++)
+            list[i] = (int64_t)i / 4;
+        const yf_input input = {name, .select = {.indices = list, COUNT(list)}};
+        yf_reader *reader = yf_reader_open(context, &input, 1, NULL, &got.error);
+        const yf_job job = job_into(got.pixels);
+        for (size_t i = 0, count; i < COUNT(list); i++) {
+            assert_ok(yf_read(reader, &job, got.frames, 1, &count, NULL, &got.error), got.error);
+            assert_true(count == 1 && shows(got.pixels[0], list[i]));
+            if (!i)
+                shell("sh -c '%s' %s", changes[way % COUNT(changes)], name);
+        }
+        yf_reader_close(reader);
+    }
+}
+
 static int is_cancelled(void *asked) { return ++*(int *)asked; }
 
 static void a_video_outlives_a_failed_read_and_a_cancelled_one(NO_STATE)
@@ -506,6 +588,9 @@ int main(int argc, char **argv)
         WITH_CLIP(a_video_tells_of_its_guesses_once),
         WITH_CLIP(a_pipe_is_refused_unread),
         WITH_CLIP(a_file_that_changes_gives_an_error_and_no_other_frame),
+        WITH_CLIP(a_series_notices_a_file_that_changes),
+        WITH_CLIP(a_change_during_a_call_fails_every_clip_that_it_may_have_reached),
+        WITH_CLIP(a_reader_goes_on_when_its_file_loses_its_name),
         WITH_CLIP(a_video_outlives_a_failed_read_and_a_cancelled_one),
         WITH_CLIP(many_open_videos_hold_few_descriptors),
         WITH_CLIP(threads_share_a_video_and_a_pool),

@@ -29,8 +29,8 @@ typedef struct yf_contents {
 
     const double *times; /* of each frame */
     int64_t frame_count, start_count;
-    bool is_whole;   /* it goes to the end of the track */
-    bool is_scanned; /* and not taken from the container's table */
+    bool is_whole;              /* it goes to the end of the track */
+    bool is_scanned;            /* and not taken from the container's table */
     yf_extent claimed, counted; /* the second only if it is whole */
     yf_losses losses;
     yf_offsets offsets;
@@ -39,18 +39,21 @@ typedef struct yf_contents {
 typedef struct yf_index yf_index;
 
 /* Takes a source that is open and can be read twice, and leaves it fit only to be closed. Its input
- * must outlive the index, and is found again by the same name. `*opened` is NULL, and that is no failure, if the input turns out to be
- * live, or if it would take a scan and `horizon` is NULL. */
+ * must outlive the index, and is found again by the same name. `*opened` is NULL, and that is no
+ * failure, if the input turns out to be live, or if it would take a scan and `horizon` is NULL. */
 yf_status index_open(yf_index **opened, yf_source *source, const yf_horizon *horizon,
                      yf_error *error);
 void index_close(yf_index *index);
+
+/* Keeps its file open, which may then be renamed or deleted. It must come before any replay. */
+yf_status index_hold(yf_index *index, yf_error *error);
 
 const yf_contents *index_contents(const yf_index *index);
 double index_duration(const yf_index *index, int64_t frame);
 uint64_t index_fingerprint(const yf_index *index);
 
-/* The frame of the last start from which decoding should give `frame`. It reads nothing, so a replay
- * may find that it has to begin earlier. */
+/* The frame of the last start from which decoding should give `frame`. It reads nothing, so a
+ * replay may find that it has to begin earlier. */
 int64_t index_start_for(const yf_index *index, int64_t frame);
 
 /* The frames that true starts show, in rising order, in an array for av_free. */

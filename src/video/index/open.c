@@ -10,7 +10,8 @@ static AVRational round_rate(const yf_index *index, int64_t last)
     const double span = index->contents.times[last], steps = (double)(last + index->frames_in_gaps);
     const double slack = 1.01 * fmin(av_q2d(index->stream.time_base), 0.001);
     const int whole = (int)fmin(round(steps / span), 1e6);
-    const AVRational candidates[] = {index->contents.claimed.rate, {whole, 1}, {whole * 1000, 1001}};
+    const AVRational candidates[] = {
+        index->contents.claimed.rate, {whole, 1}, {whole * 1000, 1001}};
     for (size_t i = 0; i < FF_ARRAY_ELEMS(candidates); i++)
         if (candidates[i].num && fabs(steps / av_q2d(candidates[i]) - span) <= slack)
             return candidates[i];
@@ -39,13 +40,13 @@ static void finish(yf_index *index)
     yf_contents *contents = &index->contents;
     const int64_t last = contents->frame_count - 1;
     if (contents->is_whole && last >= 0)
-        contents->counted = (yf_extent){
-            contents->frame_count, contents->times[last] + index_duration(index, last),
-            true_rate(index)};
+        contents->counted =
+            (yf_extent){contents->frame_count, contents->times[last] + index_duration(index, last),
+                        true_rate(index)};
     const AVCodecParameters *codec = index->stream.codecpar;
-    index->fingerprint =
-        hash_number(index->fingerprint + (uint64_t)index->stream.time_base.den,
-                    (int64_t)hash_bytes((yf_span){codec->extradata, (size_t)codec->extradata_size}));
+    index->fingerprint = hash_number(
+        index->fingerprint + (uint64_t)index->stream.time_base.den,
+        (int64_t)hash_bytes((yf_span){codec->extradata, (size_t)codec->extradata_size}));
 }
 
 static yf_status build(yf_index *index, yf_fetcher *fetcher, yf_source *source,
@@ -89,8 +90,13 @@ void index_close(yf_index *index)
     if (!index)
         return;
     catalog_clear(index);
-    av_free(index->origin.path);
+    origin_free(&index->origin);
     av_free(index);
+}
+
+yf_status index_hold(yf_index *index, yf_error *error)
+{
+    return origin_hold(&index->origin, error);
 }
 
 const yf_contents *index_contents(const yf_index *index) { return &index->contents; }

@@ -26,7 +26,7 @@ void recall_close(yf_recall *recall)
 static yf_status reopen(yf_recall *recall, bool probes, yf_error *error)
 {
     recall_close(recall);
-    recall->input = *recall->index->origin.input;
+    recall->input = input_to_reopen(&recall->index->origin);
     recall->input.track = recall->index->contents.track;
     recall->input.has_track = true;
     recall->demuxed = 0;

@@ -201,6 +201,11 @@ double album_time(const yf_album *album, int64_t index)
     return album->times ? album->times[index] : (double)index / USUAL_RATE;
 }
 
+uint64_t album_stamp(const yf_album *album, int64_t index)
+{
+    return album->kind->stamp ? album->kind->stamp(album, index) : 0;
+}
+
 yf_picture_size preview_by_miniature(yf_album *album, AVFrame *frame)
 {
     return miniature_decode(span_of(album->file), frame);

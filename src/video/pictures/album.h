@@ -51,6 +51,10 @@ const yf_album_facts *album_facts(const yf_album *album);
 /* In seconds, strictly rising from 0. An index equal to the count gives the duration. */
 double album_time(const yf_album *album, int64_t index);
 
+/* Of a series, a hash of the name, the size and the time of modification that a picture's file has
+ * now. Any other album gives 0. */
+uint64_t album_stamp(const yf_album *album, int64_t index);
+
 /* Replaces `frame` with a single pixel that has the format and the tags of the first picture, and
  * returns that picture's size. If its headers cannot tell, that is 0 by 0 and the frame is empty.
  */

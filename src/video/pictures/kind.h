@@ -20,6 +20,8 @@ typedef struct yf_album_kind {
     void (*close)(yf_album *album);
     /* It may be NULL, and is given an empty frame. */
     yf_picture_size (*preview)(yf_album *album, AVFrame *frame);
+    /* It may be NULL. */
+    uint64_t (*stamp)(const yf_album *album, int64_t index);
 } yf_album_kind;
 
 struct yf_album {

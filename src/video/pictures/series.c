@@ -9,6 +9,7 @@
 #include <libavutil/crc.h>
 #include <libavutil/parseutils.h>
 
+#include "video/hash.h"
 #include "video/pictures/jpeg_segments.h"
 #include "video/pictures/kind.h"
 #include "video/pictures/miniature.h"
@@ -194,11 +195,23 @@ static yf_picture_size preview_series(yf_album *album, AVFrame *frame)
     return size;
 }
 
+static uint64_t stamp_series(const yf_album *album, int64_t index)
+{
+    const char *path = ((const yf_matches *)album->state)->files[index].path;
+    const char *name = av_basename(path);
+    const uint64_t hash = hash_bytes((yf_span){(const uint8_t *)name, strlen(name)});
+    struct stat facts;
+    if (stat(path, &facts) != 0)
+        return hash;
+    return hash_number(hash_number(hash_number(hash, facts.st_size), facts.st_mtim.tv_sec),
+                       facts.st_mtim.tv_nsec);
+}
+
 yf_status album_open_series(yf_album **album, const char *pattern, AVDictionary **options,
                             int threads, yf_error *error)
 {
-    static const yf_album_kind kind = {sizeof(yf_matches), NULL, decode_series, close_series,
-                                       preview_series};
+    static const yf_album_kind kind = {sizeof(yf_matches), NULL,           decode_series,
+                                       close_series,       preview_series, stamp_series};
     *album = album_new(&kind, threads);
     const yf_status status =
         *album ? open_series(*album, pattern, options, error) : out_of_memory(error);

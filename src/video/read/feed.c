@@ -92,6 +92,7 @@ static yf_status open_by_table(yf_player *player, yf_error *error)
 {
     const yf_feed *feed = player->feed;
     const yf_first_frame *first = NULL;
+    TRY(index_hold(player->video->index, error));
     yf_error cause;
     const yf_status status = feed->deliver
                                  ? go_to_first_frame(player, &cause)
@@ -141,10 +142,12 @@ static yf_status plan(yf_player *player, yf_error *error)
         return YF_OK;
     const yf_horizon all = {INT64_MAX, INFINITY};
     TRY(video_survey(player->video, track, counts ? all : selection_horizon(selection), error));
-    if (player->video->index)
+    if (player->video->index) {
+        TRY(index_hold(player->video->index, error));
         track->offsets = &index_contents(player->video->index)->offsets;
-    else
+    } else {
         player->cursor->video = player->video;
+    }
     return video_select(player->video, selection, feed->stop, &player->playlist, error);
 }
 

@@ -83,9 +83,13 @@ static yf_status serve(yf_worker *worker, const yf_want *wants, size_t count, si
         const size_t same = count_same_frame(want, count - *done);
         TRY(track_go_to(&cursor->track, want->frame, error));
         if (cursor->track.has_ended)
-            return fail(error, YF_ERROR_IO, "it changed while it was being read");
-        if (*done + same == count) /* it may have changed meanwhile */
-            TRY(video_resume_track(want->video, &cursor->track, cursor->track.source.stop, error));
+            return input_has_changed(error);
+        TRY(video_check_frame(want->video, &cursor->track, error));
+        if (*done + same == count &&
+            video_resume_track(want->video, &cursor->track, cursor->track.source.stop, error)) {
+            *done = 0; /* it has changed meanwhile, so none of these frames can be trusted */
+            return error->status;
+        }
         cursor->last = want->frame;
         TRY(taker->take(taker->self, cursor, want, same, error));
         *done += same;

@@ -17,8 +17,9 @@ typedef struct yf_taker {
     yf_status (*take)(void *self, yf_cursor *cursor, const yf_want *wants, size_t count,
                       yf_error *error);
 
-    /* The first of these could not be reached or taken, and they are what is left of a task. If it
-     * returns true the request goes on with the next frame; else no more tasks are begun. */
+    /* The first of these could not be reached or taken, or is in doubt since it was taken, and they
+     * are what is left of a task. If it returns true the request goes on with the next frame; else
+     * no more tasks are begun. */
     bool (*miss)(void *self, const yf_want *wants, size_t count, const yf_error *error);
 
     /* Optional. Whether a want is no longer worth decoding. */

@@ -7,11 +7,6 @@
 #include "video/decode/indexed_track.h"
 #include "video/schedule/input.h"
 
-static yf_status changed(yf_error *error)
-{
-    return fail(error, YF_ERROR_IO, "it changed while it was being read");
-}
-
 /* ---- Making ---- */
 
 /* A video opens its file again and again, perhaps after the program has changed its directory. */
@@ -55,6 +50,7 @@ void video_free(yf_video *video)
         return;
     index_close(video->index);
     av_free(video->own_times);
+    av_free(video->stamps);
     if (video->has_identity)
         identity_free(&video->identity);
     av_free(atomic_load(&video->first));
@@ -70,7 +66,7 @@ static yf_status finish_survey(yf_video *video, const yf_track_kind *kind, yf_ti
                                yf_error *error)
 {
     if (timeline.count <= video->skipped)
-        return changed(error);
+        return input_has_changed(error);
     timeline.stamps += video->skipped;
     timeline.count -= video->skipped;
     timeline.origin = timeline.stamps[0];
@@ -126,15 +122,30 @@ static yf_status copy_times(yf_video *video, const yf_track *track, yf_error *er
                          error);
 }
 
+static yf_status take_stamps(yf_video *video, const yf_album *album, yf_error *error)
+{
+    const int64_t count = album_facts(album)->count;
+    video->stamps = av_malloc_array((size_t)count, sizeof *video->stamps);
+    if (!video->stamps)
+        return out_of_memory(error);
+    for (int64_t i = 0; i < count; i++) {
+        video->stamps[i] = album_stamp(album, i);
+        video->identity.digest = hash_number(video->identity.digest, (int64_t)video->stamps[i]);
+    }
+    return YF_OK;
+}
+
 yf_status video_survey(yf_video *video, const yf_track *track, yf_horizon horizon, yf_error *error)
 {
     video->skipped = track->skipped;
+    if (track->album && video->has_identity)
+        TRY(take_stamps(video, track->album, error));
     if (track->kind->time_of)
         return copy_times(video, track, error);
     horizon =
         (yf_horizon){av_sat_add64(horizon.index, track->skipped), horizon.time + track->first_time};
     TRY(make_index(video, track->source.stop, &horizon, error));
-    return video->index ? YF_OK : changed(error);
+    return video->index ? YF_OK : input_has_changed(error);
 }
 
 /* ---- Tracks ---- */
@@ -154,7 +165,7 @@ yf_status video_open_track(const yf_video *video, yf_track *track, const atomic_
         TRY(track_connect(track, &video->input, stop, error));
         TRY(track_open(track, options, error));
         if (track->kind != video->kind || track->claimed.frames != video->claimed.frames)
-            return changed(error);
+            return input_has_changed(error);
     }
     track->skipped = video->skipped;
     track->first_time = video->timeline.origin;
@@ -166,6 +177,13 @@ yf_status video_resume_track(const yf_video *video, yf_track *track, const atomi
 {
     track->source.stop = stop;
     return video->index ? indexed_resume(track, stop, error) : check_identity(video, stop, error);
+}
+
+yf_status video_check_frame(const yf_video *video, const yf_track *track, yf_error *error)
+{
+    const int64_t frame = track->index + track->skipped;
+    const bool is_same = !video->stamps || video->stamps[frame] == album_stamp(track->album, frame);
+    return is_same ? YF_OK : input_has_changed(error);
 }
 
 yf_status video_learn_first_frame(yf_video *video, const yf_track *track, yf_error *error)

@@ -17,6 +17,7 @@ struct yf_video {
     double *own_times;         /* of any other */
     yf_identity identity;      /* of any other that has been opened for random access */
     bool has_identity;
+    uint64_t *stamps; /* of each picture of an album that has an identity */
     yf_timeline timeline;
     int64_t skipped; /* as in its tracks */
     yf_extent claimed, counted;
@@ -45,6 +46,9 @@ yf_status video_open_track(const yf_video *video, yf_track *track, const atomic_
 /* Readies a track that has lain idle for another call. Fails if the input has changed. */
 yf_status video_resume_track(const yf_video *video, yf_track *track, const atomic_bool *stop,
                              yf_error *error);
+
+/* Fails if the track's frame came from a file of its own, and that has changed. */
+yf_status video_check_frame(const yf_video *video, const yf_track *track, yf_error *error);
 
 /* The first call reads the frame's headers, or else decodes it. The result lasts as the video does.
  */

@@ -5,28 +5,6 @@
 #include <inttypes.h>
 #include <unistd.h>
 
-#include <libavutil/intreadwrite.h>
-
-#ifdef __APPLE__
-#define st_mtim st_mtimespec
-#define st_ctim st_ctimespec
-#endif
-
-uint64_t hash_bytes(yf_span bytes)
-{
-    enum { WORD = 8, MOST_WORDS = HASHED_BYTES / WORD };
-    uint64_t hash = hash_number(1, (int64_t)bytes.size);
-    if (bytes.size < WORD) {
-        for (size_t at = 0; at < bytes.size; at++)
-            hash = hash_number(hash, bytes.data[at]);
-        return hash;
-    }
-    const size_t last = bytes.size - WORD, step = FFMAX(WORD, last / (MOST_WORDS - 1));
-    for (size_t at = 0; at < last; at += step)
-        hash = hash_number(hash, (int64_t)AV_RL64(bytes.data + at));
-    return hash_number(hash, (int64_t)AV_RL64(bytes.data + last));
-}
-
 /* ---- Whether it has changed ---- */
 
 /* A short packet may be mostly headers, and the end of a long one mostly padding. */
@@ -58,8 +36,8 @@ static bool is_same_time(struct timespec a, struct timespec b)
 }
 
 /* A copy can keep a file's time of modification, but not its time of change. That also moves with
- * its owner, mode and links. The inode alone proves nothing, since network file systems renumber.
- */
+ * its owner, mode, links and name. The inode alone proves nothing, since network file systems
+ * renumber. */
 static yf_status check_file(const yf_origin *origin, const struct stat *now, yf_error *error)
 {
     const struct stat *was = &origin->file;
@@ -69,9 +47,9 @@ static yf_status check_file(const yf_origin *origin, const struct stat *now, yf_
         return is_same_inode ? YF_OK : input_has_changed(error);
     const bool has_new_attributes = now->st_mode != was->st_mode || now->st_uid != was->st_uid ||
                                     now->st_gid != was->st_gid || now->st_nlink != was->st_nlink;
-    const bool is_same =
-        is_same_time(now->st_mtim, was->st_mtim) &&
-        (is_same_time(now->st_ctim, was->st_ctim) || (is_same_inode && has_new_attributes));
+    const bool is_same = is_same_time(now->st_mtim, was->st_mtim) &&
+                         (origin->is_held || is_same_time(now->st_ctim, was->st_ctim) ||
+                          (is_same_inode && has_new_attributes));
     return is_same ? YF_OK : input_has_changed(error);
 }
 
@@ -85,9 +63,9 @@ static yf_status check_system(int result, const char *action, yf_error *error)
 static yf_status read_file(const yf_fetcher *fetcher, uint8_t *buffer, int64_t size,
                            int64_t position, yf_error *error)
 {
+    const int file = fetcher->origin->is_held ? fetcher->origin->descriptor : fetcher->file;
     for (int64_t done = 0; done < size;) {
-        const ssize_t got =
-            pread(fetcher->file, buffer + done, (size_t)(size - done), position + done);
+        const ssize_t got = pread(file, buffer + done, (size_t)(size - done), position + done);
         if (got < 0 && errno != EINTR)
             return check_system(-1, "read it", error);
         if (!got)
@@ -196,7 +174,9 @@ yf_status fetcher_check(yf_fetcher *fetcher, yf_error *error)
     const yf_origin *origin = fetcher->origin;
     struct stat now;
     if (origin->path) {
-        TRY(check_system(stat(origin->path, &now), "find it again", error));
+        const int result =
+            origin->is_held ? fstat(origin->descriptor, &now) : stat(origin->path, &now);
+        TRY(check_system(result, "find it again", error));
         TRY(check_file(origin, &now, error));
     }
     return check_witnesses(fetcher, error);
@@ -232,6 +212,8 @@ yf_status fetcher_open(yf_fetcher *fetcher, const yf_origin *origin, const atomi
                        yf_error *error)
 {
     *fetcher = (yf_fetcher){origin, -1, {origin->input, stop, .pipe = -1}, &fetcher->own};
+    if (origin->is_held)
+        return fetcher_check(fetcher, error);
     struct stat now;
     if (origin->path) {
         TRY(open_file(fetcher, &now, error));
@@ -246,4 +228,44 @@ void fetcher_close(yf_fetcher *fetcher)
         close(fetcher->file);
     source_close(&fetcher->own);
     av_freep(&fetcher->window);
+}
+
+yf_status origin_hold(yf_origin *origin, yf_error *error)
+{
+    static const atomic_bool never;
+    if (!origin->path)
+        return YF_OK;
+    yf_fetcher fetcher;
+    const yf_status status = fetcher_open(&fetcher, origin, &never, error);
+    if (status == YF_OK) {
+        origin->is_held = true;
+        origin->descriptor = fetcher.file;
+        fetcher.file = -1;
+    }
+    fetcher_close(&fetcher);
+    return status;
+}
+
+void origin_free(yf_origin *origin)
+{
+    if (origin->is_held)
+        close(origin->descriptor);
+    av_free(origin->path);
+}
+
+static int64_t read_held(void *origin, void *buffer, int64_t size, int64_t position)
+{
+    const ssize_t got =
+        pread(((const yf_origin *)origin)->descriptor, buffer, (size_t)size, position);
+    return got < 0 ? -errno : got;
+}
+
+yf_input input_to_reopen(const yf_origin *origin)
+{
+    yf_input input = *origin->input;
+    struct stat held, named;
+    if (origin->is_held && fstat(origin->descriptor, &held) == 0 &&
+        (stat(origin->path, &named) != 0 || named.st_ino != held.st_ino))
+        input.bytes = (yf_bytes){NULL, held.st_size, read_held, (void *)origin};
+    return input;
 }

@@ -4,10 +4,10 @@
 
 #include <sys/stat.h>
 
+#include "video/hash.h"
 #include "video/source/source.h"
-#include "video/span.h"
 
-enum { WITNESSES = 2, WITNESS_SIZE = 128, HASHED_BYTES = 1024 };
+enum { WITNESSES = 2, WITNESS_SIZE = 128 };
 
 /* Some bytes of the input that another would hardly have in the same place. */
 typedef struct yf_witness {
@@ -23,12 +23,22 @@ typedef struct yf_origin {
     int64_t size;
     bool may_grow; /* as a recording does */
     yf_witness witnesses[WITNESSES];
+
+    bool is_held; /* then the file is read through `descriptor`, whatever becomes of its name */
+    int descriptor;
 } yf_origin;
+
+/* Keeps a local file open from now on. No fetcher may be using the origin meanwhile. */
+yf_status origin_hold(yf_origin *origin, yf_error *error);
+void origin_free(yf_origin *origin);
+
+/* For a demuxer: its input, or the bytes of a held file that its name no longer leads to. */
+yf_input input_to_reopen(const yf_origin *origin);
 
 /* It serves one thread at a time, and must not move while it is open. */
 typedef struct yf_fetcher {
     const yf_origin *origin;
-    int file;          /* or -1 */
+    int file;          /* its own descriptor, or -1 */
     yf_source own;     /* it has `stop`, and is opened only for a URL, when that is first read */
     yf_source *source; /* `own`, or one that was lent */
 
@@ -37,7 +47,7 @@ typedef struct yf_fetcher {
 } yf_fetcher;
 
 /* Fills `origin` from a source that is open. Its URL is read through it, so it must outlive the
- * fetcher. Close the fetcher after a failure too, and free `origin->path`. */
+ * fetcher. Close the fetcher after a failure too, and free the origin. */
 yf_status fetcher_adopt(yf_fetcher *fetcher, yf_origin *origin, yf_source *source, yf_error *error);
 
 /* Close it after a failure too. */
@@ -62,14 +72,5 @@ yf_status fetcher_check(yf_fetcher *fetcher, yf_error *error);
 yf_witness witness_of(yf_span bytes, int64_t position);
 
 yf_status input_has_changed(yf_error *error);
-
-static inline uint64_t hash_number(uint64_t hash, int64_t number)
-{
-    hash = (hash ^ (uint64_t)number) * UINT64_C(0x9e3779b97f4a7c15);
-    return hash ^ hash >> 29;
-}
-
-/* Of the size and of all the bytes, or of HASHED_BYTES of them that are spread evenly. */
-uint64_t hash_bytes(yf_span bytes);
 
 #endif

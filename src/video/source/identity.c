@@ -31,7 +31,7 @@ yf_status identity_take(yf_identity *identity, yf_source *source, yf_error *erro
     return source_check(source, (int)FFMIN(sought, 0), "read it", error);
 }
 
-void identity_free(yf_identity *identity) { av_freep(&identity->origin.path); }
+void identity_free(yf_identity *identity) { origin_free(&identity->origin); }
 
 yf_status identity_check(const yf_identity *identity, const atomic_bool *stop, yf_error *error)
 {

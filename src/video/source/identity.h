@@ -10,7 +10,7 @@ typedef struct yf_identity {
 } yf_identity;
 
 /* The source can be read twice, and stays where it is. Its input must outlive the identity. Nothing
- * is learnt of a pattern's files. Free it after a failure too. */
+ * is learnt here of a series' files. Free it after a failure too. */
 yf_status identity_take(yf_identity *identity, yf_source *source, yf_error *error);
 void identity_free(yf_identity *identity);
 
