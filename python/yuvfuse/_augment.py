@@ -4,7 +4,7 @@ import ctypes
 import math
 import random
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ._core import library
 
@@ -45,6 +45,14 @@ class Draw(NamedTuple):
     """Whether that crop is mirrored."""
     color: Color | None
 
+    def _as_settings(self, width: int) -> dict[str, Any]:
+        """The setting `flip` comes before the crop, in a frame of this width."""
+        box = self.crop
+        if box and self.flip:
+            box = width - box[2], box[1], width - box[0], box[3]
+        drawn = {"crop": box, "flip": self.flip and "horizontal", "color": self.color}
+        return {name: value for name, value in drawn.items() if value}
+
 
 @dataclass(frozen=True)
 class Augment:
@@ -83,7 +91,7 @@ class Augment:
     def _drawn(self) -> dict[str, bool]:
         """Which settings it takes the place of."""
         jitter = self.brightness, self.contrast, self.saturation, self.hue, self.grayscale
-        return {"crop": bool(self.area), "color": any(jitter)}
+        return {"crop": bool(self.area), "flip": bool(self.flip), "color": any(jitter)}
 
     def _crop(self, width: int, height: int, chance: random.Random) -> Box | None:
         """By torchvision's rule: ten tries, and then the middle, at the nearest ratio."""

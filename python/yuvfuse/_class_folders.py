@@ -2,11 +2,16 @@
 
 import os
 
-_KINDS = (
-    "3gp avi avif bmp flv gif heic jpeg jpg m2ts m4v mkv mov mp4 mpeg mpg mts mxf ogv pgm png ppm "
-    "tif tiff ts webm webp wmv y4m"
+
+def suffixes(kinds: str) -> tuple[str, ...]:
+    return tuple(f".{kind}" for kind in kinds.split())
+
+
+_VIDEOS = suffixes("3gp avi flv m2ts m4v mkv mov mp4 mpeg mpg mts mxf ogv ts webm wmv y4m")
+_PICTURES = suffixes(
+    "apng avif bmp dpx exr gif heic heif jfif jp2 jpeg jpg jxl pbm pgm png pnm ppm qoi tga tif "
+    "tiff webp"
 )
-_SUFFIXES = tuple(f".{kind}" for kind in _KINDS.split())
 
 
 def entries_of(folder: str) -> list[os.DirEntry[str]]:
@@ -15,21 +20,28 @@ def entries_of(folder: str) -> list[os.DirEntry[str]]:
     return sorted(shown, key=lambda entry: entry.name)
 
 
-def samples_in(folder: str, folders_are_clips: bool) -> list[str]:
+def holds_frames(folder: str) -> bool:
+    names = [entry.name.lower() for entry in entries_of(folder)]
+    return any(n.endswith(_PICTURES) for n in names) and not any(n.endswith(_VIDEOS) for n in names)
+
+
+def samples_in(folder: str, for_clips: bool) -> list[str]:
     found = []
     for entry in entries_of(folder):
-        if entry.is_dir():
-            found += [entry.path] if folders_are_clips else samples_in(entry.path, False)
-        elif entry.name.lower().endswith(_SUFFIXES):
+        if not entry.is_dir():
+            found += [entry.path] * entry.name.lower().endswith(_VIDEOS + _PICTURES)
+        elif for_clips and holds_frames(entry.path):
             found.append(entry.path)
+        else:
+            found += samples_in(entry.path, for_clips)
     return found
 
 
-def list_classes(root: str, folders_are_clips: bool) -> tuple[list[str], list[str], list[int]]:
+def list_classes(root: str, for_clips: bool) -> tuple[list[str], list[str], list[int]]:
     """The names of the classes, the files, and each file's class. A folder that has no others in it
     has no classes."""
     folders = [entry for entry in entries_of(root) if entry.is_dir()]
-    groups = [samples_in(entry.path, folders_are_clips) for entry in folders]
+    groups = [samples_in(entry.path, for_clips) for entry in folders]
     files = [path for group in groups for path in group] if folders else samples_in(root, False)
     if not files:
         raise ValueError(f"{root} has no videos and no pictures")

@@ -1,6 +1,7 @@
 """Batches of random clips for training."""
 
 import collections
+import contextlib
 import itertools
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -77,7 +78,7 @@ class Loader:
             self.classes, files, found = list_classes(os.path.abspath(files), frames is not None)
             labels = found or None
         self.files = files
-        self.labels = np.arange(len(files)) if labels is None else np.asarray(labels)
+        self.labels = np.arange(len(files)) if labels is None else array_of(labels)
         if not len(files) or len(self.labels) != len(files):
             raise ValueError(f"there are {len(files)} files and {len(self.labels)} labels")
         own = given(settings)
@@ -102,6 +103,8 @@ class Loader:
             drop_last,
             *rank_and_size(rank, world_size),
         )
+        if not len(self):
+            raise ValueError(f"drop_last leaves nothing of {len(files)} files: give a lower batch")
         self._prefetch = _core.whole("prefetch", prefetch, 1, 64)
         self._has_frames, self._on_error = frames is not None, on_error
         self._told = set[type[Notice]]()
@@ -167,7 +170,8 @@ class Loader:
                 position += self._schedule.batch * self._schedule.world_size
                 self._epoch, self._position, self.draws = epoch, position, loaded.draws
                 loaded.clips.inputs = loaded.files
-                clips = loaded.clips if self._has_frames else first_frames(loaded.clips)
+                has_spare_axis = not self._has_frames and loaded.clips._has_frame_axis
+                clips = first_frames(loaded.clips) if has_spare_axis else loaded.clips
                 yield clips, self.labels[loaded.files]
         finally:
             threads.shutdown(cancel_futures=True)
@@ -184,6 +188,15 @@ class Loader:
                 self._on_error(self.files[file], failure)
             elif is_new:
                 tell(DamageNotice(f"{failure}; another file takes its place"))
+
+
+def array_of(labels: Sequence[Any] | NDArray[Any]) -> NDArray[Any]:
+    """Labels that NumPy would refuse, or would turn into text, stay the objects that they are."""
+    with contextlib.suppress(ValueError):
+        array = np.asarray(labels)
+        if array.dtype.kind not in "US" or array is labels:
+            return array
+    return np.fromiter(labels, object, len(labels))
 
 
 def first_frames(clips: Clips) -> Batch:

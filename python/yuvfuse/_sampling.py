@@ -1,5 +1,6 @@
 """From samples to one batch of random clips."""
 
+import errno
 import random
 from array import array
 from collections.abc import Sequence
@@ -8,21 +9,23 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from . import _core, _requests, _video
+from . import _core, _requests, _tensor_clips, _video
 from ._access import Video, open_videos
 from ._arrays import Call, Stream
 from ._augment import Augment, Draw, below
 from ._clips import Clips
 from ._devices import Place
 from ._epochs import Sample
+from ._layouts import needs_tensor
 from ._notices import Notice, gathering
 from ._opened import Opened
 from ._pools import pool_of
 from ._read_clips import videos_of
 from ._requests import Request, Target, fixed_target, index_array
-from ._settings import freeze, without
+from ._settings import Frozen, Values, freeze, without
 
 MOST_ATTEMPTS = 50
+SHORTAGES = errno.EMFILE, errno.ENFILE, errno.ENOMEM
 
 
 class Loaded(NamedTuple):
@@ -43,8 +46,9 @@ class Pick:
         self.draw = Draw(None, False, None)
 
     def move_on(self, files: int, failure: BaseException) -> tuple[int, Exception]:
-        if not isinstance(failure, OSError | ValueError):
-            raise failure  # such as a lack of memory, for which the file is not to blame
+        is_shortage = isinstance(failure, OSError) and failure.errno in SHORTAGES
+        if is_shortage or not isinstance(failure, OSError | ValueError):
+            raise failure  # such as a lack of descriptors, for which the file is not to blame
         failed, self.request = self.file, None
         self.attempt += 1
         if self.attempt == MOST_ATTEMPTS:
@@ -54,6 +58,17 @@ class Pick:
         self.chance = self.sample.chance(self.attempt)
         self.file = below(files, self.chance)
         return failed, failure.with_traceback(None)
+
+
+def with_draw(target: Target, draw: Draw) -> Target:
+    """This is much less work than a target of its own for each clip's settings."""
+    job = _core.Job.from_buffer_copy(target.job)
+    if box := draw.crop:
+        job.crop = _core.Rect(box[0], box[1], box[2] - box[0], box[3] - box[1], True)
+    job.flip = draw.flip
+    if draw.color:
+        job.color = type(job.color).from_buffer_copy(array("f", draw.color))
+    return target._replace(job=bytes(job))
 
 
 @dataclass(frozen=True)
@@ -68,12 +83,17 @@ class Sampler:
     running: tuple[Any, int, Any]
     stream: Stream
 
-    def target(self, place: Place, tags: dict[str, Any]) -> Target:
-        settings = tags | self.settings
+    def frozen(self, own: dict[str, Any]) -> Frozen:
+        settings = own | self.settings
         if self.augment and self.augment.area:  # in place of a preset's cut from the middle
             settings.setdefault("fit", "stretch")
-        target = fixed_target(without(freeze(settings), _core.SCOPE_INPUT), None, place)
-        if not target:
+        return without(freeze(settings), _core.SCOPE_INPUT)
+
+    def target(self, place: Place, tags: dict[str, Any]) -> Target | None:
+        """None if each clip is one tensor, as patches are."""
+        frozen = self.frozen(tags)
+        target = fixed_target(frozen, None, place)
+        if not target and not needs_tensor(frozen):
             raise ValueError("a batch needs one size for all: give a width and a height")
         return target
 
@@ -90,19 +110,20 @@ class Sampler:
 
     def aim(self, pick: Pick, video: Video, opened: Opened, place: Place) -> None:
         indices, target = self.indices(opened, pick.chance), self.target(place, video._tags)
+        width = 0
         if self.augment:
             image = opened.describe().image
-            _core.call(_core.library.yf_settings_describe, target.values, image)
+            values = target.values if target else Values(self.frozen(video._tags))
+            _core.call(_core.library.yf_settings_describe, values, image)
             width, height = (image.width, image.height)[:: -1 if image.orientation % 2 else 1]
             pick.draw = self.augment.draw(width, height, pick.chance)
-        job = _core.Job.from_buffer_copy(target.job)
-        if box := pick.draw.crop:
-            job.crop = _core.Rect(box[0], box[1], box[2] - box[0], box[3] - box[1], True)
-        job.flip = pick.draw.flip
-        if pick.draw.color:
-            job.color = type(job.color).from_buffer_copy(array("f", pick.draw.color))
-        pick.request = Request(video.path, (), target._replace(job=bytes(job)))
-        pick.request.aim(opened, index_array(indices, None, False), None, place)
+        if target:
+            request = Request(video.path, (), with_draw(target, pick.draw))
+        else:
+            frozen = self.frozen(video._tags | pick.draw._as_settings(width))
+            request = Request(video.path, frozen, None)
+        request.aim(opened, index_array(indices, None, False), None, place)
+        pick.request = request
 
     def prepare(self, picks: list[Pick], place: Place) -> list[tuple[int, Exception]]:
         """Opens their files side by side, and returns those that failed."""
@@ -133,7 +154,8 @@ class Sampler:
                     failures += self.prepare(pending, context.place)
                 requests = [pick.request for pick in picks if pick.request]
                 pool = pool_of(context, decoder, threads)
-                clips = _requests.read_side_by_side(work, pool, requests, None, True, True)
+                module = _requests if requests[0].target else _tensor_clips
+                clips = module.read_side_by_side(work, pool, requests, None, True, True)
                 spoilt = np.flatnonzero(np.any(clips.damaged, axis=1)).tolist()
                 if not spoilt:
                     files, draws = [pick.file for pick in picks], [pick.draw for pick in picks]

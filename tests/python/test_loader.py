@@ -1,7 +1,10 @@
 """The loader for training."""
 
 import collections
+import dataclasses
+import errno
 import random
+import resource
 import shutil
 import threading
 from pathlib import Path
@@ -58,6 +61,35 @@ def test_a_clip_is_what_its_draw_makes_of_its_frames(files):
         seen += labels.tolist()
     assert sorted(seen) == list("abcdefg") != seen
     assert flips == {False, True}
+
+
+@pytest.mark.parametrize("area", [None, (0.1, 1)])
+def test_a_layout_only_moves_the_values(files, area):
+    augment = dataclasses.replace(JITTER, area=area)
+    options = {"batch": 7, "frames": 4, "augment": augment, **SIZE}
+    [(plain, labels)] = epoch_of(Loader(files, layout="chw", **options))
+    [(moved, same)] = epoch_of(Loader(files, layout="cthw", **options))
+    assert (moved.shape, same) == ((7, 3, 4, 16, 24), labels)
+    assert abs(moved.swapaxes(1, 2).astype(int) - plain).max() <= 1
+    [(patches, _)] = Loader(files, augment=augment, patch=8, **SIZE)
+    assert patches.shape == (7, 6, 192)
+
+
+@pytest.mark.parametrize("labels", [[[1, 2], [3]], [(1, "a"), (2, "b")], [7, "none"]])
+def test_labels_come_back_as_they_were_given(files, labels):
+    assert labels_of(Loader(files[:2], labels, shuffle=False, **SIZE)) == labels
+
+
+def test_a_lack_of_descriptors_is_not_blamed_on_a_file(files):
+    loader, limits = Loader(files, **SIZE), resource.getrlimit(resource.RLIMIT_NOFILE)
+    epoch_of(loader)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (0, limits[1]))
+    try:
+        with pytest.raises(OSError, match="Too many open files") as caught:
+            epoch_of(loader)
+    finally:
+        resource.setrlimit(resource.RLIMIT_NOFILE, limits)
+    assert caught.value.errno == errno.EMFILE
 
 
 def test_the_seed_and_the_epoch_fix_the_result(files):
@@ -169,7 +201,8 @@ def test_a_folder_of_frames_is_a_clip(files):
     Path("set/run/100%").mkdir(parents=True)
     for i in range(12):
         Image.new("RGB", (8, 8), (i, 0, 0)).save(f"set/run/100%/frame{i}.png")
-    shutil.copy(files[0], "set/run/video.mp4")
+    Path("set/run/more").mkdir()
+    shutil.copy(files[0], "set/run/more/video.mp4")
     [(clips, labels)] = Loader("set", frames=3, stride=4, shuffle=False, **SIZE)
     assert labels.tolist() == [0, 0]
     assert clips.numpy()[0, :, 0, 0, 0].tolist() == [2, 6, 10]
@@ -204,7 +237,7 @@ def test_colour_steps_are_those_of_torchvision(steps, theirs, amount):
 
 
 def test_contrast_is_about_mid_gray_and_a_third_of_a_turn_brings_red_near_green():
-    picture = np.array([[[64, 128, 192], [200, 40, 40]]], np.uint8)
+    picture = np.array([[[64, 128, 192], [200, 40, 40]]] * 2, np.uint8)
     flat = converted(picture, color=yuvfuse.color_matrix(contrast=0.5))
     assert flat[0, 0].tolist() == [96, 128, 160]
     assert converted(picture, color=yuvfuse.color_matrix(hue=1 / 3))[0, 1].argmax() == 1
@@ -237,6 +270,8 @@ def test_a_loop_that_is_left_leaves_no_thread(files):
         ({"width": None}, "give a width and a height"),
         ({"evenly": 3}, "the loader chooses the frames"),
         ({"augment": Augment(), "crop": (0, 0, 5, 5)}, "augment draws it"),
+        ({"augment": Augment(), "flip": "vertical"}, "augment draws it"),
+        ({"drop_last": True}, "drop_last leaves nothing of 7 files"),
         ({"rank": 2, "world_size": 2}, "rank is 2"),
         ({"fps": 2, "stride": 2}, "cannot be used together"),
         ({"widht": 3}, "did you mean 'width'"),
