@@ -187,10 +187,13 @@ static void on_picture(void *listener, yf_picture *picture, const yf_feed_progre
     yf_channel *channel = listener;
     yf_hub *hub = channel->hub;
     const yf_arrival *arrival = &progress->arrival;
-    picture->frame.input = channel->index;
-    picture->frame.camera = channel->name;
-    picture->frame.wall_time = arrival->wall_time;
-    picture->frame.has_sender_time = arrival->has_sender_time;
+    if (!picture->was_delivered) { /* else the reader may be looking at it */
+        picture->was_delivered = true;
+        picture->frame.input = channel->index;
+        picture->frame.camera = channel->name;
+        picture->frame.wall_time = arrival->wall_time;
+        picture->frame.has_sender_time = arrival->has_sender_time;
+    }
     pthread_mutex_lock(&hub->lock);
     const bool is_wanted = await_room(channel);
     if (is_wanted) {

@@ -14,6 +14,7 @@ typedef struct yf_picture {
     AVFrame *decoded;
     AVBufferRef *copy;
     AVBufferRef *surface; /* a reference to its maker's count, if it holds one of NVDEC's */
+    bool was_delivered;   /* a frame that is selected several times is one picture */
 } yf_picture;
 
 /* Makes one input's pictures, on one thread. Start it from zero. */
