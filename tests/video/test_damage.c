@@ -96,6 +96,23 @@ static void concealed_frames_are_marked(NO_STATE)
     }
 }
 
+/* The pictures after it refer to order counts that the group before has too. */
+static void pictures_after_a_lost_key_frame_are_marked(NO_STATE)
+{
+    ffmpeg(PATTERN "-frames:v 21 -g 7" HEVC ":scenecut=0:bframes=3:b-adapt=0:open-gop=0 a.ts");
+    ffmpeg("-i a.ts -c copy -bsf:v 'noise=drop=between(n\\,6\\,9)' b.ts");
+    clip whole = read_file("a.ts", YF_FORMAT_GRAY), holed = read_file("b.ts", YF_FORMAT_GRAY);
+    for (size_t i = 0; i < holed.count; i++) {
+        bool was_encoded = false;
+        for (size_t n = 0; n < whole.count; n++)
+            was_encoded |= !memcmp(pixels_of(&holed, i), pixels_of(&whole, n), whole.frame_size);
+        assert_true(was_encoded || holed.frames[i].is_damaged);
+    }
+    assert_reported(&holed);
+    free_clip(&holed);
+    free_clip(&whole);
+}
+
 static void assert_fails(yf_input input, yf_status status, const char *cause)
 {
     clip read = try_reading(input, (yf_job){0}, (yf_reader_options){0});
@@ -157,6 +174,7 @@ int main(int argc, char **argv)
         TEST(a_file_cut_short_gives_its_start),
         TEST(decoding_resumes_after_a_hole),
         TEST(concealed_frames_are_marked),
+        TEST(pictures_after_a_lost_key_frame_are_marked),
         TEST(useless_files_say_why),
         TEST(bad_arguments_say_why),
     };

@@ -21,6 +21,7 @@ enum {
 };
 enum { PROFILE_RANGE_EXTENSIONS = 4 };
 enum { MOST_SPS = 16, MOST_PPS = 64, MOST_SETS = 64, MOST_REFERENCES = 16, HVCC_HEADER = 23 };
+enum { RECENT_PICTURES = 64 };
 
 /* A short-term reference picture set: differences of picture order count, in the standard's order,
  * which has the earlier pictures first and the nearest first. */
@@ -47,6 +48,8 @@ typedef struct yf_hevc_state {
     yf_hevc_pps pps[MOST_PPS];
     uint32_t held[MOST_REFERENCES + 2]; /* the low bits of the order counts of the references */
     int held_count;
+    int64_t recent[RECENT_PICTURES]; /* a ring of the orders since the last key frame */
+    uint64_t recent_count;
     bool has_sequence_ended, is_after_cra;
 } yf_hevc_state;
 
@@ -118,6 +121,18 @@ static bool apply_rps(yf_hevc_state *state, const yf_hevc_rps *rps, uint32_t poc
     memcpy(state->held, kept, sizeof kept);
     state->held_count = count;
     return is_whole;
+}
+
+/* The count begins anew only at a key frame. Where that is lost, the pictures after it may find all
+ * their references among the earlier ones, and only a repeated order shows it. */
+static bool repeats_order(yf_hevc_state *state, int64_t order, bool is_key)
+{
+    state->recent_count = is_key ? 0 : state->recent_count;
+    bool is_repeated = false;
+    for (uint64_t i = 0; i < FFMIN(state->recent_count, RECENT_PICTURES); i++)
+        is_repeated |= state->recent[i] == order;
+    state->recent[state->recent_count++ % RECENT_PICTURES] = order;
+    return is_repeated;
 }
 
 /* ---- Parameter sets ---- */
@@ -287,7 +302,8 @@ static void read_first_slice(yf_syntax *syntax, yf_span unit, yf_facts *facts)
     facts->may_be_led = is_key && type != NAL_IDR_W_RADL && type != NAL_IDR_N_LP;
     /* What a leading picture lacks is needed by no picture after the key frame. */
     facts->is_faulty |= !is_whole && is_rasl;
-    facts->follows_loss = !is_whole && !is_rasl && !is_key;
+    facts->follows_loss =
+        repeats_order(state, facts->order, is_key) || (!is_whole && !is_rasl && !is_key);
     state->is_after_cra = is_key ? type == NAL_CRA : state->is_after_cra;
     state->has_sequence_ended = false;
 }
