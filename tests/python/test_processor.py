@@ -212,7 +212,10 @@ def test_a_gpu_gives_what_the_cpu_gives(name, clip):
     wanted, ours = (processor(**inputs, device=each, dtype="f32") for each in ("cpu", gpu.name))
     for key, value in ours.items():
         on_host = value.numpy() if isinstance(value, yuvfuse.Batch) else value
-        assert np.allclose(on_host, wanted[key], atol=2e-3), key
+        differences = np.abs(np.subtract(on_host, wanted[key], dtype=np.float32))
+        # Idefics3 keeps 8 bits between two resizes, and a rare tie there falls the other way.
+        assert differences.max() <= (2 / 127.5 if name == "Idefics3" else 2e-3), key
+        assert differences.mean() <= 1e-4, key
 
 
 def test_results_share_nothing():
