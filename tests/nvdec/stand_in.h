@@ -1,5 +1,5 @@
 /* A stand-in for libnvcuvid.so.1, beside the CUDA emulator. It decodes with libavcodec, behaves as
- * the driver does on an H100, and ends the program at any call that breaks the documented rules. */
+ * the driver does on an H200, and ends the program at any call that breaks the documented rules. */
 #ifndef TESTS_NVDEC_STAND_IN_H
 #define TESTS_NVDEC_STAND_IN_H
 

@@ -45,7 +45,8 @@ static int allocate(AVCodecContext *codec, AVFrame *frame, int flags)
 {
     parser *self = codec->opaque;
     const int result = avcodec_default_get_buffer2(codec, frame, flags);
-    /* Pictures that stand in for lost ones come before a packet's own in H.264, and after in HEVC. */
+    /* Pictures that stand in for lost ones come before a packet's own in H.264, and after in HEVC.
+     */
     if (codec->codec_id == AV_CODEC_ID_HEVC && self->allocated->buf[0])
         return result;
     self->own = frame;
@@ -159,7 +160,7 @@ static bool decode(parser *self, const AVFrame *frame, const AVPacket *packet, b
     CUVIDPICPARAMS parameters = {.CurrPicIdx = index,
                                  .nBitstreamDataLen = (unsigned)packet->size,
                                  .pBitstreamData = packet->data,
-.intra_pic_flag = frame->pict_type == AV_PICTURE_TYPE_I};
+                                 .intra_pic_flag = frame->pict_type == AV_PICTURE_TYPE_I};
     memcpy(parameters.Reserved, &place->picture, sizeof(void *));
     if (self->format.codec != cudaVideoCodec_H264) { /* VP9's and AV1's both begin so */
         parameters.CodecSpecific.vp9.width = (unsigned)frame->width;
@@ -187,7 +188,7 @@ static bool show(parser *self, const AVFrame *frame)
 static bool work(parser *self, const AVPacket *packet)
 {
     const int result = avcodec_send_packet(self->codec, packet);
-    const bool is_new = self->allocated->buf[0];
+    const bool is_new = packet && self->allocated->buf[0];
     const bool is_damaged = result < 0 || (is_new && self->calls.CodecType == cudaVideoCodec_H264 &&
                                            self->own->decode_error_flags);
     bool goes_on = !is_new || decode(self, self->allocated, packet, is_damaged);

@@ -69,7 +69,7 @@ static void read_orientation(yf_messages *messages, yf_bits *bits)
     /* The flips come before an anticlockwise turn, and in the matrix after a clockwise one. */
     const bool is_mirrored = flips == 1 || flips == 2;
     av_display_rotation_set(messages->orientation, turn * (is_mirrored ? 360.0 : -360.0) / 65536);
-    av_display_matrix_flip(messages->orientation, flips >> 1, flips & 1);
+    av_display_matrix_flip(messages->orientation, flips >= 2, flips % 2 != 0);
 }
 
 static void skip_clock_timestamp(yf_bits *bits, const yf_sequence_header *sequence)
