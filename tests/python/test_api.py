@@ -37,7 +37,7 @@ def test_nothing_is_lost_or_changed():
     recorded, words = Path(__file__).with_name("api.txt").read_text().split("\n\n"), present()
     assert len(recorded) > 15
     for name, *kept in map(str.split, recorded):
-        assert set(kept) <= set(words[name]), name
+        assert set(kept) <= set(" ".join(words[name]).split()), name  # a default may have spaces
 
 
 if __name__ == "__main__":
