@@ -52,10 +52,11 @@ static void read_units(yf_headers *headers, const AVPacket *packet, const yf_fac
     }
 }
 
-/* The payload of the sequence header in force. */
+/* The payload of the sequence header in force; empty if there is none. */
 static yf_span av1_sequence_header(const yf_syntax *syntax)
 {
-    yf_obu obu = {0};
+    static const uint8_t nothing;
+    yf_obu obu = {.payload = {&nothing, 0}};
     if (syntax->set_count)
         next_obu(&(yf_span){syntax->sets[0].data, syntax->sets[0].size}, &obu);
     return obu.payload;
