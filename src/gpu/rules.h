@@ -61,6 +61,8 @@ static inline bool starts_a_span(const yf_pass *pass)
 static inline int layout_traits(const yf_pass_facts *facts)
 {
     const bool has_patches = facts->channels && facts->pass->cuts.copies;
+    if (has_patches && facts->channels == 1 && facts->pass->cuts.size[0] % 4 == 0)
+        return YF_TRAIT_WHOLE_SPANS;
     return facts->channels * YF_TRAIT_CHANNEL + has_patches * YF_TRAIT_PATCHES;
 }
 

@@ -9,14 +9,15 @@ void prepare_if_valid(const yf_job *job)
         fail_msg("%s", error.message);
 }
 
-/* Each job, and then the same with its rows cut in two, where the destination allows that. */
+/* Each job, and then the same with its rows cut into pieces, where the destination allows that. */
 static void visit_with_patches(const yf_job *job, void (*visit)(const yf_job *job))
 {
     yf_job cut = *job;
     const int64_t plane = yf_plane_row_bytes(job->dst.format, 0, job->dst.width) * job->dst.height;
     const yf_model model = yf_format_describe(job->dst.format)->model;
     visit(job);
-    cut.patches.x[0] = (yf_cut){job->dst.width / 2, .stride = plane / 2};
+    const int size = job->chroma ? 2 : 4; /* spans straddle the first, and not the second */
+    cut.patches.x[0] = (yf_cut){size, .stride = plane / job->dst.width * size};
     for (int p = 0; p < 3; p++)
         cut.dst.planes[p].pitch = 0;
     if (model == YF_MODEL_RGB)

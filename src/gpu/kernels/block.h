@@ -215,7 +215,15 @@ YF_INLINE bool yf_repeats(void) { return yf_traits() & YF_TRAIT_REPEAT; }
 YF_INLINE int32_t yf_dst_type(void) { return (int32_t)(yf_traits() & YF_TRAIT_TYPE); }
 YF_INLINE int32_t yf_channel_trait(void) { return (int32_t)(yf_traits() / YF_TRAIT_CHANNEL % 8); }
 YF_INLINE bool yf_stores_patches(void) { return yf_channel_trait() > 4; }
-YF_INLINE int32_t yf_dst_channels(void) { return yf_channel_trait() - 4 * yf_stores_patches(); }
+YF_INLINE bool yf_has_whole_spans(void)
+{
+    return yf_channel_trait() * YF_TRAIT_CHANNEL == YF_TRAIT_WHOLE_SPANS;
+}
+
+YF_INLINE int32_t yf_dst_channels(void)
+{
+    return yf_has_whole_spans() ? 1 : yf_channel_trait() - 4 * yf_stores_patches();
+}
 
 YF_INLINE bool yf_meets_picture(YF_LOCAL const yf_pass *pass, int32_t x, int32_t y, int32_t width,
                                 int32_t height)

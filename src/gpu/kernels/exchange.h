@@ -32,7 +32,7 @@ typedef struct yf_target {
     int32_t x, y;
     int32_t thread, team; /* the team's size is a power of 2 */
     int32_t pixels;       /* how many the whole team has to store */
-    bool is_whole;        /* the row, or that of a patch, ends with a whole span */
+    bool is_whole;        /* the row ends with a whole span */
     uint32_t pairs[2];    /* in patches: the offsets of the span's two pairs; see yf_cut_target */
 } yf_target;
 
@@ -104,10 +104,10 @@ YF_INLINE yf_target yf_cut_target(YF_LOCAL const yf_pass *pass, yf_target target
         return target;
     const int32_t step = yf_dst_channels() * yf_type_bytes(yf_dst_type());
     const uint32_t row = yf_cut_offset(&pass->cuts, 1, target.y, (int32_t)pass->dst.pitch[0]);
-    target.is_whole = pass->cuts.size[0] % 4 == 0;
     target.pairs[0] = row + yf_cut_offset(&pass->cuts, 0, target.x, step);
-    target.pairs[1] = target.is_whole ? target.pairs[0] + 2 * (uint32_t)step
-                                      : row + yf_cut_offset(&pass->cuts, 0, target.x + 2, step);
+    target.pairs[1] = yf_has_whole_spans()
+                          ? target.pairs[0] + 2 * (uint32_t)step
+                          : row + yf_cut_offset(&pass->cuts, 0, target.x + 2, step);
     return target;
 }
 
@@ -120,7 +120,7 @@ YF_INLINE void yf_store_in_patches(YF_LOCAL const yf_cuts *cuts, yf_target targe
     const int32_t pixels = has_all ? 4 : target.pixels - 4 * (target.thread & (target.team - 1));
     if (pixels <= 0)
         return;
-    if (target.is_whole && cuts->copies == 1 &&
+    if (yf_has_whole_spans() && cuts->copies == 1 &&
         (((uint32_t)origin + target.pairs[0]) & (uint32_t)(4 * size - 1)) == 0) {
         yf_store_vectors(origin + target.pairs[0], words, vectors, size);
         return;

@@ -10,7 +10,8 @@
  * The low bits give the destination's type, and how many of its samples are interleaved: 1 for
  * planes, 2 for chroma pairs, 3 for packed RGB and 4 for a 32-bit pixel. With 0, a general kernel
  * stores each sample by itself. Planes and packed RGB add 4 to that if they are cut into patches,
- * whose pixels must then be aligned in pairs.
+ * whose pixels must then be aligned in pairs. Planes add 5 instead if no span straddles two
+ * patches.
  *
  * YF_TRAIT_ALIGNED promises the layout that decoders and tensors nearly always have: the rows of
  * both sides are aligned to four pixels, the width is a multiple of 4, nothing is transposed, and
@@ -26,6 +27,7 @@ enum {
     YF_TRAIT_TYPE = 7,
     YF_TRAIT_CHANNEL = 8, /* times 1 to 4 */
     YF_TRAIT_PATCHES = 4 * YF_TRAIT_CHANNEL,
+    YF_TRAIT_WHOLE_SPANS = 6 * YF_TRAIT_CHANNEL,
     YF_TRAIT_OWN = 64,               /* each kernel gives this bit one of the next five meanings */
     YF_TRAIT_REPEAT = YF_TRAIT_OWN,  /* in convert and sample: 4:2:0 chroma is repeated */
     YF_TRAIT_HALVE = YF_TRAIT_OWN,   /* in plane, if aligned: the width is exactly halved */

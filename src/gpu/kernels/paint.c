@@ -253,8 +253,8 @@ YF_INLINE void paint_hits(YF_LOCAL const yf_draw_block *block, YF_LOCAL const pa
     }
 }
 
-/* Shapes that blend would each wait for memory in turn. Where they are many, it is quicker to fetch
- * the whole tile into the cache at once. */
+/* Each shape would wait for memory in turn. Where they are many, it is quicker to fetch the whole
+ * tile into the cache at once, unless they only store whole pixels, which are more bytes. */
 YF_INLINE void prefetch_tile(YF_LOCAL const yf_draw_block *block, yf_region tile)
 {
     enum { LINE_BYTES = 64 };
@@ -327,8 +327,9 @@ YF_KERNEL
             }
         }
         yf_barrier();
-        const bool blends = is_subsampled() || block.header.brush.opacity < 1.0F;
-        if (blends && work.hit_count >= HITS_WORTH_A_PREFETCH)
+        const bool stores_pixels =
+            block.plan.grid[0].count > 2 && block.header.brush.opacity == 1.0F;
+        if (!stores_pixels && work.hit_count >= HITS_WORTH_A_PREFETCH)
             prefetch_tile(&block, tile);
         paint_hits(&block, &work);
     }
