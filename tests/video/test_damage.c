@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "clips.h"
+#include "support/random.h"
 
 static void assert_reported(const clip *read)
 {
@@ -96,6 +97,27 @@ static void concealed_frames_are_marked(NO_STATE)
     }
 }
 
+static void damage_shows_nothing_of_what_was_decoded_before(NO_STATE)
+{
+    static const uint64_t draws[] = {152, 306, 374}; /* whose vectors point out of the picture */
+    ffmpeg(PATTERN "-frames:v 24 -g 12 -c:v mpeg2video -bf 2 -q 4 a.m2v");
+    const yf_reader_options options = {.decoder = YF_DECODER_SOFTWARE, .threads = 1};
+    const yf_job job = {.dst.format = YF_FORMAT_YUV420P};
+    for (size_t i = 0; i < COUNT(draws); i++) {
+        const bytes file = load("a.m2v");
+        seed_random(1, draws[i]);
+        random_bytes(file.data + (size_t)(random_real(0.7, 0.95) * (double)file.size), 30);
+        save("b.m2v", file.data, file.size);
+        free(file.data);
+        clip all = try_reading((yf_input){"b.m2v"}, job, options);
+        clip late = try_reading((yf_input){"b.m2v", .select.start = -11}, job, options);
+        assert_int_equal(late.count, 11);
+        assert_memory_equal(late.pixels, pixels_of(&all, all.count - 11), 11 * all.frame_size);
+        free_clip(&late);
+        free_clip(&all);
+    }
+}
+
 /* The pictures after it refer to order counts that the group before has too. */
 static void pictures_after_a_lost_key_frame_are_marked(NO_STATE)
 {
@@ -174,6 +196,7 @@ int main(int argc, char **argv)
         TEST(a_file_cut_short_gives_its_start),
         TEST(decoding_resumes_after_a_hole),
         TEST(concealed_frames_are_marked),
+        TEST(damage_shows_nothing_of_what_was_decoded_before),
         TEST(pictures_after_a_lost_key_frame_are_marked),
         TEST(useless_files_say_why),
         TEST(bad_arguments_say_why),

@@ -66,7 +66,11 @@ static int get_canvas(AVCodecContext *codec, AVFrame *frame, int flags)
     if (result < 0)
         return result;
     keep_tags(software, frame);
-    const int prepared = canvas_prepare(&software->canvases, frame, software->is_careful);
+    /* These skip a prediction from outside the picture, and add to whatever the block held. */
+    const bool may_paint_over =
+        codec->codec_id == AV_CODEC_ID_MPEG1VIDEO || codec->codec_id == AV_CODEC_ID_MPEG2VIDEO;
+    const int prepared =
+        canvas_prepare(&software->canvases, frame, software->is_careful || may_paint_over);
     if (prepared < 0)
         av_frame_unref(frame);
     return prepared;
