@@ -21,19 +21,19 @@ static inline uint64_t hash_number(uint64_t hash, int64_t number)
 }
 
 /* Of the size and of all the bytes, or of HASHED_BYTES of them that are spread evenly. */
-static inline uint64_t hash_bytes(yf_span bytes)
+static inline uint64_t hash_bytes(yf_span span)
 {
     enum { WORD = 8, MOST_WORDS = HASHED_BYTES / WORD };
-    uint64_t hash = hash_number(1, (int64_t)bytes.size);
-    if (bytes.size < WORD) {
-        for (size_t at = 0; at < bytes.size; at++)
-            hash = hash_number(hash, bytes.data[at]);
+    uint64_t hash = hash_number(1, (int64_t)span.size);
+    if (span.size < WORD) {
+        for (size_t at = 0; at < span.size; at++)
+            hash = hash_number(hash, span.data[at]);
         return hash;
     }
-    const size_t last = bytes.size - WORD, step = FFMAX(WORD, last / (MOST_WORDS - 1));
+    const size_t last = span.size - WORD, step = FFMAX(WORD, last / (MOST_WORDS - 1));
     for (size_t at = 0; at < last; at += step)
-        hash = hash_number(hash, (int64_t)AV_RL64(bytes.data + at));
-    return hash_number(hash, (int64_t)AV_RL64(bytes.data + last));
+        hash = hash_number(hash, (int64_t)AV_RL64(span.data + at));
+    return hash_number(hash, (int64_t)AV_RL64(span.data + last));
 }
 
 #endif
