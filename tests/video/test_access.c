@@ -358,7 +358,7 @@ static void a_file_that_changes_gives_an_error_and_no_other_frame(NO_STATE)
         yf_raw raw;
     } kinds[] = {{"b.mp4", H264},
                  {"b.mkv", H264},
-                 {"b.tiff", "-update 1"},
+                 {"b.png", "-update 1"},
                  {"b.raw", "-f rawvideo -pix_fmt gray", {YF_FORMAT_GRAY, WIDTH, HEIGHT}}};
     for (size_t i = 0; i < COUNT(kinds); i++) {
         const char *name = kinds[i].name;
@@ -385,11 +385,11 @@ static void a_file_that_changes_gives_an_error_and_no_other_frame(NO_STATE)
 static void a_series_notices_a_file_that_changes(NO_STATE)
 {
     static shots got;
-    const char *changes[] = {"cp 1.bmp 3.bmp", "mv 1.bmp 9.bmp", "rm 3.bmp"};
-    ffmpeg(PATTERN "-frames:v 4 old%%d.bmp");
+    const char *changes[] = {"cp 1.png 3.png", "mv 1.png 9.png", "rm 3.png"};
+    ffmpeg(PATTERN "-frames:v 4 old%%d.png");
     for (size_t way = 0; way < 2 * COUNT(changes); way++) {
-        shell("rm -rf series && mkdir series && for i in 1 2 3 4; do cp -p old$i.bmp "
-              "series/$i.bmp; done");
+        shell("rm -rf series && mkdir series && for i in 1 2 3 4; do cp -p old$i.png "
+              "series/$i.png; done");
         yf_video *video = open_video("series"), *twin = open_video("series");
         assert_true(yf_video_fingerprint(twin) == yf_video_fingerprint(video));
         yf_video_close(twin);
