@@ -225,7 +225,8 @@ static void standard_input_from_ffmpeg(NO_STATE)
     assert_clip_is(&read, "expected.raw", 0);
     free_clip(&read);
 
-    ffmpeg(PATTERN "-frames:v 100 -qp 0 -g 1" H264 "index-last.mp4");
+    ffmpeg(PATTERN "-frames:v 300 -qp 0 -g 1" H264
+                   "index-last.mp4"); /* more than a pipe's buffer */
     read = read_piped("cat index-last.mp4", (yf_raw){0});
     assert_contains(read.status.error.message, "standard input: no frame could be read");
     free_clip(&read);

@@ -389,7 +389,10 @@ void source_close(yf_source *source)
         close(source->pipe);
         source->pipe = -1;
     }
-    avio_closep(&source->io);
+    /* FFmpeg frees this first, and may still ask should_give_up as it ends a TLS connection. */
+    AVIOContext *io = source->io;
+    source->io = NULL;
+    avio_closep(&io);
     av_dict_free(&source->options);
     av_dict_free(&source->tls);
     av_freep(&source->url);
