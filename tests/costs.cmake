@@ -7,7 +7,8 @@ set(slow_tests
   "(c|emulator|opencl)\\.large" "(c|opencl)\\.workloads"
   "opencl\\.(allocation|augment|color|faults|geometry|images|layouts|no_doubles|patches|presets|random)"
   "(opencl|stand-in)\\.draw_shapes" "c\\.patches"
-  "oclgrind\\.(images|items)" "rocm\\.gfx90a" "vulkan\\.clips\\.cpu" "video\\.emulator\\.(files|media)"
+  "oclgrind\\.(images|items|random)" "rocm\\.gfx.*" "emulator\\.workloads"
+  "vulkan\\.clips\\.cpu" "video\\.emulator\\.(files|media)"
   "library\\.threads" "package\\.source")
 set(costly_tests
   "cli\\.(colour|sound)" "sources\\.losses" "package\\.manual" ".*\\.(large|random|workloads)")

@@ -23,9 +23,9 @@ typedef enum footage_kind {
 /* It is made when it is first asked for, as "<kind>.ts", and has 25 frames a second. */
 const footage *footage_of(footage_kind kind);
 
-#define AWAIT(condition)                                                     \
+#define AWAIT(condition)                                                      \
     for (const double until = seconds_now() + 60; !(condition); usleep(2000)) \
-        if (seconds_now() > until)                                           \
+        if (seconds_now() > until)                                            \
     fail_msg("it never came true that %s", #condition)
 
 /* The notices since the last call of heeding. */

@@ -52,7 +52,7 @@ void contexts_leave(const yf_contexts *contexts, yf_cuda_visit visit);
 /* Makes a call within such a visit, and gives the first failure. */
 #define IN_CONTEXT(contexts, context, call)                              \
     __extension__({                                                      \
-        const yf_cuda_visit visit_ = contexts_enter(contexts, context);       \
+        const yf_cuda_visit visit_ = contexts_enter(contexts, context);  \
         const CUresult result_ = visit_.result ? visit_.result : (call); \
         contexts_leave(contexts, visit_);                                \
         result_;                                                         \

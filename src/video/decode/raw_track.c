@@ -74,4 +74,5 @@ static yf_status explain_emptiness(const yf_track *track, yf_error *error)
                 frames->size);
 }
 
-const yf_track_kind raw_track = {sizeof(yf_raw_frames), open_raw, close_raw, go_to_raw, explain_emptiness, time_of};
+const yf_track_kind raw_track = {sizeof(yf_raw_frames), open_raw, close_raw, go_to_raw,
+                                 explain_emptiness,     time_of};

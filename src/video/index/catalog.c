@@ -168,7 +168,8 @@ void catalog_stamp(const yf_index *index, int64_t serial, AVPacket *packet)
 {
     const int64_t bits = packet_value(index, PACKET_BITS, serial);
     packet->pos = packet_value(index, PACKET_POSITION, serial);
-    packet->pts = bits & PACKET_LACKS_PTS ? AV_NOPTS_VALUE : packet_value(index, PACKET_PTS, serial);
+    packet->pts =
+        bits & PACKET_LACKS_PTS ? AV_NOPTS_VALUE : packet_value(index, PACKET_PTS, serial);
     packet->flags = (bits & PACKET_IS_FLAGGED ? AV_PKT_FLAG_KEY : 0) |
                     (bits & PACKET_IS_HIDDEN ? AV_PKT_FLAG_DISCARD : 0);
 }

@@ -129,7 +129,9 @@ yf_status play_list(yf_outlet *outlet, yf_video *video, const yf_playlist *playl
     const size_t count = (size_t)playlist->count, window = window_for(outlet, playlist);
     yf_playback playback = {outlet,
                             count,
-                            window, playlist->count < video->timeline.count, PTHREAD_MUTEX_INITIALIZER,
+                            window,
+                            playlist->count < video->timeline.count,
+                            PTHREAD_MUTEX_INITIALIZER,
                             PTHREAD_COND_INITIALIZER,
                             av_calloc(window, sizeof(yf_picture *)),
                             .limit = SIZE_MAX,

@@ -16,7 +16,7 @@ typedef struct yf_watch {
     yf_observer observer;
     atomic_bool stop;
     bool is_cancelled;
-    int64_t next_poll; /* in microseconds */
+    int64_t next_poll;      /* in microseconds */
     struct yf_watch *outer; /* of a call from whose callback this one was made */
 
     pthread_mutex_t lock;

@@ -27,7 +27,8 @@ static int64_t frame_for(const yf_timeline *timeline, double time, yf_time_match
         return before;
     const double since = time - timeline_time(timeline, before);
     const double until = timeline_time(timeline, before + 1) - time;
-    return before + (until < since - rounding && (match == YF_MATCH_NEAREST || until <= time_slack));
+    return before +
+           (until < since - rounding && (match == YF_MATCH_NEAREST || until <= time_slack));
 }
 
 static yf_status find(const yf_video *video, double time, const yf_lookup *lookup, int64_t *index,

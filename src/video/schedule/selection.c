@@ -56,8 +56,8 @@ bool selection_needs_timeline(const yf_selection *selection)
 
 bool selection_has_gaps(const yf_selection *selection, AVRational rate)
 {
-    return is_list(selection) || selection->key_frames || selection->start > LONG_GAP || selection->step > LONG_GAP ||
-           selection->from * av_q2d(rate) > LONG_GAP ||
+    return is_list(selection) || selection->key_frames || selection->start > LONG_GAP ||
+           selection->step > LONG_GAP || selection->from * av_q2d(rate) > LONG_GAP ||
            (selection->rate > 0 && av_q2d(rate) / selection->rate > LONG_GAP);
 }
 
@@ -128,8 +128,8 @@ static bool passes_by_time(yf_picker *picker, const yf_selection *selection, dou
 
 static yf_status no_such_frame(int64_t index, int64_t count, yf_error *error)
 {
-    set_error(error, YF_ERROR_INVALID, "frame %" PRId64 " is selected, but there are only %" PRId64, index,
-                  count);
+    set_error(error, YF_ERROR_INVALID, "frame %" PRId64 " is selected, but there are only %" PRId64,
+              index, count);
     return with_cause(YF_CAUSE_NO_SUCH_FRAME, error);
 }
 
@@ -139,7 +139,8 @@ yf_status timeline_place(const yf_timeline *timeline, int64_t named, bool repeat
     *index = named < 0 ? named + timeline->count : named;
     if (repeats_last)
         *index = FFMIN(*index, timeline->count - 1);
-    return *index < 0 || *index >= timeline->count ? no_such_frame(named, timeline->count, error) : YF_OK;
+    return *index < 0 || *index >= timeline->count ? no_such_frame(named, timeline->count, error)
+                                                   : YF_OK;
 }
 
 static int compare_indices(const void *a, const void *b)
@@ -149,7 +150,8 @@ static int compare_indices(const void *a, const void *b)
 
 static bool is_among(const yf_playlist *eligible, int64_t index)
 {
-    return !eligible || bsearch(&index, eligible->indices, (size_t)eligible->count, sizeof index, compare_indices);
+    return !eligible || bsearch(&index, eligible->indices, (size_t)eligible->count, sizeof index,
+                                compare_indices);
 }
 
 static yf_status spread_evenly(yf_playlist *playlist, int64_t count, yf_error *error)
@@ -164,8 +166,8 @@ static yf_status spread_evenly(yf_playlist *playlist, int64_t count, yf_error *e
     return YF_OK;
 }
 
-yf_status selection_resolve(const yf_selection *selection, const yf_timeline *timeline, const yf_playlist *eligible,
-                            yf_playlist *playlist, yf_error *error)
+yf_status selection_resolve(const yf_selection *selection, const yf_timeline *timeline,
+                            const yf_playlist *eligible, yf_playlist *playlist, yf_error *error)
 {
     const yf_slice slice = slice_of(selection, timeline->count);
     const int64_t candidates = is_list(selection) ? selection->index_count : slice.count;
@@ -180,7 +182,8 @@ yf_status selection_resolve(const yf_selection *selection, const yf_timeline *ti
             is_list(selection) ? selection->indices[i] : slice.first + i * slice.step;
         int64_t index;
         TRY(timeline_place(timeline, named, false, &index, error));
-        if (is_among(eligible, index) && passes_by_time(&picker, selection, timeline_time(timeline, index)))
+        if (is_among(eligible, index) &&
+            passes_by_time(&picker, selection, timeline_time(timeline, index)))
             playlist->indices[playlist->count++] = index;
     }
     if (selection->evenly && playlist->count)
@@ -190,7 +193,8 @@ yf_status selection_resolve(const yf_selection *selection, const yf_timeline *ti
 
 /* ---- Without one ---- */
 
-int64_t picker_take(yf_picker *picker, const yf_selection *selection, int64_t index, double time, bool is_eligible)
+int64_t picker_take(yf_picker *picker, const yf_selection *selection, int64_t index, double time,
+                    bool is_eligible)
 {
     int64_t taken = 0;
     if (is_list(selection)) {
@@ -201,7 +205,8 @@ int64_t picker_take(yf_picker *picker, const yf_selection *selection, int64_t in
         }
         return taken;
     }
-    return is_eligible && index >= selection->start && (!has_stop(selection) || index < selection->stop) &&
+    return is_eligible && index >= selection->start &&
+           (!has_stop(selection) || index < selection->stop) &&
            (index - selection->start) % step_of(selection) == 0 &&
            passes_by_time(picker, selection, time);
 }

@@ -46,8 +46,8 @@ typedef struct yf_playlist {
 } yf_playlist;
 
 /* Only the frames in `eligible`, which rise, are taken; or any, if it is NULL. */
-yf_status selection_resolve(const yf_selection *selection, const yf_timeline *timeline, const yf_playlist *eligible,
-                            yf_playlist *playlist, yf_error *error);
+yf_status selection_resolve(const yf_selection *selection, const yf_timeline *timeline,
+                            const yf_playlist *eligible, yf_playlist *playlist, yf_error *error);
 
 /* Decides as the frames come, for a selection that needs no timeline. Start it from zero. */
 typedef struct yf_picker {
@@ -56,7 +56,8 @@ typedef struct yf_picker {
 } yf_picker;
 
 /* How many times to return this frame. It is to be shown those that are not eligible too. */
-int64_t picker_take(yf_picker *picker, const yf_selection *selection, int64_t index, double time, bool is_eligible);
+int64_t picker_take(yf_picker *picker, const yf_selection *selection, int64_t index, double time,
+                    bool is_eligible);
 
 /* Whether no frame after this one can be selected. */
 bool selection_ends_at(const yf_selection *selection, int64_t index, double time);

@@ -25,11 +25,11 @@ bool parcel_is_start(const yf_parcel *parcel);
 typedef struct yf_backlog {
     yf_parcel *oldest, *newest;
     size_t bytes;
-    bool has_begun;    /* a parcel has been kept, so those that are dropped now count */
-    bool awaits_start; /* nothing is kept until one comes */
-    bool has_gap;      /* before the first parcel */
-    bool hides_lead;   /* the pictures that lead the last start refer to some that were dropped */
-    int64_t dropped;   /* frames */
+    bool has_begun;      /* a parcel has been kept, so those that are dropped now count */
+    bool awaits_start;   /* nothing is kept until one comes */
+    bool has_gap;        /* before the first parcel */
+    bool hides_lead;     /* the pictures that lead the last start refer to some that were dropped */
+    int64_t dropped;     /* frames */
     double nominal_rate; /* for the arrivals that came before one was measured */
 } yf_backlog;
 

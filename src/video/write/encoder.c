@@ -194,8 +194,7 @@ static void swap_bytes(const yf_image *image)
     }
 }
 
-yf_status encoder_write(yf_encoder *encoder, const yf_image *image, yf_cue cue,
-                        yf_error *error)
+yf_status encoder_write(yf_encoder *encoder, const yf_image *image, yf_cue cue, yf_error *error)
 {
     AVFrame *frame = encoder->frame;
     yf_job *job = &encoder->repack;

@@ -38,8 +38,7 @@ yf_status encoder_open(yf_encoder *encoder, const yf_output *output, const yf_im
 /* The timestamp for the next frame, whose time is in seconds from any origin. */
 int64_t encoder_stamp(yf_encoder *encoder, double time);
 
-yf_status encoder_write(yf_encoder *encoder, const yf_image *image, yf_cue cue,
-                        yf_error *error);
+yf_status encoder_write(yf_encoder *encoder, const yf_image *image, yf_cue cue, yf_error *error);
 yf_status encoder_finish(yf_encoder *encoder, yf_error *error);
 void encoder_close(yf_encoder *encoder);
 

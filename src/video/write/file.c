@@ -89,7 +89,8 @@ static int find_target(yf_file *file, bool may_replace)
     char *folder = folder_of(file->name), *resolved = folder ? realpath(folder, NULL) : NULL;
     const int cause = folder ? errno : ENOMEM;
     if (resolved)
-        file->target = linked ? av_strdup(linked) : av_asprintf("%s/%s", resolved, own_name(file->name));
+        file->target =
+            linked ? av_strdup(linked) : av_asprintf("%s/%s", resolved, own_name(file->name));
     const int result = file->target ? 0 : AVERROR(resolved ? ENOMEM : cause);
     free(resolved);
     av_free(folder);
@@ -100,7 +101,8 @@ static int find_target(yf_file *file, bool may_replace)
 static int create(yf_file *file, bool may_replace)
 {
     int result = find_target(file, may_replace);
-    if (!file->target || (result = check_target(file->target, may_replace)) < 0 || (result = create_nameless(file)) < 0 || file->url)
+    if (!file->target || (result = check_target(file->target, may_replace)) < 0 ||
+        (result = create_nameless(file)) < 0 || file->url)
         return result;
     file->url = spare_url(file->target);
     result = file->url ? claim(file->url + strlen(scheme)) : AVERROR(ENOMEM);

@@ -16,14 +16,14 @@ typedef enum yf_clash {
 
 /* All zeros is a file that is closed. */
 typedef struct yf_file {
-    char *name;      /* that it is to get, or has got */
+    char *name;       /* that it is to get, or has got */
     char *taken_name; /* that it was to get, if it has got another */
-    char *target;    /* the whole path, with a link followed if it may replace a file */
-    char *url;       /* by which FFmpeg can open it again, until it is named */
-    AVIOContext *io; /* NULL once it has ended */
-    int descriptor;  /* keeps a nameless file alive, if `is_nameless` */
+    char *target;     /* the whole path, with a link followed if it may replace a file */
+    char *url;        /* by which FFmpeg can open it again, until it is named */
+    AVIOContext *io;  /* NULL once it has ended */
+    int descriptor;   /* keeps a nameless file alive, if `is_nameless` */
     bool is_nameless;
-    bool is_named;   /* or is written in place */
+    bool is_named; /* or is written in place */
 } yf_file;
 
 /* Whether it is standard output, a device or a FIFO, which cannot be replaced. */
