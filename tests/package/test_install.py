@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 from shell import BUILD, RENDITIONS, copy_consumer, need, run
 
+VIDEO_HEADERS = ("cameras", "clips", "reader", "video", "writer")
+
 
 def assert_examples_work(folder, suffix, clip):
     assert run('"$1" cpu', f"{folder}/renditions{suffix}") == RENDITIONS
@@ -25,7 +27,7 @@ def test_the_command_finds_its_libraries(prefix, clip):
 def test_both_kinds_of_library_export_the_headers_and_no_more(prefix, libdir, library):
     declared = set()
     for header in (prefix / "include" / "yuvfuse").iterdir():
-        if (header.stem in ("reader", "video", "writer")) == library.endswith("video"):
+        if (header.stem in VIDEO_HEADERS) == library.endswith("video"):
             declared |= set(re.findall(r"^YF_API [^(]*\b(yf_\w+)\(", header.read_text(), re.M))
     for option, suffix in [("--dynamic", ".so"), ("--extern-only", ".a")]:
         names = run('nm --defined-only --portability "$@"', option, libdir / (library + suffix))

@@ -6,9 +6,7 @@ import itertools
 import pickle
 import random
 import subprocess
-import sys
 import warnings
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -17,7 +15,7 @@ from helpers import BT709, ROOT, converted, ffmpeg, noise, nv12, read_all, serve
 from yuvfuse import _core
 from yuvfuse._settings import TABLE
 
-COMMAND = Path(sys.executable).with_name("yuvfuse")
+COMMAND = _core.FOLDER / "yuvfuse"  # not the script, which would start Python for each draw
 FRAME = noise(48, 48)
 FEW = {"patch": 8, "merge": 2, "patch_frames": 2, "min_tiles": 2, "max_tiles": 6}
 CONVERSION = [name for name, row in TABLE.items() if row.scope & _core.SCOPE_CONVERSION]
