@@ -5,7 +5,7 @@
 # build the source again.
 set(slow_tests
   "(c|emulator|opencl)\\.large" "(c|opencl)\\.workloads"
-  "opencl\\.(allocation|augment|color|faults|geometry|images|layouts|no_doubles|patches|presets|random)"
+  "opencl\\.(allocation|alpha|augment|color|faults|geometry|images|layouts|no_doubles|patches|presets|random)"
   "(opencl|stand-in)\\.draw_shapes" "c\\.patches"
   "oclgrind\\.(images|items|random)" "rocm\\.gfx.*" "emulator\\.workloads"
   "vulkan\\.clips\\.cpu" "video\\.emulator\\.(files|media)"

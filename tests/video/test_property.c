@@ -191,7 +191,7 @@ static void check_video(const drawn_clip *drawn, const clip *all)
     CHECK(yf_video_length(video) == (int64_t)all->count, drawn, "its length is %d",
           (int)yf_video_length(video));
     double times[256] = {0};
-    int64_t found[256];
+    int64_t found[256] = {0};
     yf_video_times(video, times);
     CHECK(!yf_video_find(video, times, all->count, NULL, found, &error), drawn, "%s",
           error.message);
