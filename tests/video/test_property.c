@@ -152,7 +152,7 @@ static void check_clips(const drawn_clip *drawn, const clip *all, yf_decoder_poo
 {
     const int count = random_int(1, 3), length = random_int(1, LONGEST_LIST),
               frames = (int)all->count;
-    int64_t indices[3 * LONGEST_LIST];
+    int64_t indices[3 * LONGEST_LIST] = {0};
     const int step = ONE_OF(0, 1, 1, 4);
     for (int i = 0; i < count * length; i++)
         *last = indices[i] =
