@@ -4,10 +4,11 @@
 # These repeat, at a great size or through a driver's compiler, what quicker tests check, or they
 # build the source again.
 set(slow_tests
-  "(c|emulator|opencl)\\.large" "(c|opencl)\\.workloads"
-  "opencl\\.(allocation|alpha|augment|color|faults|geometry|images|layouts|no_doubles|patches|presets|random)"
+  "(c|emulator|opencl)\\.large" "(c|emulator|opencl)\\.workloads"
+  "opencl\\.(allocation|alpha|augment|color|contexts|errors|faults|geometry)"
+  "opencl\\.(images|layouts|no_doubles|patches|presets|random)"
   "(opencl|stand-in)\\.draw_shapes" "c\\.patches"
-  "oclgrind\\.(images|items|random)" "rocm\\.gfx.*" "emulator\\.workloads"
+  "oclgrind\\.(images|items|random)" "rocm\\.gfx.*"
   "vulkan\\.clips\\.cpu" "video\\.emulator\\.(files|media)"
   "library\\.threads" "package\\.source")
 set(costly_tests
