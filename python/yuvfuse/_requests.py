@@ -115,6 +115,10 @@ def agreed(values: list[Any], complaint: str) -> Any:
     return values[0]
 
 
+def common_count(counts: list[int]) -> int:
+    return int(agreed(counts, "one clip has {} frames and another {}, but all must have as many"))
+
+
 def make_room(
     work: Call, plan: _plans.Plan, out: View | None, clips: int | None, frames: int | None
 ) -> tuple[View, object]:
@@ -234,7 +238,7 @@ def read_side_by_side(
     counts = [len(request.indices) for request in requests if request.indices is not None]
     if not targets or not counts:
         raise next(request.failure for request in requests if request.failure)
-    count = agreed(counts, "one clip has {} frames and another {}, but all must have as many")
+    count = common_count(counts)
     agreed(
         [(target.plan.output, target.plan.has_planes) for target in targets],
         "the clips give results of different sizes or types: give a width and a height",

@@ -12,7 +12,7 @@ from ._clips import Clips
 from ._convert import room_for
 from ._images import with_shape
 from ._layouts import Arrangement, Wish, alike, arrange, decode
-from ._requests import Request, agreed
+from ._requests import Request, common_count
 from ._settings import within
 
 
@@ -75,7 +75,7 @@ def read_side_by_side(
     if not sound:
         raise next(request.failure for request in requests if request.failure)
     counts = [len(requests[i].indices) for i in sound]
-    count = agreed(counts, "one clip has {} frames and another {}, but all must have as many")
+    count = common_count(counts)
     first = alike(list(sound.values()))
     place, number, shape, _, _ = first.layout(work.context.place)
     view, owner = room_for(work, with_shape(place, number, (len(requests), *shape)), out)

@@ -270,6 +270,5 @@ yf_status yf_probe(const yf_input *input, yf_video_info *info, yf_error *error)
     if (!info)
         return reject(error, "info is NULL");
     TRY(input_check(input, error));
-    const atomic_bool never = false;
-    return feed_probe(input, &never, true, info, error);
+    return feed_probe(input, &never_stops, true, info, error);
 }

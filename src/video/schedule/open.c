@@ -9,8 +9,6 @@
 #include "video/schedule/input.h"
 #include "video/schedule/shelf.h"
 
-static const atomic_bool never;
-
 /* ---- Opening ---- */
 
 static yf_status only_once(yf_error *error)
@@ -161,7 +159,8 @@ yf_status yf_video_describe(yf_video *video, yf_video_info *info, yf_error *erro
         return reject(error, "%s is NULL", video ? "info" : "video");
     const yf_first_frame *first;
     explain_refused_size(YF_OK, NULL);
-    yf_status status = explain_refused_size(video_first_frame(video, &never, &first, error), error);
+    yf_status status =
+        explain_refused_size(video_first_frame(video, &never_stops, &first, error), error);
     status = status ? status : first_frame_info(first, info, error);
     TRY(blame(status, video->label, error));
     info->rate_num = video->counted.rate.num;
@@ -180,7 +179,7 @@ yf_status yf_video_select(yf_video *video, const yf_selection *selection, int64_
         return reject(error, "video, selection, indices and count must not be NULL");
     TRY(selection_check(selection, error));
     yf_playlist playlist = {0};
-    const yf_status status = video_select(video, selection, &never, &playlist, error);
+    const yf_status status = video_select(video, selection, &never_stops, &playlist, error);
     *count = status ? 0 : (size_t)playlist.count;
     if (*count && capacity)
         memcpy(indices, playlist.indices, FFMIN(*count, capacity) * sizeof *indices);

@@ -36,7 +36,7 @@ static yf_status get_cursor(yf_worker *worker, const yf_want *want, bool *goes_o
         shelf_take(request->pool, want->video, start - 1, want->frame, threads, goes_on);
     if (worker->cursor)
         return video_resume_track(want->video, &worker->cursor->track, request->stop, error);
-    TRY(pool_new_cursor(request->pool, threads, request->surfaces, &worker->cursor, error));
+    TRY(pool_new_cursor(request->pool, threads, 0, &worker->cursor, error));
     yf_cursor *cursor = worker->cursor;
     cursor->video = want->video;
     return video_open_track(want->video, &cursor->track, request->stop, &cursor->decoder, error);

@@ -34,8 +34,7 @@ typedef struct yf_request {
     yf_want *wants; /* the request sorts them */
     size_t count;
 
-    int share;    /* how many requests share the pool's threads, if more than this one */
-    int surfaces; /* as in yf_decoder_options */
+    int share; /* how many requests share the pool's threads, if more than this one */
     bool is_for_key_frames;
 
     /* If it is not 0, the wants are of one video, each has its position as its place, and the taker

@@ -97,8 +97,7 @@ static int64_t bytes_of(const yf_cursor *cursor)
 
 void shelf_put(const yf_decoder_pool *pool, yf_cursor *cursor)
 {
-    static const atomic_bool never;
-    cursor->track.source.stop = &never;
+    cursor->track.source.stop = &never_stops;
     if (cursor->track.packets)
         indexed_pause(&cursor->track);
     yf_shelved *entry = av_malloc(sizeof *entry);

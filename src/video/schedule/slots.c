@@ -33,15 +33,14 @@ yf_status slots_clear(yf_context *context, const yf_job *slots, int64_t stride, 
                       void *stream, yf_error *error)
 {
     const yf_image *first = &slots->dst;
-    const yf_image tags = {.matrix = YF_MATRIX_BT709, .range = YF_RANGE_FULL};
     void *zeros = av_mallocz(yf_image_size(first->format, first->width, first->height) + 1);
     if (!zeros)
         return out_of_memory(error);
     yf_job job = {yf_image_packed(first->format, first->width, first->height, zeros),
                   .patches = slots->patches};
     job.src.memory = YF_MEMORY_HOST;
-    job.src.matrix = tags.matrix;
-    job.src.range = tags.range;
+    job.src.matrix = YF_MATRIX_BT709;
+    job.src.range = YF_RANGE_FULL;
     yf_status status = YF_OK;
     for (size_t i = 0; i < count && status == YF_OK; i++) {
         const yf_image slot = slot_at(first, stride, i);

@@ -13,11 +13,12 @@
 static yf_status anchor_name(yf_input *input, yf_place place, yf_error *error)
 {
     const char *path = input->name;
+    if (input_has_bytes(input) || (place != PLACE_FILE && place != PLACE_PATTERN) || path[0] == '/')
+        return YF_OK;
     if (access(path, F_OK) != 0)
         av_strstart(path, "file:", &path);
     char directory[PATH_MAX];
-    if (input_has_bytes(input) || (place != PLACE_FILE && place != PLACE_PATTERN) ||
-        path[0] == '/' || !getcwd(directory, sizeof directory))
+    if (path[0] == '/' || !getcwd(directory, sizeof directory))
         return YF_OK;
     /* These would become part of a pattern, or make one of a file that is missing. */
     if (strpbrk(directory, "%*?[{\\") && access(path, F_OK) != 0)

@@ -232,11 +232,10 @@ void fetcher_close(yf_fetcher *fetcher)
 
 yf_status origin_hold(yf_origin *origin, yf_error *error)
 {
-    static const atomic_bool never;
     if (!origin->path)
         return YF_OK;
     yf_fetcher fetcher;
-    const yf_status status = fetcher_open(&fetcher, origin, &never, error);
+    const yf_status status = fetcher_open(&fetcher, origin, &never_stops, error);
     if (status == YF_OK) {
         origin->is_held = true;
         origin->descriptor = fetcher.file;

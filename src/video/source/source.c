@@ -53,6 +53,8 @@ yf_place place_of(const char *name)
 
 void source_expect_data(yf_source *source) { source->waiting_since = now(); }
 
+const atomic_bool never_stops = false;
+
 static _Thread_local struct {
     void (*poll)(void *);
     void *argument;

@@ -98,6 +98,9 @@ yf_status source_probe(yf_source *source, AVFormatContext *format, yf_error *err
 /* Lets a demuxer that is being closed take leave of its server, as RTSP's does by TEARDOWN. */
 void source_allow_farewell(yf_source *source);
 
+/* The `stop` of work that nothing is to end. */
+extern const atomic_bool never_stops;
+
 /* From now on, on this thread alone, calls `poll` just before each look at a source's `stop`,
  * which it may set. NULL ends that. */
 void source_poll_with(void (*poll)(void *), void *argument);

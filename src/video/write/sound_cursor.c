@@ -1,8 +1,6 @@
 #include "video/write/sound_cursor.h"
 
-/* A reader's own flag would cut the sound short of the frames that were read before it was set. */
-static const atomic_bool never_stops;
-
+/* A reader's `stop` would cut the sound short of the frames that were read before it was set. */
 static yf_status open_file(yf_sound_cursor *cursor, const yf_input *file, yf_error *error)
 {
     cursor->next = av_packet_alloc();
