@@ -162,6 +162,8 @@ static bool to_tensors(void *argument, int set)
     const NppiSize from = size_of(work->src), to = {placed.width, placed.height};
     const int step = 3 * work->dst.width, bytes = (int)rgb_bytes(work->dst);
     const bool pads = work->task == TASK_LETTERBOX;
+    const int wide = to.width > from.width ? NPPI_INTER_CUBIC : NPPI_INTER_SUPER; /* only shrinks */
+    const int filter = pads ? NPPI_INTER_LINEAR : wide;
 
     bool ok = !pads || CALL(nppiSet_8u_C1R_Ctx, (Npp8u)s->scene->job.pad[0], s->packed, bytes,
                             (NppiSize){bytes, work->frames});
@@ -169,7 +171,7 @@ static bool to_tensors(void *argument, int set)
         Npp8u *corner = s->packed + (ptrdiff_t)(i * bytes + placed.y * step + 3 * placed.x);
         ok = convert(s, scene_frame(s->scene, set, i), s->frames) &&
              CALL(nppiResize_8u_C3R_Ctx, s->frames, 3 * from.width, from, all_of(from), corner,
-                  step, to, all_of(to), pads ? NPPI_INTER_LINEAR : NPPI_INTER_SUPER);
+                  step, to, all_of(to), filter);
     }
     return ok && store_tensors(s);
 }

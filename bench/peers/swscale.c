@@ -26,6 +26,8 @@ static int flags_for(const struct workload *work)
         return work->chroma == YF_CHROMA_REPEAT
                    ? SWS_POINT
                    : SWS_BILINEAR | SWS_FULL_CHR_H_INT | SWS_ACCURATE_RND;
+    if (work->is_cubic)
+        return SWS_BICUBIC;
     return work->task == TASK_SHRINK ? SWS_BILINEAR : SWS_FAST_BILINEAR;
 }
 

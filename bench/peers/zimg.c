@@ -117,9 +117,11 @@ static bool build(struct state *s)
     const zimg_image_format from = describe(work->src), to = describe(work->dst);
     zimg_graph_builder_params params;
     zimg_graph_builder_params_default(&params, ZIMG_API_VERSION);
-    params.resample_filter = ZIMG_RESIZE_BILINEAR;
+    params.resample_filter = work->is_cubic ? ZIMG_RESIZE_BICUBIC : ZIMG_RESIZE_BILINEAR;
+    params.filter_param_a = params.filter_param_a_uv = 0; /* B and C of Pillow's cubic */
+    params.filter_param_b = params.filter_param_b_uv = 0.5;
     params.resample_filter_uv =
-        work->chroma == YF_CHROMA_REPEAT ? ZIMG_RESIZE_POINT : ZIMG_RESIZE_BILINEAR;
+        work->chroma == YF_CHROMA_REPEAT ? ZIMG_RESIZE_POINT : params.resample_filter;
     params.cpu_type = ZIMG_CPU_AUTO_64B;
 
     size_t scratch_bytes = 0;

@@ -18,7 +18,8 @@ const struct workload workloads[] = {
      {YF_FORMAT_NV12, 3840, 2160}, {YF_FORMAT_RGB_CHW_F16, 640, 640},
      .frames = 32, .target = "100"},
     {"G4", "32 x 1080p NV12 to 224 linear-aa, f16", TASK_SHRINK,
-     {YF_FORMAT_NV12, 1920, 1080}, {YF_FORMAT_RGB_CHW_F16, 224, 224}, .frames = 32, .target = "75"},
+     {YF_FORMAT_NV12, 1920, 1080}, {YF_FORMAT_RGB_CHW_F16, 224, 224},
+     .frames = 32, .target = "71%"},
     {"G5", "256 turned crops of 8 x 1080p NV12, f16", TASK_WARP,
      {YF_FORMAT_NV12, 1920, 1080}, {YF_FORMAT_RGB_CHW_F16, 112, 112},
      .frames = 8, .crops = 256, .target = "25"},
@@ -28,6 +29,21 @@ const struct workload workloads[] = {
      {YF_FORMAT_NV12, 3840, 2160}, {YF_FORMAT_NV12, 1920, 1080}, .frames = 32, .target = "200"},
     {"G7-p010", "32 x 4K to 1080p, P010", TASK_RESCALE,
      {YF_FORMAT_P010, 3840, 2160}, {YF_FORMAT_P010, 1920, 1080}, .frames = 32, .target = "400"},
+    {"G8", "32 x 1080p NV12 to 224 cubic-aa", TASK_SHRINK,
+     {YF_FORMAT_NV12, 1920, 1080}, {YF_FORMAT_RGB_CHW_F16, 224, 224},
+     .frames = 32, .is_cubic = true, .target = "50%"},
+    {"G9", "32 x 1080p NV12 to 1008x560 cubic-aa", TASK_SHRINK,
+     {YF_FORMAT_NV12, 1920, 1080}, {YF_FORMAT_RGB_CHW_F16, 1008, 560},
+     .frames = 32, .is_cubic = true, .target = "50%"},
+    {"G10", "32 x 720p NV12 to 1288x728 cubic-aa", TASK_SHRINK,
+     {YF_FORMAT_NV12, 1280, 720}, {YF_FORMAT_RGB_CHW_F16, 1288, 728},
+     .frames = 32, .is_cubic = true, .target = "50%"},
+    {"G11", "32 x 1080p NV12 to 1024 linear-aa", TASK_SHRINK,
+     {YF_FORMAT_NV12, 1920, 1080}, {YF_FORMAT_RGB_CHW_F16, 1024, 1024},
+     .frames = 32, .target = "56%"},
+    {"G12", "32 x 4K NV12 to 448 cubic-aa", TASK_SHRINK,
+     {YF_FORMAT_NV12, 3840, 2160}, {YF_FORMAT_RGB_CHW_F16, 448, 448},
+     .frames = 32, .is_cubic = true, .target = "56%"},
     {"host-32", "host time of 32 letterbox jobs", TASK_LETTERBOX,
      {YF_FORMAT_NV12, 1920, 1080}, {YF_FORMAT_RGB_CHW_F16, 640, 640},
      .frames = 32, .times_host = true, .target = "15"},
@@ -93,7 +109,7 @@ yf_job workload_job(const struct workload *work)
         job.fit = YF_FIT_LETTERBOX;
         job.pad[0] = job.pad[1] = job.pad[2] = 114;
     } else if (work->task == TASK_SHRINK) {
-        job.filter = YF_FILTER_LINEAR_AA;
+        job.filter = work->is_cubic ? YF_FILTER_CUBIC_AA : YF_FILTER_LINEAR_AA;
         job.normalize = (yf_normalization){1, {0.485F, 0.456F, 0.406F}, {0.229F, 0.224F, 0.225F}};
     } else if (work->task == TASK_TO_RGB || work->task == TASK_TO_YUV) {
         job.filter = YF_FILTER_DEFAULT;

@@ -9,7 +9,7 @@
 enum task {
     TASK_TO_RGB,    /* YUV to a picture of the same size */
     TASK_LETTERBOX, /* YUV to a detector's tensor, linear */
-    TASK_SHRINK,    /* YUV to a classifier's normalised tensor, linear-aa */
+    TASK_SHRINK,    /* YUV to a model's normalised tensor, antialiased */
     TASK_WARP,      /* turned crops of YUV to tensors, linear */
     TASK_TO_YUV,    /* a picture to YUV of the same size */
     TASK_RESCALE,   /* YUV to smaller YUV, linear */
@@ -28,9 +28,11 @@ struct workload {
     int frames; /* sources in one call */
     int crops;  /* outputs of a warp; other tasks have one for each frame */
     yf_chroma chroma;
+    bool is_cubic;      /* TASK_SHRINK takes cubic-aa, and not linear-aa */
     int threads;        /* on the CPU. 0 marks a GPU workload */
     bool times_host;    /* the time that a call takes to queue its work, not to do it */
-    const char *target; /* microseconds on an H100, or speed over the fastest peer's */
+    const char *target; /* on an H100, microseconds or the share of a copy's rate; on the CPU, speed
+                           over the fastest peer's */
 };
 
 /* Ends with a NULL name. */

@@ -31,6 +31,11 @@ static const struct {
     {"G7-p010",
      {{"plane_y16", STORES(U16, 1) + YF_TRAIT_HALVE},
       {"plane_uv16", STORES(U16, 2) + YF_TRAIT_HALVE}}},
+    {"G8", {{"separable8", STORES(F16, 1)}}},
+    {"G9", {{"separable8", STORES(F16, 1)}}},
+    {"G10", {{"separable8", STORES(F16, 1)}}},
+    {"G11", {{"separable8", STORES(F16, 1)}}},
+    {"G12", {{"separable8", STORES(F16, 1)}}},
     {"host", {{"gather8", STORES(F16, 1)}}},
 };
 
