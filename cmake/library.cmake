@@ -46,3 +46,16 @@ function(yf_add_objects name)
   target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/include)
   target_compile_definitions(${name} PRIVATE YF_BUILDING)
 endfunction()
+
+# Compiles parts of src/system, named as its headers, into a target. Each library and program has
+# its own copy, so that none exports them.
+function(yf_add_system target)
+  set(folder ${PROJECT_SOURCE_DIR}/src/system/posix)
+  if(WIN32)
+    set(folder ${PROJECT_SOURCE_DIR}/src/system/windows)
+  endif()
+  list(TRANSFORM ARGN REPLACE ".+" "${folder}/\\0.c" OUTPUT_VARIABLE sources)
+  target_sources(${target} PRIVATE ${sources})
+  set_source_files_properties(${sources} PROPERTIES
+    COMPILE_DEFINITIONS "_GNU_SOURCE;_FILE_OFFSET_BITS=64")
+endfunction()

@@ -1,4 +1,4 @@
-if(MINGW) # which stands in for MSVC here, and so may use no extension of GCC's
+if(MINGW) # which stands in for MSVC here, and so may use no extension of GCC's in the core
   add_compile_options(-Wpedantic)
 endif()
 
@@ -17,12 +17,7 @@ if(CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch6
   # GCC 12 crashes as it vectorises a loop of fmin and fmax. No pixel passes through these files.
   target_compile_options(yuvfuse_core PRIVATE -fno-tree-vectorize)
 endif()
-if(WIN32)
-  target_sources(yuvfuse_core PRIVATE system/windows.c)
-else()
-  target_sources(yuvfuse_core PRIVATE system/posix.c)
-  set_source_files_properties(system/posix.c PROPERTIES COMPILE_DEFINITIONS _GNU_SOURCE)
-endif()
+yf_add_system(yuvfuse_core system)
 foreach(part CUDA HIP OPENCL)
   if(NOT YF_${part})
     set_property(SOURCE devices/absent.c APPEND PROPERTY
@@ -43,5 +38,8 @@ endif()
 yf_add_library(yuvfuse core OBJECTS ${objects} LINKS ${system_libraries})
 
 if(YF_VIDEO)
+  if(MINGW)
+    add_compile_options(-Wno-pedantic)
+  endif()
   add_subdirectory(video)
 endif()

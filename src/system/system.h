@@ -1,4 +1,5 @@
-/* What the core needs of the operating system. posix.c and windows.c each implement it. */
+/* Threads, clocks and libraries. The folders posix/ and windows/ each implement the headers here,
+ * and nothing else in the libraries or the programs tells one system from the other. */
 #ifndef YF_SYSTEM_H
 #define YF_SYSTEM_H
 
@@ -9,6 +10,7 @@
 #ifdef _WIN32
 typedef void *yf_mutex, *yf_condition, *yf_thread_handle;
 typedef void *yf_once;
+#define YF_MUTEX_INIT NULL
 #define YF_ONCE_INIT NULL
 #define YF_LIBRARY(posix, windows) windows
 #else
@@ -17,6 +19,7 @@ typedef pthread_mutex_t yf_mutex;
 typedef pthread_cond_t yf_condition;
 typedef pthread_t yf_thread_handle;
 typedef pthread_once_t yf_once;
+#define YF_MUTEX_INIT PTHREAD_MUTEX_INITIALIZER
 #define YF_ONCE_INIT PTHREAD_ONCE_INIT
 #define YF_LIBRARY(posix, windows) posix
 #endif
@@ -34,6 +37,12 @@ void yf_condition_destroy(yf_condition *condition);
 void yf_await(yf_condition *condition, yf_mutex *mutex);
 void yf_wake_one(yf_condition *condition);
 void yf_wake_all(yf_condition *condition);
+
+/* yf_await with a limit, on a clock that is never set. False if the time has run out. */
+bool yf_await_for(yf_condition *condition, yf_mutex *mutex, double seconds);
+
+/* As pthread_atfork. Windows has no forks. */
+void yf_watch_forks(void (*before)(void), void (*in_parent)(void), void (*in_child)(void));
 
 /* A thread. Fill in `run` and `argument`, and keep the struct in place until the thread is joined.
  * The thread receives no asynchronous signals. */

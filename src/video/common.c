@@ -82,6 +82,13 @@ yf_status parse_options(AVDictionary **options, const char *text, yf_error *erro
     return YF_OK;
 }
 
+yf_status start_thread(yf_host_thread *thread, void (*run)(void *), void *argument, yf_error *error)
+{
+    *thread = (yf_host_thread){run, argument};
+    return yf_start_thread(thread) ? YF_OK
+                                   : fail(error, YF_ERROR_NO_MEMORY, "cannot start a thread");
+}
+
 AVFifo *new_queue(size_t element_size)
 {
     AVFifo *queue = av_fifo_alloc2(4, element_size, AV_FIFO_FLAG_AUTO_GROW);

@@ -10,6 +10,8 @@
 #include <libavutil/mem.h>
 #include <yuvfuse/video.h>
 
+#include "system/system.h"
+
 #define FFMPEG_SIZE_LIMIT "FFmpeg takes at most about 260 million pixels"
 
 /* Fills `error`, if there is one. */
@@ -32,6 +34,10 @@ static inline yf_status out_of_memory(yf_error *error)
 {
     return fail(error, YF_ERROR_NO_MEMORY, "out of memory");
 }
+
+/* Starts a thread, whose struct must stay in place until it is joined. */
+yf_status start_thread(yf_host_thread *thread, void (*run)(void *), void *argument,
+                       yf_error *error);
 
 /* Says which rule an argument that has just been rejected breaks. */
 static inline yf_status with_cause(yf_cause cause, yf_error *error)

@@ -50,16 +50,16 @@ int canvas_prepare(yf_canvases *canvases, AVFrame *frame, bool blanks)
         memcpy(frame->data[0] + row + row_size - sizeof mark, mark, sizeof mark);
     }
     /* A packet may take several pictures, to stand in for lost ones. Its own comes last. */
-    pthread_mutex_lock(&canvases->lock);
+    yf_lock(&canvases->lock);
     FFSWAP(yf_canvas, canvas, *canvas_of(canvases, frame->pts));
-    pthread_mutex_unlock(&canvases->lock);
+    yf_unlock(&canvases->lock);
     av_buffer_unref(&canvas.buffer);
     return 0;
 }
 
 yf_verdict canvas_judge(yf_canvases *canvases, int64_t number)
 {
-    pthread_mutex_lock(&canvases->lock);
+    yf_lock(&canvases->lock);
     const yf_canvas *canvas = canvas_of(canvases, number);
     yf_verdict verdict =
         canvas->buffer && canvas->number == number ? PICTURE_WHOLE : PICTURE_ABSENT;
@@ -68,13 +68,13 @@ yf_verdict canvas_judge(yf_canvases *canvases, int64_t number)
         if (!memcmp(canvas->row_end + row - sizeof mark, mark, sizeof mark))
             verdict = PICTURE_PARTIAL;
     }
-    pthread_mutex_unlock(&canvases->lock);
+    yf_unlock(&canvases->lock);
     return verdict;
 }
 
 void canvas_release(yf_canvases *canvases, int64_t number)
 {
-    pthread_mutex_lock(&canvases->lock);
+    yf_lock(&canvases->lock);
     av_buffer_unref(&canvas_of(canvases, number)->buffer);
-    pthread_mutex_unlock(&canvases->lock);
+    yf_unlock(&canvases->lock);
 }

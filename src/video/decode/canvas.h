@@ -6,11 +6,11 @@
 #ifndef YF_VIDEO_CANVAS_H
 #define YF_VIDEO_CANVAS_H
 
-#include <pthread.h>
 #include <stdbool.h>
 
 #include <libavcodec/avcodec.h>
 
+#include "system/system.h"
 #include "video/decode/backend.h"
 
 typedef struct yf_canvas {
@@ -21,7 +21,7 @@ typedef struct yf_canvas {
 } yf_canvas;
 
 typedef struct yf_canvases {
-    pthread_mutex_t lock; /* a decoder's threads add to them */
+    yf_mutex lock; /* a decoder's threads add to them */
     yf_canvas each[CANVASES];
 } yf_canvases;
 

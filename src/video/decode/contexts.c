@@ -1,8 +1,5 @@
 #include "video/decode/contexts.h"
 
-/* Looks up a function that is newer than FFmpeg's headers, and that a driver may lack. */
-#define FIND(cuda, function) (*(void **)&(function) = dlsym((cuda)->lib, #function))
-
 struct yf_kept_stream {
     yf_kept_stream *next;
     CUcontext context;
@@ -15,11 +12,11 @@ yf_status contexts_open(yf_contexts **opened, CUcontext own, yf_error *error)
     yf_contexts *contexts = *opened = av_malloc(sizeof *contexts);
     if (!contexts)
         return out_of_memory(error);
-    *contexts = (yf_contexts){1, .own = own, .lock = PTHREAD_MUTEX_INITIALIZER};
+    *contexts = (yf_contexts){1, .own = own, .lock = YF_MUTEX_INIT};
     if (cuda_load_functions(&contexts->cuda, NULL) < 0)
         return fail(error, YF_ERROR_NO_DEVICE, "the CUDA driver lacks a function for video");
-    *(void **)&contexts->exchange_capture_mode =
-        dlsym(contexts->cuda->lib, "cuThreadExchangeStreamCaptureMode");
+    contexts->exchange_capture_mode = (CUresult(*)(int *))yf_find_function(
+        contexts->cuda->lib, "cuThreadExchangeStreamCaptureMode");
     return YF_OK;
 }
 
@@ -39,7 +36,7 @@ void contexts_release(yf_contexts *contexts)
         av_free(kept);
     }
     CUresult (*cuGreenCtxDestroy)(void *green);
-    if (contexts->green && FIND(contexts->cuda, cuGreenCtxDestroy)) {
+    if (contexts->green && FIND_IN_DRIVER(contexts->cuda, cuGreenCtxDestroy)) {
         const int mode = contexts_set_capture_mode(contexts, CAPTURE_MODE_RELAXED);
         cuGreenCtxDestroy(contexts->green);
         contexts_set_capture_mode(contexts, mode);
@@ -106,8 +103,9 @@ static CUcontext create_green_context(yf_contexts *contexts)
     CUresult (*cuCtxFromGreenCtx)(CUcontext * context, void *green);
     const CudaFunctions *cuda = contexts->cuda;
     CUdevice device;
-    if (!FIND(cuda, cuDeviceGetDevResource) || !FIND(cuda, cuDevResourceGenerateDesc) ||
-        !FIND(cuda, cuGreenCtxCreate) || !FIND(cuda, cuCtxFromGreenCtx) ||
+    if (!FIND_IN_DRIVER(cuda, cuDeviceGetDevResource) ||
+        !FIND_IN_DRIVER(cuda, cuDevResourceGenerateDesc) ||
+        !FIND_IN_DRIVER(cuda, cuGreenCtxCreate) || !FIND_IN_DRIVER(cuda, cuCtxFromGreenCtx) ||
         !is_primary(contexts, &device))
         return contexts->own;
     uint64_t resource[32] = {0}; /* a CUdevResource, which takes 144 bytes */
@@ -123,13 +121,13 @@ static CUcontext create_green_context(yf_contexts *contexts)
 
 CUcontext contexts_decoding(yf_contexts *contexts)
 {
-    pthread_mutex_lock(&contexts->lock);
+    yf_lock(&contexts->lock);
     if (!contexts->decoding) {
         const int mode = contexts_set_capture_mode(contexts, CAPTURE_MODE_RELAXED);
         contexts->decoding = create_green_context(contexts);
         contexts_set_capture_mode(contexts, mode);
     }
-    pthread_mutex_unlock(&contexts->lock);
+    yf_unlock(&contexts->lock);
     return contexts->decoding;
 }
 
@@ -138,13 +136,13 @@ CUcontext contexts_decoding(yf_contexts *contexts)
 yf_status contexts_take_stream(yf_contexts *contexts, CUcontext context, void **stream,
                                yf_error *error)
 {
-    pthread_mutex_lock(&contexts->lock);
+    yf_lock(&contexts->lock);
     yf_kept_stream *kept = contexts->streams;
     while (kept && (kept->is_taken || kept->context != context))
         kept = kept->next;
     if (kept)
         kept->is_taken = true;
-    pthread_mutex_unlock(&contexts->lock);
+    yf_unlock(&contexts->lock);
     *stream = kept ? kept->stream : NULL;
     if (kept)
         return YF_OK;
@@ -159,17 +157,17 @@ yf_status contexts_take_stream(yf_contexts *contexts, CUcontext context, void **
         return contexts_check(contexts, result, "create a stream", error);
     }
     *stream = kept->stream;
-    pthread_mutex_lock(&contexts->lock);
+    yf_lock(&contexts->lock);
     *kept = (yf_kept_stream){contexts->streams, context, *stream, .is_taken = true};
     contexts->streams = kept;
-    pthread_mutex_unlock(&contexts->lock);
+    yf_unlock(&contexts->lock);
     return YF_OK;
 }
 
 void contexts_return_stream(yf_contexts *contexts, const void *stream)
 {
-    pthread_mutex_lock(&contexts->lock);
+    yf_lock(&contexts->lock);
     for (yf_kept_stream *kept = contexts->streams; kept; kept = kept->next)
         kept->is_taken &= kept->stream != stream;
-    pthread_mutex_unlock(&contexts->lock);
+    yf_unlock(&contexts->lock);
 }

@@ -8,10 +8,15 @@
 #define FFNV_DEBUG_LOG_FUNC(context, ...) ((void)(context))
 #include <ffnvcodec/dynlink_loader.h>
 
-#include <pthread.h>
 #include <stdatomic.h>
 
+#include "system/system.h"
 #include "video/common.h"
+
+/* Sets the pointer `function` to the driver's function of that name, which is newer than FFmpeg's
+ * headers, or to NULL. */
+#define FIND_IN_DRIVER(cuda, function) \
+    ((function) = (__typeof__(function))yf_find_function((cuda)->lib, #function))
 
 typedef struct yf_kept_stream yf_kept_stream;
 
@@ -21,7 +26,7 @@ typedef struct yf_contexts {
     CUresult (*exchange_capture_mode)(int *mode); /* an old driver has none */
     CUcontext own;                                /* the caller's */
 
-    pthread_mutex_t lock;
+    yf_mutex lock;
     CUcontext decoding; /* once contexts_decoding has been called */
     void *green;        /* the green context that `decoding` is, if it is not `own` */
     yf_kept_stream *streams;

@@ -9,8 +9,7 @@ yf_status decoder_open(yf_frame_decoder *decoder, const AVStream *stream,
     *decoder = (yf_frame_decoder){
         parameters,
         *options,
-        {parameters, options->threads, stream_has_alpha(stream),
-         .canvases.lock = PTHREAD_MUTEX_INITIALIZER},
+        {parameters, options->threads, stream_has_alpha(stream), .canvases.lock = YF_MUTEX_INIT},
         .spare_surfaces = av_clip(options->surfaces, 0, NVDEC_MOST_HELD),
     };
     if (!parameters || avcodec_parameters_copy(parameters, stream->codecpar) < 0)

@@ -152,7 +152,7 @@ static void destroy_all(yf_nvdec_session *sessions)
 static void settle(yf_nvdec_pool *pool, int64_t bytes, yf_nvdec_session *returned, bool must_empty)
 {
     yf_nvdec_session *evicted = NULL;
-    pthread_mutex_lock(&pool->lock);
+    yf_lock(&pool->lock);
     pool->bytes += bytes;
     if (returned) {
         returned->next = pool->idle;
@@ -170,7 +170,7 @@ static void settle(yf_nvdec_pool *pool, int64_t bytes, yf_nvdec_session *returne
         evicted = *last;
         *last = NULL;
     }
-    pthread_mutex_unlock(&pool->lock);
+    yf_unlock(&pool->lock);
     destroy_all(evicted);
 }
 
@@ -212,7 +212,7 @@ static yf_nvdec_session *take_idle(yf_nvdec_pool *pool, const yf_nvdec_shape *sh
 {
     yf_nvdec_session **best = NULL;
     int64_t least = INT64_MAX;
-    pthread_mutex_lock(&pool->lock);
+    yf_lock(&pool->lock);
     for (yf_nvdec_session **each = &pool->idle; *each; each = &(*each)->next) {
         const int64_t cost =
             (*each)->bytes + (nvdec_session_fits(*each, shape) ? 0 : INT64_MAX / 2);
@@ -224,7 +224,7 @@ static yf_nvdec_session *take_idle(yf_nvdec_pool *pool, const yf_nvdec_shape *sh
     yf_nvdec_session *session = best ? *best : NULL;
     if (session)
         *best = session->next;
-    pthread_mutex_unlock(&pool->lock);
+    yf_unlock(&pool->lock);
     return session;
 }
 
@@ -255,9 +255,9 @@ static yf_nvdec_session *make(yf_nvdec_pool *pool, const yf_nvdec_shape *shape)
 static yf_nvdec_session *adapt_or_make(yf_nvdec_pool *pool, yf_nvdec_session *idle,
                                        const yf_nvdec_shape *shape, const char **refusal)
 {
-    pthread_mutex_lock(&pool->lock);
+    yf_lock(&pool->lock);
     const CUVIDDECODECAPS caps = capabilities_for(pool, shape);
-    pthread_mutex_unlock(&pool->lock);
+    yf_unlock(&pool->lock);
     const bool has_format =
         caps.bIsSupported && caps.nOutputFormatMask >> surface_format(shape) & 1;
     if (!has_format || !allows_size(&caps, shape->width, shape->height)) {
@@ -298,9 +298,9 @@ AVBufferRef *nvdec_pool_take(yf_nvdec_pool *pool, const yf_nvdec_shape *shape, C
 bool nvdec_pool_has_codec(yf_nvdec_pool *pool, cudaVideoCodec codec)
 {
     const yf_nvdec_shape plainest = {codec, cudaVideoChromaFormat_420, 8};
-    pthread_mutex_lock(&pool->lock);
+    yf_lock(&pool->lock);
     const bool has_codec = capabilities_for(pool, &plainest).bIsSupported;
-    pthread_mutex_unlock(&pool->lock);
+    yf_unlock(&pool->lock);
     return has_codec;
 }
 
@@ -314,12 +314,13 @@ int nvdec_pool_limit(const yf_nvdec_pool *pool, int width, int height)
 
 static int64_t device_memory(const yf_contexts *contexts)
 {
-    CUresult (*total_of)(size_t * bytes, CUdevice device);
-    *(void **)&total_of = dlsym(contexts->cuda->lib, "cuDeviceTotalMem_v2");
+    CUresult (*cuDeviceTotalMem_v2)(size_t * bytes, CUdevice device);
+    FIND_IN_DRIVER(contexts->cuda, cuDeviceTotalMem_v2);
     CUdevice device;
     size_t bytes;
-    if (!total_of || IN_CONTEXT(contexts, contexts->own, contexts->cuda->cuCtxGetDevice(&device)) ||
-        total_of(&bytes, device))
+    if (!cuDeviceTotalMem_v2 ||
+        IN_CONTEXT(contexts, contexts->own, contexts->cuda->cuCtxGetDevice(&device)) ||
+        cuDeviceTotalMem_v2(&bytes, device))
         return INT64_MAX;
     return (int64_t)bytes;
 }
@@ -341,11 +342,11 @@ static void load(yf_nvdec_pool *pool)
 
 bool nvdec_pool_is_usable(yf_nvdec_pool *pool)
 {
-    pthread_mutex_lock(&pool->lock);
+    yf_lock(&pool->lock);
     if (!pool->has_looked)
         load(pool);
     pool->has_looked = true;
-    pthread_mutex_unlock(&pool->lock);
+    yf_unlock(&pool->lock);
     return pool->cuvid;
 }
 
@@ -353,8 +354,7 @@ yf_nvdec_pool *nvdec_pool_open(yf_contexts *contexts, int64_t bound)
 {
     yf_nvdec_pool *pool = av_malloc(sizeof *pool);
     if (pool)
-        *pool = (yf_nvdec_pool){1, contexts_retain(contexts), PTHREAD_MUTEX_INITIALIZER,
-                                .bound = bound};
+        *pool = (yf_nvdec_pool){1, contexts_retain(contexts), YF_MUTEX_INIT, .bound = bound};
     return pool;
 }
 
@@ -362,9 +362,9 @@ void nvdec_pool_close(yf_nvdec_pool *pool)
 {
     if (!pool)
         return;
-    pthread_mutex_lock(&pool->lock);
+    yf_lock(&pool->lock);
     pool->bound = 0;
-    pthread_mutex_unlock(&pool->lock);
+    yf_unlock(&pool->lock);
     settle(pool, 0, NULL, true);
     release(pool);
 }

@@ -43,7 +43,7 @@ struct yf_nvdec_pool {
     atomic_int references; /* its owner's, and one for each session that is in use */
     yf_contexts *contexts;
 
-    pthread_mutex_t lock;
+    yf_mutex lock;
     bool has_looked;       /* for libnvcuvid */
     CuvidFunctions *cuvid; /* NULL if it is not there */
     int engines;

@@ -21,18 +21,18 @@ static bool may_mix_up_tags(const AVCodecContext *codec)
 
 static void keep_tags(yf_software *software, const AVFrame *frame)
 {
-    pthread_mutex_lock(&software->canvases.lock);
+    yf_lock(&software->canvases.lock);
     software->tags[(uint64_t)frame->pts % CANVASES] = (yf_own_tags){
         frame->pts,       frame->sample_aspect_ratio, frame->color_range,    frame->color_primaries,
         frame->color_trc, frame->colorspace,          frame->chroma_location};
-    pthread_mutex_unlock(&software->canvases.lock);
+    yf_unlock(&software->canvases.lock);
 }
 
 static void restore_tags(yf_software *software, AVFrame *frame)
 {
-    pthread_mutex_lock(&software->canvases.lock);
+    yf_lock(&software->canvases.lock);
     const yf_own_tags tags = software->tags[(uint64_t)frame->pts % CANVASES];
-    pthread_mutex_unlock(&software->canvases.lock);
+    yf_unlock(&software->canvases.lock);
     if (tags.number != frame->pts)
         return;
     frame->sample_aspect_ratio = tags.pixel_shape;

@@ -32,16 +32,16 @@ static yf_channel *lock_camera(yf_reader *cameras, const char *name, yf_error *e
     if (check_call(cameras, name, error) != YF_OK)
         return NULL;
     yf_hub *hub = reader_hub(cameras);
-    pthread_mutex_lock(&hub->lock);
+    yf_lock(&hub->lock);
     yf_channel *camera = find(hub, name);
     if (!camera) {
-        pthread_mutex_unlock(&hub->lock);
+        yf_unlock(&hub->lock);
         set_error(error, YF_ERROR_INVALID, "there is no camera \"%s\"", name);
     }
     return camera;
 }
 
-static void unlock(yf_reader *cameras) { pthread_mutex_unlock(&reader_hub(cameras)->lock); }
+static void unlock(yf_reader *cameras) { yf_unlock(&reader_hub(cameras)->lock); }
 
 static bool is_file(const yf_channel *camera)
 {
@@ -92,7 +92,7 @@ int32_t yf_cameras_add(yf_reader *cameras, const char *name, const yf_input *inp
     int32_t number = -1;
     if (check_call(cameras, name, error) != YF_OK || check_camera(name, input, error) != YF_OK)
         return number;
-    pthread_mutex_lock(&reader_hub(cameras)->lock);
+    yf_lock(&reader_hub(cameras)->lock);
     add(reader_hub(cameras), name, input, &number, error);
     unlock(cameras);
     return number;

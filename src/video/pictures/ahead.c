@@ -1,8 +1,8 @@
 #include "video/pictures/ahead.h"
 
-#include <pthread.h>
-
 #include <libavutil/mem.h>
+
+#include "system/system.h"
 
 enum { MOST_THREADS = 16, SPARE_TASKS = 2 };
 
@@ -27,10 +27,10 @@ struct yf_ahead {
     bool ends_there;
     bool is_steady; /* the last step was as the one before it */
     int threads, started;
-    pthread_t workers[MOST_THREADS];
+    yf_host_thread workers[MOST_THREADS];
 
-    pthread_mutex_t lock; /* guards all below */
-    pthread_cond_t has_work, has_result;
+    yf_mutex lock; /* guards all below */
+    yf_condition has_work, has_result;
     bool is_closing;
     int task_count;
     yf_picture_task tasks[MOST_THREADS + SPARE_TASKS];
@@ -47,27 +47,26 @@ static yf_picture_task *most_urgent(yf_ahead *ahead)
     return best;
 }
 
-static void *work(void *opaque)
+static void work(void *opaque)
 {
     yf_ahead *ahead = opaque;
-    pthread_mutex_lock(&ahead->lock);
+    yf_lock(&ahead->lock);
     while (!ahead->is_closing) {
         yf_picture_task *task = most_urgent(ahead);
         if (!task) {
-            pthread_cond_wait(&ahead->has_work, &ahead->lock);
+            yf_await(&ahead->has_work, &ahead->lock);
             continue;
         }
         task->state = TASK_RUNNING;
-        pthread_mutex_unlock(&ahead->lock);
+        yf_unlock(&ahead->lock);
         task->is_damaged = false;
         task->status =
             ahead->make(ahead->opaque, task->index, task->frame, &task->is_damaged, &task->error);
-        pthread_mutex_lock(&ahead->lock);
+        yf_lock(&ahead->lock);
         task->state = TASK_DONE;
-        pthread_cond_signal(&ahead->has_result);
+        yf_wake_one(&ahead->has_result);
     }
-    pthread_mutex_unlock(&ahead->lock);
-    return NULL;
+    yf_unlock(&ahead->lock);
 }
 
 yf_ahead *ahead_open(yf_picture_maker *make, void *opaque, int64_t count, int threads)
@@ -82,9 +81,9 @@ yf_ahead *ahead_open(yf_picture_maker *make, void *opaque, int64_t count, int th
                         .last = -1,
                         .threads = threads,
                         .task_count = threads > 1 ? threads + SPARE_TASKS : 0};
-    pthread_mutex_init(&ahead->lock, NULL);
-    pthread_cond_init(&ahead->has_work, NULL);
-    pthread_cond_init(&ahead->has_result, NULL);
+    yf_mutex_init(&ahead->lock);
+    yf_condition_init(&ahead->has_work);
+    yf_condition_init(&ahead->has_result);
     for (int i = 0; i < ahead->task_count; i++) {
         if (!(ahead->tasks[i].frame = av_frame_alloc())) {
             ahead_close(ahead);
@@ -147,9 +146,9 @@ static void add_tasks(yf_ahead *ahead)
         task->index = index;
         task->state = TASK_WAITING;
         if (ahead->started < ahead->threads &&
-            pthread_create(&ahead->workers[ahead->started], NULL, work, ahead) == 0)
+            start_thread(&ahead->workers[ahead->started], work, ahead, NULL) == YF_OK)
             ahead->started++;
-        pthread_cond_signal(&ahead->has_work);
+        yf_wake_one(&ahead->has_work);
     }
 }
 
@@ -167,7 +166,7 @@ yf_status ahead_wish(yf_ahead *ahead, const int64_t *indices, int64_t count, boo
 yf_status ahead_get(yf_ahead *ahead, int64_t index, AVFrame *frame, bool *is_damaged,
                     yf_error *error)
 {
-    pthread_mutex_lock(&ahead->lock);
+    yf_lock(&ahead->lock);
     if (index != ahead->last) {
         ahead->is_steady = index - ahead->last == ahead->step;
         ahead->step = index - ahead->last;
@@ -179,11 +178,11 @@ yf_status ahead_get(yf_ahead *ahead, int64_t index, AVFrame *frame, bool *is_dam
     }
     yf_picture_task *task = find_task(ahead, index);
     while (task && task->state == TASK_RUNNING)
-        pthread_cond_wait(&ahead->has_result, &ahead->lock);
+        yf_await(&ahead->has_result, &ahead->lock);
     const bool is_made = task && task->state == TASK_DONE;
     if (task)
         task->state = TASK_FREE; /* only this thread gives out tasks, so the result stays */
-    pthread_mutex_unlock(&ahead->lock);
+    yf_unlock(&ahead->lock);
 
     if (!is_made)
         return ahead->make(ahead->opaque, index, frame, is_damaged, error);
@@ -196,17 +195,17 @@ void ahead_close(yf_ahead *ahead)
 {
     if (!ahead)
         return;
-    pthread_mutex_lock(&ahead->lock);
+    yf_lock(&ahead->lock);
     ahead->is_closing = true;
-    pthread_cond_broadcast(&ahead->has_work);
-    pthread_mutex_unlock(&ahead->lock);
+    yf_wake_all(&ahead->has_work);
+    yf_unlock(&ahead->lock);
     for (int i = 0; i < ahead->started; i++)
-        pthread_join(ahead->workers[i], NULL);
+        yf_join_thread(&ahead->workers[i]);
     for (int i = 0; i < ahead->task_count; i++)
         av_frame_free(&ahead->tasks[i].frame);
-    pthread_cond_destroy(&ahead->has_result);
-    pthread_cond_destroy(&ahead->has_work);
-    pthread_mutex_destroy(&ahead->lock);
+    yf_condition_destroy(&ahead->has_result);
+    yf_condition_destroy(&ahead->has_work);
+    yf_mutex_destroy(&ahead->lock);
     av_free(ahead->wishes);
     av_free(ahead);
 }

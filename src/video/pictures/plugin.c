@@ -1,7 +1,5 @@
 #include "video/pictures/plugin.h"
 
-#include <pthread.h>
-
 #include <libavcodec/avcodec.h>
 #include <libavutil/imgutils.h>
 #include <libavutil/intreadwrite.h>
@@ -9,6 +7,7 @@
 #include <libheif/heif.h>
 #include <libheif/heif_plugin.h>
 
+#include "system/system.h"
 #include "video/pictures/still.h"
 
 /* From this version on, libheif takes only plugins that could also decode a sequence. */
@@ -246,6 +245,6 @@ static void register_plugins(void)
 
 void plugin_start(void)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, register_plugins);
+    static yf_once once = YF_ONCE_INIT;
+    yf_call_once(&once, register_plugins);
 }

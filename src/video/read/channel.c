@@ -38,9 +38,9 @@ static void leave_notice(yf_channel *channel, yf_notice_kind kind, const char *l
 
 void channel_tell(yf_channel *channel, yf_notice_kind kind, const char *text)
 {
-    pthread_mutex_lock(&channel->hub->lock);
+    yf_lock(&channel->hub->lock);
     leave_notice(channel, kind, input_label(&channel->input), text);
-    pthread_mutex_unlock(&channel->hub->lock);
+    yf_unlock(&channel->hub->lock);
 }
 
 bool hub_take_notice(yf_hub *hub, yf_notice *notice)
@@ -116,17 +116,17 @@ static void on_notice(void *channel, yf_notice_kind kind, const char *text)
 static void on_connected(void *listener, bool is_live)
 {
     yf_channel *channel = listener;
-    pthread_mutex_lock(&channel->hub->lock);
+    yf_lock(&channel->hub->lock);
     channel->is_connected = true;
     channel->is_live |= is_live;
-    pthread_cond_signal(&channel->hub->news);
-    pthread_mutex_unlock(&channel->hub->lock);
+    yf_wake_one(&channel->hub->news);
+    yf_unlock(&channel->hub->lock);
 }
 
 static void on_outage(void *listener, const yf_error *cause)
 {
     yf_channel *channel = listener;
-    pthread_mutex_lock(&channel->hub->lock);
+    yf_lock(&channel->hub->lock);
     if (!cause) {
         channel->reconnections += channel->has_info;
         leave_notice(channel, YF_NOTICE_RECONNECTED, input_label(&channel->input),
@@ -139,23 +139,23 @@ static void on_outage(void *listener, const yf_error *cause)
     channel->is_live = true;
     channel->connection = cause ? YF_RECONNECTING : YF_CONNECTED;
     channel->outage = cause ? *cause : (yf_error){YF_OK};
-    pthread_cond_signal(&channel->hub->news);
-    pthread_mutex_unlock(&channel->hub->lock);
+    yf_wake_one(&channel->hub->news);
+    yf_unlock(&channel->hub->lock);
 }
 
 static bool on_opened(void *listener, const yf_video_info *info, yf_sound *sound,
                       const yf_feed_progress *progress)
 {
     yf_channel *channel = listener;
-    pthread_mutex_lock(&channel->hub->lock);
+    yf_lock(&channel->hub->lock);
     channel->info = *info;
     channel->has_info = true;
     channel->connection = YF_CONNECTED;
     channel->sound = sound;
     channel->progress = *progress;
     channel->dropped = progress->arrival.dropped;
-    pthread_cond_signal(&channel->hub->news);
-    pthread_mutex_unlock(&channel->hub->lock);
+    yf_wake_one(&channel->hub->news);
+    yf_unlock(&channel->hub->lock);
     return true;
 }
 
@@ -177,7 +177,7 @@ static bool await_room(yf_channel *channel)
         if (channel->queue.may_drop)
             await_until(&channel->room, &channel->hub->lock, INFINITY);
         else
-            pthread_cond_wait(&channel->room, &channel->hub->lock);
+            yf_await(&channel->room, &channel->hub->lock);
     }
     return false;
 }
@@ -194,7 +194,7 @@ static void on_picture(void *listener, yf_picture *picture, const yf_feed_progre
         picture->frame.wall_time = arrival->wall_time;
         picture->frame.has_sender_time = arrival->has_sender_time;
     }
-    pthread_mutex_lock(&hub->lock);
+    yf_lock(&hub->lock);
     const bool is_wanted = await_room(channel);
     if (is_wanted) {
         const int64_t undecoded = FFMAX(arrival->dropped - channel->progress.arrival.dropped, 0);
@@ -204,9 +204,9 @@ static void on_picture(void *listener, yf_picture *picture, const yf_feed_progre
         channel->progress = *progress;
         shed(channel);
     }
-    pthread_mutex_unlock(&hub->lock);
+    yf_unlock(&hub->lock);
     if (is_wanted) {
-        pthread_cond_signal(&hub->news);
+        yf_wake_one(&hub->news);
     } else {
         picture_release(picture);
         atomic_store(&channel->stop, true);
@@ -235,21 +235,20 @@ static yf_status play(yf_channel *channel, yf_feed_progress *progress, yf_error 
     return play_reconnecting(&feed, &channel->input, on_outage, progress, error);
 }
 
-static void *run(void *argument)
+static void run(void *argument)
 {
     yf_channel *channel = argument;
     yf_hub *hub = channel->hub;
     yf_feed_progress progress = {0};
     yf_error error;
     const yf_status status = play(channel, &progress, &error);
-    pthread_mutex_lock(&hub->lock);
+    yf_lock(&hub->lock);
     if (status != YF_OK && !is_stopped(channel))
         channel->failure = error;
     channel->progress = progress;
     channel->is_finished = true;
-    pthread_cond_signal(&hub->news);
-    pthread_mutex_unlock(&hub->lock);
-    return NULL;
+    yf_wake_one(&hub->news);
+    yf_unlock(&hub->lock);
 }
 
 /* ---- On the reader's thread ---- */
@@ -262,7 +261,7 @@ yf_status channel_open(yf_channel *channel, yf_hub *hub, int32_t index, const yf
     channel->index = index;
     channel->place = input_place(input);
     channel->is_live = channel->place == PLACE_PIPE || channel->place == PLACE_STREAM;
-    init_condition(&channel->room);
+    yf_condition_init(&channel->room);
     TRY(input_copy(&channel->input, input, error));
     if (hub->options.keeps_all)
         input_keep_all_by_default(&channel->input);
@@ -284,11 +283,10 @@ void channel_start(yf_channel *channel)
 {
     channel->is_started = true;
     channel->started_at = now();
-    const int result = pthread_create(&channel->thread, NULL, run, channel);
-    channel->has_thread = result == 0;
-    channel->is_finished = result != 0;
-    blame(check_av(AVERROR(result), "start a thread", &channel->failure),
-          input_label(&channel->input), &channel->failure);
+    const yf_status status = start_thread(&channel->thread, run, channel, &channel->failure);
+    channel->has_thread = status == YF_OK;
+    channel->is_finished = status != YF_OK;
+    blame(status, input_label(&channel->input), &channel->failure);
 }
 
 yf_picture *channel_take(yf_channel *channel)
@@ -299,14 +297,14 @@ yf_picture *channel_take(yf_channel *channel)
     const yf_queued oldest = queue_take(&channel->queue);
     oldest.picture->frame.dropped = (int32_t)FFMIN(oldest.dropped, INT32_MAX);
     channel->lag = oldest.arrived_at ? now() - oldest.arrived_at : 0;
-    pthread_cond_signal(&channel->room);
+    yf_wake_one(&channel->room);
     return oldest.picture;
 }
 
 static void join(yf_channel *channel)
 {
     if (channel->has_thread)
-        pthread_join(channel->thread, NULL);
+        yf_join_thread(&channel->thread);
     channel->has_thread = false;
 }
 
@@ -358,17 +356,17 @@ void channel_stop(yf_channel *channel)
 {
     if (!channel->membership)
         return;
-    pthread_mutex_lock(&channel->hub->lock);
+    yf_lock(&channel->hub->lock);
     atomic_store(&channel->stop, true);
-    pthread_cond_signal(&channel->room);
-    pthread_mutex_unlock(&channel->hub->lock);
+    yf_wake_one(&channel->room);
+    yf_unlock(&channel->hub->lock);
     join(channel);
-    pthread_mutex_lock(&channel->hub->lock);
+    yf_lock(&channel->hub->lock);
     while (channel->queue.count)
         picture_release(queue_take(&channel->queue).picture);
     if (channel->membership == MEMBER_STOPPING)
         channel->membership = MEMBER_STOPPED;
-    pthread_mutex_unlock(&channel->hub->lock);
+    yf_unlock(&channel->hub->lock);
 }
 
 void channel_close(yf_channel *channel)
@@ -376,7 +374,7 @@ void channel_close(yf_channel *channel)
     if (!channel->membership)
         return;
     sound_close(channel->sound);
-    pthread_cond_destroy(&channel->room);
+    yf_condition_destroy(&channel->room);
     input_free(&channel->input);
     av_free(channel->name);
     av_free(channel->job);

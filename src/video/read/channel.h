@@ -23,8 +23,8 @@ typedef struct yf_hub {
     bool has_cameras;    /* its channels have names, and come and go */
     atomic_bool stop;
 
-    pthread_mutex_t lock; /* of what follows, here and in each channel */
-    pthread_cond_t news;  /* a channel has something for the reader */
+    yf_mutex lock;     /* of what follows, here and in each channel */
+    yf_condition news; /* a channel has something for the reader */
     size_t channel_count;
     int share;       /* how many pictures of each a read may take */
     AVFifo *notices; /* of each kind and input, only the oldest that is untold */
@@ -44,7 +44,7 @@ struct yf_channel {
     yf_input input; /* a deep copy */
     int32_t index;
     yf_place place;
-    pthread_t thread;
+    yf_host_thread thread;
     double started_at;
     bool is_started, has_thread;
 
@@ -65,7 +65,7 @@ struct yf_channel {
     int64_t dropped;
     double lag;
 
-    pthread_cond_t room;
+    yf_condition room;
     yf_queue queue;
     int64_t delivered, returned, flagged;
     yf_feed_progress progress;

@@ -232,8 +232,7 @@ static yf_status play(yf_player *player, yf_error *error)
 
 yf_status feed_play(const yf_feed *feed, yf_feed_progress *progress, yf_error *error)
 {
-    yf_player player = {
-        feed, &feed->input->select, progress, {feed, .copies.lock = PTHREAD_MUTEX_INITIALIZER}};
+    yf_player player = {feed, &feed->input->select, progress, {feed, .copies.lock = YF_MUTEX_INIT}};
     const yf_status status = play(&player, error);
     if (player.cursor && !player.playlist.indices)
         progress_follow(progress, player.cursor);

@@ -1,7 +1,6 @@
 #include "video/read/playback.h"
 
-#include <pthread.h>
-
+#include "system/system.h"
 #include "video/schedule/request.h"
 
 /* Frames that are decoded before their turn wait in a window of this size. */
@@ -12,8 +11,8 @@ typedef struct yf_playback {
     size_t count, window;
     atomic_bool has_counted; /* the losses, which only a read of every frame is owed */
 
-    pthread_mutex_t lock; /* of what follows */
-    pthread_cond_t moved;
+    yf_mutex lock; /* of what follows */
+    yf_condition moved;
     yf_picture **waiting; /* each at its position modulo the window */
     size_t next;          /* the position to deliver */
     size_t claimed;       /* positions, which unordered frames take as they come */
@@ -31,7 +30,7 @@ static void end_at(yf_playback *playback, size_t position, const yf_error *error
         return;
     playback->limit = position;
     playback->failure = *error;
-    pthread_cond_broadcast(&playback->moved);
+    yf_wake_all(&playback->moved);
 }
 
 /* Whichever thread has the next picture delivers it, and any that were waiting for it. */
@@ -45,11 +44,11 @@ static void deliver_due(yf_playback *playback)
         *slot = NULL;
         playback->progress->is_final = ++playback->next == playback->count;
         const yf_feed_progress progress = *playback->progress;
-        pthread_cond_broadcast(&playback->moved);
-        pthread_mutex_unlock(&playback->lock);
+        yf_wake_all(&playback->moved);
+        yf_unlock(&playback->lock);
         yf_error error;
         const yf_status status = outlet_deliver(playback->outlet, picture, &progress, &error);
-        pthread_mutex_lock(&playback->lock);
+        yf_lock(&playback->lock);
         if (status != YF_OK)
             end_at(playback, 0, &error);
     }
@@ -59,7 +58,7 @@ static void deliver_due(yf_playback *playback)
 static yf_status put(yf_playback *playback, size_t position, yf_picture *picture, yf_error *error)
 {
     while (position >= playback->next + playback->window && position < playback->limit)
-        pthread_cond_wait(&playback->moved, &playback->lock);
+        yf_await(&playback->moved, &playback->lock);
     if (position >= playback->limit)
         return fail_as(error, &playback->failure);
     playback->waiting[position % playback->window] = picture_retain(picture);
@@ -81,13 +80,13 @@ static yf_status take(void *self, yf_cursor *cursor, const yf_want *wants, size_
     if (picture->frame.is_damaged && !atomic_exchange(&playback->has_counted, true))
         video_count_losses(cursor->video, playback->outlet->feed->stop, &losses);
     yf_status status = YF_OK;
-    pthread_mutex_lock(&playback->lock);
+    yf_lock(&playback->lock);
     if (losses.frames)
         playback->progress->losses = losses;
     progress_follow(playback->progress, cursor);
     for (size_t i = 0; i < count && status == YF_OK; i++)
         status = put(playback, is_unordered ? playback->claimed++ : wants[i].place, picture, error);
-    pthread_mutex_unlock(&playback->lock);
+    yf_unlock(&playback->lock);
     picture_release(picture);
     return status;
 }
@@ -99,9 +98,9 @@ static bool give_up(void *self, const yf_want *wants, size_t count, const yf_err
     size_t first = SIZE_MAX;
     for (size_t i = 0; i < count; i++)
         first = FFMIN(first, wants[i].place);
-    pthread_mutex_lock(&playback->lock);
+    yf_lock(&playback->lock);
     end_at(playback, playback->outlet->feed->is_unordered ? playback->claimed : first, error);
-    pthread_mutex_unlock(&playback->lock);
+    yf_unlock(&playback->lock);
     return false;
 }
 
@@ -131,11 +130,11 @@ yf_status play_list(yf_outlet *outlet, yf_video *video, const yf_playlist *playl
                             count,
                             window,
                             playlist->count < video->timeline.count,
-                            PTHREAD_MUTEX_INITIALIZER,
-                            PTHREAD_COND_INITIALIZER,
-                            av_calloc(window, sizeof(yf_picture *)),
+                            YF_MUTEX_INIT,
+                            .waiting = av_calloc(window, sizeof(yf_picture *)),
                             .limit = SIZE_MAX,
                             .progress = progress};
+    yf_condition_init(&playback.moved);
     yf_request request = {feed->pool,
                           feed->stop,
                           {take, give_up, .self = &playback},
@@ -158,7 +157,7 @@ yf_status play_list(yf_outlet *outlet, yf_video *video, const yf_playlist *playl
         picture_release(playback.waiting[i]);
     av_free(playback.waiting);
     av_free(request.wants);
-    pthread_cond_destroy(&playback.moved);
-    pthread_mutex_destroy(&playback.lock);
+    yf_condition_destroy(&playback.moved);
+    yf_mutex_destroy(&playback.lock);
     return playback.failure.status ? fail_as(error, &playback.failure) : status;
 }

@@ -43,10 +43,10 @@ static void pass_on_notices(yf_reader *reader)
 {
     yf_hub *hub = &reader->hub;
     for (yf_notice notice; hub_take_notice(hub, &notice);) {
-        pthread_mutex_unlock(&hub->lock);
+        yf_unlock(&hub->lock);
         if (hub->options.notify)
             hub->options.notify(hub->options.user, notice.kind, notice.input, notice.message);
-        pthread_mutex_lock(&hub->lock);
+        yf_lock(&hub->lock);
     }
 }
 
@@ -143,7 +143,7 @@ static bool gather(yf_reader *reader, size_t wanted, double limit)
     bool is_done = false;
     for (bool is_late = false; !is_done && !is_late && !is_cancelled(reader);) {
         release_if_unread(reader);
-        pthread_mutex_lock(&hub->lock);
+        yf_lock(&hub->lock);
         if (!reader->gathered)
             pass_on_notices(reader);
         double deadline = INFINITY;
@@ -151,7 +151,7 @@ static bool gather(yf_reader *reader, size_t wanted, double limit)
         is_late = !(now() < limit);
         if (!is_done && !is_late)
             await_until(&hub->news, &hub->lock, fmin(deadline, limit));
-        pthread_mutex_unlock(&hub->lock);
+        yf_unlock(&hub->lock);
     }
     return is_done || is_cancelled(reader);
 }
@@ -194,7 +194,7 @@ static yf_status lend(yf_reader *reader, size_t count, void *stream, yf_error *e
 {
     reader->lent = count;
     reader->stream = stream;
-    pthread_mutex_lock(&reader->hub.lock);
+    yf_lock(&reader->hub.lock);
     for (size_t i = 0; i < count; i++)
         channel_count_returned(&reader->hub.channels[reader->batch[i]->frame.input],
                                reader->batch[i]);
@@ -203,7 +203,7 @@ static yf_status lend(yf_reader *reader, size_t count, void *stream, yf_error *e
                         reader->batch[i]->frame.time);
     pass_on_notices(reader);
     const yf_status status = count ? YF_OK : fail_if_all_failed(reader, error);
-    pthread_mutex_unlock(&reader->hub.lock);
+    yf_unlock(&reader->hub.lock);
     return status;
 }
 
@@ -241,10 +241,10 @@ static yf_job job_for(yf_hub *hub, const yf_frame *frame, const yf_job *common)
 {
     if (!hub->has_cameras)
         return *common;
-    pthread_mutex_lock(&hub->lock);
+    yf_lock(&hub->lock);
     const yf_job *own = hub->channels[frame->input].job;
     const yf_job job = own ? *own : *common;
-    pthread_mutex_unlock(&hub->lock);
+    yf_unlock(&hub->lock);
     return job;
 }
 
@@ -285,11 +285,11 @@ static yf_status lock_input(yf_reader *reader, size_t input, yf_error *error)
 {
     if (!reader)
         return reject(error, "reader is NULL");
-    pthread_mutex_lock(&reader->hub.lock);
+    yf_lock(&reader->hub.lock);
     const size_t count = reader->hub.channel_count;
     if (input < count && reader->hub.channels[input].membership)
         return YF_OK;
-    pthread_mutex_unlock(&reader->hub.lock);
+    yf_unlock(&reader->hub.lock);
     return reject(error, "there is no input %zu among %zu", input, count);
 }
 
@@ -316,10 +316,10 @@ int yf_reader_wait(yf_reader *reader, size_t capacity, double seconds)
         return retire(reader, NULL) || reserve(reader, capacity, NULL) ||
                gather(reader, capacity, limit);
     bool are_open = true;
-    pthread_mutex_lock(&reader->hub.lock);
+    yf_lock(&reader->hub.lock);
     for (size_t i = 0; i < reader->hub.channel_count && are_open; i++)
         are_open = await_opening(reader, &reader->hub.channels[i], limit);
-    pthread_mutex_unlock(&reader->hub.lock);
+    yf_unlock(&reader->hub.lock);
     return are_open;
 }
 
@@ -330,7 +330,7 @@ yf_status yf_reader_info(yf_reader *reader, size_t input, yf_video_info *info, y
     TRY(lock_input(reader, input, error));
     const yf_channel *channel = &reader->hub.channels[input];
     if (!channel->is_started && !is_cancelled(reader)) {
-        pthread_mutex_unlock(&reader->hub.lock);
+        yf_unlock(&reader->hub.lock);
         return channel_probe(channel, info, error);
     }
     await_opening(reader, channel, INFINITY);
@@ -343,7 +343,7 @@ yf_status yf_reader_info(yf_reader *reader, size_t input, yf_video_info *info, y
     else
         status = blame(fail(error, YF_ERROR_IO, "cancelled before its first frame"),
                        input_label(&channel->input), error);
-    pthread_mutex_unlock(&reader->hub.lock);
+    yf_unlock(&reader->hub.lock);
     return status;
 }
 
@@ -353,7 +353,7 @@ yf_input_status yf_reader_status(yf_reader *reader, size_t input)
     if (lock_input(reader, input, &status.error) != YF_OK)
         return status;
     status = channel_status(&reader->hub.channels[input]);
-    pthread_mutex_unlock(&reader->hub.lock);
+    yf_unlock(&reader->hub.lock);
     return status;
 }
 
@@ -367,7 +367,7 @@ void reader_keep_all(yf_reader *reader, size_t input)
     if (lock_input(reader, input, NULL) != YF_OK)
         return;
     input_keep_all_by_default(&reader->hub.channels[input].input);
-    pthread_mutex_unlock(&reader->hub.lock);
+    yf_unlock(&reader->hub.lock);
 }
 
 yf_hub *reader_hub(yf_reader *reader) { return &reader->hub; }
@@ -423,8 +423,8 @@ static void open_hub(yf_hub *hub, yf_context *context, const yf_reader_options *
     else if (!options->open_files)
         hub->options.open_files = DEFAULT_OPEN_FILES;
     hub->share = 1;
-    pthread_mutex_init(&hub->lock, NULL);
-    init_condition(&hub->news);
+    yf_mutex_init(&hub->lock);
+    yf_condition_init(&hub->news);
 }
 
 static yf_status equip(yf_reader *reader, size_t channels, yf_error *error)
@@ -506,13 +506,13 @@ void yf_reader_close(yf_reader *reader)
     release_all(reader->batch, &reader->gathered);
     for (size_t i = 0; i < reader->hub.channel_count; i++)
         channel_stop(&reader->hub.channels[i]);
-    pthread_mutex_lock(&reader->hub.lock);
+    yf_lock(&reader->hub.lock);
     for (size_t i = 0; i < reader->hub.channel_count; i++) {
         channel_tell_damage(&reader->hub.channels[i], true);
         channel_tell_drops(&reader->hub.channels[i]);
     }
     pass_on_notices(reader);
-    pthread_mutex_unlock(&reader->hub.lock);
+    yf_unlock(&reader->hub.lock);
     for (size_t i = 0; i < reader->hub.channel_count; i++)
         channel_close(&reader->hub.channels[i]);
     turns_close(&reader->turns);
@@ -521,8 +521,8 @@ void yf_reader_close(yf_reader *reader)
         gpu_destroy_fence(reader->gpu, reader->fence);
     if (!reader->hub.options.pool)
         yf_decoder_pool_close(reader->hub.pool);
-    pthread_cond_destroy(&reader->hub.news);
-    pthread_mutex_destroy(&reader->hub.lock);
+    yf_condition_destroy(&reader->hub.news);
+    yf_mutex_destroy(&reader->hub.lock);
     av_free(reader->hub.channels);
     av_free(reader->jobs);
     av_free(reader->batch);

@@ -1,8 +1,8 @@
 #include "video/read/sound.h"
 
 #include <math.h>
-#include <pthread.h>
 
+#include "system/system.h"
 #include "video/schedule/input.h"
 
 /* In seconds. */
@@ -41,7 +41,7 @@ struct yf_sound {
     double shift;      /* from this connection's frames to the heir's */
     int first_stretch; /* of this connection, among the heir's */
 
-    pthread_mutex_t lock; /* of what follows */
+    yf_mutex lock; /* of what follows */
     yf_sound_stretch *stretches;
     int stretch_count;
     AVFifo *backlog; /* of yf_tapped_packet */
@@ -107,9 +107,9 @@ static void set_time(AVPacket *packet, AVRational time_base, double time)
 bool sound_place(yf_sound *sound, yf_sound_clock *clock, AVRational time_base, double until,
                  AVPacket *packet)
 {
-    pthread_mutex_lock(&sound->lock);
+    yf_lock(&sound->lock);
     const double time = advance(sound, clock, time_base, (yf_tapped_packet){packet}, until);
-    pthread_mutex_unlock(&sound->lock);
+    yf_unlock(&sound->lock);
     if (!isnan(time))
         set_time(packet, time_base, time);
     return !isnan(time);
@@ -168,33 +168,33 @@ static void trim_backlog(yf_sound *sound)
 
 void sound_add_mark(yf_sound *sound, yf_sound_mark *mark)
 {
-    pthread_mutex_lock(&sound->lock);
+    yf_lock(&sound->lock);
     put_at_oldest(sound, mark);
     mark->next = sound->oldest.next;
     sound->oldest.next = mark;
-    pthread_mutex_unlock(&sound->lock);
+    yf_unlock(&sound->lock);
 }
 
 void sound_remove_mark(yf_sound *sound, yf_sound_mark *mark)
 {
-    pthread_mutex_lock(&sound->lock);
+    yf_lock(&sound->lock);
     yf_sound_mark *before = &sound->oldest;
     while (before->next && before->next != mark)
         before = before->next;
     before->next = before->next ? mark->next : NULL;
-    pthread_mutex_unlock(&sound->lock);
+    yf_unlock(&sound->lock);
 }
 
 int sound_take_tapped(yf_sound *sound, yf_sound_mark *mark, double until, AVPacket *packet)
 {
     double time = 0;
-    pthread_mutex_lock(&sound->lock);
+    yf_lock(&sound->lock);
     int result = mark->has_missed ? AVERROR_INVALIDDATA : 0;
     mark->has_missed = false;
     const AVPacket *next = result ? NULL : pass_packet(sound, mark, until, &time);
     if (next && (result = av_packet_ref(packet, next)) >= 0)
         set_time(packet, sound->tracks[packet->stream_index].time_base, time);
-    pthread_mutex_unlock(&sound->lock);
+    yf_unlock(&sound->lock);
     return result;
 }
 
@@ -206,7 +206,7 @@ static bool hand_on(const yf_sound *sound, AVPacket *packet)
     yf_sound *heir = sound->heir;
     const int track = packet->stream_index;
     av_packet_rescale_ts(packet, sound->tracks[track].time_base, heir->tracks[track].time_base);
-    pthread_mutex_lock(&heir->lock);
+    yf_lock(&heir->lock);
     const bool is_kept =
         av_fifo_write(heir->backlog, &(yf_tapped_packet){packet, sound->first_stretch}, 1) >= 0;
     if (is_kept)
@@ -214,7 +214,7 @@ static bool hand_on(const yf_sound *sound, AVPacket *packet)
     else
         av_packet_free(&packet);
     trim_backlog(heir);
-    pthread_mutex_unlock(&heir->lock);
+    yf_unlock(&heir->lock);
     return is_kept;
 }
 
@@ -230,11 +230,11 @@ static yf_status receive(void *listener, AVPacket *packet, yf_error *error)
 static yf_status add_stretch(yf_sound *sound, double offset, yf_error *error)
 {
     yf_sound *heir = sound->heir;
-    pthread_mutex_lock(&heir->lock);
+    yf_lock(&heir->lock);
     const yf_sound_stretch stretch = {offset - sound->shift,
                                       heir->stretch_count == sound->first_stretch};
     const yf_status status = APPEND(heir->stretches, heir->stretch_count, stretch, error);
-    pthread_mutex_unlock(&heir->lock);
+    yf_unlock(&heir->lock);
     return status;
 }
 
@@ -274,10 +274,10 @@ void sound_carry_on(yf_sound *first, yf_sound *next, double time)
     } else {
         next->most_bytes = 0;
     }
-    pthread_mutex_lock(&first->lock);
+    yf_lock(&first->lock);
     for (yf_sound_mark *mark = first->oldest.next; mark; mark = mark->next)
         mark->has_missed |= !is_whole;
-    pthread_mutex_unlock(&first->lock);
+    yf_unlock(&first->lock);
 }
 
 static bool has_sound_until(const yf_sound *sound, double stamp)
@@ -341,7 +341,7 @@ static yf_status new_sound(yf_sound **made, const yf_input *file, yf_error *erro
     yf_sound *sound = *made = av_malloc(sizeof *sound);
     if (!sound)
         return out_of_memory(error);
-    *sound = (yf_sound){1, .heir = sound, .lock = PTHREAD_MUTEX_INITIALIZER};
+    *sound = (yf_sound){1, .heir = sound, .lock = YF_MUTEX_INIT};
     if (!file)
         return YF_OK;
     yf_input whole = *file;

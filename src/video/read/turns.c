@@ -59,12 +59,12 @@ yf_status turns_open(yf_turns *turns, yf_hub *hub, yf_error *error)
         streams += joined_at_start(turns, &hub->channels[i]);
     hub->side_by_side = FFMIN(hub->channel_count, streams + (size_t)hub->options.open_files);
 
-    pthread_mutex_lock(&hub->lock);
+    yf_lock(&hub->lock);
     for (size_t i = 0; i < hub->channel_count; i++)
         if (joined_at_start(turns, &hub->channels[i]))
             join_ring(turns, &hub->channels[i]);
     fill_places(turns);
-    pthread_mutex_unlock(&hub->lock);
+    yf_unlock(&hub->lock);
     return YF_OK;
 }
 

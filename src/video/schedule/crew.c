@@ -38,7 +38,7 @@ void watch_begin(yf_watch *watch, const yf_observer *observer)
 {
     *watch = (yf_watch){.next_poll = av_gettime_relative() + POLL_MICROSECONDS,
                         .outer = own_watch,
-                        .lock = PTHREAD_MUTEX_INITIALIZER};
+                        .lock = YF_MUTEX_INIT};
     if (observer)
         watch->observer = *observer;
     set_own_watch(watch);
@@ -49,12 +49,12 @@ void watch_tell(yf_watch *watch, yf_notice_kind kind, size_t input, const char *
 {
     yf_message message = {kind, (int32_t)input};
     name_message(message.text, sizeof message.text, label, text);
-    pthread_mutex_lock(&watch->lock);
+    yf_lock(&watch->lock);
     if (!watch->notices)
         watch->notices = new_queue(sizeof message);
     if (watch->notices)
         av_fifo_write(watch->notices, &message, 1);
-    pthread_mutex_unlock(&watch->lock);
+    yf_unlock(&watch->lock);
 }
 
 yf_status watch_status(const yf_watch *watch, yf_status status, yf_error *error)
@@ -70,7 +70,7 @@ void watch_end(yf_watch *watch)
         if (observer->notify)
             observer->notify(observer->user, each.kind, each.input, each.text);
     av_fifo_freep2(&watch->notices);
-    pthread_mutex_destroy(&watch->lock);
+    yf_mutex_destroy(&watch->lock);
 }
 
 /* ---- Threads ---- */
@@ -78,49 +78,47 @@ void watch_end(yf_watch *watch)
 typedef struct yf_crew {
     void (*work)(void *argument, bool is_caller);
     void *argument;
-    pthread_mutex_t lock;
-    pthread_cond_t progress;
+    yf_mutex lock;
+    yf_condition progress;
     int finished;
 } yf_crew;
 
-static void *serve(void *argument)
+static void serve(void *argument)
 {
     yf_crew *crew = argument;
     crew->work(crew->argument, false);
-    pthread_mutex_lock(&crew->lock);
+    yf_lock(&crew->lock);
     crew->finished++;
-    pthread_cond_signal(&crew->progress);
-    pthread_mutex_unlock(&crew->lock);
-    return NULL;
+    yf_wake_one(&crew->progress);
+    yf_unlock(&crew->lock);
 }
 
 static void poll_until_finished(yf_crew *crew, int count)
 {
-    pthread_mutex_lock(&crew->lock);
+    yf_lock(&crew->lock);
     while (crew->finished < count) {
-        const int64_t until = av_gettime() + POLL_MICROSECONDS;
-        const struct timespec time = {until / 1000000, until % 1000000 * 1000};
-        pthread_cond_timedwait(&crew->progress, &crew->lock, &time);
-        pthread_mutex_unlock(&crew->lock);
+        yf_await_for(&crew->progress, &crew->lock, POLL_MICROSECONDS / 1e6);
+        yf_unlock(&crew->lock);
         poll_observer(own_watch);
-        pthread_mutex_lock(&crew->lock);
+        yf_lock(&crew->lock);
     }
-    pthread_mutex_unlock(&crew->lock);
+    yf_unlock(&crew->lock);
 }
 
 void crew_work(int threads, void (*work)(void *argument, bool is_caller), void *argument)
 {
-    yf_crew crew = {work, argument, PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER};
-    pthread_t others[MOST_THREADS];
+    yf_crew crew = {work, argument, YF_MUTEX_INIT};
+    yf_condition_init(&crew.progress);
+    yf_host_thread others[MOST_THREADS];
     int count = 0;
     while (count < FFMIN(threads, MOST_THREADS) - 1 &&
-           pthread_create(&others[count], NULL, serve, &crew) == 0)
+           start_thread(&others[count], serve, &crew, NULL) == YF_OK)
         count++;
     work(argument, true);
     if (own_watch)
         poll_until_finished(&crew, count);
     while (count)
-        pthread_join(others[--count], NULL);
-    pthread_cond_destroy(&crew.progress);
-    pthread_mutex_destroy(&crew.lock);
+        yf_join_thread(&others[--count]);
+    yf_condition_destroy(&crew.progress);
+    yf_mutex_destroy(&crew.lock);
 }

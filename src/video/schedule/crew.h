@@ -2,9 +2,9 @@
 #ifndef YF_VIDEO_CREW_H
 #define YF_VIDEO_CREW_H
 
-#include <pthread.h>
 #include <stdatomic.h>
 
+#include "system/system.h"
 #include "video/common.h"
 
 /* Runs `work` on this thread and on up to `threads` - 1 new ones, and returns when all are done. It
@@ -19,7 +19,7 @@ typedef struct yf_watch {
     int64_t next_poll;      /* in microseconds */
     struct yf_watch *outer; /* of a call from whose callback this one was made */
 
-    pthread_mutex_t lock;
+    yf_mutex lock;
     AVFifo *notices;
 } yf_watch;
 

@@ -80,21 +80,21 @@ static yf_status copy_planes(const yf_picture_maker *maker, yf_image *image, uin
 
 static AVBufferRef *get_copy(yf_copies *copies, yf_context *context, size_t size)
 {
-    pthread_mutex_lock(&copies->lock);
+    yf_lock(&copies->lock);
     if (size > copies->size) {
         av_buffer_pool_uninit(&copies->pool);
         copies->pool = av_buffer_pool_init2(size, context, allocate_on_device, NULL);
         copies->size = size;
     }
     AVBufferRef *copy = copies->pool ? av_buffer_pool_get(copies->pool) : NULL;
-    pthread_mutex_unlock(&copies->lock);
+    yf_unlock(&copies->lock);
     return copy;
 }
 
 void copies_close(yf_copies *copies)
 {
     av_buffer_pool_uninit(&copies->pool);
-    pthread_mutex_destroy(&copies->lock);
+    yf_mutex_destroy(&copies->lock);
 }
 
 static yf_status copy_to_device(const yf_picture_maker *maker, yf_copies *copies,

@@ -2,8 +2,7 @@
 #ifndef YF_VIDEO_PICTURE_H
 #define YF_VIDEO_PICTURE_H
 
-#include <pthread.h>
-
+#include "system/system.h"
 #include "video/decode/repack.h"
 #include "video/decode/track.h"
 
@@ -29,7 +28,7 @@ void picture_maker_close(yf_picture_maker *maker);
 
 /* Device memory for the pictures of one input, which its makers share. Start it with its lock. */
 typedef struct yf_copies {
-    pthread_mutex_t lock;
+    yf_mutex lock;
     AVBufferPool *pool;
     size_t size;
 } yf_copies;

@@ -1,7 +1,6 @@
 #include "video/schedule/shelf.h"
 
-#include <pthread.h>
-
+#include "system/system.h"
 #include "video/decode/indexed_track.h"
 
 enum {
@@ -18,16 +17,16 @@ typedef struct yf_shelved {
     struct yf_shelved *next;
 } yf_shelved;
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static pthread_cond_t left = PTHREAD_COND_INITIALIZER;
+static yf_mutex lock = YF_MUTEX_INIT;
+static yf_condition left;
 static yf_shelved *newest;
 static yf_shelved *inherited; /* from before a fork; their threads are gone, so none can be freed */
 
 /* ---- Forks ---- */
 
-static void before_fork(void) { pthread_mutex_lock(&lock); }
+static void before_fork(void) { yf_lock(&lock); }
 
-static void in_parent(void) { pthread_mutex_unlock(&lock); }
+static void in_parent(void) { yf_unlock(&lock); }
 
 static void in_child(void)
 {
@@ -37,17 +36,21 @@ static void in_child(void)
         each->next = inherited;
         inherited = each;
     }
-    pthread_cond_init(&left, NULL);
-    pthread_mutex_unlock(&lock);
+    yf_condition_init(&left);
+    yf_unlock(&lock);
 }
 
-static void watch_forks(void) { pthread_atfork(before_fork, in_parent, in_child); }
+static void set_up(void)
+{
+    yf_condition_init(&left);
+    yf_watch_forks(before_fork, in_parent, in_child);
+}
 
 static void enter(void)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, watch_forks);
-    pthread_mutex_lock(&lock);
+    static yf_once once = YF_ONCE_INIT;
+    yf_call_once(&once, set_up);
+    yf_lock(&lock);
 }
 
 /* ---- With the lock ---- */
@@ -65,11 +68,11 @@ static void unlist(yf_shelved *entry)
 static void throw_out(yf_shelved *entry)
 {
     entry->is_leaving = true;
-    pthread_mutex_unlock(&lock);
+    yf_unlock(&lock);
     cursor_free(entry->cursor);
-    pthread_mutex_lock(&lock);
+    yf_lock(&lock);
     unlist(entry);
-    pthread_cond_broadcast(&left);
+    yf_wake_all(&left);
 }
 
 /* The newest is never too much, or frames too large for the shelf could not be read in order. */
@@ -110,7 +113,7 @@ void shelf_put(const yf_decoder_pool *pool, yf_cursor *cursor)
     newest = entry;
     for (yf_shelved *surplus; (surplus = find_surplus());)
         throw_out(surplus);
-    pthread_mutex_unlock(&lock);
+    yf_unlock(&lock);
 }
 
 yf_cursor *shelf_take(const yf_decoder_pool *pool, const yf_video *video, int64_t from, int64_t to,
@@ -132,7 +135,7 @@ yf_cursor *shelf_take(const yf_decoder_pool *pool, const yf_video *video, int64_
     yf_cursor *cursor = chosen ? chosen->cursor : NULL;
     if (chosen)
         unlist(chosen);
-    pthread_mutex_unlock(&lock);
+    yf_unlock(&lock);
     return cursor;
 }
 
@@ -145,10 +148,10 @@ void shelf_clear(const void *owner)
             continue;
         }
         if (each->is_leaving)
-            pthread_cond_wait(&left, &lock);
+            yf_await(&left, &lock);
         else
             throw_out(each);
         each = newest;
     }
-    pthread_mutex_unlock(&lock);
+    yf_unlock(&lock);
 }

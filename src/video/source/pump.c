@@ -21,11 +21,11 @@ struct yf_pump {
     yf_pace_watch watch;
     double last_time;
     bool has_parser;
-    pthread_t thread;
+    yf_host_thread thread;
     bool has_thread;
 
-    pthread_mutex_t lock; /* of what follows */
-    pthread_cond_t change;
+    yf_mutex lock; /* of what follows */
+    yf_condition change;
     yf_backlog backlog;
     bool has_ended;
     yf_error failure;
@@ -110,7 +110,7 @@ static yf_status store(yf_pump *pump, yf_parcel *parcel, yf_error *error)
     TRY(backlog_add(&pump->backlog, parcel, error));
     if (is_live)
         backlog_trim(&pump->backlog, MOST_LIVE_BYTES);
-    pthread_cond_broadcast(&pump->change);
+    yf_wake_all(&pump->change);
 
     while (!is_live && pump->backlog.bytes > MOST_READ_AHEAD && !source_is_stopped(source)) {
         await_until(&pump->change, &pump->lock, INFINITY);
@@ -131,22 +131,21 @@ static void stroke(yf_pump *pump)
     if (status != YF_OK)
         parcel_release(&parcel);
     const bool is_over = !parcel.packet;
-    pthread_mutex_lock(&pump->lock);
+    yf_lock(&pump->lock);
     status = is_over ? status : store(pump, &parcel, &failure);
     if (is_over || status != YF_OK) {
         pump->has_ended = true;
         pump->failure = failure;
-        pthread_cond_broadcast(&pump->change);
+        yf_wake_all(&pump->change);
     }
-    pthread_mutex_unlock(&pump->lock);
+    yf_unlock(&pump->lock);
 }
 
-static void *run(void *argument)
+static void run(void *argument)
 {
     yf_pump *pump = argument;
     while (!pump->has_ended)
         stroke(pump);
-    return NULL;
 }
 
 /* ---- On the decoder's thread ---- */
@@ -194,8 +193,8 @@ yf_status pump_open(yf_pump **opened, const yf_inflow *inflow, yf_error *error)
     yf_pump *pump = *opened = av_malloc(sizeof *pump);
     if (!pump)
         return out_of_memory(error);
-    *pump = (yf_pump){*inflow, .lock = PTHREAD_MUTEX_INITIALIZER};
-    init_condition(&pump->change);
+    *pump = (yf_pump){*inflow, .lock = YF_MUTEX_INIT};
+    yf_condition_init(&pump->change);
     timing_start(&pump->timing, inflow->format, inflow->stream);
     backlog_start(&pump->backlog, pace_is_live(inflow->pace));
     TRY(syntax_open(&pump->syntax, inflow->stream->codecpar, error));
@@ -245,21 +244,21 @@ yf_status pump_copy_format(const yf_pump *pump, AVFormatContext **copy, yf_error
 
 yf_status pump_start(yf_pump *pump, yf_error *error)
 {
-    const int result = pthread_create(&pump->thread, NULL, run, pump);
-    pump->has_thread = result == 0;
-    return check_av(AVERROR(result), "start a thread", error);
+    TRY(start_thread(&pump->thread, run, pump, error));
+    pump->has_thread = true;
+    return YF_OK;
 }
 
 yf_status pump_take(yf_pump *pump, yf_parcel *parcel, yf_error *error)
 {
-    pthread_mutex_lock(&pump->lock);
+    yf_lock(&pump->lock);
     while (!pump->backlog.oldest && !pump->has_ended)
-        pthread_cond_wait(&pump->change, &pump->lock);
+        yf_await(&pump->change, &pump->lock);
     yf_status status = backlog_take(&pump->backlog, parcel, error);
     if (!parcel->packet && pump->failure.status)
         status = fail_as(error, &pump->failure);
-    pthread_cond_broadcast(&pump->change);
-    pthread_mutex_unlock(&pump->lock);
+    yf_wake_all(&pump->change);
+    yf_unlock(&pump->lock);
     return status;
 }
 
@@ -270,9 +269,9 @@ void pump_close(yf_pump **closed)
         return;
     atomic_store(&pump->inflow.source->is_abandoned, true);
     if (pump->has_thread)
-        pthread_join(pump->thread, NULL);
+        yf_join_thread(&pump->thread);
     backlog_trim(&pump->backlog, 0);
     syntax_close(&pump->syntax);
-    pthread_cond_destroy(&pump->change);
+    yf_condition_destroy(&pump->change);
     av_freep(closed);
 }

@@ -39,7 +39,7 @@ yf_status muxer_open(yf_muxer *muxer, const yf_output_kind *kind, yf_staging *st
     movie->segment_seconds = staging->output->segment;
     if (kind->has_playlist && movie->segment_seconds == 0)
         movie->segment_seconds = staging->is_recording ? LIVE_HLS_SEGMENT : HLS_SEGMENT;
-    muxer->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    yf_mutex_init(&muxer->lock);
     muxer->ticker = (yf_ticker){tick, muxer, &muxer->lock, SEGMENT_TICK_MILLISECONDS};
     TRY(check_av(avformat_alloc_output_context2(&movie->tracks, NULL, kind->muxer, NULL),
                  "find its muxer", error));
@@ -183,13 +183,13 @@ yf_status muxer_begin_frame(yf_muxer *muxer, int64_t pts, double date, bool *is_
     const bool is_joined = movie->kind->is_transport && movie->staging->is_prompt;
     *is_key = cuts || (is_joined && is_in_later_span(time, muxer->key_time, KEY_INTERVAL));
     muxer->key_time = *is_key ? time : muxer->key_time;
-    pthread_mutex_lock(&muxer->lock);
+    yf_lock(&muxer->lock);
     yf_status status = YF_OK;
     if (muxer->network.lost_at && !muxer->oldest)
         status = reconnect(muxer, pts, is_key, error);
     else if (cuts || !muxer->oldest)
         status = add_segment(muxer, pts, date, error);
-    pthread_mutex_unlock(&muxer->lock);
+    yf_unlock(&muxer->lock);
     network_pace(&muxer->network, time);
     return status;
 }
@@ -221,10 +221,10 @@ static int route(yf_muxer *muxer, AVPacket *packet)
 
 int muxer_write(yf_muxer *muxer, AVPacket *packet)
 {
-    pthread_mutex_lock(&muxer->lock);
+    yf_lock(&muxer->lock);
     network_expect_wait(&muxer->network);
     const int result = muxer->oldest ? survive(muxer, route(muxer, packet)) : 0;
-    pthread_mutex_unlock(&muxer->lock);
+    yf_unlock(&muxer->lock);
     av_packet_unref(packet);
     return result;
 }
@@ -299,10 +299,10 @@ static yf_status settle(yf_muxer *muxer, yf_error *error)
 
 yf_status muxer_end_frame(yf_muxer *muxer, yf_error *error)
 {
-    pthread_mutex_lock(&muxer->lock);
+    yf_lock(&muxer->lock);
     network_expect_wait(&muxer->network);
     const yf_status status = settle(muxer, error);
-    pthread_mutex_unlock(&muxer->lock);
+    yf_unlock(&muxer->lock);
     return status;
 }
 

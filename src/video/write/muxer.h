@@ -21,7 +21,7 @@ typedef struct yf_muxer {
     double cut_time, cut_date;
     double key_time; /* of the last frame that was made a key frame */
 
-    pthread_mutex_t lock; /* of the segments, and what follows */
+    yf_mutex lock; /* of the segments, and what follows */
     yf_segment *oldest;
     double *reached; /* the time of each track's last packet */
     int tick_failure;

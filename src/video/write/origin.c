@@ -11,10 +11,7 @@ static const yf_channel *lock_channel(const yf_output *output, int32_t input)
     return is_taken ? reader_lock_input(output->reader, (size_t)input) : NULL;
 }
 
-static void unlock(const yf_output *output)
-{
-    pthread_mutex_unlock(&reader_hub(output->reader)->lock);
-}
+static void unlock(const yf_output *output) { yf_unlock(&reader_hub(output->reader)->lock); }
 
 static bool keeps_order(const yf_selection *select)
 {

@@ -2,19 +2,18 @@
 #ifndef YF_VIDEO_TICKER_H
 #define YF_VIDEO_TICKER_H
 
-#include <pthread.h>
-
+#include "system/system.h"
 #include "video/common.h"
 
 /* Set the first four fields. It must not move while it runs. */
 typedef struct yf_ticker {
     void (*tick)(void *user);
     void *user;
-    pthread_mutex_t *lock; /* held during each tick */
+    yf_mutex *lock; /* held during each tick */
     int milliseconds;
 
-    pthread_t thread;
-    pthread_cond_t stopping;
+    yf_host_thread thread;
+    yf_condition stopping;
     bool is_running;
 } yf_ticker;
 

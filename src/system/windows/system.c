@@ -1,4 +1,5 @@
 #include <malloc.h>
+#include <math.h>
 #include <process.h>
 #include <windows.h>
 
@@ -29,6 +30,17 @@ void yf_wake_all(yf_condition *condition) { WakeAllConditionVariable(native(cond
 void yf_await(yf_condition *condition, yf_mutex *mutex)
 {
     SleepConditionVariableSRW(native(condition), (SRWLOCK *)mutex, INFINITE, 0);
+}
+
+bool yf_await_for(yf_condition *condition, yf_mutex *mutex, double seconds)
+{
+    const DWORD milliseconds = seconds > 0 ? (DWORD)ceil(seconds * 1e3) : 0;
+    return SleepConditionVariableSRW(native(condition), (SRWLOCK *)mutex, milliseconds, 0);
+}
+
+void yf_watch_forks(void (*before)(void), void (*in_parent)(void), void (*in_child)(void))
+{
+    (void)before, (void)in_parent, (void)in_child;
 }
 
 static unsigned __stdcall run_thread(void *argument)

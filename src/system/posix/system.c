@@ -14,11 +14,31 @@ void yf_mutex_destroy(yf_mutex *mutex) { pthread_mutex_destroy(mutex); }
 void yf_lock(yf_mutex *mutex) { pthread_mutex_lock(mutex); }
 void yf_unlock(yf_mutex *mutex) { pthread_mutex_unlock(mutex); }
 
-void yf_condition_init(yf_condition *condition) { pthread_cond_init(condition, NULL); }
+void yf_condition_init(yf_condition *condition)
+{
+    pthread_condattr_t monotonic;
+    pthread_condattr_init(&monotonic);
+    pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
+    pthread_cond_init(condition, &monotonic);
+    pthread_condattr_destroy(&monotonic);
+}
+
 void yf_condition_destroy(yf_condition *condition) { pthread_cond_destroy(condition); }
 void yf_await(yf_condition *condition, yf_mutex *mutex) { pthread_cond_wait(condition, mutex); }
 void yf_wake_one(yf_condition *condition) { pthread_cond_signal(condition); }
 void yf_wake_all(yf_condition *condition) { pthread_cond_broadcast(condition); }
+
+bool yf_await_for(yf_condition *condition, yf_mutex *mutex, double seconds)
+{
+    const int64_t until = yf_nanoseconds() + (seconds > 0 ? (int64_t)(seconds * 1e9) : 0);
+    const struct timespec time = {until / 1000000000, until % 1000000000};
+    return pthread_cond_timedwait(condition, mutex, &time) == 0;
+}
+
+void yf_watch_forks(void (*before)(void), void (*in_parent)(void), void (*in_child)(void))
+{
+    pthread_atfork(before, in_parent, in_child);
+}
 
 static void *run_thread(void *argument)
 {
