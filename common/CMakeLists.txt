@@ -1,13 +1,24 @@
-# What the command line and the benchmarks both use.
+# What several of the command line, the player and the benchmarks use.
 add_library(json_writer STATIC json.c)
 target_include_directories(json_writer INTERFACE .)
+
+add_library(image_samples STATIC samples.c)
+target_include_directories(image_samples PUBLIC .)
+target_link_libraries(image_samples PUBLIC yuvfuse PRIVATE m)
+
+if(vulkan IN_LIST bridges)
+  add_library(graphics_devices STATIC graphics/vulkan.c)
+  target_include_directories(graphics_devices PUBLIC .)
+  target_link_libraries(graphics_devices PUBLIC yuvfuse vulkan-headers PRIVATE ${CMAKE_DL_LIBS})
+endif()
 
 # The workloads and their timing, for `yuvfuse bench` and for yuvfuse-bench, which adds the peers.
 add_library(bench_runner STATIC
   timing/bench.c timing/clock.c timing/measure.c timing/pixels.c timing/report.c timing/scene.c
   timing/workloads.c timing/gpu/cuda.c timing/gpu/gpu.c timing/gpu/hip.c)
 target_include_directories(bench_runner PUBLIC timing)
-target_link_libraries(bench_runner PUBLIC yuvfuse json_writer PRIVATE cuda-headers m ${CMAKE_DL_LIBS})
+target_link_libraries(bench_runner PUBLIC image_samples json_writer
+  PRIVATE cuda-headers m ${CMAKE_DL_LIBS})
 if(YF_OPENCL)
   target_sources(bench_runner PRIVATE timing/gpu/opencl.c)
   target_link_libraries(bench_runner PRIVATE opencl-headers)

@@ -9,7 +9,7 @@ endforeach()
 add_library(painter STATIC painter.c snapshot.c vulkan.c frame.vert.inc frame.frag.inc)
 target_include_directories(painter PRIVATE ${CMAKE_CURRENT_BINARY_DIR}
   INTERFACE ${PROJECT_SOURCE_DIR})
-target_link_libraries(painter PUBLIC yuvfuse vulkan-headers ${VULKAN_LIBRARY})
+target_link_libraries(painter PUBLIC graphics_devices ${VULKAN_LIBRARY})
 
 add_library(feed STATIC feed.c)
 target_link_libraries(feed PUBLIC painter yuvfuse-video)

@@ -4,28 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The shape and the addresses of one component of an image. */
-struct grid {
-    uint8_t *data;
-    ptrdiff_t pitch, step;
-    int width, height, shift;
-};
-
-static struct grid component_grid(const yf_image *image, int index)
-{
-    const yf_format_info *info = yf_format_describe(image->format);
-    const yf_component *c = &info->component[index];
-    const bool is_chroma = index == 1 || index == 2;
-    return (struct grid){
-        .data = plane_data(image, c->plane) + c->offset,
-        .pitch = plane_pitch(image, c->plane),
-        .step = c->step,
-        .width = c->step ? image->width >> (is_chroma ? info->chroma_shift_x : 0) : 0,
-        .height = image->height >> (is_chroma ? info->chroma_shift_y : 0),
-        .shift = c->shift,
-    };
-}
-
 /* Image `index` of a stack whose bytes were copied to `data`. */
 static yf_image image_in(struct stack stack, const uint8_t *data, int index)
 {
@@ -122,61 +100,18 @@ uint8_t *download_outputs(struct scene *scene)
     return buffer;
 }
 
-/* Infinities and NaNs come out as values over 65504, which fail any comparison here. */
-static float from_half(uint16_t half)
-{
-    const uint32_t bits = (uint32_t)(half & 0x8000) << 16 | (uint32_t)(half & 0x7fff) << 13;
-    float value;
-    memcpy(&value, &bits, sizeof value);
-    return value * 0x1p112F;
-}
-
-static inline float load(const uint8_t *sample, yf_dtype dtype, int shift)
-{
-    switch (dtype) {
-    case YF_DTYPE_F32:
-        return *(const float *)sample;
-    case YF_DTYPE_F16:
-        return from_half(*(const uint16_t *)sample);
-    case YF_DTYPE_U16:
-        return (float)(*(const uint16_t *)sample >> shift);
-    default:
-        return *sample;
-    }
-}
-
-static bool is_float(const yf_format_info *info)
-{
-    return info->dtype == YF_DTYPE_F16 || info->dtype == YF_DTYPE_F32;
-}
-
 static struct difference difference_of(const struct scene *scene, const uint8_t *ours,
                                        const uint8_t *theirs)
 {
-    const yf_format_info *info = yf_format_describe(scene->work->dst.format);
-    double sum = 0, largest = 0, samples = 0;
+    struct difference all = {0};
     for (int i = 0; i < scene->outputs.count; i++) {
         const yf_image first = image_in(scene->outputs, ours, i);
         const yf_image second = image_in(scene->outputs, theirs, i);
-        for (int c = 0; c < (info->has_alpha ? 4 : 3); c++) {
-            const struct grid a = component_grid(&first, c), b = component_grid(&second, c);
-            const double unit =
-                is_float(info) ? 255 / scene_channel(scene, c).gain : ldexp(1, 8 - info->depth);
-            for (ptrdiff_t y = 0; y < a.height; y++) {
-                float row_sum = 0, row_largest = 0;
-                for (ptrdiff_t x = 0, at = y * a.pitch; x < a.width; x++, at += a.step) {
-                    const float gap = fabsf(load(a.data + at, info->dtype, a.shift) -
-                                            load(b.data + at, info->dtype, b.shift));
-                    row_sum += gap;
-                    row_largest = gap > row_largest ? gap : row_largest;
-                }
-                sum += row_sum * unit;
-                largest = fmax(largest, isnan(row_sum) ? INFINITY : row_largest * unit);
-            }
-            samples += (double)a.width * a.height;
-        }
+        const struct difference one = image_difference(&scene->job, &first, &second);
+        all.mean += one.mean / scene->outputs.count;
+        all.largest = fmax(all.largest, one.largest);
     }
-    return (struct difference){isnan(sum) ? INFINITY : sum / samples, largest};
+    return all;
 }
 
 bool compare_outputs(struct scene *scene, const uint8_t *expected, struct difference *difference)
@@ -187,15 +122,6 @@ bool compare_outputs(struct scene *scene, const uint8_t *expected, struct differ
     *difference = difference_of(scene, actual, expected);
     free(actual);
     return true;
-}
-
-/* Two integers that are each less than a code from the truth differ by at most one. Two floats
- * may each be off by 1/1024 of full scale, and halves by their rounding too. */
-static double tolerance(const yf_format_info *info)
-{
-    if (!is_float(info))
-        return ldexp(1, 8 - info->depth);
-    return 255 * (2.0 / 1024 + (info->dtype == YF_DTYPE_F16 ? 1.0 / 2048 : 0));
 }
 
 /* Runs one set of `timed` again, on a scene that has its pitches and lies in host memory. */
@@ -229,7 +155,7 @@ bool check_against_portable(struct scene *scene, int set, struct difference *dif
                         : scene_fail(scene, "cpu:c: %s", host.error.message);
     scene_close(&host);
     yf_close(portable);
-    if (ok && difference->largest > tolerance(yf_format_describe(scene->work->dst.format)))
+    if (ok && difference->largest > allowed_difference(scene->work->dst.format))
         return scene_fail(scene, "differs from cpu:c by up to %.3g codes, %.3g on average",
                           difference->largest, difference->mean);
     return ok;

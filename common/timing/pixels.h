@@ -4,11 +4,6 @@
 
 #include "scene.h"
 
-/* In 8-bit codes, whatever the format and normalisation. */
-struct difference {
-    double mean, largest;
-};
-
 /* Fills every source with random bits. */
 bool fill_with_noise(struct scene *scene);
 

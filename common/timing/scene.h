@@ -3,6 +3,7 @@
 #define BENCH_SCENE_H
 
 #include "gpu/gpu.h"
+#include "samples.h"
 #include "workloads.h"
 
 /* Images of one shape, evenly spaced in one allocation. */
@@ -61,17 +62,6 @@ bool scene_convert(struct scene *scene, int set);
 bool scene_kernel_name(struct scene *scene, char *name, size_t capacity);
 
 yf_image stack_image(const struct stack *stack, int index);
-
-static inline uint8_t *plane_data(const yf_image *image, int plane)
-{
-    return (uint8_t *)image->planes[plane].data + image->planes[plane].offset;
-}
-
-static inline int plane_pitch(const yf_image *image, int plane)
-{
-    const int64_t pitch = image->planes[plane].pitch;
-    return (int)(pitch != 0 ? pitch : yf_plane_row_bytes(image->format, plane, image->width));
-}
 
 static inline const yf_image *scene_frame(const struct scene *scene, int set, int index)
 {
