@@ -3,7 +3,9 @@ add_library(cli_commands STATIC
   metadata.c options.c probe.c table.c tensor.c)
 target_link_libraries(cli_commands PUBLIC yuvfuse-video bench_runner m)
 
+add_subdirectory(selftest)
+
 add_executable(yuvfuse-cli main.c)
-target_link_libraries(yuvfuse-cli PRIVATE cli_commands)
+target_link_libraries(yuvfuse-cli PRIVATE cli_commands cli_selftest)
 set_target_properties(yuvfuse-cli PROPERTIES
   OUTPUT_NAME yuvfuse RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

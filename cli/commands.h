@@ -9,5 +9,6 @@ int run_probe(const struct request *request);
 int run_devices(const struct request *request);
 int run_formats(const struct request *request);
 int run_presets(const struct request *request);
+int run_selftest(const struct request *request);
 
 #endif

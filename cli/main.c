@@ -22,6 +22,8 @@ static const struct subcommand {
     {"formats", "[--json]", "List pixel formats", LIST, run_formats},
     {"presets", "[--json]", "List presets for well-known models", LIST, run_presets},
     {"bench", "[--device D] [--json]", "Time conversions beside a plain copy"},
+    {"selftest", "[FILE]... [--device D]", "Check devices, decoders and bridges against the CPU",
+     SELFTEST, run_selftest},
     {0},
 };
 
@@ -37,7 +39,7 @@ static void print_overview(FILE *file)
 {
     fprintf(file, "Usage:\n");
     for (const struct subcommand *sub = subcommands; sub->name; sub++)
-        fprintf(file, "  yuvfuse %-7s %-31s %s\n", sub->name, sub->arguments, sub->summary);
+        fprintf(file, "  yuvfuse %-8s %-30s %s\n", sub->name, sub->arguments, sub->summary);
     fprintf(file, "  yuvfuse --version\n%s\n`yuvfuse COMMAND --help` lists a command's options.\n",
             EXAMPLES);
 }

@@ -24,14 +24,15 @@ static const struct own_option {
     {"warps",    0,   CONVERT, AT(warps),    "FILE", "an output for each line: [FRAME:] 6 or 9 numbers"},
     {"quiet",    'q', CONVERT, AT(quiet),    "",     "print only failures and losses (also -q)"},
     {"json",     0,   PROBE | LIST, AT(json), "",    "print JSON"},
-    {"help",     'h', CONVERT | PROBE | LIST, AT(help), "", "print this (also -h)"},
+    {"device",   0,   SELFTEST, AT(device),  "D",    "check only this device, such as cuda:1, and no bridge"},
+    {"help",     'h', CONVERT | PROBE | LIST | SELFTEST, AT(help), "", "print this (also -h)"},
     {0},
 };
 /* clang-format on */
 
 static unsigned scopes_of(enum command command)
 {
-    if (command == LIST)
+    if (command & (LIST | SELFTEST))
         return 0;
     return command == CONVERT ? YF_SCOPE_ALL : YF_SCOPE_INPUT | YF_SCOPE_SOURCE;
 }
@@ -118,10 +119,11 @@ static int refuse_option(const char *word, const struct option *options, const c
 }
 
 /* `name` is NULL for an option that was given by its letter. */
-static int take_option(struct request *request, const char *name, int letter, const char *value)
+static int take_option(enum command command, struct request *request, const char *name, int letter,
+                       const char *value)
 {
     for (const struct own_option *own = own_options; own->name; own++) {
-        if (name ? !strcmp(name, own->name) : letter == own->letter) {
+        if (own->commands & command && (name ? !strcmp(name, own->name) : letter == own->letter)) {
             *(const char **)((char *)request + own->field) = value;
             return 0;
         }
@@ -150,7 +152,7 @@ static int read_options(enum command command, int argc, char **argv, struct requ
         if (code != meant)
             return wrong_usage(code == ':' ? "%.*s needs a value" : "%.*s takes no value", length,
                                word);
-        status = take_option(request, name, code, optarg ? optarg : "true");
+        status = take_option(command, request, name, code, optarg ? optarg : "true");
     }
     request->input_names = argv + optind;
     request->input_count = argc - optind;

@@ -5,7 +5,7 @@
 #include "request.h"
 
 /* Bits, since an option may serve several. */
-enum command { CONVERT = 1, PROBE = 2, LIST = 4 };
+enum command { CONVERT = 1, PROBE = 2, LIST = 4, SELFTEST = 8 };
 
 /* argv[0] is the command's name. Returns 0, or an exit status after printing why. Free
  * request->settings either way. */

@@ -15,7 +15,7 @@ struct request {
     yf_settings *settings;
 
     /* The command line's own options, each NULL unless it is given. */
-    const char *output, *metadata, *boxes, *warps, *quiet, *json, *help;
+    const char *output, *metadata, *boxes, *warps, *quiet, *json, *device, *help;
 };
 
 /* The file of --boxes or --warps, or NULL. */
