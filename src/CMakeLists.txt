@@ -7,7 +7,7 @@ yf_add_objects(yuvfuse_core
   core/draw_check.c core/error.c core/explain.c core/icc.c core/image.c core/items.c core/locate.c
   core/patches.c core/recolor.c core/staging.c core/tags.c core/transform.c core/work.c
   devices/absent.c devices/devices.c
-  plan/color.c plan/drawing.c plan/format.c plan/gamut.c plan/names.c plan/patches.c
+  plan/color.c plan/drawing.c plan/fields.c plan/format.c plan/gamut.c plan/names.c plan/patches.c
   plan/planner.c
   settings/conflicts.c settings/geometry.c settings/job.c settings/options.c settings/presets.c
   settings/resolve.c settings/set.c settings/sizing.c settings/suggest.c settings/table.c

@@ -92,7 +92,12 @@ typedef struct yf_selection {
     /* Keeps only the frames at which decoding can start, and decodes no others. This comes after
      * the slice or the list, and before `rate` or `evenly`. */
     int32_t key_frames;
-    int32_t reserved[11];
+
+    /* Doubles the rate: each frame comes as its first field and then its second, with `src.field`
+     * set, and a progressive frame comes twice. Indices, counts and rates are then of fields, here
+     * and in all that is said of the input. Only a first field is a key frame. */
+    int32_t both_fields;
+    int32_t reserved[10];
 } yf_selection;
 
 /* Frames with no header, laid out as for yf_image_surface. */

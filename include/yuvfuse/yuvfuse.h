@@ -149,6 +149,10 @@ typedef enum yf_orientation {
 /* Whether a frame is interlaced. In interlaced 4:2:0, each field has its own rows of chroma. */
 typedef enum yf_fields { YF_PROGRESSIVE, YF_TOP_FIELD_FIRST, YF_BOTTOM_FIELD_FIRST } yf_fields;
 
+/* The part of an interlaced frame that an image stands for: all of it, or its earlier or its later
+ * field. */
+typedef enum yf_field { YF_WHOLE_FRAME, YF_FIRST_FIELD, YF_SECOND_FIELD } yf_field;
+
 /* What the alpha channel of a source means. */
 typedef enum yf_alpha {
     YF_ALPHA_UNKNOWN, /* it may be junk, as renderers leave there */
@@ -184,7 +188,11 @@ typedef struct yf_image {
     yf_alpha alpha;    /* of a source that has alpha. Default: unknown */
     int32_t is_opaque; /* a promise that every alpha is the largest code, which saves blending */
     yf_curve curve;    /* of an SDR source. Default: the usual one for its primaries */
-    int32_t reserved[11];
+
+    /* Makes every job read only this field of an interlaced source, whatever its `deinterlace`. The
+     * size and the planes stay those of the frame. Default: the whole frame */
+    yf_field field;
+    int32_t reserved[10];
 } yf_image;
 
 /* Describes an image at `data` whose planes lie back to back with no gaps, as in a raw frame or a
@@ -307,6 +315,25 @@ typedef enum yf_tonemap {
     YF_TONEMAP_SDR, /* PQ, HLG, and SDR with BT.2020's or P3's primaries become BT.709 */
 } yf_tonemap;
 
+/* The curve that brings HDR's light into SDR's range. */
+typedef enum yf_tone_curve {
+    YF_TONE_CURVE_DEFAULT,
+    YF_TONE_CURVE_BT2390,  /* the EETF of ITU-R BT.2390, which bends only the highlights */
+    YF_TONE_CURVE_BT2446A, /* method A of ITU-R BT.2446, which compresses the whole range */
+} yf_tone_curve;
+
+/* Which field of an interlaced source is sampled, at its true position, in place of the frame. A
+ * progressive source is never affected. */
+typedef enum yf_deinterlace {
+    /* The first, where a progressive destination is warped from the source or differs from it in
+     * the scale of its rows, and in yf_convert_items. Otherwise the frame is left alone. */
+    YF_DEINTERLACE_AUTO,
+    YF_DEINTERLACE_OFF,
+    YF_DEINTERLACE_FIRST,
+    YF_DEINTERLACE_SECOND,
+    YF_DEINTERLACE_BOTH, /* each in turn: src.field must be set, as by yf_selection.both_fields */
+} yf_deinterlace;
+
 /* What becomes of a source's alpha where the destination has none. Where it has, alpha is kept. */
 typedef enum yf_background {
     YF_BACKGROUND_AUTO,  /* white behind YF_ALPHA_OPACITY, and otherwise none */
@@ -396,7 +423,14 @@ typedef struct yf_job {
     float color[3][4];
     yf_patches patches; /* Default: whole rows */
     yf_flip flip;       /* mirrors the crop within its place; not for a warp. Default: none */
-    int32_t reserved;
+
+    yf_deinterlace deinterlace; /* Default: auto */
+
+    /* For tone mapping: its curve, and the light that the target shows as white, from 10 to 10000
+     * nits. A higher white gives a darker picture, with more room for highlights. docs/pixels.md
+     * has the defaults. */
+    yf_tone_curve tone_curve;
+    float white_nits;
 } yf_job;
 
 /* A change of colour, and what its amount means. */

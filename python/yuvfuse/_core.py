@@ -56,8 +56,8 @@ Image = struct(
     planes=Plane * 4,
     **ints("matrix range siting fields aspect_num aspect_den orientation transfer primaries"),
     peak_nits=c_float,
-    **ints("alpha is_opaque curve"),
-    reserved=i32 * 11,
+    **ints("alpha is_opaque curve field"),
+    reserved=i32 * 10,
 )
 Rect = struct("yf_rect", **ints("x y width height is_set"))
 Warp = struct("yf_warp", matrix=c_double * 9, **ints("direction border"))
@@ -84,7 +84,8 @@ Job = struct(
     background_color=c_float * 3,
     color=c_float * 4 * 3,
     patches=Patches,
-    **ints("flip reserved"),
+    **ints("flip deinterlace tone_curve"),
+    white_nits=c_float,
 )
 Transform = struct(
     "yf_transform",

@@ -72,6 +72,9 @@ class Settings(Tags, total=False):
     """OpenCV's, or with -aa Pillow's (default: linear-aa; linear for a warp)"""
     chroma: Literal["interpolate", "repeat"] | None
     """repeat matches OpenCV, libyuv and NPP (default: interpolate)"""
+    deinterlace: Literal["auto", "off", "first", "second", "both"] | None
+    """which field to take; auto takes the first where rows are resized or warped, and both doubles
+    a reader's rate (default: auto)"""
     shortest_side: int | None
     """scale until the shorter side is this long"""
     longest_side: int | None
@@ -145,6 +148,11 @@ class Settings(Tags, total=False):
     tonemap: Literal["auto", "off", "on"] | None
     """HDR and wide primaries to BT.709; auto spares arrays and movies in formats of 10 to 16 bits
     (default: auto)"""
+    tone_curve: Literal["bt2390", "bt2446a"] | None
+    """the curve of tone mapping, by its ITU-R report (default: bt2390)"""
+    white_nits: float | None
+    """the light that tone mapping makes white; more is darker, and spares highlights (default:
+    203)"""
     input_scale: float | None
     """the scale that a tensor was made with, which is undone"""
     input_mean: Numbers | None

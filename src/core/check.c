@@ -57,6 +57,7 @@ static yf_status check_tags(const yf_image *image, const char *side, yf_error *e
     YF_TRY(yf_check_enum(side, "range", image->range, YF_RANGE_FULL, error));
     YF_TRY(yf_check_enum(side, "siting", image->siting, YF_SITING_TOPLEFT, error));
     YF_TRY(yf_check_enum(side, "fields", image->fields, YF_BOTTOM_FIELD_FIRST, error));
+    YF_TRY(yf_check_enum(side, "field", image->field, YF_SECOND_FIELD, error));
     YF_TRY(yf_check_enum(side, "orientation", image->orientation, YF_MIRROR_TURN_270, error));
     YF_TRY(yf_check_enum(side, "transfer", image->transfer, YF_TRANSFER_HLG, error));
     YF_TRY(yf_check_enum(side, "primaries", image->primaries, YF_PRIMARIES_BT470M, error));
@@ -221,6 +222,24 @@ static yf_status check_color(const yf_job *job, yf_error *error)
     return YF_OK;
 }
 
+static yf_status check_deinterlacing(const yf_job *job, yf_error *error)
+{
+    YF_TRY(yf_check_enum("", "deinterlace", job->deinterlace, YF_DEINTERLACE_BOTH, error));
+    if (job->deinterlace == YF_DEINTERLACE_BOTH && job->src.fields && !job->src.field)
+        return yf_reject(error, "deinterlace is both, but src.field does not say which this is: "
+                                "open the input with select.both_fields");
+    return YF_OK;
+}
+
+static yf_status check_tone_mapping(const yf_job *job, yf_error *error)
+{
+    YF_TRY(yf_check_enum("", "tonemap", job->tonemap, YF_TONEMAP_SDR, error));
+    YF_TRY(yf_check_enum("", "tone_curve", job->tone_curve, YF_TONE_CURVE_BT2446A, error));
+    if (job->white_nits != 0 && !(job->white_nits >= 10 && job->white_nits <= 10000))
+        return yf_reject(error, "white_nits is %g, but must be from 10 to 10000", job->white_nits);
+    return YF_OK;
+}
+
 static yf_status check_values(const yf_job *job, yf_error *error)
 {
     const yf_format_info *src = yf_format_describe(job->src.format);
@@ -230,7 +249,7 @@ static yf_status check_values(const yf_job *job, yf_error *error)
                          "src.format is %s and dst.format is %s, but a two-channel plane converts "
                          "only to another",
                          src->name, dst->name);
-    YF_TRY(yf_check_enum("", "tonemap", job->tonemap, YF_TONEMAP_SDR, error));
+    YF_TRY(check_tone_mapping(job, error));
     YF_TRY(yf_check_enum("", "pad_kind", job->pad_kind, YF_PAD_FINAL, error));
     for (int c = 0; c < 3; c++) {
         const float pad = job->pad[c];
@@ -258,7 +277,7 @@ yf_status yf_check_job(const yf_job *job, yf_error *error)
 {
     YF_TRY(yf_check_image(&job->src, "src.", error));
     YF_TRY(check_destination(job, error));
-    YF_TRY(yf_check_reserved("", &job->reserved, sizeof job->reserved, error));
+    YF_TRY(check_deinterlacing(job, error));
     YF_TRY(check_geometry(job, error));
     return check_values(job, error);
 }

@@ -58,9 +58,9 @@ static yf_status complete_size(yf_job *job, yf_error *error)
 static bool keeps_rows(const yf_job *job)
 {
     const yf_image *src = &job->src, *dst = &job->dst;
-    return !src->orientation && !job->crop.is_set && !job->placed.is_set && !job->warp.direction &&
-           !(job->flip & YF_FLIP_VERTICAL) && dst->height == src->height &&
-           (job->fit == YF_FIT_STRETCH || dst->width == src->width);
+    return yf_rows_to_read(job, false) == YF_ALL_ROWS && !src->orientation && !job->crop.is_set &&
+           !job->placed.is_set && !job->warp.direction && !(job->flip & YF_FLIP_VERTICAL) &&
+           dst->height == src->height && (job->fit == YF_FIT_STRETCH || dst->width == src->width);
 }
 
 static void complete_colour(yf_job *job)

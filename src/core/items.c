@@ -57,6 +57,9 @@ static yf_status complete_job(yf_job *job, const yf_items *items, yf_error *erro
     if (dst && dst->chroma_shift_y && job->dst.fields != YF_PROGRESSIVE)
         return yf_reject(error, "dst.fields is %d, but items cannot become interlaced 4:2:0",
                          job->dst.fields);
+    /* Even a box that happens to keep its height is to show the same instant as the others. */
+    if (job->deinterlace == YF_DEINTERLACE_AUTO && job->dst.fields == YF_PROGRESSIVE)
+        job->deinterlace = YF_DEINTERLACE_FIRST;
     if (items->kind == YF_ITEM_BOX)
         return job->warp.direction
                    ? yf_reject(error, "warp.direction is set, but the items are boxes")

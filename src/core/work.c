@@ -151,6 +151,8 @@ yf_status yf_work_add(yf_work *work, const yf_job *job, const yf_items *items, y
     yf_task task = {.pass = plan->first_pass, .job = work->job_count++};
     get_addresses(&job->src, task.at.src, task.in.src);
     get_addresses(&job->dst, task.at.dst, task.in.dst);
+    for (int p = 0; p < 3 && batch->framings[task.pass].rows == YF_ODD_ROWS; p++)
+        task.at.src[p] += (uint64_t)plan->rows.planes[0][p].pitch;
     for (int i = 0; i < plan->passes; i++, task.pass++)
         batch->tasks[batch->task_count++] = task;
     return items || plan->edges == 0 ? YF_OK : add_edges(work, plan, &task, 0, error);

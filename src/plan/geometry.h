@@ -9,6 +9,9 @@
 
 #define YF_MAX_CROP_EDGE 65536
 
+/* The values of yf_framing.rows. A pass over the odd rows is given the address of row 1. */
+enum { YF_ALL_ROWS, YF_EVEN_ROWS, YF_ODD_ROWS };
+
 /* Everything that aiming a pass depends on, other than the crop or the matrix. */
 typedef struct yf_framing {
     /* The source, by stored axis: its size, whether the axis runs backwards once the frame is
@@ -17,6 +20,9 @@ typedef struct yf_framing {
     int32_t flipped[2];
     int32_t src_shift[2], src_centered[2];
     int32_t on_luma_grid[2]; /* chroma is repeated along this axis, not interpolated */
+    int32_t last[2][2];      /* by grid, then by axis: the last of the samples that are read */
+    int32_t rows;            /* those that are read: all, or those of one field */
+    int32_t unused;
 
     /* The destination, by axis. */
     int32_t size[2];
@@ -71,6 +77,21 @@ YF_INLINE yf_window yf_fit_window(YF_LOCAL const yf_framing *framing, int32_t fi
 
 YF_INLINE int64_t yf_position(double index) { return (int64_t)rint(index * 0x1p32); }
 
+/* Whether the pass reads only every other sample along stored axis `a`. */
+YF_INLINE bool yf_skips_rows(YF_LOCAL const yf_framing *framing, int32_t a)
+{
+    return a == 1 && framing->rows != YF_ALL_ROWS;
+}
+
+/* The luma index of the first chroma sample along an axis that is subsampled. Within a field, it
+ * lies a quarter or three quarters of the way between the two rows that it covers. */
+YF_INLINE double yf_chroma_start(YF_LOCAL const yf_framing *framing, int32_t a)
+{
+    if (yf_skips_rows(framing, a))
+        return framing->rows == YF_ODD_ROWS ? 0.75 : 0.25;
+    return 0.5 * framing->src_centered[a];
+}
+
 /* Aims the luma and chroma grids along stored axis `a`. The outputs lie at luma index `origin` and
  * every `step` from there, and taps are confined to luma samples `first` to `last`. */
 YF_INLINE void yf_aim_axis(YF_LOCAL yf_pass *pass, YF_LOCAL const yf_framing *framing, int32_t a,
@@ -80,11 +101,10 @@ YF_INLINE void yf_aim_axis(YF_LOCAL yf_pass *pass, YF_LOCAL const yf_framing *fr
         YF_LOCAL yf_axis *axis = &pass->axis[grid][a];
         axis->shift = grid && framing->on_luma_grid[a] ? framing->src_shift[a] : 0;
         if (grid && framing->src_shift[a] && !framing->on_luma_grid[a]) {
-            const int32_t centered = framing->src_centered[a];
-            origin = 0.5 * origin - 0.25 * centered;
+            origin = 0.5 * (origin - yf_chroma_start(framing, a));
             step *= 0.5;
-            first = yf_max((first - centered) >> 1, 0);
-            last = yf_min((last + 1) >> 1, (framing->stored[a] - 1) >> 1);
+            first = yf_max((first - framing->src_centered[a]) >> 1, 0);
+            last = yf_min((last + 1) >> 1, framing->last[1][a]);
         }
         axis->origin = yf_position(origin);
         axis->step = yf_position(step);
@@ -97,6 +117,21 @@ YF_INLINE void yf_aim_axis(YF_LOCAL yf_pass *pass, YF_LOCAL const yf_framing *fr
                       : yf_is_antialiased(pass->filter) ? fmaxf(footprint, 1.0F)
                                                         : 1.0F;
     }
+}
+
+/* The same, for indices that count the whole frame's samples even if only a field is read. Taps
+ * then reach the rows of the field that `first` and `last` are interpolated from. */
+YF_INLINE void yf_aim_frame_axis(YF_LOCAL yf_pass *pass, YF_LOCAL const yf_framing *framing,
+                                 int32_t a, double origin, double step, int32_t first, int32_t last)
+{
+    if (yf_skips_rows(framing, a)) {
+        const int32_t top = framing->rows == YF_ODD_ROWS;
+        origin = 0.5 * (origin - top);
+        step *= 0.5;
+        first = yf_clamp((first - top) >> 1, 0, framing->last[0][a]);
+        last = yf_min((last - top + 1) >> 1, framing->last[0][a]);
+    }
+    yf_aim_axis(pass, framing, a, origin, step, first, last);
 }
 
 /* Leaves the pass without a picture, so that it writes only padding. */
@@ -144,8 +179,9 @@ YF_INLINE void yf_aim_resize(YF_LOCAL yf_pass *pass, YF_LOCAL const yf_framing *
             origin += 0.25 / placed.size[u];
         const double step = ratio * (1 << shift);
         const bool flipped = framing->flipped[a] != is_mirrored;
-        yf_aim_axis(pass, framing, a, flipped ? side - 1 - origin : origin, flipped ? -step : step,
-                    flipped ? side - high : low, flipped ? side - 1 - low : high - 1);
+        yf_aim_frame_axis(pass, framing, a, flipped ? side - 1 - origin : origin,
+                          flipped ? -step : step, flipped ? side - high : low,
+                          flipped ? side - 1 - low : high - 1);
     }
     pass->picture.x0 = begin[0];
     pass->picture.y0 = begin[1];
@@ -210,6 +246,9 @@ YF_INLINE void yf_aim_warp(YF_LOCAL yf_pass *pass, YF_LOCAL const yf_framing *fr
             pass->warp[3 * a + column] =
                 framing->flipped[a] ? (framing->stored[a] - 1) * w - upright : upright;
         }
+        if (framing->rows != YF_ALL_ROWS)
+            pass->warp[3 + column] =
+                0.5 * (pass->warp[3 + column] - (framing->rows == YF_ODD_ROWS) * w);
         pass->warp[6 + column] = w;
     }
 }

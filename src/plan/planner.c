@@ -57,6 +57,8 @@ yf_framing yf_job_framing(const yf_job *job)
     for (int a = 0; a < 2; a++) {
         framing.covered[a] = (int32_t)(framing.size[a] / fraction * (1 + 1e-7));
         framing.src_shift[a] = chroma_shift(&job->src, a);
+        framing.last[0][a] = framing.stored[a] - 1;
+        framing.last[1][a] = framing.last[0][a] >> framing.src_shift[a];
         framing.src_centered[a] = is_centered(&job->src, a);
         framing.on_luma_grid[a] =
             job->chroma == YF_CHROMA_REPEAT || job->filter == YF_FILTER_NEAREST;
@@ -87,6 +89,24 @@ yf_window yf_job_placed(const yf_job *job, const yf_framing *framing)
     if (job->placed.is_set)
         return window_of(job->placed);
     return yf_fit_window(framing, framing->fit, yf_job_crop(job, framing));
+}
+
+/* The rows of the source that the job reads, as yf_framing.rows gives them. */
+static int32_t rows_of(const yf_job *job)
+{
+    if (job->src.fields == YF_PROGRESSIVE)
+        return YF_ALL_ROWS;
+    const yf_framing framing = yf_job_framing(job);
+    const int32_t across_rows = !framing.transposed;
+    return yf_rows_to_read(job, job->warp.direction ||
+                                    yf_job_crop(job, &framing).size[across_rows] !=
+                                        yf_job_placed(job, &framing).size[across_rows]);
+}
+
+/* Whether the job reads the chroma of two fields, whose rows alternate. */
+static bool reads_woven_chroma(const yf_job *job)
+{
+    return has_field_chroma(&job->src) && rows_of(job) == YF_ALL_ROWS;
 }
 
 bool yf_warp_matrices(const yf_warp *warp, yf_mat3 *to_src, yf_mat3 *to_dst)
@@ -182,7 +202,7 @@ static void plan_geometry(const yf_job *job, const yf_items *items, const yf_fra
     pass->replicate = job->warp.border == YF_BORDER_REPLICATE;
     pass->picture = warped_region(job, framing);
     for (int a = 0; a < 2; a++)
-        yf_aim_axis(pass, framing, a, 0, 1, 0, framing->stored[a] - 1);
+        yf_aim_axis(pass, framing, a, 0, 1, 0, framing->last[0][a]);
     yf_aim_warp(pass, framing, to_src);
 }
 
@@ -202,7 +222,7 @@ static void frame_chroma_grid(const yf_job *job, yf_framing *framing)
  * destination's is averaged. */
 static void plan_pixel_chroma(const yf_job *job, yf_framing *framing, yf_pass *pass)
 {
-    if (has_field_chroma(&job->src)) {
+    if (reads_woven_chroma(job)) {
         pass->fields =
             framing->on_luma_grid[1] ? YF_FIELD_CHROMA_REPEATED : YF_FIELD_CHROMA_INTERPOLATED;
         pass->chroma_rows = yf_subsampled(job->src.height, 1);
@@ -234,6 +254,9 @@ static void plan_pass(const yf_job *job, const yf_items *items, int32_t componen
     if (yf_has_patches(job))
         pass->cuts = yf_plan_cuts(job);
     *framing = yf_job_framing(job);
+    const int32_t rows = rows_of(job);
+    if (rows != YF_ALL_ROWS)
+        yf_confine_to_field(job, rows, pass, framing);
     if (components == YF_COMPONENTS_CHROMA)
         frame_chroma_grid(job, framing);
     else if (components == YF_COMPONENTS_COLOR)
@@ -266,8 +289,8 @@ static bool goes_plane_by_plane(const yf_job *job)
 {
     if (yf_format_describe(job->src.format)->model != YF_MODEL_YUV)
         return false;
-    if (has_field_chroma(&job->src) || has_field_chroma(&job->dst))
-        return has_field_chroma(&job->src) && has_field_chroma(&job->dst) && keeps_rows(job);
+    if (reads_woven_chroma(job) || has_field_chroma(&job->dst))
+        return reads_woven_chroma(job) && has_field_chroma(&job->dst) && keeps_rows(job);
     return chroma_shift(&job->src, 0) || !chroma_shift(&job->dst, 0);
 }
 

@@ -6,6 +6,7 @@
 #include <yuvfuse/yuvfuse.h>
 
 #include "plan/color.h"
+#include "plan/fields.h"
 #include "plan/gamut.h"
 #include "plan/geometry.h"
 

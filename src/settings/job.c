@@ -124,6 +124,9 @@ void yf_take_settings(const yf_settings *settings, yf_job *job)
     TAKE(job->anchor, SET_anchor);
     TAKE(job->filter, SET_filter);
     TAKE(job->chroma, SET_chroma);
+    TAKE(job->deinterlace, SET_deinterlace);
+    TAKE(job->tone_curve, SET_tone_curve);
+    take_floats(settings, SET_white_nits, &job->white_nits, 1);
     TAKE(job->warp.border, SET_border);
 }
 

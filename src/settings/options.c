@@ -53,6 +53,8 @@ static void take_selection(const yf_settings *settings, yf_selection *select)
     TAKE_REAL(select->rate, SET_fps);
     TAKE(select->evenly, SET_evenly);
     TAKE(select->key_frames, SET_key_frames);
+    if (yf_has(settings, SET_deinterlace))
+        select->both_fields = yf_whole_number(settings, SET_deinterlace) == YF_DEINTERLACE_BOTH;
 }
 
 static void take_raw(const yf_settings *settings, yf_raw *raw)

@@ -168,6 +168,11 @@ static yf_status check_suits(const yf_settings *settings, const yf_job *job, yf_
     if (job->fit && !yf_is_unplaced(job))
         return yf_conflict(error, "%s cannot be used with %s", LABEL(settings, SET_fit),
                            job->warp.direction ? "a warp" : LABEL(settings, SET_place));
+    if (job->deinterlace == YF_DEINTERLACE_BOTH && job->src.fields && !job->src.field)
+        return yf_conflict(error,
+                           "%s is both, which makes two frames of one, so it must be given where "
+                           "the video is opened; for one frame, use first or second",
+                           LABEL(settings, SET_deinterlace));
     YF_TRY(check_statistics(settings, "scale mean std", &job->dst, error));
     YF_TRY(check_statistics(settings, "input_scale input_mean input_std", &job->src, error));
     return yf_job_transform(job, &(yf_transform){0}, error);
@@ -242,6 +247,7 @@ yf_status yf_settings_for_items(const yf_settings *settings, yf_item_kind kind, 
         YF_TRY(require_size(settings, items, &sized, error));
     if (kind != YF_ITEM_BOX)
         yf_take_warp(job, IDENTITY);
+    job->given |= YF_GIVEN_FIELDS; /* slots are progressive, even if they have the frame's height */
     return YF_OK;
 }
 
@@ -281,6 +287,8 @@ int yf_settings_idle_sized(const yf_settings *settings, const yf_job *given, siz
         {"fit anchor", yf_has(settings, SET_place),
          "has no effect where the picture's place is given"},
         {"out_matrix out_range out_siting", model == YF_MODEL_RGB, "applies to YUV, not to RGB"},
+        {"tone_curve white_nits", job.tonemap == YF_TONEMAP_OFF,
+         "has no effect without tone mapping"},
         {"mean", model == YF_MODEL_GRAY && differs_by_channel(settings, SET_mean),
          "takes one value for a gray result"},
         {"std", model == YF_MODEL_GRAY && differs_by_channel(settings, SET_std),

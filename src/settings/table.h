@@ -58,6 +58,7 @@
     ROW(background, GEOMETRY, yf_backdrop, "what alpha is laid over where the result has none", .fallback = "white for files and pictures, else none") \
     ROW(filter, GEOMETRY, yf_filter_word, "OpenCV's, or with -aa Pillow's", .fallback = "linear-aa; linear for a warp") \
     ROW(chroma, GEOMETRY, yf_chroma_word, "repeat matches OpenCV, libyuv and NPP", .fallback = "interpolate") \
+    ROW(deinterlace, GEOMETRY, yf_deinterlace_word, "which field to take; auto takes the first where rows are resized or warped, and both doubles a reader's rate", .fallback = "auto") \
     \
     ROW(shortest_side, SIZING, yf_side, "scale until the shorter side is this long", .excludes = "width height min_pixels max_pixels max_patches") \
     ROW(longest_side, SIZING, yf_side, "the same for the longer side; with both, the smaller result wins", .excludes = "width height min_pixels max_pixels max_patches") \
@@ -98,6 +99,8 @@
     ROW(out_aspect, PICTURE, yf_shape, "the shape of a pixel of the result", .fallback = "square; with no size, the source's") \
     ROW(coded_size, PICTURE, yf_size, "fill an encoder's larger surface by repeating the last column and row") \
     ROW(tonemap, PICTURE, yf_tonemap_word, "HDR and wide primaries to BT.709; auto spares arrays and movies in formats of 10 to 16 bits", .fallback = "auto") \
+    ROW(tone_curve, PICTURE, yf_tone_curve_word, "the curve of tone mapping, by its ITU-R report", .fallback = "bt2390") \
+    ROW(white_nits, PICTURE, yf_white_nits, "the light that tone mapping makes white; more is darker, and spares highlights", .fallback = "203") \
     \
     ROW(out_kind, FILES, yf_extension, "such as y4m, in place of the name's extension") \
     ROW(out_rate, FILES, yf_exact_rate, "play the frames at this rate; none is dropped or repeated", .fallback = "their own times") \

@@ -56,12 +56,12 @@ extern const yf_value_kind yf_switch, yf_name, yf_extension, yf_device_name, yf_
     yf_duration, yf_later_time, yf_triple, yf_divisors, yf_colour, yf_backdrop, yf_size,
     yf_loose_size, yf_shape, yf_exact_rate, yf_rectangle, yf_matrix_numbers, yf_turned_box,
     yf_corners, yf_points, yf_frames, yf_area, yf_patch_side, yf_small_count, yf_tile_count,
-    yf_colour_matrix;
+    yf_colour_matrix, yf_white_nits;
 
 extern const yf_value_kind yf_anchor_word, yf_axes_word, yf_border_word, yf_budget_word,
-    yf_channels_word, yf_chroma_word, yf_decoder_word, yf_dtype_word, yf_fields_word,
-    yf_filter_word, yf_fit_word, yf_flip_word, yf_format_word, yf_geometry_word, yf_keep_word,
-    yf_layout_word, yf_matrix_word, yf_preset_word, yf_primaries_word, yf_range_word,
-    yf_rotation_word, yf_siting_word, yf_tonemap_word, yf_transfer_word;
+    yf_channels_word, yf_chroma_word, yf_decoder_word, yf_deinterlace_word, yf_dtype_word,
+    yf_fields_word, yf_filter_word, yf_fit_word, yf_flip_word, yf_format_word, yf_geometry_word,
+    yf_keep_word, yf_layout_word, yf_matrix_word, yf_preset_word, yf_primaries_word, yf_range_word,
+    yf_rotation_word, yf_siting_word, yf_tone_curve_word, yf_tonemap_word, yf_transfer_word;
 
 #endif

@@ -106,7 +106,6 @@ static void bad_flips_and_colours_are_named(NO_STATE)
          "a warp takes its place"},
         {{gray, gray, .color = {{1}, {0, 0, -17}}}, "color[1][2] is -17"},
         {{uv, uv, .color = {{1}}}, "a two-channel plane"},
-        {{gray, gray, .reserved = 1}, "reserved is set"},
         {unknown, "color[0][0] is"},
     };
     for (size_t i = 0; i < COUNT(cases); i++) {

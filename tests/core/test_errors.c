@@ -82,7 +82,7 @@ static void bad_images_are_rejected(NO_STATE)
     assert_job_rejected(job->dst.height = -7, "dst.height", "-7");
     assert_job_rejected(job->src.height = YF_MAX_SIDE + 1, "src.height", "32769", "32768");
     assert_job_rejected(job->dst.width = INT32_MAX, "dst.width", "2147483647", "32768");
-    assert_job_rejected(job->src.reserved[10] = 1, "src.reserved");
+    assert_job_rejected(job->src.reserved[9] = 1, "src.reserved");
 }
 
 static void bad_planes_are_rejected(NO_STATE)
@@ -119,6 +119,11 @@ static void bad_tags_are_rejected(NO_STATE)
     assert_job_rejected(job->dst.range = 77, "dst.range", "77");
     assert_job_rejected(job->src.siting = -1, "src.siting", "-1");
     assert_job_rejected(job->src.fields = 77, "src.fields", "77");
+    assert_job_rejected(job->src.field = 77, "src.field ", "77");
+    assert_job_rejected(job->deinterlace = 77, "deinterlace", "77");
+    assert_job_rejected(job->tone_curve = 77, "tone_curve", "77");
+    assert_job_rejected(job->white_nits = 7, "white_nits", "7");
+    assert_job_rejected(job->white_nits = NAN, "white_nits", "nan");
     assert_job_rejected(job->src.memory = 77, "src.memory", "77");
     assert_job_rejected(job->src.orientation = 90, "src.orientation", "90");
     assert_job_rejected(job->dst.orientation = YF_TURN_180, "dst.orientation", "upright");

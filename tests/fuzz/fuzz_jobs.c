@@ -33,6 +33,7 @@ static yf_image take_image(bool is_src)
         return image;
     image.memory = take_int(0, YF_MEMORY_HOST);
     image.fields = take_int(0, YF_BOTTOM_FIELD_FIRST);
+    image.field = take_int(0, YF_SECOND_FIELD);
     image.aspect_num = take_int(1, 100);
     image.aspect_den = take_int(1, 100);
     image.orientation = take_int(0, is_src ? YF_MIRROR_TURN_270 : 0);
@@ -128,6 +129,9 @@ static yf_job take_job(void)
     take_geometry(&job);
     job.chroma = take_int(0, YF_CHROMA_REPEAT);
     job.tonemap = take_int(0, YF_TONEMAP_SDR);
+    job.tone_curve = take_int(0, YF_TONE_CURVE_BT2446A);
+    job.white_nits = take_one_in(3) ? (float)take_real(10, 10000) : 0;
+    job.deinterlace = take_int(0, YF_DEINTERLACE_BOTH);
     job.background = take_int(0, YF_BACKGROUND_COLOR);
     take_floats(job.background_color, job.background == YF_BACKGROUND_COLOR ? 3 : 0, 0, 255);
     job.pad_kind = take_int(0, YF_PAD_FINAL);

@@ -52,6 +52,8 @@ static void draw_aspect_and_fields(yf_image *image)
 void draw_source_tags(yf_image *src)
 {
     draw_aspect_and_fields(src);
+    if (one_in(8))
+        src->field = random_int(YF_FIRST_FIELD, YF_SECOND_FIELD);
     if (one_in(3))
         src->orientation = random_int(0, YF_MIRROR_TURN_270);
     if (one_in(5) && model_of(src->format) != YF_MODEL_UV) {
@@ -131,6 +133,7 @@ void draw_output(yf_job *job)
     draw_pad(job);
     job->chroma = one_in(3) ? YF_CHROMA_REPEAT : YF_CHROMA_INTERPOLATE;
     job->tonemap = one_in(3) ? YF_TONEMAP_OFF : YF_TONEMAP_SDR;
+    job->deinterlace = random_int(0, YF_DEINTERLACE_SECOND) * !one_in(3);
     job->background =
         ONE_OF(YF_BACKGROUND_AUTO, YF_BACKGROUND_AUTO, YF_BACKGROUND_NONE, YF_BACKGROUND_COLOR);
     for (int c = 0; c < 3 && job->background == YF_BACKGROUND_COLOR; c++)
@@ -414,6 +417,8 @@ static yf_job draw_job_in(bool allows_host)
                                                unscaled,        pixels_to_420,  translucent};
     const int family_count = sizeof families / sizeof *families;
     yf_job job = one_in(2) ? anything() : families[random_int(0, family_count - 1)]();
+    if (!job.src.fields && one_in(8))
+        job.src.fields = random_int(YF_TOP_FIELD_FIRST, YF_BOTTOM_FIELD_FIRST);
     draw_output(&job);
     if (one_in(8) && model_of(job.src.format) != YF_MODEL_UV)
         draw_color_matrix(job.color);

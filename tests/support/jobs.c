@@ -113,6 +113,7 @@ static void print_image(const char *name, const yf_image *image, const yf_normal
     print_field("range", image->range);
     print_field("siting", image->siting);
     print_field("fields", image->fields);
+    print_field("field", image->field);
     print_field("aspect_num", image->aspect_num);
     print_field("aspect_den", image->aspect_den);
     print_field("orientation", image->orientation);
@@ -149,6 +150,9 @@ void print_job(const yf_job *job)
     print_floats("pad", job->pad);
     print_field("pad_kind", job->pad_kind);
     print_field("tonemap", job->tonemap);
+    print_field("tone_curve", job->tone_curve);
+    print_field("white_nits", (int)job->white_nits);
+    print_field("deinterlace", job->deinterlace);
     print_field("background", job->background);
     print_floats("background_color", job->background_color);
     print_field("flip", job->flip);

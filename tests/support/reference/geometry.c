@@ -109,6 +109,22 @@ bool is_interlaced_420(const yf_image *image)
     return image->fields != YF_PROGRESSIVE && format_of(image->format)->subsampled[1];
 }
 
+int sampled_field(const yf_job *job)
+{
+    const yf_image *src = &job->src;
+    const upright_axis rows = axis_of(job, axis_of(job, 1).stored);
+    const bool is_automatic = job->deinterlace == YF_DEINTERLACE_AUTO && !job->dst.fields &&
+                              (job->warp.direction || rows.crop.length != rows.placed.length);
+    const bool is_second =
+        src->field ? src->field == YF_SECOND_FIELD : job->deinterlace == YF_DEINTERLACE_SECOND;
+    if (!src->fields ||
+        !(src->field || is_second || is_automatic || job->deinterlace == YF_DEINTERLACE_FIRST))
+        return NO_FIELD;
+    if (src->height < (is_interlaced_420(src) ? 3 : 2))
+        return 0;
+    return src->fields == YF_TOP_FIELD_FIRST ? is_second : !is_second;
+}
+
 void warp_to_src(const yf_warp *warp, double matrix[9])
 {
     double m[3][3];

@@ -32,6 +32,10 @@ double chroma_origin(const yf_image *image, int direction);
 
 bool is_interlaced_420(const yf_image *image);
 
+/* The first stored row of the one field that a job samples, or NO_FIELD if it samples the frame. */
+enum { NO_FIELD = -1 };
+int sampled_field(const yf_job *job);
+
 /* The matrix from destination pixels to upright source pixels. */
 void warp_to_src(const yf_warp *warp, double matrix[9]);
 

@@ -58,10 +58,15 @@ static bool passes_through_rgb(const yf_job *job)
            has_color_matrix(job);
 }
 
+static bool has_woven_chroma(const yf_job *job)
+{
+    return is_interlaced_420(&job->src) && sampled_field(job) == NO_FIELD;
+}
+
 static bool keeps_fields(const yf_job *job)
 {
     const upright_axis down = axis_of(job, 1);
-    return is_interlaced_420(&job->src) && is_interlaced_420(&job->dst) && !job->warp.direction &&
+    return has_woven_chroma(job) && is_interlaced_420(&job->dst) && !job->warp.direction &&
            down.stored == 1 && !down.flipped && down.crop.length == down.placed.length &&
            is_picture(&down, 0) && is_picture(&down, down.dst_size - 1) &&
            down.crop.start % 4 == 0 && down.placed.start == 0;
@@ -71,7 +76,7 @@ static bool resamples_planes(const yf_job *job)
 {
     if (passes_through_rgb(job) || !format_of(job->src.format)->subsampled[0])
         return false;
-    return keeps_fields(job) || !(is_interlaced_420(&job->src) || is_interlaced_420(&job->dst));
+    return keeps_fields(job) || !(has_woven_chroma(job) || is_interlaced_420(&job->dst));
 }
 
 /* ---- One pixel ---- */
@@ -188,7 +193,7 @@ static sampled *sample(const exact_image *ref, int component, const int lean[2])
     const sample_request request = {.job = &job,
                                     .component = component,
                                     .at_dst_chroma = is_chroma && by_plane,
-                                    .by_field = is_chroma && is_interlaced_420(&job.src),
+                                    .by_field = is_chroma && has_woven_chroma(&job),
                                     .by_alpha = component != ALPHA && weighs_by_alpha(&job),
                                     .size = {ref->size[component][0], ref->size[component][1]},
                                     .lean = {lean[0], lean[1]}};

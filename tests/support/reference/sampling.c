@@ -100,6 +100,8 @@ typedef struct track {
     bool repeated;     /* taps are pixels, and two of them share a sample */
     double origin;     /* the luma index of the first interpolated sample */
     int samples;       /* how many taps the frame has */
+    int field;         /* as sampled_field gives it, or NO_FIELD for an axis along the rows */
+    int pixels;        /* how many luma samples the frame, or that field, has */
     int dst_step;      /* destination pixels from one result to the next */
     double dst_origin; /* the destination index of the first result */
 } track;
@@ -111,6 +113,18 @@ typedef struct source {
     coding coding;
     track tracks[2];
 } source;
+
+/* Leaves a track across the rows with those of one field. */
+static void keep_field(const source *src, track *t)
+{
+    const yf_image *image = &src->sampling->job->src;
+    const int chroma_rows = ((image->height + 1) / 2 - t->field + 1) / 2;
+    t->pixels = (image->height - t->field + 1) / 2;
+    if (is_interlaced_420(image) && src->repeats && t->pixels > 2 * chroma_rows)
+        t->pixels--;
+    t->samples = t->interpolated ? chroma_rows : t->pixels;
+    t->origin = t->field ? 0.75 : 0.25;
+}
 
 static source source_of(const sample_request *s, yf_filter default_filter)
 {
@@ -130,17 +144,41 @@ static source source_of(const sample_request *s, yf_filter default_filter)
         t->interpolated = halved && !t->repeated;
         t->origin = chroma_origin(&job->src, t->axis.stored);
         t->samples = t->interpolated ? (t->axis.src_size + 1) / 2 : t->axis.src_size;
+        t->pixels = t->axis.src_size;
+        t->field = t->axis.stored ? sampled_field(job) : NO_FIELD;
+        if (t->field != NO_FIELD)
+            keep_field(&src, t);
         t->dst_step = dst_halved ? 2 : 1;
         t->dst_origin = dst_halved ? chroma_origin(&job->dst, d) : 0;
     }
     return src;
 }
 
-/* An upright luma index, as an index of taps. */
-static double tap_position(const track *t, double upright)
+/* An upright index, as one of the stored luma samples that are read. */
+static double luma_position(const track *t, double upright)
 {
     const double stored = stored_position(&t->axis, upright);
-    return t->interpolated ? (stored - t->origin) / 2 : stored;
+    return t->field == NO_FIELD ? stored : (stored - t->field) / 2;
+}
+
+/* The luma sample that is nearest to an upright index. A tie goes up in the upright picture. */
+static double nearest_luma(const track *t, double upright)
+{
+    const double position = luma_position(t, upright);
+    return t->axis.flipped ? ceil(position - 0.5) : floor(position + 0.5);
+}
+
+/* A luma position, as an index of taps. */
+static double tap_position(const track *t, double luma)
+{
+    return t->interpolated ? (luma - t->origin) / 2 : luma;
+}
+
+/* The first and the last of `count` samples that lie around two positions. */
+static void enclose(double a, double b, int count, int range[2])
+{
+    range[0] = (int)clamp(floor(fmin(a, b)), 0, count - 1);
+    range[1] = (int)clamp(ceil(fmax(a, b)), 0, count - 1);
 }
 
 /* Interlaced 4:2:0 chroma, at the height of a luma row. */
@@ -163,7 +201,8 @@ static double tap_value(const source *src, int across, int down)
     const sample_request *s = src->sampling;
     const int a = across >> src->tracks[0].repeated, b = down >> src->tracks[1].repeated;
     const bool turned = src->tracks[0].axis.stored;
-    const int x = turned ? b : a, y = turned ? a : b;
+    const int x = turned ? b : a, row = turned ? a : b, field = src->tracks[!turned].field;
+    const int y = field == NO_FIELD ? row : 2 * row + field;
     const double stored =
         s->by_field ? field_chroma(src, x, y) : get_sample(&s->job->src, s->component, x, y);
     const yf_image *image = &s->job->src;
@@ -190,18 +229,20 @@ static taps resize_taps(const source *src, const track *t, int index)
 
     const double first = fmax((double)a->crop.start, 0);
     const double last = fmin((double)(a->crop.start + a->crop.length), a->src_size) - 1;
-    const double ends[2] = {tap_position(t, first), tap_position(t, last)};
-    const int range[2] = {(int)fmax(floor(fmin(ends[0], ends[1])), 0),
-                          (int)fmin(ceil(fmax(ends[0], ends[1])), t->samples - 1)};
+    int range[2];
+    enclose(luma_position(t, first), luma_position(t, last), t->pixels, range);
+    enclose(tap_position(t, range[0]), tap_position(t, range[1]), t->samples, range);
 
     const double ratio = (double)a->crop.length / (double)a->placed.length;
-    const double step = ratio * t->dst_step / (t->interpolated ? 2 : 1);
+    const double step =
+        ratio * t->dst_step / (t->interpolated ? 2 : 1) / (t->field == NO_FIELD ? 1 : 2);
     const double at = pixel + t->dst_origin;
     const double upright =
-        src->filter == YF_FILTER_NEAREST
-            ? (double)pixel_under(a, (int64_t)(2 * at))
-            : (double)a->crop.start + (at - (double)a->placed.start + 0.5) * ratio - 0.5;
-    double position = tap_position(t, upright);
+        (double)a->crop.start + (at - (double)a->placed.start + 0.5) * ratio - 0.5;
+    /* Positions are multiples of 2^-26 or more, so this much only undoes the rounding of a tie. */
+    double position =
+        tap_position(t, src->filter == YF_FILTER_NEAREST ? nearest_luma(t, upright + 0x1p-30)
+                                                         : luma_position(t, upright));
     const bool antialiased = is_antialiased(src->filter);
     if (antialiased) {
         const double slack = 0.75 * widening(src->filter, step);
@@ -276,17 +317,23 @@ static double warp_taps(const source *src, const track *t, double position, doub
                         taps *result)
 {
     const bool constant = src->sampling->job->warp.border == YF_BORDER_CONSTANT;
-    const int frame[2] = {0, t->axis.src_size - 1}, plane[2] = {0, t->samples - 1};
-    if (src->filter == YF_FILTER_NEAREST)
-        position = leaning = floor(leaning + 0.5);
+    const int frame[2] = {0, t->pixels - 1}, plane[2] = {0, t->samples - 1};
+    if (src->filter == YF_FILTER_NEAREST) {
+        position = leaning = nearest_luma(t, leaning);
+    } else {
+        position = luma_position(t, position);
+        leaning = luma_position(t, leaning);
+    }
     if (!constant)
         position = leaning = clamp(position, frame[0], frame[1]);
+    /* Taps begin at the sample that is at or before the position in the upright picture. */
+    const double before = floor(t->axis.flipped ? frame[1] - leaning : leaning);
     const double reach = radius(src->filter, 1);
-    if (floor(leaning) + reach < frame[0] || floor(leaning) - fmax(reach - 1, 0) > frame[1])
+    if (before + reach < frame[0] || before - fmax(reach - 1, 0) > frame[1])
         return NAN;
 
-    const double inside = fill_taps(result, src->filter, stored_position(&t->axis, position), 1,
-                                    frame, constant ? DROP : CLAMP);
+    const double inside =
+        fill_taps(result, src->filter, position, 1, frame, constant ? DROP : CLAMP);
     if (t->interpolated) {
         fill_taps(result, src->filter, tap_position(t, position), 1, plane, CLAMP);
         scale_taps(result, inside);

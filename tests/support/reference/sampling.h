@@ -15,7 +15,7 @@ typedef struct sample_request {
     const yf_job *job;
     int component;
     bool at_dst_chroma; /* at the destination's chroma positions, and not at its pixels */
-    bool by_field;      /* the component is interlaced 4:2:0 chroma */
+    bool by_field;      /* the component is the 4:2:0 chroma of two fields */
     bool by_alpha;      /* each source pixel is multiplied by its alpha first */
     int size[2];        /* of the result */
     /* -1, 0 or 1 for each axis: the side to take where a warp's position is within rounding of a
