@@ -8,6 +8,7 @@
 #include "files.h"
 #include "interrupt.h"
 #include "item_file.h"
+#include "look.h"
 #include "messages.h"
 #include "metadata.h"
 #include "tensor.h"
@@ -19,12 +20,14 @@ struct conversion {
     const struct request *request;
     struct item_list items;
     yf_output output;
+    yf_showing showing;
     yf_context *context;
     yf_reader *reader;
 
     /* From the first frame on. */
     yf_job job;
     yf_writer *writer;
+    struct look look; /* the way to that writer, for results that are shown */
     uint8_t *slots;
     size_t slot_count, batch;
 
@@ -94,9 +97,11 @@ static int make_job(struct conversion *c, const yf_image *source, const yf_outpu
     yf_error error;
     char line[256];
     c->job.src = *source;
-    if (yf_settings_resolve_for(c->request->settings, &c->job, output, &error) != YF_OK)
+    const yf_settings *settings = c->request->settings;
+    if (c->showing ? yf_settings_resolve(settings, &c->job, &error)
+                   : yf_settings_resolve_for(settings, &c->job, output, &error))
         return library_failure(&error);
-    if (yf_settings_idle(c->request->settings, &c->job, line, sizeof line))
+    if (yf_settings_idle(settings, &c->job, line, sizeof line))
         return wrong_usage("%s", line);
     if (yf_job_advise(&c->job, line, sizeof line))
         notice("%s", line);
@@ -113,13 +118,15 @@ static int open_outputs(struct conversion *c, const yf_frame *first)
     yf_output output = c->output;
     output.source = &info;
     output.reader = c->reader;
-    const int status = make_job(c, &first->src, &output);
+    int status = make_job(c, &first->src, &output);
+    if (!status && c->showing)
+        status = look_open(&c->look, c->request, &output);
     if (status)
         return status;
 
     const yf_image *dst = &c->job.dst;
     const char *metadata = c->request->metadata;
-    c->writer = yf_writer_open(&output, dst, &error);
+    c->writer = c->showing ? c->look.writer : yf_writer_open(&output, dst, &error);
     if (!c->writer || (metadata && yf_writer_add_text(c->writer, metadata, &error) != YF_OK))
         return library_failure(&error);
     cancel_writer_on_interrupt(c->writer);
@@ -158,7 +165,10 @@ static int write_result(struct conversion *c, const yf_frame *frame, const yf_jo
     yf_frame result = *frame;
     result.dst = job->dst;
     yf_error error;
-    if (yf_write_frame(c->writer, &result, &error) != YF_OK)
+    const int status = c->showing ? look_add(&c->look, frame, job) : 0;
+    if (status || c->look.has_left_out)
+        return status;
+    if (!c->showing && yf_write_frame(c->writer, &result, &error) != YF_OK)
         return library_failure(&error);
     c->written++;
     return c->request->metadata ? write_metadata(c->writer, frame, job, item) : 0;
@@ -257,7 +267,7 @@ static int convert_all(struct conversion *c)
             status = convert_frames(c, frames, count);
         for (size_t i = 0; !status && c->items.count && i < count; i++)
             status = convert_items(c, &frames[i]);
-        if (status)
+        if (status || c->look.has_left_out)
             return status;
         c->frames_read += (int64_t)count;
         if (is_progress_due(c->frames_read))
@@ -297,7 +307,7 @@ static void tell_of_result(const struct conversion *c)
     if (status.files > 1)
         snprintf(files, sizeof files, "%" PRId64 " files, of which the last is ", status.files);
     notice("%swrote %" PRId64 " frame%s to %s%s", was_interrupted() ? "interrupted; " : "",
-           status.frames, plural(status.frames), files,
+           c->written, plural(c->written), files,
            is_pipe_name(status.name) ? "standard output" : status.name);
 }
 
@@ -309,10 +319,13 @@ static int finish(struct conversion *c)
     if (!c->written)
         return refuse_empty_result(c);
     tell_of_losses(c);
+    const int status = look_end(&c->look);
+    if (status)
+        return status;
     yf_error error;
     if ((is_partial ? yf_writer_stop : yf_writer_finish)(c->writer, &error) != YF_OK)
         return failure("%s%s", was_interrupted() ? "interrupted; " : "", error.message);
-    if (c->items.count)
+    if (c->items.count && !c->look.has_left_out)
         tell_of_idle_items(&c->items, is_pipe_name(list) ? "standard input" : list);
     tell_of_result(c);
     return is_partial ? EXIT_FAILURE : 0;
@@ -324,12 +337,14 @@ int run_convert(const struct request *request)
         return wrong_usage("convert needs an input; see `yuvfuse convert --help`");
     if (!request->output)
         return wrong_usage("convert needs an output: -o FILE");
-    struct conversion c = {request, .batch = 1};
+    struct conversion c = {request, .showing = showing_of(request), .batch = 1};
     const yf_item_kind kind = request->boxes ? YF_ITEM_BOX : YF_ITEM_PERSPECTIVE;
     yf_error error;
     if (list_name(request) && yf_settings_for_items(request->settings, kind, &c.job, &error))
         return library_failure(&error);
     int status = check_files(request);
+    if (!status && c.showing == YF_SHOW_SHEET)
+        status = choose_frames_to_show(request);
     if (!status && yf_settings_need_tensor(request->settings))
         return convert_to_tensor(request, print_notice);
     if (!status && list_name(request))
@@ -341,6 +356,7 @@ int run_convert(const struct request *request)
     cancel_on_interrupt(NULL);
     cancel_writer_on_interrupt(NULL);
     yf_writer_close(c.writer);
+    look_close(&c.look);
     yf_reader_close(c.reader);
     yf_close(c.context);
     free(c.slots);

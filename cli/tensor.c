@@ -1,12 +1,13 @@
 /* The tensor depends on the number of frames, so the input is indexed first. It is then made whole
- * in memory, and written as gray pictures. */
+ * in memory, and written as gray pictures, or else shown frame by frame. */
 #include "tensor.h"
 
-#include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 
 #include "files.h"
 #include "interrupt.h"
+#include "look.h"
 #include "messages.h"
 
 struct tensor_run {
@@ -22,6 +23,7 @@ struct tensor_run {
     void *on_device;
     uint8_t *on_host;
     yf_writer *writer;
+    struct look look;
     int64_t shape[6];
     yf_error error;
 };
@@ -41,7 +43,7 @@ static bool open_input(struct tensor_run *r)
     yf_settings_to_options(settings, &device);
     yf_settings_to_reader(settings, &reading);
     yf_settings_to_input(settings, &input);
-    const yf_decoder_pool_options decoding = {reading.decoder, reading.threads};
+    const yf_decoder_pool_options decoding = {reading.decoder, reading.threads, reading.gpu_memory};
     r->context = yf_open(&device, &r->error);
     r->pool = r->context ? yf_decoder_pool_open(r->context, &decoding, &r->error) : NULL;
     r->video = r->pool ? yf_video_open(&input, &r->observer, &r->error) : NULL;
@@ -76,29 +78,72 @@ static yf_image slice_of(const yf_tensor *tensor, void *data)
     return image;
 }
 
-static bool open_output(struct tensor_run *r)
+static int open_output(struct tensor_run *r)
 {
-    yf_output output = {r->request->output, .notify = r->observer.notify, .shape = r->shape};
+    yf_output output = {r->request->output, .notify = r->observer.notify};
     yf_settings_to_output(r->request->settings, &output);
-    for (int i = 0; i < r->tensor.rank; i++)
-        r->shape[i] = r->tensor.shape[i];
-    const yf_image image = slice_of(&r->tensor, NULL);
-    r->writer = yf_writer_open(&output, &image, &r->error);
+    int status = 0;
+    if (showing_of(r->request)) {
+        output.source = &r->info;
+        status = look_open(&r->look, r->request, &output);
+        r->writer = r->look.writer;
+    } else {
+        for (int i = 0; i < r->tensor.rank; i++)
+            r->shape[i] = r->tensor.shape[i];
+        output.shape = r->shape;
+        const yf_image image = slice_of(&r->tensor, NULL);
+        r->writer = yf_writer_open(&output, &image, &r->error);
+        status = r->writer ? 0 : library_failure(&r->error);
+    }
     cancel_writer_on_interrupt(r->writer);
-    return r->writer;
+    return status;
 }
 
-static bool write_tensor(struct tensor_run *r)
+static int write_values(struct tensor_run *r)
 {
-    if (yf_copy(r->context, r->on_host, r->on_device, r->tensor.size, NULL, &r->error))
-        return false;
     for (size_t done = 0; done < r->tensor.size;) {
         const yf_frame frame = {.dst = slice_of(&r->tensor, r->on_host + done)};
         if (yf_write_frame(r->writer, &frame, &r->error))
-            return false;
+            return library_failure(&r->error);
         done += yf_image_size(frame.dst.format, frame.dst.width, frame.dst.height);
     }
-    return !yf_writer_finish(r->writer, &r->error);
+    return 0;
+}
+
+/* A frame's picture is in the first part of the tensor that serves it. */
+static int show_frame(struct tensor_run *r, int32_t frame)
+{
+    yf_tensor_part part;
+    yf_job job;
+    int32_t index = 0;
+    do {
+        if (yf_settings_tensor_part(r->request->settings, &r->info.image, r->count, index++, &part,
+                                    &job, &r->error))
+            return library_failure(&r->error);
+    } while (frame % part.step != part.first);
+    for (int p = 0; p < 4; p++)
+        job.dst.planes[p].data = r->on_host + frame / part.step * part.dst_stride;
+    return look_add(&r->look, &(yf_frame){.time = NAN}, &job);
+}
+
+static int show_frames(struct tensor_run *r)
+{
+    int status = 0;
+    for (size_t i = 0; i < r->count && !status && !r->look.has_left_out; i++)
+        status = show_frame(r, (int32_t)i);
+    return status ? status : look_end(&r->look);
+}
+
+static int write_tensor(struct tensor_run *r)
+{
+    if (yf_read_tensor(r->pool, r->video, r->indices, r->count, r->request->settings, r->on_device,
+                       &r->observer, NULL, &r->error) ||
+        yf_copy(r->context, r->on_host, r->on_device, r->tensor.size, NULL, &r->error))
+        return library_failure(&r->error);
+    const int status = r->look.writer ? show_frames(r) : write_values(r);
+    if (!status && yf_writer_finish(r->writer, &r->error))
+        return library_failure(&r->error);
+    return status;
 }
 
 static int run(struct tensor_run *r)
@@ -117,11 +162,10 @@ static int run(struct tensor_run *r)
         return wrong_usage("%s", line);
     if (yf_job_advise(&job, line, sizeof line))
         notice("%s", line);
-    if (!make_room(r) || !open_output(r) ||
-        yf_read_tensor(r->pool, r->video, r->indices, r->count, request->settings, r->on_device,
-                       &r->observer, NULL, &r->error) ||
-        !write_tensor(r))
-        return library_failure(&r->error);
+    int status = make_room(r) ? open_output(r) : library_failure(&r->error);
+    status = status ? status : write_tensor(r);
+    if (status)
+        return status;
     const int32_t *grid = r->tensor.grid;
     notice("wrote %zu frame%s of %dx%d, as a grid of %d,%d,%d, to %s", r->count,
            r->count == 1 ? "" : "s", r->tensor.width, r->tensor.height, grid[0], grid[1], grid[2],
@@ -140,6 +184,7 @@ int convert_to_tensor(const struct request *request, yf_notify *notify)
     const int status = run(&r);
     cancel_writer_on_interrupt(NULL);
     yf_writer_close(r.writer);
+    look_close(&r.look);
     free(r.on_host);
     free(r.indices);
     yf_free(r.context, r.on_device);

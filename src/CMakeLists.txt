@@ -5,7 +5,8 @@ endif()
 yf_add_objects(yuvfuse_core
   core/advise.c core/check.c core/complete.c core/context.c core/convert.c core/draw.c
   core/draw_check.c core/error.c core/explain.c core/icc.c core/image.c core/items.c core/locate.c
-  core/patches.c core/recolor.c core/staging.c core/tags.c core/transform.c core/work.c
+  core/patches.c core/recolor.c core/sheet.c
+  core/staging.c core/tags.c core/transform.c core/work.c
   devices/absent.c devices/devices.c
   plan/color.c plan/drawing.c plan/fields.c plan/format.c plan/gamut.c plan/names.c plan/patches.c
   plan/planner.c

@@ -31,7 +31,8 @@ typedef enum yf_notice_kind {
 } yf_notice_kind;
 
 /* Receives one line for people, which names the file. It is called on your thread, from within
- * a call on the reader or writer, and must not call them. A writer's `input` is -1. */
+ * a call on the reader or writer, and must not call them. A writer's `input` is -1. Of the first
+ * three kinds, a reader or a call gives only one notice each; cameras give their own. */
 typedef void yf_notify(void *user, yf_notice_kind kind, int32_t input, const char *message);
 
 /* This library prints nothing, but FFmpeg does, and shows URLs whole. This takes over its log, for
@@ -241,13 +242,16 @@ typedef struct yf_reader_options {
      */
     int32_t is_unordered;
 
-    /* Decoders to share with other readers and calls, in place of `decoder` and `threads`. It must
-     * be of the reader's context, and outlive the reader. Default: one of its own */
+    /* Decoders to share with other readers and calls, in place of `decoder`, `threads` and
+     * `gpu_memory`. It must be of the reader's context, and outlive the reader. Default: one of its
+     * own */
     yf_decoder_pool *pool;
 
     /* The frames are to be recorded, so YF_KEEP_ALL is the default of every input. */
     int32_t keeps_all;
-    int32_t reserved[7];
+    int32_t reserved[5];
+
+    int64_t gpu_memory; /* as in yf_decoder_pool_options, for a pool of its own */
 } yf_reader_options;
 
 typedef struct yf_frame {

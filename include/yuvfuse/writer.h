@@ -108,6 +108,16 @@ static inline yf_status yf_settings_resolve_for(const yf_settings *settings, yf_
                                      error);
 }
 
+/* What becomes of a model's input, such as a tensor of floats or of patches, in an output. */
+typedef enum yf_showing {
+    YF_SHOW_NOTHING, /* the output takes the results themselves, or refuses them */
+    YF_SHOW_FRAMES,  /* it is for people, and takes the picture that sheet.h makes of each result */
+    YF_SHOW_SHEET,   /* the same, but it holds only one picture, so they share a contact sheet */
+} yf_showing;
+
+/* Tells that for the results of `settings`. Safe on any thread. */
+YF_API yf_showing yf_output_showing(const yf_output *output, const yf_settings *settings);
+
 /* `image` describes the frames to come, and needs no planes. Unless it is a recording, a file has
  * no name until yf_writer_finish, so one that exists stays intact until then, even if it is being
  * read. NULL on failure. */

@@ -17,6 +17,8 @@ void yf_settings_to_reader(const yf_settings *settings, yf_reader_options *optio
     TAKE(options->decoder, SET_decoder);
     TAKE(options->threads, SET_threads);
     TAKE(options->open_files, SET_open_files);
+    if (yf_has(settings, SET_gpu_memory))
+        options->gpu_memory = (int64_t)yf_number(settings, SET_gpu_memory);
 }
 
 void yf_settings_to_output(const yf_settings *settings, yf_output *output)

@@ -144,6 +144,7 @@
     \
     ROW(device, RUNNING, yf_device_name, "auto, cpu, cuda, hip or opencl", .fallback = "auto; in Python, where the arrays are, else cpu") \
     ROW(decoder, RUNNING, yf_decoder_word, "auto takes NVDEC where it can, and else software", .fallback = "auto") \
+    ROW(gpu_memory, RUNNING, yf_area, "the bytes of a GPU's memory that NVDEC's decoders may keep", .fallback = "4 GiB, or an eighth of the GPU's if that is less") \
     ROW(threads, RUNNING, yf_thread_count, "for converting, and for each software decoder", .fallback = "all cores") \
     ROW(open_files, RUNNING, yf_file_count, "how many files are open and take turns", .fallback = "16")
 /* clang-format on */

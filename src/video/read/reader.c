@@ -430,7 +430,8 @@ static void open_hub(yf_hub *hub, yf_context *context, const yf_reader_options *
 static yf_status equip(yf_reader *reader, size_t channels, yf_error *error)
 {
     yf_hub *hub = &reader->hub;
-    const yf_decoder_pool_options own = {hub->options.decoder, hub->options.threads};
+    const yf_decoder_pool_options own = {hub->options.decoder, hub->options.threads,
+                                         hub->options.gpu_memory};
     yf_error cause;
     hub->pool = hub->options.pool ?: yf_decoder_pool_open(hub->context, &own, &cause);
     if (!hub->pool)

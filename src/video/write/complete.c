@@ -1,6 +1,7 @@
 /* What an output adds to the defaults of a job, and of the reader that feeds it. */
 #include "video/write/colour.h"
 #include "video/write/dubbing.h"
+#include "video/write/stills.h"
 
 yf_status yf_reader_options_for(yf_reader_options *options, const yf_output *output,
                                 yf_error *error)
@@ -14,6 +15,31 @@ yf_status yf_reader_options_for(yf_reader_options *options, const yf_output *out
     options->keeps_all = !is_sent(output->name);
     options->keeps_sound = !output->drops_sound && !sound_obstacle(output, kind);
     return YF_OK;
+}
+
+/* No picture holds floats, signed bytes or patches. */
+static bool makes_model_input(const yf_settings *settings)
+{
+    const char *format = yf_settings_get(settings, "format");
+    const char *dtype = yf_settings_get(settings, "dtype");
+    if (yf_settings_need_tensor(settings))
+        return true;
+    if (!format)
+        return dtype && strcmp(dtype, yf_word_for("dtype", YF_DTYPE_U8)) != 0;
+    /* A name that is not found is one without its "le", and so is of no tensor. */
+    const yf_format_info *info = yf_format_describe(yf_format_by_name(format));
+    return info && info->dtype != YF_DTYPE_U8 && info->dtype <= YF_DTYPE_F32;
+}
+
+yf_showing yf_output_showing(const yf_output *output, const yf_settings *settings)
+{
+    const yf_output_kind *kind;
+    yf_error unused;
+    if (!settings || kind_of(output, &kind, &unused) != YF_OK || !kind->codec ||
+        !makes_model_input(settings))
+        return YF_SHOW_NOTHING;
+    return kind->family == FAMILY_PICTURE && is_one_still(output->name) ? YF_SHOW_SHEET
+                                                                        : YF_SHOW_FRAMES;
 }
 
 /* A PNG keeps the alpha of any source, and the depth of another picture. Deep video still gives 8
