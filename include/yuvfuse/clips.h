@@ -42,7 +42,7 @@ YF_API void yf_decoder_pool_close(yf_decoder_pool *pool);
 /* An input's index. It belongs to no device, and holds no descriptor and no decoder. */
 typedef struct yf_video yf_video;
 
-/* What a call that may take long tells, and asks. Both functions are optional, and are called on
+/* What a call that may take long tells, and asks. The functions are optional, and are called on
  * your thread. */
 typedef struct yf_observer {
     yf_notify *notify; /* `input` is the number of the clip, or of the input */
@@ -50,7 +50,10 @@ typedef struct yf_observer {
     /* Asked about 20 times a second. Any answer but 0 makes the call fail soon. */
     int (*is_cancelled)(void *user);
     void *user; /* their first argument */
-    int32_t reserved[10];
+
+    /* Told as often how many of the clips' frames yf_read_clips has done. It answers likewise. */
+    int (*progress)(void *user, int64_t done, int64_t total);
+    int32_t reserved[8];
 } yf_observer;
 
 /* Opens an input that can be read twice, and learns its frames and their times. `input->select` is

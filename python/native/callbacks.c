@@ -45,6 +45,19 @@ static int is_cancelled(void *heard)
     return has_raised;
 }
 
+static int progress(void *heard, int64_t done, int64_t total)
+{
+    const PyGILState_STATE state = PyGILState_Ensure();
+    PyObject *result =
+        PyObject_CallMethod(heard, "report", "LL", (long long)done, (long long)total);
+    const bool has_raised = !result;
+    if (has_raised)
+        append(heard, catch_exception());
+    Py_XDECREF(result);
+    PyGILState_Release(state);
+    return has_raised;
+}
+
 /* Returns -1 with an exception set if `data` is no bytes, or too many. */
 static int64_t copy_bytes(PyObject *data, void *buffer, int64_t size)
 {
@@ -95,7 +108,7 @@ PyObject *callbacks(PyObject *module, PyObject *nothing)
 {
     (void)module;
     (void)nothing;
-    return Py_BuildValue("KKK", (unsigned long long)(uintptr_t)notify,
-                         (unsigned long long)(uintptr_t)is_cancelled,
-                         (unsigned long long)(uintptr_t)read_file);
+    return Py_BuildValue(
+        "KKKK", (unsigned long long)(uintptr_t)notify, (unsigned long long)(uintptr_t)is_cancelled,
+        (unsigned long long)(uintptr_t)progress, (unsigned long long)(uintptr_t)read_file);
 }

@@ -16,13 +16,14 @@ def view_capsule(capsule: object) -> tuple[int, Layout]:
 def make_capsule(owner: object, address: int, layout: Layout, is_versioned: bool) -> object:
     """Returns a DLPack capsule, whose consumer holds `owner`."""
 
-def callbacks() -> tuple[int, int, int]:
-    """Returns the addresses of three C functions.
+def callbacks() -> tuple[int, int, int, int]:
+    """Returns the addresses of four C functions.
 
-    The first two are a yf_observer's, whose `user` is a list. `notify` appends a kind and a message
-    to it. `is_cancelled` runs the handlers of signals, and appends what one of them raises.
+    The first three are a yf_observer's, whose `user` is an _opened.Heard. `notify` appends a kind
+    and a message to it. `is_cancelled` runs the handlers of signals, and `progress` calls its
+    `report`; both append any exception, and then cancel the call.
 
-    The third is the `read` of a yf_bytes, whose `user` is a _files.File. If its `read_at` raises,
+    The fourth is the `read` of a yf_bytes, whose `user` is a _files.File. If its `read_at` raises,
     the exception becomes its `failure`, and the result is -EIO."""
 
 def is_reading_a_file() -> bool:

@@ -12,6 +12,8 @@ from . import _core, _video
 class Notice(UserWarning):
     """A result is valid, but may not be what was meant, or is slower than it could be."""
 
+    _topic: int | None = None  # shared by notices that differ only in the file that they name
+
 
 class GuessNotice(Notice):
     """A source does not say what its samples mean, so that was guessed."""
@@ -37,7 +39,10 @@ _KINDS = {
 
 def notice_of(kind: int, message: bytes) -> Notice:
     """From a yf_notice_kind."""
-    return _KINDS.get(kind, Notice)(_core.text(message))
+    notice = _KINDS.get(kind, Notice)(_core.text(message))
+    if kind in (_video.NOTICE_GUESSED, _video.NOTICE_SOFTWARE, _video.NOTICE_SWSCALE):
+        notice._topic = kind
+    return notice
 
 
 _gathered = ContextVar[list[Notice] | None]("gathered", default=None)
@@ -64,13 +69,21 @@ def tell(notice: Notice) -> None:
         or frame.f_globals.get("__name__") == "weakref"
     ):
         frame = frame.f_back
-    # By its registry, Python shows a text only once for each line. Events are shown every time.
-    is_event = isinstance(notice, DamageNotice | StreamNotice)
-    warnings.warn_explicit(
-        notice,
-        type(notice),
-        frame.f_code.co_filename,
-        frame.f_lineno,
-        frame.f_globals.get("__name__", "<string>"),
-        None if is_event else frame.f_globals.setdefault("__warningregistry__", {}),
-    )
+    kind, line, module = type(notice), frame.f_lineno, frame.f_globals.get("__name__", "<string>")
+    where = frame.f_code.co_filename, line, module
+    if isinstance(notice, DamageNotice | StreamNotice):  # an event, which is shown every time
+        return warnings.warn_explicit(notice, kind, *where)
+    # By default Python shows a text once for each line, and notes that in this registry. A loop
+    # over files gives a new text for each, so we keep that note by the topic instead.
+    registry = frame.f_globals.setdefault("__warningregistry__", {})
+    by_text = str(notice), kind, line
+    by_topic = by_text if notice._topic is None else (notice._topic, kind, line)
+    if by_topic in registry:
+        registry[by_text] = True
+    try:
+        warnings.warn_explicit(notice, kind, *where, registry)
+    except Notice:  # a filter has made it an error, which it is to be for the next file too
+        registry.pop(by_text, None)
+        raise
+    if registry.pop(by_text, None):
+        registry[by_topic] = True

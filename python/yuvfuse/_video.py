@@ -20,9 +20,9 @@ from ctypes import c_void_p as address
 from . import _native
 from ._core import FOLDER, Error, Image, Transform, declare, ints, struct
 
-NOTICE_GUESSED, NOTICE_DAMAGED, NOTICE_FAILED = 0, 4, 5
+NOTICE_GUESSED, NOTICE_SOFTWARE, NOTICE_SWSCALE, NOTICE_DAMAGED, NOTICE_FAILED = 0, 1, 2, 4, 5
 NOTICE_DROPPED, NOTICE_DISCONNECTED, NOTICE_RECONNECTED = 7, 8, 9
-NOTIFY, IS_CANCELLED, READ_FILE = _native.callbacks()
+NOTIFY, IS_CANCELLED, PROGRESS, READ_FILE = _native.callbacks()
 
 Notify = CFUNCTYPE(None, address, i32, i32, c_char_p)
 Selection = struct(
@@ -77,7 +77,8 @@ ReaderOptions = struct(
     is_unordered=i32,
     pool=address,
     keeps_all=i32,
-    reserved=i32 * 7,
+    reserved=i32 * 5,
+    gpu_memory=i64,
 )
 Frame = struct(
     "yf_frame",
@@ -98,7 +99,12 @@ PoolOptions = struct(
     "yf_decoder_pool_options", **ints("decoder threads"), gpu_memory=i64, reserved=i32 * 12
 )
 Observer = struct(
-    "yf_observer", notify=address, is_cancelled=address, user=py_object, reserved=i32 * 10
+    "yf_observer",
+    notify=address,
+    is_cancelled=address,
+    user=py_object,
+    progress=address,
+    reserved=i32 * 8,
 )
 Lookup = struct(
     "yf_lookup",

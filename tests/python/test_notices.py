@@ -116,3 +116,29 @@ def test_a_urls_secrets_are_in_no_exception(function, tail, options, capfd):
     error = caught.value
     told = [error, error.__context__, traceback.format_exception(error), capfd.readouterr()]
     assert SECRET not in repr(told)
+
+
+def test_a_folder_of_untagged_clips_gives_one_notice():
+    data = Path(ffmpeg("-f lavfi -i testsrc2=s=32x32 -frames:v 2", "untagged.mp4")).read_bytes()
+    paths = [Path(f"{i}.mp4") for i in range(3)]
+    for path in paths:
+        path.write_bytes(data)
+
+    def one_by_one():
+        for path in paths:
+            yuvfuse.open(path).read()
+
+    for action, read, count in (
+        ("always", lambda: list(yuvfuse.read(paths)), 1),
+        ("always", lambda: yuvfuse.read_clips([(path, [0]) for path in paths]), 1),
+        ("always", lambda: list(yuvfuse.Loader(paths, batch=1, size="8x8")), 1),
+        ("default", one_by_one, 1),
+        ("always", one_by_one, 3),
+    ):
+        with warnings.catch_warnings(record=True, action=action) as caught:
+            read()
+        assert [each.category for each in caught] == [GuessNotice] * count
+    with warnings.catch_warnings(action="error"):
+        for path in paths:
+            with pytest.raises(GuessNotice, match=path.name):
+                yuvfuse.open(path).read()

@@ -29,10 +29,14 @@ static void leave_notice(yf_channel *channel, yf_notice_kind kind, const char *l
         name_message(notice.message + used, room, label, text);
     else
         av_strlcpy(notice.message + used, text, room);
+    yf_hub *hub = channel->hub;
+    if (!hub->has_cameras &&
+        !is_news(&hub->told, kind, hub->channel_count > 1, notice.message, sizeof notice.message))
+        return;
     const bool may_flood = kind == YF_NOTICE_CHANGED || kind == YF_NOTICE_DROPPED ||
                            kind == YF_NOTICE_DISCONNECTED || kind == YF_NOTICE_RECONNECTED;
     if (!(may_flood && channel->untold & 1U << kind) &&
-        av_fifo_write(channel->hub->notices, &notice, 1) >= 0)
+        av_fifo_write(hub->notices, &notice, 1) >= 0)
         channel->untold |= 1U << kind;
 }
 

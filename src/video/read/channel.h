@@ -28,6 +28,7 @@ typedef struct yf_hub {
     size_t channel_count;
     int share;       /* how many pictures of each a read may take */
     AVFifo *notices; /* of each kind and input, only the oldest that is untold */
+    unsigned told;   /* for is_news */
 } yf_hub;
 
 /* A camera is stopped by whoever removes it, but only a read can tell that nothing refers to it. */

@@ -160,6 +160,7 @@ static yf_status take(void *self, yf_cursor *cursor, const yf_want *wants, size_
         else if (call->fence) /* the decoder gets its surface back */
             status = yf_wait(call->pool->context, cursor->maker.stream, error);
         picture_release(picture);
+        atomic_fetch_add(&call->watch.done, 1);
     }
     return status ? status : source_check(&cursor->track.source, 0, "read it", error);
 }
@@ -217,11 +218,13 @@ static yf_status prepare(yf_clip_call *call, const yf_clip *clips, size_t job_si
         if (clips[i].count > MOST_FRAMES - total)
             return reject(error, "a call takes at most %d frames", MOST_FRAMES);
         total += clips[i].count;
+        call->watch.has_several |= clips[i].video != clips[0].video;
         const yf_status status = prepare_slots(&call->states[i], job_size, error);
         if (status != YF_OK && error)
             error->job = (int32_t)i;
         TRY(status);
     }
+    call->watch.total = (int64_t)total;
     request->wants = av_malloc_array(total + 1, sizeof *request->wants);
     if (!request->wants)
         return out_of_memory(error);

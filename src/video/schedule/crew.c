@@ -3,6 +3,7 @@
 #include <libavutil/common.h>
 #include <libavutil/time.h>
 
+#include "video/schedule/remarks.h"
 #include "video/source/source.h"
 
 enum { MOST_THREADS = 256, POLL_MICROSECONDS = 50000 };
@@ -22,7 +23,11 @@ static void poll_observer(void *argument)
     yf_watch *watch = argument;
     if (watch->is_cancelled || av_gettime_relative() < watch->next_poll)
         return;
-    watch->is_cancelled = watch->observer.is_cancelled(watch->observer.user);
+    const yf_observer *observer = &watch->observer;
+    watch->is_cancelled =
+        (observer->is_cancelled && observer->is_cancelled(observer->user)) ||
+        (observer->progress && watch->total &&
+         observer->progress(observer->user, atomic_load(&watch->done), watch->total));
     watch->next_poll = av_gettime_relative() + POLL_MICROSECONDS;
     if (watch->is_cancelled)
         atomic_store(&watch->stop, true);
@@ -30,7 +35,7 @@ static void poll_observer(void *argument)
 
 static void set_own_watch(yf_watch *watch)
 {
-    own_watch = watch && watch->observer.is_cancelled ? watch : NULL;
+    own_watch = watch && (watch->observer.is_cancelled || watch->observer.progress) ? watch : NULL;
     source_poll_with(own_watch ? poll_observer : NULL, own_watch);
 }
 
@@ -52,7 +57,8 @@ void watch_tell(yf_watch *watch, yf_notice_kind kind, size_t input, const char *
     yf_lock(&watch->lock);
     if (!watch->notices)
         watch->notices = new_queue(sizeof message);
-    if (watch->notices)
+    if (watch->notices &&
+        is_news(&watch->told, kind, watch->has_several, message.text, sizeof message.text))
         av_fifo_write(watch->notices, &message, 1);
     yf_unlock(&watch->lock);
 }

@@ -16,11 +16,15 @@ typedef struct yf_watch {
     yf_observer observer;
     atomic_bool stop;
     bool is_cancelled;
+    bool has_several; /* inputs */
+    int64_t total;    /* frames that the call is to convert, if it tells of its progress */
+    _Atomic int64_t done;
     int64_t next_poll;      /* in microseconds */
     struct yf_watch *outer; /* of a call from whose callback this one was made */
 
     yf_mutex lock;
     AVFifo *notices;
+    unsigned told; /* for is_news */
 } yf_watch;
 
 /* From now on, whenever this thread reads or waits, it asks whether the call is cancelled, and if

@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include <libavutil/avstring.h>
+
 #include "video/tags.h"
 
 void tell_once(const yf_audience *audience, yf_notice_kind kind, const char *format, ...)
@@ -14,6 +16,17 @@ void tell_once(const yf_audience *audience, yf_notice_kind kind, const char *for
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
     audience->notice(audience->listener, kind, text);
+}
+
+bool is_news(unsigned *told, yf_notice_kind kind, bool has_several, char *message, size_t capacity)
+{
+    if (kind != YF_NOTICE_GUESSED && kind != YF_NOTICE_SOFTWARE && kind != YF_NOTICE_SWSCALE)
+        return true;
+    const bool is_first = !(*told & 1U << kind);
+    *told |= 1U << kind;
+    if (has_several)
+        av_strlcat(message, " (said only of the first such input)", capacity);
+    return is_first;
 }
 
 static void tell_of_guesses(const yf_audience *audience, const yf_image *image, uint32_t guessed)

@@ -14,6 +14,11 @@ typedef struct yf_audience {
 __attribute__((format(printf, 3, 4))) void tell_once(const yf_audience *audience,
                                                      yf_notice_kind kind, const char *format, ...);
 
+/* A guess or a slow route tends to hold for a whole folder, so a reader or a call tells each only
+ * once. Returns whether a notice is to be given, and notes that in `told`. With several inputs, it
+ * adds to `message` that others may follow unsaid. */
+bool is_news(unsigned *told, yf_notice_kind kind, bool has_several, char *message, size_t capacity);
+
 /* Of the track's frame, which has become `image`. `wanted` is the decoder that the user chose, or
  * software where there is no other. It fails if that is hardware, and software had to decode. */
 yf_status remark_on_frame(const yf_audience *audience, const yf_track *track, yf_decoder wanted,
