@@ -2,22 +2,24 @@
 
 import functools
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, Literal, Self, Unpack
 
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _core, _requests, _tensor_clips, _video
+from . import _core, _video
 from ._arrays import Array, Call, Stream
 from ._batch import Batch
 from ._inputs import Input, Readable
-from ._keywords import Opening, Reading, Settings
+from ._keywords import Opening, Selecting, Selection, Settings
 from ._opened import Opened, open_all
-from ._pools import pool_of
+from ._pools import Running, running_on
 from ._probe import VideoInfo, info_of
-from ._requests import Request, fixed_target, index_array
+from ._progress import Progress
+from ._requests import Decoding, Request, agreed, index_array
 from ._settings import Frozen, Values, freeze, one_of, within
+from ._targets import fixed_target
 
 Indices = Sequence[int] | slice | Array
 Decoder = Literal["auto", "software", "hardware"]
@@ -31,7 +33,7 @@ class Video:
     """What `open` gives. Threads may share it, and it goes to other processes by a fork or as a
     pickle. While idle it holds its index, and no descriptor and no decoder."""
 
-    def __init__(self, source: Any, opening: Frozen, running: tuple[Any, int, Any]) -> None:
+    def __init__(self, source: Any, opening: Frozen, running: Running) -> None:
         self._source, self._opening, self._running = source, opening, running
         self._tags = dict(within(opening, _core.SCOPE_SOURCE))
         self._index: Opened | None = None
@@ -97,7 +99,7 @@ class Video:
     def info(self) -> VideoInfo:
         return info_of(self._opened().describe(), Values(self._opening, _OPENING))
 
-    def select(self, indices: Indices = None, **selection: Unpack[Reading]) -> NDArray[np.int64]:
+    def select(self, indices: Indices = None, **selection: Unpack[Selection]) -> NDArray[np.int64]:
         """The indices that `start`, `until`, `fps`, `evenly` and `key_frames` leave."""
         opened, indices = self._opened(), indices_among(indices, selection)
         among = None if indices is None else index_array(indices, opened.length, True)
@@ -131,7 +133,8 @@ class Video:
         out: Array = None,
         stream: Stream = None,
         past_end: PastEnd = "raise",
-        **settings: Unpack[Reading],
+        progress: Progress = False,
+        **settings: Unpack[Selecting],
     ) -> Batch:
         """Converts the frames at `indices`, or all, which `evenly` and the like may then thin out.
         They may be in any order, repeat, and be negative. One number gives a frame with no axis."""
@@ -141,14 +144,13 @@ class Video:
         if indices is not None:
             indices = index_array([indices] if is_single else indices, opened.length, not repeats)
         work, frozen = Call(stream), freeze(self._tags | given(settings))
-        view, (device, threads, decoder) = work.borrow_out(out), self._running
-        layout, context = view[1] if view else None, work.begin(device, threads)
+        view, running = work.borrow_out(out), self._running
+        layout, context = view[1] if view else None, work.begin(running.device, running.threads)
         request = Request(self.path, frozen, fixed_target(frozen, layout, context.place))
         request.aim(opened, indices, layout, context.place)
         has_axis = not is_single or len(request.indices) != 1
-        pool = pool_of(context, decoder, threads)
-        read = _requests.read_frames if request.target else _tensor_clips.read_frames
-        return read(work, pool, request, view, has_axis, repeats)
+        decoding = Decoding(work, running.pool(context), repeats, progress=progress)
+        return decoding.read_frames(request, view, has_axis)
 
     def at(
         self,
@@ -159,14 +161,18 @@ class Video:
         out: Array = None,
         stream: Stream = None,
         past_end: PastEnd = "raise",
+        progress: Progress = False,
         **settings: Unpack[Settings],
     ) -> Batch:
         """`read`, for the frames that `find` gives."""
         indices = self.find(seconds, match=match, tolerance=tolerance, past_end=past_end)
-        return self.read(indices.tolist(), out=out, stream=stream, **settings)
+        return self.read(indices.tolist(), out=out, stream=stream, progress=progress, **settings)
 
     def __getitem__(self, indices: int | Indices) -> Batch:
         return self.read(indices)
+
+    def __iter__(self) -> Iterator[Batch]:
+        return map(self.read, range(len(self)))
 
 
 def given(settings: Any) -> dict[str, Any]:
@@ -185,24 +191,45 @@ def indices_among(indices: Any, settings: Any) -> Any:
     return frames if indices is None else indices
 
 
-def open_videos(videos: list[Video], describes: bool) -> list[Opened | BaseException]:
-    inputs = [video._require_input() for video in videos]
-    results = open_all(inputs, [Values(video._opening, _OPENING) for video in videos], describes)
-    for i, (video, result) in enumerate(zip(videos, results, strict=True)):
-        try:
-            results[i] = video._adopt(result) if isinstance(result, Opened) else result
-        except OSError as error:
-            results[i] = error
-    return results
+def open_videos(videos: Sequence[Video], describes: bool) -> list[Opened | BaseException]:
+    """Gives each video's index, or else its failure. Those that are not open yet are opened side by
+    side, and only once however often they are listed."""
+    results: dict[Video, Any] = {video: video._index for video in videos}
+    if closed := [video for video, index in results.items() if not index]:
+        inputs = [video._require_input() for video in closed]
+        values = [Values(video._opening, _OPENING) for video in closed]
+        for video, result in zip(closed, open_all(inputs, values, describes), strict=True):
+            try:
+                results[video] = video._adopt(result) if isinstance(result, Opened) else result
+            except OSError as error:
+                results[video] = error
+    return [results[video] for video in videos]
 
 
-def running_on(device: object, threads: int | None, decoder: str | None) -> tuple[Any, int, Any]:
-    """The device is opened by the first read, so that a parent that only forks leaves it alone."""
-    device = None if device is None else str(device)
-    threads = _core.whole("threads", threads or 0, 0, 1024)
-    if decoder:
-        Values(freeze({"decoder": decoder}), _core.SCOPE_RUN)
-    return device, threads, decoder
+def videos_of(sources: Sequence[Any], settings: Sequence[dict[str, Any]]) -> list[Video]:
+    """Sources become videos that are yet to be opened, one for all the clips that can share it."""
+    videos, made = [], dict[object, Video]()
+    for source, own in zip(sources, settings, strict=True):
+        opening = within(freeze(own), _OPENING)
+        if not isinstance(source, Video):
+            key = source if isinstance(source, str) else id(source), repr(opening)
+            if key not in made:
+                made[key] = Video(source, opening, Running())
+            source = made[key]
+        elif late := within(opening, _core.SCOPE_INPUT):
+            raise TypeError(f"{late[0][0]} cannot be given for a video that is open")
+        videos.append(source)
+    return videos
+
+
+def running_of(videos: Sequence[Video], *own: Any) -> Running:
+    """Takes a call's arguments in the order of Running. The videos fill in those that are None."""
+    choices = []
+    for i, name in enumerate(Running._fields):
+        theirs = [video._running[i] for video in videos if video._running[i]]
+        complaint = f"one video's {name} is {{!r}} and another's {{!r}}: give {name}"
+        choices.append(agreed(theirs, complaint) if own[i] is None and theirs else own[i])
+    return running_on(*choices)
 
 
 def open(
@@ -211,6 +238,7 @@ def open(
     threads: int | None = None,
     *,
     decoder: Decoder | None = None,
+    gpu_memory: int | None = None,
     **settings: Unpack[Opening],
 ) -> Video:
     """Opens a path, a URL, bytes, which are not copied, or a seekable binary file.
@@ -218,6 +246,6 @@ def open(
     Its frames are made on `device`, or else where a read's `out` is, or else on the CPU. A read
     decodes on at most `threads` cores, which by default are all.
     """
-    video = Video(source, freeze(settings), running_on(device, threads, decoder))
+    video = Video(source, freeze(settings), running_on(device, threads, decoder, gpu_memory))
     video._opened()
     return video

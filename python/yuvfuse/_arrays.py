@@ -10,6 +10,7 @@ import numpy as np
 from . import _native
 from ._core import call, library
 from ._devices import HOST, Context, Place, gpu_at, open_context
+from ._quoting import brief
 
 Array = Any
 Stream = Any
@@ -41,7 +42,7 @@ def handle_of(stream: Stream) -> int:
         stream = getattr(stream, "cuda_stream", getattr(stream, "ptr", stream))
     if not isinstance(stream, int) or stream < 0:
         raise TypeError(
-            f"stream is {stream!r}, but must be a handle, or PyTorch's or CuPy's stream"
+            f"stream is {brief(stream)}, but must be a handle, or PyTorch's or CuPy's stream"
         )
     return 0 if stream == LEGACY_STREAM else stream
 
@@ -179,7 +180,7 @@ class Call:
         """Follows the borrowing, and comes before the work."""
         self.context = open_context(self.gpu or "cpu" if device is None else str(device), threads)
         if self.gpu and self.context.name != self.gpu:
-            raise ValueError(f"an array is on {self.gpu}, but device is {device!r}")
+            raise ValueError(f"an array is on {self.gpu}, but device is {brief(device)}")
         if self.stream == UNORDERED or self.context.place == HOST:
             self.stream = 0
         for lender in self.lenders:

@@ -1,9 +1,10 @@
 """The result of a conversion."""
 
 import functools
+import itertools
 import math
-from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,16 +13,21 @@ from . import _boxes, _core, _native, _video
 from ._arrays import NUMBER_NAMES, UNORDERED, Array, Call, Stream, View, handle_of
 from ._collation import offer_to_torch
 from ._core import call, library
-from ._devices import HOST, Place, gpu_at, open_context
+from ._devices import HOST, Place, gpu_at, memory_at, open_context
 from ._frames import Decoded
 from ._holds import Claim
 from ._images import Part, strip_of, with_shape
 from ._memory import Block
 from ._settings import Frozen, within
+from ._sheet import draw_sheet, png_of
+
+if TYPE_CHECKING:
+    from torch import Tensor  # type: ignore[import-not-found, unused-ignore]
 
 Kind = TypeVar("Kind", bound="Batch")
 
 _BY_FRAME = ("paths", "inputs", "indices", "times", "damaged", "names", "wall_times", "dropped")
+_PICKLED = (*_BY_FRAME, "grid", "_is_cut", "_count", "_transforms")
 
 
 class Batch:
@@ -51,7 +57,8 @@ class Batch:
     grid: tuple[int, ...] | None = None
     """Of patches, tiles and cthw: the groups of frames, and the rows and columns of each."""
 
-    _records: Sequence[Any] = ()  # a yf_frame for each of those
+    _is_cut = False  # its pictures do not lie one after another, as in patches, tiles and cthw
+    _records: Sequence[Any] = ()  # a yf_frame for each frame from a video
     _claim: Claim | None = None
     _members: Sequence[int] = ()  # which of the claim's frames are this batch's
     _settings: Sequence[Frozen] = ()  # that each of those was converted with
@@ -64,7 +71,10 @@ class Batch:
         frames: int | None,
         transforms: Callable[[], list[bytes]],
         jobs: Callable[[], list[bytes]],
+        grid: tuple[int, ...] | None = None,
     ) -> None:
+        if grid:
+            self.grid, self._is_cut = grid, True
         self._address, self._layout = view
         self._owner, self._streams, self.stream = owner, work.streams, work.stream
         self._count, self._find_transforms, self._find_jobs = frames, transforms, jobs
@@ -92,16 +102,17 @@ class Batch:
         return gpu_at(self._layout[0]) or "cpu"
 
     @property
-    def frames(self) -> Decoded | None:
+    def frames(self) -> Decoded | Any:
         """The decoded frames of a batch from `read`, as a source for `crop` and the like. Until
-        they are taken from here, they may have to make room for those of later batches."""
+        they are taken from here, they may have to make room for those of later batches.
+        Other batches have None."""
         if not self._claim:
             return None
         tags = [within(settings, _core.SCOPE_SOURCE) for settings in self._settings]
         return Decoded(self._claim.take(), self._members, tags, self._records, self.paths)
 
     def __repr__(self) -> str:
-        return f"<yuvfuse.Batch {self.shape} of {self.dtype} on {self.device}>"
+        return f"<yuvfuse.{type(self).__name__} {self.shape} of {self.dtype} on {self.device}>"
 
     def __len__(self) -> int:
         return 1 if self._count is None else self._count
@@ -118,9 +129,9 @@ class Batch:
             strides = strides[0] * picked.step, *strides[1:]
             part._layout = place, number, (len(picked), *shape[1:]), strides, False
         part._owner, part._streams, part.stream = self._owner, self._streams, self.stream
-        part.grid = self.grid
+        part.grid, part._is_cut = self.grid, self._is_cut
         part._find_transforms = lambda: [self._transforms[i] for i in frames]
-        part._find_jobs = lambda: [self._jobs[i] for i in frames] if self._jobs else []
+        part._find_jobs = lambda: [self._made_by[i] for i in frames] if self._made_by else []
         part._records = [self._records[i] for i in frames] if self._records else ()
         return part
 
@@ -137,21 +148,65 @@ class Batch:
                 setattr(part, name, [values[i] for i in frames])
         return part
 
+    def __iter__(self) -> Iterator["Batch"]:
+        return map(self.__getitem__, range(len(self)))
+
     # ---- As a source ----
 
     @functools.cached_property
-    def _jobs(self) -> list[bytes]:
-        """The yf_job that made each frame, without addresses; or none, if they no longer apply."""
+    def _made_by(self) -> list[bytes]:
+        """The yf_job that made each picture, without addresses; none if they no longer apply."""
         return self._find_jobs()
 
+    @property
+    def _jobs(self) -> list[bytes]:
+        """The same, if each picture lies whole in its place and so can be a source."""
+        return [] if self._is_cut else self._made_by
+
+    def _starts(self) -> Iterator[int]:
+        """The address from which the offsets of each of those jobs count."""
+        _, _, shape, strides, _ = self._layout
+        if self._count is None:
+            return itertools.repeat(self._address)
+        step = strides[0] if len(shape) > 1 else shape[0] * strides[0] // max(len(self), 1)
+        return itertools.count(self._address, step)
+
     def _lend_to(self, call: Call) -> list[Part]:
-        address, (_, _, shape, strides, _) = call.borrow(self)
-        parts: list[Part] = []
-        for index, job in enumerate(self._jobs):
-            image = _core.Job.from_buffer_copy(job).dst
-            step = strides[0] if len(shape) > 1 else shape[0] * strides[0] // len(self)
-            parts.append((strip_of(image, self._layout[0], []), (address + index * step,) * 4))
-        return parts
+        call.borrow(self)
+        return [
+            (strip_of(_core.Job.from_buffer_copy(job).dst, self._layout[0], []), (start,) * 4)
+            for job, start in zip(self._jobs, self._starts(), strict=False)
+        ]
+
+    # ---- As a picture ----
+
+    def _clip_length(self) -> int:
+        """How many of its pictures belong in one row of a sheet, or 0 for any number."""
+        return 0
+
+    def contact_sheet(self, longest_side: int = 1024) -> NDArray[np.uint8]:
+        """One RGB picture of what it holds, as an array of (height, width, 3).
+
+        The normalisation is undone, and patches and tiles are put together again. A clip takes a
+        row. Of more than 8 by 8 frames, it shows so many from the first to the last. They are made
+        smaller as far as `longest_side` needs.
+        """
+        side = _core.whole("longest_side", longest_side, 1, _core.MAX_SIDE)
+        if not self._made_by:
+            raise ValueError("the batch is empty, or is a copy that has lost its layout")
+        jobs = [_core.Job.from_buffer_copy(job) for job in self._made_by]
+        for job, start in zip(jobs, self._starts(), strict=False):
+            job.dst.memory = memory_at(self._layout[0])
+            for plane in job.dst.planes:
+                plane.data = start
+        return draw_sheet(open_context(self.device), self.stream, jobs, self._clip_length(), side)
+
+    def _repr_png_(self) -> bytes | None:
+        """For notebooks, which show the repr instead if this is None."""
+        try:
+            return png_of(self.contact_sheet())
+        except ValueError:
+            return None
 
     # ---- Positions ----
 
@@ -220,13 +275,13 @@ class Batch:
 
     def __getstate__(self) -> dict[str, Any]:
         """A pickled batch is on the host."""
-        kept = {name: getattr(self, name) for name in (*_BY_FRAME, "grid", "_count", "_transforms")}
+        kept = {name: getattr(self, name) for name in _PICKLED}
         layout, first = with_shape(HOST, self._layout[1], self.shape), self._count is not None
         has_same_planes = layout[3][first:] == self._layout[3][first:]
         return kept | {
             "_owner": self._bytes(),
             "_layout": layout,
-            "_jobs": self._jobs if has_same_planes else [],
+            "_made_by": self._made_by if has_same_planes else [],
             "_records": [bytes(record) for record in self._records],
         }
 
@@ -244,6 +299,12 @@ class Batch:
     def numpy(self) -> NDArray[Any]:
         """Waits and copies if it is on a GPU, and is otherwise a view."""
         return np.asarray(self if self.device == "cpu" else self._on_host())
+
+    def torch(self) -> "Tensor":
+        """A tensor of PyTorch on the same device and in the same memory, with no copy."""
+        from torch import from_dlpack
+
+        return from_dlpack(self)
 
     @property
     def __array_interface__(self) -> dict[str, Any]:

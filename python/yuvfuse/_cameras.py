@@ -1,5 +1,6 @@
 """Named cameras, read as one stream of batches."""
 
+import collections
 import ctypes
 import functools
 import math
@@ -19,7 +20,8 @@ from ._core import Error, call, declare, ints, struct
 from ._decoders import Decoders
 from ._inputs import Input, Readable
 from ._keywords import Reading, Settings
-from ._pools import pool_of
+from ._pools import running_on
+from ._quoting import brief
 from ._reader import Reader
 from ._settings import Frozen, Values, c_string, freeze, within
 
@@ -185,12 +187,12 @@ class Camera:
     def _managing(self) -> Iterator[Any]:
         with self._cameras._decoders.managing() as handle:
             if self._member.last_status:
-                raise ValueError(f"camera {self.name!r} has been removed")
+                raise ValueError(f"camera {brief(self.name)} has been removed")
             yield handle
 
     def __repr__(self) -> str:
         return (
-            f"<yuvfuse.Camera {self.name!r}: {self.state}, {self.rate:.1f} frames a second, "
+            f"<yuvfuse.Camera {brief(self.name)}: {self.state}, {self.rate:.1f} frames a second, "
             f"lag {self.lag:.3f} s, {self.dropped} dropped, {self.reconnections} reconnections>"
         )
 
@@ -209,7 +211,7 @@ class Cameras(Reader):
     def add(self, name: str, source: Readable, **settings: Unpack[Reading]) -> Camera:
         """Starts a camera, and returns at once. Its settings go before those of the set."""
         if not isinstance(name, str):
-            raise TypeError(f"a camera's name is {name!r}, but must be a string")
+            raise TypeError(f"a camera's name is {brief(name)}, but must be a string")
         own = freeze(dict(self._settings) | settings)
         values = Values(own, _OWN_SCOPES)
         key, conversion = c_string("a camera's name", name), within(own, _core.SCOPE_CONVERSION)
@@ -248,6 +250,12 @@ class Cameras(Reader):
     def __getitem__(self, name: str) -> Camera:
         return Camera(self, *self._decoders.members[name])
 
+    def __repr__(self) -> str:
+        members = self._decoders.members.copy()
+        states = collections.Counter(Camera(self, *each).state for each in members.values())
+        counts = ", ".join(f"{count} {state}" for state, count in states.items())
+        return f"<yuvfuse.Cameras: {'closed' if self._decoders.is_closed else counts or 'none'}>"
+
     def __contains__(self, name: object) -> bool:
         return name in self._decoders.members
 
@@ -281,7 +289,8 @@ def cameras(
     frozen = freeze(settings)
     values = Values(frozen, _OWN_SCOPES | _core.SCOPE_RUN)
     batch, work = _core.whole("batch", batch, 1, MAX_CAMERAS), Call(stream)
-    pool = pool_of(work.begin(device, threads), values.get("decoder"), threads)
+    running = running_on(device, threads, settings.get("decoder"), settings.get("gpu_memory"))
+    pool = running.pool(work.begin(device, running.threads))
     decoders = CameraDecoders(work, [], values, pool=pool, holds_frames=True, keeps_sound=True)
     opened = Cameras(decoders, batch, within(frozen, _OWN_SCOPES))
     try:

@@ -1,9 +1,11 @@
 """A batch of clips."""
 
-from collections.abc import Sequence
+import itertools
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from . import _boxes
 from ._arrays import Array, namespace_of
@@ -15,6 +17,9 @@ class Clips(Batch):
     frames. `indices`, `times` and `damaged` are NumPy arrays with those two axes, and `paths` and
     `inputs` have an entry for each clip."""
 
+    indices: NDArray[np.int64]  # type: ignore[assignment]
+    times: NDArray[np.float64]  # type: ignore[assignment]
+    damaged: NDArray[np.bool_]  # type: ignore[assignment]
     errors: dict[int, BaseException]
     """Why each clip that is only zeros could not be read."""
 
@@ -29,7 +34,7 @@ class Clips(Batch):
 
     def __getitem__(self, which: int | slice) -> Batch:
         """Some of its clips, or the frames of one, as a view."""
-        picked, length = range(len(self))[which], np.shape(self.indices)[1]
+        picked, length = range(len(self))[which], self._clip_length()
         if isinstance(picked, int):
             part = self._view(Batch, picked, range(picked * length, (picked + 1) * length))
             part._count = length if self._has_frame_axis else None
@@ -49,6 +54,13 @@ class Clips(Batch):
             )
         mapped = [self[i]._map_back(mapper, columns, own) for i, own in enumerate(values)]
         return mapped if isinstance(values, list | tuple) else namespace_of(values).stack(mapped)
+
+    def _starts(self) -> Iterator[int]:
+        length = self._clip_length()
+        return (start for clip in self for start in itertools.islice(clip._starts(), length))
+
+    def _clip_length(self) -> int:
+        return int(self.indices.shape[1])
 
     def _lend_to(self, call: object) -> Any:
         raise TypeError("a batch of clips is no source, but each of its clips is")

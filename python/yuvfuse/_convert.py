@@ -1,25 +1,20 @@
 """Converting whole frames."""
 
-import math
 from collections.abc import Callable
 from typing import Any, Unpack
 
 from . import _core, _native
-from ._arrays import Array, Call, Layout, Stream, View
+from ._arrays import Array, Call, Stream, View
 from ._batch import Batch
-from ._devices import HOST, open_context
 from ._frames import Decoded, Source, gather
-from ._images import Part, from_plane, packed_layout
+from ._images import Part, from_plane
 from ._keywords import Settings
-from ._layouts import alike, arrange, needs_tensor, shots_in
-from ._memory import Block
+from ._layouts import arrange, needs_tensor, shots_in
 from ._plans import Plan, advise, plan
+from ._room import room_for_frames
 from ._settings import Frozen, freeze
 
-
-def new_block(work: Call, size: int) -> Block:
-    context = work.context
-    return Block(open_context("cpu") if context.place == HOST else context, size, work.stream)
+_UNEQUAL = "the frames give results of different sizes: give a width and a height"
 
 
 def make_batch(
@@ -31,17 +26,9 @@ def make_batch(
     jobs: Callable[[], list[bytes]] | None = None,
 ) -> Batch:
     """Its memory is `out`, or is new. Nothing has been written yet."""
-    count = 1 if frames is None else frames
-    if count > _core.MAX_JOBS:
-        raise ValueError(f"there are {count} frames, but a call takes {_core.MAX_JOBS} at most")
-    jobs = jobs or (lambda: [first.job] * count)
-    if out:
-        if count != (1 if first.slots is None else first.slots):
-            raise ValueError(f"out has the shape {out[1][2]}, but there are {count} results")
-        return Batch(out, work.held[0], work, first.slots, transforms, jobs)
-    block = new_block(work, count * first.step)
-    layout = packed_layout(*first.output, frames, work.context.place, first.has_planes)
-    return Batch((block.address, layout), block, work, frames, transforms, jobs)
+    view, owner, length = room_for_frames(work, first, out, None, frames)
+    jobs = jobs or (lambda: [first.job] * (1 if frames is None else frames))
+    return Batch(view, owner, work, length, transforms, jobs)
 
 
 def by_frame(parts: list[Part], plans: list[Plan]) -> list[Plan]:
@@ -68,9 +55,7 @@ def run(
         if plane:
             addresses, steps = from_plane(addresses, plane), from_plane(steps, plane)
         if output != plans[0].output:
-            raise ValueError(
-                "the frames give results of different sizes: give a width and a height"
-            )
+            raise ValueError(_UNEQUAL)
         tasks.append((job, strip.length, addresses, steps, batch._address + done * step, step))
         done += strip.length
     if failure := _native.convert(work.context.handle, tasks, done, work.stream):
@@ -79,27 +64,17 @@ def run(
     return batch
 
 
-def room_for(work: Call, layout: Layout, out: View | None) -> tuple[View, object]:
-    """Returns the memory of a packed tensor, and its owner."""
-    _, number, shape, strides, _ = layout
-    if not out:
-        block = new_block(work, math.prod(shape) * number[1] // 8)
-        return (block.address, layout), block
-    if out[1][1:3] != (number, shape):
-        raise ValueError(f"out must have the shape {shape}, and the dtype that the settings give")
-    if any(n > 1 and a != b for n, a, b in zip(shape, strides, out[1][3], strict=True)):
-        raise ValueError("out must be contiguous, for patches, tiles and cthw")
-    return out, work.held[0]
-
-
 def run_tensor(
     work: Call, parts: list[Part], frozen: Frozen, out: View | None, frames: int | None
 ) -> Batch:
     """For settings that make one tensor of all the frames."""
     place, shots = work.context.place, shots_in(parts)
     own = {strip.image: arrange(frozen, strip.image, len(shots), place) for strip, _ in parts}
-    first = alike(list(own.values()))
-    view, owner = room_for(work, first.layout(place, frames is not None), out)
+    first, *others = own.values()
+    if any(other.form != first.form for other in others):
+        raise ValueError(_UNEQUAL)
+    advise([first])
+    view, owner, length = first.room(work, out, None, frames)
     tasks: list[Any] = [
         (own[image].parts[p][1], 1, addresses, (0, 0, 0, 0), view[0] + i * stride, 0)
         for p, (served, _, stride) in enumerate(first.parts)
@@ -108,10 +83,15 @@ def run_tensor(
     if failure := _native.convert(work.context.handle, tasks, len(tasks), work.stream):
         _core.fail(*failure)
     work.end()
-    count = frames if first.tensor.has_frame_axis else None
-    batch = Batch(view, owner, work, count, lambda: [own[i].transform for i, _ in shots], list)
-    batch.grid = tuple(first.tensor.grid)
-    return batch
+    return Batch(
+        view,
+        owner,
+        work,
+        length,
+        lambda: [own[image].transform for image, _ in shots],
+        lambda: [own[image].job_of(frame) for frame, (image, _) in enumerate(shots)],
+        first.grid,
+    )
 
 
 def convert(

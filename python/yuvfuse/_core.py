@@ -10,6 +10,8 @@ from ctypes import c_void_p as address
 from pathlib import Path
 from typing import Any, NoReturn
 
+from ._quoting import brief
+
 FOLDER = Path(__file__).parent
 MEMORY_HOST, MEMORY_DEVICE = 1, 2
 MODEL_RGB, MODEL_YUV, MODEL_GRAY, MODEL_UV = range(4)
@@ -257,7 +259,7 @@ def rows(row_at: Callable[[int], Any]) -> list[Any]:
 
 def whole(name: str, value: Any, low: int, high: int) -> int:
     if not hasattr(value, "__index__"):
-        raise TypeError(f"{name} is {value!r}, but must be a whole number")
+        raise TypeError(f"{name} is {brief(value)}, but must be a whole number")
     if not low <= value <= high:
         raise ValueError(f"{name} is {value}, but must be from {low} to {high}")
     return int(value)
@@ -270,5 +272,5 @@ def describe(format: int) -> Any:
 def format_named(name: str) -> int:
     format: int = library.yf_format_by_name(str(name).encode())
     if not format:
-        raise ValueError(f"format is {name!r}, which `yuvfuse formats` does not list")
+        raise ValueError(f"format is {brief(name)}, which `yuvfuse formats` does not list")
     return format

@@ -94,6 +94,11 @@ class Decoders:
         self.call(self.library.yf_reader_info, 0, info)
         return info
 
+    def length_of(self, input: int) -> int:
+        """About how many frames an input that has begun gives in all, or 0 if that is unknown."""
+        self.library.yf_reader_info(self.handle, input, info := _video.Info(), None)
+        return int(info.frames)
+
     def let_go_of_latest(self) -> None:
         if self.latest:
             self.latest.is_latest, self.latest = False, None

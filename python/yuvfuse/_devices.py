@@ -59,6 +59,11 @@ def gpu_at(place: Place) -> str | None:
     return f"{_GPUS[kind]}:{ordinal}" if kind in _GPUS else None
 
 
+def memory_at(place: Place) -> int:
+    """A yf_memory."""
+    return _core.MEMORY_DEVICE if gpu_at(place) else _core.MEMORY_HOST
+
+
 class RelaxedCapture:
     """While any thread captures a CUDA graph, an allocation, a free or a wait breaks the capture,
     even if it has nothing to do with it. Within this, the thread is exempt from that rule."""
@@ -82,7 +87,7 @@ class Context:
         kind, _, ordinal = self.name.partition(":")
         self.place = (_KINDS[kind], int(ordinal)) if kind in _KINDS else HOST
         self.spare: dict[tuple[int, int, int], set[int]] = {}  # see Block
-        self.pools: dict[tuple[str, int], int] = {}  # see pool_of
+        self.pools: dict[object, int] = {}  # see Running.pool
         self.beside_capture: Callable[[], AbstractContextManager[None]] = nullcontext
         driver = ctypes.CDLL("libcuda.so.1") if kind == "cuda" else None
         if exchange := getattr(driver, "cuThreadExchangeStreamCaptureMode", None):

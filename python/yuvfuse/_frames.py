@@ -1,7 +1,7 @@
 """What can be converted: arrays, frames with tags, and those of Pillow, PyAV and a reader."""
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NoReturn, Unpack
 
 from . import _core, _images, _pillow, _pyav
@@ -9,6 +9,7 @@ from ._arrays import Array, Call, Layout, compacted
 from ._holds import Hold
 from ._images import Part, ScatteredError, Strip, described
 from ._keywords import Tags
+from ._quoting import brief, outline, shortened
 from ._settings import Frozen, freeze
 
 
@@ -29,6 +30,14 @@ class Frame:
     ) -> None:
         self.data, self._shape, self._tags = data, (format, width, height), freeze(tags)
 
+    def __repr__(self) -> str:
+        format, width, height = self._shape
+        planes = self.data if isinstance(self.data, _LISTS) else [self.data]
+        data = " and ".join(map(outline, planes[:4]))
+        given = freeze({"width": width, "height": height}) + self._tags
+        tags = "".join(f", {name}={brief(value)}" for name, value in given)
+        return f"<yuvfuse.Frame of {shortened(str(format))} in {data}{tags}>"
+
 
 class Decoded:
     """The frames that a batch was made of. They last for as long as this does."""
@@ -44,8 +53,20 @@ class Decoded:
         self._hold, self._picked, self._tags = hold, picked, tags
         self._records, self._paths, self._count = records, paths, len(picked)
 
+    def __repr__(self) -> str:
+        images = (_core.Image.from_buffer_copy(self._hold.parts[i][0].image) for i in self._picked)
+        kinds = dict.fromkeys(
+            f"{image.width}x{image.height} {_core.describe(image.format).name.decode()}"
+            for image in images
+        )
+        what = shortened(" and ".join(kinds)) or "nothing"
+        return f"<yuvfuse.Decoded: {len(self)} of {what} on {self._hold.work.context.name}>"
+
     def __len__(self) -> int:
         return len(self._picked)
+
+    def __iter__(self) -> Iterator["Decoded"]:
+        return map(self.__getitem__, range(len(self)))
 
     def __getitem__(self, which: int | slice) -> "Decoded":
         if not isinstance(which, slice):

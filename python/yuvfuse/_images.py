@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from . import _core
 from ._arrays import NUMBER_NAMES, NUMBERS, Layout, Number
 from ._core import call, describe, library, whole
-from ._devices import Place, gpu_at
+from ._devices import Place, memory_at
 from ._settings import Frozen, Values
 
 ByPlane = tuple[int, ...]  # four values
@@ -62,7 +62,7 @@ def new_image(format: int, width: int, height: int) -> Any:
 
 def strip_of(image: Any, place: Place, frames: list[Axis]) -> Strip:
     """`frames` is the leading axis of each array, if they have one."""
-    image.memory = _core.MEMORY_DEVICE if gpu_at(place) else _core.MEMORY_HOST
+    image.memory = memory_at(place)
     return Strip(
         bytes(image),
         frames[0].size if frames else None,

@@ -6,11 +6,11 @@ from typing import Any
 
 from . import _core, _native, _pillow
 from ._arrays import Array, Call, Stream, View, maker_of
-from ._convert import new_block
 from ._frames import Decoded, Frame, parts_of
 from ._holds import Hold
 from ._images import Part, strip_of, surface
 from ._memory import Block
+from ._room import new_block
 
 _copies = weakref.WeakKeyDictionary[Hold, dict[int, Block]]()
 

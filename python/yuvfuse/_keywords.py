@@ -2,13 +2,33 @@
 
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
-from typing import Any, Literal, TypedDict
+from typing import Any, Literal, Protocol, TypedDict
 
-Numbers = float | Sequence[Any]
+import numpy as np
+from numpy.typing import NDArray
+
+Numbers = float | Sequence[Any] | NDArray[Any]
+
+
+class TorchDType(Protocol):
+    """Naming torch.dtype would let any value pass wherever PyTorch is not installed."""
+
+    @property
+    def is_floating_point(self) -> bool: ...
+
+
+ForeignDType = (
+    Literal["uint8", "int8", "float16", "bfloat16", "float32"]
+    | type[np.uint8 | np.int8 | np.float16 | np.float32]
+    | np.dtype[Any]
+    | TorchDType
+)
 
 # ruff: noqa: E501
 # fmt: off
 # `make manual` writes these from src/settings/table.h.
+Preset = Literal["yolo", "yolo-rect", "yolox", "scrfd", "arcface", "imagenet", "clip", "clip-hf", "siglip", "sam", "sam2", "sam3", "paddle-det", "paddle-rec", "detr", "qwen2-vl", "qwen2-vl-image", "qwen3-vl", "siglip2-naflex", "internvl"]
+DType = Literal["u8", "i8", "f16", "bf16", "f32"] | ForeignDType
 
 
 class Tags(TypedDict, total=False):
@@ -41,9 +61,9 @@ class Tags(TypedDict, total=False):
 class Settings(Tags, total=False):
     """The keywords that every conversion takes."""
 
-    preset: str | None
+    preset: Preset | None
     """a model's input, which any other setting overrides"""
-    crop: tuple[int, int, int, int] | None
+    crop: Sequence[int] | None
     """x0, y0, x1 and y1: in upright pixels; outside the frame lies padding (default: all)"""
     size: str | None
     """the width and the height together; Wx or xH gives one"""
@@ -57,7 +77,7 @@ class Settings(Tags, total=False):
     """a fit that covers keeps only this much (default: 1)"""
     anchor: Literal["center", "topleft"] | None
     """where a letterboxed or covering picture lies (default: center)"""
-    place: tuple[int, int, int, int] | None
+    place: Sequence[int] | None
     """x0, y0, x1 and y1: where the crop lands, in place of a fit"""
     geometry: Literal["plain", "trim-padding", "round-sides", "face", "text"] | None
     """a model's own rule for the size or the warp (default: plain)"""
@@ -101,7 +121,7 @@ class Settings(Tags, total=False):
     """matrices go from destination to source"""
     border: Literal["constant", "replicate"] | None
     """what lies outside the frame: padding, or the nearest pixel (default: constant)"""
-    dtype: object
+    dtype: DType | None
     """the type of a value (default: u8)"""
     layout: Literal["hwc", "chw", "cthw", "tchw"] | None
     """channels last, or first; cthw puts them before the frames, which tchw does not (default:
@@ -166,7 +186,7 @@ class Opening(Tags, total=False):
 
     track: int | None
     """which video track, from 0 (default: the main movie)"""
-    ffmpeg_options: Mapping[str, object] | str
+    ffmpeg_options: Mapping[str, object] | str | None
     """for FFmpeg's protocol and demuxer, such as rtsp_transport=udp"""
     timeout: float | None
     """a silence that counts as a loss, or inf (default: 10 for streams, 30 on a web server, inf for
@@ -179,7 +199,7 @@ class Opening(Tags, total=False):
     of HLS)"""
     input_format: str | None
     """the input is raw frames of this format"""
-    input_dtype: object
+    input_dtype: DType | None
     """the input is raw tensors of this type"""
     input_layout: Literal["hwc", "chw"] | None
     """the layout of raw tensors"""
@@ -195,10 +215,10 @@ class Opening(Tags, total=False):
     """raw frames a second (default: 25)"""
 
 
-class Reading(Settings, Opening, total=False):
-    """All that `read` takes."""
+class Selection(TypedDict, total=False):
+    """Which frames are read."""
 
-    frames: slice | Sequence[int] | None
+    frames: slice | Sequence[int] | NDArray[Any] | None
     """a Python slice, or indices in any order (default: all)"""
     start: float | str | None
     """start at this time, from the first frame"""
@@ -210,8 +230,16 @@ class Reading(Settings, Opening, total=False):
     """keep exactly N frames, from the first to the last"""
     key_frames: bool | None
     """keep only key frames, and decode no others"""
+
+
+class Reading(Settings, Opening, Selection, total=False):
+    """All that `read` takes."""
+
     decoder: Literal["auto", "software", "hardware"] | None
     """auto takes NVDEC where it can, and else software (default: auto)"""
+    gpu_memory: int | None
+    """the bytes of a GPU's memory that NVDEC's decoders may keep (default: 4 GiB, or an eighth of
+    the GPU's if that is less)"""
     open_files: int | None
     """how many files are open and take turns (default: 16)"""
 
@@ -233,6 +261,14 @@ class Writing(Settings, total=False):
     """let even a recording or an incomplete result replace a file"""
     encoder: str | None
     """FFmpeg's name for a movie's encoder (default: H.264)"""
-    encoder_options: Mapping[str, object] | str
+    encoder_options: Mapping[str, object] | str | None
     """such as crf=18,preset=fast"""
 # End of what is written.
+
+
+class Selecting(Settings, Selection, total=False):
+    """All that `Video.read` takes."""
+
+
+class Loading(Settings, Opening, total=False):
+    """All that a Loader takes."""

@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ._quoting import brief
+
 # Neighbours differ in hue, and white can be read on each.
 PALETTE = (
     *(0xE0202C, 0x1060E8, 0x009040, 0xD06000, 0x9030E0, 0x008898),
@@ -29,7 +31,9 @@ def packed_color(color: Any) -> int:
         color = ImageColor.getcolor(color, "RGB")
     values = np.asarray(color)
     if values.shape != (3,) or values.dtype.kind not in "iu" or (values >> 8).any():
-        raise ValueError(f"a colour is {color!r}, but must be a name, or R, G, B from 0 to 255")
+        raise ValueError(
+            f"a colour is {brief(color)}, but must be a name, or R, G, B from 0 to 255"
+        )
     return int.from_bytes(values.astype(np.uint8).tobytes())
 
 

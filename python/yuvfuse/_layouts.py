@@ -1,33 +1,68 @@
 """Settings that make one tensor of a clip: patches, tiles, and channels before frames."""
 
-import ctypes
 import functools
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from . import _core, _video
-from ._arrays import Call, Layout
+from . import _core
+from ._arrays import Call, View
 from ._core import JOB_SIZE, call, library
-from ._devices import HOST, Place
+from ._devices import Place, memory_at
 from ._images import WORDS, Part, with_shape
-from ._notices import Notice, tell
-from ._opened import Observer, Opened
-from ._plans import Plan, plan, transform_of
+from ._plans import Plan, advice_on, plan, transform_of
+from ._room import Room, room_for_tensor, with_clips
 from ._settings import Frozen, Values, freeze, within
 
 Shot = tuple[bytes, tuple[int, ...]]  # a frame: its yf_image, and the addresses of its planes
 
 
 class Arrangement(NamedTuple):
+    """What such settings make of a clip. A read uses it as it does a Target."""
+
     tensor: Any  # a yf_tensor
     parts: list[tuple[range, bytes, int]]  # frames, their yf_job, and the stride of its dst
+    values: Values | None  # the settings that describe the source, if there are any
     transform: bytes
     advice: str  # as in a Plan
 
-    def layout(self, place: Place, has_axis: bool = True) -> Layout:
+    @property
+    def form(self) -> object:
+        return bytes(self.tensor)
+
+    @property
+    def grid(self) -> tuple[int, ...]:
+        return tuple(self.tensor.grid)
+
+    def room(self, work: Call, out: View | None, clips: int | None, frames: int | None) -> Room:
         shape = tuple(self.tensor.shape[: self.tensor.rank])
-        is_dropped = self.tensor.has_frame_axis and not has_axis
-        return with_shape(place, WORDS[self.tensor.dtype], shape[is_dropped:])
+        if not self.tensor.has_frame_axis:
+            frames = None
+        elif frames is None:
+            shape = shape[1:]
+        layout = with_shape(work.context.place, WORDS[self.tensor.dtype], shape)
+        return room_for_tensor(work, with_clips(layout, clips), out, frames)
+
+    def parts_for(self, frames: int) -> list[tuple[range, bytes, int]]:
+        return self.parts
+
+    def job_of(self, frame: int, record: Any = None) -> bytes:
+        """The job that makes a frame's picture. Its offsets count from the start of the tensor, or
+        of the frame if the tensor has an axis for those."""
+        served, job, stride = next(part for part in self.parts if frame in part[0])
+        return job if self.tensor.has_frame_axis else moved(job, served.index(frame) * stride)
+
+
+def moved(job: bytes, offset: int) -> bytes:
+    """With its dst so many bytes further on."""
+    copy = _core.Job.from_buffer_copy(job)
+    for plane in copy.dst.planes[: _core.describe(copy.dst.format).planes]:
+        plane.offset += offset
+    return bytes(copy)
+
+
+@functools.lru_cache(64)
+def values_of(tags: Frozen) -> Values | None:
+    return Values(tags, _core.SCOPE_SOURCE) if tags else None
 
 
 @functools.lru_cache(256)
@@ -40,10 +75,6 @@ def mixes_frames(frozen: Frozen) -> bool:
     values = Values(frozen)
     is_cut = values.get("patch") or values.get("max_tiles")
     return not is_cut or int(values.get("patch_frames") or 1) > 1 or values.get("budget") == "clip"
-
-
-def memory_at(place: Place) -> int:
-    return _core.MEMORY_HOST if place == HOST else _core.MEMORY_DEVICE
 
 
 @functools.lru_cache(256)
@@ -59,10 +90,8 @@ def arrange(frozen: Frozen, src: bytes, frames: int, place: Place) -> Arrangemen
         job.dst.memory = memory_at(place)
         served = range(part.first, part.first + part.count * part.step, part.step)
         parts.append((served, bytes(job), part.dst_stride))
-    job, line = _core.Job.from_buffer_copy(parts[0][1]), ctypes.create_string_buffer(256)
-    if not library.yf_settings_idle_sized(values, job, JOB_SIZE, line, len(line)):
-        library.yf_job_advise_sized(job, JOB_SIZE, line, len(line))
-    return Arrangement(tensor, parts, transform_of(job), _core.text(line.value))
+    job, tags = _core.Job.from_buffer_copy(parts[0][1]), within(frozen, _core.SCOPE_SOURCE)
+    return Arrangement(tensor, parts, values_of(tags), transform_of(job), advice_on(values, job))
 
 
 def plan_of(frozen: Frozen, src: bytes, place: Place) -> Plan:
@@ -88,62 +117,3 @@ def shots_in(parts: Sequence[Part]) -> list[Shot]:
         for (image, _, length, (across, second, third, fourth)), (a, b, c, d) in parts
         for i in range(length)
     ]
-
-
-def alike(arrangements: Sequence[Arrangement]) -> Arrangement:
-    """Returns the first, and gives its advice."""
-    if any(bytes(each.tensor) != bytes(arrangements[0].tensor) for each in arrangements):
-        raise ValueError("the frames give results of different sizes: give a width and a height")
-    if arrangements[0].advice:
-        tell(Notice(arrangements[0].advice))
-    return arrangements[0]
-
-
-class Wish(NamedTuple):
-    """Frames of a video, and the job that each of them is to go through."""
-
-    opened: Opened
-    tags: Frozen
-    indices: Sequence[int]
-    job: bytes  # whose dst has offsets from `address`
-    address: int
-    stride: int = 0
-
-
-@functools.lru_cache(64)
-def values_of(tags: Frozen) -> Values:
-    return Values(tags, _core.SCOPE_SOURCE)
-
-
-def decode(work: Call, pool: int, wishes: Sequence[Wish], repeats_last: bool = False) -> list[Any]:
-    """Each frame is decoded once, however many wish for it. Returns the yf_frame of each wish's
-    frames."""
-    clips, results, kept = (_video.Clip * len(wishes))(), list[Any](), []
-    for i, wish in enumerate(wishes):
-        job, count = _core.Job.from_buffer_copy(wish.job), len(wish.indices)
-        for plane in job.dst.planes:
-            plane.data = wish.address
-        indices, values = (ctypes.c_int64 * count)(*wish.indices), values_of(wish.tags)
-        results.append((_video.Frame * count)())
-        kept.append((job, indices, values))
-        clips[i] = _video.Clip(
-            wish.opened._as_parameter_,
-            ctypes.addressof(indices),
-            count,
-            ctypes.addressof(job),
-            values._as_parameter_ if wish.tags else None,
-            ctypes.addressof(results[i]),
-            None,
-            wish.stride,
-            repeats_last,
-        )
-    observer, error = Observer(), _core.Error()
-    with work.context.beside_capture():
-        _video.load().yf_read_clips_sized(
-            pool, clips, len(clips), JOB_SIZE, observer, work.stream, error
-        )
-    observer.finish()
-    if error.status:
-        failure = _core.exception_for(error)
-        raise wishes[error.job].opened.input.blame(failure) if error.job >= 0 else failure
-    return results

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
-from ._access import Decoder, given, running_on
+from ._access import Decoder, given
 from ._arrays import Stream
 from ._augment import Augment, Draw
 from ._batch import Batch
@@ -20,8 +20,9 @@ from ._class_folders import list_classes
 from ._clips import Clips
 from ._devices import HOST
 from ._epochs import Schedule, rank_and_size
-from ._keywords import Settings
+from ._keywords import Loading
 from ._notices import DamageNotice, Notice, tell
+from ._pools import running_on
 from ._sampling import Loaded, Sampler
 from ._settings import freeze, within
 
@@ -67,9 +68,10 @@ class Loader:
         device: object = None,
         threads: int | None = None,
         decoder: Decoder | None = None,
+        gpu_memory: int | None = None,
         stream: Stream = None,
         on_error: Callable[[Any, Exception], object] | None = None,
-        **settings: Unpack[Settings],
+        **settings: Unpack[Loading],
     ) -> None:
         self.classes, self.failures, self.draws = [], {}, []
         if isinstance(files, str | os.PathLike):
@@ -91,7 +93,7 @@ class Loader:
             shuffle,
             augment,
             own,
-            running_on(device, threads, decoder),
+            running_on(device, threads, decoder, gpu_memory),
             stream,
         )
         self._sampler.target(HOST, {})  # which raises what is wrong with the settings

@@ -12,7 +12,14 @@ from . import _core, _video
 from ._core import library
 from ._inputs import Input
 from ._notices import notice_of, tell
+from ._progress import Report
 from ._settings import Values
+
+
+class Heard(list[Any]):
+    """The `user` of a yf_observer, which gathers its notices and exceptions."""
+
+    report: Report | None
 
 
 class Observer:
@@ -20,12 +27,16 @@ class Observer:
 
     __slots__ = ("_as_parameter_", "heard")
 
-    def __init__(self) -> None:
-        self.heard: list[Any] = []
+    def __init__(self, report: Report | None = None) -> None:
+        self.heard = Heard()
+        self.heard.report = report
         handles_signals = threading.get_ident() == threading.main_thread().ident
         self._as_parameter_ = ctypes.pointer(
             _video.Observer(
-                _video.NOTIFY, _video.IS_CANCELLED if handles_signals else None, self.heard
+                _video.NOTIFY,
+                _video.IS_CANCELLED if handles_signals else None,
+                self.heard,
+                _video.PROGRESS if report else None,
             )
         )
 

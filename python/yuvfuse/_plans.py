@@ -2,13 +2,15 @@
 
 import ctypes
 import functools
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from . import _core, _images
 from ._arrays import NUMBER_NAMES, Layout
 from ._core import JOB_SIZE, call, describe, library
-from ._devices import HOST, Place
+from ._devices import Place, memory_at
 from ._notices import Notice, tell
+from ._quoting import brief
 from ._settings import Frozen, Values
 
 
@@ -38,7 +40,7 @@ def strip_of_out(given: dict[str, Any], values: Values, out: Layout) -> _images.
     strip = _images.pixels(out, values.get("channels") == "bgr", order, False)
     is_gray = describe(_core.Image.from_buffer_copy(strip.image).format).model == _core.MODEL_GRAY
     if "channels" in given and is_gray != (given["channels"] == "gray"):
-        raise ValueError(f"channels is {given['channels']!r}, but out has the shape {out[2]}")
+        raise ValueError(f"channels is {brief(given['channels'])}, but out has the shape {out[2]}")
     return strip
 
 
@@ -51,7 +53,15 @@ def transform_of(job: Any) -> bytes:
     return bytes(transform)
 
 
-def advise(plans: list[Plan]) -> None:
+def advice_on(values: Values, job: Any) -> str:
+    line = ctypes.create_string_buffer(256)
+    if not library.yf_settings_idle_sized(values, job, JOB_SIZE, line, len(line)):
+        library.yf_job_advise_sized(job, JOB_SIZE, line, len(line))
+    return _core.text(line.value)
+
+
+def advise(plans: Iterable[Any]) -> None:
+    """Gives the first `advice` that any of them has."""
     for each in plans:
         if each.advice:
             return tell(Notice(each.advice))
@@ -80,20 +90,18 @@ def resolve(
     if items is not None:
         call(library.yf_settings_for_items, values, items, job)
     call(library.yf_settings_resolve_sized, values, job, JOB_SIZE, None, None)
-    dst, line = job.dst, ctypes.create_string_buffer(256)
-    if not library.yf_settings_idle_sized(values, job, JOB_SIZE, line, len(line)):
-        library.yf_job_advise_sized(job, JOB_SIZE, line, len(line))
+    dst, advice = job.dst, advice_on(values, job)
     output = dst.format, dst.width, dst.height
     if not strip:
         dst.planes = packed_image(*output).planes
-        dst.memory = _core.MEMORY_HOST if place == HOST else _core.MEMORY_DEVICE
+        dst.memory = memory_at(place)
     return Plan(
         bytes(job),
         output,
         strip.frames if strip else None,
         strip.steps[0] if strip else library.yf_image_size(*output),
         transform_of(job),
-        _core.text(line.value),
+        advice,
         values.get("layout") in ("chw", "tchw"),
         int(values.get("plane") or 0),
     )

@@ -18,13 +18,20 @@ from ._inputs import Readable
 from ._keywords import Reading
 from ._layouts import mixes_frames, needs_tensor, plan_of
 from ._notices import Notice
-from ._pools import pool_of
+from ._pools import running_on
+from ._progress import Progress, Tally, report_for
+from ._quoting import shortened
 from ._settings import Frozen, Values, freeze, within
+
+LONGEST_CLIP = 256  # frames that `evenly` puts in one batch unasked, all of which are held decoded
 
 
 class Reader(Iterator[Batch]):
     """The batches of `read`. Threads that share it get each batch once. It closes at its end,
     after `with`, or when it is dropped."""
+
+    _keeps_inputs_apart = False  # so that no batch has frames of two
+    _tally: Tally | None = None
 
     def __init__(self, decoders: Decoders, batch: int, settings: Frozen) -> None:
         weakref.finalize(self, decoders.abandon)
@@ -34,6 +41,13 @@ class Reader(Iterator[Batch]):
         self._listeners: list[Callable[[Batch], None]] = []  # which hear of each batch
         self._frames, self._ready = (_video.Frame * batch)(), deque[Batch]()
         self._advice = {""}  # that has been given
+
+    def __repr__(self) -> str:
+        inputs = (
+            shortened(self._paths[0]) if len(self._paths) == 1 else f"{len(self._paths)} inputs"
+        )
+        state = "(closed)" if self._decoders.is_closed else f"in batches of {len(self._frames)}"
+        return f"<yuvfuse.Reader of {inputs} {state}>"
 
     @property
     def problems(self) -> dict[str, str]:
@@ -45,6 +59,7 @@ class Reader(Iterator[Batch]):
         if self._decoders.process == os.getpid():
             self._decoders.close()
             self._ready.clear()
+            self._end_progress(is_complete=False)
             self._decoders.tell()
 
     def __enter__(self) -> Self:
@@ -67,9 +82,19 @@ class Reader(Iterator[Batch]):
                 batch = self._ready.popleft()
                 for listener in self._listeners:
                     listener(batch)
+                if self._tally:
+                    self._tally.add(batch.inputs)
                 return batch
-        self.close()
+        try:
+            self._end_progress(is_complete=not self._decoders.is_closed)
+        finally:
+            self.close()
         raise StopIteration
+
+    def _end_progress(self, is_complete: bool) -> None:
+        tally, self._tally = self._tally, None
+        if tally:
+            tally.end(is_complete)
 
     def _settings_of(self, frame: Any) -> Frozen:
         return self._settings
@@ -99,7 +124,11 @@ class Reader(Iterator[Batch]):
         for advice in {plan.advice for plan in plans} - self._advice:
             self._advice.add(advice)
             self._decoders.notices.append(Notice(advice))
-        for _, group in itertools.groupby(range(len(parts)), lambda i: plans[i].output):
+        keys = [
+            (plan.output, self._keeps_inputs_apart and frame.input)
+            for plan, frame in zip(plans, frames, strict=True)
+        ]
+        for _, group in itertools.groupby(range(len(parts)), keys.__getitem__):
             members = list(group)
             span = slice(members[0], members[-1] + 1)
             if needs_tensor(settings[members[0]]):
@@ -119,11 +148,12 @@ class Reader(Iterator[Batch]):
 def read(
     paths: Readable | Iterable[Readable],
     *,
-    batch: int = 1,
+    batch: int | None = None,
     device: object = "cpu",
     threads: int = 0,
     stream: Stream = None,
     ordered: bool = True,
+    progress: Progress = False,
     **settings: Unpack[Reading],
 ) -> Reader:
     """Decodes a video, or any number of them, and gives batches of up to `batch` frames. Of several
@@ -131,13 +161,19 @@ def read(
 
     Without `ordered`, a file's frames are decoded side by side, and come as they are finished.
     """
+    gives_clips, report = batch is None and settings.get("evenly") is not None, report_for(progress)
+    if gives_clips and settings.get("open_files") is None:
+        settings["open_files"] = 1
     frozen = freeze(settings)
     values = Values(
         frozen, _core.SCOPE_CONVERSION | _core.SCOPE_INPUT | _core.SCOPE_FRAMES | _core.SCOPE_RUN
     )
+    if batch is None:
+        batch = min(int(values.get("evenly") or 1), LONGEST_CLIP)
     batch, inputs = _core.whole("batch", batch, 1, _core.MAX_JOBS), _inputs.listed(paths)
     work = Call(stream)
-    pool = pool_of(work.begin(device, threads), values.get("decoder"), threads)
+    running = running_on(device, threads, settings.get("decoder"), settings.get("gpu_memory"))
+    pool = running.pool(work.begin(device, running.threads))
     decoders = Decoders(
         work,
         inputs,
@@ -148,6 +184,8 @@ def read(
         is_unordered=not ordered,
     )
     reader = Reader(decoders, batch, within(frozen, _core.SCOPE_CONVERSION))
+    reader._keeps_inputs_apart = gives_clips and settings["open_files"] == 1
+    reader._tally = Tally(report, len(inputs), decoders.length_of) if report else None
     if len(inputs) == 1:
         try:
             decoders.info()

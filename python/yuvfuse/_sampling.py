@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from . import _core, _requests, _tensor_clips, _video
-from ._access import Video, open_videos
+from . import _core, _video
+from ._access import Video, open_videos, videos_of
 from ._arrays import Call, Stream
 from ._augment import Augment, Draw, below
 from ._clips import Clips
@@ -19,10 +19,10 @@ from ._epochs import Sample
 from ._layouts import needs_tensor
 from ._notices import Notice, gathering
 from ._opened import Opened
-from ._pools import pool_of
-from ._read_clips import videos_of
-from ._requests import Request, Target, fixed_target, index_array
+from ._pools import Running
+from ._requests import Decoding, Request, index_array
 from ._settings import Frozen, Values, freeze, without
+from ._targets import Target, fixed_target
 
 MOST_ATTEMPTS = 50
 SHORTAGES = errno.EMFILE, errno.ENFILE, errno.ENOMEM
@@ -80,7 +80,7 @@ class Sampler:
     starts_anywhere: bool
     augment: Augment | None
     settings: dict[str, Any]
-    running: tuple[Any, int, Any]
+    running: Running
     stream: Stream
 
     def frozen(self, own: dict[str, Any]) -> Frozen:
@@ -128,12 +128,8 @@ class Sampler:
     def prepare(self, picks: list[Pick], place: Place) -> list[tuple[int, Exception]]:
         """Opens their files side by side, and returns those that failed."""
         videos = videos_of([self.files[pick.file] for pick in picks], [self.settings] * len(picks))
-        opened: dict[Video, Opened | BaseException | None] = {each: each._index for each in videos}
-        if closed := [video for video, index in opened.items() if not index]:
-            opened.update(zip(closed, open_videos(closed, bool(self.augment)), strict=True))
-        failures = []
-        for pick, video in zip(picks, videos, strict=True):
-            index = opened[video]
+        opened, failures = open_videos(videos, describes=bool(self.augment)), []
+        for pick, video, index in zip(picks, videos, opened, strict=True):
             if isinstance(index, Opened):
                 try:
                     self.aim(pick, video, index, place)
@@ -145,17 +141,15 @@ class Sampler:
 
     def load(self, samples: list[Sample]) -> Loaded:
         picks, failures = [Pick(sample) for sample in samples], []
-        device, threads, decoder = self.running
         with gathering() as notices:
             while True:
                 work = Call(self.stream)
-                context = work.begin(device, threads)
+                context = work.begin(self.running.device, self.running.threads)
                 while pending := [pick for pick in picks if not pick.request]:
                     failures += self.prepare(pending, context.place)
                 requests = [pick.request for pick in picks if pick.request]
-                pool = pool_of(context, decoder, threads)
-                module = _requests if requests[0].target else _tensor_clips
-                clips = module.read_side_by_side(work, pool, requests, None, True, True)
+                decoding = Decoding(work, self.running.pool(context), True, goes_on=True)
+                clips = decoding.read_side_by_side(requests, None)
                 spoilt = np.flatnonzero(np.any(clips.damaged, axis=1)).tolist()
                 if not spoilt:
                     files, draws = [pick.file for pick in picks], [pick.draw for pick in picks]

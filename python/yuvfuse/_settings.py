@@ -10,6 +10,7 @@ from typing import Any
 
 from . import _core
 from ._core import call, library
+from ._quoting import brief
 
 Frozen = tuple[tuple[str, Any], ...]
 
@@ -54,7 +55,9 @@ def rectangle(name: str, edges: Any) -> tuple[int, ...]:
     """A box in Python is its two corners, as models give it."""
     is_whole = isinstance(edges, tuple) and all(hasattr(e, "__index__") for e in edges)
     if not is_whole or len(edges) != 4 or edges[0] >= edges[2] or edges[1] >= edges[3]:
-        raise ValueError(f"{name} is {edges!r}, but must be x0, y0, x1 and y1, around whole pixels")
+        raise ValueError(
+            f"{name} is {brief(edges)}, but must be x0, y0, x1 and y1, around whole pixels"
+        )
     return edges[0], edges[1], edges[2] - edges[0], edges[3] - edges[1]
 
 
@@ -114,7 +117,8 @@ def refuse_keyword(name: str, scopes: int) -> TypeError:
     words = (ctypes.c_char_p * len(known))(*(word.encode() for word in known))
     meant = library.yf_suggest(name.encode(errors="replace"), words, len(words))
     return TypeError(
-        f"there is no setting {name!r}" + (f"; did you mean {meant.decode()!r}?" if meant else "")
+        f"there is no setting {brief(name)}"
+        + (f"; did you mean {meant.decode()!r}?" if meant else "")
     )
 
 
@@ -158,7 +162,7 @@ def without(frozen: Frozen, scopes: int) -> Frozen:
 def one_of(name: str, value: object, *words: str) -> int:
     """The place of an argument among the words that it may be."""
     if value not in words:
-        raise ValueError(f"{name} is {value!r}, but must be {' or '.join(map(repr, words))}")
+        raise ValueError(f"{name} is {brief(value)}, but must be {' or '.join(map(repr, words))}")
     return words.index(value)
 
 

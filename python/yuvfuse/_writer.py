@@ -23,6 +23,7 @@ from ._frames import Decoded, Source, gather, images_in
 from ._keywords import Writing
 from ._notices import Notice, notice_of, tell
 from ._origins import Like, Origin, origin_of
+from ._quoting import brief
 from ._settings import Values, c_string, freeze, plain, within
 
 _SCOPE_OUTPUT = 16
@@ -149,7 +150,7 @@ def by_frame(frames: Source, count: int, name: str) -> list[Any]:
 
 def record_at(time: Any, input: int) -> Any:
     if not isinstance(time, int | float) or not math.isfinite(time):
-        raise ValueError(f"a time is {time!r}, but must be a finite number of seconds")
+        raise ValueError(f"a time is {brief(time)}, but must be a finite number of seconds")
     return _video.Frame(time=time, input=input)
 
 

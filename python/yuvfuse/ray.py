@@ -52,6 +52,9 @@ class Failures:
     def __init__(self) -> None:
         self._book: Any = ray.remote(num_cpus=0)(_Book).remote()
 
+    def __repr__(self) -> str:
+        return "<yuvfuse.ray.Failures: get() asks the cluster for them>"
+
     def _add(self, path: str, message: str) -> None:
         ray.get(self._book.write.remote(path, message))
 

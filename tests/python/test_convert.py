@@ -260,7 +260,7 @@ RGB = noise(8, 8, 3)
         (RGB, {"pad": 300}, ValueError, "pad takes .* to 255, not '300'"),
         (RGB, {"crop": (4, 4, 4, 6)}, ValueError, "x0, y0, x1 and y1"),
         (RGB, {"out": RGB}, ValueError, "overlaps"),
-        (RGB, {"out": np.empty((2, 8, 8, 3), np.uint8)}, ValueError, "1 results"),
+        (RGB, {"out": np.empty((2, 8, 8, 3), np.uint8)}, ValueError, "is one frame"),
         (RGB, {"out": np.empty((8, 16, 3), np.uint8)[:, ::2]}, ValueError, "stride"),
         (RGB, {"out": np.empty((4, 4, 3), np.uint8), "width": 5}, ValueError, "is 4x4 .* give 5x4"),
         (

@@ -212,3 +212,13 @@ name = "quiet"
 yuvfuse.{call}"""
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, timeout=60)
     assert done.returncode == -signal.SIGINT and b"KeyboardInterrupt" in done.stderr
+
+
+def test_evenly_gives_each_sources_frames_as_one_batch(clip):
+    whole = yuvfuse.open(clip).read(evenly=6)
+    assert np.array_equal(next(yuvfuse.read(clip, evenly=6)), whole)
+    with pytest.warns(yuvfuse.DamageNotice):
+        batches = list(yuvfuse.read([clip, "absent.mp4", clip], evenly=6))
+    assert [(b.inputs, b.indices) for b in batches] == [([i] * 6, whole.indices) for i in (0, 2)]
+    assert [len(batch) for batch in yuvfuse.read(clip, evenly=6, batch=4)] == [4, 2]
+    assert [len(batch) for batch in yuvfuse.read(clip, evenly=300, width=8)] == [256, 44]

@@ -27,12 +27,13 @@ PYTHON_TYPES = [
     "float | str",
     "float | Fraction | str",
     "str",
-    "tuple[int, int, int, int]",
-    "slice | Sequence[int]",
+    "Sequence[int]",
+    "slice | Sequence[int] | NDArray[Any]",
 ]
 OWN_TYPES = {
-    "dtype": "object",
-    "input_dtype": "object",
+    "preset": "Preset",
+    "dtype": "DType",
+    "input_dtype": "DType",
     "ffmpeg_options": "Mapping[str, object] | str",
     "encoder_options": "Mapping[str, object] | str",
 }
@@ -52,9 +53,9 @@ class Row:
         self.section, self.scope, self.type = setting.section.decode(), setting.scope, setting.type
         self.help, self.fallback = setting.help.decode(), (setting.fallback or b"").decode()
         words = (library.yf_setting_word(ctypes.byref(setting), i) for i in itertools.count())
-        listed = () if setting.form is not None else itertools.takewhile(bool, words)
-        self.words = [word.decode() for word in listed]
-        self.form = "|".join(self.words) or setting.form.decode()
+        self.words = [word.decode() for word in itertools.takewhile(bool, words)]
+        self.form = "|".join(self.words) if setting.form is None else setting.form.decode()
+        self.lists_words = setting.form is None
         self.summary = self.help + (f" (default: {self.fallback})" if self.fallback else "")
 
 
@@ -95,10 +96,15 @@ def roff(rows: list[Row]) -> str:
     return "\n".join(lines).replace("-", "\\-") + "\n"
 
 
+def literal(row: Row) -> str:
+    return (
+        "Literal[" + ", ".join(word if word.isdigit() else f'"{word}"' for word in row.words) + "]"
+    )
+
+
 def python_type(row: Row) -> str:
-    words = ", ".join(word if word.isdigit() else f'"{word}"' for word in row.words)
-    plain = f"Literal[{words}]" if words else PYTHON_TYPES[row.type] or "str"
-    return OWN_TYPES.get(row.name, f"{plain} | None")
+    plain = literal(row) if row.lists_words else PYTHON_TYPES[row.type] or "str"
+    return f"{OWN_TYPES.get(row.name, plain)} | None"
 
 
 def typed_dict(head: str, purpose: str, rows: list[Row]) -> str:
@@ -116,11 +122,15 @@ def python(rows: list[Row]) -> str:
     def of(scopes: int) -> list[Row]:
         return [row for row in rows if row.scope & scopes and row.name not in ("device", "threads")]
 
+    named = {row.name: row for row in rows}
     return (
-        typed_dict("Tags(TypedDict", "What a source's samples mean.", of(SOURCE))
+        f"Preset = {literal(named['preset'])}\n"
+        + f"DType = {literal(named['dtype'])} | ForeignDType\n"
+        + typed_dict("Tags(TypedDict", "What a source's samples mean.", of(SOURCE))
         + typed_dict("Settings(Tags", "The keywords that every conversion takes.", of(JOB))
         + typed_dict("Opening(Tags", "How a file or a stream is opened.", of(INPUT))
-        + typed_dict("Reading(Settings, Opening", "All that `read` takes.", of(FRAMES | RUN))
+        + typed_dict("Selection(TypedDict", "Which frames are read.", of(FRAMES))
+        + typed_dict("Reading(Settings, Opening, Selection", "All that `read` takes.", of(RUN))
         + typed_dict("Writing(Settings", "All that `write` takes.", of(OUTPUT))
     )
 

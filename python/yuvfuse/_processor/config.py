@@ -5,6 +5,7 @@ import math
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from .._quoting import brief
 from .._settings import Frozen, freeze
 from .pictures import Fill, Picture, Size
 from .tensors import PLANES
@@ -99,7 +100,7 @@ def size_dict(key: str, size: Any, is_square: bool) -> dict[str, int]:
         size = {name: side for name, side in size.items() if side is not None}
         if set(size) in _SIZE_KEYS and all(isinstance(side, int) for side in size.values()):
             return dict(size)
-    raise UnsupportedError(f"{key} is {size!r}, which is not a size")
+    raise UnsupportedError(f"{key} is {brief(size)}, which is not a size")
 
 
 def is_like(key: str, value: Any, default: Any) -> bool:
@@ -134,8 +135,8 @@ class Config:
         for key, default in self.family.keys.items():
             if isinstance(default, Only) and getattr(self, key) != default.value:
                 raise UnsupportedError(
-                    f"{self.name} is supported only with {key}={default.value!r}, "
-                    f"not {getattr(self, key)!r}"
+                    f"{self.name} is supported only with {key}={brief(default.value)}, "
+                    f"not {brief(getattr(self, key))}"
                 )
 
     def __getattr__(self, key: str) -> Any:
@@ -156,9 +157,11 @@ class Config:
             if key not in known and value is False and getattr(Config, key, None) is False:
                 continue
             if key not in known:
-                raise UnsupportedError(f"{self.name} is not supported with the key {key!r}")
+                raise UnsupportedError(f"{self.name} is not supported with the key {brief(key)}")
             if key not in _SIZES and not is_like(key, value, known[key]):
-                raise UnsupportedError(f"{key} is {value!r}, but must be like {known[key]!r}")
+                raise UnsupportedError(
+                    f"{key} is {brief(value)}, but must be like {brief(known[key])}"
+                )
             setattr(self, key, value)
         for key in _SIZES:
             if key in keys and known.get(key, ANY) is not ANY:
@@ -175,7 +178,7 @@ class Config:
         if not self.family.antialias:
             filters = ["nearest", "", "linear", "cubic"]
         if resample not in range(4) or not filters[resample]:
-            raise UnsupportedError(f"{self.name} is not supported with resample={resample!r}")
+            raise UnsupportedError(f"{self.name} is not supported with resample={brief(resample)}")
         return filters[resample]
 
     @property

@@ -9,6 +9,7 @@ import numpy as np
 from .. import _boxes, _core
 from .._arrays import Array
 from .._batch import Batch
+from .._quoting import outline
 from .pictures import Picture
 from .program import Tensor
 from .sampling import VideoMetadata
@@ -53,6 +54,10 @@ class Features(dict[str, Any]):
     """For each video, its rate and its length, and the indices and timestamps of its frames."""
 
     _pictures: Sequence[Picture] = ()
+
+    def __repr__(self) -> str:
+        entries = (f"\n  {name}: {outline(value)}" for name, value in self.items())
+        return f"<yuvfuse.Features{''.join(entries)}>"
 
     def __getattr__(self, name: str) -> Any:
         if name not in self:

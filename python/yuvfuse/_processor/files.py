@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
+from .._quoting import brief
 from .classes import IMAGES, VIDEOS
 from .config import Config, UnsupportedError
 
@@ -74,7 +75,9 @@ def class_by_type(model_type: str) -> str:
     names |= {each: name for name, types in _BORROWERS.items() for each in types.split()}
     name = names.get(model_type) or names.get(model_type.replace("_", ""))
     if not name:
-        raise UnsupportedError(f"the config names no class, and the model's type is {model_type!r}")
+        raise UnsupportedError(
+            f"the config names no class, and the model's type is {brief(model_type)}"
+        )
     return f"{name}ImageProcessor"
 
 

@@ -5,9 +5,9 @@ import os
 from collections.abc import Mapping
 from typing import Any, Literal, Self
 
+from .._access import running_of
 from .._arrays import Call, Stream
-from .._pools import pool_of
-from .._read_clips import running_of
+from .._quoting import brief
 from .config import Config, UnsupportedError
 from .features import Features, exported
 from .files import Keys, class_of, config_for, configs_of, reader_of, video_config
@@ -126,6 +126,7 @@ class Processor:
         video_metadata: Any = None,
         stream: Stream = None,
         threads: int | None = None,
+        gpu_memory: int | None = None,
         **keys: Any,
     ) -> Features:
         """`images` and `videos` are paths, URLs, bytes, files, open videos, Pillow's pictures or
@@ -135,7 +136,7 @@ class Processor:
         results are NumPy's, but for pixels on a GPU, which are a Batch; or PyTorch's with "pt".
         """
         if return_tensors not in (None, "pt", "np"):
-            raise ValueError(f"return_tensors is {return_tensors!r}, but must be 'pt' or 'np'")
+            raise ValueError(f"return_tensors is {brief(return_tensors)}, but must be 'pt' or 'np'")
         features = Features()
         for c in self._configs_for(keys, images=images, videos=videos):
             work = Call(stream)
@@ -148,13 +149,11 @@ class Processor:
                 raise ValueError(f"the list of {'videos' if c.is_video else 'images'} is empty")
 
             asked = self.device if device is None else device
-            where, cores, decoder = running_of(inputs.files, asked, threads, None)
-            context = work.begin(where, cores)
+            running = running_of(inputs.files, asked, threads, None, gpu_memory)
+            context = work.begin(running.device, running.threads)
             shapes = tuple(tuple(image for image, _ in source) for source in sources)
             program = program_for(c, shapes, inputs.nesting, dtype, context.place)
-            tensors = program.run(
-                work, functools.partial(pool_of, context, decoder, cores), sources
-            )
+            tensors = program.run(work, running, sources)
 
             if clash := features.keys() & program.outputs.keys():
                 raise ValueError(f"images and videos would both give {min(clash)}: use two calls")

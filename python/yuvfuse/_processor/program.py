@@ -7,12 +7,16 @@ from typing import Any, NamedTuple
 from .. import _core, _native
 from .._arrays import NUMBERS, Call, Layout
 from .._batch import Batch
-from .._convert import new_block
-from .._devices import Place
+from .._devices import Place, memory_at
 from .._images import surface, with_shape
-from .._layouts import Wish, decode, memory_at
+from .._layouts import moved, values_of
+from .._memory import Block
 from .._plans import plan
+from .._pools import Running
+from .._quoting import brief
+from .._room import new_block
 from .._settings import Frozen, freeze, text_of
+from .._wishes import Wish, decode, index_list
 from .config import Config, Pictures
 from .pictures import Picture, Rect
 from .sources import Coded, Source, size_of
@@ -48,7 +52,7 @@ class Program:
         self, c: Config, images: Images, nesting: tuple[int, ...] | None, dtype: Any, place: Place
     ) -> None:
         if dtype is not None and text_of("dtype", dtype) not in ("f16", "bf16", "f32"):
-            raise ValueError(f"dtype is {dtype!r}, but must be f16, bf16 or f32")
+            raise ValueError(f"dtype is {brief(dtype)}, but must be f16, bf16 or f32")
         self._images, self._place = images, place
         # As FFmpeg converts video for transformers, and as Pillow converts a JPEG.
         self._usual = {"background": "white", "chroma": "repeat" if c.is_video else "interpolate"}
@@ -56,6 +60,7 @@ class Program:
         self._has_floats = any(is_float(frames[0]) for frames in images)
         self.layouts: list[Layout] = []
         self.stages: list[list[Task]] = []
+        self._pieces: list[list[tuple[bytes, int]]] = []  # of each tensor: a job and its offset
         self._most_detailed: dict[int, Picture] = {}  # of each source
 
         pictures = Pictures()
@@ -117,9 +122,11 @@ class Program:
     def _add(self, tensor: Pixels) -> tuple[int, int]:
         """Returns its number, and the last stage that writes it."""
         tasks: list[tuple[int, bytes, int, int, int]] = []
+        pieces = []
         for piece, start, strides in tensor.places():
             if isinstance(piece, Piece):
-                tasks += self._piece_tasks(piece, start, strides, tensor.values)
+                tasks += (own := [*self._piece_tasks(piece, start, strides, tensor.values)])
+                pieces += own
             else:
                 tasks += self._zero_tasks(start, piece, tensor.values)
         dtype = _core.describe(_core.Job.from_buffer_copy(tasks[0][1]).dst.format).dtype
@@ -129,6 +136,7 @@ class Program:
             self.stages[stage].append(
                 Task(job, source, frame, len(self.layouts), start * number[1] // 8)
             )
+        self._pieces.append([(job, start * number[1] // 8) for _, job, _, _, start in pieces])
         self.layouts.append(with_shape(self._place, number, tensor.shape))
         return len(self.layouts) - 1, last
 
@@ -182,8 +190,8 @@ class Program:
             yield 0, bytes(self._job(self._images[0][0], settings | sides)), 0, 0, start
             start, count = start + width * height, count - width * height
 
-    def run(self, work: Call, pool: Any, sources: list[Source]) -> list[Batch]:
-        """Returns the tensors. `pool` is called if a decoder is needed."""
+    def run(self, work: Call, running: Running, sources: list[Source]) -> list[Batch]:
+        """Returns the tensors."""
         blocks = [new_block(work, shape[0] * steps[0]) for _, _, shape, steps, _ in self.layouts]
         starts = [block.address for block in blocks]
         for stage in self.stages:
@@ -192,18 +200,22 @@ class Program:
                 where = sources[source][frame][1] if source >= 0 else (starts[~source] + frame,) * 4
                 dst = starts[tensor] + offset
                 if type(where) is Coded:
-                    wishes.append(Wish(where.opened, where.tags, [where.number], job, dst))
+                    indices, values = index_list(where.number), values_of(where.tags)
+                    wishes.append(Wish(where.opened, indices, job, values, dst))
                 else:
                     tasks.append((job, 1, where, (0, 0, 0, 0), dst, 0))
             if wishes:
-                decode(work, pool(), wishes)
+                decode(work, running.pool(work.context), wishes)
             if failure := _native.convert(work.context.handle, tasks, len(tasks), work.stream):
                 _core.fail(*failure)
         work.end()
-        return [
-            Batch((block.address, layout), block, work, None, list, list)
-            for block, layout in zip(blocks, self.layouts, strict=True)
-        ]
+        return [self._batch(work, number, block) for number, block in enumerate(blocks)]
+
+    def _batch(self, work: Call, number: int, block: Block) -> Batch:
+        view, pieces = (block.address, self.layouts[number]), self._pieces[number]
+        batch = Batch(view, block, work, None, list, lambda: [moved(*piece) for piece in pieces])
+        batch._is_cut = True
+        return batch
 
 
 program_for = functools.lru_cache(128)(Program)

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from .._quoting import brief
 from .config import Config, UnsupportedError
 
 Indices = Any  # numbers in a list or an array, which are then truncated
@@ -114,7 +115,9 @@ def embedding_gemma(c: Config, video: VideoMetadata) -> Indices:
         steps = np.arange(max(int(video.duration * c.fps), 1)) * (video.fps / c.fps)
         indices = np.minimum(steps, indices[-1])
     if c.overflow_strategy not in ("uniform", "truncate"):
-        raise UnsupportedError(f"overflow_strategy is {c.overflow_strategy!r}, which is not known")
+        raise UnsupportedError(
+            f"overflow_strategy is {brief(c.overflow_strategy)}, which is not known"
+        )
     if len(indices) > c.max_frames and c.overflow_strategy == "uniform":
         return indices[spread(0, len(indices) - 1, c.max_frames)]
     return indices[: c.max_frames]

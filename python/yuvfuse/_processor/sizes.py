@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from .._layouts import size_by
+from .._quoting import brief
 from .config import Config, Step, UnsupportedError, sides
 from .pictures import Picture, Size
 
@@ -196,7 +197,7 @@ def text_detector(c: Config, picture: Picture) -> Size:
     by_long, by_short = c.limit_side_len / max(picture.size), c.limit_side_len / min(picture.size)
     scales = {"max": min(by_long, 1), "min": max(by_short, 1), "resize_long": by_long}
     if c.limit_type not in scales:
-        raise UnsupportedError(f"{c.name} is not supported with limit_type={c.limit_type!r}")
+        raise UnsupportedError(f"{c.name} is not supported with limit_type={brief(c.limit_type)}")
     size = scaled(picture.size, scales[c.limit_type])
     size = scaled(size, min(c.max_side_limit / max(size), 1))
     return at_least(to_multiples(size, 32, round), 32)

@@ -16,6 +16,7 @@ from .._images import Strip, described_strip
 from .._layouts import Shot, shots_in
 from .._opened import Opened
 from .._pillow import is_picture
+from .._pools import Running
 from .._settings import Frozen, freeze
 from .config import Config
 from .pictures import Size
@@ -84,12 +85,11 @@ class Files:
     def __init__(self, items: Sequence[Any]) -> None:
         leaves = (each for item in items for each in (item if is_list(item) else [item]))
         self.videos = {
-            id(each): each if isinstance(each, Video) else Video(each, (), (None, 0, None))
+            id(each): each if isinstance(each, Video) else Video(each, (), Running())
             for each in leaves
             if is_file(each)
         }
-        closed = [video for video in self.videos.values() if not video._index]
-        for result in open_videos(closed, True) if closed else ():
+        for result in open_videos([*self.videos.values()], describes=True):
             if isinstance(result, BaseException):
                 raise result
 

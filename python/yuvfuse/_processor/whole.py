@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from .._layouts import size_by
+from .._quoting import brief
 from . import sizes
 from .config import Config, Pictures, UnsupportedError, mean_colour, sides, triple
 from .pictures import BLACK, ZEROS, Picture
@@ -49,8 +50,8 @@ def timm(c: Config, picture: Picture) -> Picture:
     mode, portion = model.get("crop_mode") or "center", model.get("crop_pct") or 0.875
     if not filter or mode not in ("squash", "center" if width == height else ""):
         raise UnsupportedError(
-            f"{c.name} is not supported with interpolation={model['interpolation']!r} and "
-            f"crop_mode={mode!r} at {width}x{height}"
+            f"{c.name} is not supported with interpolation={brief(model['interpolation'])} and "
+            f"crop_mode={brief(mode)} at {width}x{height}"
         )
     size = math.floor(width / portion), math.floor(height / portion)
     size = size if mode == "squash" else size_by(picture.size, shortest_side=size[0])
