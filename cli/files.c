@@ -1,22 +1,18 @@
 #include "files.h"
 
-#include <dirent.h>
-#include <glob.h>
-#include <limits.h>
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "array.h"
 #include "messages.h"
+#include "system/console.h"
 
 static const char DIGITS[] = "0123456789";
 
 struct file {
-    dev_t device;
-    ino_t inode;
+    uint64_t volume, inode;
 };
 
 /* In the order of `by_identity`. */
@@ -28,97 +24,88 @@ struct files {
 
 bool is_pipe_name(const char *name) { return name && !strcmp(name, "-"); }
 
-static const char *own_name(const char *path)
+static const char *folder_of(const char *path, char folder[YF_LONGEST_PATH])
 {
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
-static const char *folder_of(const char *path, char folder[PATH_MAX])
-{
-    snprintf(folder, PATH_MAX, "%.*s.", (int)(own_name(path) - path), path);
+    snprintf(folder, YF_LONGEST_PATH, "%.*s.", (int)(yf_own_name(path) - path), path);
     return folder;
 }
 
 static int by_identity(const void *first, const void *second)
 {
     const struct file *a = first, *b = second;
-    if (a->device != b->device)
-        return a->device < b->device ? -1 : 1;
+    if (a->volume != b->volume)
+        return a->volume < b->volume ? -1 : 1;
     return (a->inode > b->inode) - (a->inode < b->inode);
 }
 
-/* A terminal, a socket or /dev/null can be read and written at once. */
-static void add_file(struct files *files, const struct stat *file)
+/* A terminal, a socket or the null device has no inode, and can be read and written at once. */
+static void add_file(struct files *files, const yf_file_facts *file)
 {
-    if (!S_ISREG(file->st_mode) && !S_ISFIFO(file->st_mode) && !S_ISBLK(file->st_mode))
+    if (!file->inode || file->kind == YF_FOLDER)
         return;
     struct file *each = grown_by_one(files->each, files->count, sizeof *each);
     files->is_incomplete |= !each;
     if (each) {
         files->each = each;
-        each[files->count++] = (struct file){file->st_dev, file->st_ino};
+        each[files->count++] = (struct file){file->volume, file->inode};
     }
 }
 
 /* Whether some number in place of a %d, %3d or %03d of `pattern` gives `name`. */
 static bool is_in_series(const char *pattern, const char *name)
 {
-    for (; *pattern && *name; pattern++, name++) {
-        const char *letter = pattern + 1 + strspn(pattern + 1, DIGITS);
-        const long length = (long)strlen(name) - (long)strlen(letter) + 1;
-        if (*pattern == '%' && *letter == 'd' && length > 0 &&
-            length <= (long)strspn(name, DIGITS) && !strcmp(name + length, letter + 1)) {
-            const long width = pattern[1] == 'd' ? 1 : strtol(pattern + 1, NULL, 10);
-            return length == width || (length > width && *name != '0');
-        }
-        if (*pattern != *name)
-            break;
+    for (const char *at = pattern; (at = strchr(at, '%')); at++) {
+        const char *letter = at + 1 + strspn(at + 1, DIGITS);
+        const int before = (int)(at - pattern);
+        const int length = (int)strlen(name) - before - (int)strlen(letter) + 1;
+        if (*letter != 'd' || length <= 0 || length > (int)strspn(name + before, DIGITS))
+            continue;
+        char filled[YF_LONGEST_NAME];
+        snprintf(filled, sizeof filled, "%.*s%.*s%s", before, pattern, length, name + before,
+                 letter + 1);
+        const long width = at[1] == 'd' ? 1 : strtol(at + 1, NULL, 10);
+        if (yf_is_same_name(filled, name))
+            return length == width || (length > width && name[before] != '0');
     }
     return false;
 }
 
-static void add_series(struct files *files, const char *pattern)
+struct search {
+    struct files *files;
+    const char *series; /* the pattern that a file's own name must fit, if any */
+};
+
+static int add_found(void *user, const char *path)
 {
-    DIR *folder = opendir(folder_of(pattern, (char[PATH_MAX]){0}));
-    if (!folder)
-        return;
-    struct stat file;
-    for (const struct dirent *entry; (entry = readdir(folder));)
-        if (is_in_series(own_name(pattern), entry->d_name) &&
-            !fstatat(dirfd(folder), entry->d_name, &file, 0))
-            add_file(files, &file);
-    closedir(folder);
+    const struct search *search = user;
+    yf_file_facts file;
+    if ((!search->series || is_in_series(search->series, yf_own_name(path))) &&
+        yf_path_facts(path, &file) == 0)
+        add_file(search->files, &file);
+    return 0;
 }
 
-static void add_matches(struct files *files, const char *pattern)
-{
-    glob_t matches = {0};
-    files->is_incomplete |= glob(pattern, GLOB_NOSORT, NULL, &matches) == GLOB_NOSPACE;
-    struct stat file;
-    for (size_t i = 0; i < matches.gl_pathc; i++)
-        if (!stat(matches.gl_pathv[i], &file))
-            add_file(files, &file);
-    globfree(&matches);
-}
-
-/* Those that exist. "-" stands for whatever is behind `descriptor`. The caller frees `each`. */
-static struct files files_named(const char *name, int descriptor)
+/* Those that exist. "-" stands for whatever is behind `stream`. The caller frees `each`. */
+static struct files files_named(const char *name, yf_standard_stream stream)
 {
     struct files files = {0};
-    struct stat file;
+    yf_file_facts file;
     if (!name)
         return files;
-    const bool is_input = descriptor == STDIN_FILENO;
-    if (is_input && !strncmp(name, "file:", 5) && stat(name, &file) != 0)
+    const bool is_input = stream == YF_STANDARD_INPUT;
+    if (is_input && !strncmp(name, "file:", 5) && !yf_path_exists(name))
         name += 5;
-    const bool exists = (is_pipe_name(name) ? fstat(descriptor, &file) : stat(name, &file)) == 0;
+    const bool exists =
+        (is_pipe_name(name) ? yf_descriptor_facts(yf_standard_descriptor(stream), &file)
+                            : yf_path_facts(name, &file)) == 0;
     if (exists)
         add_file(&files, &file);
-    if (strchr(own_name(name), '%') && !(exists && is_input))
-        add_series(&files, name);
-    if (is_input && !exists && strpbrk(name, "*?["))
-        add_matches(&files, name);
+    if (strchr(yf_own_name(name), '%') && !(exists && is_input))
+        yf_list_files(folder_of(name, (char[YF_LONGEST_PATH]){0}), add_found,
+                      &(struct search){&files, yf_own_name(name)});
+    if (is_input && !exists && strpbrk(name, "*?[") &&
+        yf_match_files(name, false, add_found, &(struct search){&files}) == -ENOMEM)
+        files.is_incomplete = true;
     if (files.count)
         qsort(files.each, files.count, sizeof *files.each, by_identity);
     return files;
@@ -126,9 +113,9 @@ static struct files files_named(const char *name, int descriptor)
 
 /* `written` are the files of `option`, and `name` is what `role` is called. */
 static int check_apart(const struct files *written, const char *option, const char *role,
-                       const char *name, int descriptor)
+                       const char *name, yf_standard_stream stream)
 {
-    const struct files other = files_named(written->count ? name : NULL, descriptor);
+    const struct files other = files_named(written->count ? name : NULL, stream);
     bool is_shared = false;
     for (size_t i = 0; i < other.count && !is_shared; i++)
         is_shared = bsearch(&other.each[i], written->each, written->count, sizeof *other.each,
@@ -142,12 +129,13 @@ static int check_apart(const struct files *written, const char *option, const ch
 static int check_output(const struct request *request, const char *option, const char *name,
                         const char *other_output)
 {
-    const struct files written = files_named(name, STDOUT_FILENO);
-    int status = check_apart(&written, option, "the output", other_output, STDOUT_FILENO);
+    const struct files written = files_named(name, YF_STANDARD_OUTPUT);
+    int status = check_apart(&written, option, "the output", other_output, YF_STANDARD_OUTPUT);
     if (!status)
-        status = check_apart(&written, option, "the list", list_name(request), STDIN_FILENO);
+        status = check_apart(&written, option, "the list", list_name(request), YF_STANDARD_INPUT);
     for (int i = 0; !status && i < request->input_count; i++)
-        status = check_apart(&written, option, "the input", request->input_names[i], STDIN_FILENO);
+        status =
+            check_apart(&written, option, "the input", request->input_names[i], YF_STANDARD_INPUT);
     free(written.each);
     return status;
 }
@@ -155,10 +143,11 @@ static int check_output(const struct request *request, const char *option, const
 /* For names that may have no file yet. */
 static bool is_same_place(const char *first, const char *second)
 {
-    char folder[PATH_MAX];
-    struct stat a, b;
-    return !strcmp(own_name(first), own_name(second)) && !stat(folder_of(first, folder), &a) &&
-           !stat(folder_of(second, folder), &b) && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+    char folder[YF_LONGEST_PATH];
+    yf_file_facts a, b;
+    return yf_is_same_name(yf_own_name(first), yf_own_name(second)) &&
+           !yf_path_facts(folder_of(first, folder), &a) &&
+           !yf_path_facts(folder_of(second, folder), &b) && yf_is_same_file(&a, &b);
 }
 
 int check_files(const struct request *request)
@@ -169,7 +158,7 @@ int check_files(const struct request *request)
         pipes += is_pipe_name(request->input_names[i]);
     if (pipes > 1)
         return wrong_usage("only one input can be -, the standard input");
-    if (is_pipe_name(output) && isatty(STDOUT_FILENO))
+    if (is_pipe_name(output) && yf_is_terminal(YF_STANDARD_OUTPUT))
         return wrong_usage("-o - writes frames to standard output, which is a terminal");
     if (metadata && is_same_place(metadata, output))
         return wrong_usage("--metadata and -o are both '%s'", output);

@@ -1,4 +1,4 @@
-/* SIGINT, SIGTERM and SIGHUP end the inputs, so that what was converted becomes a valid file. */
+/* Ctrl-C and the like end the inputs, so that what was converted becomes a valid file. */
 #ifndef CLI_INTERRUPT_H
 #define CLI_INTERRUPT_H
 

@@ -1,14 +1,12 @@
 #include <errno.h>
-#include <fcntl.h>
-#include <locale.h>
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "bench.h"
 #include "commands.h"
 #include "messages.h"
 #include "options.h"
+#include "system/console.h"
 
 static const struct subcommand {
     const char *name, *arguments, *summary;
@@ -93,19 +91,10 @@ static int run(int argc, char **argv)
     return 0;
 }
 
-/* Otherwise an output could get the number of a closed standard error, and its messages with it. */
-static void occupy_closed_descriptors(void)
-{
-    for (int descriptor = 0; descriptor <= STDERR_FILENO; descriptor++)
-        if (fcntl(descriptor, F_GETFD) < 0)
-            open("/dev/null", descriptor == STDIN_FILENO ? O_WRONLY : O_RDONLY);
-}
-
 int main(int argc, char **argv)
 {
-    occupy_closed_descriptors();
+    yf_start_program(&argc, &argv);
     hide_secrets_of(argv);
-    setlocale(LC_CTYPE, "C.UTF-8");
     setvbuf(stderr, NULL, _IOLBF, BUFSIZ); /* so that lines of several processes do not mix */
     const int status = run(argc, argv);
     if (!status && (fflush(stdout) || ferror(stdout)))

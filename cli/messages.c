@@ -2,18 +2,16 @@
 
 #include <ctype.h>
 #include <inttypes.h>
-#include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
-#include <unistd.h>
-#include <wctype.h>
 
 #include "request.h"
+#include "system/console.h"
+#include "system/system.h"
 
-enum { LONGEST_MESSAGE = 2 * PATH_MAX };
+enum { LONGEST_MESSAGE = 2 * YF_LONGEST_PATH };
 
 static const double REDRAW_SECONDS = 0.2;
 
@@ -34,9 +32,8 @@ void hide_secrets_of(char *const *argv) { command_line = argv; }
  * how many bytes the letter took. */
 static size_t print_letter(const char *text)
 {
-    wchar_t letter;
-    const int length = mbtowc(&letter, text, MB_CUR_MAX);
-    if (length > 0 && !iswcntrl(letter)) {
+    const size_t length = yf_printable_length(text);
+    if (length) {
         fwrite(text, 1, length, stderr);
         return length;
     }
@@ -101,6 +98,7 @@ static void print_line(const char *format, va_list arguments)
         at += hidden ? hidden : print_letter(at);
     }
     fputc('\n', stderr);
+    fflush(stderr);
     has_progress_line = false;
 }
 
@@ -138,9 +136,7 @@ int library_failure(const yf_error *error)
 
 bool is_progress_due(int64_t frames)
 {
-    struct timespec clock;
-    clock_gettime(CLOCK_MONOTONIC, &clock);
-    const double now = (double)clock.tv_sec + (double)clock.tv_nsec / 1e9;
+    const double now = (double)yf_nanoseconds() / 1e9;
     if (progress.began == 0) {
         progress.began = progress.drawn = now;
         progress.frames_before = frames;
@@ -148,7 +144,7 @@ bool is_progress_due(int64_t frames)
     if (is_quiet || now - progress.drawn < REDRAW_SECONDS)
         return false;
     progress.drawn = now;
-    return isatty(STDERR_FILENO);
+    return yf_is_terminal(YF_STANDARD_ERROR);
 }
 
 void show_progress(int64_t frames, int64_t total)

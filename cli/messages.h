@@ -6,6 +6,8 @@
 
 #include <yuvfuse/yuvfuse.h>
 
+#include "system/compiler.h"
+
 /* Drops notices and the progress line from now on. */
 void be_quiet(void);
 
@@ -13,11 +15,11 @@ void be_quiet(void);
  * with NULL, nor the value of --input-options. */
 void hide_secrets_of(char *const *argv);
 
-void notice(const char *format, ...) __attribute__((format(printf, 1, 2)));
+void notice(const char *format, ...) YF_PRINTF(1, 2);
 
 /* Each prints a line, even when quiet, and returns the exit status for it. */
-int failure(const char *format, ...) __attribute__((format(printf, 1, 2)));
-int wrong_usage(const char *format, ...) __attribute__((format(printf, 1, 2)));
+int failure(const char *format, ...) YF_PRINTF(1, 2);
+int wrong_usage(const char *format, ...) YF_PRINTF(1, 2);
 
 /* The same for an error of the library's. */
 int library_failure(const yf_error *error);

@@ -5,6 +5,7 @@
 
 #include "json.h"
 #include "messages.h"
+#include "system/console.h"
 
 enum { LONGEST_LINE = 4096 }; /* it has fewer than 50 numbers */
 
@@ -47,7 +48,7 @@ int write_metadata(yf_writer *writer, const yf_frame *frame, const yf_job *job,
                    const struct item *item)
 {
     char line[LONGEST_LINE];
-    FILE *file = fmemopen(line, sizeof line, "w");
+    FILE *file = yf_open_text(line, sizeof line);
     if (!file)
         return failure("out of memory");
     print_line(file, frame, job, item);

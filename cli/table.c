@@ -1,13 +1,13 @@
 #include "table.h"
 
 #include <errno.h>
-#include <iconv.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "files.h"
 #include "messages.h"
+#include "system/console.h"
 
 static const char BLANKS[] = " \t";
 static const char UTF8_BOM[] = "\xef\xbb\xbf";
@@ -19,37 +19,34 @@ static bool is_utf16(const char *text)
 
 static int decode_utf16(struct table *table, size_t *size)
 {
-    char *in = table->text, *text = calloc(*size + 1, 2), *out = text;
-    size_t room = 2 * *size;
-    iconv_t decoder = iconv_open("UTF-8", "UTF-16");
-    const bool is_open = decoder != (iconv_t)-1;
-    const bool is_decoded = text && is_open && iconv(decoder, &in, size, &out, &room) != (size_t)-1;
-    const int cause = errno;
-    if (is_open)
-        iconv_close(decoder);
+    char *text = calloc(*size + 1, 2);
+    const int64_t result = text ? yf_from_utf16(table->text, *size, text) : -ENOMEM;
     free(table->text);
     table->text = text;
-    *size = (size_t)(out - text);
-    return is_decoded ? 0 : failure("%s: cannot read its UTF-16: %s", table->path, strerror(cause));
+    *size = (size_t)result;
+    return result >= 0
+               ? 0
+               : failure("%s: cannot read its UTF-16: %s", table->path, strerror((int)-result));
 }
 
 /* A zero byte ends the reading early, since the file may be anything, and endless. */
 static bool read_all(FILE *file, char **text, size_t *size)
 {
-    FILE *all = open_memstream(text, size);
-    bool is_copied = all != NULL;
-    char block[1 << 14];
-    for (size_t got; is_copied && (got = fread(block, 1, sizeof block, file));) {
-        is_copied = fwrite(block, 1, got, all) == got && !fflush(all);
-        if (is_copied && memchr(block, 0, got) && !is_utf16(*text))
-            break;
+    for (size_t room = 1 << 14;; room *= 2) {
+        char *grown = realloc(*text, room + 1);
+        if (!grown)
+            return false;
+        *text = grown;
+        *size += fread(grown + *size, 1, room - *size, file);
+        grown[*size] = '\0';
+        if (*size < room || (strlen(grown) < *size && !is_utf16(grown)))
+            return !ferror(file);
     }
-    return all && !fclose(all) && is_copied && !ferror(file);
 }
 
 int read_table(const char *name, struct table *table)
 {
-    FILE *file = is_pipe_name(name) ? stdin : fopen(name, "r");
+    FILE *file = is_pipe_name(name) ? stdin : yf_open_stream(name, "r");
     *table = (struct table){file == stdin ? "standard input" : name, .next_line = 1};
     size_t size = 0;
     const bool is_read = file && read_all(file, &table->text, &size);

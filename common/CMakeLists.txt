@@ -1,4 +1,9 @@
 # What several of the command line, the player and the benchmarks use.
+add_library(program_system STATIC)
+yf_add_system(program_system console files paths system)
+target_include_directories(program_system PUBLIC ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(program_system PRIVATE ${system_libraries} $<$<BOOL:${WIN32}>:ntdll>)
+
 add_library(json_writer STATIC json.c)
 target_include_directories(json_writer INTERFACE .)
 
@@ -9,7 +14,7 @@ target_link_libraries(image_samples PUBLIC yuvfuse PRIVATE m)
 if(vulkan IN_LIST bridges)
   add_library(graphics_devices STATIC graphics/vulkan.c)
   target_include_directories(graphics_devices PUBLIC .)
-  target_link_libraries(graphics_devices PUBLIC yuvfuse vulkan-headers PRIVATE ${CMAKE_DL_LIBS})
+  target_link_libraries(graphics_devices PUBLIC yuvfuse vulkan-headers program_system)
 endif()
 
 # The workloads and their timing, for `yuvfuse bench` and for yuvfuse-bench, which adds the peers.
@@ -17,8 +22,8 @@ add_library(bench_runner STATIC
   timing/bench.c timing/clock.c timing/measure.c timing/pixels.c timing/report.c timing/scene.c
   timing/workloads.c timing/gpu/cuda.c timing/gpu/gpu.c timing/gpu/hip.c)
 target_include_directories(bench_runner PUBLIC timing)
-target_link_libraries(bench_runner PUBLIC image_samples json_writer
-  PRIVATE cuda-headers m ${CMAKE_DL_LIBS})
+target_link_libraries(bench_runner PUBLIC image_samples json_writer program_system
+  PRIVATE cuda-headers m)
 if(YF_OPENCL)
   target_sources(bench_runner PRIVATE timing/gpu/opencl.c)
   target_link_libraries(bench_runner PRIVATE opencl-headers)

@@ -29,8 +29,8 @@ void begin_check(const char *format, ...)
     fflush(stdout);
 }
 
-static void __attribute__((format(printf, 2, 0)))
-print_verdict(const char *verdict, const char *format, va_list arguments)
+static void YF_PRINTF(2, 0)
+    print_verdict(const char *verdict, const char *format, va_list arguments)
 {
     printf("%-8s ", verdict);
     vprintf(format, arguments);

@@ -5,15 +5,16 @@
 #include <stdbool.h>
 
 #include "samples.h"
+#include "system/compiler.h"
 
-void report_heading(const char *format, ...) __attribute__((format(printf, 1, 2)));
+void report_heading(const char *format, ...) YF_PRINTF(1, 2);
 
 /* Names the check that is about to run, at once, so that a driver's crash shows where it came. One
  * of the three verdicts below must follow. */
-void begin_check(const char *format, ...) __attribute__((format(printf, 1, 2)));
+void begin_check(const char *format, ...) YF_PRINTF(1, 2);
 
-void pass_check(const char *format, ...) __attribute__((format(printf, 1, 2)));
-void fail_check(const char *format, ...) __attribute__((format(printf, 1, 2)));
+void pass_check(const char *format, ...) YF_PRINTF(1, 2);
+void fail_check(const char *format, ...) YF_PRINTF(1, 2);
 
 /* For what this machine or this build does not have. */
 void skip_check(const char *reason);

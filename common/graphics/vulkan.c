@@ -1,20 +1,14 @@
 #include "graphics/vulkan.h"
 
-#include <dlfcn.h>
 #include <stdbool.h>
 #include <string.h>
+
+#include "system/system.h"
 
 static void *loader;
 
 /* A function of the loader, which exports all of Vulkan 1.2 and of its window systems. */
-#define LOADED(function) ((PFN_##function)find_function(#function))
-
-static PFN_vkVoidFunction find_function(const char *name)
-{
-    PFN_vkVoidFunction function;
-    *(void **)&function = dlsym(loader, name);
-    return function;
-}
+#define LOADED(function) ((PFN_##function)yf_find_function(loader, #function))
 
 VkInstance open_instance(const char *const *extensions, uint32_t count)
 {
@@ -25,7 +19,7 @@ VkInstance open_instance(const char *const *extensions, uint32_t count)
         VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO, .pApplicationInfo = &program,
         .enabledExtensionCount = count, .ppEnabledExtensionNames = extensions};
     VkInstance instance;
-    loader = dlopen("libvulkan.so.1", RTLD_NOW);
+    loader = yf_open_library(YF_LIBRARY("libvulkan.so.1", "vulkan-1.dll"), false);
     if (!loader || !LOADED(vkGetPhysicalDeviceProperties2) ||
         LOADED(vkCreateInstance)(&wanted, NULL, &instance) != VK_SUCCESS)
         return VK_NULL_HANDLE;

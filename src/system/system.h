@@ -60,9 +60,20 @@ int yf_core_count(void);
 int64_t yf_process_id(void);
 int64_t yf_nanoseconds(void);
 
+/* strftime of a time in seconds since 1970, local or UTC, with POSIX's %F, %T and %s everywhere.
+ * False if it gives nothing. */
+bool yf_format_time(char *text, size_t capacity, const char *format, int64_t seconds,
+                    bool is_local);
+
+/* What an errno means, or NULL where FFmpeg's words for it will do. */
+const char *yf_errno_text(int number);
+
 /* Allocates memory that is aligned to 64 bytes. Returns NULL on failure. */
 void *yf_alloc_aligned(size_t bytes);
 void yf_free_aligned(void *memory);
+
+/* A hint for a large block that is about to be filled for the first time. */
+void yf_prefer_huge_pages(void *memory, size_t bytes);
 
 /* Closes a handle on Windows, and a descriptor elsewhere. */
 void yf_close_file(void *handle, int descriptor);

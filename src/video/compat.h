@@ -9,6 +9,13 @@
 #include <libavformat/avformat.h>
 #include <yuvfuse/yuvfuse.h>
 
+/* What a write callback of an AVIOContext is given. */
+#if LIBAVFORMAT_VERSION_MAJOR >= 61
+typedef const uint8_t yf_written_byte;
+#else
+typedef uint8_t yf_written_byte;
+#endif
+
 /* Older muxers cut half a sample off each row of deep chroma when the width is odd. */
 #define Y4M_WRITES_ANY_WIDTH (LIBAVFORMAT_VERSION_INT >= AV_VERSION_INT(60, 16, 100))
 

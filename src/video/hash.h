@@ -7,11 +7,6 @@
 
 #include "video/span.h"
 
-#ifdef __APPLE__ /* a file's times are among what is hashed and compared */
-#define st_mtim st_mtimespec
-#define st_ctim st_ctimespec
-#endif
-
 enum { HASHED_BYTES = 1024 };
 
 static inline uint64_t hash_number(uint64_t hash, int64_t number)

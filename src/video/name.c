@@ -1,13 +1,14 @@
 #include "video/name.h"
 
 #include <string.h>
-#include <unistd.h>
 
 #include <libavformat/avio.h>
 #include <libavutil/avstring.h>
 #include <libavutil/bprint.h>
 #include <libavutil/common.h>
 #include <yuvfuse/video.h>
+
+#include "system/paths.h"
 
 static const char hidden[] = "***";
 
@@ -26,8 +27,8 @@ bool is_url(const char *name)
 {
     const char *slash = strchr(name, '/');
     if (slash && slash > name && slash[-1] == ':' && slash[1] == '/')
-        return true;
-    return has_known_scheme(name) && access(name, F_OK) != 0;
+        return !yf_is_absolute(name); /* as C://clips is on Windows */
+    return has_known_scheme(name) && !yf_path_exists(name);
 }
 
 /* What follows the scheme and its slashes. There may be several schemes, as in "cache:http://". */

@@ -2,7 +2,6 @@
 get_target_property(links yuvfuse-video-static YF_LINKS)
 add_library(index_support STATIC compare.c)
 target_include_directories(index_support PUBLIC ${PROJECT_SOURCE_DIR}/src)
-target_compile_definitions(index_support PUBLIC _FILE_OFFSET_BITS=64)
 target_link_libraries(index_support PUBLIC video_support PkgConfig::FFMPEG ${links})
 
 foreach(name bytes costs tables)

@@ -2,6 +2,7 @@
 #include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -81,6 +82,19 @@ int64_t yf_nanoseconds(void)
     return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
 }
 
+bool yf_format_time(char *text, size_t capacity, const char *format, int64_t seconds, bool is_local)
+{
+    struct tm fields;
+    return (is_local ? localtime_r : gmtime_r)(&(time_t){seconds}, &fields) &&
+           strftime(text, capacity, format, &fields);
+}
+
+const char *yf_errno_text(int number)
+{
+    (void)number;
+    return NULL;
+}
+
 void *yf_alloc_aligned(size_t bytes)
 {
     void *memory;
@@ -88,6 +102,17 @@ void *yf_alloc_aligned(size_t bytes)
 }
 
 void yf_free_aligned(void *memory) { free(memory); }
+
+void yf_prefer_huge_pages(void *memory, size_t bytes)
+{
+#ifdef MADV_HUGEPAGE
+    const size_t page = 2 << 20, skipped = -(uintptr_t)memory % page;
+    if (bytes >= 2 * page)
+        madvise((char *)memory + skipped, (bytes - skipped) / page * page, MADV_HUGEPAGE);
+#else
+    (void)memory, (void)bytes;
+#endif
+}
 
 void yf_close_file(void *handle, int descriptor)
 {

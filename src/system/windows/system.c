@@ -1,6 +1,10 @@
+#include <errno.h>
 #include <malloc.h>
 #include <math.h>
 #include <process.h>
+#include <stdio.h>
+#include <string.h>
+#include <time.h>
 #include <windows.h>
 
 #include "system/system.h"
@@ -81,8 +85,75 @@ int64_t yf_nanoseconds(void)
     return (int64_t)((double)ticks.QuadPart * 1e9 / (double)rate.QuadPart);
 }
 
+/* The C library of Windows has only the codes of C89, and fails on any other. So it is given one
+ * code at a time, which also keeps it from reading the rest as a legacy code page. */
+static size_t format_code(char *text, size_t capacity, char code, int64_t seconds,
+                          const struct tm *fields)
+{
+    static const char *const longer[] = {"F%Y-%m-%d", "T%H:%M:%S", "R%H:%M", "h%b"};
+    for (size_t i = 0; i < sizeof longer / sizeof *longer; i++)
+        if (code == longer[i][0])
+            return strftime(text, capacity, longer[i] + 1, fields);
+    if (code == 'z') { /* for which it would give the zone's name */
+        const int minutes = (int)((_mkgmtime64(&(struct tm[]){*fields}[0]) - seconds) / 60);
+        return (size_t)snprintf(text, capacity, "%+05d", minutes / 60 * 100 + minutes % 60);
+    }
+    if (code == 's')
+        return (size_t)snprintf(text, capacity, "%lld", (long long)seconds);
+    if (strchr("aAbBcdHIjmMpSUwWxXyYZ%", code))
+        return strftime(text, capacity, (char[]){'%', code, '\0'}, fields);
+    return (size_t)snprintf(text, capacity, "%%%c", code);
+}
+
+bool yf_format_time(char *text, size_t capacity, const char *format, int64_t seconds, bool is_local)
+{
+    struct tm fields;
+    if ((is_local ? _localtime64_s : _gmtime64_s)(&fields, &(__time64_t){seconds}) != 0)
+        return false;
+    size_t length = 0;
+    for (; *format && length < capacity; format++) {
+        if (*format == '%' && format[1])
+            length += format_code(text + length, capacity - length, *++format, seconds, &fields);
+        else
+            text[length++] = *format;
+    }
+    if (length >= capacity)
+        return false;
+    text[length] = '\0';
+    return length > 0;
+}
+
+/* FFmpeg has no words for the errors of sockets, some of which it passes on as Winsock's numbers.
+ */
+const char *yf_errno_text(int number)
+{
+    switch (number) {
+    case EBUSY:
+        return "Another program has it open";
+    case EILSEQ:
+        return "On Windows a name must be UTF-8, and have none of < > : \" | ? *";
+    case ETIMEDOUT:
+        return "Connection timed out";
+    case ECONNREFUSED:
+        return "Connection refused";
+    case ECONNRESET:
+    case WSAECONNRESET:
+    case WSAECONNABORTED:
+        return "Connection reset by peer";
+    case WSAEHOSTUNREACH:
+    case WSAENETUNREACH:
+        return "No route to host";
+    case WSAEADDRINUSE:
+        return "Address already in use";
+    default:
+        return NULL;
+    }
+}
+
 void *yf_alloc_aligned(size_t bytes) { return _aligned_malloc(bytes, 64); }
 void yf_free_aligned(void *memory) { _aligned_free(memory); }
+
+void yf_prefer_huge_pages(void *memory, size_t bytes) { (void)memory, (void)bytes; }
 
 void yf_close_file(void *handle, int descriptor)
 {

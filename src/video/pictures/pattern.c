@@ -1,16 +1,14 @@
 #include "video/pictures/pattern.h"
 
-#include <dirent.h>
 #include <errno.h>
-#include <glob.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 
 #include <libavformat/avformat.h>
 #include <libavutil/avstring.h>
 #include <libavutil/bprint.h>
 #include <libavutil/mem.h>
 
+#include "system/paths.h"
 #include "video/pictures/album.h"
 
 #define DIGITS "0123456789"
@@ -47,12 +45,17 @@ static bool has_field(const char *text)
 
 bool album_is_pattern(const char *name) { return strpbrk(name, "*?[{") || has_field(name); }
 
+/* A backslash escapes the next letter, except where it ends a folder's name. */
 static void add_literal(AVBPrint *wildcards, char letter)
 {
-    av_bprintf(wildcards, "%s%c", strchr("*?[\\", letter) ? "\\" : "", letter);
+    const bool is_escape = letter == '\\' && *yf_own_name("\\");
+    if (is_escape)
+        av_bprint_chars(wildcards, letter, 2);
+    else
+        av_bprintf(wildcards, strchr("*?[", letter) ? "[%c]" : "%c", letter);
 }
 
-/* These two write a pattern in the language of glob(). */
+/* These two write a pattern in the language of yf_match_files. */
 static void translate_stars(const char *pattern, AVBPrint *wildcards)
 {
     for (; *pattern; pattern++) {
@@ -128,18 +131,19 @@ static int by_name(const void *first, const void *second)
     return *a || *b ? strcmp(a, b) : strcmp(paths[0], paths[1]);
 }
 
-static yf_status add_match(yf_matches *matches, char *path, int64_t number, yf_error *error)
+static int add_match(yf_matches *matches, const char *path, int64_t number)
 {
-    yf_match *files = path ? av_fast_realloc(matches->files, &matches->room,
+    char *copy = av_strdup(path);
+    yf_match *files = copy ? av_fast_realloc(matches->files, &matches->room,
                                              (size_t)(matches->count + 1) * sizeof *files)
                            : NULL;
     if (!files) {
-        av_free(path);
-        return out_of_memory(error);
+        av_free(copy);
+        return AVERROR(ENOMEM);
     }
     matches->files = files;
-    files[matches->count++] = (yf_match){path, number};
-    return YF_OK;
+    files[matches->count++] = (yf_match){copy, number};
+    return 0;
 }
 
 static void number_by_name(yf_matches *matches)
@@ -151,38 +155,16 @@ static void number_by_name(yf_matches *matches)
 
 /* ---- Folders ---- */
 
-static bool is_folder(const char *path)
+static int add_if_picture(void *matches, const char *path)
 {
-    struct stat facts;
-    return stat(path, &facts) == 0 && S_ISDIR(facts.st_mode);
-}
-
-static yf_status add_pictures(DIR *folder, const char *name, yf_matches *matches, yf_error *error)
-{
-    const char *slash = name[strlen(name) - 1] == '/' ? "" : "/";
-    for (;;) {
-        errno = 0;
-        const struct dirent *entry = readdir(folder);
-        if (!entry)
-            return check_av(AVERROR(errno), "list it", error);
-        if (entry->d_name[0] == '.' || !av_match_ext(entry->d_name, picture_extensions))
-            continue;
-        char *path = av_asprintf("%s%s%s", name, slash, entry->d_name);
-        if (path && entry->d_type != DT_REG && is_folder(path))
-            av_free(path);
-        else
-            TRY(add_match(matches, path, 0, error));
-    }
+    const char *name = yf_own_name(path);
+    const bool is_picture = name[0] != '.' && av_match_ext(name, picture_extensions);
+    return is_picture ? add_match(matches, path, 0) : 0;
 }
 
 static yf_status list_folder(const char *name, yf_matches *matches, yf_error *error)
 {
-    DIR *folder = opendir(name);
-    if (!folder)
-        return check_av(AVERROR(errno), "open it", error);
-    const yf_status status = add_pictures(folder, name, matches, error);
-    closedir(folder);
-    TRY(status);
+    TRY(check_av(yf_list_files(name, add_if_picture, matches), "open it", error));
     if (!matches->count) {
         set_error(error, YF_ERROR_IO, "it is a directory with no picture files in it");
         set_system_error(error, AVERROR(EISDIR));
@@ -194,55 +176,51 @@ static yf_status list_folder(const char *name, yf_matches *matches, yf_error *er
 
 /* ---- Patterns ---- */
 
-static yf_status list_files(const glob_t *paths, const yf_number_field *field, int64_t least,
-                            yf_matches *matches, yf_error *error)
+typedef struct yf_search {
+    yf_matches *matches;
+    const yf_number_field *field; /* NULL unless the pattern is numbered */
+    int64_t least;
+} yf_search;
+
+static int add_if_wanted(void *user, const char *path)
 {
-    for (size_t i = 0; i < paths->gl_pathc; i++) {
-        const char *path = paths->gl_pathv[i];
-        const int64_t number = field ? number_in(path, field) : 0;
-        if (path[strlen(path) - 1] != '/' && (!field || number >= FFMAX(least, 0)))
-            TRY(add_match(matches, av_strdup(path), number, error));
-    }
-    if (!matches->count)
-        return check_av(AVERROR(ENOENT), "open it", error);
-    if (field)
-        qsort(matches->files, (size_t)matches->count, sizeof(yf_match), by_number);
-    else
-        number_by_name(matches);
-    return YF_OK;
+    const yf_search *search = user;
+    const int64_t number = search->field ? number_in(path, search->field) : 0;
+    const bool is_wanted = !search->field || number >= FFMAX(search->least, 0);
+    return is_wanted ? add_match(search->matches, path, number) : 0;
 }
 
 yf_status pattern_expand(const char *pattern, yf_pattern_type type, int64_t least,
                          yf_matches *matches, yf_error *error)
 {
-    if (is_folder(pattern))
+    yf_file_facts facts;
+    if (yf_path_facts(pattern, &facts) == 0 && facts.kind == YF_FOLDER)
         return list_folder(pattern, matches, error);
     const bool is_numbered =
         has_field(pattern) &&
         (type == PATTERN_NUMBERED || (type == PATTERN_USUAL && !strchr(pattern, '*')));
     yf_number_field field = {0};
-    int flags = GLOB_MARK | GLOB_NOSORT;
     AVBPrint wildcards;
     av_bprint_init(&wildcards, 0, AV_BPRINT_SIZE_UNLIMITED);
     if (is_numbered) {
         field = translate_numbered(pattern, &wildcards);
     } else if (type == PATTERN_GLOB) {
         av_bprintf(&wildcards, "%s", pattern);
-#ifdef GLOB_BRACE
-        flags |= GLOB_BRACE;
-#endif
     } else {
         translate_stars(pattern, &wildcards);
     }
-    glob_t paths = {0};
-    const bool has_room = av_bprint_is_complete(&wildcards) &&
-                          glob(wildcards.str, flags, NULL, &paths) != GLOB_NOSPACE;
+    yf_search search = {matches, is_numbered ? &field : NULL, least};
+    const int result =
+        av_bprint_is_complete(&wildcards)
+            ? yf_match_files(wildcards.str, type == PATTERN_GLOB, add_if_wanted, &search)
+            : AVERROR(ENOMEM);
     av_bprint_finalize(&wildcards, NULL);
-    const yf_status status =
-        has_room ? list_files(&paths, is_numbered ? &field : NULL, least, matches, error)
-                 : out_of_memory(error);
-    globfree(&paths);
-    return status;
+    TRY(check_av(result || matches->count ? result : AVERROR(ENOENT), "open it", error));
+    if (is_numbered)
+        qsort(matches->files, (size_t)matches->count, sizeof(yf_match), by_number);
+    else
+        number_by_name(matches);
+    return YF_OK;
 }
 
 void pattern_free(yf_matches *matches)

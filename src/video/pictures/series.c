@@ -2,13 +2,13 @@
 #include <errno.h>
 #include <math.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 
 #include <libavcodec/avcodec.h>
 #include <libavutil/avstring.h>
 #include <libavutil/crc.h>
 #include <libavutil/parseutils.h>
 
+#include "system/paths.h"
 #include "video/hash.h"
 #include "video/pictures/jpeg_segments.h"
 #include "video/pictures/kind.h"
@@ -21,14 +21,15 @@
 
 static yf_status load_file(const char *path, AVBufferRef **file, yf_error *error)
 {
-    struct stat facts;
-    if (stat(path, &facts) != 0) {
-        check_av(AVERROR(errno), "open it", error);
+    yf_file_facts facts;
+    const int result = yf_path_facts(path, &facts);
+    if (result < 0) {
+        check_av(result, "open it", error);
         return YF_ERROR_IO;
     }
-    if (!S_ISREG(facts.st_mode)) /* reading a pipe or a device might never end */
+    if (facts.kind != YF_REGULAR_FILE) /* reading a pipe or a device might never end */
         return fail(error, YF_ERROR_IO, "it is not a regular file");
-    if (facts.st_size == 0)
+    if (facts.size == 0)
         return fail(error, YF_ERROR_IO, "it is empty");
     char *url = av_asprintf("file:%s", path);
     AVIOContext *io = NULL;
@@ -198,13 +199,12 @@ static yf_picture_size preview_series(yf_album *album, AVFrame *frame)
 static uint64_t stamp_series(const yf_album *album, int64_t index)
 {
     const char *path = ((const yf_matches *)album->state)->files[index].path;
-    const char *name = av_basename(path);
+    const char *name = yf_own_name(path);
     const uint64_t hash = hash_bytes((yf_span){(const uint8_t *)name, strlen(name)});
-    struct stat facts;
-    if (stat(path, &facts) != 0)
+    yf_file_facts facts;
+    if (yf_path_facts(path, &facts) < 0)
         return hash;
-    return hash_number(hash_number(hash_number(hash, facts.st_size), facts.st_mtim.tv_sec),
-                       facts.st_mtim.tv_nsec);
+    return hash_number(hash_number(hash, facts.size), facts.modified);
 }
 
 yf_status album_open_series(yf_album **album, const char *pattern, AVDictionary **options,

@@ -1,9 +1,8 @@
 #include "video/schedule/video.h"
 
-#include <unistd.h>
-
 #include <libavutil/avstring.h>
 
+#include "system/paths.h"
 #include "video/decode/indexed_track.h"
 #include "video/schedule/input.h"
 
@@ -13,17 +12,17 @@
 static yf_status anchor_name(yf_input *input, yf_place place, yf_error *error)
 {
     const char *path = input->name;
-    if (input_has_bytes(input) || (place != PLACE_FILE && place != PLACE_PATTERN) || path[0] == '/')
+    if (input_has_bytes(input) || (place != PLACE_FILE && place != PLACE_PATTERN))
         return YF_OK;
-    if (access(path, F_OK) != 0)
+    if (!yf_path_exists(path))
         av_strstart(path, "file:", &path);
-    char directory[PATH_MAX];
-    if (path[0] == '/' || !getcwd(directory, sizeof directory))
+    char full[YF_LONGEST_PATH];
+    if (yf_is_absolute(path) || yf_full_path(".", full) < 0)
         return YF_OK;
     /* These would become part of a pattern, or make one of a file that is missing. */
-    if (strpbrk(directory, "%*?[{\\") && access(path, F_OK) != 0)
+    if ((strpbrk(full, "%*?[{\\") && !yf_path_exists(path)) || yf_full_path(path, full) < 0)
         return YF_OK;
-    char *anchored = av_asprintf("%s/%s", directory, path);
+    char *anchored = av_strdup(full);
     if (!anchored)
         return out_of_memory(error);
     av_free((void *)input->name);

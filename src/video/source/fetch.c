@@ -1,9 +1,6 @@
 #include "video/source/fetch.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
-#include <unistd.h>
 
 /* ---- Whether it has changed ---- */
 
@@ -30,32 +27,20 @@ static yf_status check_size(const yf_origin *origin, int64_t size, yf_error *err
                 size < origin->size ? "was cut short or replaced" : "changed", origin->size, size);
 }
 
-static bool is_same_time(struct timespec a, struct timespec b)
-{
-    return a.tv_sec == b.tv_sec && a.tv_nsec == b.tv_nsec;
-}
-
 /* A copy can keep a file's time of modification, but not its time of change. That also moves with
  * its owner, mode, links and name. The inode alone proves nothing, since network file systems
  * renumber. */
-static yf_status check_file(const yf_origin *origin, const struct stat *now, yf_error *error)
+static yf_status check_file(const yf_origin *origin, const yf_file_facts *now, yf_error *error)
 {
-    const struct stat *was = &origin->file;
-    TRY(check_size(origin, now->st_size, error));
-    const bool is_same_inode = now->st_ino == was->st_ino;
-    if (now->st_size > was->st_size)
+    const yf_file_facts *was = &origin->file;
+    TRY(check_size(origin, now->size, error));
+    const bool is_same_inode = now->inode == was->inode;
+    if (now->size > was->size)
         return is_same_inode ? YF_OK : input_has_changed(error);
-    const bool has_new_attributes = now->st_mode != was->st_mode || now->st_uid != was->st_uid ||
-                                    now->st_gid != was->st_gid || now->st_nlink != was->st_nlink;
-    const bool is_same = is_same_time(now->st_mtim, was->st_mtim) &&
-                         (origin->is_held || is_same_time(now->st_ctim, was->st_ctim) ||
-                          (is_same_inode && has_new_attributes));
+    const bool is_same =
+        now->modified == was->modified && (origin->is_held || now->changed == was->changed ||
+                                           (is_same_inode && now->attributes != was->attributes));
     return is_same ? YF_OK : input_has_changed(error);
-}
-
-static yf_status check_system(int result, const char *action, yf_error *error)
-{
-    return check_av(result < 0 ? AVERROR(errno) : 0, action, error);
 }
 
 /* ---- Reading ---- */
@@ -65,12 +50,12 @@ static yf_status read_file(const yf_fetcher *fetcher, uint8_t *buffer, int64_t s
 {
     const int file = fetcher->origin->is_held ? fetcher->origin->descriptor : fetcher->file;
     for (int64_t done = 0; done < size;) {
-        const ssize_t got = pread(file, buffer + done, (size_t)(size - done), position + done);
-        if (got < 0 && errno != EINTR)
-            return check_system(-1, "read it", error);
+        const int64_t got = yf_read_at(file, buffer + done, size - done, position + done);
+        if (got < 0)
+            return check_av((int)got, "read it", error);
         if (!got)
             return fail(error, YF_ERROR_IO, "it was cut short while it was open");
-        done += FFMAX(got, 0);
+        done += got;
     }
     return YF_OK;
 }
@@ -172,11 +157,11 @@ static yf_status check_witnesses(yf_fetcher *fetcher, yf_error *error)
 yf_status fetcher_check(yf_fetcher *fetcher, yf_error *error)
 {
     const yf_origin *origin = fetcher->origin;
-    struct stat now;
+    yf_file_facts now;
     if (origin->path) {
-        const int result =
-            origin->is_held ? fstat(origin->descriptor, &now) : stat(origin->path, &now);
-        TRY(check_system(result, "find it again", error));
+        const int result = origin->is_held ? yf_descriptor_facts(origin->descriptor, &now)
+                                           : yf_path_facts(origin->path, &now);
+        TRY(check_av(result, "find it again", error));
         TRY(check_file(origin, &now, error));
     }
     return check_witnesses(fetcher, error);
@@ -184,12 +169,11 @@ yf_status fetcher_check(yf_fetcher *fetcher, yf_error *error)
 
 /* ---- Opening ---- */
 
-static yf_status open_file(yf_fetcher *fetcher, struct stat *status, yf_error *error)
+static yf_status open_file(yf_fetcher *fetcher, yf_file_facts *facts, yf_error *error)
 {
-    /* A pipe that has taken its name would otherwise be waited for. */
-    fetcher->file = open(fetcher->origin->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    TRY(check_system(fetcher->file, "open it again", error));
-    return check_system(fstat(fetcher->file, status), "open it again", error);
+    fetcher->file = yf_open_to_read(fetcher->origin->path);
+    TRY(check_av(fetcher->file, "open it again", error));
+    return check_av(yf_descriptor_facts(fetcher->file, facts), "open it again", error);
 }
 
 yf_status fetcher_adopt(yf_fetcher *fetcher, yf_origin *origin, yf_source *source, yf_error *error)
@@ -204,7 +188,7 @@ yf_status fetcher_adopt(yf_fetcher *fetcher, yf_origin *origin, yf_source *sourc
     if (!origin->path)
         return out_of_memory(error);
     TRY(open_file(fetcher, &origin->file, error));
-    origin->size = origin->file.st_size;
+    origin->size = origin->file.size;
     return YF_OK;
 }
 
@@ -214,7 +198,7 @@ yf_status fetcher_open(yf_fetcher *fetcher, const yf_origin *origin, const atomi
     *fetcher = (yf_fetcher){origin, -1, {origin->input, stop, .pipe = -1}, &fetcher->own};
     if (origin->is_held)
         return fetcher_check(fetcher, error);
-    struct stat now;
+    yf_file_facts now;
     if (origin->path) {
         TRY(open_file(fetcher, &now, error));
         TRY(check_file(origin, &now, error));
@@ -225,7 +209,7 @@ yf_status fetcher_open(yf_fetcher *fetcher, const yf_origin *origin, const atomi
 void fetcher_close(yf_fetcher *fetcher)
 {
     if (fetcher->origin && fetcher->file >= 0)
-        close(fetcher->file);
+        yf_close_descriptor(fetcher->file);
     source_close(&fetcher->own);
     av_freep(&fetcher->window);
 }
@@ -248,23 +232,21 @@ yf_status origin_hold(yf_origin *origin, yf_error *error)
 void origin_free(yf_origin *origin)
 {
     if (origin->is_held)
-        close(origin->descriptor);
+        yf_close_descriptor(origin->descriptor);
     av_free(origin->path);
 }
 
 static int64_t read_held(void *origin, void *buffer, int64_t size, int64_t position)
 {
-    const ssize_t got =
-        pread(((const yf_origin *)origin)->descriptor, buffer, (size_t)size, position);
-    return got < 0 ? -errno : got;
+    return yf_read_at(((const yf_origin *)origin)->descriptor, buffer, size, position);
 }
 
 yf_input input_to_reopen(const yf_origin *origin)
 {
     yf_input input = *origin->input;
-    struct stat held, named;
-    if (origin->is_held && fstat(origin->descriptor, &held) == 0 &&
-        (stat(origin->path, &named) != 0 || named.st_ino != held.st_ino))
-        input.bytes = (yf_bytes){NULL, held.st_size, read_held, (void *)origin};
+    yf_file_facts held, named;
+    if (origin->is_held && yf_descriptor_facts(origin->descriptor, &held) == 0 &&
+        (yf_path_facts(origin->path, &named) != 0 || named.inode != held.inode))
+        input.bytes = (yf_bytes){NULL, held.size, read_held, (void *)origin};
     return input;
 }

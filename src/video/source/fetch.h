@@ -2,8 +2,7 @@
 #ifndef YF_VIDEO_FETCH_H
 #define YF_VIDEO_FETCH_H
 
-#include <sys/stat.h>
-
+#include "system/files.h"
 #include "video/hash.h"
 #include "video/source/source.h"
 
@@ -18,8 +17,8 @@ typedef struct yf_witness {
 /* What an input was like when it was opened. */
 typedef struct yf_origin {
     const yf_input *input;
-    char *path;       /* of a local file, or NULL */
-    struct stat file; /* the same */
+    char *path;         /* of a local file, or NULL */
+    yf_file_facts file; /* the same */
     int64_t size;
     bool may_grow; /* as a recording does */
     yf_witness witnesses[WITNESSES];

@@ -1,14 +1,11 @@
 #include "video/source/source.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <poll.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include <libavutil/avstring.h>
 #include <libavutil/intreadwrite.h>
 
+#include "system/files.h"
 #include "video/name.h"
 #include "video/pictures/album.h"
 #include "video/source/guard.h"
@@ -25,22 +22,21 @@ enum {
 
 static const char *path_of(const char *name)
 {
-    struct stat status;
-    if (stat(name, &status) != 0)
+    if (!yf_path_exists(name))
         av_strstart(name, "file:", &name);
     return name;
 }
 
 yf_place place_of(const char *name)
 {
-    struct stat status;
+    yf_file_facts facts;
     const char *path = path_of(name);
     if (!strcmp(name, "-"))
         return PLACE_PIPE;
-    if (stat(path, &status) == 0) {
-        if (S_ISDIR(status.st_mode))
+    if (yf_path_facts(path, &facts) == 0) {
+        if (facts.kind == YF_FOLDER)
             return PLACE_PATTERN;
-        return S_ISFIFO(status.st_mode) || S_ISCHR(status.st_mode) ? PLACE_PIPE : PLACE_FILE;
+        return facts.kind == YF_STREAM_FILE ? PLACE_PIPE : PLACE_FILE;
     }
     const char *protocol = avio_find_protocol_name(name);
     if (protocol ? !strcmp(protocol, "file") : !is_url(name))
@@ -133,19 +129,15 @@ yf_status source_check(const yf_source *source, int result, const char *action, 
 static int read_pipe(void *opaque, uint8_t *data, int size)
 {
     yf_source *source = opaque;
-    struct pollfd readable = {.fd = source->pipe, .events = POLLIN};
     while (!should_give_up(source)) {
-        if (poll(&readable, 1, POLL_MILLISECONDS) <= 0)
-            continue;
-        const ssize_t got = read(source->pipe, data, (size_t)size);
+        const int got = yf_read_stream(source->pipe, data, size, POLL_MILLISECONDS);
         if (got >= 0) {
             source_expect_data(source);
             if (source->follow)
-                source->follow(source->follower, data, (int)got);
-            return got ? (int)got : AVERROR_EOF;
+                source->follow(source->follower, data, got);
         }
-        if (errno != EINTR && errno != EAGAIN)
-            return AVERROR(errno);
+        if (got != AVERROR(EAGAIN))
+            return got ? got : AVERROR_EOF;
     }
     return AVERROR_EXIT;
 }
@@ -216,10 +208,10 @@ static yf_status open_own_bytes(yf_source *source, yf_error *error)
 
 static int open_pipe(yf_source *source, const char *path)
 {
-    source->pipe = strcmp(path, "-") != 0 ? open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC)
-                                          : fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0);
+    source->pipe = strcmp(path, "-") != 0 ? yf_open_to_read(path)
+                                          : yf_duplicate(yf_standard_descriptor(YF_STANDARD_INPUT));
     if (source->pipe < 0)
-        return AVERROR(errno);
+        return source->pipe;
     if (make_io(source, PIPE_BUFFER, read_pipe, NULL) < 0)
         return AVERROR(ENOMEM);
     /* Each read then adds to the buffer until it is full, so a parser can go back to the start. */
@@ -388,7 +380,7 @@ void source_close(yf_source *source)
         avio_context_free(&source->io);
     }
     if (source->input && source->pipe >= 0) {
-        close(source->pipe);
+        yf_close_descriptor(source->pipe);
         source->pipe = -1;
     }
     /* FFmpeg frees this first, and may still ask should_give_up as it ends a TLS connection. */

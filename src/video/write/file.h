@@ -5,6 +5,7 @@
 
 #include <libavformat/avio.h>
 
+#include "system/files.h"
 #include "video/common.h"
 
 /* What happens if a file's name is taken. */
@@ -19,11 +20,13 @@ typedef struct yf_file {
     char *name;       /* that it is to get, or has got */
     char *taken_name; /* that it was to get, if it has got another */
     char *target;     /* the whole path, with a link followed if it may replace a file */
-    char *url;        /* by which FFmpeg can open it again, until it is named */
     AVIOContext *io;  /* NULL once it has ended */
-    int descriptor;   /* keeps a nameless file alive, if `is_nameless` */
-    bool is_nameless;
-    bool is_named; /* or is written in place */
+    bool is_named;    /* or is written in place */
+
+    /* What `io` writes to. It is neither of these for standard output and for a connection. */
+    enum { HOLDS_NOTHING, HOLDS_DRAFT, HOLDS_DEVICE } holds;
+    yf_draft draft; /* of a device, only the descriptor */
+    char *spare;    /* the draft's path */
 } yf_file;
 
 /* Whether it is standard output, a device or a FIFO, which cannot be replaced. */
@@ -31,9 +34,6 @@ bool is_written_in_place(const char *name);
 
 /* Whether anything has this name, even a link that leads nowhere. */
 bool name_is_taken(const char *name);
-
-/* The part after the last slash. */
-const char *own_name(const char *path);
 
 /* The dot in the file's own name that begins its extension, or else the name's end. */
 const char *extension_dot(const char *path);
@@ -47,6 +47,9 @@ yf_status file_flush(yf_file *file, yf_error *error);
 
 /* The same, after which nothing more can be written. */
 yf_status file_end(yf_file *file, yf_error *error);
+
+/* Reads what has been flushed to a file that has no name yet. `io` is for close_any_io. */
+int file_read_back(const yf_file *file, AVIOContext **io);
 
 /* Gives the file its name, if it has none. It may go on being written. */
 yf_status file_name(yf_file *file, yf_clash clash, yf_error *error);

@@ -241,7 +241,7 @@ static yf_status list_segment(yf_muxer *muxer, const yf_segment *segment, yf_err
         seconds_of(muxer, 0, (precedes_gap ? segment->end : next) - segment->start);
     muxer->playlist.io = staging->main.io;
     TRY(check_av(
-        hls_add_segment(&muxer->playlist, own_name(segment->file->name), seconds, precedes_gap),
+        hls_add_segment(&muxer->playlist, yf_own_name(segment->file->name), seconds, precedes_gap),
         "write it", error));
     if (!segment->next)
         hls_end(&muxer->playlist);

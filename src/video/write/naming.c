@@ -2,10 +2,8 @@
 
 #include <ctype.h>
 #include <inttypes.h>
-#include <limits.h>
 #include <math.h>
 #include <string.h>
-#include <time.h>
 
 #include <libavutil/avstring.h>
 #include <libavutil/common.h>
@@ -19,7 +17,7 @@ typedef struct yf_placeholder {
 
 static yf_placeholder find_number(const char *pattern)
 {
-    for (const char *at = own_name(pattern); (at = strchr(at, '%')); at++) {
+    for (const char *at = yf_own_name(pattern); (at = strchr(at, '%')); at++) {
         const char *end = at + 1;
         int width = 0;
         for (int digits = *end == '0' ? 3 : 1; digits && isdigit((unsigned char)*end); digits--)
@@ -46,7 +44,7 @@ char *next_numbered_name(const char *pattern, int64_t *number, bool skips_taken)
 
 bool has_time_codes(const char *pattern)
 {
-    for (const char *at = own_name(pattern); (at = strchr(at, '%')) && at[1]; at += 2)
+    for (const char *at = yf_own_name(pattern); (at = strchr(at, '%')) && at[1]; at += 2)
         if (strchr("YFHMSTs", at[1]))
             return true;
     return false;
@@ -55,22 +53,17 @@ bool has_time_codes(const char *pattern)
 char *timed_name(const char *pattern, yf_segment_time moment)
 {
     const int64_t milliseconds = llrint(av_clipd(moment.seconds, 0, 1e11) * 1000);
-    const time_t whole = (time_t)(milliseconds / 1000);
-    const char *own = own_name(pattern), *dot = extension_dot(pattern);
-    char text[NAME_MAX + 1] = "", fraction[16] = "";
-    struct tm fields;
+    const int64_t whole = milliseconds / 1000;
+    const char *own = yf_own_name(pattern), *dot = extension_dot(pattern);
+    char text[YF_LONGEST_NAME] = "", fraction[16] = "";
     if (has_time_codes(pattern)) {
-        (moment.is_date ? localtime_r : gmtime_r)(&whole, &fields);
-#pragma GCC diagnostic push
-#pragma GCC diagnostic ignored "-Wformat-nonliteral"
-        const size_t length = strftime(text, sizeof text, own, &fields);
-#pragma GCC diagnostic pop
-        return av_asprintf("%.*s%s", (int)(own - pattern), pattern, length ? text : own);
+        const bool is_filled = yf_format_time(text, sizeof text, own, whole, moment.is_date);
+        return av_asprintf("%.*s%s", (int)(own - pattern), pattern, is_filled ? text : own);
     }
     if (moment.needs_fraction)
         snprintf(fraction, sizeof fraction, ".%03d", (int)(milliseconds % 1000));
     if (moment.is_date)
-        strftime(text, sizeof text, "%Y%m%dT%H%M%S", gmtime_r(&whole, &fields));
+        yf_format_time(text, sizeof text, "%Y%m%dT%H%M%S", whole, false);
     else
         snprintf(text, sizeof text, "%02dh%02dm%02d", (int)(whole / 3600), (int)(whole / 60 % 60),
                  (int)(whole % 60));
@@ -80,8 +73,8 @@ char *timed_name(const char *pattern, yf_segment_time moment)
 
 char *segment_pattern(const char *playlist)
 {
-    const char *own = own_name(playlist), *dot = extension_dot(playlist);
-    char stem[3 * NAME_MAX + 1] = "";
+    const char *own = yf_own_name(playlist), *dot = extension_dot(playlist);
+    char stem[YF_LONGEST_NAME] = "";
     for (const char *at = own; at < dot; at++) {
         const unsigned char letter = (unsigned char)*at;
         const bool is_plain = letter >= 0x80 || isalnum(letter) || strchr("-_.", letter);

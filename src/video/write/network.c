@@ -24,8 +24,8 @@ yf_status network_open(yf_network *network, AVFormatContext *format, yf_file *fi
     /* Plain TCP has one receiver, which sets the pace itself. */
     network->is_paced = !is_live && !av_stristart(url, "tcp:", NULL);
     format->interrupt_callback = (AVIOInterruptCB){has_waited_too_long, network};
-    *file = (yf_file){av_strdup(url), .url = av_strdup(url), .is_named = true};
-    if (!file->name || !file->url)
+    *file = (yf_file){av_strdup(url), .is_named = true};
+    if (!file->name)
         return out_of_memory(error);
     network->has_timed_out = false;
     network_expect_wait(network);

@@ -1,5 +1,6 @@
 #include "video/write/packed.h"
 
+#include "video/write/descriptor_io.h"
 #include "video/write/kind.h"
 #include "video/write/npy.h"
 
@@ -35,8 +36,11 @@ static yf_status begin(yf_packed *packed, yf_error *error)
         put_header(packed);
         return YF_OK;
     }
-    packed->spool = tmpfile();
-    return check_av(packed->spool ? 0 : AVERROR(errno), "create a temporary file", error);
+    const int file = packed->spool_file = yf_open_temporary();
+    const int result = file < 0 ? file : descriptor_io_open(&packed->spool, file, IO_WRITE);
+    if (file >= 0 && result < 0)
+        yf_close_descriptor(file);
+    return check_av(result, "create a temporary file", error);
 }
 
 yf_status packed_write(yf_packed *packed, const yf_image *image, yf_error *error)
@@ -49,15 +53,14 @@ yf_status packed_write(yf_packed *packed, const yf_image *image, yf_error *error
         const int64_t bytes = yf_plane_row_bytes(image->format, i, image->width);
         for (int32_t y = 0; y < yf_plane_rows(image->format, i, image->height); y++) {
             const uint8_t *row = plane_start(image, i) + y * plane_pitch(image, i);
-            if (packed->spool)
-                fwrite(row, 1, (size_t)bytes, packed->spool);
-            else
-                avio_write(staging->main.io, row, (int)bytes);
+            avio_write(packed->spool ? packed->spool : staging->main.io, row, (int)bytes);
         }
     }
     packed->frames++;
-    if (packed->spool && (fflush(packed->spool) || ferror(packed->spool)))
-        return check_av(AVERROR(errno), "write a temporary file", error);
+    if (packed->spool) {
+        avio_flush(packed->spool);
+        TRY(check_av(packed->spool->error, "write a temporary file", error));
+    }
     if (packed->is_array && !packed->spool && staging->is_recording)
         TRY(update_header(packed, error));
     return staging_show(staging, &staging->main, error);
@@ -71,15 +74,18 @@ yf_status packed_finish(yf_packed *packed, yf_error *error)
     if (!packed->spool)
         return packed->is_array ? update_header(packed, error) : YF_OK;
     put_header(packed);
-    rewind(packed->spool);
     uint8_t block[1 << 14];
-    for (size_t got; (got = fread(block, 1, sizeof block, packed->spool));)
+    int64_t got;
+    for (int64_t at = 0; (got = yf_read_at(packed->spool_file, block, sizeof block, at)) > 0;
+         at += got)
         avio_write(packed->staging->main.io, block, (int)got);
-    return check_av(ferror(packed->spool) ? AVERROR(errno) : 0, "read a temporary file", error);
+    return check_av((int)got, "read a temporary file", error);
 }
 
 void packed_close(yf_packed *packed)
 {
-    if (packed->spool)
-        fclose(packed->spool);
+    if (!packed->spool)
+        return;
+    close_any_io(&packed->spool);
+    yf_close_descriptor(packed->spool_file);
 }

@@ -2,8 +2,6 @@
 #ifndef YF_VIDEO_PACKED_H
 #define YF_VIDEO_PACKED_H
 
-#include <stdio.h>
-
 #include "video/write/staging.h"
 
 /* Set the first two fields. */
@@ -13,7 +11,8 @@ typedef struct yf_packed {
 
     yf_image image; /* of the last frame */
     int64_t frames;
-    FILE *spool; /* holds an array for a pipe, since its header needs the count */
+    AVIOContext *spool; /* holds an array for a pipe, since its header needs the count */
+    int spool_file;
 } yf_packed;
 
 yf_status packed_write(yf_packed *packed, const yf_image *image, yf_error *error);

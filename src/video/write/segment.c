@@ -2,6 +2,8 @@
 
 #include <libavutil/opt.h>
 
+#include "video/write/descriptor_io.h"
+
 /* A recording must be playable up to its last two seconds. A packet waits for the other tracks'
  * and then in a fragment or cluster, or else for the ticks to notice. In microseconds: */
 enum { RECORDING_INTERLEAVE = 400000, FRAGMENT = 500000 };
@@ -63,13 +65,32 @@ static void set_mp4_options(const yf_segment *segment)
     }
 }
 
+/* To put the index first, MP4's muxer opens its file a second time and copies all of it onward. */
+static int read_back(AVFormatContext *format, AVIOContext **io, const char *url, int flags,
+                     AVDictionary **options)
+{
+    (void)url, (void)options;
+    return flags == AVIO_FLAG_READ ? file_read_back(format->opaque, io) : AVERROR(ENOSYS);
+}
+
+static int end_reading(AVFormatContext *format, AVIOContext *io)
+{
+    (void)format;
+    return close_any_io(&io);
+}
+
 int segment_write_header(yf_segment *segment)
 {
     const yf_movie_plan *movie = segment->movie;
     const bool is_prompt = movie->staging->is_prompt;
     AVFormatContext *format = segment->format;
     format->pb = segment->file->io;
-    format->url = av_strdup(segment->file->url);
+    format->url = av_strdup(segment->file->name);
+    if (!segment->file->is_named) {
+        format->opaque = segment->file;
+        format->io_open = read_back;
+        format->io_close2 = end_reading;
+    }
     /* FFmpeg asks for this before it writes Y4M of more than 8 bits, or FLAC in MP4. */
     format->strict_std_compliance = FF_COMPLIANCE_EXPERIMENTAL;
     /* Sound waits in the muxer for the frames that the codec still holds, however far apart. */

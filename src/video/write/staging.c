@@ -1,9 +1,8 @@
 #include "video/write/staging.h"
 
-#include <limits.h>
 #include <string.h>
-#include <unistd.h>
 
+#include "video/write/descriptor_io.h"
 #include "video/write/kind.h"
 
 /* An entry of the journal is a name, a size, and that many bytes. */
@@ -54,20 +53,20 @@ static yf_status add_entry(yf_staging *staging, const yf_file *member, yf_error 
         TRY(file_open(journal, member->name, false, error));
     AVIOContext *bytes = NULL;
     if (!member->is_named)
-        TRY(check_av(avio_open(&bytes, member->url, AVIO_FLAG_READ), "read it back", error));
+        TRY(check_av(file_read_back(member, &bytes), "read it back", error));
     const int64_t size = bytes ? avio_size(bytes) : ALREADY_NAMED;
     avio_put_str(journal->io, bytes ? member->name : member->target);
     avio_wl64(journal->io, (uint64_t)size);
     const int result = bytes && size < 0 ? (int)size : copy_bytes(bytes, journal->io, size);
-    avio_closep(&bytes);
+    close_any_io(&bytes);
     TRY(check_av(result, "read it back", error));
     return file_flush(journal, error);
 }
 
 /* False at the end, and for an entry that was cut short. */
-static bool next_entry(AVIOContext *journal, char name[PATH_MAX], int64_t *size)
+static bool next_entry(AVIOContext *journal, char name[YF_LONGEST_PATH], int64_t *size)
 {
-    avio_get_str(journal, PATH_MAX, name, PATH_MAX);
+    avio_get_str(journal, YF_LONGEST_PATH, name, YF_LONGEST_PATH);
     *size = (int64_t)avio_rl64(journal);
     return !avio_feof(journal);
 }
@@ -77,7 +76,7 @@ static yf_status note_member(yf_staging *staging, yf_file *member, yf_error *err
     TRY(file_name(member, CLASH_YIELD, error));
     yf_status status = add_entry(staging, member, error);
     if (status != YF_OK && member->is_named)
-        unlink(member->target);
+        yf_remove_file(member->target);
     if (status == YF_OK && !member->is_named && !staging->first_clash &&
         !(staging->first_clash = av_strdup(member->name)))
         status = out_of_memory(error);
@@ -105,37 +104,38 @@ static yf_status restore_member(const yf_staging *staging, AVIOContext *journal,
     status = status ? status : check_av(copy_bytes(journal, member.io, size), "write it", error);
     status = status ? status : file_end(&member, error);
     status = status ? status : name_and_tell(staging, &member, clash, error);
+    blame(status, member.name ? member.name : name, error);
     file_close(&member);
-    return blame(status, name, error);
+    return status;
 }
 
 static yf_status name_waiting_members(yf_staging *staging, yf_clash clash, yf_error *error)
 {
     AVIOContext *journal = NULL;
-    yf_status status = blame(
-        check_av(avio_open(&journal, staging->journal.url, AVIO_FLAG_READ), "write it", error),
-        staging->first_clash, error);
-    char name[PATH_MAX];
+    yf_status status =
+        blame(check_av(file_read_back(&staging->journal, &journal), "write it", error),
+              staging->first_clash, error);
+    char name[YF_LONGEST_PATH];
     for (int64_t size; status == YF_OK && next_entry(journal, name, &size);)
         if (size != ALREADY_NAMED)
             status = restore_member(staging, journal, name, size, clash, error);
-    avio_closep(&journal);
+    close_any_io(&journal);
     return status;
 }
 
 static void remove_new_members(const yf_staging *staging)
 {
     AVIOContext *journal = NULL;
-    if (!staging->journal.url || avio_open(&journal, staging->journal.url, AVIO_FLAG_READ) < 0)
+    if (file_read_back(&staging->journal, &journal) < 0)
         return;
-    char name[PATH_MAX];
+    char name[YF_LONGEST_PATH];
     for (int64_t size; next_entry(journal, name, &size);) {
         if (size == ALREADY_NAMED)
-            unlink(name);
+            yf_remove_file(name);
         else if (avio_skip(journal, size) < 0)
             break;
     }
-    avio_closep(&journal);
+    close_any_io(&journal);
 }
 
 /* ---- The end ---- */
