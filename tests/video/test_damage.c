@@ -135,6 +135,81 @@ static void pictures_after_a_lost_key_frame_are_marked(NO_STATE)
     free_clip(&whole);
 }
 
+static const yf_job luma = {.dst = {YF_FORMAT_GRAY, .range = YF_RANGE_LIMITED}};
+
+/* Whatever the threads and the selection, a frame is flagged or else is the one that was encoded.
+ */
+static void assert_no_garbage(const char *name, const clip *whole, yf_selection select)
+{
+    for (int threads = 1; threads <= 3; threads += 2) {
+        const yf_reader_options options = {.decoder = YF_DECODER_SOFTWARE, .threads = threads};
+        clip read = try_reading((yf_input){name, .select = select}, luma, options);
+        assert_reported(&read);
+        for (size_t i = 0; i < read.count; i++)
+            if (!read.frames[i].is_damaged)
+                assert_memory_equal(pixels_of(&read, i),
+                                    pixels_of(whole, (size_t)read.frames[i].index),
+                                    whole->frame_size);
+        free_clip(&read);
+    }
+}
+
+/* The place of the n-th start code that is followed by this byte, counted from 0. */
+static size_t find_unit(bytes file, uint8_t code, int n)
+{
+    size_t at = 0;
+    while (memcmp(file.data + at, (uint8_t[]){0, 0, 1, code}, 4) != 0 || n--)
+        assert_true(++at + 4 < file.size);
+    return at;
+}
+
+#define OPEN_HEVC PATTERN "-frames:v 21 -g 7" HEVC ":scenecut=0:bframes=4:b-adapt=0:open-gop=1 "
+enum { HEVC_TRAILING = 1 << 1, HEVC_CRA = 21 << 1 };
+
+/* A decoder that starts there makes up references, which must not be taken for the picture. */
+static void a_damaged_open_key_frame_is_marked_after_a_seek(NO_STATE)
+{
+    ffmpeg(OPEN_HEVC "a.hevc");
+    clip whole = read_clip((yf_input){"a.hevc"}, luma);
+    const bytes file = load("a.hevc");
+    memset(file.data + find_unit(file, HEVC_CRA, 0) + 400, 0xff, 1000);
+    save("a.hevc", file.data, file.size);
+    assert_no_garbage("a.hevc", &whole, (yf_selection){0});
+    assert_no_garbage("a.hevc", &whole, (yf_selection){.key_frames = true});
+    free(file.data);
+    free_clip(&whole);
+}
+
+/* Some versions of FFmpeg drop the frame that they were about to give when a packet fails. */
+static void no_frame_takes_the_place_of_one_that_the_decoder_drops(NO_STATE)
+{
+    ffmpeg(OPEN_HEVC "a.hevc");
+    clip whole = read_clip((yf_input){"a.hevc"}, luma);
+    const bytes file = load("a.hevc");
+    static const uint8_t slice_of_no_set[] = {0, 0, 1, HEVC_TRAILING, 1, 0x01, 0xff};
+    memcpy(file.data + find_unit(file, HEVC_TRAILING, 3) + 60, slice_of_no_set,
+           sizeof slice_of_no_set);
+    save("a.hevc", file.data, file.size);
+    assert_no_garbage("a.hevc", &whole, (yf_selection){0});
+    free(file.data);
+    free_clip(&whole);
+}
+
+/* The slice paints its whole row, and breaks off in the next, which a sound slice then paints. */
+static void a_slice_that_overruns_its_row_is_marked(NO_STATE)
+{
+    ffmpeg(PATTERN "-frames:v 12 -g 12 -c:v mpeg2video -bf 2 -q 4 a.m2v");
+    clip whole = read_clip((yf_input){"a.m2v"}, luma);
+    const bytes file = load("a.m2v");
+    for (int picture = 0; picture < 12; picture += 5) {
+        const size_t end = find_unit(file, 4, picture);
+        shell("(head -c %zu a.m2v; printf UUUUUUUU; tail -c +%zu a.m2v) > b.m2v", end, end + 1);
+        assert_no_garbage("b.m2v", &whole, (yf_selection){0});
+    }
+    free(file.data);
+    free_clip(&whole);
+}
+
 static void assert_fails(yf_input input, yf_status status, const char *cause)
 {
     clip read = try_reading(input, (yf_job){0}, (yf_reader_options){0});
@@ -198,6 +273,9 @@ int main(int argc, char **argv)
         TEST(concealed_frames_are_marked),
         TEST(damage_shows_nothing_of_what_was_decoded_before),
         TEST(pictures_after_a_lost_key_frame_are_marked),
+        TEST(a_damaged_open_key_frame_is_marked_after_a_seek),
+        TEST(no_frame_takes_the_place_of_one_that_the_decoder_drops),
+        TEST(a_slice_that_overruns_its_row_is_marked),
         TEST(useless_files_say_why),
         TEST(bad_arguments_say_why),
     };

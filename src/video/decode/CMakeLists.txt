@@ -4,4 +4,4 @@ target_sources(yuvfuse_video PRIVATE
 # The decoders.
 target_sources(yuvfuse_video PRIVATE
   canvas.c contexts.c decoder.c gpu.c headers.c frame_headers.c messages.c nvdec.c
-  nvdec_bitstream.c nvdec_frame.c nvdec_pool.c nvdec_verdicts.c software.c)
+  nvdec_bitstream.c nvdec_frame.c nvdec_pool.c nvdec_verdicts.c software.c strictness.c)

@@ -35,7 +35,7 @@ static void blank(AVFrame *frame)
         memset(frame->buf[i]->data, gray, frame->buf[i]->size);
 }
 
-int canvas_prepare(yf_canvases *canvases, AVFrame *frame, bool blanks)
+int canvas_prepare(yf_canvases *canvases, enum AVCodecID codec, AVFrame *frame, bool blanks)
 {
     const int row_size = av_image_get_linesize(frame->format, frame->width, 0);
     const bool has_room = row_size >= (int)sizeof mark;
@@ -49,9 +49,13 @@ int canvas_prepare(yf_canvases *canvases, AVFrame *frame, bool blanks)
         const ptrdiff_t row = (ptrdiff_t)marked_row(i, canvas.rows) * canvas.pitch;
         memcpy(frame->data[0] + row + row_size - sizeof mark, mark, sizeof mark);
     }
-    /* A packet may take several pictures, to stand in for lost ones. Its own comes last. */
+    /* A packet may take more pictures than its own, to stand in for references that are missing, as
+     * they are at a start with leading frames. H.264's decoder takes those first, and others last.
+     */
     yf_lock(&canvases->lock);
-    FFSWAP(yf_canvas, canvas, *canvas_of(canvases, frame->pts));
+    yf_canvas *kept = canvas_of(canvases, frame->pts);
+    if (codec == AV_CODEC_ID_H264 || !kept->buffer || kept->number != frame->pts)
+        FFSWAP(yf_canvas, canvas, *kept);
     yf_unlock(&canvases->lock);
     av_buffer_unref(&canvas.buffer);
     return 0;

@@ -30,7 +30,7 @@ bool codec_needs_canvases(const AVCodec *codec);
 
 /* Marks a picture that a decoder has just been given. Its pts is the number of its packet. With
  * `blanks`, the rest is made gray, so that what is never painted does not depend on chance. */
-int canvas_prepare(yf_canvases *canvases, AVFrame *frame, bool blanks);
+int canvas_prepare(yf_canvases *canvases, enum AVCodecID codec, AVFrame *frame, bool blanks);
 
 /* For a packet that the decoder has finished. */
 yf_verdict canvas_judge(yf_canvases *canvases, int64_t number);

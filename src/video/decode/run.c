@@ -280,6 +280,13 @@ static bool is_stamped_before(const yf_run *run, int64_t number, int64_t other)
            rank_of(run, number) == rank_of(run, other);
 }
 
+static bool is_counted_before(const yf_run *run, int64_t number, int64_t other)
+{
+    const yf_packet *packet = &kept(run, number)->packet;
+    return packet->ordering == ORDER_COUNTED && packet->order < kept(run, other)->packet.order &&
+           rank_of(run, number) == rank_of(run, other);
+}
+
 typedef enum yf_fate { FATE_COMING, FATE_DOUBTFUL, FATE_LOST } yf_fate;
 
 /* Of an awaited frame, now that the decoder has given that of `other` instead. Timestamps alone
@@ -291,10 +298,11 @@ static yf_fate fate_of(yf_run *run, int64_t number, int64_t other)
     if (!codec_reorders(run->coding.stream->codecpar->codec_id))
         return number < other ? FATE_LOST : FATE_COMING;
     const yf_kept_packet *each = kept(run, number);
+    /* An error can make a decoder drop a sound frame that it was about to give. */
+    if (is_counted_before(run, number, other) && (number < other || each->is_withheld))
+        return FATE_LOST;
     if (each->is_withheld) {
-        const bool is_earlier = each->packet.ordering == ORDER_COUNTED
-                                    ? each->packet.order < kept(run, other)->packet.order
-                                    : number < other;
+        const bool is_earlier = each->packet.ordering != ORDER_COUNTED && number < other;
         return is_earlier && rank_of(run, number) == rank_of(run, other) ? FATE_LOST : FATE_COMING;
     }
     if (!is_stamped_before(run, number, other))
@@ -377,16 +385,18 @@ static yf_status handle_error(yf_run *run, int result, yf_error *error)
     if (result == AVERROR(ENOMEM))
         return out_of_memory(error);
     run->last_error = result;
-    if (run->decoder.can_judge || run->sent == run->began)
+    const bool is_strict = run->decoder.software.strictness.is_on;
+    if ((run->decoder.can_judge && !is_strict) || run->sent == run->began)
         return YF_OK;
-    /* Only without threads is an error sure to be about the last packet. */
-    const bool is_exact = run->decoder.is_careful || decoder_is_hardware(&run->decoder);
+    /* With threads for frames, an error need not be about the last packet. */
+    const bool is_exact =
+        is_strict || run->decoder.is_careful || decoder_is_hardware(&run->decoder);
     const int64_t last = run->sent - 1;
     if (is_exact && (!has_role(run, last, ROLE_PICTURE) || is_orphan(run, last)))
         return YF_OK;
     if (is_exact) {
         mark_failed(run, last);
-        kept(run, last)->is_absent = true;
+        kept(run, last)->is_absent = !is_strict;
     }
     bool has_restarted;
     return take_care(run, &has_restarted, error);

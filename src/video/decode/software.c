@@ -69,8 +69,8 @@ static int get_canvas(AVCodecContext *codec, AVFrame *frame, int flags)
     /* These skip a prediction from outside the picture, and add to whatever the block held. */
     const bool may_paint_over =
         codec->codec_id == AV_CODEC_ID_MPEG1VIDEO || codec->codec_id == AV_CODEC_ID_MPEG2VIDEO;
-    const int prepared =
-        canvas_prepare(&software->canvases, frame, software->is_careful || may_paint_over);
+    const int prepared = canvas_prepare(&software->canvases, codec->codec_id, frame,
+                                        software->is_careful || may_paint_over);
     if (prepared < 0)
         av_frame_unref(frame);
     return prepared;
@@ -176,6 +176,7 @@ yf_status software_restart(yf_software *software, const yf_packet *start, bool i
                            yf_error *error)
 {
     headers_close(&software->headers);
+    software->strictness = (yf_strictness){0};
     TRY(restart_codec(software, start, is_careful, error));
     if (software->parameters->codec_id != AV_CODEC_ID_H264)
         return YF_OK;
@@ -196,6 +197,7 @@ static int copy_with_sets(AVPacket *copy, const AVPacket *packet, const AVBuffer
 
 int software_send(yf_software *software, const yf_packet *packet, int64_t number, bool is_first)
 {
+    software->strictness.is_on = false;
     if (!packet)
         return avcodec_send_packet(software->codec, NULL);
     AVPacket *own = software->packet;
@@ -210,6 +212,8 @@ int software_send(yf_software *software, const yf_packet *packet, int64_t number
         own->pts = number;
         own->dts = AV_NOPTS_VALUE;
         own->flags &= ~AV_PKT_FLAG_DISCARD;
+        if (!software->is_careful)
+            choose_strictness(&software->strictness, software->codec, own);
         result = avcodec_send_packet(software->codec, own);
     }
     av_packet_unref(own);

@@ -4,6 +4,7 @@
 
 #include "video/decode/canvas.h"
 #include "video/decode/headers.h"
+#include "video/decode/strictness.h"
 
 /* What a picture's own sequence says of it. */
 typedef struct yf_own_tags {
@@ -23,6 +24,7 @@ typedef struct yf_software {
     AVPacket *packet;
     bool is_careful, has_lasting_state;
     bool can_judge;
+    yf_strictness strictness;
     yf_canvases canvases;
     yf_own_tags tags[CANVASES]; /* under the lock of the canvases */
 
