@@ -8,6 +8,7 @@
 #include "array.h"
 #include "messages.h"
 #include "system/console.h"
+#include "system/quote.h"
 
 static const char DIGITS[] = "0123456789";
 
@@ -161,7 +162,7 @@ int check_files(const struct request *request)
     if (is_pipe_name(output) && yf_is_terminal(YF_STANDARD_OUTPUT))
         return wrong_usage("-o - writes frames to standard output, which is a terminal");
     if (metadata && is_same_place(metadata, output))
-        return wrong_usage("--metadata and -o are both '%s'", output);
+        return wrong_usage("--metadata and -o are both '%s'", YF_QUOTE(output));
     const int status = check_output(request, "-o", output, NULL);
     return status ? status : check_output(request, "--metadata", metadata, output);
 }

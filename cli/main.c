@@ -7,6 +7,7 @@
 #include "messages.h"
 #include "options.h"
 #include "system/console.h"
+#include "system/quote.h"
 
 static const struct subcommand {
     const char *name, *arguments, *summary;
@@ -55,8 +56,8 @@ static int run_subcommand(const struct subcommand *sub, int argc, char **argv)
         if (sub->options == CONVERT)
             fputs(EXAMPLES, stdout);
     } else if (!status && sub->options == LIST && request.input_count) {
-        status =
-            wrong_usage("%s takes no argument, but got '%s'", sub->name, request.input_names[0]);
+        status = wrong_usage("%s takes no argument, but got '%s'", sub->name,
+                             YF_QUOTE(request.input_names[0]));
     } else if (!status) {
         if (request.quiet)
             be_quiet();
@@ -87,7 +88,7 @@ static int run(int argc, char **argv)
     else if (!strcmp(word, "--version"))
         printf("yuvfuse %s\n", yf_version());
     else
-        return wrong_usage("unknown command '%s'; see `yuvfuse --help`", word);
+        return wrong_usage("unknown command '%s'; see `yuvfuse --help`", YF_QUOTE(word));
     return 0;
 }
 

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "messages.h"
+#include "system/quote.h"
 
 enum { FIRST_CODE = 256, MOST_OPTIONS = 256, HELP_COLUMN = 30, LINE_WIDTH = 100 };
 
@@ -105,17 +106,16 @@ static void list_options(enum command command, struct option options[MOST_OPTION
 
 static int refuse_option(const char *word, const struct option *options, const char *command)
 {
-    char name[64];
+    yf_quote name = yf_quote_of(word);
+    name.text[strcspn(name.text, "=")] = '\0';
     const char *names[MOST_OPTIONS];
     size_t count = 0;
     for (; options[count].name; count++)
         names[count] = options[count].name;
-    const int length = (int)strcspn(word, "=");
-    snprintf(name, sizeof name, "%.*s", length, word);
-    const char *meant = yf_suggest(name + strspn(name, "-"), names, count);
+    const char *meant = yf_suggest(name.text + strspn(name.text, "-"), names, count);
     if (meant)
-        return wrong_usage("unknown option %.*s; did you mean --%s?", length, word, meant);
-    return wrong_usage("unknown option %.*s; see `yuvfuse %s --help`", length, word, command);
+        return wrong_usage("unknown option %s; did you mean --%s?", name.text, meant);
+    return wrong_usage("unknown option %s; see `yuvfuse %s --help`", name.text, command);
 }
 
 /* `name` is NULL for an option that was given by its letter. */

@@ -8,6 +8,7 @@
 #include "files.h"
 #include "messages.h"
 #include "system/console.h"
+#include "system/quote.h"
 
 static const char BLANKS[] = " \t";
 static const char UTF8_BOM[] = "\xef\xbb\xbf";
@@ -54,7 +55,8 @@ int read_table(const char *name, struct table *table)
     if (file && file != stdin)
         fclose(file);
     if (!is_read)
-        return failure("%s: %s", table->path, strerror(cause));
+        return failure("%s: %s", cause == ENAMETOOLONG ? YF_QUOTE(table->path) : table->path,
+                       strerror(cause));
     if (is_utf16(table->text) && decode_utf16(table, &size))
         return EXIT_FAILURE;
     if (strlen(table->text) < size)

@@ -7,6 +7,7 @@
 #include <strings.h>
 
 #include "report.h"
+#include "system/quote.h"
 
 enum { EXIT_USAGE = 2, DEFAULT_ROUNDS = 15, MOST_ROUNDS = 10000 };
 
@@ -56,7 +57,7 @@ static bool parse_rounds(const char *text, struct settings *settings)
     if (!*end && rounds >= 1 && rounds <= MOST_ROUNDS)
         return true;
     fprintf(stderr, "%s: --rounds takes a whole number from 1 to %d, not '%s'\n", settings->program,
-            MOST_ROUNDS, text);
+            MOST_ROUNDS, YF_QUOTE(text));
     return false;
 }
 
@@ -88,7 +89,7 @@ static bool parse(int argc, char **argv, struct settings *settings)
             work++;
         if (!work->name) {
             fprintf(stderr, "%s: no workload is named '%s'; --help lists them\n", settings->program,
-                    settings->names[i]);
+                    YF_QUOTE(settings->names[i]));
             return false;
         }
     }

@@ -9,6 +9,7 @@
 #include "cpu/draw.h"
 #include "cpu/pool.h"
 #include "cpu/schedule.h"
+#include "system/quote.h"
 
 enum { MAX_THREADS = 1024 };
 
@@ -69,8 +70,8 @@ static yf_status check_variant(const char *variant, yf_error *error)
         const size_t used = strlen(choices);
         snprintf(choices + used, sizeof choices - used, ", cpu:%s", instruction_sets[i].name);
     }
-    return yf_reject(error, "options.device is \"cpu:%s\", but the CPU devices are %s", variant,
-                     choices);
+    return yf_reject(error, "options.device is \"cpu:%s\", but the CPU devices are %s",
+                     YF_QUOTE(variant), choices);
 }
 
 static void describe(yf_device *device, const char *variant, const instruction_set *set,

@@ -4,6 +4,7 @@
 
 #include "core/check.h"
 #include "core/context.h"
+#include "system/quote.h"
 
 /* Each is defined in the folder of its back end, or in absent.c if the build lacks it. */
 extern const yf_backend yf_cuda_backend, yf_hip_backend, yf_opencl_backend, yf_cpu_backend;
@@ -70,7 +71,7 @@ static yf_status reject_name(const char *name, yf_error *error)
         snprintf(choices + used, sizeof choices - used, "%s%s", b + 1 < BACKENDS ? ", " : " or ",
                  table[b].usage);
     }
-    return yf_reject(error, "device is \"%s\", but must be %s", name, choices);
+    return yf_reject(error, "device is \"%s\", but must be %s", YF_QUOTE(name), choices);
 }
 
 static yf_status open_device(const yf_options *options, yf_context **context, yf_error *error)

@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "system/quote.h"
+
 const char *yf_find_symbols(void *library, const yf_symbol *symbols, void *table)
 {
     for (; symbols->name; symbols++) {
@@ -37,7 +39,7 @@ yf_status yf_parse_ordinal(const char *backend, const char *suffix, int *ordinal
     const long long number = suffix ? strtoll(suffix, &end, 10) : -1;
     if (suffix && (*suffix < '0' || *suffix > '9' || *end || number > INT32_MAX))
         return yf_reject(error, "device is \"%s:%s\", but a device's number must follow the colon",
-                         backend, suffix);
+                         backend, YF_QUOTE(suffix));
     *ordinal = (int)number;
     return YF_OK;
 }

@@ -6,7 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_WORDS = 128, LONGEST_QUOTE = 60 };
+#include "system/quote.h"
+
+enum { MOST_WORDS = 128 };
 
 /* Text that grows, and counts on when it is full, as snprintf does. */
 typedef struct yf_writing {
@@ -81,7 +83,7 @@ static yf_status refuse_name(const yf_settings *settings, const char *name, yf_e
     const char *meant = yf_suggest(name, names, count);
     char text[sizeof error->message];
     yf_writing line = {text, sizeof text};
-    append(&line, "there is no setting %s%.*s", dashes, LONGEST_QUOTE, name ? name : "");
+    append(&line, "there is no setting %s%s", dashes, YF_QUOTE(name ? name : ""));
     if (meant)
         append(&line, "; did you mean %s%s?", dashes, meant);
     return yf_reject_for(error, YF_CAUSE_UNKNOWN_SETTING, "%s", text);
@@ -105,8 +107,7 @@ yf_status yf_refuse_value(const yf_settings *settings, yf_setting_id id, const c
            row->kind->expected ? row->kind->expected : "");
     for (size_t i = 0; i < count && !row->kind->expected; i++)
         append(&line, "%s%s", i ? "|" : "", words[i]);
-    append(&line, ", not '%.*s%s'", LONGEST_QUOTE, value,
-           strlen(value) > LONGEST_QUOTE ? "..." : "");
+    append(&line, ", not '%s'", YF_QUOTE(value));
     if (meant)
         append(&line, "; did you mean %s?", meant);
     return yf_reject_for(error, YF_CAUSE_BAD_VALUE, "%s", text);

@@ -1,4 +1,5 @@
 /* A set of cameras is a reader whose channels have names, and come and go. */
+#include "system/quote.h"
 #include "video/read/reader.h"
 
 enum { LONGEST_CAMERA_NAME = 200 };
@@ -36,7 +37,7 @@ static yf_channel *lock_camera(yf_reader *cameras, const char *name, yf_error *e
     yf_channel *camera = find(hub, name);
     if (!camera) {
         yf_unlock(&hub->lock);
-        set_error(error, YF_ERROR_INVALID, "there is no camera \"%s\"", name);
+        set_error(error, YF_ERROR_INVALID, "there is no camera \"%s\"", YF_QUOTE(name));
     }
     return camera;
 }
@@ -53,7 +54,7 @@ static yf_status add(yf_hub *hub, const char *name, const yf_input *input, int32
                      yf_error *error)
 {
     if (find(hub, name))
-        return reject(error, "there is already a camera \"%s\"", name);
+        return reject(error, "there is already a camera \"%s\"", YF_QUOTE(name));
     size_t place = 0;
     while (place < hub->channel_count && hub->channels[place].membership != MEMBER_NONE)
         place++;
@@ -131,7 +132,7 @@ yf_status yf_cameras_set_key_frames(yf_reader *cameras, const char *name, int on
     return can_switch
                ? YF_OK
                : reject(error, "camera \"%s\" is a file, whose frames are chosen when it is added",
-                        name);
+                        YF_QUOTE(name));
 }
 
 yf_status yf_cameras_set_job_sized(yf_reader *cameras, const char *name, const yf_job *given,

@@ -9,6 +9,7 @@
 #include <libavutil/parseutils.h>
 
 #include "system/paths.h"
+#include "system/quote.h"
 #include "video/hash.h"
 #include "video/pictures/jpeg_segments.h"
 #include "video/pictures/kind.h"
@@ -124,17 +125,19 @@ static yf_status take_options(AVDictionary **options, yf_series_options *taken, 
     const char *rate = option(*options, "framerate"), *start = option(*options, "start_number");
     const char *type = option(*options, "pattern_type");
     if (rate && av_parse_video_rate(&taken->rate, rate) < 0)
-        return reject(error, "framerate is \"%s\", which is no rate", rate);
+        return reject(error, "framerate is \"%s\", which is no rate", YF_QUOTE(rate));
     if (start) {
         char *end;
         taken->start = strtoll(start, &end, 10);
         if (end == start || *end || taken->start < 0)
-            return reject(error, "start_number is \"%s\", but must be a number from 0 up", start);
+            return reject(error, "start_number is \"%s\", but must be a number from 0 up",
+                          YF_QUOTE(start));
     }
     if (type && !strcmp(type, "none"))
         return check_av(AVERROR(ENOENT), "open it", error);
     if (type && !av_match_name(type, "glob,sequence,glob_sequence"))
-        return reject(error, "pattern_type is \"%s\", but must be glob, sequence or none", type);
+        return reject(error, "pattern_type is \"%s\", but must be glob, sequence or none",
+                      YF_QUOTE(type));
     if (type && strcmp(type, "glob_sequence") != 0)
         taken->type = strcmp(type, "glob") != 0 ? PATTERN_NUMBERED : PATTERN_GLOB;
 

@@ -6,6 +6,7 @@
 #include <libavutil/intreadwrite.h>
 
 #include "system/files.h"
+#include "system/quote.h"
 #include "video/name.h"
 #include "video/pictures/album.h"
 #include "video/source/guard.h"
@@ -369,8 +370,9 @@ yf_status source_check_options(const yf_source *source, yf_error *error)
     while (unused &&
            av_dict_get(source->tls, unused->key, NULL, 0)) /* only a connection takes it */
         unused = next_option(source->options, unused);
-    return unused ? reject(error, "FFmpeg has no option \"%s\" for this input", unused->key)
-                  : YF_OK;
+    return unused
+               ? reject(error, "FFmpeg has no option \"%s\" for this input", YF_QUOTE(unused->key))
+               : YF_OK;
 }
 
 void source_close(yf_source *source)
