@@ -1,6 +1,20 @@
-"""Video frames to model tensors in one pass, on CUDA, HIP, OpenCL and the CPU."""
+"""Video frames to model tensors in one pass, on CUDA, HIP, OpenCL and the CPU.
 
-from . import _core
+>>> import yuvfuse
+>>> video = yuvfuse.open("clip.mp4")  # or with device="cuda"
+>>> video.read(evenly=8, preset="clip")  # whose torch() and numpy() give it with no copy
+<yuvfuse.Batch (8, 3, 224, 224) of f32 on cpu>
+
+open, read_clips      any frames of any videos
+Loader                random clips for training
+Processor             the inputs of a model on Hugging Face
+read, cameras         files and live streams, from start to end
+convert, crop, warp   frames that are in memory
+draw, blur, write     boxes and labels; movies, pictures and streams
+Settings, presets     what can be asked of a conversion
+"""
+
+from . import _core, _help
 from ._access import Video, open
 from ._augment import Augment, color_matrix
 from ._batch import Batch
@@ -11,7 +25,7 @@ from ._devices import DeviceInfo, devices
 from ._draw import blur, draw, overlay, pixelate
 from ._frames import Decoded, Frame
 from ._items import align, crop, warp
-from ._keywords import Settings
+from ._keywords import DType, Preset, Settings
 from ._loader import Loader
 from ._notices import DamageNotice, GuessNotice, Notice, StreamNotice
 from ._probe import VideoInfo, probe
@@ -31,6 +45,7 @@ __all__ = [
     "Camera",
     "Cameras",
     "Clips",
+    "DType",
     "DamageNotice",
     "Decoded",
     "DeviceInfo",
@@ -39,6 +54,7 @@ __all__ = [
     "GuessNotice",
     "Loader",
     "Notice",
+    "Preset",
     "PresetInfo",
     "Processor",
     "Reader",
@@ -66,3 +82,5 @@ __all__ = [
     "warp",
     "write",
 ]
+
+_help.present(globals()[name] for name in __all__)

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _core, _video
-from ._arrays import Array, Call, Stream
+from ._arrays import Array, Call, Stream, as_numbers
 from ._batch import Batch
 from ._inputs import Input, Readable
 from ._keywords import Opening, Selecting, Selection, Settings
@@ -17,6 +17,7 @@ from ._opened import Opened, open_all
 from ._pools import Running, running_on
 from ._probe import VideoInfo, info_of
 from ._progress import Progress
+from ._quoting import shortened
 from ._requests import Decoding, Request, agreed, index_array
 from ._settings import Frozen, Values, freeze, one_of, within
 from ._targets import fixed_target
@@ -30,8 +31,15 @@ _OPENING = _core.SCOPE_INPUT | _core.SCOPE_SOURCE
 
 
 class Video:
-    """What `open` gives. Threads may share it, and it goes to other processes by a fork or as a
-    pickle. While idle it holds its index, and no descriptor and no decoder."""
+    """What `open` gives: any frames of one video, by their indices or their times.
+
+    >>> video = yuvfuse.open("clip.mp4")
+    >>> len(video), video.info.width, video[-1].times
+    (20, 160, [1.9])
+
+    Threads may share it, and it goes to other processes by a fork or as a pickle. While idle it
+    holds its index, and no descriptor and no decoder.
+    """
 
     def __init__(self, source: Any, opening: Frozen, running: Running) -> None:
         self._source, self._opening, self._running = source, opening, running
@@ -85,7 +93,7 @@ class Video:
 
     def __repr__(self) -> str:
         state = f"of {len(self)} frames" if self._input else "(closed)"
-        return f"<yuvfuse.Video {self.path} {state}>"
+        return f"<yuvfuse.Video {shortened(self.path)} {state}>"
 
     def __len__(self) -> int:
         return self._identity[0] if self._identity else self._opened().length
@@ -97,10 +105,15 @@ class Video:
 
     @functools.cached_property
     def info(self) -> VideoInfo:
+        """Its size, rate, codec and colour, as a VideoInfo."""
         return info_of(self._opened().describe(), Values(self._opening, _OPENING))
 
     def select(self, indices: Indices = None, **selection: Unpack[Selection]) -> NDArray[np.int64]:
-        """The indices that `start`, `until`, `fps`, `evenly` and `key_frames` leave."""
+        """The indices that `start`, `until`, `fps`, `evenly` and `key_frames` leave.
+
+        >>> yuvfuse.open("clip.mp4").select(start=0.5, fps=2).tolist()
+        [5, 10, 15]
+        """
         opened, indices = self._opened(), indices_among(indices, selection)
         among = None if indices is None else index_array(indices, opened.length, True)
         return np.array(opened.select(Values(freeze(selection), _core.SCOPE_FRAMES), among), "i8")
@@ -122,7 +135,7 @@ class Video:
             tolerance is not None,
         )
         seconds = seconds.tolist() if hasattr(seconds, "tolist") else seconds
-        return self._opened().find(np.array(seconds, np.float64), lookup)
+        return self._opened().find(as_numbers(seconds, "float64"), lookup)
 
     # ---- Reading ----
 
@@ -136,8 +149,20 @@ class Video:
         progress: Progress = False,
         **settings: Unpack[Selecting],
     ) -> Batch:
-        """Converts the frames at `indices`, or all, which `evenly` and the like may then thin out.
-        They may be in any order, repeat, and be negative. One number gives a frame with no axis."""
+        """Decodes and converts some frames, and returns them as one Batch.
+
+        >>> yuvfuse.open("clip.mp4").read([0, 4, -1], size="64x48", dtype="f16", layout="chw")
+        <yuvfuse.Batch (3, 3, 48, 64) of f16 on cpu>
+
+        Args:
+            indices: A list, a range, an array or a slice: in any order, with repeats, negative
+                from the end. One number gives a frame with no axis for it, and None gives all.
+                `evenly` and the like then thin them out.
+            out: An array to fill, which also gives the size, the type and the device.
+            stream: The GPU's stream to work on. Default: that of `out`, else the default one.
+            past_end: "repeat" gives the last frame for one that is missing, and no IndexError.
+            progress: True shows a bar. A function gets the frames done, and their total.
+        """
         opened, repeats = self._opened(), repeats_last(past_end)
         indices = indices_among(indices, settings)
         is_single = hasattr(indices, "__index__") and not getattr(indices, "ndim", 0)
@@ -164,7 +189,11 @@ class Video:
         progress: Progress = False,
         **settings: Unpack[Settings],
     ) -> Batch:
-        """`read`, for the frames that `find` gives."""
+        """Reads the frames that are on show at some times. It is `read`, for what `find` gives.
+
+        >>> yuvfuse.open("clip.mp4").at([0.5, 1.25], preset="imagenet").indices
+        [5, 12]
+        """
         indices = self.find(seconds, match=match, tolerance=tolerance, past_end=past_end)
         return self.read(indices.tolist(), out=out, stream=stream, progress=progress, **settings)
 
@@ -241,10 +270,19 @@ def open(
     gpu_memory: int | None = None,
     **settings: Unpack[Opening],
 ) -> Video:
-    """Opens a path, a URL, bytes, which are not copied, or a seekable binary file.
+    """Opens a video for reading any of its frames, and returns a Video.
 
-    Its frames are made on `device`, or else where a read's `out` is, or else on the CPU. A read
-    decodes on at most `threads` cores, which by default are all.
+    >>> with yuvfuse.open("clip.mp4") as video:
+    ...     video.read(evenly=16, preset="imagenet")
+    <yuvfuse.Batch (16, 3, 224, 224) of f32 on cpu>
+
+    Args:
+        source: A path, a URL, bytes, which are not copied, or a seekable binary file.
+        device: Where its frames are decoded and made, such as "cuda" or "cuda:1". Default: where a
+            read's `out` is, or else the CPU.
+        threads: The most cores that a read decodes on. Default: all.
+        decoder: "software" or "hardware". Default: NVDEC where it can, and else software.
+        gpu_memory: The bytes of the GPU's memory that NVDEC's decoders may keep.
     """
     video = Video(source, freeze(settings), running_on(device, threads, decoder, gpu_memory))
     video._opened()

@@ -72,6 +72,8 @@ def namespace_of(array: Array) -> Any:
 
 def as_numbers(values: Array, dtype: str) -> Array:
     xp = namespace_of(values)
+    if isinstance(values, str | bytes):  # which NumPy would quote whole
+        raise TypeError(f"expected numbers, not {brief(values)}")
     return (
         values.to(getattr(xp, dtype)) if xp.__name__ == "torch" else xp.asarray(values, dtype=dtype)
     )

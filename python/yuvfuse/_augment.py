@@ -3,10 +3,12 @@
 import ctypes
 import math
 import random
+import sys
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from ._core import library
+from ._quoting import brief
 
 Box = tuple[int, int, int, int]
 Color = tuple[float, ...]
@@ -31,7 +33,10 @@ def color_matrix(
     grayscale: bool = False,
 ) -> Color:
     """The setting `color` for these steps, in this order. The first three are factors, and `hue` is
-    in turns."""
+    in turns.
+
+    >>> darker = yuvfuse.open("clip.mp4").read(0, color=yuvfuse.color_matrix(brightness=0.5))
+    """
     steps = [(BRIGHTNESS, brightness), (CONTRAST, contrast), (SATURATION, saturation), (HUE, hue)]
     return chain(steps + [(SATURATION, 0)] * grayscale)
 
@@ -56,7 +61,14 @@ class Draw(NamedTuple):
 
 @dataclass(frozen=True)
 class Augment:
-    """The defaults are the usual ones for ImageNet, and leave the colours alone."""
+    """The random crop, flip and colours that a Loader draws for each clip. The defaults are the
+    usual ones for ImageNet, and leave the colours alone.
+
+    >>> augment = yuvfuse.Augment(area=(0.3, 1), brightness=0.4, saturation=0.4)
+
+    `area` and `ratio` are the `scale` and `ratio` of torchvision's RandomResizedCrop, and `flip`
+    and `grayscale` are chances. The other four are as in its ColorJitter.
+    """
 
     area: tuple[float, float] | None = (0.08, 1.0)
     """The least and the most of the frame that a crop takes. None crops nothing."""
@@ -74,14 +86,18 @@ class Augment:
     """The chance that no colour is left."""
 
     def __post_init__(self) -> None:
-        if self.area is not None and not 0 < self.area[0] <= self.area[1] <= 1:
-            raise ValueError(f"area is {self.area}, but must be two rising fractions, over 0")
-        if not 0 < self.ratio[0] <= self.ratio[1] < math.inf:
-            raise ValueError(f"ratio is {self.ratio}, but must be two rising numbers, over 0")
+        if self.area is not None and not is_span(self.area, 1):
+            raise ValueError(
+                f"area is {brief(self.area)}, but must be two rising fractions, over 0"
+            )
+        if not is_span(self.ratio, sys.float_info.max):
+            raise ValueError(
+                f"ratio is {brief(self.ratio)}, but must be two rising numbers, over 0"
+            )
         for name in "flip", "brightness", "contrast", "saturation", "hue", "grayscale":
             value, most = getattr(self, name), 0.5 if name == "hue" else 1
             if not 0 <= value <= most:
-                raise ValueError(f"{name} is {value}, but must be from 0 to {most}")
+                raise ValueError(f"{name} is {brief(value)}, but must be from 0 to {most}")
 
     def draw(self, width: int, height: int, chance: random.Random) -> Draw:
         """For an upright frame of this size."""
@@ -120,6 +136,10 @@ class Augment:
         if chance.random() < self.grayscale:
             steps.append((SATURATION, 0))
         return chain(steps) if steps else None
+
+
+def is_span(bounds: tuple[float, float], most: float) -> bool:
+    return len(bounds) == 2 and 0 < bounds[0] <= bounds[1] <= most
 
 
 def below(limit: int, chance: random.Random) -> int:

@@ -31,8 +31,19 @@ _PICKLED = (*_BY_FRAME, "grid", "_is_cut", "_count", "_transforms")
 
 
 class Batch:
-    """A tensor, which PyTorch, CuPy, JAX and NumPy take by `from_dlpack` with no copy. Its memory
-    lasts for as long as it or any such view does."""
+    """The result of a read or a conversion: a tensor, and what is known of its frames.
+
+    >>> batch = yuvfuse.open("clip.mp4").read([0, 5], preset="yolo")
+    >>> batch.numpy().shape, batch.times, batch[1].indices
+    ((2, 3, 640, 640), [0.0, 0.5], [5])
+
+    `torch()`, and the `from_dlpack` of any library, take it with no copy. Its memory lasts for as
+    long as it or any such view does. A notebook shows it as its `contact_sheet()`.
+
+    Frames from a video have `paths`, `inputs`, `indices`, `times` and `damaged`, with an entry for
+    each, and those of live streams `names`, `wall_times` and `dropped`. Patches and tiles have a
+    `grid`.
+    """
 
     stream: int
     """The handle of the stream in whose order it is ready."""
@@ -91,14 +102,17 @@ class Batch:
 
     @property
     def shape(self) -> tuple[int, ...]:
+        """With the frames first, where it has an axis for them."""
         return self._layout[2]
 
     @property
     def dtype(self) -> str:
+        """Such as "u8" or "f16"."""
         return NUMBER_NAMES.get(self._layout[1], "u16")
 
     @property
     def device(self) -> str:
+        """Such as "cpu" or "cuda:0"."""
         return gpu_at(self._layout[0]) or "cpu"
 
     @property
@@ -297,7 +311,7 @@ class Batch:
         return copy
 
     def numpy(self) -> NDArray[Any]:
-        """Waits and copies if it is on a GPU, and is otherwise a view."""
+        """As an array of NumPy. On the host that is a view; from a GPU it waits, and copies."""
         return np.asarray(self if self.device == "cpu" else self._on_host())
 
     def torch(self) -> "Tensor":

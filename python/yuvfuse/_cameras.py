@@ -248,7 +248,9 @@ class Cameras(Reader):
         return {name: said[number] for name, (_, number) in members.items() if number in said}
 
     def __getitem__(self, name: str) -> Camera:
-        return Camera(self, *self._decoders.members[name])
+        if not (found := self._decoders.members.get(name)):
+            raise KeyError(f"there is no camera {brief(name)}")
+        return Camera(self, *found)
 
     def __repr__(self) -> str:
         members = self._decoders.members.copy()
@@ -283,6 +285,10 @@ def cameras(
     camera that is lost or down is tried again for ever, and the others go on.
 
     `sources` maps names to URLs, or to pairs of a URL and that camera's own settings.
+
+    >>> with yuvfuse.cameras({"door": "rtsp://door.local/main"}, preset="yolo") as cameras:
+    ...     next(cameras).names
+    ['door']
     """
     if not isinstance(sources, Mapping | None):
         raise TypeError(f"expected a dict from names to URLs, not {type(sources).__name__}")

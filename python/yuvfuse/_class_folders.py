@@ -2,6 +2,8 @@
 
 import os
 
+from ._quoting import shortened
+
 
 def suffixes(kinds: str) -> tuple[str, ...]:
     return tuple(f".{kind}" for kind in kinds.split())
@@ -40,6 +42,9 @@ def samples_in(folder: str, for_clips: bool) -> list[str]:
 def list_classes(root: str, for_clips: bool) -> tuple[list[str], list[str], list[int]]:
     """The names of the classes, the files, and each file's class. A folder that has no others in it
     has no classes."""
+    if not os.path.isdir(root):
+        kind = NotADirectoryError if os.path.exists(root) else FileNotFoundError
+        raise kind(f"{shortened(root)} is no folder: give a folder of classes, or a list of files")
     folders = [entry for entry in entries_of(root) if entry.is_dir()]
     groups = [samples_in(entry.path, for_clips) for entry in folders]
     files = [path for group in groups for path in group] if folders else samples_in(root, False)

@@ -103,10 +103,20 @@ def convert(
     threads: int = 0,
     **settings: Unpack[Settings],
 ) -> Batch:
-    """Converts a frame, an array of frames or a list of them, in one pass.
+    """Converts frames that are in memory, in one pass, and returns a Batch.
 
-    `out` is an array to fill, which also gives the size and the type. The work runs where the
-    arrays are, unless `device` names a GPU for frames on the host.
+    >>> surface = np.zeros((1620, 1920), np.uint8)
+    >>> frame = yuvfuse.Frame(surface, "nv12", matrix="bt709", range="limited")
+    >>> yuvfuse.convert([frame, frame], preset="yolo", dtype="f16")
+    <yuvfuse.Batch (2, 3, 640, 640) of f16 on cpu>
+
+    Args:
+        source: An array of RGB or gray, a Frame, a Batch, `batch.frames`, a frame of PyAV or an
+            image of Pillow. A leading axis, or a list of those, makes several frames.
+        out: An array to fill, which also gives the size and the type.
+        device: A GPU for frames that are on the host. Default: where the arrays are.
+        stream: The GPU's stream to work on. Default: the current one of the arrays' library.
+        threads: The most cores to use. Default: all.
     """
     work, frozen = Call(stream), freeze(settings)
     view = work.borrow_out(out)

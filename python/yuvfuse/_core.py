@@ -19,7 +19,7 @@ ITEM_BOX, ITEM_AFFINE, ITEM_PERSPECTIVE = range(3)
 ALPHA_OPACITY, RANGE_FULL = 1, 2
 CAUSE_UNKNOWN_SETTING, CAUSE_NO_SUCH_FRAME = 1, 4
 SCOPE_SOURCE, SCOPE_CONVERSION, SCOPE_INPUT, SCOPE_FRAMES, SCOPE_RUN = 2, 3, 4, 8, 32
-TYPE_SWITCH, TYPE_TEXT, TYPE_RECT, TYPE_FRAMES = 0, 2, 10, 11
+TYPE_SWITCH, TYPE_TEXT, TYPE_SIZE, TYPE_RECT, TYPE_FRAMES = 0, 2, 9, 10, 11
 MAX_SIDE, MAX_JOBS = 32768, 65536
 
 
@@ -184,6 +184,7 @@ library = declare(
     yf_image_guess=(i32, POINTER(Image), POINTER(Tags), _error),
     yf_tags_from_profile=(None, POINTER(Tags), address, c_size_t),
     yf_setting_at=(POINTER(Setting), c_size_t),
+    yf_setting_word=(c_char_p, POINTER(Setting), c_size_t),
     yf_word_for=(c_char_p, c_char_p, i32),
     yf_suggest=(c_char_p, c_char_p, POINTER(c_char_p), c_size_t),
     yf_settings_new=(address, i32, i32, _error),
@@ -261,7 +262,7 @@ def whole(name: str, value: Any, low: int, high: int) -> int:
     if not hasattr(value, "__index__"):
         raise TypeError(f"{name} is {brief(value)}, but must be a whole number")
     if not low <= value <= high:
-        raise ValueError(f"{name} is {value}, but must be from {low} to {high}")
+        raise ValueError(f"{name} is {brief(int(value))}, but must be from {low} to {high}")
     return int(value)
 
 

@@ -32,14 +32,21 @@ _OTHERS = {
 
 @dataclass(frozen=True)
 class DeviceInfo:
+    """A device, by the `name` that `device=` takes. `description` says what it is, or why it is
+    not `usable`.
+    """
+
     name: str
     usable: bool
     description: str
-    """What it is, or why it cannot be used."""
 
 
 def devices() -> list[DeviceInfo]:
-    """Lists the devices, best first, and each missing back end with the reason."""
+    """Lists the devices, best first, and each missing back end with the reason.
+
+    >>> "cpu" in [device.name for device in yuvfuse.devices() if device.usable]
+    True
+    """
     found = (_core.Device * library.yf_list_devices(None, 0))()
     library.yf_list_devices(found, len(found))
     return [
@@ -101,9 +108,7 @@ os.register_at_fork(after_in_child=_contexts.clear)
 def open_context(name: str, threads: int = 0) -> Context:
     if context := _contexts.get((name, threads)):
         return context
-    if not 0 <= threads <= 1024:
-        raise ValueError(f"threads is {threads}, but must be from 0 to 1024")
-    options = _core.Options(name.encode(), threads=threads)
+    options = _core.Options(name.encode(), threads=_core.whole("threads", threads, 0, 1024))
     opened = Context(call(library.yf_open, options))
     context = opened if opened.place == HOST else _contexts.setdefault((opened.name, 0), opened)
     if context is not opened:

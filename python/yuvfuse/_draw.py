@@ -254,6 +254,10 @@ def draw(
 
     A box takes its colour by its class. Its label is that of its class in `names`, or its own in
     `labels`. `font` is one of Pillow's, or a size.
+
+    >>> batch = yuvfuse.open("clip.mp4").read([0], format="nv12")
+    >>> yuvfuse.draw(batch, [[10, 30, 90, 80]], classes=[1], names=["car", "face"]) is batch
+    True
     """
     boxes, found = unpack_results(boxes)
     classes, labels, found = joined(classes), joined(labels), joined(found)
@@ -322,7 +326,10 @@ def blur(
     threads: int = 0,
 ) -> Frames:
     """Hides what is in the boxes, which are given as for `draw`. Of each, only the mean colours of
-    a few `cells` along its longer side are kept, by default 6, and those are blended."""
+    a few `cells` along its longer side are kept, by default 6, and those are blended.
+
+    >>> frame = yuvfuse.blur(yuvfuse.open("clip.mp4")[0], [[10, 30, 90, 80]], cells=4)
+    """
     hide(BLUR, Scene(frames, seen_in, stream, threads), boxes, cells, frame, count)
     return frames
 
@@ -338,7 +345,10 @@ def pixelate(
     stream: Stream = None,
     threads: int = 0,
 ) -> Frames:
-    """As `blur`, but the cells are not blended."""
+    """As `blur`, but the cells are not blended.
+
+    >>> frame = yuvfuse.pixelate(yuvfuse.open("clip.mp4")[0], [[10, 30, 90, 80]])
+    """
     hide(PIXELATE, Scene(frames, seen_in, stream, threads), boxes, cells, frame, count)
     return frames
 
@@ -353,7 +363,11 @@ def overlay(
     threads: int = 0,
 ) -> Frames:
     """Lays a picture over every frame, by its alpha, with its top left corner at x, y. It may be
-    any one frame that `convert` takes."""
+    any one frame that `convert` takes.
+
+    >>> logo = np.full((8, 40, 4), 200, np.uint8)
+    >>> frame = yuvfuse.overlay(yuvfuse.open("clip.mp4")[0], logo, at=(4, 4))
+    """
     scene = Scene(frames, None, stream, threads)
     work = scene.work
     rgba = convert(picture, format="rgba", device=scene.context.name, stream=work.stream)

@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ._quoting import brief
+
 
 class Sample(NamedTuple):
     """A place in an epoch. Its chances depend on no other sample's, nor on who reads it."""
@@ -27,7 +29,7 @@ def rank_and_size(rank: int | None, world_size: int | None) -> tuple[int, int]:
         is_joined = group and group.is_available() and group.is_initialized()
         return (group.get_rank(), group.get_world_size()) if group and is_joined else (0, 1)
     if not 0 <= rank < world_size:
-        raise ValueError(f"rank is {rank}, but must be from 0 to below world_size, {world_size}")
+        raise ValueError(f"rank is {brief(rank)}, but must be from 0 to below world_size")
     return rank, world_size
 
 

@@ -14,8 +14,14 @@ from ._settings import Frozen, freeze
 
 
 class Frame:
-    """An array, or a tuple with one for each plane, and what its samples mean. A leading axis
-    makes it several frames. docs/python.md has the shapes."""
+    """An array, or a tuple with one for each plane, and what its samples mean.
+
+    >>> yuvfuse.Frame(np.zeros((1632, 2048), np.uint8), "nv12", width=1920, height=1080)
+    <yuvfuse.Frame of nv12 in ndarray (1632, 2048) of uint8, width=1920, height=1080>
+
+    "rgb" and "bgr" take the shapes (H, W, C), (C, H, W) and (H, W). YUV planes lie below one
+    another, and `width` and `height` name their visible part. A leading axis makes several frames.
+    """
 
     __slots__ = ("_shape", "_tags", "data")
 
@@ -28,6 +34,9 @@ class Frame:
         height: int | None = None,
         **tags: Unpack[Tags],
     ) -> None:
+        """`format` is "rgb", "bgr", or any that `yuvfuse formats` lists. YUV needs a `matrix` and a
+        `range`.
+        """
         self.data, self._shape, self._tags = data, (format, width, height), freeze(tags)
 
     def __repr__(self) -> str:

@@ -11,11 +11,14 @@ from . import _native, _video
 from ._arrays import maker_of
 from ._core import library
 from ._files import File
+from ._quoting import shortened
 from ._settings import Values, c_string
 
 Name = str | os.PathLike[str]
 Readable = Name | bytes | bytearray | memoryview | BinaryIO
 """A path, a URL, a video's bytes in any buffer, or a seekable binary file."""
+
+_LONGEST_NAME = 4096  # which any real path is within, but a data: URL need not be
 
 
 def redacted(name: str) -> str:
@@ -61,7 +64,7 @@ class Input:
             raise TypeError(
                 f"expected a path, a URL, bytes or a binary file, not {type(given).__name__}"
             )
-        self.shown = redacted(self.name)
+        self.shown = shortened(redacted(self.name), _LONGEST_NAME)
 
     def struct(self, values: Values) -> Any:
         """A yf_input, which points into this and into `values`."""

@@ -153,6 +153,10 @@ def crop(
 
     With several frames, give the boxes by frame, or the `frame` of each. Boxes that a model found
     in a batch need that as `seen_in`.
+
+    >>> picture = np.zeros((720, 1280, 3), np.uint8)
+    >>> yuvfuse.crop(picture, [[10, 20, 110, 220], [600, 0, 900, 300]], preset="imagenet")
+    <yuvfuse.Batch (2, 3, 224, 224) of f32 on cpu>
     """
     boxes, frame = flatten(boxes, frame, 1)
     boxes = boxes.reshape(0, 4) if not len(boxes) else boxes[None] if boxes.ndim == 1 else boxes
@@ -187,7 +191,11 @@ def warp(
     threads: int = 0,
     **settings: Unpack[Settings],
 ) -> Batch:
-    """As `crop`, for 2x3 or 3x3 matrices that go from the source to the result, as in OpenCV."""
+    """As `crop`, for 2x3 or 3x3 matrices that go from the source to the result, as in OpenCV.
+
+    >>> yuvfuse.warp(np.zeros((720, 1280, 3), np.uint8), [[[1, 0.2, 0], [0, 1, 0]]], size="200x100")
+    <yuvfuse.Batch (1, 100, 200, 3) of u8 on cpu>
+    """
     matrices, frame = flatten(matrices, frame, 2)
     matrices = matrices[None] if matrices.ndim == 2 else matrices
     kind = {(2, 3): _core.ITEM_AFFINE, (3, 3): _core.ITEM_PERSPECTIVE}.get(
@@ -217,7 +225,12 @@ def align(
     **settings: Unpack[Settings],
 ) -> Batch:
     """As `crop`, for sets of x, y, which are read on the host. They are what the preset takes, or
-    landmarks that are brought near `to`, or else four corners, clockwise from the top left."""
+    landmarks that are brought near `to`, or else four corners, clockwise from the top left.
+
+    >>> face = [[60, 40], [95, 44], [75, 60], [60, 80], [88, 82]]
+    >>> yuvfuse.align(np.zeros((720, 1280, 3), np.uint8), [face], preset="arcface")
+    <yuvfuse.Batch (1, 3, 112, 112) of f32 on cpu>
+    """
     points, frame = flatten(points, frame, 2)
     sets = on_host(points)
     sets = sets.reshape(-1, *sets.shape[-2:]) if sets.size else np.empty((0, 4, 2))

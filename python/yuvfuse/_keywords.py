@@ -59,7 +59,7 @@ class Tags(TypedDict, total=False):
 
 
 class Settings(Tags, total=False):
-    """The keywords that every conversion takes."""
+    """The keywords that every conversion takes, as a typed dict. None is as if not given."""
 
     preset: Preset | None
     """a model's input, which any other setting overrides"""

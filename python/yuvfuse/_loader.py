@@ -23,19 +23,18 @@ from ._epochs import Schedule, rank_and_size
 from ._keywords import Loading
 from ._notices import DamageNotice, Notice, tell
 from ._pools import running_on
+from ._quoting import brief
 from ._sampling import Loaded, Sampler
 from ._settings import freeze, within
 
 
 class Loader:
-    """Gives (clips, labels), a batch at a time, which threads of this process decode ahead.
+    """Gives (clips, labels) for training, a batch at a time, which threads decode ahead.
 
-    `files` are anything that `open` takes, or open videos; or one folder, with a folder in it for
-    each class. Without labels, a file's label is its place in the list.
-
-    A clip has `frames` frames, `stride` apart or else at `fps`. Without `frames`, a sample is one
-    picture and has no axis for them. With `shuffle` the files come in random order and a clip
-    begins anywhere; without it they come in order, and it is the middle one.
+    >>> loader = yuvfuse.Loader(["clip.mp4"] * 2, [0, 1], batch=2, frames=4, preset="imagenet")
+    >>> for clips, labels in loader:
+    ...     print(clips.shape, sorted(labels.tolist()))
+    (2, 4, 3, 224, 224) [0, 1]
 
     Each loop over the loader is the next epoch, and the seed and the epoch fix all that it gives.
     A file that fails, or whose clip is damaged, is replaced by another and its label. It is then in
@@ -73,6 +72,22 @@ class Loader:
         on_error: Callable[[Any, Exception], object] | None = None,
         **settings: Unpack[Loading],
     ) -> None:
+        """Checks the arguments, but opens no file yet.
+
+        Args:
+            files: Anything that `open` takes, or open videos; or one folder, with a folder in it
+                for each class.
+            labels: One for each file. Default: its class, or else its place in the list.
+            frames: Of a clip. Without it a sample is one picture, and has no axis for frames.
+            stride, fps: How far apart they are, in frames or else by a rate.
+            augment: An Augment, for a random crop, flip and colour of each clip.
+            shuffle: If False, the files come in order, and a clip is the middle one.
+            drop_last: Leaves out a last batch that would be short.
+            rank, world_size: Which share of the files it takes. Default: torch.distributed's.
+            prefetch: How many batches are decoded ahead.
+            device, threads, decoder, gpu_memory: As for `open`.
+            stream: The GPU's stream to work on.
+        """
         self.classes, self.failures, self.draws = [], {}, []
         if isinstance(files, str | os.PathLike):
             if labels is not None:
@@ -217,7 +232,7 @@ def check_choices(
     if fps is not None and stride != 1:
         raise TypeError("stride and fps cannot be used together")
     if fps is not None and not 0 < fps < np.inf:
-        raise ValueError(f"fps is {fps}, but must be positive")
+        raise ValueError(f"fps is {brief(fps)}, but must be positive")
     if late := within(freeze(settings), _core.SCOPE_FRAMES):
         raise TypeError(f"{late[0][0]} cannot be given, since the loader chooses the frames")
     for name, is_drawn in augment._drawn().items() if augment else ():

@@ -18,6 +18,10 @@ _GUESSES = ("matrix", "range", "siting", "transfer", "primaries", "aspect", "rot
 
 @dataclass(frozen=True)
 class VideoInfo:
+    """What a video is. The size is that of the upright picture, `frames` and `fps` are true or else
+    None, and `guessed` names what the file does not say.
+    """
+
     width: int
     """Of the upright picture."""
     height: int
@@ -71,7 +75,12 @@ def info_of(info: Any, values: Values) -> VideoInfo:
 
 
 def probe(path: Readable, **settings: Unpack[Opening]) -> VideoInfo:
-    """Describes anything that `read` takes."""
+    """Describes anything that `read` takes, as a VideoInfo.
+
+    >>> info = yuvfuse.probe("clip.mp4")
+    >>> info.width, info.height, info.frames, float(info.fps)
+    (160, 90, 20, 10.0)
+    """
     work, values = Call(None), Values(freeze(settings), _core.SCOPE_INPUT | _core.SCOPE_SOURCE)
     work.begin("cpu", 1)
     # By a reader, since yf_probe cannot be interrupted.

@@ -72,14 +72,21 @@ def read_clips(
     progress: Progress = False,
     **settings: Unpack[Reading],
 ) -> Clips:
-    """Decodes clips side by side, into one batch of (clips, frames, ...).
+    """Decodes clips of any videos side by side, into one batch of (clips, frames, ...).
 
-    A clip is (video, indices), or (video, indices, settings) with its own crop or the like. The
-    video is a Video, or anything that `open` takes. The indices may be a function of its length,
-    or None for those that `evenly` and the like select.
+    >>> video = yuvfuse.open("clip.mp4")
+    >>> yuvfuse.read_clips([(video, [0, 2, 4]), ("clip.mp4", slice(8, 11))], preset="imagenet")
+    <yuvfuse.Clips (2, 3, 3, 224, 224) of f32 on cpu>
 
-    With `on_error="zeros"`, a clip that cannot be read is zeros, flagged as damaged, in the batch's
-    `errors`, and a DamageNotice. A function gets its number and its exception in place of that.
+    Args:
+        clips: Each is (video, indices), or (video, indices, settings) with its own crop or the
+            like. The video is a Video, or anything that `open` takes. The indices may be a function
+            of its length, or None for those that `evenly` and the like select.
+        device, threads: As for `open`. Default: those of the videos.
+        on_error: With "zeros", a clip that cannot be read is zeros, flagged as damaged, in the
+            batch's `errors`, and a DamageNotice. A function gets the clip's number and its
+            exception in place of that notice.
+        out, stream, past_end, progress: As for `Video.read`.
     """
     goes_on = callable(on_error) or bool(one_of("on_error", on_error, "raise", "zeros"))
     decoder, gpu_memory = settings.pop("decoder", None), settings.pop("gpu_memory", None)

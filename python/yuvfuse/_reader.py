@@ -156,10 +156,24 @@ def read(
     progress: Progress = False,
     **settings: Unpack[Reading],
 ) -> Reader:
-    """Decodes a video, or any number of them, and gives batches of up to `batch` frames. Of several
-    files, one that fails is a DamageNotice, and the others go on.
+    """Reads videos or streams from start to end, and returns an iterator of batches. For some
+    frames of one file, `open` is handier.
 
-    Without `ordered`, a file's frames are decoded side by side, and come as they are finished.
+    >>> for batch in yuvfuse.read("clip.mp4", preset="yolo", batch=16):
+    ...     print(batch.shape, batch.times[0])
+    (16, 3, 640, 640) 0.0
+    (4, 3, 640, 640) 1.6
+
+    Args:
+        paths: A path, a URL, bytes or a binary file, or any number of those. Of several, one that
+            fails is a DamageNotice, and the others go on.
+        batch: The most frames in a batch. Default: 1; with `evenly`, all of an input, up to 256.
+        device: Where frames are decoded and made, such as "cuda".
+        threads: The most cores to use. Default: all.
+        stream: The GPU's stream to work on.
+        ordered: If False, a file's parts are decoded side by side, and come as they finish.
+        progress: True shows a bar. A function gets the frames done, and an estimate of their total,
+            which is 0 if there is none.
     """
     gives_clips, report = batch is None and settings.get("evenly") is not None, report_for(progress)
     if gives_clips and settings.get("open_files") is None:

@@ -10,6 +10,7 @@ from typing import Any
 
 from . import _core
 from ._core import call, library
+from ._keywords import Preset
 from ._quoting import brief
 
 Frozen = tuple[tuple[str, Any], ...]
@@ -22,16 +23,22 @@ _LONG_NAMES = {"uint8": "u8", "int8": "i8", "float16": "f16", "bfloat16": "bf16"
 
 @dataclass(frozen=True)
 class PresetInfo:
-    name: str
+    """A preset. `settings` are the keywords that it stands for, and `points` is how many `align`
+    takes for it: 5 landmarks, 4 corners, or 0.
+    """
+
+    name: Preset
     description: str
     points: int
-    """That `align` takes for it: 5 landmarks, 4 corners, or 0."""
-    settings: dict[str, Any] = field(default_factory=dict, compare=False)
-    """The keywords that it stands for."""
+    settings: dict[str, Any] = field(default_factory=dict, compare=False, repr=False)
 
 
 def presets() -> list[PresetInfo]:
-    """Lists the presets."""
+    """Lists the presets, each of which makes the input of a well-known model.
+
+    >>> yuvfuse.presets()[0].name, yuvfuse.presets()[0].settings["fit"]
+    ('yolo', 'letterbox')
+    """
     found = []
     for row in (each[0] for each in _core.rows(library.yf_preset_at)):
         words = [word.decode() for word in _core.rows(row.settings.__getitem__)]

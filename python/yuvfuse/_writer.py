@@ -259,6 +259,11 @@ def write(
     gives the rate, the colour tags and the sound. The first frame and the settings settle the size
     and the format, and later frames are fitted to those. They are converted where they lie, unless
     `device` names a GPU for frames on the host.
+
+    >>> reader = yuvfuse.read("clip.mp4", batch=8)
+    >>> with yuvfuse.write("copy.mp4", like=reader, width=128) as writer:
+    ...     for batch in reader:
+    ...         writer.write(batch)
     """
     frozen = freeze(settings)
     values = Values(frozen, _core.SCOPE_CONVERSION | _SCOPE_OUTPUT)

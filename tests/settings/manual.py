@@ -127,7 +127,11 @@ def python(rows: list[Row]) -> str:
         f"Preset = {literal(named['preset'])}\n"
         + f"DType = {literal(named['dtype'])} | ForeignDType\n"
         + typed_dict("Tags(TypedDict", "What a source's samples mean.", of(SOURCE))
-        + typed_dict("Settings(Tags", "The keywords that every conversion takes.", of(JOB))
+        + typed_dict(
+            "Settings(Tags",
+            "The keywords that every conversion takes, as a typed dict. None is as if not given.",
+            of(JOB),
+        )
         + typed_dict("Opening(Tags", "How a file or a stream is opened.", of(INPUT))
         + typed_dict("Selection(TypedDict", "Which frames are read.", of(FRAMES))
         + typed_dict("Reading(Settings, Opening, Selection", "All that `read` takes.", of(RUN))

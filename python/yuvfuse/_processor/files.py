@@ -26,6 +26,9 @@ _BORROWERS = {
 }
 
 
+_LONGEST_NAME = 2 * 96 + 1  # the Hub's limit for an owner, and for a model
+
+
 def from_hub(model: str, name: str, hub: dict[str, Any]) -> Path | None:
     """None for a file that the model lacks. One that just cannot be reached is an error, since
     without it another config would silently apply."""
@@ -65,8 +68,9 @@ def reader_of(model: str | os.PathLike[str], hub: dict[str, Any]) -> Reader:
             raise ValueError(f"{path} does not hold a config")
         return keys
 
-    if not os.path.isdir(model) and (os.path.isabs(model) or not isinstance(model, str)):
-        raise NotADirectoryError(f"{model} is no folder")
+    is_name = isinstance(model, str) and not os.path.isabs(model) and len(model) <= _LONGEST_NAME
+    if not is_name and not os.path.isdir(model):
+        raise NotADirectoryError(f"{brief(os.fspath(model))} is no folder")
     return read
 
 

@@ -55,7 +55,13 @@ def shares(configs: list[Config], keys: Keys) -> list[Overrides]:
 
 
 class Processor:
-    """Makes a model's inputs as its processor in transformers does. Threads may share it."""
+    """Makes a model's inputs as its processor in transformers does. Threads may share it.
+
+    >>> processor = yuvfuse.Processor.from_pretrained("Qwen/Qwen3-VL-2B-Instruct")
+    >>> inputs = processor(videos="clip.mp4", fps=2)
+    >>> sorted(inputs)
+    ['pixel_values_videos', 'video_grid_thw']
+    """
 
     def __init__(self, image: Keys | None, video: Keys | None, device: object, keys: Keys) -> None:
         self._made_of, self.device = (image, video, device, keys), device
