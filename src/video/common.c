@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include <libavutil/avstring.h>
+#include <libavutil/avutil.h>
 
 #include "video/name.h"
 
@@ -34,6 +35,14 @@ void set_system_error(yf_error *error, int result)
         result = AVERROR(EACCES);
     if (error && result > -4096 && result != AVERROR(EINVAL) && result != AVERROR(EPERM))
         error->system_error = AVUNERROR(result);
+}
+
+const char *way_to_full_ffmpeg(void)
+{
+    if (!strstr(avutil_configuration(), "--build-suffix=-yuvfuse"))
+        return "";
+    return "; yuvfuse came with a slim FFmpeg. To use the system's, build it from its source, by "
+           "`pip install --force-reinstall PATH_OR_GIT_URL` or `make install`";
 }
 
 void name_message(char *message, size_t capacity, const char *name, const char *text)

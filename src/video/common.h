@@ -58,13 +58,18 @@ static inline yf_status fail_as(yf_error *error, const yf_error *earlier)
 /* Notes the errno that an FFmpeg result stands for, if any does. */
 void set_system_error(yf_error *error, int result);
 
+/* The end of a message that says what this FFmpeg lacks: how to get a fuller one, where it is the
+ * one that bundle/ builds, and otherwise "". */
+const char *way_to_full_ffmpeg(void);
+
 /* Turns an FFmpeg result into a status, and a negative one into "cannot <action>: <cause>". */
 static inline yf_status check_av(int result, const char *action, yf_error *error)
 {
     if (result >= 0)
         return YF_OK;
     const yf_status status = result == AVERROR(ENOMEM) ? YF_ERROR_NO_MEMORY : YF_ERROR_IO;
-    set_error(error, status, "cannot %s: %s", action, av_err2str(result));
+    set_error(error, status, "cannot %s: %s%s", action, av_err2str(result),
+              result == AVERROR_PROTOCOL_NOT_FOUND ? way_to_full_ffmpeg() : "");
     set_system_error(error, result);
     return status;
 }

@@ -87,8 +87,8 @@ static yf_status find_codec(const yf_software *software, const AVCodec **found, 
     }
     *found = avcodec_find_decoder(id);
     return *found ? YF_OK
-                  : fail(error, YF_ERROR_IO, "this FFmpeg has no decoder for %s",
-                         avcodec_get_name(id));
+                  : fail(error, YF_ERROR_IO, "this FFmpeg has no decoder for %s%s",
+                         avcodec_get_name(id), way_to_full_ffmpeg());
 }
 
 static bool replace_extradata(AVCodecContext *codec, const AVBufferRef *extradata)

@@ -136,8 +136,8 @@ yf_status still_decode(enum AVCodecID codec, AVBufferRef *file, int threads, AVF
 {
     const AVCodec *decoder = avcodec_find_decoder(codec);
     if (!decoder)
-        return fail(error, YF_ERROR_IO, "this FFmpeg has no decoder for %s",
-                    avcodec_get_name(codec));
+        return fail(error, YF_ERROR_IO, "this FFmpeg has no decoder for %s%s",
+                    avcodec_get_name(codec), way_to_full_ffmpeg());
     /* A decoder owns up to damage only when told to stop at it, and then gives no picture.
      * TIFF's would also stop at any tag that it does not know. */
     const int strictness = codec == AV_CODEC_ID_TIFF ? 0 : AV_EF_EXPLODE;

@@ -23,8 +23,6 @@ static const struct prescribed_colour {
 
 static void prescribe(enum AVCodecID codec, yf_image *image)
 {
-    if (codec != AV_CODEC_ID_H264 && codec != AV_CODEC_ID_HEVC) /* MP4 has no tag for it */
-        image->siting = YF_SITING_LEFT;
     for (size_t i = 0; i < FF_ARRAY_ELEMS(prescribed); i++) {
         const struct prescribed_colour *row = &prescribed[i];
         if (row->codec != codec)
@@ -35,7 +33,13 @@ static void prescribe(enum AVCodecID codec, yf_image *image)
     }
 }
 
-yf_image as_read_back(const yf_output_kind *kind, enum AVCodecID codec, const yf_image *image)
+/* MP4 has no tag for it, so it has to be in the stream. */
+static bool tags_siting(const AVCodec *codec)
+{
+    return codec->id == AV_CODEC_ID_HEVC || (codec->id == AV_CODEC_ID_H264 && !is_openh264(codec));
+}
+
+yf_image as_read_back(const yf_output_kind *kind, const AVCodec *codec, const yf_image *image)
 {
     const yf_format_info *format = yf_format_describe(image->format);
     yf_image read = *image;
@@ -43,8 +47,12 @@ yf_image as_read_back(const yf_output_kind *kind, enum AVCodecID codec, const yf
         read.transfer = YF_TRANSFER_SDR;
         read.primaries = YF_PRIMARIES_UNSET;
     }
-    if (kind->family == FAMILY_MOVIE || kind->family == FAMILY_PICTURE) {
-        prescribe(codec, &read);
+    if (kind->family == FAMILY_MOVIE) {
+        read.siting = tags_siting(codec) ? read.siting : YF_SITING_LEFT;
+        prescribe(codec->id, &read);
+    } else if (kind->family == FAMILY_PICTURE) {
+        read.siting = YF_SITING_LEFT;
+        prescribe(kind->codec, &read);
     } else {
         read.matrix = YF_MATRIX_UNSET;
         /* Y4M names the siting of 8-bit 4:2:0 only. */
@@ -71,7 +79,7 @@ void tell_of_lost_tags(const yf_output *output, const yf_output_kind *kind, cons
     if (kind->family == FAMILY_MOVIE || kind->family == FAMILY_NPY ||
         kind->codec == AV_CODEC_ID_PNG || (kind->is_data && format->model != YF_MODEL_YUV))
         return;
-    const yf_image read = as_read_back(kind, kind->codec, stored);
+    const yf_image read = as_read_back(kind, NULL, stored);
     char lost[128] = "";
     if (format->model == YF_MODEL_YUV) {
         const bool is_moved = format->chroma_shift_x && read.siting != stored->siting;

@@ -5,8 +5,9 @@
 #include "video/write/kind.h"
 
 /* `image` as players and our own reader will describe it once `codec` has stored it in such an
- * output: a tag that is not carried, or that viewers ignore, becomes the value they assume. */
-yf_image as_read_back(const yf_output_kind *kind, enum AVCodecID codec, const yf_image *image);
+ * output: a tag that is not carried, or that viewers ignore, becomes the value they assume.
+ * Only a movie needs a `codec`. */
+yf_image as_read_back(const yf_output_kind *kind, const AVCodec *codec, const yf_image *image);
 
 /* Whether it looks wrong on a screen that takes it for BT.709 or sRGB. */
 bool is_hdr_or_wide(const yf_image *image);

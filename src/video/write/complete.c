@@ -108,7 +108,7 @@ static void return_to_source(const yf_video_info *source, yf_job *job)
 }
 
 static void complete_colour(const yf_output *output, const yf_output_kind *kind,
-                            enum AVCodecID codec, const yf_image *asked, yf_job *job)
+                            const AVCodec *codec, const yf_image *asked, yf_job *job)
 {
     yf_image *dst = &job->dst;
     const yf_model model = yf_format_describe(dst->format)->model;
@@ -136,8 +136,6 @@ yf_status yf_job_complete_for_sized(yf_job *given, size_t job_size, const yf_out
     TRY(kind_of(output, &kind, error));
     job.dst.format = job.dst.format ? job.dst.format : default_format(kind, &job);
     TRY(kind_format(kind, output, job.dst.format, &held, error));
-    if (kind->codec)
-        TRY(kind_encoder(kind, output, &encoder, error));
 
     const yf_image asked = job.dst;
     if (!kind->is_data) {
@@ -145,8 +143,10 @@ yf_status yf_job_complete_for_sized(yf_job *given, size_t job_size, const yf_out
         TRY(complete_shape(kind, &job, error));
     }
     TRY(yf_job_complete(&job, error));
+    if (kind->codec)
+        TRY(kind_encoder(kind, output, &job.dst, &encoder, error));
     if (!kind->is_data)
-        complete_colour(output, kind, encoder ? encoder->id : AV_CODEC_ID_NONE, &asked, &job);
+        complete_colour(output, kind, encoder, &asked, &job);
     if (joins_inputs(kind))
         complete_fit(&asked, &job);
     memcpy(given, &job, FFMIN(job_size, sizeof job));

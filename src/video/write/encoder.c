@@ -35,7 +35,7 @@ static yf_status plan_repack(yf_encoder *encoder, const yf_output *output, const
     if (kind->family == FAMILY_PICTURE)
         held->fields = YF_PROGRESSIVE;
     if (kind->family != FAMILY_Y4M) { /* whose readers only guess, and can be told otherwise */
-        const yf_image read = as_read_back(kind, encoder->codec->codec_id, held);
+        const yf_image read = as_read_back(kind, encoder->codec->codec, held);
         held->matrix = format->model == YF_MODEL_YUV ? read.matrix : held->matrix;
         held->range = read.range;
         held->siting = read.siting;
@@ -64,6 +64,23 @@ static void tell_of_changes(const yf_output *output, const yf_output_kind *kind,
     summarize_image(held, stored, sizeof stored);
     tell_of_output(output, ".%s cannot hold %s, so it gets %s%s", kind->extension, given, stored,
                    is_padded ? ", with the edge repeated" : "");
+}
+
+static void tell_of_encoder(const yf_output *output, const yf_output_kind *kind,
+                            const AVCodec *chosen, const yf_image *image)
+{
+    const bool stands_in = !output->encoder && chosen->id != kind->codec;
+    if (stands_in) {
+        char given[96];
+        summarize_image(image, given, sizeof given);
+        tell_of_output(output, "OpenH264, this FFmpeg's H.264, cannot hold %s, so it gets VP9",
+                       given);
+    }
+    if (image->fields && (stands_in || is_openh264(chosen)))
+        tell_of_output(output,
+                       "%s cannot mark frames as interlaced, so players will show combs; "
+                       "deinterlace removes them",
+                       chosen->name);
 }
 
 static bool is_deep_png(const yf_encoder *encoder)
@@ -102,7 +119,7 @@ yf_status encoder_open(yf_encoder *encoder, const yf_output *output, const yf_im
     encoder->frame = av_frame_alloc();
     encoder->packet = av_packet_alloc();
     const AVCodec *chosen;
-    TRY(kind_encoder(kind, output, &chosen, error));
+    TRY(kind_encoder(kind, output, image, &chosen, error));
     encoder->cpu = yf_open(&(yf_options){.device = "cpu", .threads = 1}, error);
     AVCodecContext *codec = encoder->codec = avcodec_alloc_context3(chosen);
     if (!encoder->cpu || !encoder->frame || !encoder->packet || !codec)
@@ -125,7 +142,8 @@ yf_status encoder_open(yf_encoder *encoder, const yf_output *output, const yf_im
     const AVOutputFormat *muxer = kind->muxer ? av_guess_format(kind->muxer, NULL, NULL) : NULL;
     if (muxer && muxer->flags & AVFMT_GLOBALHEADER)
         codec->flags |= AV_CODEC_FLAG_GLOBAL_HEADER;
-    TRY(open_tuned(codec, output->encoder_options, &encoder->mastering, encoder->is_prompt, error));
+    TRY(open_tuned(codec, output, &encoder->mastering, encoder->is_prompt, error));
+    tell_of_encoder(output, kind, chosen, image);
     tell_of_changes(output, kind, image, held);
     tell_of_lost_tags(output, kind, held);
     return YF_OK;

@@ -134,17 +134,45 @@ static bool holds_codec(const yf_output_kind *kind, enum AVCodecID codec)
                                 FF_COMPLIANCE_NORMAL) != 0;
 }
 
-yf_status kind_encoder(const yf_output_kind *kind, const yf_output *output, const AVCodec **codec,
-                       yf_error *error)
+static bool is_beyond_openh264_size(const yf_image *frames)
+{
+    const int64_t pixels = FFALIGN((int64_t)frames->width, 16) * FFALIGN(frames->height, 16);
+    return pixels && (FFMIN(frames->width, frames->height) < 16 || pixels > 4096 * 2304);
+}
+
+/* MP4 would drop VP9's alpha, so that format stays with the encoder that tells of the loss. */
+static bool is_beyond_openh264_format(const yf_image *frames)
+{
+    const yf_format_info *format = yf_format_describe(frames->format);
+    return format && format->model != YF_MODEL_RGB && !format->has_alpha &&
+           format_loses(frames->format, YF_FORMAT_YUV420P);
+}
+
+yf_status kind_encoder(const yf_output_kind *kind, const yf_output *output, const yf_image *frames,
+                       const AVCodec **codec, yf_error *error)
 {
     *codec = output->encoder ? avcodec_find_encoder_by_name(output->encoder)
                              : avcodec_find_encoder(kind->codec);
     if (!*codec || (*codec)->type != AVMEDIA_TYPE_VIDEO)
-        return reject(error, "this FFmpeg has no video encoder for %s",
-                      output->encoder ? output->encoder : avcodec_get_name(kind->codec));
+        return reject(error, "this FFmpeg has no video encoder for %s%s",
+                      output->encoder ? output->encoder : avcodec_get_name(kind->codec),
+                      way_to_full_ffmpeg());
     if (!holds_codec(kind, (*codec)->id))
         return reject(error, "a .%s file cannot hold %s", kind->extension,
                       avcodec_get_name((*codec)->id));
+    if (!is_openh264(*codec))
+        return YF_OK;
+
+    const AVCodec *vp9 = avcodec_find_encoder_by_name("libvpx-vp9");
+    const bool is_refused = is_beyond_openh264_size(frames);
+    if (vp9 && !output->encoder && holds_codec(kind, vp9->id) &&
+        (is_refused || is_beyond_openh264_format(frames)))
+        *codec = vp9;
+    else if (is_refused)
+        return reject(error,
+                      "the frames are %dx%d, but OpenH264 takes from 16x16 to as many pixels as "
+                      "4096x2304%s",
+                      frames->width, frames->height, way_to_full_ffmpeg());
     return YF_OK;
 }
 
@@ -212,7 +240,7 @@ yf_status kind_format(const yf_output_kind *kind, const yf_output *output, yf_fo
     if (*held)
         return YF_OK;
     const AVCodec *codec;
-    TRY(kind_encoder(kind, output, &codec, error));
+    TRY(kind_encoder(kind, output, &(yf_image){.format = given}, &codec, error));
     int least = INT_MAX;
     for (yf_format format = 1; yf_format_describe(format) && is_picture_format(info); format++) {
         const int away = distance(kind, given, format);

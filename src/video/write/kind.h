@@ -50,9 +50,13 @@ __attribute__((format(printf, 4, 5))) void tell_of_file(const yf_output *output,
 
 yf_status kind_of(const yf_output *output, const yf_output_kind **kind, yf_error *error);
 
-/* For the families that have one. */
-yf_status kind_encoder(const yf_output_kind *kind, const yf_output *output, const AVCodec **codec,
-                       yf_error *error);
+/* For the families that have one. Where the default is OpenH264 and `frames` are beyond it, VP9
+ * stands in. What is not known of them yet is 0. */
+yf_status kind_encoder(const yf_output_kind *kind, const yf_output *output, const yf_image *frames,
+                       const AVCodec **codec, yf_error *error);
+
+/* H.264's encoder in an FFmpeg without the GPL's parts. It takes only 8-bit 4:2:0. */
+static inline bool is_openh264(const AVCodec *codec) { return !strcmp(codec->name, "libopenh264"); }
 
 /* The format nearest to `given` that the output holds. Fails if that is no mere repacking. */
 yf_status kind_format(const yf_output_kind *kind, const yf_output *output, yf_format given,

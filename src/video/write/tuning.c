@@ -1,15 +1,42 @@
 #include "video/write/tuning.h"
 
+#include <math.h>
+#include <stdlib.h>
+
 #include <libavcodec/avcodec.h>
 #include <libavutil/avstring.h>
 #include <libavutil/opt.h>
 #include <libavutil/pixdesc.h>
 
-enum { JPEG_QUANTIZER = 2, X264_CRF = 18 };
+#include "video/write/kind.h"
+
+enum { JPEG_QUANTIZER = 2, X264_CRF = 18, X264_KEY_INTERVAL = 250 };
+
+/* These lose about as much as x264 does at its own. */
+enum { OPENH264_QUANTIZER = 18, VP9_CRF = 24 };
+
+enum { OPENH264_FINEST = 12, OPENH264_COARSEST = 51, OPENH264_MOST_THREADS = 4 };
+
+/* OpenH264 has no mode of constant quality, and the nearest is a fixed quantizer. */
+static yf_status fix_quantizer(AVCodecContext *codec, const AVDictionaryEntry *option,
+                               yf_error *error)
+{
+    char *end;
+    const double quantizer = strtod(option->value, &end);
+    if (*end || !(quantizer >= OPENH264_FINEST && quantizer <= OPENH264_COARSEST))
+        return reject(error,
+                      "%s is \"%s\", but OpenH264 takes from %d to %d; encoder ffv1 is "
+                      "lossless",
+                      option->key, option->value, OPENH264_FINEST, OPENH264_COARSEST);
+    codec->qmin = codec->qmax = (int)lrint(quantizer);
+    return YF_OK;
+}
 
 static yf_status set_option(AVCodecContext *codec, const AVDictionaryEntry *option, yf_error *error)
 {
     const char *name = codec->codec->name;
+    if (is_openh264(codec->codec) && av_match_name(option->key, "crf,qp"))
+        return fix_quantizer(codec, option, error);
     const int result = av_opt_set(codec, option->key, option->value, AV_OPT_SEARCH_CHILDREN);
     if (result == AVERROR_OPTION_NOT_FOUND)
         return reject(error, "%s has no option \"%s\"", name, option->key);
@@ -19,13 +46,16 @@ static yf_status set_option(AVCodecContext *codec, const AVDictionaryEntry *opti
     return check_av(result, "set an option", error);
 }
 
-static yf_status set_options(AVCodecContext *codec, const char *text, yf_error *error)
+/* An encoder that `stands_in` for x264 passes over its preset, which only trades time for size. */
+static yf_status set_options(AVCodecContext *codec, const char *text, bool stands_in,
+                             yf_error *error)
 {
     AVDictionary *options = NULL;
     const AVDictionaryEntry *option = NULL;
     yf_status status = parse_options(&options, text, error);
     while (status == YF_OK && (option = av_dict_get(options, "", option, AV_DICT_IGNORE_SUFFIX)))
-        status = set_option(codec, option, error);
+        if (!stands_in || strcmp(option->key, "preset") != 0)
+            status = set_option(codec, option, error);
     av_dict_free(&options);
     return status;
 }
@@ -71,15 +101,47 @@ static yf_status add_parameters(AVCodecContext *codec, bool is_x264, const yf_ma
     return check_av(result, "set an option", error);
 }
 
-yf_status open_tuned(AVCodecContext *codec, const char *options, const yf_mastering *mastering,
+/* OpenH264 would make only the first frame a key frame, and use one thread. libvpx would take many
+ * times as long as x264. */
+static void tune_as_x264(AVCodecContext *codec)
+{
+    codec->gop_size = X264_KEY_INTERVAL;
+    if (is_openh264(codec->codec)) {
+        codec->slices = av_clip(codec->height / 180, 1, OPENH264_MOST_THREADS);
+    } else {
+        av_opt_set(codec->priv_data, "deadline", "realtime", 0);
+        av_opt_set(codec->priv_data, "cpu-used", "7", 0);
+        av_opt_set(codec->priv_data, "row-mt", "1", 0);
+    }
+}
+
+/* Unless the caller has chosen a rate or a quality. One within x264-params needs no care, since the
+ * encoder applies those last. */
+static void set_usual_quality(AVCodecContext *codec, bool is_x264)
+{
+    if (codec->bit_rate > 0)
+        return;
+    if (is_openh264(codec->codec)) {
+        if (codec->qmin < 0 && codec->qmax < 0)
+            codec->qmin = codec->qmax = OPENH264_QUANTIZER;
+    } else if (is_default(codec, "crf") && (!is_x264 || is_default(codec, "qp"))) {
+        av_opt_set_int(codec->priv_data, "crf", is_x264 ? X264_CRF : VP9_CRF, 0);
+    }
+}
+
+yf_status open_tuned(AVCodecContext *codec, const yf_output *output, const yf_mastering *mastering,
                      bool is_prompt, yf_error *error)
 {
     const char *name = codec->codec->name;
     const bool is_x264 = av_strstart(name, "libx264", NULL);
+    const bool stands_in =
+        is_openh264(codec->codec) || (!output->encoder && codec->codec_id == AV_CODEC_ID_VP9);
     const int needed_flags = codec->flags; /* which "flags=gray" would clear */
     codec->thread_count = 0;
     if (is_x264) /* its own defaults are slow, and show their loss */
         av_opt_set(codec->priv_data, "preset", "veryfast", 0);
+    if (stands_in)
+        tune_as_x264(codec);
     if (codec->codec_id == AV_CODEC_ID_MJPEG) {
         codec->bit_rate = 0;
         codec->global_quality = JPEG_QUANTIZER * FF_QP2LAMBDA;
@@ -87,13 +149,12 @@ yf_status open_tuned(AVCodecContext *codec, const char *options, const yf_master
     av_opt_set(codec, "forced-idr", "1", AV_OPT_SEARCH_CHILDREN); /* where a segment begins */
     if (is_prompt)
         hold_no_frames(codec);
-    TRY(set_options(codec, options, error));
+    TRY(set_options(codec, output->encoder_options, stands_in, error));
     codec->flags |= needed_flags;
     if (codec->codec_id == AV_CODEC_ID_MJPEG && !codec->bit_rate)
         codec->flags |= AV_CODEC_FLAG_QSCALE;
-    /* A rate control within x264-params needs no care, since the encoder applies those last. */
-    if (is_x264 && codec->bit_rate <= 0 && is_default(codec, "qp") && is_default(codec, "crf"))
-        av_opt_set_int(codec->priv_data, "crf", X264_CRF, 0);
+    if (is_x264 || stands_in)
+        set_usual_quality(codec, is_x264);
     if (is_x264 || !strcmp(name, "libx265"))
         TRY(add_parameters(codec, is_x264, mastering, error));
 

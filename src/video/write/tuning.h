@@ -4,9 +4,9 @@
 
 #include "video/write/hdr.h"
 
-/* Opens `codec`, whose size, format and tags are set. `options` is "key=value,key=value" or NULL.
- * One that `is_prompt` gives each frame's packet at once. */
-yf_status open_tuned(AVCodecContext *codec, const char *options, const yf_mastering *mastering,
+/* Opens `codec`, whose size, format and tags are set, with the options of `output`. One that
+ * `is_prompt` gives each frame's packet at once. */
+yf_status open_tuned(AVCodecContext *codec, const yf_output *output, const yf_mastering *mastering,
                      bool is_prompt, yf_error *error);
 
 #endif

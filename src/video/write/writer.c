@@ -150,7 +150,7 @@ static yf_writer *open_writer(const yf_output *output, const yf_image *image,
     writer->intake.settings = settings;
     yf_status status = take_output(writer, output, error);
     if (status == YF_OK && settings && kind->codec)
-        status = kind_encoder(kind, output, &(const AVCodec *){0}, error);
+        status = kind_encoder(kind, output, &(yf_image){0}, &(const AVCodec *){0}, error);
     if (status == YF_OK)
         status = settings ? check_place(writer, false, error) : start(writer, image, error);
     if (blame(status, label_of(output->name), error) == YF_OK)
