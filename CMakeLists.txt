@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 
 file(STRINGS include/yuvfuse/yuvfuse.h version_line REGEX "define YF_VERSION ")
 string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" version "${version_line}")
+include(cmake/packages.cmake)
 project(yuvfuse VERSION ${version} LANGUAGES C
   DESCRIPTION "Video frames to tensors, pictures, encoder surfaces and textures in one pass")
 

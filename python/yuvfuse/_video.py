@@ -142,7 +142,7 @@ def load() -> ctypes.CDLL:
     try:
         library = ctypes.CDLL(str(path))
     except OSError as why:
-        raise ImportError(missing(why if path.exists() else "the build found none")) from None
+        raise ImportError(missing(why if path.exists() else "it was built without them")) from None
     library.yf_silence_ffmpeg()
     return declare(
         library,
