@@ -1,42 +1,11 @@
 """No secret is shown, no input reaches what the user did not name, and servers are verified."""
 
-import contextlib
-import http.server
-import shutil
-import ssl
-import subprocess
-import threading
 from pathlib import Path
 
 import pytest
 from reading import H264, PATTERN, read
-from tool import ffmpeg, run, words
-
-
-@contextlib.contextmanager
-def serving(certificate=None):
-    """Serves this folder on the loopback interface. Gives its URL, and the paths asked for."""
-    asked = []
-
-    class Handler(http.server.SimpleHTTPRequestHandler):
-        def log_message(self, *_):
-            asked.append(self.path)
-
-    server = http.server.ThreadingHTTPServer(("127.0.0.1", 0), Handler)
-    if certificate:
-        context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-        context.load_cert_chain(f"{certificate}.pem", f"{certificate}.key")
-        server.socket = context.wrap_socket(server.socket, server_side=True)
-    threading.Thread(target=server.serve_forever, args=(0.01,)).start()
-    try:
-        yield f"http{'s' if certificate else ''}://localhost:{server.server_port}", asked
-    finally:
-        server.shutdown()
-        server.server_close()
-
-
-def playlist(segment):
-    return f"#EXTM3U\n#EXT-X-TARGETDURATION:1\n#EXTINF:0.4,\n{segment}\n#EXT-X-ENDLIST\n"
+from servers import certify, playlist, serving
+from tool import ffmpeg, run
 
 
 @pytest.fixture(autouse=True)
@@ -113,15 +82,6 @@ def test_a_list_on_a_server_reaches_no_local_file():
     Path("a.m3u8").write_text(playlist(Path("a.ts").resolve().as_uri()))
     with serving() as (url, _):
         run("probe", f"{url}/a.m3u8", status=1)
-
-
-def certify(name, host):
-    if not shutil.which("openssl"):
-        pytest.skip("there is no openssl")
-    command = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -days 2"
-    names = f"-subj /CN={host} -addext subjectAltName=DNS:{host}"
-    files = f"-keyout {name}.key -out {name}.pem"
-    subprocess.run(words(command, names, files), check=True, capture_output=True)
 
 
 def test_certificates_are_verified():
