@@ -5,10 +5,12 @@ CMAKE_FLAGS ?=
 CTEST_FLAGS ?=
 # SLOW=1 has test, test-sanitizers and lint do their long forms.
 SLOW ?=
+# Where FFmpeg and the other libraries of the wheel are built, once.
+BUNDLE ?= $(BUILD)-bundle
 export CMAKE_GENERATOR ?= Ninja
 
 .PHONY: all command demo test test-all test-sanitizers test-python test-models test-windows \
-    test-arm bench lint install deb abi manual clean
+    test-arm test-wheel bench lint install deb wheel abi manual clean
 .NOTPARALLEL:
 
 test: PACKAGES = test package
@@ -51,6 +53,9 @@ test-python:
 test-models:
 	scripts/test-python $(BUILD)-python models
 
+test-wheel: wheel
+	scripts/test-wheel $(BUILD)-wheel-test
+
 test-windows test-arm:
 	scripts/test-cross $(@:test-%=%) $(BUILD)$(@:test%=%) $(CTEST_FLAGS)
 
@@ -67,6 +72,10 @@ install: all
 
 deb: all
 	cpack --config $(BUILD)/CPackConfig.cmake -B $(BUILD)
+
+wheel:
+	@scripts/install-packages bundle
+	bundle/linux-wheel $(BUNDLE) $(BUILD)-wheel
 
 manual: all
 	python3 tests/settings/manual.py $(BUILD)/libyuvfuse.so

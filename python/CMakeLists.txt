@@ -17,4 +17,8 @@ if(SKBUILD)
   set_property(TARGET ${parts} PROPERTY SOVERSION)
   set_target_properties(${parts} PROPERTIES INSTALL_RPATH $ORIGIN)
   install(TARGETS ${parts} DESTINATION yuvfuse)
+  if(YF_BUNDLE)
+    install(DIRECTORY ${YF_BUNDLE}/share/bundled-licenses/
+      DESTINATION ${SKBUILD_METADATA_DIR}/licenses/bundled)
+  endif()
 endif()
