@@ -10,9 +10,9 @@ yf_add_objects(yuvfuse_core
   devices/absent.c devices/devices.c
   plan/color.c plan/drawing.c plan/fields.c plan/format.c plan/gamut.c plan/names.c plan/patches.c
   plan/planner.c
-  settings/conflicts.c settings/geometry.c settings/job.c settings/options.c settings/presets.c
-  settings/resolve.c settings/set.c settings/sizing.c settings/suggest.c settings/table.c
-  settings/tensor.c settings/values.c)
+  settings/conflicts.c settings/geometry.c settings/job.c settings/negotiate.c settings/offer.c
+  settings/options.c settings/presets.c settings/resolve.c settings/set.c settings/sizing.c
+  settings/suggest.c settings/table.c settings/tensor.c settings/values.c)
 target_include_directories(yuvfuse_core PRIVATE .)
 if(CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$")
   # GCC 12 crashes as it vectorises a loop of fmin and fmax. No pixel passes through these files.
