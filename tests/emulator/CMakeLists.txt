@@ -47,7 +47,7 @@ list(TRANSFORM functions REPLACE "\"(.+)\"" "UNSUPPORTED(\\1)\n")
 list(JOIN functions "" functions)
 file(CONFIGURE OUTPUT loader.inc CONTENT "${functions}")
 
-add_stand_in(cuda-emulator cuda cuda 1 cuda.c external.c unsupported.c)
+add_stand_in(cuda-emulator cuda cuda 1 cuda.c external.c gstreamer.c unsupported.c)
 target_include_directories(cuda-emulator PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(cuda-emulator PRIVATE cuda-headers)
 set(on_emulator ENVIRONMENT LD_LIBRARY_PATH=${CMAKE_CURRENT_BINARY_DIR}/cuda)

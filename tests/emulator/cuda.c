@@ -101,7 +101,8 @@ CUresult cuCtxPushCurrent_v2(CUcontext context)
 
 CUresult cuCtxPopCurrent_v2(CUcontext *context)
 {
-    *context = &primary;
+    if (context)
+        *context = &primary;
     return pushes ? answer(&pushes, pushes - 1) : INVALID_CONTEXT;
 }
 
