@@ -4,7 +4,7 @@
 
 #include "clock.h"
 #include "gpu/gpu.h"
-#include "player/vulkan.h"
+#include "player/vulkan/vulkan.h"
 
 /* The ring is larger than any cache. */
 enum { WIDTH = 3840, HEIGHT = 2160, RING = 8, TURNS = 15, FRAMES_IN_A_TURN = 2 * RING };

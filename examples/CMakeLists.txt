@@ -15,7 +15,3 @@ if(YF_HIP AND TARGET hip-runtime)
   add_executable(hip_surfaces hip_surfaces.c)
   target_link_libraries(hip_surfaces PRIVATE yuvfuse hip-runtime)
 endif()
-
-if(d3d12 IN_LIST bridges)
-  add_subdirectory(d3d12)
-endif()

@@ -2,6 +2,18 @@
 
 #include <stdio.h>
 
+#include "die.h"
+
+yf_rect place_picture(const picture *shown, int width, int height)
+{
+    const yf_job job = {shown->image, {YF_FORMAT_RGBA, width, height}, .fit = YF_FIT_LETTERBOX};
+    yf_transform transform;
+    yf_error error;
+    if (yf_job_transform(&job, &transform, &error) != YF_OK)
+        die("%s", error.message);
+    return transform.placed;
+}
+
 static void print_notice(void *user, yf_notice_kind kind, int32_t input, const char *message)
 {
     (void)kind, (void)input;

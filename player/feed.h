@@ -2,9 +2,10 @@
 #ifndef PLAYER_FEED_H
 #define PLAYER_FEED_H
 
-#include <yuvfuse/video.h>
+#include <stdbool.h>
 
-#include "vulkan.h"
+#include <yuvfuse/textures.h>
+#include <yuvfuse/video.h>
 
 /* The one on the screen, the next, and one whose drawing may still be under way. */
 enum { RING = 3 };
@@ -15,6 +16,9 @@ typedef struct picture {
     yf_shader_constants constants;
     double time, duration;
 } picture;
+
+/* Where a picture lies in an area, by its pixels' shape and its orientation. */
+yf_rect place_picture(const picture *shown, int width, int height);
 
 /* Fill in the first three, and call seek_feed. */
 typedef struct feed {

@@ -2,15 +2,18 @@
 #include <getopt.h>
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
+#include "die.h"
 #include "playback.h"
-#include "snapshot.h"
+#include "system/console.h"
 
 enum { EXIT_USAGE = 2 };
 
 static const char HELP[] =
     "Usage: yuvfuse-play [OPTION]... VIDEO\n"
-    "Shows a video, without its sound, through Vulkan.\n\n"
+    "Shows a video, without its sound, through %s.\n\n"
     "  --screenshot FILE.png  draw the first frame at its own size, save it, and exit\n"
     "  --start SECONDS        begin there\n"
     "  --paused               begin paused\n"
@@ -25,7 +28,7 @@ typedef struct settings {
     bool is_paused, is_quiet;
 } settings;
 
-static noreturn void misuse(const char *message)
+static _Noreturn void misuse(const char *message)
 {
     fprintf(stderr, "%sTry 'yuvfuse-play --help'.\n", message);
     exit(EXIT_USAGE);
@@ -49,7 +52,7 @@ static settings parse(int argc, char **argv)
         if (option == '?')
             misuse("");
         if (option == 'h')
-            exit(fputs(HELP, stdout) < 0);
+            exit(printf(HELP, graphics_api) < 0);
         s.screenshot = option == 's' ? optarg : s.screenshot;
         s.device = option == 'd' ? optarg : s.device;
         s.start = option == 't' ? strtod(optarg, &end) : s.start;
@@ -65,21 +68,19 @@ static settings parse(int argc, char **argv)
 }
 
 /* A laptop may draw on one GPU and decode on another. */
-static yf_bridge *open_bridge(const yf_vulkan_device *vulkan, yf_context *context)
+static yf_bridge *open_bridge(const screen *display, yf_context *context)
 {
-    uint8_t uuid[16];
-    describe_gpu(vulkan->physical_device, uuid);
     const yf_device *ours = yf_context_device(context);
-    const bool is_apart = !strncmp(ours->name, "cuda", 4) && memcmp(uuid, ours->uuid, 16) != 0;
+    const bool is_apart = !strncmp(ours->name, "cuda", 4) && !is_on_screen_gpu(display, ours);
     yf_error error;
-    yf_bridge *bridge = yf_vulkan_bridge(
-        vulkan, &(yf_bridge_options){context, is_apart ? YF_ROUTE_UPLOAD : YF_ROUTE_AUTO}, &error);
+    yf_bridge *bridge = bridge_to_screen(
+        display, &(yf_bridge_options){context, is_apart ? YF_ROUTE_UPLOAD : YF_ROUTE_AUTO}, &error);
     if (!bridge)
         die("%s", error.message);
     return bridge;
 }
 
-static void tell_route(const yf_vulkan_device *vulkan, yf_context *context, const picture *first)
+static void tell_route(const screen *display, yf_context *context, const picture *first)
 {
     static const char *const routes[] = {[YF_ROUTE_SHARED] = "shared textures",
                                          [YF_ROUTE_COPY] = "a shared buffer",
@@ -87,19 +88,15 @@ static void tell_route(const yf_vulkan_device *vulkan, yf_context *context, cons
     const char *why;
     const yf_route route = yf_textures_route(first->textures, &why);
     fprintf(stderr, "yuvfuse-play: from %s to %s by %s%s%s\n", yf_context_device(context)->name,
-            describe_gpu(vulkan->physical_device, (uint8_t[16]){0}).deviceName, routes[route],
-            *why ? ", since " : "", why);
+            gpu_name(display), routes[route], *why ? ", since " : "", why);
 }
 
-static void save_screenshot(const yf_vulkan_device *vulkan, yf_context *context,
-                            const picture *first, const char *name)
+static void save_screenshot(screen *display, yf_context *context, const picture *first,
+                            const char *name)
 {
     const bool is_turned = first->image.orientation % 2;
-    const painter p = open_snapshot_painter(vulkan);
-    const snapshot s = open_snapshot(&p, is_turned ? first->image.height : first->image.width,
-                                     is_turned ? first->image.width : first->image.height);
-    take_snapshot(&p, &s, first->textures, &first->constants);
-    yf_job job = {snapshot_image(&p, &s)};
+    yf_job job = {draw_to_host(display, first, is_turned ? first->image.height : first->image.width,
+                               is_turned ? first->image.width : first->image.height)};
     job.src.aspect_num = is_turned ? first->image.aspect_den : first->image.aspect_num;
     job.src.aspect_den = is_turned ? first->image.aspect_num : first->image.aspect_den;
     const yf_output output = {name};
@@ -120,44 +117,33 @@ static void save_screenshot(const yf_vulkan_device *vulkan, yf_context *context,
     if (!is_saved)
         die("%s", error.message);
     free(job.dst.planes->data);
-    close_snapshot(&p, &s);
-    close_painter(&p);
 }
 
 int main(int argc, char **argv)
 {
+    yf_start_program(&argc, &argv);
     const settings s = parse(argc, argv);
     yf_error error;
     yf_silence_ffmpeg();
     yf_context *context = yf_open(&(yf_options){s.device}, &error);
     if (!context)
         die("%s", error.message);
-    window w = s.screenshot ? (window){.instance = open_instance(NULL, 0)} : open_window();
-    const yf_vulkan_device vulkan =
-        open_device(w.instance, yf_context_device(context)->uuid, w.surface);
-    if (!vulkan.device)
-        die("no GPU has a driver for Vulkan 1.2; Mesa's lavapipe is one that needs no GPU");
-
-    feed f = {open_bridge(&vulkan, context), {s.video}, s.is_quiet};
+    screen *display = open_screen(yf_context_device(context), !s.screenshot);
+    feed f = {open_bridge(display, context), {s.video}, s.is_quiet};
     seek_feed(&f, s.start);
     const picture *first = next_picture(&f);
     if (!first)
         die("%s has no frame at or after %g seconds", s.video, s.start);
     if (!s.is_quiet)
-        tell_route(&vulkan, context, first);
-    if (s.screenshot) {
-        save_screenshot(&vulkan, context, first, s.screenshot);
-    } else {
-        start_window(&w, &vulkan, first);
-        play(&w, &f, first, s.is_paused);
-        close_window(&w);
-    }
+        tell_route(display, context, first);
+    if (s.screenshot)
+        save_screenshot(display, context, first, s.screenshot);
+    else
+        play(display, &f, first, s.is_paused);
 
     close_feed(&f);
     yf_bridge_close(f.bridge);
-    vkDestroyDevice(vulkan.device, NULL);
-    vkDestroyInstance(w.instance, NULL);
-    SDL_Quit();
+    close_screen(display);
     yf_close(context);
     return EXIT_SUCCESS;
 }

@@ -2,12 +2,15 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
+
+#include "system/system.h"
 
 /* Late pictures are passed over, but a machine that cannot keep up slows the clock in the end. */
 static const double MOST_LATE = 0.25;
 
 typedef struct playback {
-    window *window;
+    screen *screen;
     feed *feed;
     yf_video_info video;
     const picture *shown, *next; /* `next` is NULL at the end */
@@ -15,10 +18,7 @@ typedef struct playback {
     bool is_paused, has_ended;
 } playback;
 
-static double now(void)
-{
-    return (double)SDL_GetPerformanceCounter() / (double)SDL_GetPerformanceFrequency();
-}
+static double now(void) { return (double)yf_nanoseconds() / 1e9; }
 
 static void write_title(const playback *p)
 {
@@ -29,13 +29,13 @@ static void write_title(const playback *p)
     if (p->is_paused)
         snprintf(title + length, sizeof title - length, ".%03d  paused",
                  (int)(fmod(time + 1e-6, 1) * 1e3));
-    SDL_SetWindowTitle(p->window->sdl, title); /* it ignores one that has not changed */
+    set_title(p->screen, title);
 }
 
 static void show(playback *p, const picture *shown)
 {
     p->shown = shown;
-    show_picture(p->window, shown);
+    show_picture(p->screen, shown);
     write_title(p);
     p->next = next_picture(p->feed);
 }
@@ -69,47 +69,60 @@ static void seek_by(playback *p, double seconds)
     p->epoch = now() - p->shown->time;
 }
 
-static void obey(playback *p, SDL_Keycode key)
+static void obey(playback *p, int event)
 {
-    SDL_Window *sdl = p->window->sdl;
-    if (key == SDLK_q || key == SDLK_ESCAPE) {
+    if (event == 'q' || event == EVENT_ESCAPE || event == EVENT_CLOSE) {
         p->has_ended = true;
-    } else if (key == SDLK_LEFT || key == SDLK_RIGHT) {
-        seek_by(p, key == SDLK_LEFT ? -5 : 5);
-    } else if (key == SDLK_DOWN || key == SDLK_UP) {
-        seek_by(p, key == SDLK_DOWN ? -60 : 60);
-    } else if (key == SDLK_f) {
-        SDL_SetWindowFullscreen(sdl, ~SDL_GetWindowFlags(sdl) & SDL_WINDOW_FULLSCREEN_DESKTOP);
-    } else if (key == SDLK_SPACE || key == SDLK_PERIOD) {
-        p->is_paused = key == SDLK_PERIOD || !p->is_paused;
-        if (key == SDLK_PERIOD && p->next)
+    } else if (event == EVENT_LEFT || event == EVENT_RIGHT) {
+        seek_by(p, event == EVENT_LEFT ? -5 : 5);
+    } else if (event == EVENT_DOWN || event == EVENT_UP) {
+        seek_by(p, event == EVENT_DOWN ? -60 : 60);
+    } else if (event == 'f') {
+        toggle_full_screen(p->screen);
+    } else if (event == ' ' || event == '.') {
+        p->is_paused = event == '.' || !p->is_paused;
+        if (event == '.' && p->next)
             show(p, p->next);
         p->epoch = now() - p->shown->time;
         write_title(p);
+    } else if (event == EVENT_REDRAW && p->is_paused) {
+        show_picture(p->screen, p->shown);
     }
 }
 
-void play(window *w, feed *f, const picture *first, bool starts_paused)
+/* At the picture's size and shape, as far as the desktop allows. */
+static void show_window_for(screen *s, const picture *first)
 {
-    playback p = {w, f, .is_paused = starts_paused};
+    const yf_rect area = desktop_area();
+    const int rows = first->image.orientation % 2 ? first->image.width : first->image.height;
+    const int most_rows = area.height * 9 / 10;
+    const yf_rect size =
+        place_picture(first, area.width * 9 / 10, rows < most_rows ? rows : most_rows);
+    show_window(s, size.width, size.height);
+}
+
+/* Until the picture on the screen is to be replaced. */
+static double seconds_left(const playback *p)
+{
+    const double due = p->next ? p->next->time : p->shown->time + p->shown->duration;
+    return p->is_paused ? INFINITY : p->epoch + due - now();
+}
+
+void play(screen *s, feed *f, const picture *first, bool starts_paused)
+{
+    playback p = {s, f, .is_paused = starts_paused};
     yf_reader_info(f->reader, 0, &p.video, NULL);
+    show_window_for(s, first);
     show(&p, first);
     p.epoch = now() - first->time;
     p.is_paused |= !p.next; /* a still picture stays */
     while (!p.has_ended) {
-        const double due = p.next ? p.next->time : p.shown->time + p.shown->duration;
-        const double wait = p.is_paused ? 1 : p.epoch + due - now();
-        SDL_Event event;
-        if (SDL_WaitEventTimeout(&event, (int)ceil(fmin(fmax(wait, 0), 1) * 1e3))) {
-            p.has_ended = event.type == SDL_QUIT;
-            if (event.type == SDL_KEYDOWN)
-                obey(&p, event.key.keysym.sym);
-            else if (event.type == SDL_WINDOWEVENT && p.is_paused)
-                show_picture(w, p.shown);
-        } else if (!p.is_paused && now() >= p.epoch + due) {
-            p.has_ended = !p.next;
-            if (p.next)
-                advance(&p);
-        }
+        const int event = await_event(s, (int)ceil(fmin(fmax(seconds_left(&p), 0), 1) * 1e3));
+        if (event != EVENT_NONE)
+            obey(&p, event);
+        else if (seconds_left(&p) <= 0 && p.next)
+            advance(&p);
+        else
+            p.has_ended = seconds_left(&p) <= 0;
     }
 }

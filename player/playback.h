@@ -2,9 +2,10 @@
 #ifndef PLAYER_PLAYBACK_H
 #define PLAYER_PLAYBACK_H
 
-#include "window.h"
+#include "screen.h"
 
-/* Returns at the end of the video, or when the viewer quits. `first` is the feed's last picture. */
-void play(window *w, feed *f, const picture *first, bool starts_paused);
+/* Shows the window, and returns at the end of the video, or when the viewer quits. `first` is the
+ * feed's last picture. */
+void play(screen *s, feed *f, const picture *first, bool starts_paused);
 
 #endif

@@ -17,7 +17,8 @@ bool yf_is_terminal(yf_standard_stream stream);
 FILE *yf_open_stream(const char *path, const char *mode);
 FILE *yf_open_text(char *text, size_t capacity);
 
-/* How many bytes the first letter takes, or 0 if it is a control character or not UTF-8. */
+/* How many bytes the first letter takes, or 0 if it is a control character or not UTF-8. For one
+ * thread at a time. */
 size_t yf_printable_length(const char *text);
 
 /* Turns `size` bytes of UTF-16 that begin with a byte order mark into UTF-8, for which twice as

@@ -2,7 +2,7 @@ add_library(texture_suite STATIC shown.c suite.c)
 target_link_libraries(texture_suite PUBLIC test_support)
 
 if(WIN32)
-  if(YF_OPENCL AND YF_EXAMPLES)
+  if(YF_OPENCL AND YF_PLAYER)
     add_subdirectory(d3d)
   endif()
   return()
@@ -26,7 +26,7 @@ if(TARGET test_watch)
   yf_add_test_command(vulkan.heap test_vulkan_heap)
 endif()
 
-yf_add_test_program(vulkan_clips SOURCES test_clips.c shown.c LIBRARIES test_support feed)
+yf_add_test_program(vulkan_clips SOURCES test_clips.c shown.c LIBRARIES test_support feed painter)
 target_compile_definitions(test_vulkan_clips PRIVATE
   MEDIA_FOLDER="${PROJECT_SOURCE_DIR}/../shared/media")
 foreach(device cpu cuda)

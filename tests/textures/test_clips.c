@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "player/feed.h"
-#include "player/snapshot.h"
+#include "player/vulkan/snapshot.h"
 #include "shown.h"
 #include "support/harness.h"
 

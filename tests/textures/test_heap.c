@@ -2,7 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "player/vulkan.h"
+#include "player/vulkan/vulkan.h"
 #include "support/harness.h"
 #include "watch/watch.h"
 

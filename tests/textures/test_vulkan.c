@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "cuda_stand_in.h"
-#include "player/snapshot.h"
+#include "player/vulkan/snapshot.h"
 #include "rig.h"
 #include "vulkan_stand_in.h"
 

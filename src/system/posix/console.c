@@ -17,7 +17,6 @@ void yf_start_program(int *argc, char ***argv) /* NOLINT(readability-non-const-p
     for (int descriptor = 0; descriptor <= STDERR_FILENO; descriptor++)
         if (fcntl(descriptor, F_GETFD) < 0)
             open("/dev/null", descriptor == STDIN_FILENO ? O_WRONLY : O_RDONLY);
-    setlocale(LC_CTYPE, "C.UTF-8");
 }
 
 bool yf_is_terminal(yf_standard_stream stream) { return isatty((int)stream); }
@@ -28,9 +27,15 @@ FILE *yf_open_text(char *text, size_t capacity) { return fmemopen(text, capacity
 
 size_t yf_printable_length(const char *text)
 {
+    static locale_t utf8;
+    if (!utf8)
+        utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
+    locale_t before = uselocale(utf8);
     wchar_t letter;
     const int length = mbtowc(&letter, text, MB_CUR_MAX);
-    return length > 0 && !iswcntrl(letter) ? (size_t)length : 0;
+    const bool is_printable = length > 0 && !iswcntrl(letter);
+    uselocale(before);
+    return is_printable ? (size_t)length : 0;
 }
 
 int64_t yf_from_utf16(char *source, size_t size, char *text)

@@ -1,6 +1,6 @@
 # The label d3d is for real drivers; under Wine only its uploads run. d3d.stand-in is for Wine.
 add_library(d3d_hooks STATIC hooks.c)
-target_link_libraries(d3d_hooks PUBLIC texture_suite d3d12_painter)
+target_link_libraries(d3d_hooks PUBLIC texture_suite painter)
 
 yf_add_test_program(d3d12 SOURCES test_d3d12.c d3d12_stand_in.c ../cuda_stand_in.c
   LIBRARIES d3d_hooks)

@@ -3,7 +3,7 @@
 #ifndef TESTS_TEXTURES_D3D12_STAND_IN_H
 #define TESTS_TEXTURES_D3D12_STAND_IN_H
 
-#include "examples/d3d12/painter.h"
+#include "player/d3d12/painter.h"
 
 void disguise_d3d12(const painter *real);
 

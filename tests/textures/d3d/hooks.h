@@ -2,7 +2,7 @@
 #ifndef TESTS_TEXTURES_D3D_HOOKS_H
 #define TESTS_TEXTURES_D3D_HOOKS_H
 
-#include "examples/d3d12/com.h"
+#include "player/d3d12/com.h"
 
 /* Replaces a method for all objects of a class. */
 #define HOOK(object, method, ours)                               \

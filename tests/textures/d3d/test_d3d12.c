@@ -1,4 +1,4 @@
-/* The suite on Direct3D 12, drawn by the example's code. A stand-in is the path of the CUDA
+/* The suite on Direct3D 12, drawn by the player's code. A stand-in is the path of the CUDA
  * emulator. */
 #include "d3d12_stand_in.h"
 #include "hooks.h"
@@ -17,8 +17,10 @@ static ULONG count_references(void)
 
 bool open_rig(void)
 {
-    if (!(brush = open_painter()).device)
+    ID3D12CommandQueue *queue = open_d3d12_queue(NULL);
+    if (!queue)
         return false;
+    brush = open_painter(queue);
     if (stand_in) {
         load_cuda_stand_in(stand_in);
         disguise_d3d12(&brush);
@@ -49,7 +51,7 @@ void draw(int slot, const yf_textures *frame, const yf_shader_constants *constan
             close_canvas(c);
         *c = open_canvas(&brush, NULL, width, height);
     }
-    paint(&brush, c, frame, constants, (D3D12_VIEWPORT){0, 0, (float)width, (float)height});
+    paint(&brush, c, frame, constants, yf_make_rect(0, 0, width, height));
 }
 
 yf_image drawn(int slot) { return painted(&canvases[slot]); }

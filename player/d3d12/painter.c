@@ -1,5 +1,3 @@
-#include <initguid.h> /* first, so that the interfaces' identifiers are defined here */
-
 #include "painter.h"
 
 enum { CONSTANTS = sizeof(yf_shader_constants) / 4 };
@@ -28,7 +26,7 @@ static void make_pipeline(painter *p)
         code_of(pixel),
         .BlendState.RenderTarget[0].RenderTargetWriteMask = D3D12_COLOR_WRITE_ENABLE_ALL,
         .SampleMask = UINT_MAX,
-        .RasterizerState = {D3D12_FILL_MODE_SOLID, D3D12_CULL_MODE_NONE},
+        .RasterizerState = {D3D12_FILL_MODE_SOLID, D3D12_CULL_MODE_NONE, .DepthClipEnable = TRUE},
         .PrimitiveTopologyType = D3D12_PRIMITIVE_TOPOLOGY_TYPE_TRIANGLE,
         .NumRenderTargets = 1,
         .RTVFormats = {DXGI_FORMAT_R8G8B8A8_UNORM},
@@ -40,13 +38,10 @@ static void make_pipeline(painter *p)
     COM(pixel, Release);
 }
 
-painter open_painter(void)
+painter open_painter(ID3D12CommandQueue *queue)
 {
-    painter p = {0};
-    if (FAILED(D3D12CreateDevice(NULL, D3D_FEATURE_LEVEL_11_0, OUT_AS(ID3D12Device, p.device))))
-        return p;
-    TRY(p.device, CreateCommandQueue, &(D3D12_COMMAND_QUEUE_DESC){D3D12_COMMAND_LIST_TYPE_DIRECT},
-        OUT_AS(ID3D12CommandQueue, p.queue));
+    painter p = {.queue = queue};
+    TRY(queue, GetDevice, OUT_AS(ID3D12Device, p.device));
     make_pipeline(&p);
     return p;
 }
@@ -166,8 +161,10 @@ static void read_back(const canvas *c)
 }
 
 void paint(const painter *p, canvas *c, const yf_textures *frame,
-           const yf_shader_constants *constants, D3D12_VIEWPORT place)
+           const yf_shader_constants *constants, yf_rect place)
 {
+    const D3D12_VIEWPORT viewport = {
+        (float)place.x, (float)place.y, (float)place.width, (float)place.height, 0, 1};
     begin_commands(c);
     D3D12_CPU_DESCRIPTOR_HANDLE view = first_view(c->plane_views);
     for (int plane = 0; plane < 2; plane++) {
@@ -187,7 +184,7 @@ void paint(const painter *p, canvas *c, const yf_textures *frame,
     COM(c->list, SetDescriptorHeaps, 1, &c->plane_views);
     COM(c->list, SetGraphicsRoot32BitConstants, 0, CONSTANTS, constants, 0);
     COM(c->list, SetGraphicsRootDescriptorTable, 1, planes);
-    COM(c->list, RSSetViewports, 1, &place);
+    COM(c->list, RSSetViewports, 1, &viewport);
     COM(c->list, RSSetScissorRects, 1, (&(D3D12_RECT){0, 0, c->width, c->height}));
     COM(c->list, IASetPrimitiveTopology, D3D_PRIMITIVE_TOPOLOGY_TRIANGLESTRIP);
     COM(c->list, DrawInstanced, 4, 1, 0, 0);

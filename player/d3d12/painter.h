@@ -1,6 +1,6 @@
 /* Draws a frame's textures with the library's shader. */
-#ifndef EXAMPLES_D3D12_PAINTER_H
-#define EXAMPLES_D3D12_PAINTER_H
+#ifndef PLAYER_D3D12_PAINTER_H
+#define PLAYER_D3D12_PAINTER_H
 
 #include <stdbool.h>
 #include <yuvfuse/d3d12.h>
@@ -8,13 +8,14 @@
 #include "com.h"
 
 typedef struct painter {
-    ID3D12Device *device; /* NULL if there is none */
+    ID3D12Device *device;
     ID3D12CommandQueue *queue;
     ID3D12RootSignature *root;
     ID3D12PipelineState *pipeline;
 } painter;
 
-painter open_painter(void);
+/* It takes over the reference to the queue. */
+painter open_painter(ID3D12CommandQueue *queue);
 void close_painter(const painter *p);
 
 /* An RGBA target, which rests in the state COMMON, and what one drawing on it needs. */
@@ -34,7 +35,7 @@ void close_canvas(const canvas *c);
 
 /* Queues a drawing into `place`, with black around it. */
 void paint(const painter *p, canvas *c, const yf_textures *frame,
-           const yf_shader_constants *constants, D3D12_VIEWPORT place);
+           const yf_shader_constants *constants, yf_rect place);
 
 /* Waits for the drawing on a target that can be read. */
 yf_image painted(const canvas *c);

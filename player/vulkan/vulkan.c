@@ -1,20 +1,5 @@
 #include "vulkan.h"
 
-#include <stdarg.h>
-#include <stdio.h>
-#include <stdlib.h>
-
-void die(const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    fputs("yuvfuse-play: ", stderr);
-    vfprintf(stderr, format, arguments);
-    fputs("\n", stderr);
-    va_end(arguments);
-    exit(EXIT_FAILURE);
-}
-
 void check_vulkan(VkResult result, const char *function)
 {
     if (result < 0)

@@ -3,12 +3,9 @@
 #define PLAYER_VULKAN_H
 
 #include <stdbool.h>
-#include <stdnoreturn.h>
 
 #include "graphics/vulkan.h"
-
-/* Prints a line on standard error, and exits with 1. Everything in this folder fails so. */
-noreturn void die(const char *format, ...) __attribute__((format(printf, 1, 2)));
+#include "player/die.h"
 
 void check_vulkan(VkResult result, const char *function);
 #define VK(function, ...) check_vulkan(function(__VA_ARGS__), #function)

@@ -1,4 +1,5 @@
 #include <d3dcompiler.h>
+#include <stdio.h>
 
 #include "com.h"
 
