@@ -48,6 +48,19 @@ if(YF_COMMAND)
   install(FILES cli/yuvfuse.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 endif()
 
+# The plugin lies below our prefix where GStreamer's own lie below theirs.
+if(YF_GSTREAMER)
+  pkg_get_variable(their_prefix gstreamer-1.0 prefix)
+  pkg_get_variable(their_plugins gstreamer-1.0 pluginsdir)
+  file(RELATIVE_PATH plugin_folder ${their_prefix} ${their_plugins})
+  file(RELATIVE_PATH lib_from_plugin ${CMAKE_INSTALL_PREFIX}/${plugin_folder}
+    ${CMAKE_INSTALL_FULL_LIBDIR})
+  set_target_properties(gstyuvfuse PROPERTIES INSTALL_RPATH $ORIGIN/${lib_from_plugin})
+  install(TARGETS gstyuvfuse DESTINATION ${plugin_folder} COMPONENT gstreamer)
+  install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/gstreamer1.0-yuvfuse
+    RENAME copyright COMPONENT gstreamer)
+endif()
+
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/yuvfuse)
 install(EXPORT yuvfuse NAMESPACE yuvfuse:: FILE yuvfuse-targets.cmake DESTINATION ${package_folder})
 configure_file(cmake/yuvfuse-config.cmake.in yuvfuse-config.cmake @ONLY)
@@ -66,5 +79,15 @@ CUDA, OpenCL, HIP or the CPU. The package has the libraries, their headers and t
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
   set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON) # which also has it run ldconfig
   set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY >=)
+
+  # The element is a package of its own, so that the libraries do not bring GStreamer with them.
+  set(CPACK_DEB_COMPONENT_INSTALL ON)
+  set(CPACK_DEBIAN_UNSPECIFIED_PACKAGE_NAME yuvfuse)
+  set(CPACK_DEBIAN_UNSPECIFIED_DESCRIPTION "${CPACK_PACKAGE_DESCRIPTION}")
+  set(CPACK_DEBIAN_GSTREAMER_PACKAGE_NAME gstreamer1.0-yuvfuse)
+  set(CPACK_DEBIAN_GSTREAMER_DESCRIPTION "The GStreamer element yuvfuse.")
+  set(CPACK_DEBIAN_GSTREAMER_PACKAGE_DEPENDS "yuvfuse (= ${PROJECT_VERSION})")
+  set(CPACK_DEBIAN_GSTREAMER_PACKAGE_SUGGESTS gstreamer1.0-plugins-bad) # for CUDA memory
+  set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS_PRIVATE_DIRS ${PROJECT_BINARY_DIR})
   include(CPack)
 endif()

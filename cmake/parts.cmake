@@ -83,6 +83,10 @@ yf_part(PLAYER "the Vulkan player" YF_VIDEO YF_VIDEO YF_TEXTURES YF_TEXTURES SDL
 yf_part(PYTHON "the Python module" Python_FOUND "the headers of Python 3.11 or later"
   DLPACK_INCLUDE "DLPack's header")
 yf_part(BENCH "the benchmarks" ${nv_headers})
+if(SKBUILD) # a wheel has no place for a plugin
+  set(default OFF)
+endif()
+yf_part(GSTREAMER "the GStreamer element" GSTREAMER_FOUND "GStreamer 1.22 or later")
 
 if(PROJECT_IS_TOP_LEVEL)
   set(default ${YF_PARTS})
