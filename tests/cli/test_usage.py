@@ -7,7 +7,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from tool import PROGRAM, ROOT, noise, raw, run, words
+from tool import PROGRAM, ROOT, noise, raw, run, start, words
 
 
 def test_version():
@@ -230,3 +230,35 @@ def test_bench_checks_what_it_times():
         assert (ours["name"], copy["name"]) == ("yuvfuse", "copy")
         assert ours["largest_error"] < 0.5
         assert workload["least_bytes"] == 1920 * 1080 * 3 // 2 + 224 * 224 * 3 * 4
+
+
+HUGE = "é" * 3000
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("@", "see `yuvfuse --help`"),
+        ("formats @", "takes no argument"),
+        ("bench @", "--help lists them"),
+        ("convert IN -o a.npy --@", "see `yuvfuse convert --help`"),
+        ("convert @ -o a.npy", "too long"),
+        ("convert IN -o @.npy", "too long"),
+        ("convert IN -o a.npy --size 8x8 --boxes @", "too long"),
+        ("convert IN -o a.npy --fit @", "takes stretch"),
+        ("convert IN -o a.npy --device @", "but must be"),
+        ("convert IN -o a.npy --device cpu:@", "but the CPU devices are"),
+        ("convert IN -o a.npy --input-options @=1", "for this input"),
+        ("convert IN -o a --out-kind @", "but must be"),
+        ("convert IN -o a.mp4 --encoder @", "encoder"),
+        ("convert IN -o a.mp4 --encoder-options @=1", "has no option"),
+        ("convert IN -o a.mp4 --encoder-options g=@", "for its option"),
+    ],
+)
+def test_a_huge_argument_is_quoted_in_part(clip, arguments, cause):
+    command = arguments.replace("IN", str(clip)).replace("@", HUGE)
+    with start(command, stderr=subprocess.PIPE, text=True) as process:
+        said = process.communicate()[1]
+    assert process.returncode in (1, 2) and cause in said
+    assert "é..." in said or "...é" in said
+    assert len(said.encode()) < 450

@@ -166,7 +166,8 @@ static yf_status list_folder(const char *name, yf_matches *matches, yf_error *er
 {
     TRY(check_av(yf_list_files(name, add_if_picture, matches), "open it", error));
     if (!matches->count) {
-        set_error(error, YF_ERROR_IO, "it is a directory with no picture files in it");
+        set_error(error, YF_ERROR_IO,
+                  "it is a directory with no picture files in it; videos must be named one by one");
         set_system_error(error, AVERROR(EISDIR));
         return YF_ERROR_IO;
     }

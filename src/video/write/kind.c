@@ -2,6 +2,7 @@
 
 #include <libavutil/avstring.h>
 
+#include "system/quote.h"
 #include "video/compat.h"
 #include "video/tags.h"
 #include "video/write/file.h"
@@ -71,7 +72,7 @@ static yf_status kind_of_url(const yf_output *output, const yf_output_kind **kin
             continue;
         if (output->kind && av_strcasecmp(output->kind, (*kind)->extension))
             return reject(error, "its kind is %s, and cannot be \"%s\"", (*kind)->extension,
-                          output->kind);
+                          YF_QUOTE(output->kind));
         return YF_OK;
     }
     return reject(error, "an output's URL must begin with rtsp://, udp://, tcp:// or srt://");
@@ -83,7 +84,8 @@ static yf_status kind_of_file(const yf_output *output, const yf_output_kind **ki
     const char *dot = extension_dot(output->name);
     *kind = find_kind(output->kind ? output->kind : dot + (*dot == '.'));
     if (!*kind && output->kind)
-        return reject(error, "the kind of output is \"%s\", but must be %s", output->kind, choices);
+        return reject(error, "the kind of output is \"%s\", but must be %s", YF_QUOTE(output->kind),
+                      choices);
     if (!*kind && is_written_in_place(output->name))
         *kind = find_kind("raw");
     if (*kind)
@@ -155,7 +157,7 @@ yf_status kind_encoder(const yf_output_kind *kind, const yf_output *output, cons
                              : avcodec_find_encoder(kind->codec);
     if (!*codec || (*codec)->type != AVMEDIA_TYPE_VIDEO)
         return reject(error, "this FFmpeg has no video encoder for %s%s",
-                      output->encoder ? output->encoder : avcodec_get_name(kind->codec),
+                      YF_QUOTE(output->encoder ? output->encoder : avcodec_get_name(kind->codec)),
                       way_to_full_ffmpeg());
     if (!holds_codec(kind, (*codec)->id))
         return reject(error, "a .%s file cannot hold %s", kind->extension,

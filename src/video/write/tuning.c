@@ -8,6 +8,7 @@
 #include <libavutil/opt.h>
 #include <libavutil/pixdesc.h>
 
+#include "system/quote.h"
 #include "video/write/kind.h"
 
 enum { JPEG_QUANTIZER = 2, X264_CRF = 18, X264_KEY_INTERVAL = 250 };
@@ -27,7 +28,7 @@ static yf_status fix_quantizer(AVCodecContext *codec, const AVDictionaryEntry *o
         return reject(error,
                       "%s is \"%s\", but OpenH264 takes from %d to %d; encoder ffv1 is "
                       "lossless",
-                      option->key, option->value, OPENH264_FINEST, OPENH264_COARSEST);
+                      option->key, YF_QUOTE(option->value), OPENH264_FINEST, OPENH264_COARSEST);
     codec->qmin = codec->qmax = (int)lrint(quantizer);
     return YF_OK;
 }
@@ -39,10 +40,10 @@ static yf_status set_option(AVCodecContext *codec, const AVDictionaryEntry *opti
         return fix_quantizer(codec, option, error);
     const int result = av_opt_set(codec, option->key, option->value, AV_OPT_SEARCH_CHILDREN);
     if (result == AVERROR_OPTION_NOT_FOUND)
-        return reject(error, "%s has no option \"%s\"", name, option->key);
+        return reject(error, "%s has no option \"%s\"", name, YF_QUOTE(option->key));
     if (result < 0 && result != AVERROR(ENOMEM))
-        return reject(error, "%s does not take \"%s\" for its option \"%s\"", name, option->value,
-                      option->key);
+        return reject(error, "%s does not take \"%s\" for its option \"%s\"", name,
+                      YF_QUOTE(option->value), option->key);
     return check_av(result, "set an option", error);
 }
 
