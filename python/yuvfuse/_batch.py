@@ -18,6 +18,7 @@ from ._frames import Decoded
 from ._holds import Claim
 from ._images import Part, strip_of, with_shape
 from ._memory import Block
+from ._quoting import brief
 from ._settings import Frozen, within
 from ._sheet import draw_sheet, png_of
 
@@ -149,9 +150,17 @@ class Batch:
         part._records = [self._records[i] for i in frames] if self._records else ()
         return part
 
+    def _pick(self, which: int | slice) -> int | range:
+        if not isinstance(which, slice) and not hasattr(which, "__index__"):
+            raise TypeError(
+                f"a batch takes one index or a slice, not {brief(which)}: index its torch() or "
+                "its numpy()"
+            )
+        return range(len(self))[which]
+
     def __getitem__(self, which: int | slice) -> "Batch":
         """Some of its frames, as a view."""
-        picked = range(len(self))[which]
+        picked = self._pick(which)
         if self._count is None:
             return self
         frames = [picked] if isinstance(picked, int) else picked

@@ -7,7 +7,7 @@ import math
 import os
 import threading
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from ctypes import POINTER, c_char_p, c_double, c_int32, c_int64, c_void_p
 from dataclasses import dataclass
@@ -273,7 +273,7 @@ class Cameras(Reader):
 
 
 def cameras(
-    sources: Mapping[str, Readable | tuple[Readable, Reading]] | None = None,
+    sources: Mapping[str, Readable | Sequence[Any]] | None = None,
     *,
     batch: int = MAX_CAMERAS,
     device: object = "cpu",
@@ -301,7 +301,8 @@ def cameras(
     opened = Cameras(decoders, batch, within(frozen, _OWN_SCOPES))
     try:
         for name, given in (sources or {}).items():
-            source, own = given if isinstance(given, tuple) else (given, Reading())
+            pair: Any = given if isinstance(given, tuple | list) else (given, {})
+            source, own = pair
             opened.add(name, source, **own)
     except BaseException:
         decoders.close()  # now, since a traceback can keep the set for long

@@ -34,7 +34,7 @@ class Clips(Batch):
 
     def __getitem__(self, which: int | slice) -> Batch:
         """Some of its clips, or the frames of one, as a view."""
-        picked, length = range(len(self))[which], self._clip_length()
+        picked, length = self._pick(which), self._clip_length()
         if isinstance(picked, int):
             part = self._view(Batch, picked, range(picked * length, (picked + 1) * length))
             part._count = length if self._has_frame_axis else None

@@ -94,6 +94,8 @@ class Loader:
                 raise TypeError("a folder gives its own labels")
             self.classes, files, found = list_classes(os.path.abspath(files), frames is not None)
             labels = found or None
+        if not hasattr(files, "__getitem__"):  # such as a glob, whose order differs between ranks
+            raise TypeError(f"files must be a list, not {type(files).__name__}: use sorted()")
         self.files = files
         self.labels = np.arange(len(files)) if labels is None else array_of(labels)
         if not len(files) or len(self.labels) != len(files):
@@ -229,6 +231,8 @@ def first_frames(clips: Clips) -> Batch:
 def check_choices(
     stride: int, fps: float | None, augment: Augment | None, settings: dict[str, Any]
 ) -> None:
+    if not isinstance(augment, Augment | None):
+        raise TypeError(f"augment is {brief(augment)}, but must be a yuvfuse.Augment")
     if fps is not None and stride != 1:
         raise TypeError("stride and fps cannot be used together")
     if fps is not None and not 0 < fps < np.inf:

@@ -45,6 +45,7 @@ def notice_of(kind: int, message: bytes) -> Notice:
     return notice
 
 
+_NOT_CALLERS = "yuvfuse", "weakref"
 _gathered = ContextVar[list[Notice] | None]("gathered", default=None)
 
 
@@ -64,10 +65,7 @@ def tell(notice: Notice) -> None:
     if (gathered := _gathered.get()) is not None:
         return gathered.append(notice)
     frame = sys._getframe()
-    while frame.f_back and (
-        frame.f_globals.get("__package__") == __package__
-        or frame.f_globals.get("__name__") == "weakref"
-    ):
+    while frame.f_back and str(frame.f_globals.get("__name__")).split(".")[0] in _NOT_CALLERS:
         frame = frame.f_back
     kind, line, module = type(notice), frame.f_lineno, frame.f_globals.get("__name__", "<string>")
     where = frame.f_code.co_filename, line, module

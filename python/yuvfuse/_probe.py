@@ -78,8 +78,8 @@ def probe(path: Readable, **settings: Unpack[Opening]) -> VideoInfo:
     """Describes anything that `read` takes, as a VideoInfo.
 
     >>> info = yuvfuse.probe("clip.mp4")
-    >>> info.width, info.height, info.frames, float(info.fps)
-    (160, 90, 20, 10.0)
+    >>> info.width, info.height, info.frames, info.fps
+    (160, 90, 20, Fraction(10, 1))
     """
     work, values = Call(None), Values(freeze(settings), _core.SCOPE_INPUT | _core.SCOPE_SOURCE)
     work.begin("cpu", 1)

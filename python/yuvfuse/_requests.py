@@ -36,7 +36,10 @@ def index_array(indices: Any, length: int | None, cuts_slices: bool) -> Any:
         raise ValueError(
             f"there are {len(indices)} frames, but a call takes {_core.MAX_JOBS} at most"
         )
-    numbers = [*map(operator.index, indices)]
+    try:
+        numbers = [*map(operator.index, indices)]
+    except TypeError:
+        raise TypeError(f"indices is {brief(indices)}, but must be whole numbers") from None
     if numbers and type(next(iter(indices))) is bool:
         raise TypeError("indices must be whole numbers, and not a mask")
     if numbers and (farthest := max(max(numbers), -min(numbers))) >> 63:

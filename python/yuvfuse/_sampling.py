@@ -52,9 +52,8 @@ class Pick:
         failed, self.request = self.file, None
         self.attempt += 1
         if self.attempt == MOST_ATTEMPTS:
-            raise OSError(
-                f"{MOST_ATTEMPTS} files in a row failed; the last: {failure}"
-            ) from failure
+            kind = OSError if isinstance(failure, OSError) else ValueError  # a setting is to blame
+            raise kind(f"{MOST_ATTEMPTS} files in a row failed; the last: {failure}") from failure
         self.chance = self.sample.chance(self.attempt)
         self.file = below(files, self.chance)
         return failed, failure.with_traceback(None)

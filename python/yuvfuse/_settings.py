@@ -17,6 +17,17 @@ Frozen = tuple[tuple[str, Any], ...]
 
 TABLE = {row[0].name.decode(): row[0] for row in _core.rows(library.yf_setting_at)}
 
+# What functions take beside the settings, and which of them take the settings of each scope.
+_ARGUMENTS = "batch", "device", "on_error", "ordered", "out", "past_end", "progress", "stream"
+_TAKERS = {
+    _core.SCOPE_JOB: "video.read, yuvfuse.read and the other conversions",
+    _core.SCOPE_SOURCE: "yuvfuse.open, yuvfuse.Frame and the conversions",
+    _core.SCOPE_INPUT: "yuvfuse.open and yuvfuse.read",
+    _core.SCOPE_FRAMES: "video.read and yuvfuse.read",
+    _core.SCOPE_OUTPUT: "yuvfuse.write",
+    _core.SCOPE_RUN: "yuvfuse.open and yuvfuse.read",
+}
+
 _PLAIN = (str, int, float)
 _LONG_NAMES = {"uint8": "u8", "int8": "i8", "float16": "f16", "bfloat16": "bf16", "float32": "f32"}
 
@@ -114,19 +125,19 @@ def freeze(settings: Mapping[str, Any]) -> Frozen:
 
 
 def refuse_keyword(name: str, scopes: int) -> TypeError:
-    others = {"out", "device", "stream"}
-    if scopes & _core.SCOPE_FRAMES:
-        others |= {"batch", "ordered", "past_end", "on_error"}
-    known = [
-        *sorted(others - {name}),
-        *(known for known, row in TABLE.items() if row.scope & scopes),
-    ]
+    if name in TABLE:
+        is_rate = name == "fps" and scopes & _core.SCOPE_OUTPUT
+        advice = (
+            "did you mean 'out_rate'?" if is_rate else f"it is for {_TAKERS[TABLE[name].scope]}"
+        )
+        return TypeError(f"{name} does not apply here; {advice}")
+    if name in _ARGUMENTS:
+        return TypeError(f"{name} does not apply here")
+    known = [*_ARGUMENTS, *(known for known, row in TABLE.items() if row.scope & scopes)]
     words = (ctypes.c_char_p * len(known))(*(word.encode() for word in known))
     meant = library.yf_suggest(name.encode(errors="replace"), words, len(words))
-    return TypeError(
-        f"there is no setting {brief(name)}"
-        + (f"; did you mean {meant.decode()!r}?" if meant else "")
-    )
+    advice = f"; did you mean {meant.decode()!r}?" if meant else ""
+    return TypeError(f"there is no setting {brief(name)}{advice}")
 
 
 class Values:
@@ -136,7 +147,7 @@ class Values:
         self._as_parameter_ = handle = call(library.yf_settings_new, scopes, 0)
         weakref.finalize(self, library.yf_settings_free, handle)
         for name, value in frozen:
-            if name not in TABLE:
+            if name not in TABLE or not TABLE[name].scope & scopes:
                 raise refuse_keyword(name, scopes)
             self.set(name, value)
         call(library.yf_settings_check, self)

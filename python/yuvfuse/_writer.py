@@ -26,8 +26,6 @@ from ._origins import Like, Origin, origin_of
 from ._quoting import brief
 from ._settings import Values, c_string, freeze, plain, within
 
-_SCOPE_OUTPUT = 16
-
 Output = struct(
     "yf_output",
     name=c_char_p,
@@ -266,6 +264,6 @@ def write(
     ...         writer.write(batch)
     """
     frozen = freeze(settings)
-    values = Values(frozen, _core.SCOPE_CONVERSION | _SCOPE_OUTPUT)
+    values = Values(frozen, _core.SCOPE_CONVERSION | _core.SCOPE_OUTPUT)
     sink = Sink(path, origin_of(like), values)
     return Writer(sink, within(frozen, _core.SCOPE_SOURCE), (device, threads))

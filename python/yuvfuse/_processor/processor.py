@@ -7,7 +7,9 @@ from typing import Any, Literal, Self
 
 from .._access import running_of
 from .._arrays import Call, Stream
+from .._keywords import DType
 from .._quoting import brief
+from .._settings import text_of
 from .config import Config, UnsupportedError
 from .features import Features, exported
 from .files import Keys, class_of, config_for, configs_of, reader_of, video_config
@@ -127,7 +129,7 @@ class Processor:
         videos: Any = None,
         *,
         device: object = None,
-        dtype: object = None,
+        dtype: DType | None = None,
         return_tensors: Literal["pt", "np"] | None = None,
         video_metadata: Any = None,
         stream: Stream = None,
@@ -143,7 +145,7 @@ class Processor:
         """
         if return_tensors not in (None, "pt", "np"):
             raise ValueError(f"return_tensors is {brief(return_tensors)}, but must be 'pt' or 'np'")
-        features = Features()
+        features, word = Features(), None if dtype is None else text_of("dtype", dtype)
         for c in self._configs_for(keys, images=images, videos=videos):
             work = Call(stream)
             inputs = (
@@ -158,7 +160,7 @@ class Processor:
             running = running_of(inputs.files, asked, threads, None, gpu_memory)
             context = work.begin(running.device, running.threads)
             shapes = tuple(tuple(image for image, _ in source) for source in sources)
-            program = program_for(c, shapes, inputs.nesting, dtype, context.place)
+            program = program_for(c, shapes, inputs.nesting, word, context.place)
             tensors = program.run(work, running, sources)
 
             if clash := features.keys() & program.outputs.keys():

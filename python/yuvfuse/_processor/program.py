@@ -15,7 +15,7 @@ from .._plans import plan
 from .._pools import Running
 from .._quoting import brief
 from .._room import new_block
-from .._settings import Frozen, freeze, text_of
+from .._settings import Frozen, freeze
 from .._wishes import Wish, decode, index_list
 from .config import Config, Pictures
 from .pictures import Picture, Rect
@@ -51,7 +51,7 @@ class Program:
     def __init__(
         self, c: Config, images: Images, nesting: tuple[int, ...] | None, dtype: Any, place: Place
     ) -> None:
-        if dtype is not None and text_of("dtype", dtype) not in ("f16", "bf16", "f32"):
+        if dtype is not None and dtype not in ("f16", "bf16", "f32"):
             raise ValueError(f"dtype is {brief(dtype)}, but must be f16, bf16 or f32")
         self._images, self._place = images, place
         # As FFmpeg converts video for transformers, and as Pillow converts a JPEG.
@@ -87,7 +87,7 @@ class Program:
                 self._most_detailed[picture.source] = picture
         values = {"dtype": "f32"} | dict(output.values)
         if dtype is not None:
-            values["dtype"] = text_of("dtype", dtype)
+            values["dtype"] = dtype
         elif values["dtype"] == "u8" and self._has_floats:
             values["dtype"] = "f32"
         return Tensor(self._add(output._replace(values=freeze(values)))[0])
