@@ -39,7 +39,7 @@ cameras = yuvfuse.cameras(
 )
 with cameras, yuvfuse.write(output, like=cameras["0"]) as writer, torch.inference_mode():
     for batch in cameras:
-        found = model(torch.from_dlpack(batch))
+        found = model(batch.torch())
         scores, classes = found.logits.softmax(-1)[..., :-1].max(-1)
         centres, sizes = (found.pred_boxes * to_pixels).split(2, dim=-1)
         boxes = torch.cat([centres - sizes / 2, centres + sizes / 2], dim=-1)

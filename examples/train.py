@@ -3,6 +3,7 @@
 python train.py TRAINING_FOLDER VALIDATION_FOLDER [EPOCHS]
 """
 
+import functools
 import sys
 
 import torch
@@ -10,11 +11,11 @@ import yuvfuse
 from torchvision.models.video import r3d_18
 
 device = "cuda" if torch.cuda.is_available() else "cpu"
-clips = {"frames": 8, "stride": 2, "batch": 16, "device": device}
-tensor = {"preset": "imagenet", "width": 112, "height": 112}
+tensor = yuvfuse.Settings(preset="imagenet", size="112x112", layout="cthw")  # channels, then frames
+loader = functools.partial(yuvfuse.Loader, frames=8, stride=2, batch=16, device=device, **tensor)
 augment = yuvfuse.Augment(area=(0.3, 1), brightness=0.3, contrast=0.3, saturation=0.3)
-training = yuvfuse.Loader(sys.argv[1], augment=augment, drop_last=True, **clips, **tensor)
-validation = yuvfuse.Loader(sys.argv[2], shuffle=False, **clips, **tensor)
+training = loader(sys.argv[1], augment=augment, drop_last=True)
+validation = loader(sys.argv[2], shuffle=False)
 
 model = r3d_18(num_classes=len(training.classes)).to(device)
 optimizer = torch.optim.AdamW(model.parameters(), lr=3e-4)
@@ -22,7 +23,7 @@ optimizer = torch.optim.AdamW(model.parameters(), lr=3e-4)
 
 def predict(batch: yuvfuse.Batch) -> torch.Tensor:
     with torch.autocast(device, torch.bfloat16, enabled=device == "cuda"):
-        return model(torch.from_dlpack(batch).transpose(1, 2))  # channels before frames
+        return model(batch.torch())
 
 
 for epoch in range(int(sys.argv[3]) if len(sys.argv) > 3 else 10):

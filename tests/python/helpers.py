@@ -1,5 +1,6 @@
 import contextlib
 import http.server
+import re
 import shutil
 import subprocess
 import threading
@@ -69,3 +70,13 @@ def media(name):
     if not (MEDIA / name).exists():
         pytest.skip(f"{name} is missing")
     return MEDIA / name
+
+
+def table_of(page, heading):
+    """The first code in both cells, or "", for each row that has code on the right. The rows are
+    those of the first table under a heading of the manual's page, or for "" all of that page."""
+    text = (ROOT / "docs" / page).read_text()
+    if heading:
+        text = re.search(rf"## {heading}\n.*?(\n\|.*?\n)\n", text, re.S)[1]
+    rows = re.findall(r"^\| (.*?) \| (.*`.*) \|$", text, re.M)
+    return [[(re.findall("`(.*?)`", cell) or [""])[0] for cell in row] for row in rows]

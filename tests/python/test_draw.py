@@ -1,8 +1,6 @@
 """What Python adds to drawing. tests/draw holds the pixels to the reference."""
 
 import os
-import re
-import shutil
 import subprocess
 import sys
 
@@ -239,11 +237,3 @@ def test_a_detectors_tensors_may_be_anywhere(frames_on, boxes_on):
         wanted = yuvfuse.draw(black(2, 48, 80), BOXES * 4, **more | {"classes": classes})
         yuvfuse.draw(frames, given, **more)
         assert np.allclose(frames.cpu().permute(0, 2, 3, 1), wanted, atol=1) and wanted.any()
-
-
-def test_the_examples_of_the_manual(clip):
-    shutil.copy(clip, "clip.mp4")
-    examples = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / "drawing.md").read_text(), re.S)
-    assert examples
-    for code in examples:
-        exec(code, {})

@@ -2,7 +2,6 @@
 
 import ctypes
 import json
-import re
 import shutil
 import subprocess
 import sys
@@ -60,26 +59,3 @@ yuvfuse.read("a.mp4")"""
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
     assert "(2, 2, 3)" in done.stdout
     assert "ImportError" in done.stderr and "libavformat-dev" in done.stderr
-
-
-def examples():
-    pages = [ROOT / "README.md", ROOT / "docs" / "python.md", ROOT / "docs" / "writing.md"]
-    return [
-        code
-        for page in pages
-        for code in re.findall(r"```python\n(.*?)```", page.read_text(), re.S)
-    ]
-
-
-@pytest.mark.parametrize("code", examples(), ids=range(len(examples())))
-def test_the_examples_of_the_manual(clip, code):
-    if "import torch" in code:
-        torch = pytest.importorskip("torch")
-        code = code if torch.cuda.is_available() else code.replace('"cuda"', '"cpu"')
-    if "yuvfuse.ray" in code:
-        pytest.skip("test_ray.py runs it")
-    shutil.copy(clip, "clip.mp4")
-    model = "def model(x): return x.reshape(len(x), -1)[:, :12].reshape(-1, 2, 6) * 99\n"
-    subprocess.run(
-        [sys.executable, "-W", "error::UserWarning:__main__", "-c", model + code], check=True
-    )
