@@ -20,7 +20,7 @@ typedef struct instruction_set {
 
 static bool install_c(yf_dsp *dsp)
 {
-    *dsp = (yf_dsp){yf_float_dsp_c, yf_direct_dsp_c};
+    *dsp = (yf_dsp){yf_float_dsp_c, yf_direct_dsp_c, YF_NARROW_WINDOW};
     return true;
 }
 
@@ -36,7 +36,7 @@ bool yf_install_neon(yf_dsp *dsp) { return (void)dsp, false; }
 static const instruction_set instruction_sets[] = {
     {"c", "portable C", install_c},
     {"avx2", "AVX2, FMA and F16C", yf_install_avx2},
-    {"avx512", "AVX-512 with VBMI", yf_install_avx512},
+    {"avx512", "AVX-512 with VBMI and VNNI", yf_install_avx512},
     {"neon", "NEON", yf_install_neon},
 };
 enum { INSTRUCTION_SETS = sizeof instruction_sets / sizeof *instruction_sets };

@@ -109,7 +109,8 @@ static bool needs_no_table(const yf_pass *pass, const yf_subplanes *subplanes)
     for (const yf_subplane *in = subplanes->subplane; in < subplanes->subplane + subplanes->count;
          in++) {
         const bool is_alone = in->step == yf_type_bytes(in->type);
-        if (!(is_alone && yf_copies_columns(pass, in->grid)) && !yf_doubles_columns(pass, in))
+        if (!(is_alone && yf_copies_columns(pass, in->grid)) &&
+            !yf_doubles_samples(&pass->axis[in->grid][0], pass->filter, in))
             return false;
     }
     return !pass->transposed;

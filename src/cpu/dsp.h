@@ -10,6 +10,7 @@
 typedef struct yf_dsp {
     yf_float_dsp floats;
     yf_direct_dsp direct;
+    int32_t window; /* the size of those that `floats.filter_across_fixed` takes */
 } yf_dsp;
 
 /* Each overwrites some functions, or returns false and changes nothing if the processor lacks the

@@ -6,89 +6,14 @@
 #include <stddef.h>
 
 #include "cpu/curves.h"
+#include "cpu/dsp_resize.h"
 #include "cpu/layout.h"
-#include "cpu/subplanes.h"
 
 enum {
     YF_RUN = 1024, /* the most pixels that go through the stages together */
-    YF_GROUP = 8,  /* outputs that a table describes together */
     YF_SLACK = 16,
     YF_WEIGHT_ONE = 1 << 14, /* a weight of 1, in 16-bit fixed point */
 };
-
-/* ---- Resizing ---- */
-
-/* The vertical taps of one line: the rows of a plane whose weighted sum it is. */
-typedef struct yf_row_taps {
-    const uint8_t *first;
-    int64_t pitch;
-    int64_t ahead; /* from these rows to those of the next line, for prefetching */
-    int32_t type;
-    uint32_t mask;
-    int32_t taps;
-    const float *weights;
-    /* For a source of bytes, the weights as multiples of `unit`, followed by a zero. It may be
-     * NULL. */
-    const int16_t *fixed;
-    float unit;
-} yf_row_taps;
-
-enum { YF_SHORT_PIECE = 2, YF_LONG_PIECE = 4 };
-
-/* The horizontal taps of a resize. Output i is a weighted sum of the values of a line from first[i]
- * on, with a separate sum for each of the line's interleaved channels. The values are taken in
- * `pieces` pieces of `piece` values each.
- *
- * With 3 or 4 channels, a piece is long and starts on a pixel, so each piece is one tap. With 1 or
- * 2, pieces follow one another. They are short if neighbouring outputs lie close enough to be
- * permuted out of one vector: the first pieces of a group must lie within 16 values, and those of
- * each half of it within 8. Otherwise they are long. */
-typedef struct yf_columns {
-    int32_t *first;
-    int32_t (*pairs)[2]; /* first[i] and first[i] + 1, as indices for a permutation */
-    /* For each group, the first piece of each of its outputs, then the second of each, and so
-     * on. */
-    const float **weights;
-    int32_t piece, pieces, channels;
-    bool descends; /* `first` falls from one output to the next */
-} yf_columns;
-
-/* The weights of an output's first piece. */
-YF_INLINE const float *yf_weights_of(const yf_columns *columns, size_t output)
-{
-    return columns->weights[output / YF_GROUP] + output % YF_GROUP * columns->piece;
-}
-
-typedef void yf_across_filter(float *const out[4], const float *line, const yf_columns *columns,
-                              ptrdiff_t start, ptrdiff_t count);
-
-/* The weights for doubling a line. Outputs 2i and 2i + 1 each mix samples i - 1, i and i + 1. */
-typedef struct yf_doubling {
-    float weight[3][2]; /* by sample, then by output */
-    int32_t step;       /* between samples: 1 or 2 */
-} yf_doubling;
-
-enum { YF_WINDOW = 16, YF_NO_BYTE = 0x80 };
-
-/* The two horizontal taps of each output of a group. Output i picks both out of the YF_WINDOW bytes
- * that start at byte window[i] of the row. */
-typedef struct yf_picks {
-    /* For each output and tap, where in the window its low and high bytes are. A sample of one byte
-     * has YF_NO_BYTE for its high one. */
-    uint8_t byte[YF_GROUP][2][2];
-    int16_t weight[YF_GROUP][2];
-    int32_t window[YF_GROUP];
-} yf_picks;
-
-/* One line of a bilinear resize, which mixes two rows of a subplane. */
-typedef struct yf_bilinear_line {
-    const yf_subplane *subplane;
-    const yf_picks *picks;
-    int32_t sharing; /* 1, 2 or 4 neighbouring outputs have the same window */
-    const uint8_t *upper, *lower;
-    float blend;
-    int64_t ahead; /* as in yf_row_taps */
-} yf_bilinear_line;
 
 /* ---- Warping ---- */
 
@@ -188,6 +113,13 @@ typedef struct yf_float_dsp {
     yf_across_filter *filter_across, *filter_pixels;
 
     void (*double_line)(float *out, const float *line, const yf_doubling *how, ptrdiff_t count);
+
+    /* The same steps in fixed point. `split_fixed` takes all the channels apart, into lines that
+     * lie `pitch` values apart. */
+    void (*filter_down_fixed)(int16_t *out, const yf_fixed_rows *rows, ptrdiff_t count);
+    void (*split_fixed)(int16_t *out, ptrdiff_t pitch, const int16_t *line, ptrdiff_t step,
+                        ptrdiff_t count);
+    yf_fixed_across_filter *filter_across_fixed;
 
     /* Filters both ways at once. The first output must be the first of a group. */
     void (*bilinear)(float *const out[4], const yf_bilinear_line *line, ptrdiff_t count);

@@ -33,6 +33,9 @@ typedef struct yf_kernel {
     /* Writes rows y0 up to y1 of the grid. y0 is a multiple of yf_tile_height, so that no pixel
      * depends on how the pass was cut into bands. */
     void (*run)(void *state, const yf_addresses *at, int32_t y0, int32_t y1);
+
+    /* Drops what `run` has kept of the source's pixels, before another task. It may be NULL. */
+    void (*forget)(void *state);
 } yf_kernel;
 
 YF_INLINE const uint8_t *yf_src_row(const yf_pass *pass, const yf_addresses *at, int32_t plane,

@@ -98,4 +98,11 @@ static void run(void *state, const yf_addresses *at, int32_t y0, int32_t y1)
     }
 }
 
-const yf_kernel yf_patches_kernel = {"patches", accepts, set_up, run};
+static void forget(void *state)
+{
+    const dealer *self = state;
+    if (self->kernel->forget)
+        self->kernel->forget(self->state);
+}
+
+const yf_kernel yf_patches_kernel = {"patches", accepts, set_up, run, forget};

@@ -101,6 +101,7 @@ static void work(void *argument, int index)
 {
     dispatch *all = argument;
     const yf_batch *batch = all->batch;
+    const yf_task *last_task = NULL;
     uint64_t cursor = all->cursor;
     while (cursor >> 32 < batch->task_count) {
         const yf_task *task = &batch->tasks[cursor >> 32];
@@ -112,6 +113,9 @@ static void work(void *argument, int index)
             continue;
         all->cost -= row_cost(pass) * (y1 - y0);
         const setup *ready = setup_for(all->set->workers[index], pass, all->dsp);
+        if (task != last_task && ready->kernel->forget)
+            ready->kernel->forget(ready->memory);
+        last_task = task;
         ready->kernel->run(ready->memory, &task->at, y0, y1);
         cursor = all->cursor;
     }

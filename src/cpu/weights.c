@@ -32,83 +32,57 @@ static int32_t weigh(float *weights, const yf_axis *axis, int32_t filter, yf_tap
     return count;
 }
 
-/* Turns weights of luma rows into weights of the chroma rows of their fields. */
-static void weigh_fields(yf_line *line, const yf_pass *pass, float *scratch)
+/* A sample with no weight is not worth loading. */
+static void trim(yf_span *span)
 {
-    const yf_line luma = *line;
-    memcpy(scratch, luma.weights, luma.taps * sizeof *scratch);
-    line->first = yf_max(luma.first / 2 - FIELD_MARGIN / 2, 0);
-    line->taps = luma.taps + FIELD_MARGIN;
-    memset(line->weights, 0, line->taps * sizeof *line->weights);
+    while (span->taps > 1 && span->weights[span->taps - 1] == 0)
+        span->taps--;
+    for (; span->taps > 1 && span->weights[0] == 0; span->taps--) {
+        span->weights++;
+        span->first++;
+    }
+}
+
+yf_spans yf_weigh_axis(const yf_axis *axis, int32_t filter, int32_t count, yf_arena *arena)
+{
+    const yf_spans spans = {yf_take(arena, count, sizeof(yf_span)), count,
+                            yf_most_taps(axis, filter)};
+    float *weights = yf_take(arena, (size_t)count * spans.most_taps, sizeof *weights);
+    for (int32_t i = 0; weights && i < count; i++, weights += spans.most_taps) {
+        const yf_taps taps = yf_taps_at(axis, filter, i);
+        spans.span[i] =
+            (yf_span){yf_tap_sample(axis, taps.first), weigh(weights, axis, filter, taps), weights};
+        trim(&spans.span[i]);
+    }
+    return spans;
+}
+
+/* Turns a span of luma rows into one of the chroma rows of their fields, with room at `weights`. */
+static void weigh_fields(yf_span *span, const yf_pass *pass, float *weights)
+{
+    const yf_span luma = *span;
+    *span =
+        (yf_span){yf_max(luma.first / 2 - FIELD_MARGIN / 2, 0), luma.taps + FIELD_MARGIN, weights};
+    memset(weights, 0, span->taps * sizeof *weights);
     for (int32_t i = 0; i < luma.taps; i++) {
         const yf_row_pair rows = yf_field_rows(pass->fields, pass->chroma_rows, luma.first + i);
-        line->weights[rows.upper - line->first] += scratch[i] * (1.0F - rows.blend);
-        line->weights[rows.lower - line->first] += scratch[i] * rows.blend;
+        weights[rows.upper - span->first] += luma.weights[i] * (1.0F - rows.blend);
+        weights[rows.lower - span->first] += luma.weights[i] * rows.blend;
     }
+    trim(span);
 }
 
-/* A row with no weight is not worth loading. */
-static void trim(yf_line *line)
+yf_spans yf_weigh_rows(const yf_pass *pass, int32_t grid, yf_arena *arena)
 {
-    while (line->taps > 1 && line->weights[line->taps - 1] == 0)
-        line->taps--;
-    for (; line->taps > 1 && line->weights[0] == 0; line->taps--) {
-        line->weights++;
-        line->first++;
-    }
-}
-
-/* Converts a line's weights to fixed point, in the finest unit for which they fit 16 bits and sums
- * of bytes fit 32. It rounds their running sum, so that the total stays exact. */
-static void fix_weights(yf_line *line)
-{
-    float largest = 0;
-    for (int32_t i = 0; i < line->taps; i++)
-        largest = yf_at_least(fabsf(line->weights[i]), largest);
-    float one = 0x1p21F;
-    while (largest * one > 32760.0F)
-        one *= 0.5F;
-    double sum = 0;
-    int32_t before = 0;
-    for (int32_t i = 0; i < line->taps; i++) {
-        sum += line->weights[i];
-        const int32_t after = yf_round((float)sum * one);
-        line->fixed[i] = (int16_t)(after - before);
-        before = after;
-    }
-    line->fixed[line->taps] = 0;
-    line->unit = 1.0F / one;
-}
-
-yf_line *yf_weigh_lines(const yf_pass *pass, int32_t grid, yf_arena *arena)
-{
-    const yf_axis *axis = &pass->axis[grid][1];
-    const bool fields = grid == 1 && pass->fields != YF_FRAME_CHROMA;
-    const int32_t count = yf_outputs_along(pass, 1);
-    const size_t stride = yf_most_taps(axis, pass->filter) + (fields ? FIELD_MARGIN : 0) + 1;
-    yf_line *lines = yf_take(arena, count, sizeof *lines);
-    float *weights = yf_take(arena, count * stride, sizeof *weights);
-    int16_t *fixed = yf_take(arena, count * stride, sizeof *fixed);
-    float *scratch = yf_take(arena, stride, sizeof *scratch);
-    if (!arena->base)
-        return NULL;
-
-    for (int32_t i = 0; i < count; i++) {
-        const yf_taps taps = yf_taps_at(axis, pass->filter, i);
-        yf_line *line = &lines[i];
-        *line =
-            (yf_line){.first = yf_tap_sample(axis, taps.first), .weights = weights + i * stride};
-        line->taps = weigh(line->weights, axis, pass->filter, taps);
-        if (fields)
-            weigh_fields(line, pass, scratch);
-        trim(line);
-        /* The tone curve is steep enough to show the rounding of a weight. */
-        if (pass->src.type == YF_DTYPE_U8 && pass->transfer == YF_TONE_NONE) {
-            line->fixed = fixed + i * stride;
-            fix_weights(line);
-        }
-    }
-    return lines;
+    yf_spans rows =
+        yf_weigh_axis(&pass->axis[grid][1], pass->filter, yf_outputs_along(pass, 1), arena);
+    if (grid == 0 || pass->fields == YF_FRAME_CHROMA)
+        return rows;
+    rows.most_taps += FIELD_MARGIN;
+    float *weights = yf_take(arena, (size_t)rows.count * rows.most_taps, sizeof *weights);
+    for (int32_t i = 0; weights && i < rows.count; i++, weights += rows.most_taps)
+        weigh_fields(&rows.span[i], pass, weights);
+    return rows;
 }
 
 /* Whether, in every set of `outputs` neighbours, the first short pieces lie within twice that many
@@ -139,13 +113,13 @@ static const float *find_equal(const float *table, const float *fresh, ptrdiff_t
     return fresh;
 }
 
-yf_columns yf_weigh_columns(const yf_pass *pass, int32_t grid, int32_t channels, yf_arena *arena)
+yf_columns yf_weigh_columns(const yf_axis *axis, int32_t filter, int32_t count, int32_t channels,
+                            yf_arena *arena)
 {
-    const yf_axis *axis = &pass->axis[grid][0];
-    const int32_t count = yf_outputs_along(pass, 0), padded = yf_round_up(count, YF_GROUP);
+    const int32_t padded = yf_round_up(count, YF_GROUP);
     /* a tap has a weight for each value of it */
     const int32_t per_tap = channels > 2 ? YF_LONG_PIECE : channels;
-    const size_t most = yf_round_up(yf_most_taps(axis, pass->filter) * per_tap, YF_LONG_PIECE);
+    const size_t most = yf_round_up(yf_most_taps(axis, filter) * per_tap, YF_LONG_PIECE);
     yf_columns columns = {.channels = channels, .descends = axis->step < 0};
     columns.first = yf_take(arena, padded, sizeof *columns.first);
     columns.pairs = yf_take(arena, padded, sizeof *columns.pairs);
@@ -157,7 +131,7 @@ yf_columns yf_weigh_columns(const yf_pass *pass, int32_t grid, int32_t channels,
 
     int32_t longest = 0;
     for (int32_t i = 0; i < padded; i++) {
-        const yf_taps taps = yf_taps_at(axis, pass->filter, yf_min(i, count - 1));
+        const yf_taps taps = yf_taps_at(axis, filter, yf_min(i, count - 1));
         const int32_t first = yf_tap_sample(axis, taps.first);
         columns.first[i] = columns.pairs[i][0] = first * channels;
         columns.pairs[i][1] = first * channels + 1;
@@ -173,8 +147,8 @@ yf_columns yf_weigh_columns(const yf_pass *pass, int32_t grid, int32_t channels,
     for (int32_t group = 0; group < padded; group += YF_GROUP) {
         memset(fresh, 0, size * sizeof *fresh);
         for (int32_t i = 0; i < YF_GROUP; i++) {
-            const yf_taps taps = yf_taps_at(axis, pass->filter, yf_min(group + i, count - 1));
-            const int32_t used = weigh(scratch, axis, pass->filter, taps);
+            const yf_taps taps = yf_taps_at(axis, filter, yf_min(group + i, count - 1));
+            const int32_t used = weigh(scratch, axis, filter, taps);
             for (ptrdiff_t tap = 0; tap < (ptrdiff_t)used * per_tap; tap++) {
                 const ptrdiff_t within = tap & (piece - 1);
                 fresh[(tap - within) * YF_GROUP + i * piece + within] = scratch[tap >> per_tap / 2];

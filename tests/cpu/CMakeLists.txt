@@ -3,10 +3,12 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$")
   set(sets neon)
 endif()
 
-yf_add_test_program(seams SOURCES test_seams.c LIBRARIES test_support)
-foreach(set c ${sets})
-  yf_add_test_command(${set}.seams test_seams cpu:${set})
-  set_tests_properties(${set}.seams PROPERTIES LABELS ${set})
+foreach(name resize seams)
+  yf_add_test_program(${name} SOURCES test_${name}.c LIBRARIES test_support)
+  foreach(set c ${sets})
+    yf_add_test_command(${set}.${name} test_${name} cpu:${set})
+    set_tests_properties(${set}.${name} PROPERTIES LABELS ${set})
+  endforeach()
 endforeach()
 
 # The library's own objects, linked so that they find the test's tables of C row functions.

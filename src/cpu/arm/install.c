@@ -6,6 +6,7 @@ bool yf_install_neon(yf_dsp *dsp)
     yf_install_bilinear_neon(dsp);
     yf_install_convert_neon(dsp);
     yf_install_encode_neon(dsp);
+    yf_install_fixed_neon(dsp);
     yf_install_planes_neon(dsp);
     yf_install_resize_neon(dsp);
     yf_install_store_neon(dsp);

@@ -10,6 +10,7 @@
 void yf_install_bilinear_neon(yf_dsp *dsp);
 void yf_install_convert_neon(yf_dsp *dsp);
 void yf_install_encode_neon(yf_dsp *dsp);
+void yf_install_fixed_neon(yf_dsp *dsp);
 void yf_install_planes_neon(yf_dsp *dsp);
 void yf_install_resize_neon(yf_dsp *dsp);
 void yf_install_store_neon(yf_dsp *dsp);

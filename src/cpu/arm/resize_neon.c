@@ -3,25 +3,6 @@
 
 enum { BLOCK = 16 };
 
-/* Sums rows of bytes, with 16-bit weights. */
-static void filter_down_bytes(float *out, yf_row_taps rows, ptrdiff_t count)
-{
-    for (ptrdiff_t x = 0; x < count; x = next_block(x, BLOCK, count)) {
-        int32x4_t sums[4] = {0};
-        for (ptrdiff_t tap = 0; tap < rows.taps; tap++) {
-            const uint8x16_t bytes = vld1q_u8(rows.first + tap * rows.pitch + x);
-            for (int i = 0; i < 4; i += 2) {
-                const int16x8_t words =
-                    vreinterpretq_s16_u16(i ? vmovl_high_u8(bytes) : vmovl_u8(vget_low_u8(bytes)));
-                sums[i] = vmlal_n_s16(sums[i], vget_low_s16(words), rows.fixed[tap]);
-                sums[i + 1] = vmlal_high_n_s16(sums[i + 1], words, rows.fixed[tap]);
-            }
-        }
-        for (ptrdiff_t i = 0; i < 4; i++)
-            vst1q_f32(out + x + 4 * i, vmulq_n_f32(vcvtq_f32_s32(sums[i]), rows.unit));
-    }
-}
-
 YF_INLINE void filter_down_words(int32_t type, float *out, yf_row_taps rows, ptrdiff_t count)
 {
     const uint16x8_t mask = vdupq_n_u16((uint16_t)rows.mask);
@@ -49,9 +30,7 @@ YF_INLINE void filter_down_words(int32_t type, float *out, yf_row_taps rows, ptr
 static void filter_down(float *out, const yf_row_taps *rows, ptrdiff_t count)
 {
     const int32_t type = count < BLOCK ? -1 : rows->type;
-    if (type == YF_DTYPE_U8 && rows->fixed && rows->taps > 1)
-        filter_down_bytes(out, *rows, count);
-    else if (type == YF_DTYPE_U8)
+    if (type == YF_DTYPE_U8)
         filter_down_words(YF_DTYPE_U8, out, *rows, count);
     else if (type == YF_DTYPE_U16)
         filter_down_words(YF_DTYPE_U16, out, *rows, count);

@@ -3,6 +3,7 @@
 
 #include "cpu/loops_alpha.h"
 #include "cpu/loops_color.h"
+#include "cpu/loops_fixed.h"
 #include "cpu/loops_warp.h"
 #include "cpu/words.h"
 
@@ -286,6 +287,9 @@ const yf_float_dsp yf_float_dsp_c = {
     .filter_across = filter_across,
     .filter_pixels = filter_pixels,
     .double_line = double_line,
+    .filter_down_fixed = yf_filter_down_fixed,
+    .split_fixed = yf_split_fixed,
+    .filter_across_fixed = yf_filter_across_fixed,
     .bilinear = bilinear,
     .transpose = transpose,
     .locate = yf_locate_row,

@@ -18,7 +18,8 @@ enum {
     AVX512DQ = 1 << 17,
     AVX512BW = 1 << 30,
     AVX512VL_BIT = 31,
-    AVX512VBMI = 2
+    AVX512VBMI = 1 << 1,
+    AVX512VNNI = 1 << 11
 };
 
 static bool has_avx2(void)
@@ -45,6 +46,7 @@ bool yf_install_avx2(yf_dsp *dsp)
     yf_install_convert_avx2(dsp);
     yf_install_encode_avx2(dsp);
     yf_install_filter_avx2(dsp);
+    yf_install_fixed_avx2(dsp);
     yf_install_planes_avx2(dsp);
     yf_install_resize_avx2(dsp);
     yf_install_shade_avx2(dsp);
@@ -63,7 +65,7 @@ static bool has_avx512(void)
     if ((r[EAX] & vector_state) != vector_state)
         return false;
     CPUID(7, r);
-    return (r[EBX] & needed) == needed && r[ECX] & AVX512VBMI;
+    return (r[EBX] & needed) == needed && r[ECX] & AVX512VBMI && r[ECX] & AVX512VNNI;
 }
 
 bool yf_install_avx512(yf_dsp *dsp)
@@ -71,6 +73,7 @@ bool yf_install_avx512(yf_dsp *dsp)
     if (!has_avx512())
         return false;
     yf_install_convert_avx512(dsp);
+    yf_install_fixed_avx512(dsp);
     yf_install_resize_avx512(dsp);
     yf_install_shade_avx512(dsp);
     yf_install_store_avx512(dsp);

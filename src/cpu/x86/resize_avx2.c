@@ -11,44 +11,6 @@ YF_INLINE void add_or_set(float *out, __m256 sum, bool adds)
     _mm256_storeu_ps(out, adds ? _mm256_add_ps(sum, _mm256_loadu_ps(out)) : sum);
 }
 
-YF_INLINE void add_rows(__m256i sums[4], __m256i a, __m256i b, const int16_t *fixed)
-{
-    const __m256i zero = _mm256_setzero_si256();
-    const __m256i weights = _mm256_broadcastd_epi32(_mm_loadu_si32(fixed));
-    const __m256i low = _mm256_unpacklo_epi8(a, b), high = _mm256_unpackhi_epi8(a, b);
-    const __m256i pairs[4] = {_mm256_unpacklo_epi8(low, zero), _mm256_unpackhi_epi8(low, zero),
-                              _mm256_unpacklo_epi8(high, zero), _mm256_unpackhi_epi8(high, zero)};
-    for (int i = 0; i < 4; i++)
-        sums[i] = _mm256_add_epi32(sums[i], _mm256_madd_epi16(pairs[i], weights));
-}
-
-/* Sums rows of bytes two at a time, with 16-bit weights. An odd last row is paired with itself, at
- * a weight of zero. */
-YF_INLINE void filter_down_bytes(float *out, const yf_row_taps *rows, ptrdiff_t x, bool adds)
-{
-    const uint8_t *row = rows->first + x;
-    /* Two blocks share a cache line, so they take turns to prefetch the two rows of a pair. */
-    const int64_t ahead = rows->ahead + (x & BLOCK ? rows->pitch : 0);
-    const int16_t *fixed = rows->fixed, *end = fixed + (rows->taps & ~1);
-    __m256i sums[4] = {0};
-#pragma GCC unroll 1
-    for (; fixed < end; fixed += 2, row += 2 * rows->pitch) {
-        add_rows(sums, load32(row), load32(row + rows->pitch), fixed);
-        prefetch_among(row, ahead);
-    }
-    if (rows->taps % 2) {
-        add_rows(sums, load32(row), load32(row), fixed);
-        prefetch_among(row, rows->ahead);
-    }
-    const __m256 unit = _mm256_set1_ps(rows->unit);
-    for (ptrdiff_t i = 0; i < 4; i += 2) {
-        const __m256i low = _mm256_permute2x128_si256(sums[i], sums[i + 1], 0x20);
-        const __m256i high = _mm256_permute2x128_si256(sums[i], sums[i + 1], 0x31);
-        add_or_set(out + 4 * i, _mm256_mul_ps(_mm256_cvtepi32_ps(low), unit), adds);
-        add_or_set(out + 4 * i + 16, _mm256_mul_ps(_mm256_cvtepi32_ps(high), unit), adds);
-    }
-}
-
 YF_INLINE __m256 load_samples(const uint8_t *at, int32_t type, __m256i mask)
 {
     if (type == YF_DTYPE_F16)
@@ -85,10 +47,7 @@ YF_INLINE void sweep_as(int32_t type, float *out, yf_row_taps rows, ptrdiff_t co
     for (ptrdiff_t x = 0; x < count; x = next_block(x, BLOCK, count)) {
         if (adds && x == count - BLOCK)
             memcpy(out + x, tail, sizeof tail);
-        if (type == YF_DTYPE_U8 && rows.fixed && rows.taps > 1)
-            filter_down_bytes(out + x, &rows, x, adds);
-        else
-            filter_down_words(type, out + x, &rows, x, adds);
+        filter_down_words(type, out + x, &rows, x, adds);
     }
 }
 
@@ -125,7 +84,6 @@ void yf_filter_down_avx2(float *out, const yf_row_taps *rows, ptrdiff_t count)
         sweep.first += tap * rows->pitch;
         sweep.taps = yf_min(rows->taps - tap, SWEEP);
         sweep.weights += tap;
-        sweep.fixed = rows->fixed ? rows->fixed + tap : NULL;
         if (tap + SWEEP < rows->taps)
             sweep.ahead = SWEEP * rows->pitch;
         YF_WITH_TYPE(rows->type, sweep_as, out, sweep, count, tap > 0);

@@ -4,47 +4,6 @@
 
 enum { BLOCK = 64, MOST_TAPS = 48 };
 
-/* Lane j of vector i becomes lane i of vector j. */
-YF_INLINE void transpose_lanes(__m512i v[4])
-{
-    const __m512i halves[4] = {
-        _mm512_shuffle_i32x4(v[0], v[1], 0x44), _mm512_shuffle_i32x4(v[2], v[3], 0x44),
-        _mm512_shuffle_i32x4(v[0], v[1], 0xee), _mm512_shuffle_i32x4(v[2], v[3], 0xee)};
-    for (int i = 0; i < 4; i += 2) {
-        v[i] = _mm512_shuffle_i32x4(halves[i], halves[i + 1], 0x88);
-        v[i + 1] = _mm512_shuffle_i32x4(halves[i], halves[i + 1], 0xdd);
-    }
-}
-
-/* Sums rows of bytes two at a time, with 16-bit weights. An odd last row is paired with itself, at
- * a weight of zero. */
-YF_INLINE void filter_down_bytes(int32_t taps, float *out, yf_row_taps rows, ptrdiff_t count)
-{
-    rows.taps = taps;
-    const __m512i zero = _mm512_setzero_si512();
-    for (ptrdiff_t x = 0; x < count; x = next_block(x, BLOCK, count)) {
-        __m512i sums[4] = {zero, zero, zero, zero};
-        for (ptrdiff_t tap = 0; tap < rows.taps; tap += 2) {
-            const __m512i weights = _mm512_broadcastd_epi32(_mm_loadu_si32(rows.fixed + tap));
-            const uint8_t *upper = rows.first + x + tap * rows.pitch;
-            const uint8_t *lower = tap + 1 < rows.taps ? upper + rows.pitch : upper;
-            const __m512i a = _mm512_loadu_si512(upper), b = _mm512_loadu_si512(lower);
-            const __m512i low = _mm512_unpacklo_epi8(a, b), high = _mm512_unpackhi_epi8(a, b);
-            const __m512i pairs[4] = {
-                _mm512_unpacklo_epi8(low, zero), _mm512_unpackhi_epi8(low, zero),
-                _mm512_unpacklo_epi8(high, zero), _mm512_unpackhi_epi8(high, zero)};
-            for (int i = 0; i < 4; i++)
-                sums[i] = _mm512_add_epi32(sums[i], _mm512_madd_epi16(pairs[i], weights));
-            prefetch_among(upper, rows.ahead);
-            prefetch_among(lower, rows.ahead);
-        }
-        transpose_lanes(sums);
-        for (ptrdiff_t i = 0; i < 4; i++)
-            _mm512_storeu_ps(out + x + 16 * i,
-                             _mm512_mul_ps(_mm512_cvtepi32_ps(sums[i]), _mm512_set1_ps(rows.unit)));
-    }
-}
-
 YF_INLINE void filter_down_words(ptrdiff_t taps, ptrdiff_t bytes, float *out, yf_row_taps rows,
                                  ptrdiff_t count)
 {
@@ -72,10 +31,8 @@ YF_INLINE void filter_down_words(ptrdiff_t taps, ptrdiff_t bytes, float *out, yf
 static void filter_down(float *out, const yf_row_taps *rows, ptrdiff_t count)
 {
     const int32_t type = rows->taps <= MOST_TAPS && count >= BLOCK ? rows->type : -1;
-    if (type == YF_DTYPE_U8 && rows->taps == 1)
-        filter_down_words(1, 1, out, *rows, count);
-    else if (type == YF_DTYPE_U8 && rows->fixed)
-        WITH_FEW(rows->taps, filter_down_bytes, out, *rows, count);
+    if (type == YF_DTYPE_U8)
+        WITH_FEW(rows->taps, filter_down_words, 1, out, *rows, count);
     else if (type == YF_DTYPE_U16)
         WITH_FEW(rows->taps, filter_down_words, 2, out, *rows, count);
     else
