@@ -113,7 +113,7 @@ build_libwebp() {
 # JBIG's library is under the GPL.
 build_libtiff() {
     with_cmake . -Dtiff-{tools,tests,contrib,docs,cxx}=OFF -D{jbig,lerc,libdeflate}=OFF \
-        -D{zlib,jpeg,lzma,zstd,webp}=ON
+        -D{zlib,jpeg,lzma,zstd,webp}=ON -DCMath_LIBRARY:STRING=m
 }
 
 # It needs no codecs, since src/video/pictures/plugin.c lends it FFmpeg's.

@@ -10,6 +10,7 @@ if(YF_BUNDLE)
   list(PREPEND CMAKE_PREFIX_PATH ${YF_BUNDLE})
   set(ENV{PKG_CONFIG_LIBDIR} ${YF_BUNDLE}/lib/pkgconfig)
   set(ENV{PKG_CONFIG_PATH} "")
+  set(PKG_CONFIG_ARGN --static) # as libtiff and libwebp are there
   add_link_options(LINKER:--gc-sections,--exclude-libs,ALL)
 endif()
 
