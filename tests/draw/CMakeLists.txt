@@ -1,7 +1,7 @@
 add_library(draw_support STATIC drawings.c reference.c)
 target_link_libraries(draw_support PUBLIC test_support)
 
-set(programs random shapes)
+set(programs random shapes sheet)
 if(TARGET test_watch)
   list(APPEND programs calls)
 endif()

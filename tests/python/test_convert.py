@@ -391,3 +391,11 @@ def test_the_peak_of_a_frame_is_mapped_to_white():
     light = np.full((4, 4, 3), 166, np.uint8)  # 393 nits in PQ
     assert converted(Frame(light, transfer="pq", peak_nits=390)).min() == 255
     assert converted(Frame(light, transfer="pq", peak_nits=4000)).max() < 250
+
+
+def test_torch_gives_a_view():
+    torch = pytest.importorskip("torch")
+    batch = yuvfuse.convert(noise(2, 4, 6, 3), dtype=torch.float16, layout="chw")
+    tensor = batch[1].torch()
+    tensor[...] = 7
+    assert tensor.dtype == torch.float16 and (batch.numpy()[1] == 7).all()

@@ -248,3 +248,24 @@ import torch
 assert abs(torch.from_dlpack(batch).mean().item() - batch.numpy().mean()) < 1e-3
 """
     subprocess.run([sys.executable, "-c", program], check=True)
+
+
+@pytest.mark.parametrize("preset", ["yolo", "qwen3-vl"])
+def test_a_batch_on_the_gpu_is_shown(clip, preset):
+    on_gpu, on_host = (
+        yuvfuse.open(clip, on).read(evenly=3, preset=preset) for on in ("cuda", "cpu")
+    )
+    assert on_gpu.torch().is_cuda and on_gpu.torch().data_ptr() == on_gpu.torch().data_ptr()
+    assert np.abs(on_gpu.contact_sheet().astype(int) - on_host.contact_sheet()).max() <= 2
+
+
+def test_gpu_memory_bounds_the_decoders():
+    """Each bound has a pool of its own, which keeps what its call has made."""
+    path, kept = media("h264_720p_person.mp4"), []
+    yuvfuse.open(path, "cuda").read(0, size="32x32")
+    for bound in 1, 1 << 32:
+        before = torch.cuda.mem_get_info()[0]
+        clips = [(path.read_bytes(), [0, 30]) for _ in range(8)]
+        yuvfuse.read_clips(clips, size="32x32", device="cuda", gpu_memory=bound)
+        kept.append(before - torch.cuda.mem_get_info()[0])
+    assert kept[1] > 2 * max(kept[0], 0)

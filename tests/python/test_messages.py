@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import get_args
 
 import numpy as np
+import pytest
 import yuvfuse
 from helpers import noise
 
@@ -83,3 +84,19 @@ def test_messages_and_reprs_stay_short(clip, monkeypatch):
                     if len(text) > LONGEST:
                         too_long[label, name[:20], type(value).__name__] = text[:70], len(text)
     assert refused > 500 and not too_long, "\n".join(map(str, too_long.items()))
+
+
+def test_common_slips_are_told_what_to_do(clip):
+    video = yuvfuse.open(clip)
+    for slip, advice in (
+        (lambda: video.read(0, device="cpu"), "it is for yuvfuse.open"),
+        (lambda: video.read(0, batch=2), "batch does not apply here$"),
+        (lambda: yuvfuse.open(clip, preset="yolo"), "it is for video.read"),
+        (lambda: yuvfuse.write("a.mp4", fps=30), "did you mean 'out_rate'"),
+        (lambda: video.read(np.linspace(0, 19, 4)), "must be whole numbers"),
+        (lambda: video[:2][0, 0], r"index its torch\(\)"),
+        (lambda: yuvfuse.Loader(clip.parent.glob("*"), size="8x8"), r"use sorted\(\)"),
+        (lambda: yuvfuse.Loader([clip], size="8x8", augment=True), "must be a yuvfuse.Augment"),
+    ):
+        with pytest.raises(TypeError, match=advice):
+            slip()

@@ -124,6 +124,8 @@ def test_a_folder_of_untagged_clips_gives_one_notice():
     for path in paths:
         path.write_bytes(data)
 
+    processor = yuvfuse.Processor.from_config({"video_processor_type": "Qwen2VLVideoProcessor"})
+
     def one_by_one():
         for path in paths:
             yuvfuse.open(path).read()
@@ -133,11 +135,14 @@ def test_a_folder_of_untagged_clips_gives_one_notice():
         ("always", lambda: yuvfuse.read_clips([(path, [0]) for path in paths]), 1),
         ("always", lambda: list(yuvfuse.Loader(paths, batch=1, size="8x8")), 1),
         ("default", one_by_one, 1),
+        ("default", lambda: [processor(videos=path) for path in paths], 1),
         ("always", one_by_one, 3),
     ):
         with warnings.catch_warnings(record=True, action=action) as caught:
             read()
-        assert [each.category for each in caught] == [GuessNotice] * count
+        assert [(each.category, each.filename) for each in caught] == [
+            (GuessNotice, __file__)
+        ] * count
     with warnings.catch_warnings(action="error"):
         for path in paths:
             with pytest.raises(GuessNotice, match=path.name):
