@@ -12,7 +12,8 @@ import yuvfuse.ray
 def parameters(function):
     """Each with its place, if it has one, and its default, after the keywords that it unpacks."""
     found = inspect.signature(function).parameters.values()
-    unpacked = [get_args(p.annotation) for p in found if p.kind == p.VAR_KEYWORD]
+    types = (function.__init__ if inspect.isclass(function) else function).__annotations__
+    unpacked = [get_args(types[p.name]) for p in found if p.kind == p.VAR_KEYWORD]
     return [name for kinds in unpacked for kind in kinds for name in kind.__annotations__] + [
         (f"{place}:" if p.kind == p.POSITIONAL_OR_KEYWORD else "")
         + p.name

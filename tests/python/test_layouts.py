@@ -87,7 +87,7 @@ def test_every_front_end_gives_the_same_patches(clip):
     options += ["--flip=horizontal", "--crop=10,5,80,55", "--frames=2:9:3", "--device=cpu", "-q"]
     subprocess.run([COMMAND, "convert", clip, "-o", "a.npy", *options], check=True)
     assert_same(np.load("a.npy"), wanted)
-    assert subprocess.run([COMMAND, "convert", clip, "-o", "a.png", *options]).returncode == 2
+    assert subprocess.run([COMMAND, "convert", clip, "-o", "a.yuv", *options]).returncode == 2
 
 
 def test_a_clip_that_fails_is_zeros(clip):
