@@ -107,7 +107,7 @@ if(YF_GSTREAMER AND GSTREAMER_CHECK_FOUND)
   add_executable(yuvfuse-bench-gstreamer gstreamer.c)
   target_link_libraries(yuvfuse-bench-gstreamer PRIVATE bench_runner PkgConfig::GSTREAMER_CHECK)
   target_compile_definitions(yuvfuse-bench-gstreamer PRIVATE
-    PLUGIN_FILE="$<TARGET_FILE:gstyuvfuse>")
+    PLUGIN_FOLDER="$<TARGET_FILE_DIR:gstyuvfuse>")
   add_dependencies(yuvfuse-bench-gstreamer gstyuvfuse)
   set_target_properties(yuvfuse-bench-gstreamer PROPERTIES
     RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -119,7 +119,7 @@ static void run_on_gpu(GstBuffer **frames)
 int main(int count, char **arguments)
 {
     gst_init(&count, &arguments);
-    g_autoptr(GstPlugin) plugin = gst_plugin_load_file(PLUGIN_FILE, NULL);
+    gst_registry_scan_path(gst_registry_get(), PLUGIN_FOLDER);
     g_autofree char *version = gst_version_string();
     printf("%s: the median microseconds a frame of each, and their ratio\n", version);
     GstBuffer *frames[RING];

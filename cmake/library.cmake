@@ -62,3 +62,13 @@ function(yf_add_system target)
   set_source_files_properties(${sources} PROPERTIES
     COMPILE_DEFINITIONS "_GNU_SOURCE;_FILE_OFFSET_BITS=64")
 endfunction()
+
+# Compiles sources into a target as one file. This is for those that include GStreamer's headers,
+# which take far longer to compile and to lint than the sources do. clang's analyzer follows
+# includes only from a file with this name.
+function(yf_add_unified target)
+  list(TRANSFORM ARGN REPLACE ".+" "#include \"${CMAKE_CURRENT_SOURCE_DIR}/\\0\" /* NOLINT */\n")
+  list(JOIN ARGN "" lines)
+  file(CONFIGURE OUTPUT UnifiedSource.c CONTENT "${lines}")
+  target_sources(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/UnifiedSource.c)
+endfunction()

@@ -18,18 +18,40 @@ yf_memory memory_of(const GstCaps *caps, guint index)
                : YF_MEMORY_HOST;
 }
 
+/* Returns false if the structure has no colorimetry, or one that does not suit its format, such as
+ * bt709 on RGB. GStreamer ignores those too. */
+static bool read_colorimetry(const GstStructure *structure, bool is_rgb,
+                             GstVideoColorimetry *colour)
+{
+    const char *text = gst_structure_get_string(structure, "colorimetry");
+    GstVideoColorimetry read;
+    if (!text || !gst_video_colorimetry_from_string(&read, text) ||
+        is_rgb != (read.matrix == GST_VIDEO_COLOR_MATRIX_RGB))
+        return false;
+    *colour = read;
+    return true;
+}
+
+/* The tags are read anew, since gst_video_info_from_caps puts its defaults in place of all of them
+ * where one is lacking: full range with no matrix would become limited. */
 bool read_side(const GstCaps *caps, video_side *side, yf_error *error)
 {
-    if (!gst_video_info_from_caps(&side->info, caps)) {
+    GstVideoInfo *info = &side->info;
+    if (!gst_video_info_from_caps(info, caps)) {
         g_autofree char *text = gst_caps_to_string(caps);
         return refuse(error, "these caps do not describe a frame: %s", text);
     }
-    /* GStreamer replaces the siting with its default if the caps have no colorimetry. */
-    const char *site = gst_structure_get_string(gst_caps_get_structure(caps, 0), "chroma-site");
-    if (site)
-        side->info.chroma_site = gst_video_chroma_site_from_string(site);
-    side->match = match_format(GST_VIDEO_INFO_FORMAT(&side->info));
+    side->match = match_format(GST_VIDEO_INFO_FORMAT(info));
     side->is_cuda = memory_of(caps, 0) == YF_MEMORY_DEVICE;
+    const GstStructure *structure = gst_caps_get_structure(caps, 0);
+    const char *site = gst_structure_get_string(structure, "chroma-site");
+    info->chroma_site =
+        site ? gst_video_chroma_site_from_string(site) : GST_VIDEO_CHROMA_SITE_MPEG2;
+    yf_image untagged = {side->match.format, info->width, info->height};
+    if (!read_colorimetry(structure, GST_VIDEO_INFO_IS_RGB(info), &info->colorimetry) &&
+        yf_image_guess(&untagged, NULL, NULL) == YF_OK && untagged.matrix)
+        gst_video_colorimetry_from_string(&info->colorimetry,
+                                          yf_word_for("matrix", untagged.matrix));
     return true;
 }
 
@@ -91,13 +113,11 @@ bool read_source(const GstCaps *caps, const video_side *side, yf_image *image, y
     return true;
 }
 
-/* GStreamer ignores a colorimetry that does not suit the format, such as bt709 on RGB. */
-static void read_colour_demands(const char *text, yf_offer *offer)
+static void read_colour_demands(const GstStructure *structure, yf_offer *offer)
 {
-    const yf_model model = yf_format_describe(offer->image.format)->model;
+    const bool is_rgb = yf_format_describe(offer->image.format)->model == YF_MODEL_RGB;
     GstVideoColorimetry colour;
-    if (!text || !gst_video_colorimetry_from_string(&colour, text) ||
-        (model == YF_MODEL_RGB) != (colour.matrix == GST_VIDEO_COLOR_MATRIX_RGB))
+    if (!read_colorimetry(structure, is_rgb, &colour))
         return;
     const yf_image wanted = tagged(colour);
     offer->image.matrix = wanted.matrix;
@@ -132,7 +152,7 @@ yf_offer read_video_offer(const GstStructure *structure, yf_memory memory, const
     gst_structure_get_int(structure, "height", &image->height);
     gst_structure_get_fraction(structure, "pixel-aspect-ratio", &image->aspect_num,
                                &image->aspect_den);
-    read_colour_demands(gst_structure_get_string(structure, "colorimetry"), &offer);
+    read_colour_demands(structure, &offer);
     read_field_demands(structure, source, &offer);
     if (site) {
         image->siting = siting_of(gst_video_chroma_site_from_string(site));

@@ -52,17 +52,17 @@ bool run_jobs(device *on, const yf_job *jobs, int count, GstBuffer *in, GstBuffe
     GstMiniObject *from = jobs->src.memory == YF_MEMORY_DEVICE ? cuda_stream_of(in) : NULL;
     GstMiniObject *to = jobs->dst.memory == YF_MEMORY_DEVICE ? cuda_stream_of(out) : NULL;
     GstMiniObject *ours = to ? to : from;
-    void *stream = ours ? cuda_stream_handle(ours) : STREAM_PER_THREAD;
-    void *source_stream = from ? cuda_stream_handle(from) : stream;
+    void *working = ours ? cuda_stream_handle(ours) : STREAM_PER_THREAD;
+    void *feeding = from ? cuda_stream_handle(from) : working;
     if (ours != on->busy_stream) {
         finish_work(on);
         on->busy_stream = ours ? gst_mini_object_ref(ours) : NULL;
     }
-    if (yf_follow(context, stream, source_stream, error) != YF_OK ||
-        yf_convert(context, jobs, (size_t)count, stream, error) != YF_OK)
+    if (yf_follow(context, working, feeding, error) != YF_OK ||
+        yf_convert(context, jobs, (size_t)count, working, error) != YF_OK)
         return false;
     if (!from || !to)
-        return yf_wait(context, stream, error) == YF_OK;
+        return yf_wait(context, working, error) == YF_OK;
     /* The source's next writer must come after our reads. */
-    return yf_follow(context, source_stream, stream, error) == YF_OK;
+    return yf_follow(context, feeding, working, error) == YF_OK;
 }

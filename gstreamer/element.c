@@ -390,7 +390,7 @@ static gboolean transform_meta(GstBaseTransform *base, GstBuffer *result, GstMet
     return carry_meta(input, meta, result, &self->planned, &self->view, &self->agreed.in.info);
 }
 
-static GstFlowReturn transform(GstBaseTransform *base, GstBuffer *input, GstBuffer *result)
+static GstFlowReturn fill_result(GstBaseTransform *base, GstBuffer *input, GstBuffer *result)
 {
     GstYuvfuse *self = SELF(base);
     yf_error error;
@@ -483,7 +483,7 @@ static void gst_yuvfuse_class_init(GstYuvfuseClass *class)
     base->submit_input_buffer = submit_input_buffer;
     base->generate_output = generate_output;
     base->transform_meta = transform_meta;
-    base->transform = transform;
+    base->transform = fill_result;
 }
 
 static gboolean register_element(GstPlugin *plugin)

@@ -107,16 +107,16 @@ bool decide_pool(GstElement *element, const agreement *agreed, cuda_place *place
     request.stream = is_cuda ? place->stream : NULL;
     if (gst_query_get_n_allocation_params(query))
         gst_query_parse_nth_allocation_param(query, 0, &request.allocator, &request.params);
-    g_autoptr(GstAllocator) allocator = request.allocator;
     request.params.align |= CACHE_LINE - 1;
 
     /* While frames pass through, downstream's pool is upstream's to use. */
     const bool can_share = pool && !agreed->passes && !agreed->tensor_bytes &&
                            (!is_cuda || cuda_context_of_pool(pool) == place->context);
-    if (!can_share || !configure(pool, &request)) {
+    const bool is_shared = can_share && configure(pool, &request);
+    gst_clear_object(&request.allocator);
+    if (!is_shared) {
         gst_clear_object(&pool);
         pool = new_pool(agreed, place);
-        request.allocator = NULL;
         request.most = 0;
         if (!configure(pool, &request))
             return refuse(error, "no pool takes buffers of %zu bytes", size);

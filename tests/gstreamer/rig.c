@@ -6,16 +6,6 @@ GstHarness *harness;
 static GstBus *harness_bus;
 static GSList *buffers;
 
-void start_gstreamer(void)
-{
-    g_setenv("GST_TRACERS", "leaks", TRUE);
-    g_setenv("CMOCKA_TEST_ABORT", "1", TRUE); /* a test that is cut short would only show leaks */
-    gst_init(NULL, NULL);
-    g_log_set_always_fatal(G_LOG_LEVEL_CRITICAL | G_LOG_LEVEL_WARNING);
-    if (g_getenv("YF_TEST_FILTER"))
-        cmocka_set_test_filter(g_getenv("YF_TEST_FILTER"));
-}
-
 static void close_harness(void)
 {
     g_clear_pointer(&harness, gst_harness_teardown);

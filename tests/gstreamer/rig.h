@@ -12,13 +12,14 @@
 #include <gst/check/gstharness.h>
 #include <gst/video/video.h>
 
-#define NO_STATE G_GNUC_UNUSED void **state
+#define NO_STATE G_GNUC_UNUSED void **state /* NOLINT(bugprone-macro-parentheses) */
 #define TEST(name) cmocka_unit_test_teardown(name, finish_test)
 #define RAW(format, width, height) \
     "video/x-raw, framerate=25/1, format=" #format ", width=" #width ", height=" #height
 
-/* Starts GStreamer with the leak tracer, and makes its warnings fatal. */
-void start_gstreamer(void);
+/* The groups of tests. Each returns the program's exit status. */
+int test_buffers(void), test_caps(void), test_cuda(void), test_pipelines(void);
+
 int finish_test(void **state);
 
 /* The harness of the running test. */

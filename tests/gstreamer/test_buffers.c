@@ -78,6 +78,7 @@ static void colorimetry_is_honoured(NO_STATE)
         {RAW(Y444, 4, 1) ", colorimetry=bt709", {63, 102, 240}, {255, 1, 0}},
         {RAW(Y444, 4, 1) ", colorimetry=bt601", {81, 90, 240}, {254, 0, 0}},
         {RAW(Y444, 4, 1) ", colorimetry=1:4:0:0", {76, 85, 255}, {254, 0, 0}},
+        {RAW(Y444, 4, 1) ", colorimetry=1:0:0:0", {76, 85, 255}, {254, 0, 0}},
         {RAW(Y444, 4, 1), {81, 90, 240}, {254, 0, 0}},
         {RAW(RGBP, 4, 1) ", colorimetry=2:1:7:1", {235, 16, 126}, {255, 0, 128}},
     };
@@ -95,6 +96,8 @@ static void colorimetry_is_honoured(NO_STATE)
 static void tags_equal_their_settings(NO_STATE)
 {
     static const char *const cases[][3] = {
+        {RAW(NV12, 16, 8), "siting=left", "siting=center"},
+        {RAW(NV12, 1280, 2), "matrix=bt709", "matrix=bt601"},
         {RAW(NV12, 16, 8) ", chroma-site=mpeg2", "siting=left", "siting=center"},
         {RAW(NV12, 16, 8) ", chroma-site=jpeg", "siting=center", "siting=left"},
         {RAW(NV12, 16, 8) ", chroma-site=cosited", "siting=topleft", "siting=left"},
@@ -420,7 +423,7 @@ static void other_metadata_comes_along(NO_STATE)
     assert_non_null(gst_buffer_get_video_caption_meta(result));
 }
 
-int main(void)
+int test_buffers(void)
 {
     const struct CMUnitTest tests[] = {
         TEST(every_format_is_read_and_written_as_gstreamer_has_it),
@@ -438,6 +441,5 @@ int main(void)
         TEST(regions_move_with_the_picture),
         TEST(other_metadata_comes_along),
     };
-    start_gstreamer();
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -288,7 +288,7 @@ static void properties_and_caps_change_while_playing(NO_STATE)
     assert_true(allocations > 0);
 }
 
-int main(void)
+int test_caps(void)
 {
     const struct CMUnitTest tests[] = {
         TEST(caps_follow_the_settings_and_downstream),
@@ -302,6 +302,5 @@ int main(void)
         TEST(frames_pass_through_where_nothing_changes),
         TEST(properties_and_caps_change_while_playing),
     };
-    start_gstreamer();
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,9 +1,9 @@
-/* CUDA memory, on a GPU or on the stand-in for its driver. Given a file of H.264, it also takes
- * frames from nvh264dec. */
+/* CUDA memory, on a GPU or on the stand-in for its driver. If YF_TEST_CLIP names a file of
+ * H.264, frames are taken from nvh264dec too. */
 #include <dlfcn.h>
 #include <string.h>
 
-#include "cuda.h"
+#include "../../gstreamer/cuda.h"
 #include "rig.h"
 
 #define CUDA "video/x-raw(" CUDA_FEATURE ")"
@@ -21,7 +21,7 @@ typedef struct driver_calls {
 
 static _Thread_local driver_calls calls;
 static int (*copy_rows_now)(const void *);
-static int (*copy_rows)(const void *, void *), (*copy)(void *, void *, size_t, void *),
+static int (*copy_rows)(const void *, void *), (*copy_bytes)(void *, void *, size_t, void *),
     (*wait_for)(void *), (*current_context)(void **),
     (*launch)(void *, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, void *,
               void **, void **);
@@ -35,7 +35,7 @@ static int count_wait(void *stream) { return calls.waits++, wait_for(stream); }
 
 static int count_copy(void *to, void *from, size_t size, void *stream)
 {
-    return calls.copies++, copy(to, from, size, stream);
+    return calls.copies++, copy_bytes(to, from, size, stream);
 }
 
 static int count_launch(void *kernel, unsigned x, unsigned y, unsigned z, unsigned block_x,
@@ -55,7 +55,7 @@ __attribute__((visibility("default"))) void *dlsym(void *restrict handle, const 
         void **real, *counter;
     } watched[] = {{"cuMemcpy2DAsync_v2", (void **)&copy_rows, count_rows},
                    {"cuMemcpy2D_v2", (void **)&copy_rows_now, count_rows_now},
-                   {"cuMemcpyAsync", (void **)&copy, count_copy},
+                   {"cuMemcpyAsync", (void **)&copy_bytes, count_copy},
                    {"cuStreamSynchronize", (void **)&wait_for, count_wait},
                    {"cuLaunchKernel", (void **)&launch, count_launch}};
     void *(*find)(void *, const char *) = dlvsym(RTLD_NEXT, "dlsym", "GLIBC_2.34");
@@ -296,7 +296,7 @@ static void nothing_is_copied_after_nvh264dec(NO_STATE)
     assert_true(seen.frames > 10);
 }
 
-int main(int count, char **arguments)
+int test_cuda(void)
 {
     const struct CMUnitTest tests[] = {
         TEST(frames_are_converted_where_they_lie),
@@ -308,16 +308,15 @@ int main(int count, char **arguments)
         TEST(host_memory_under_cuda_caps_is_an_error),
         TEST(nothing_is_copied_after_nvh264dec),
     };
-    start_gstreamer();
     yf_error error;
     if (!load_cuda(&error)) {
         print_message("%s\n", error.message);
         return 77;
     }
-    void *library = dlopen("libgstcuda-1.0.so.0", RTLD_NOW);
-    new_context = dlsym(library, "gst_cuda_context_new");
-    new_stream = dlsym(library, "gst_cuda_stream_new");
-    clip = count > 1 ? arguments[1] : NULL;
+    void *module = dlopen("libgstcuda-1.0.so.0", RTLD_NOW);
+    new_context = dlsym(module, "gst_cuda_context_new");
+    new_stream = dlsym(module, "gst_cuda_stream_new");
+    clip = g_getenv("YF_TEST_CLIP");
 
     /* The library keeps its one allocator for ever. */
     GstAllocator *allocator = gst_allocator_find("gst.cuda.memory");

@@ -4,33 +4,33 @@
 #define SOURCE "videotestsrc pattern=ball num-buffers=%d ! " RAW(NV12, 64, 36) " ! "
 #define PATIENCE (30 * GST_SECOND)
 
-static GstElement *pipeline, *element, *sink;
+static GstElement *playing, *under_test, *app_sink;
 
-static void launch(const char *middle, int frames)
+static void play(const char *middle, int frames)
 {
     g_autofree char *description =
         g_strdup_printf(SOURCE "%s ! appsink name=sink sync=false max-buffers=2", frames, middle);
-    pipeline = gst_object_ref_sink(gst_parse_launch(description, NULL));
-    element = gst_bin_get_by_name(GST_BIN(pipeline), "ours");
-    sink = gst_bin_get_by_name(GST_BIN(pipeline), "sink");
-    assert_int_not_equal(gst_element_set_state(pipeline, GST_STATE_PLAYING),
+    playing = gst_object_ref_sink(gst_parse_launch(description, NULL));
+    under_test = gst_bin_get_by_name(GST_BIN(playing), "ours");
+    app_sink = gst_bin_get_by_name(GST_BIN(playing), "sink");
+    assert_int_not_equal(gst_element_set_state(playing, GST_STATE_PLAYING),
                          GST_STATE_CHANGE_FAILURE);
 }
 
 static void shut_down(void)
 {
-    assert_message_on(GST_ELEMENT_BUS(pipeline), GST_MESSAGE_WARNING, NULL);
-    gst_element_set_state(pipeline, GST_STATE_NULL);
-    gst_clear_object(&element);
-    gst_clear_object(&sink);
-    gst_clear_object(&pipeline);
+    assert_message_on(GST_ELEMENT_BUS(playing), GST_MESSAGE_WARNING, NULL);
+    gst_element_set_state(playing, GST_STATE_NULL);
+    gst_clear_object(&under_test);
+    gst_clear_object(&app_sink);
+    gst_clear_object(&playing);
 }
 
 /* NULL at the end of the stream. */
 static GstSample *pull(void)
 {
     GstSample *sample = NULL;
-    g_signal_emit_by_name(sink, "try-pull-sample", PATIENCE, &sample);
+    g_signal_emit_by_name(app_sink, "try-pull-sample", PATIENCE, &sample);
     return sample;
 }
 
@@ -58,31 +58,31 @@ static int count_to_the_end(void)
     for (GstSample *sample; (sample = pull()); count++)
         gst_sample_unref(sample);
     gboolean has_ended;
-    g_object_get(sink, "eos", &has_ended, NULL);
+    g_object_get(app_sink, "eos", &has_ended, NULL);
     assert_true(has_ended);
     return count;
 }
 
 static void every_frame_comes_before_the_end_and_again_after_a_restart(NO_STATE)
 {
-    launch("yuvfuse name=ours preset=yolo size=32x32 deinterlace=both ! queue", 10);
+    play("yuvfuse name=ours preset=yolo size=32x32 deinterlace=both ! queue", 10);
     assert_int_equal(count_to_the_end(), 20);
-    gst_element_set_state(pipeline, GST_STATE_NULL);
-    g_object_set(element, "deinterlace", NULL, NULL);
-    gst_element_set_state(pipeline, GST_STATE_PLAYING);
+    gst_element_set_state(playing, GST_STATE_NULL);
+    g_object_set(under_test, "deinterlace", NULL, NULL);
+    gst_element_set_state(playing, GST_STATE_PLAYING);
     assert_int_equal(count_to_the_end(), 10);
     shut_down();
 }
 
 static void seeks_flush_and_keep_the_orientation(NO_STATE)
 {
-    launch("taginject tags=image-orientation=rotate-90 ! queue max-size-buffers=2 ! "
-           "yuvfuse name=ours deinterlace=both ! queue max-size-buffers=2",
-           -1);
+    play("taginject tags=image-orientation=rotate-90 ! queue max-size-buffers=2 ! "
+         "yuvfuse name=ours deinterlace=both ! queue max-size-buffers=2",
+         -1);
     pull_until_width(36);
     for (int i = 0; i < 8; i++) {
         const GstClockTime start = (GstClockTime)(i * 5 % 8) * GST_SECOND;
-        assert_true(gst_element_seek(pipeline, 1, GST_FORMAT_TIME, GST_SEEK_FLAG_FLUSH,
+        assert_true(gst_element_seek(playing, 1, GST_FORMAT_TIME, GST_SEEK_FLAG_FLUSH,
                                      GST_SEEK_TYPE_SET, (gint64)start, GST_SEEK_TYPE_SET,
                                      (gint64)(start + GST_SECOND)));
         for (GstClockTime field = 0; field < 3; field++) {
@@ -98,9 +98,9 @@ static void seeks_flush_and_keep_the_orientation(NO_STATE)
 
 static void either_side_renegotiates(NO_STATE)
 {
-    launch("videocrop name=before ! yuvfuse name=ours ! capsfilter name=after", -1);
-    g_autoptr(GstElement) before = gst_bin_get_by_name(GST_BIN(pipeline), "before");
-    g_autoptr(GstElement) after = gst_bin_get_by_name(GST_BIN(pipeline), "after");
+    play("videocrop name=before ! yuvfuse name=ours ! capsfilter name=after", -1);
+    g_autoptr(GstElement) before = gst_bin_get_by_name(GST_BIN(playing), "before");
+    g_autoptr(GstElement) after = gst_bin_get_by_name(GST_BIN(playing), "after");
     pull_until_width(64);
     gst_util_set_object_arg(G_OBJECT(after), "caps", "video/x-raw, format=BGRx");
     g_object_set(before, "left", 5, NULL);
@@ -115,18 +115,18 @@ static void either_side_renegotiates(NO_STATE)
 /* `crop` and `warp` contradict each other, so each change must reach a frame whole. */
 static void properties_change_from_another_thread(NO_STATE)
 {
-    launch("yuvfuse name=ours ! queue max-size-buffers=4", -1);
+    play("yuvfuse name=ours ! queue max-size-buffers=4", -1);
     for (int i = 0; i < 20; i++) {
-        g_object_set(element, "crop", "1,1,20,20", "warp", NULL, "width", 10 + i, NULL);
+        g_object_set(under_test, "crop", "1,1,20,20", "warp", NULL, "width", 10 + i, NULL);
         pull_until_width(10 + i);
-        g_object_set(element, "warp", "1,0,0,0,1,0", "crop", NULL, "threads", 1 + i % 2, NULL);
+        g_object_set(under_test, "warp", "1,0,0,0,1,0", "crop", NULL, "threads", 1 + i % 2, NULL);
     }
-    g_object_set(element, "warp", NULL, "width", -1, NULL);
+    g_object_set(under_test, "warp", NULL, "width", -1, NULL);
     pull_until_width(64);
     shut_down();
 }
 
-int main(void)
+int test_pipelines(void)
 {
     const struct CMUnitTest tests[] = {
         TEST(every_frame_comes_before_the_end_and_again_after_a_restart),
@@ -134,6 +134,5 @@ int main(void)
         TEST(either_side_renegotiates),
         TEST(properties_change_from_another_thread),
     };
-    start_gstreamer();
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -63,3 +63,11 @@ def test_the_debian_package(clip):
     assert "h264" in run('root/usr/bin/yuvfuse probe "$1"', clip)
     assert "yf_sample" in Path("root/usr/share/yuvfuse/yuvfuse.glsl").read_text()
     assert Path("root/usr/share/man/man1/yuvfuse.1").exists()
+
+    assert "gstreamer" not in run("dpkg-deb --field yuvfuse_*.deb Depends")
+    if (BUILD / "gstreamer-1.0").exists():
+        depends = run("dpkg-deb --field gstreamer1.0-yuvfuse_*.deb Depends")
+        assert "yuvfuse (= " in depends and "libgstreamer1.0-0" in depends
+        run("dpkg-deb --extract gstreamer1.0-yuvfuse_*.deb root")
+        plugin = "root$(pkg-config --variable=pluginsdir gstreamer-1.0)/libgstyuvfuse.so"
+        assert re.search(r"libyuvfuse\S* => \S*root/usr/", run(f"ldd {plugin}"))

@@ -21,13 +21,17 @@ def examples(language):
 
 
 @pytest.mark.parametrize("code", examples("c"))
-def test_c_compiles_and_a_whole_program_runs(on_the_paths, clip, code):
+def test_c_compiles_and_a_whole_program_runs(on_the_paths, prefix, clip, code):
     Path("app.c").write_text(code)
     cc = "cc -std=c11 -Wall -Werror app.c"
     if "NO_STATE" in code:  # a test's own
         support = [f"-include{path}" for path in sorted(ROOT.glob("tests/support/*.h"))]
         flags = "-Wno-unused-function $(pkg-config --cflags yuvfuse cmocka)"
         run(f'{cc} -c {flags} -I "$@"', ROOT / "tests", *support)
+    elif "<gst/" in code:
+        if not list(prefix.rglob("libgstyuvfuse.so")):
+            pytest.skip("the GStreamer element is not built")
+        run(f"{cc} -shared -fPIC -Wl,--no-undefined $(pkg-config --cflags --libs gstreamer-1.0)")
     elif "int main" not in code:
         run(f"{cc} -shared -fPIC -Wl,--no-undefined $(pkg-config --cflags --libs yuvfuse-video)")
     else:
