@@ -2,8 +2,8 @@
 
 import sys
 import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
+from typing import TypeVar
 
 from ._quoting import brief
 
@@ -11,6 +11,7 @@ Progress = bool | Callable[[int, int], object]
 """True for a bar, or a function of the frames that are done and of their total, 0 if unknown."""
 
 Report = Callable[[int, int], object]
+Result = TypeVar("Result")
 
 _REDRAW_SECONDS, _BAR_WIDTH = 0.2, 24
 
@@ -44,7 +45,7 @@ class Bar:
 def report_for(progress: Progress) -> Report | None:
     if callable(progress):
         return progress
-    if not isinstance(progress, int | None):
+    if progress not in (None, False, True):
         raise TypeError(f"progress is {brief(progress)}, but must be True, False or a function")
     return Bar() if progress else None
 
@@ -54,16 +55,15 @@ def finish(report: Report | None) -> None:
         report.draw("\n")
 
 
-@contextmanager
-def reporting(progress: Progress, frames: int) -> Iterator[Report | None]:
-    """For one call that reads so many frames. The library counts a frame once for each part of a
+def reported(read: Callable[[Report | None], Result], progress: Progress, frames: int) -> Result:
+    """Runs one call that reads so many frames. The library counts a frame once for each part of a
     tensor that it goes to, so its counts are scaled."""
     if not (report := report_for(progress)):
-        yield None
-        return
+        return read(None)
     try:
-        yield lambda done, total: report(done * frames // max(total, 1), frames)
+        result = read(lambda done, total: report(done * frames // total, frames))
         report(frames, frames)
+        return result
     finally:
         finish(report)
 

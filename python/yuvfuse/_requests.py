@@ -1,5 +1,6 @@
 """From clips of open videos to one batch."""
 
+import functools
 import operator
 from typing import Any, NamedTuple, TypeVar
 
@@ -11,7 +12,7 @@ from ._devices import Place
 from ._layouts import Arrangement, arrange, needs_tensor
 from ._opened import Opened
 from ._plans import advise
-from ._progress import Progress, Report, reporting
+from ._progress import Progress, Report, reported
 from ._quoting import brief
 from ._settings import Frozen, Values, within
 from ._targets import SCOPES, Target, target_for
@@ -132,8 +133,8 @@ class Decoding(NamedTuple):
         advise(targets)
         address, (_, _, _, strides, _) = room.view
         starts = [address + i * strides[0] for i in range(len(requests))]
-        with reporting(self.progress, len(requests) * count) as report:
-            records = self._fill(requests, starts, count, report)
+        fill = functools.partial(self._fill, requests, starts, count)
+        records = reported(fill, self.progress, len(requests) * count)
         self.work.end()
         batch = kind(  # whose functions must not refer to the requests, which keep videos open
             room.view,
