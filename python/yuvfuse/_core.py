@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from ._quoting import brief
+from ._system import LIBRARY_SUFFIX, PYTHON_ERRNO
 
 FOLDER = Path(__file__).parent
 MEMORY_HOST, MEMORY_DEVICE = 1, 2
@@ -172,7 +173,7 @@ JOB_SIZE = ctypes.sizeof(Job)
 _job, _error = (POINTER(Job), c_size_t), POINTER(Error)
 
 library = declare(
-    ctypes.CDLL(str(FOLDER / "libyuvfuse.so")),
+    ctypes.CDLL(str(FOLDER / f"libyuvfuse{LIBRARY_SUFFIX}")),
     yf_version=(c_char_p,),
     yf_format_describe=(POINTER(FormatInfo), i32),
     yf_format_by_name=(i32, c_char_p),
@@ -233,8 +234,9 @@ class NoSuchFrameError(IndexError, ValueError):
 def exception_for(error: Any) -> Exception:
     """From a yf_error."""
     if error.system_error:  # which picks the class, such as FileNotFoundError
-        failure = type(OSError(error.system_error, ""))(text(error.message))
-        failure.errno = error.system_error
+        number = PYTHON_ERRNO.get(error.system_error, error.system_error)
+        failure = type(OSError(number, ""))(text(error.message))
+        failure.errno = number
         return failure
     causes = {CAUSE_UNKNOWN_SETTING: TypeError, CAUSE_NO_SUCH_FRAME: NoSuchFrameError}
     kinds = {1: causes.get(error.cause, ValueError), 3: MemoryError, 5: OSError}

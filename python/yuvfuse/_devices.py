@@ -2,13 +2,13 @@
 
 import ctypes
 import functools
-import os
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 
 from . import _core
 from ._core import call, library
+from ._system import CUDA_DRIVER, after_fork
 
 # DLPack's numbers for a kind of device, and then which one.
 Place = tuple[int, int]
@@ -96,13 +96,13 @@ class Context:
         self.spare: dict[tuple[int, int, int], set[int]] = {}  # see Block
         self.pools: dict[object, int] = {}  # see Running.pool
         self.beside_capture: Callable[[], AbstractContextManager[None]] = nullcontext
-        driver = ctypes.CDLL("libcuda.so.1") if kind == "cuda" else None
+        driver = ctypes.CDLL(CUDA_DRIVER) if kind == "cuda" else None
         if exchange := getattr(driver, "cuThreadExchangeStreamCaptureMode", None):
             self.beside_capture = functools.partial(RelaxedCapture, exchange)
 
 
 _contexts: dict[tuple[str, int], Context] = {}
-os.register_at_fork(after_in_child=_contexts.clear)
+after_fork(_contexts.clear)
 
 
 def open_context(name: str, threads: int = 0) -> Context:

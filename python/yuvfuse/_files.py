@@ -7,6 +7,8 @@ import sys
 import threading
 from typing import Any
 
+from ._system import after_fork, pread
+
 # Objects may share a position that we cannot see, as windows on one archive do, so they take turns
 # by the first lock. Those that are known to share nothing are spread over the others.
 _locks: list[Any] = []
@@ -17,7 +19,7 @@ def _make_locks() -> None:
 
 
 _make_locks()
-os.register_at_fork(after_in_child=_make_locks)
+after_fork(_make_locks)
 
 
 def _is_instance(thing: object, module: str, name: str) -> bool:
@@ -71,8 +73,8 @@ class File:
             ) from error
 
     def read_at(self, size: int, position: int) -> Any:
-        if self._is_plain:
-            return os.pread(self._file.fileno(), size, self._start + position)
+        if self._is_plain and pread:
+            return pread(self._file.fileno(), size, self._start + position)
         with _locks[self._lock_number]:
             if self._process != os.getpid():
                 self._reopen()

@@ -10,6 +10,7 @@ from . import _video
 from ._arrays import Call
 from ._core import library
 from ._images import Part
+from ._system import after_fork
 
 BUDGET = 256 << 20  # bytes of frames that are kept in case a batch is asked for them
 
@@ -44,7 +45,7 @@ class Reserve:
     def __init__(self) -> None:
         self.holds, self.size = OrderedDict[object, Hold](), 0
         self.make_lock()
-        os.register_at_fork(after_in_child=self.make_lock)
+        after_fork(self.make_lock)
 
     def make_lock(self) -> None:
         self.lock = threading.RLock()  # the garbage collector may call `drop` from within `keep`

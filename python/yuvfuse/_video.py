@@ -19,6 +19,7 @@ from ctypes import c_void_p as address
 
 from . import _native
 from ._core import FOLDER, Error, Image, Transform, declare, ints, struct
+from ._system import LIBRARY_SUFFIX
 
 NOTICE_GUESSED, NOTICE_SOFTWARE, NOTICE_SWSCALE, NOTICE_DAMAGED, NOTICE_FAILED = 0, 1, 2, 4, 5
 NOTICE_DROPPED, NOTICE_DISCONNECTED, NOTICE_RECONNECTED = 7, 8, 9
@@ -138,7 +139,8 @@ def missing(why: object) -> str:
 
 @functools.cache
 def load() -> ctypes.CDLL:
-    path, error, observer = FOLDER / "libyuvfuse-video.so", POINTER(Error), POINTER(Observer)
+    path = FOLDER / f"libyuvfuse-video{LIBRARY_SUFFIX}"
+    error, observer = POINTER(Error), POINTER(Observer)
     try:
         library = ctypes.CDLL(str(path))
     except OSError as why:

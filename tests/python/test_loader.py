@@ -4,7 +4,6 @@ import collections
 import dataclasses
 import errno
 import random
-import resource
 import shutil
 import threading
 from pathlib import Path
@@ -81,6 +80,7 @@ def test_labels_come_back_as_they_were_given(files, labels):
 
 
 def test_a_lack_of_descriptors_is_not_blamed_on_a_file(files):
+    resource = pytest.importorskip("resource")
     loader, limits = Loader(files, **SIZE), resource.getrlimit(resource.RLIMIT_NOFILE)
     epoch_of(loader)
     resource.setrlimit(resource.RLIMIT_NOFILE, (0, limits[1]))

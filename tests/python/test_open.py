@@ -5,7 +5,6 @@ import mmap
 import multiprocessing
 import os
 import pickle
-import resource
 import shutil
 import subprocess
 import sys
@@ -160,6 +159,7 @@ def test_a_batch_is_a_source_with_its_format_and_tags(clip, whole):
 
 
 def test_an_idle_video_holds_no_descriptor(clip):
+    resource = pytest.importorskip("resource")
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (len(os.listdir("/proc/self/fd")) + 64, hard))
     try:
