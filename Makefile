@@ -10,7 +10,7 @@ BUNDLE ?= $(BUILD)-bundle
 export CMAKE_GENERATOR ?= Ninja
 
 .PHONY: all command demo test test-all test-sanitizers test-python test-models test-windows \
-    test-arm test-wheel bench lint install deb wheel abi manual clean
+    test-arm test-wheel bench lint install deb wheel windows abi manual clean
 .NOTPARALLEL:
 
 test: PACKAGES = test package
@@ -56,8 +56,9 @@ test-models:
 test-wheel: wheel
 	scripts/test-wheel $(BUILD)-wheel-test
 
+test-windows: windows
 test-windows test-arm:
-	scripts/test-cross $(@:test-%=%) $(BUILD)$(@:test%=%) $(CTEST_FLAGS)
+	BUNDLE=$(BUNDLE) scripts/test-cross $(@:test-%=%) $(BUILD)$(@:test%=%) $(CTEST_FLAGS)
 
 bench: all $(HD) $(UHD)
 	$(BUILD)/yuvfuse-bench
@@ -76,6 +77,10 @@ deb: all
 wheel:
 	@scripts/install-packages bundle
 	bundle/linux-wheel $(BUNDLE) $(BUILD)-wheel
+
+windows:
+	@scripts/install-packages bundle windows-bundle
+	bundle/windows $(BUNDLE) $(BUILD)-windows
 
 manual: all
 	python3 tests/settings/manual.py $(BUILD)/libyuvfuse.so

@@ -8,4 +8,4 @@ add_subdirectory(selftest)
 add_executable(yuvfuse-cli main.c)
 target_link_libraries(yuvfuse-cli PRIVATE cli_commands cli_selftest)
 set_target_properties(yuvfuse-cli PROPERTIES
-  OUTPUT_NAME yuvfuse RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  OUTPUT_NAME yuvfuse RUNTIME_OUTPUT_DIRECTORY ${programs_folder})

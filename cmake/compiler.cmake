@@ -2,11 +2,13 @@
 option(YF_WERROR "Treat compiler warnings as errors" OFF)
 set(YF_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
+set(programs_folder ${PROJECT_BINARY_DIR})
 if(PROJECT_IS_TOP_LEVEL)
   set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
   set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
   if(WIN32) # a program finds a DLL only beside itself
-    set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+    set(programs_folder ${PROJECT_BINARY_DIR}/tests)
+    set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${programs_folder})
   endif()
   if(NOT CMAKE_BUILD_TYPE)
     set(CMAKE_BUILD_TYPE Release)

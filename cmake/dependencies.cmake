@@ -49,6 +49,12 @@ find_program(GLSLANG NAMES glslangValidator glslang)
 yf_find_headers(dlpack-headers DLPACK dlpack/dlpack.h)
 if(PROJECT_IS_TOP_LEVEL AND UNIX) # or it would choose the including project's Python
   find_package(Python 3.11 COMPONENTS Interpreter Development.Module QUIET)
+elseif(PROJECT_IS_TOP_LEVEL AND WIN32) # FindPython would run it, which a cross build cannot
+  yf_find_headers(python-headers PYTHON Python.h)
+  find_library(PYTHON_STABLE_LIBRARY python3 HINTS ${PYTHON_INCLUDE}/../libs)
+  if(TARGET python-headers AND PYTHON_STABLE_LIBRARY)
+    set(Python_FOUND ON)
+  endif()
 endif()
 
 # For the tests and examples that call OpenCL or HIP themselves.

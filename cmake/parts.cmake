@@ -64,9 +64,6 @@ if(YF_TEXTURES AND WIN32)
   endif()
 endif()
 
-if(WIN32) # the rest, but for the examples and the tests, is for Unix
-  set(default OFF)
-endif()
 yf_part(VIDEO libyuvfuse-video ${nv_headers} FFMPEG_FOUND "FFmpeg 5.1 or later with pkg-config")
 yf_part(TIFF "the reader of every kind of TIFF" YF_VIDEO YF_VIDEO
   LIBTIFF_FOUND "libtiff 4.5 or later")
@@ -78,10 +75,15 @@ if(NOT PROJECT_IS_TOP_LEVEL) # an including project wants only the libraries
   set(default OFF)
 endif()
 yf_part(COMMAND "the command line" YF_VIDEO YF_VIDEO)
-yf_part(PLAYER "the Vulkan player" YF_VIDEO YF_VIDEO YF_TEXTURES YF_TEXTURES SDL2_FOUND "SDL 2"
-  VULKAN_LIBRARY "Vulkan's loader" GLSLANG glslang)
+if(NOT WIN32) # whose player needs nothing but Windows
+  set(vulkan_needs SDL2_FOUND "SDL 2" VULKAN_LIBRARY "Vulkan's loader" GLSLANG glslang)
+endif()
+yf_part(PLAYER "the player" YF_VIDEO YF_VIDEO YF_TEXTURES YF_TEXTURES ${vulkan_needs})
 yf_part(PYTHON "the Python module" Python_FOUND "the headers of Python 3.11 or later"
   DLPACK_INCLUDE "DLPack's header")
+if(WIN32) # the next two are for Unix
+  set(default OFF)
+endif()
 yf_part(BENCH "the benchmarks" ${nv_headers})
 if(SKBUILD) # a wheel has no place for a plugin
   set(default OFF)

@@ -14,6 +14,4 @@ endif()
 
 add_executable(yuvfuse-play main.c playback.c)
 target_link_libraries(yuvfuse-play PRIVATE screen feed m)
-if(NOT WIN32)
-  set_target_properties(yuvfuse-play PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-endif()
+set_target_properties(yuvfuse-play PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${programs_folder})

@@ -1,10 +1,18 @@
 # The package's one compiled module, on the stable ABI. pyproject.toml makes a wheel of it and the
 # libraries; any other build only compiles it.
-Python_add_library(_native MODULE native/arrays.c native/callbacks.c native/module.c)
+set(sources native/arrays.c native/callbacks.c native/module.c)
+if(WIN32)
+  add_library(_native MODULE ${sources})
+  target_link_libraries(_native PRIVATE python-headers ${PYTHON_STABLE_LIBRARY})
+  target_compile_definitions(_native PRIVATE MS_WIN64) # which Python's headers set only for MSVC
+  set_target_properties(_native PROPERTIES PREFIX "" SUFFIX .pyd)
+else()
+  Python_add_library(_native MODULE ${sources})
+  set_target_properties(_native PROPERTIES SUFFIX .abi3.so)
+endif()
 target_compile_definitions(_native PRIVATE Py_LIMITED_API=0x030b0000)
 target_link_libraries(_native PRIVATE yuvfuse dlpack-headers)
-set_target_properties(_native PROPERTIES SUFFIX .abi3.so
-  LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+set_target_properties(_native PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
 if(SKBUILD)
   foreach(part _native yuvfuse yuvfuse-video yuvfuse-cli)

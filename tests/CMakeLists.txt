@@ -71,6 +71,18 @@ if(YF_SANITIZE) # lavapipe leaks; the suite counts our objects by itself
   list(APPEND vulkan_validation ASAN_OPTIONS=detect_leaks=0)
 endif()
 
+# What Direct3D 12 needs under Wine, whose Vulkan renderer would corrupt Direct3D 11's data.
+set(d3d12_on_wine VKD3D_CONFIG=virtual_heaps WINE_D3D_CONFIG=renderer=vulkan)
+
+# The environment in which a test finds the stand-in for CUDA, and that for NVDEC too.
+if(WIN32)
+  set(with_emulator YF_TEST_STAND_INS=${PROJECT_BINARY_DIR}/tests/stand-in/nvcuda.dll)
+  set(with_nvdec ${with_emulator},${PROJECT_BINARY_DIR}/tests/stand-in/nvcuvid.dll)
+else()
+  set(with_emulator LD_LIBRARY_PATH=${PROJECT_BINARY_DIR}/tests/emulator/cuda)
+  set(with_nvdec ${with_emulator}:${PROJECT_BINARY_DIR}/tests/nvdec/driver)
+endif()
+
 add_subdirectory(support)
 add_subdirectory(core)
 add_subdirectory(cpu)
@@ -78,16 +90,21 @@ add_subdirectory(draw)
 add_subdirectory(settings)
 if(YF_VIDEO)
   add_subdirectory(video)
+endif()
+if(YF_VIDEO AND UNIX)
   add_subdirectory(pictures)
 endif()
-if(YF_COMMAND)
+if(YF_COMMAND AND WIN32)
+  add_subdirectory(index)
+  add_subdirectory(windows)
+elseif(YF_COMMAND)
   add_subdirectory(cli)
   add_subdirectory(sources)
   add_subdirectory(index)
   add_subdirectory(live)
   add_subdirectory(record)
 endif()
-if(YF_COMMAND AND NOT YF_SANITIZE) # a client would need the sanitizer too
+if(YF_COMMAND AND UNIX AND NOT YF_SANITIZE) # a client would need the sanitizer too
   add_subdirectory(package)
 endif()
 if(YF_CUDA OR YF_HIP)

@@ -1,14 +1,10 @@
 #include "clock.h"
 
 #include <stdlib.h>
-#include <time.h>
 
-double now_in_microseconds(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec * 1e6 + (double)now.tv_nsec / 1e3;
-}
+#include "system/system.h"
+
+double now_in_microseconds(void) { return (double)yf_nanoseconds() / 1e3; }
 
 static int by_value(const void *first, const void *second)
 {

@@ -4,6 +4,7 @@
 
 #include "gpu/gpu.h"
 #include "samples.h"
+#include "system/compiler.h"
 #include "workloads.h"
 
 /* Images of one shape, evenly spaced in one allocation. */
@@ -51,7 +52,7 @@ void *scene_upload(struct scene *scene, const void *data, size_t bytes);
 bool scene_copy(struct scene *scene, void *dst, const void *src, size_t bytes);
 
 /* Records a reason in scene->error, and returns false. */
-bool scene_fail(struct scene *scene, const char *format, ...) __attribute__((format(printf, 2, 3)));
+bool scene_fail(struct scene *scene, const char *format, ...) YF_PRINTF(2, 3);
 
 void scene_set_matrix(struct scene *scene, yf_matrix matrix);
 

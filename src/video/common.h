@@ -10,13 +10,13 @@
 #include <libavutil/mem.h>
 #include <yuvfuse/video.h>
 
+#include "system/compiler.h"
 #include "system/system.h"
 
 #define FFMPEG_SIZE_LIMIT "FFmpeg takes at most about 260 million pixels"
 
 /* Fills `error`, if there is one. */
-__attribute__((format(printf, 3, 4), cold)) void set_error(yf_error *error, yf_status status,
-                                                           const char *format, ...);
+YF_PRINTF(3, 4) YF_COLD void set_error(yf_error *error, yf_status status, const char *format, ...);
 
 /* The same, as an expression that is `status`: `return fail(...)`. */
 #define fail(error, status, ...) (set_error(error, status, __VA_ARGS__), status)
@@ -55,6 +55,9 @@ static inline yf_status fail_as(yf_error *error, const yf_error *earlier)
     return earlier->status;
 }
 
+/* What an FFmpeg result means, in a text that lasts until the end of the caller's block. */
+#define cause_of(result) (yf_errno_text(AVUNERROR(result)) ?: av_err2str(result))
+
 /* Notes the errno that an FFmpeg result stands for, if any does. */
 void set_system_error(yf_error *error, int result);
 
@@ -68,7 +71,7 @@ static inline yf_status check_av(int result, const char *action, yf_error *error
     if (result >= 0)
         return YF_OK;
     const yf_status status = result == AVERROR(ENOMEM) ? YF_ERROR_NO_MEMORY : YF_ERROR_IO;
-    set_error(error, status, "cannot %s: %s%s", action, av_err2str(result),
+    set_error(error, status, "cannot %s: %s%s", action, cause_of(result),
               result == AVERROR_PROTOCOL_NOT_FOUND ? way_to_full_ffmpeg() : "");
     set_system_error(error, result);
     return status;

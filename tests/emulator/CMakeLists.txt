@@ -22,19 +22,16 @@ target_include_directories(emulated-gpu
 target_compile_options(emulated-gpu PRIVATE -O1 -fno-strict-aliasing)
 target_link_libraries(emulated-gpu PUBLIC Threads::Threads PRIVATE m)
 
-if(WIN32)
-  add_library(cuda-emulator SHARED cuda.c external.c)
-  set_target_properties(cuda-emulator PROPERTIES PREFIX "" OUTPUT_NAME nvcuda
-    RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/stand-in)
-  target_link_libraries(cuda-emulator PRIVATE emulated-gpu cuda-headers)
-  return()
-endif()
-
-# Builds lib<name>.so.<version> in a folder, of this one's, that can go in LD_LIBRARY_PATH.
+# Builds lib<name>.so.<version> in a folder, of this one's, that can go in LD_LIBRARY_PATH. On Windows
+# it is <name>.dll in tests/stand-in.
 function(add_stand_in target folder name version)
   add_library(${target} SHARED ${ARGN})
   set_target_properties(${target} PROPERTIES OUTPUT_NAME ${name} SOVERSION ${version}
     LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/${folder} C_VISIBILITY_PRESET default)
+  if(WIN32)
+    set_target_properties(${target} PROPERTIES PREFIX ""
+      RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/stand-in)
+  endif()
   target_link_libraries(${target} PUBLIC emulated-gpu)
 endfunction()
 
@@ -50,6 +47,12 @@ file(CONFIGURE OUTPUT loader.inc CONTENT "${functions}")
 add_stand_in(cuda-emulator cuda cuda 1 cuda.c external.c gstreamer.c unsupported.c)
 target_include_directories(cuda-emulator PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(cuda-emulator PRIVATE cuda-headers)
+if(WIN32) # a DLL exports no weak symbol, so there the first definition wins
+  set_target_properties(cuda-emulator PROPERTIES OUTPUT_NAME nvcuda)
+  target_compile_definitions(cuda-emulator PRIVATE weak=used)
+  target_link_options(cuda-emulator PRIVATE LINKER:--allow-multiple-definition)
+  return()
+endif()
 set(on_emulator ENVIRONMENT LD_LIBRARY_PATH=${CMAKE_CURRENT_BINARY_DIR}/cuda)
 yf_add_device_suite(emulator cuda ${on_emulator})
 

@@ -4,7 +4,10 @@ add_library(index_support STATIC compare.c)
 target_include_directories(index_support PUBLIC ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(index_support PUBLIC video_support PkgConfig::FFMPEG ${links})
 
-foreach(name bytes costs tables)
+if(UNIX) # it asks glibc what the heap holds
+  set(costs costs)
+endif()
+foreach(name bytes ${costs} tables)
   yf_add_test_program(index_${name} SOURCES test_${name}.c LIBRARIES yuvfuse_video index_support
     Threads::Threads)
   yf_add_test_command(index.${name} test_index_${name} cpu)

@@ -186,8 +186,7 @@ static void a_damaged_sample_keeps_its_place_on_every_path(NO_STATE)
     const findings found = compare_with_scan("a.mp4", false);
     assert_true(found.has_table && found.frames == 60 && found.vacant == 3);
 
-    shell("mkfifo fifo && (cat a.mp4 > fifo &)");
-    clip piped = read_file("fifo", YF_FORMAT_GRAY);
+    clip piped = read_file(pipe_from("a.mp4"), YF_FORMAT_GRAY);
     clip backwards =
         read_clip((yf_input){"a.mp4", .select.step = -1}, (yf_job){.dst.format = YF_FORMAT_GRAY});
     assert_true(piped.count == 60 && backwards.count == 60);

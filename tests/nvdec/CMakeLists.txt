@@ -9,7 +9,6 @@ target_include_directories(test_nvdec_headers PRIVATE ${PROJECT_SOURCE_DIR}/src)
 yf_add_test_command(nvdec.headers test_nvdec_headers cpu)
 
 yf_add_test_program(nvdec_equal SOURCES test_equal.c LIBRARIES nvdec_support)
-target_compile_definitions(test_nvdec_equal PRIVATE _GNU_SOURCE)
 yf_add_test_command(nvdec.cuda.equal test_nvdec_equal cuda)
 set_tests_properties(nvdec.headers PROPERTIES LABELS "video;nvdec")
 set_tests_properties(nvdec.cuda.equal PROPERTIES LABELS "video;nvdec;cuda")
@@ -22,16 +21,20 @@ target_link_libraries(nvcuvid-stand-in PUBLIC cuda-emulator cuda-headers PkgConf
 target_include_directories(nvcuvid-stand-in PRIVATE ${PROJECT_SOURCE_DIR}/src)
 yf_add_test_program(nvdec_pool SOURCES test_pool.c LIBRARIES nvdec_support nvcuvid-stand-in)
 
-set(drivers ${CMAKE_CURRENT_BINARY_DIR}/driver:${PROJECT_BINARY_DIR}/tests/emulator/cuda)
 function(add_stand_in_test name program)
   yf_add_test_command(nvdec.emulator.${name} ${program} cuda)
   list(JOIN ARGN ";" labels)
   set_tests_properties(nvdec.emulator.${name} PROPERTIES TIMEOUT 600
-    LABELS "video;nvdec;emulator;${labels}" ENVIRONMENT LD_LIBRARY_PATH=${drivers})
+    LABELS "video;nvdec;emulator;${labels}" ENVIRONMENT ${with_nvdec})
 endfunction()
 
 add_stand_in_test(equal test_nvdec_equal)
 add_stand_in_test(pool test_nvdec_pool)
+if(WIN32) # it is linked to the stand-ins, which must not lie beside the other programs
+  set_tests_properties(nvdec.emulator.pool PROPERTIES WORKING_DIRECTORY ${PROJECT_BINARY_DIR}/tests/stand-in)
+endif()
 foreach(name damage files property selection streams)
-  add_stand_in_test(${name} test_video_${name} slow)
+  if(TARGET test_video_${name})
+    add_stand_in_test(${name} test_video_${name} slow)
+  endif()
 endforeach()

@@ -134,6 +134,15 @@ static void a_stream_that_begins_at_a_refresh(NO_STATE)
     yf_decoder_pool_close(pool);
 }
 
+/* The first place of three bytes in a range, or NULL. */
+static const uint8_t *find_three(const uint8_t *start, size_t size, const char *wanted)
+{
+    for (size_t at = 0; at + 3 <= size; at++)
+        if (!memcmp(start + at, wanted, 3))
+            return start + at;
+    return NULL;
+}
+
 /* Cuts the first picture's slice off in the middle. Its header is sound, so only decoding tells. */
 static void cut_first_slice(const char *name, const char *whole)
 {
@@ -141,9 +150,9 @@ static void cut_first_slice(const char *name, const char *whole)
     const bytes stream = load(name);
     const uint8_t *unit = stream.data, *next = unit;
     /* The encoder's note of its options is long too, but comes before any slice and is text. */
-    while (next - unit < 1000 || memmem(unit, 64, "x26", 3)) {
+    while (next - unit < 1000 || find_three(unit, 64, "x26")) {
         unit = next;
-        next = memmem(unit + 1, stream.size - (size_t)(unit + 1 - stream.data), "\0\0\1", 3);
+        next = find_three(unit + 1, stream.size - (size_t)(unit + 1 - stream.data), "\0\0\1");
         assert_non_null(next);
     }
     const size_t kept = (size_t)(unit - stream.data + (next - unit) / 2);

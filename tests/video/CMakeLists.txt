@@ -1,7 +1,11 @@
-add_library(video_support STATIC clips.c random_clips.c)
+add_library(video_support STATIC clips.c random_clips.c
+  host_$<IF:$<BOOL:${WIN32}>,windows,posix>.c)
 target_link_libraries(video_support PUBLIC test_support yuvfuse-video)
 
-foreach(name access avframe colour damage files media property reader selection streams writer)
+if(UNIX) # it has sockets and signals
+  set(streams streams)
+endif()
+foreach(name access avframe colour damage files media property reader selection ${streams} writer)
   yf_add_test_program(video_${name} SOURCES test_${name}.c LIBRARIES video_support Threads::Threads)
   set(devices cpu cuda)
   if(name MATCHES "avframe|writer") # these use no GPU
@@ -14,16 +18,18 @@ foreach(name access avframe colour damage files media property reader selection 
 endforeach()
 
 # The emulator has no NVDEC, so these go through software decoding and the upload.
-foreach(name access damage files media streams)
+foreach(name access damage files media ${streams})
   yf_add_test_command(video.emulator.${name} test_video_${name} cuda)
   set_tests_properties(video.emulator.${name} PROPERTIES LABELS "video;emulator" TIMEOUT 600
-    ENVIRONMENT LD_LIBRARY_PATH=${PROJECT_BINARY_DIR}/tests/emulator/cuda)
+    ENVIRONMENT ${with_emulator})
 endforeach()
 
-foreach(device hip opencl)
-  yf_add_test_command(video.${device}.streams test_video_streams ${device})
-  set_tests_properties(video.${device}.streams PROPERTIES LABELS "video;${device}" TIMEOUT 600)
-endforeach()
+if(streams)
+  foreach(device hip opencl)
+    yf_add_test_command(video.${device}.streams test_video_streams ${device})
+    set_tests_properties(video.${device}.streams PROPERTIES LABELS "video;${device}" TIMEOUT 600)
+  endforeach()
+endif()
 
 target_link_libraries(test_video_avframe PRIVATE PkgConfig::FFMPEG)
 target_link_libraries(test_video_reader PRIVATE cuda-headers ${CMAKE_DL_LIBS})
@@ -41,5 +47,5 @@ if(TARGET test_watch)
   yf_add_test_command(video.cpu.faults test_video_faults cpu)
   yf_add_test_command(video.emulator.faults test_video_faults cuda)
   set_tests_properties(video.cpu.faults video.emulator.faults PROPERTIES LABELS video
-    ENVIRONMENT LD_LIBRARY_PATH=${PROJECT_BINARY_DIR}/tests/emulator/cuda)
+    ENVIRONMENT ${with_emulator})
 endif()

@@ -3,19 +3,16 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 enum { BATCH = 5 };
 
 int run_in_scratch(const struct CMUnitTest *tests, size_t count, int argc, char **argv)
 {
-    char folder[] = "/tmp/yuvfuse-test-XXXXXX", removal[64];
-    if (!mkdtemp(folder) || chdir(folder) != 0)
+    if (!enter_scratch())
         return EXIT_FAILURE;
     yf_silence_ffmpeg();
     const int result = run_on_device(tests, count, argc, argv);
-    snprintf(removal, sizeof removal, "rm -r %s", folder);
-    return system(removal) == 0 ? result : EXIT_FAILURE;
+    return leave_scratch() ? result : EXIT_FAILURE;
 }
 
 static void run(const char *program, const char *format, va_list arguments)
@@ -23,7 +20,7 @@ static void run(const char *program, const char *format, va_list arguments)
     char command[2048];
     const size_t start = (size_t)snprintf(command, sizeof command, "%s", program);
     vsnprintf(command + start, sizeof command - start, format, arguments);
-    if (system(command) != 0)
+    if (!run_in_shell(command))
         fail_msg("this failed: %s", command);
 }
 

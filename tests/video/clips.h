@@ -4,6 +4,8 @@
 
 #include <yuvfuse/video.h>
 
+#include "../../src/system/compiler.h"
+#include "host.h"
 #include "support/harness.h"
 
 /* Every frame of this differs from the others. Sizes are ones that NVDEC takes. */
@@ -16,8 +18,8 @@
 int run_in_scratch(const struct CMUnitTest *tests, size_t count, int argc, char **argv);
 
 /* These fail the test unless the command succeeds. */
-__attribute__((format(printf, 1, 2))) void shell(const char *format, ...);
-__attribute__((format(printf, 1, 2))) void ffmpeg(const char *format, ...);
+YF_PRINTF(1, 2) void shell(const char *format, ...);
+YF_PRINTF(1, 2) void ffmpeg(const char *format, ...);
 
 /* The comma-separated values of ffprobe's `entries` for the video, a line each, until the next
  * call. */

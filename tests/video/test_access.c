@@ -1,14 +1,15 @@
 /* Videos and yf_read_clips. That every path gives the frames of a full read is test_property's. */
-#include <dirent.h>
 #include <errno.h>
 #include <math.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
+#ifndef _WIN32
+#include <sys/wait.h>
+#endif
 
 #include "clips.h"
 
@@ -156,8 +157,7 @@ static void key_frames_are_selected_and_nothing_else_is_decoded(NO_STATE)
     yf_video_close(video);
 
     ffmpeg("-i a.mp4 -c copy a.ts");
-    shell("rm -f fifo && mkfifo fifo && (cat a.ts > fifo &)");
-    const char *names[] = {"a.mp4", "a.ts", "fifo"};
+    const char *names[] = {"a.mp4", "a.ts", pipe_from("a.ts")};
     for (size_t i = 0; i < COUNT(names); i++) {
         clip keys = try_reading((yf_input){names[i], .select.key_frames = true},
                                 (yf_job){.dst = gray}, (yf_reader_options){.threads = 1});
@@ -345,8 +345,7 @@ static void a_video_tells_of_its_guesses_once(NO_STATE)
 static void a_pipe_is_refused_unread(NO_STATE)
 {
     yf_error error;
-    shell("rm -f fifo && mkfifo fifo");
-    assert_null(yf_video_open(&(yf_input){"fifo"}, NULL, &error));
+    assert_null(yf_video_open(&(yf_input){pipe_from(NULL)}, NULL, &error));
     assert_contains(error.message, "fifo: it can be read only once");
 }
 
@@ -471,9 +470,9 @@ static void a_video_outlives_a_failed_read_and_a_cancelled_one(NO_STATE)
     static shots got;
     counted_file counted;
     yf_video *video = open_counted(&counted);
-    counted.failure = EHOSTDOWN;
+    counted.failure = ENETDOWN;
     assert_int_equal(shoot(video, (int64_t[]){9, 29}, 2, &got), YF_ERROR_IO);
-    assert_int_equal(got.error.system_error, EHOSTDOWN);
+    assert_int_equal(got.error.system_error, ENETDOWN);
     counted.failure = 0;
     assert_true(gives(video, 29));
 
@@ -493,16 +492,6 @@ static void a_video_outlives_a_failed_read_and_a_cancelled_one(NO_STATE)
 }
 
 /* ---- Processes and threads ---- */
-
-static int count_descriptors(void)
-{
-    int count = 0;
-    DIR *folder = opendir("/proc/self/fd");
-    while (readdir(folder))
-        count++;
-    closedir(folder);
-    return count;
-}
 
 static void many_open_videos_hold_few_descriptors(NO_STATE)
 {
@@ -552,6 +541,9 @@ static void threads_share_a_video_and_a_pool(NO_STATE)
 
 static void a_video_works_after_a_fork_and_in_another_directory(NO_STATE)
 {
+#ifdef _WIN32
+    skip();
+#else
     if (on_gpu())
         skip();
     yf_video *video = open_video("a.mp4");
@@ -569,6 +561,7 @@ static void a_video_works_after_a_fork_and_in_another_directory(NO_STATE)
     assert_int_equal(status, 0);
     assert_true(gives(video, 13));
     yf_video_close(video);
+#endif
 }
 
 #define WITH_CLIP(function) cmocka_unit_test_setup_teardown(function, begin, end)

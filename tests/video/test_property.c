@@ -108,8 +108,7 @@ static void check_pipe(const drawn_clip *drawn, const clip *all, yf_selection se
 {
     if (!is_in(drawn, " mp4 ts mkv webm flv h264 hevc "))
         return;
-    shell("rm -f fifo && mkfifo fifo && (cat %s > fifo &)", drawn->name);
-    clip piped = read_with("fifo", select, 1);
+    clip piped = read_with(pipe_from(drawn->name), select, 1);
     if (!select.key_frames || drawn->is_sound) /* a lost key frame has another to stand in for it */
         check_among(drawn, &piped, all, "a pipe");
     CHECK(piped.count == count, drawn, "a pipe gives %zu frames, not %zu", piped.count, count);

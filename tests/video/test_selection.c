@@ -160,15 +160,15 @@ static void a_pipe_allows_what_needs_no_second_pass(NO_STATE)
 {
     ffmpeg(PATTERN "-frames:v 60" H264 "a.ts");
     clip all = read_clip((yf_input){"a.ts"}, small);
-    shell("mkfifo fifo && (cat a.ts > fifo &)");
-    clip some = read_clip((yf_input){"fifo", .select = {.start = 20, .step = 19}}, small);
+    clip some =
+        read_clip((yf_input){pipe_from("a.ts"), .select = {.start = 20, .step = 19}}, small);
     assert_true(some.count == 3 && some.frames[2].index == 58);
     assert_among(&some, &all);
     free_clip(&some);
     free_clip(&all);
 
-    shell("mkfifo other && (cat a.ts > other &)");
-    some = try_reading((yf_input){"other", .select.start = -1}, small, (yf_reader_options){0});
+    some = try_reading((yf_input){pipe_from("a.ts"), .select.start = -1}, small,
+                       (yf_reader_options){0});
     assert_contains(some.status.error.message, "only once");
     free_clip(&some);
 }

@@ -4,8 +4,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <unistd.h>
+#ifndef _WIN32
+#include <sys/resource.h>
+#endif
 
 #include "clips.h"
 
@@ -287,6 +289,8 @@ static void a_deep_y4m_of_odd_width_is_well_formed(NO_STATE)
     free_clip(&read);
 }
 
+#ifndef _WIN32 /* tests/windows/ has their twins */
+
 static void awkward_names(NO_STATE)
 {
     static const char *const names[] = {"two words.mp4", "vidéo.MKV", "100%.png",   "50%done.jpg",
@@ -432,6 +436,8 @@ static void without_nameless_files_a_part_is_visible_and_then_gone(NO_STATE)
     free_clip(&read);
 }
 
+#endif
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
@@ -446,11 +452,13 @@ int main(int argc, char **argv)
         TEST(movies_keep_their_timestamps),
         TEST(an_odd_movie_gets_its_edge_repeated),
         TEST(a_deep_y4m_of_odd_width_is_well_formed),
+#ifndef _WIN32
         TEST(awkward_names),
         TEST(pipes_and_devices_are_written_in_place),
         TEST(a_failure_leaves_what_was_there),
         TEST(an_interrupted_run_over_its_own_input_leaves_a_valid_file),
         TEST(without_nameless_files_a_part_is_visible_and_then_gone),
+#endif
     };
     return RUN_IN_SCRATCH(tests, argc, argv);
 }

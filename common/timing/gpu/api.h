@@ -3,6 +3,7 @@
 #define BENCH_GPU_API_H
 
 #include "gpu.h"
+#include "system/system.h"
 
 enum { START, END };
 

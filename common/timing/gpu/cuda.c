@@ -1,5 +1,4 @@
 /* CUDA, on a stream of our own, with graphs for the peers. */
-#include <dlfcn.h>
 #include <stdint.h>
 
 #include <ffnvcodec/dynlink_cuda.h>
@@ -77,8 +76,10 @@ static bool open_cuda(struct gpu *gpu, yf_error *error)
         {SYMBOL(cuMemFreeHost)},        {0},
     };
     struct runtime *own = gpu->own;
-    own->is_current = gpu_find_symbols(dlopen("libcuda.so.1", RTLD_NOW), symbols, error) &&
-                      CALL(cuCtxPushCurrent_v2, yf_context_device(gpu->context)->native_context);
+    own->is_current =
+        gpu_find_symbols(yf_open_library(YF_LIBRARY("libcuda.so.1", "nvcuda.dll"), false), symbols,
+                         error) &&
+        CALL(cuCtxPushCurrent_v2, yf_context_device(gpu->context)->native_context);
     return own->is_current && CALL(cuCtxGetDevice, &own->device) &&
            CALL(cuStreamCreate, (CUstream *)&gpu->stream, CU_STREAM_NON_BLOCKING) &&
            CALL(cuEventCreate, &own->marks[START], 0) && CALL(cuEventCreate, &own->marks[END], 0) &&

@@ -1,4 +1,3 @@
-#include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -26,7 +25,7 @@ bool gpu_check(int result, const char *function, yf_error *error)
 bool gpu_find_symbols(void *library, const struct symbol *symbols, yf_error *error)
 {
     for (; symbols->name; symbols++)
-        if (!library || !(*symbols->address = dlsym(library, symbols->name)))
+        if (!library || !(*symbols->address = (void *)yf_find_function(library, symbols->name)))
             return gpu_fail(error, symbols->name, "not in the GPU's runtime");
     return true;
 }

@@ -1,5 +1,4 @@
 /* HIP, on its default stream. */
-#include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -36,7 +35,7 @@ static bool open_hip(struct gpu *gpu, yf_error *error)
     for (int version = 9; version > 0 && !library; version--) {
         char name[32];
         snprintf(name, sizeof name, "libamdhip64.so.%d", version);
-        library = dlopen(name, RTLD_NOW | RTLD_NOLOAD);
+        library = yf_open_library(name, true);
     }
     const char *ordinal = yf_context_device(gpu->context)->name + sizeof "hip";
     return gpu_find_symbols(library, symbols, error) &&

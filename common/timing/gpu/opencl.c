@@ -1,5 +1,4 @@
 /* OpenCL, on a queue with profiling. The clock runs between two empty kernels. */
-#include <dlfcn.h>
 
 #include <yuvfuse/opencl.h>
 
@@ -33,7 +32,8 @@ static bool open_opencl(struct gpu *gpu, yf_error *error)
     const char *text = "__kernel void empty(void) {}";
     cl_device_id device;
     cl_int result;
-    return gpu_find_symbols(dlopen("libOpenCL.so.1", RTLD_NOW), symbols, error) &&
+    return gpu_find_symbols(yf_open_library(YF_LIBRARY("libOpenCL.so.1", "OpenCL.dll"), false),
+                            symbols, error) &&
            CALL(clGetCommandQueueInfo, ours->native_queue, CL_QUEUE_DEVICE, sizeof(cl_device_id),
                 &device, NULL) &&
            MAKE(gpu->stream, clCreateCommandQueue, ours->native_context, device,

@@ -41,7 +41,6 @@ int yf_last_errno(void)
         return -EBUSY;
     case ERROR_DISK_FULL:
     case ERROR_HANDLE_DISK_FULL:
-    case ERROR_DISK_QUOTA_EXCEEDED:
         return -ENOSPC;
     case ERROR_BROKEN_PIPE:
     case ERROR_NO_DATA:

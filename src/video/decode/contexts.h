@@ -3,14 +3,19 @@
 #ifndef YF_VIDEO_CONTEXTS_H
 #define YF_VIDEO_CONTEXTS_H
 
-/* The loader prints unless it is given these. */
+#include "system/system.h"
+
+/* Left to itself the loader would print, and on Windows take a DLL from the working directory. */
+#define FFNV_LIB_HANDLE void *
+#define FFNV_LOAD_FUNC(name) yf_open_library(name, false)
+#define FFNV_SYM_FUNC yf_find_function
+#define FFNV_FREE_FUNC(library) ((void)(library))
 #define FFNV_LOG_FUNC(context, ...) ((void)(context))
 #define FFNV_DEBUG_LOG_FUNC(context, ...) ((void)(context))
 #include <ffnvcodec/dynlink_loader.h>
 
 #include <stdatomic.h>
 
-#include "system/system.h"
 #include "video/common.h"
 
 /* Sets the pointer `function` to the driver's function of that name, which is newer than FFmpeg's

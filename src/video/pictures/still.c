@@ -1,7 +1,5 @@
 #include "video/pictures/still.h"
 
-#include <sys/mman.h>
-
 #include <libavcodec/avcodec.h>
 #include <libavformat/avformat.h>
 #include <libavutil/avstring.h>
@@ -12,7 +10,6 @@
 
 enum {
     PROBE_SIZE = 1 << 16,
-    HUGE_PAGE = 2 << 20,
     ROW_ALIGNMENT = 64,        /* the most that any decoder asks for */
     SILENCING_LOG_OFFSET = 64, /* puts a decoder's messages beyond every level that is printed */
 };
@@ -53,14 +50,7 @@ enum AVCodecID still_codec(const AVBufferRef *file, const char *name)
  * page by page can take a fifth as long as decoding. */
 static void prefer_huge_pages(const AVBufferRef *block)
 {
-#ifdef MADV_HUGEPAGE
-    const size_t skipped = -(uintptr_t)block->data % HUGE_PAGE;
-    if (block->size >= 2 * (size_t)HUGE_PAGE)
-        madvise(block->data + skipped, (block->size - skipped) / HUGE_PAGE * HUGE_PAGE,
-                MADV_HUGEPAGE);
-#else
-    (void)block;
-#endif
+    yf_prefer_huge_pages(block->data, block->size);
 }
 
 /* What a damaged picture leaves unpainted is zeros, but gray in a JPEG, where they would be green.

@@ -11,8 +11,8 @@ typedef struct yf_audience {
     void *listener;
 } yf_audience;
 
-__attribute__((format(printf, 3, 4))) void tell_once(const yf_audience *audience,
-                                                     yf_notice_kind kind, const char *format, ...);
+YF_PRINTF(3, 4)
+void tell_once(const yf_audience *audience, yf_notice_kind kind, const char *format, ...);
 
 /* A guess or a slow route tends to hold for a whole folder, so a reader or a call tells each only
  * once. Returns whether a notice is to be given, and notes that in `told`. With several inputs, it

@@ -18,7 +18,7 @@ yf_status bytes_check(const yf_bytes *bytes, yf_error *error)
 static yf_status fail_as_callback(int64_t result, yf_error *error)
 {
     const int number = result >= -LARGEST_ERRNO ? (int)-result : EIO;
-    set_error(error, YF_ERROR_IO, "cannot read it: %s", av_err2str(AVERROR(number)));
+    set_error(error, YF_ERROR_IO, "cannot read it: %s", cause_of(AVERROR(number)));
     if (error)
         error->system_error = number;
     return YF_ERROR_IO;

@@ -42,9 +42,9 @@ bool is_sent(const char *name);
 const char *label_of(const char *name);
 
 /* Gives a notice about the file `name`, or a YF_NOTICE_OUTPUT about the whole. */
-__attribute__((format(printf, 4, 5))) void tell_of_file(const yf_output *output,
-                                                        yf_notice_kind kind, const char *name,
-                                                        const char *format, ...);
+YF_PRINTF(4, 5)
+void tell_of_file(const yf_output *output, yf_notice_kind kind, const char *name,
+                  const char *format, ...);
 #define tell_of_output(output, ...) \
     tell_of_file(output, YF_NOTICE_OUTPUT, (output)->name, __VA_ARGS__)
 

@@ -146,7 +146,7 @@ static int survive(yf_muxer *muxer, int result)
     muxer->tick_failure = 0;
     tell_of_file(staging->output, YF_NOTICE_DISCONNECTED, staging->output->name,
                  "cannot write it: %s; frames are dropped until it can be reached again",
-                 av_err2str(result));
+                 cause_of(result));
     return 0;
 }
 

@@ -5,15 +5,15 @@ target_link_libraries(d3d_hooks PUBLIC texture_suite painter)
 yf_add_test_program(d3d12 SOURCES test_d3d12.c d3d12_stand_in.c ../cuda_stand_in.c
   LIBRARIES d3d_hooks)
 yf_add_test_program(d3d11 SOURCES test_d3d11.c d3d11_stand_in.c opencl_hooks.c opencl_stand_in.c
-  LIBRARIES d3d_hooks d3d11)
+  LIBRARIES d3d_hooks d3d11 yuvfuse-video PkgConfig::FFMPEG)
 target_include_directories(test_d3d11 PRIVATE ${PROJECT_SOURCE_DIR}/src)
-yf_add_test_program(d3d12_example SOURCES test_example.c LIBRARIES d3d_hooks windowscodecs)
+yf_add_test_program(d3d12_player SOURCES test_player.c LIBRARIES d3d_hooks yuvfuse-video)
 
 foreach(name d3d12.shared d3d12.copy d3d12.upload d3d11.shared d3d11.upload)
   string(REPLACE "." ";" command test_${name})
   yf_add_test_command(${name} ${command})
 endforeach()
-yf_add_test_command(d3d12.example test_d3d12_example)
+yf_add_test_command(d3d12.player test_d3d12_player)
 get_directory_property(real TESTS)
 
 foreach(route shared copy)
@@ -28,6 +28,5 @@ endforeach()
 get_directory_property(all TESTS)
 set_tests_properties(${all} PROPERTIES LABELS d3d.stand-in)
 set_tests_properties(${real} PROPERTIES LABELS d3d)
-set_property(TEST ${all} PROPERTY ENVIRONMENT VKD3D_CONFIG=virtual_heaps)
-list(FILTER all INCLUDE REGEX d3d12) # Wine's Vulkan renderer corrupts Direct3D 11's data
-set_property(TEST ${all} APPEND PROPERTY ENVIRONMENT WINE_D3D_CONFIG=renderer=vulkan)
+list(FILTER all INCLUDE REGEX d3d12)
+set_property(TEST ${all} PROPERTY ENVIRONMENT ${d3d12_on_wine})

@@ -1,0 +1,28 @@
+# The suites of the video library, the command line and Python, as far as they apply to Windows.
+# They need sh, ffmpeg and ffprobe on the path, and the Python that is beside Python.h.
+if(CMAKE_CROSSCOMPILING)
+  foreach(tool ffmpeg ffprobe sh)
+    add_executable(host_${tool} host_tool.c)
+    target_link_libraries(host_${tool} PRIVATE program_system)
+    set_target_properties(host_${tool} PROPERTIES OUTPUT_NAME ${tool}
+      RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/host)
+  endforeach()
+endif()
+
+if(NOT YF_PYTHON)
+  yf_add_skipped_test(windows.pytest "there is no Python for Windows")
+  return()
+endif()
+set(pytest ${CMAKE_CROSSCOMPILING_EMULATOR} ${PYTHON_INCLUDE}/../python.exe -B -X utf8 -m pytest -q -rs
+  -p no:cacheprovider -p unix_only)
+file(GLOB files RELATIVE ${PROJECT_SOURCE_DIR}/tests CONFIGURE_DEPENDS
+  ../cli/test_*.py ../python/test_*.py ../sources/test_*.py test_*.py)
+# These are about the signals, terminals and limits of Unix. This folder has their twins.
+list(REMOVE_ITEM files cli/test_harm.py cli/test_pipes.py sources/test_many.py)
+foreach(file IN LISTS files)
+  string(REGEX REPLACE "^(.*)/test_(.*)\\.py$" "\\1.\\2" name ${file})
+  string(REGEX MATCH "^[a-z]+" label ${name})
+  yf_add_test_command(${name} ${pytest} ${file} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/tests)
+  set_tests_properties(${name} PROPERTIES LABELS ${label} ENVIRONMENT
+    "PYTHONPATH=windows;YUVFUSE=$<TARGET_FILE:yuvfuse-cli>;${d3d12_on_wine}")
+endforeach()

@@ -1,0 +1,155 @@
+"""Pipes, Ctrl-C and the progress line."""
+
+import _winapi
+import ctypes
+import msvcrt
+import os
+import socket
+import subprocess
+import threading
+import time
+from ctypes import wintypes
+from pathlib import Path
+
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+from scratch import PIPES, RAW, files
+from tool import PATIENCE, convert, ffmpeg, run, start
+
+kernel = ctypes.WinDLL("kernel32")
+ENDED_BY_CTRL_C = 0xC000013A
+IN_A_CONSOLE = {"creationflags": subprocess.CREATE_NEW_CONSOLE}
+
+
+def test_pipes_carry_every_byte(frames):
+    assert run("convert - -o -", RAW, stdin=frames.tobytes()).stdout == frames.tobytes()
+    Path("a.npy").write_bytes(run("convert in.raw -o - --out-kind npy", RAW).stdout)
+    assert_array_equal(np.load("a.npy").squeeze(), frames)
+    assert b"\r" not in run("formats").stdout
+
+
+def test_a_movie_goes_through_pipes():
+    movie = ffmpeg("-f lavfi -i testsrc2=s=96x64:d=1 -f mpegts -")
+    y4m = run("convert - -o - --out-kind y4m", stdin=movie).stdout
+    assert ffmpeg("-i - -f rawvideo -", stdin=y4m) == ffmpeg("-i - -f rawvideo -", stdin=movie)
+
+
+def test_a_pipe_that_pauses_loses_nothing(frames):
+    data = frames.tobytes()
+    with start("convert - -o a.raw", RAW, stdin=subprocess.PIPE) as process:
+        for at in range(0, len(data), 1000):
+            process.stdin.write(data[at : at + 1000])
+            process.stdin.flush()
+            time.sleep(0.015 + at % 11000 / 1e6)  # about when a read is given up
+    assert Path("a.raw").read_bytes() == data
+
+
+def test_a_silent_pipe_times_out_and_keeps_its_frames(frames):
+    with start("convert - -o a.npy --timeout 2", RAW, **PIPES) as process:
+        process.stdin.write(frames[:2].tobytes())
+        process.stdin.flush()
+        assert process.wait(PATIENCE) == 1
+    assert len(np.load("a.npy")) == 2
+
+
+def test_a_named_pipe_is_written(frames):
+    name = rf"\\.\pipe\yuvfuse-{os.getpid()}"
+    pipe = _winapi.CreateNamedPipe(name, _winapi.PIPE_ACCESS_INBOUND, 0, 1, 4096, 4096, 0, 0)
+    got = b""
+    with start("convert in.raw --out-kind raw -o", name, RAW) as process:
+        kernel.ConnectNamedPipe(wintypes.HANDLE(pipe), None)
+        while len(got) < frames.size:
+            got += _winapi.ReadFile(pipe, 1 << 16)[0]
+    assert (process.returncode, got) == (0, frames.tobytes())
+
+
+@pytest.mark.parametrize("kind", ["raw", "npy"])
+def test_a_closed_pipe_ends_the_run(kind):
+    with start("convert - -o - --out-kind", kind, RAW, bufsize=0, **PIPES) as process:
+        process.stdout.close()
+        process.stdin.write(bytes(64 * 64))
+        assert process.wait(PATIENCE) == 1
+        assert process.stderr.read().endswith(b"standard output: cannot write it: Broken pipe\n")
+
+
+def test_a_stream_on_loopback():
+    data = ffmpeg("-f lavfi -i testsrc2=s=96x64:d=1 -f mpegts -")
+    with socket.create_server(("127.0.0.1", 0)) as server:
+
+        def serve():
+            with server.accept()[0] as connection:
+                connection.sendall(data)
+
+        threading.Thread(target=serve, daemon=True).start()
+        url = f"tcp://127.0.0.1:{server.getsockname()[1]}"
+        assert_array_equal(convert(url), convert("-", stdin=data))
+        assert "timed out" in run("convert -o a.npy --timeout 0.2", url, status=1).stderr
+
+
+def attach_to(process):
+    """Joins its console, and ignores the Ctrl-C that is then sent there."""
+    kernel.FreeConsole()
+    assert kernel.AttachConsole(process.pid)
+    kernel.SetConsoleCtrlHandler(None, True)
+
+
+@pytest.fixture
+def console():
+    kernel.SetConsoleCtrlHandler(None, False)  # which a new process inherits
+    yield
+    kernel.FreeConsole()
+
+
+def press_ctrl_c(process):
+    attach_to(process)
+    assert kernel.GenerateConsoleCtrlEvent(0, 0)
+
+
+def test_ctrl_c_replaces_nothing_and_keeps_what_was_read(console, frames):
+    Path("old.npy").write_text("precious")
+    with start("convert - --metadata - -o old.npy", RAW, **PIPES, **IN_A_CONSOLE) as process:
+        process.stdin.write(frames[0].tobytes())
+        process.stdin.flush()
+        assert process.stdout.readline()
+        press_ctrl_c(process)
+        assert process.wait(PATIENCE) == ENDED_BY_CTRL_C
+        assert b"interrupted; wrote 1 frame to old-1.npy" in process.stderr.read()
+    assert Path("old.npy").read_text() == "precious"
+    assert_array_equal(np.load("old-1.npy").squeeze(), frames[0])
+
+
+def test_ctrl_c_ends_a_write_that_nobody_reads(console):
+    earlier = files()
+    with start(
+        "convert in.raw --size 999x999 -o - --metadata a.json", RAW, **PIPES, **IN_A_CONSOLE
+    ) as process:
+        assert process.stdout.read(1)
+        press_ctrl_c(process)
+        assert process.wait(PATIENCE) == ENDED_BY_CTRL_C
+    assert files() == earlier
+
+
+def test_a_console_shows_progress_and_any_script(console, frames):
+    kernel.FreeConsole()
+    assert kernel.AllocConsole()
+    code_page = kernel.GetConsoleOutputCP()
+    with open("CONOUT$", "r+b", buffering=0) as screen:
+        with start("convert - -o Жé.npy", RAW, stdin=subprocess.PIPE, stderr=screen) as process:
+            shown = ""
+            while " fps" not in shown:
+                process.stdin.write(frames[0].tobytes())
+                process.stdin.flush()
+                time.sleep(0.1)
+                shown = text_on(screen)
+        assert "frames to Жé.npy" in text_on(screen)
+    assert kernel.GetConsoleOutputCP() == code_page
+
+
+def text_on(screen):
+    text, handle = (
+        ctypes.create_unicode_buffer(4000),
+        wintypes.HANDLE(msvcrt.get_osfhandle(screen.fileno())),
+    )
+    assert kernel.ReadConsoleOutputCharacterW(handle, text, 3999, 0, ctypes.byref(wintypes.DWORD()))
+    return text.value
