@@ -4,13 +4,15 @@ endif()
 
 yf_add_objects(yuvfuse_core
   core/advise.c core/check.c core/complete.c core/context.c core/convert.c core/draw.c
-  core/draw_check.c core/error.c core/explain.c core/icc.c core/image.c core/items.c core/locate.c
+  core/draw_check.c core/error.c core/explain.c core/icc.c core/image.c core/items.c core/lens.c
+  core/locate.c core/map.c core/map_copies.c core/map_points.c
   core/patches.c core/recolor.c core/sheet.c
   core/staging.c core/tags.c core/transform.c core/work.c
   devices/absent.c devices/devices.c
   plan/color.c plan/drawing.c plan/fields.c plan/format.c plan/gamut.c plan/names.c plan/patches.c
   plan/planner.c
-  settings/conflicts.c settings/geometry.c settings/job.c settings/negotiate.c settings/offer.c
+  settings/conflicts.c settings/geometry.c settings/job.c settings/lens.c
+  settings/negotiate.c settings/offer.c
   settings/options.c settings/presets.c settings/resolve.c settings/set.c settings/sizing.c
   settings/suggest.c settings/table.c settings/tensor.c settings/values.c)
 target_include_directories(yuvfuse_core PRIVATE .)

@@ -104,6 +104,14 @@ YF_API void yf_settings_free(yf_settings *settings);
 YF_API yf_status yf_settings_set(yf_settings *settings, const char *name, const char *value,
                                  yf_error *error);
 
+/* Gives the setting `remap` a map of your own, which must outlive the set and its jobs; NULL takes
+ * it away. Given a lens as text, the set makes and owns the map, and a job that is resolved from it
+ * then lasts only until that setting changes or the set is freed. */
+YF_API yf_status yf_settings_set_map(yf_settings *settings, const yf_map *map, yf_error *error);
+
+/* Returns the map of the setting `remap`, or NULL. */
+YF_API const yf_map *yf_settings_map(const yf_settings *settings);
+
 /* Returns the value that a setting was given or else has from the preset, or NULL. `name` is the
  * row's name, whatever the spelling. The text lasts until that setting or the preset changes. */
 YF_API const char *yf_settings_get(const yf_settings *settings, const char *name);

@@ -87,6 +87,7 @@ typedef enum yf_memory {
     YF_MEMORY_DEVICE,  /* an address on the context's GPU */
     YF_MEMORY_OPENCL,  /* a cl_mem and an offset, which AUTO cannot tell: see opencl.h */
     YF_MEMORY_TEXTURE, /* only from yf_textures_acquire, and only for jobs: see textures.h */
+    YF_MEMORY_D3D11,   /* only from yf_image_from_avframe, and only for d3d11.h */
 } yf_memory;
 
 /* The matrix between RGB and YUV, as ITU-T H.273 defines it. */
@@ -295,6 +296,9 @@ typedef struct yf_warp {
     yf_border border;       /* Default: constant */
 } yf_warp;
 
+/* A position in the source for each pixel of a picture. lenses.h makes them. */
+typedef struct yf_map yf_map;
+
 /* How values are scaled for a model. A tensor holds (v * scale - mean) / std, where v runs from 0
  * to 1. `mean` and `std` are in the tensor's own channel order, and gray uses only the first. */
 typedef struct yf_normalization {
@@ -431,6 +435,11 @@ typedef struct yf_job {
      * has the defaults. */
     yf_tone_curve tone_curve;
     float white_nits;
+
+    /* The picture that this map makes of the source is cropped, placed and flipped in the source's
+     * stead. It is sampled as a warp is, with the border of `warp`, which must have no matrix. The
+     * map must outlive the work, and any reader or writer that is given the job. Default: none */
+    const yf_map *remap;
 } yf_job;
 
 /* A change of colour, and what its amount means. */
@@ -493,7 +502,12 @@ typedef struct yf_transform {
     yf_rect crop, placed;          /* `crop` is stretched onto `placed`; unset for a warp */
     int32_t src_width, src_height; /* of the upright frame */
     double to_dst[9], to_src[9];   /* 3x3 by rows, for points */
-    int32_t reserved[8];
+
+    /* The job's `remap`, or NULL. With one, `crop` and the matrices are of the map's picture, and
+     * only the functions below lead on to the source. They need the map in host memory, and give
+     * NaN otherwise, so put such a copy here in place of a map on a GPU. */
+    const yf_map *map;
+    int32_t reserved[6];
 } yf_transform;
 
 YF_API yf_status yf_job_transform_sized(const yf_job *job, size_t job_size, yf_transform *transform,
@@ -508,12 +522,13 @@ static inline yf_status yf_job_transform(const yf_job *job, yf_transform *transf
 }
 
 /* These map a point from the destination to the source, and from the source to the destination. The
- * result may lie outside the image. */
+ * result may lie outside the image. It is NaN for a point that a map does not show. */
 YF_API yf_point yf_point_to_src(const yf_transform *transform, yf_point point);
 YF_API yf_point yf_point_to_dst(const yf_transform *transform, yf_point point);
 
 /* Maps a box from the destination to the source. Returns the smallest box around its four mapped
- * corners, cut to the source frame and not rounded. */
+ * corners, or with a map around all that it shows, cut to the source frame and not rounded. A box
+ * across the seam of a panorama has its x1 beyond the frame. */
 YF_API yf_box yf_box_to_src(const yf_transform *transform, yf_box box);
 
 /* The next three functions make a warp with a constant border. They never fail: given degenerate

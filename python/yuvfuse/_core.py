@@ -90,6 +90,7 @@ Job = struct(
     patches=Patches,
     **ints("flip deinterlace tone_curve"),
     white_nits=c_float,
+    remap=address,
 )
 Transform = struct(
     "yf_transform",
@@ -98,7 +99,16 @@ Transform = struct(
     **ints("src_width src_height"),
     to_dst=c_double * 9,
     to_src=c_double * 9,
-    reserved=i32 * 8,
+    map=address,
+    reserved=i32 * 6,
+)
+Point = struct("yf_point", x=c_double, y=c_double)
+Box = struct("yf_box", x0=c_double, y0=c_double, x1=c_double, y1=c_double)
+MapArrays = struct(
+    "yf_map_arrays",
+    planes=Plane * 2,
+    **ints("width height type memory src_width src_height wraps"),
+    reserved=i32 * 9,
 )
 Options = struct(
     "yf_options",
@@ -192,6 +202,8 @@ library = declare(
     yf_settings_new=(address, i32, i32, _error),
     yf_settings_free=(None, address),
     yf_settings_set=(i32, address, c_char_p, c_char_p, _error),
+    yf_settings_set_map=(i32, address, address, _error),
+    yf_settings_map=(address, address),
     yf_settings_get=(c_char_p, address, c_char_p),
     yf_settings_check=(i32, address, _error),
     yf_settings_describe=(i32, address, POINTER(Image), _error),
@@ -209,6 +221,11 @@ library = declare(
     yf_job_for_item_sized=(i32, *_job, POINTER(Items), c_size_t, i32, POINTER(Job), _error),
     yf_job_advise_sized=(i32, *_job, c_char_p, c_size_t),
     yf_job_transform_sized=(i32, *_job, POINTER(Transform), _error),
+    yf_point_to_src=(Point, POINTER(Transform), Point),
+    yf_box_to_src=(Box, POINTER(Transform), Box),
+    yf_map_new=(address, POINTER(MapArrays), _error),
+    yf_map_free=(None, address),
+    yf_map_describe=(POINTER(MapArrays), address),
     yf_preset_at=(POINTER(Preset), c_size_t),
     yf_list_devices=(c_size_t, POINTER(Device), c_size_t),
     yf_open=(address, POINTER(Options), _error),

@@ -9,15 +9,16 @@
 
 /* The handle of each plane. They are NULL for memory that has addresses. */
 typedef struct yf_handles {
-    void *src[3], *dst[3];
+    void *src[3], *dst[3], *map[2];
 } yf_handles;
 
 /* One pass over one pair of images. */
 typedef struct yf_task {
     yf_addresses at; /* in memory that has handles, these are offsets from those */
     yf_handles in;
-    size_t pass; /* index into yf_batch.passes */
-    size_t job;  /* index among the jobs, or frames, of the batch */
+    size_t pass;       /* index into yf_batch.passes */
+    size_t job;        /* index among the jobs, or frames, of the batch */
+    const yf_map *map; /* of a remap, whose entries the core finds before the task runs */
 } yf_task;
 
 /* Tasks that may run in any order. Jobs that differ only in their addresses share their passes. */

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "core/image.h"
+#include "core/map_rows.h"
 #include "core/patches.h"
 #include "plan/names.h"
 #include "plan/planner.h"
@@ -121,6 +122,9 @@ static yf_status check_warp(const yf_job *job, yf_error *error)
     const yf_warp *warp = &job->warp;
     YF_TRY(yf_check_enum("warp.", "direction", warp->direction, YF_DST_TO_SRC, error));
     YF_TRY(yf_check_enum("warp.", "border", warp->border, YF_BORDER_REPLICATE, error));
+    if (yf_is_warped(job) && job->filter > YF_FILTER_CUBIC)
+        return yf_reject(error, "filter is %s, but a %s takes nearest, linear or cubic",
+                         yf_filter_name((int32_t)job->filter), job->remap ? "remap" : "warp");
     if (warp->direction == YF_NO_WARP) {
         if (all_zero(warp->matrix, sizeof warp->matrix))
             return YF_OK;
@@ -131,9 +135,6 @@ static yf_status check_warp(const yf_job *job, yf_error *error)
                          job->crop.is_set ? "crop" : "fit");
     if (job->flip)
         return yf_reject(error, "flip is set, but a warp takes its place");
-    if (job->filter > YF_FILTER_CUBIC)
-        return yf_reject(error, "filter is %s, but a warp takes nearest, linear or cubic",
-                         yf_filter_name((int32_t)job->filter));
     for (int i = 0; i < 9; i++)
         if (!isfinite(warp->matrix[i]))
             return yf_reject(error, "warp.matrix[%d] is %g, but must be finite", i,
@@ -142,6 +143,34 @@ static yf_status check_warp(const yf_job *job, yf_error *error)
     if (!yf_warp_matrices(warp, &to_src, &to_dst))
         return yf_reject(error, "warp.matrix is singular, but must have an inverse");
     return YF_OK;
+}
+
+static bool are_alike(double shape, double other) { return fabs(shape / other - 1) <= 0.02; }
+
+/* A map for frames of another shape is that of another camera, mode or orientation. */
+static yf_status check_remap(const yf_job *job, yf_error *error)
+{
+    if (!job->remap)
+        return YF_OK;
+    if (job->warp.direction)
+        return yf_reject(error, "warp.direction is set, but remap takes the place of a warp");
+    const yf_map_arrays *map = &job->remap->arrays;
+    const yf_image *src = &job->src;
+    const bool is_turned = src->orientation & 1;
+    const int32_t width = is_turned ? src->height : src->width;
+    const int32_t height = is_turned ? src->width : src->height;
+    if (!map->src_width)
+        return YF_OK;
+    const double wanted = (double)map->src_width / map->src_height, shape = (double)width / height;
+    const double aspect = src->aspect_den ? (double)src->aspect_num / src->aspect_den : 1;
+    const bool has_shape = map->wraps || are_alike(shape, wanted) ||
+                           are_alike(is_turned ? shape / aspect : shape * aspect, wanted);
+    if (has_shape && width <= YF_MAX_MAP_SCALE * map->src_width &&
+        height <= YF_MAX_MAP_SCALE * map->src_height)
+        return YF_OK;
+    return yf_reject(error, "remap is for frames of %dx%d, but the source is %dx%d, which %s",
+                     map->src_width, map->src_height, width, height,
+                     has_shape ? "is over 256 times as large" : "has another shape");
 }
 
 static yf_status check_geometry(const yf_job *job, yf_error *error)
@@ -166,6 +195,7 @@ static yf_status check_geometry(const yf_job *job, yf_error *error)
     YF_TRY(yf_check_enum("", "flip", job->flip, YF_FLIP_BOTH, error));
     if (job->placed.is_set && job->fit != YF_FIT_STRETCH)
         return yf_reject(error, "fit is set, but placed takes its place");
+    YF_TRY(check_remap(job, error));
     return check_warp(job, error);
 }
 
@@ -282,6 +312,18 @@ yf_status yf_check_job(const yf_job *job, yf_error *error)
     return check_values(job, error);
 }
 
+yf_status yf_check_box_transforms(const yf_transform *transforms, int32_t count, const char *owner,
+                                  yf_error *error)
+{
+    for (int32_t i = 0; transforms && i < count; i++)
+        if (transforms[i].map)
+            return yf_reject(error,
+                             "%sbox_transforms[%d] has a map: give boxes in the frame instead, as "
+                             "yf_box_to_src makes them",
+                             owner, i);
+    return YF_OK;
+}
+
 yf_status yf_complete_column(yf_column *column, yf_memory memory, int64_t bytes, const char *owner,
                              const char *name, yf_error *error)
 {
@@ -372,5 +414,10 @@ yf_status yf_check_addresses_like(const yf_job *job, const yf_job_rows *shapes, 
                     error, "dst.planes[%d] overlaps %s.planes[%d], but may share no byte with it",
                     i - src_planes, j < src_planes ? "src" : "dst",
                     j < src_planes ? j : j - src_planes);
+    for (int i = 2 * src_planes; job->remap && i < 2 * planes; i++)
+        if (yf_rows_overlap(rows[i / 2], yf_map_rows(job->remap, i % 2)))
+            return yf_reject(error,
+                             "dst.planes[%d] overlaps the map, but may share no byte with it",
+                             i / 2 - src_planes);
     return YF_OK;
 }

@@ -71,4 +71,8 @@ typedef struct yf_job_rows {
 yf_job_rows yf_rows_of_job(const yf_job *job);
 yf_status yf_check_addresses_like(const yf_job *job, const yf_job_rows *shapes, yf_error *error);
 
+/* Kernels take boxes back to their frames by a matrix, and so cannot follow a map. */
+yf_status yf_check_box_transforms(const yf_transform *transforms, int32_t count, const char *owner,
+                                  yf_error *error);
+
 #endif

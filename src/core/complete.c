@@ -23,7 +23,7 @@ static int32_t nearest_side(double side) { return (int32_t)fmin(fmax(rint(side),
 
 static yf_status complete_size(yf_job *job, yf_error *error)
 {
-    const yf_image *src = &job->src;
+    const yf_image placed = yf_placed_image(job), *src = &placed;
     yf_image *dst = &job->dst;
     const bool is_turned = src->orientation & 1;
     const yf_rect frame = yf_make_rect(0, 0, is_turned ? src->height : src->width,
@@ -59,7 +59,7 @@ static bool keeps_rows(const yf_job *job)
 {
     const yf_image *src = &job->src, *dst = &job->dst;
     return yf_rows_to_read(job, false) == YF_ALL_ROWS && !src->orientation && !job->crop.is_set &&
-           !job->placed.is_set && !job->warp.direction && !(job->flip & YF_FLIP_VERTICAL) &&
+           !job->placed.is_set && !yf_is_warped(job) && !(job->flip & YF_FLIP_VERTICAL) &&
            dst->height == src->height && (job->fit == YF_FIT_STRETCH || dst->width == src->width);
 }
 

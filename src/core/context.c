@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "core/error.h"
+#include "core/map_copies.h"
 
 const char *yf_version(void) { return YF_VERSION; }
 
@@ -36,6 +37,8 @@ void yf_close(yf_context *context)
     if (!context)
         return;
     yf_free(context, (void *)(uintptr_t)context->staging.buffer);
+    if (context->backend->gpu)
+        yf_free_copies_on(context->state);
     context->backend->close(context->state);
     for (yf_work *work = context->idle, *next; work; work = next) {
         next = work->next;
@@ -90,6 +93,7 @@ void yf_leave(yf_context *context, const yf_visit *visit)
 
 yf_status yf_run_work(yf_context *context, const yf_work *work, const yf_call *call)
 {
+    YF_TRY(yf_find_maps(context->backend->gpu, context->state, &work->pixels.batch, call));
     if (work->pixels.batch.task_count)
         YF_TRY(context->backend->run(context->state, &work->pixels.batch, call));
     if (work->edges.batch.task_count)

@@ -25,7 +25,7 @@ static const char *tone_step(const yf_pass *pass)
 static void explain_batch(const yf_context *context, const yf_batch *batch, const char *purpose,
                           char *text, size_t capacity)
 {
-    static const char *const mappings[] = {"resize", "affine warp", "perspective warp"};
+    static const char *const mappings[] = {"resize", "affine warp", "perspective warp", "remap"};
     static const char *const blendings[] = {"", ", weighted by alpha", ", laid over a background"};
     for (size_t i = 0; i < batch->task_count; i++) {
         const yf_pass *pass = &batch->passes[batch->tasks[i].pass];

@@ -30,6 +30,7 @@ static yf_status complete_items(yf_items *items, yf_error *error)
                          items->fit.data    ? "fit"
                          : items->flip.data ? "flip"
                                             : "box_transforms");
+    YF_TRY(yf_check_box_transforms(items->box_transforms, items->frame_count, "items.", error));
     YF_TRY(yf_complete_column(&items->values, items->memory, yf_item_bytes(items->kind), "items.",
                               "values", error));
     YF_TRY(yf_complete_column(&items->frame, items->memory, sizeof(int32_t), "items.", "frame",
@@ -50,9 +51,11 @@ static yf_status complete_job(yf_job *job, const yf_items *items, yf_error *erro
         memcpy(job->color, unchanged, sizeof unchanged);
     if (yf_has_patches(job))
         return yf_reject(error, "patches is set, but the slots of items have whole rows");
-    if (job->crop.is_set || job->placed.is_set)
+    if (job->crop.is_set || job->placed.is_set || job->remap)
         return yf_reject(error, "%s is set, but the items take its place",
-                         job->crop.is_set ? "crop" : "placed");
+                         job->remap         ? "remap"
+                         : job->crop.is_set ? "crop"
+                                            : "placed");
     const yf_format_info *dst = yf_format_describe(job->dst.format);
     if (dst && dst->chroma_shift_y && job->dst.fields != YF_PROGRESSIVE)
         return yf_reject(error, "dst.fields is %d, but items cannot become interlaced 4:2:0",

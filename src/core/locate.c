@@ -1,5 +1,6 @@
 #include "core/locate.h"
 
+#include "plan/map.h"
 #include "plan/patches.h"
 
 yf_status yf_locate(const yf_context *context, uint64_t address, yf_memory *memory,
@@ -27,6 +28,8 @@ yf_status yf_locate_images(const yf_context *context, yf_job *job, yf_error *err
 {
     YF_TRY(yf_locate(context, yf_plane_address(job->src.planes), &job->src.memory, "src", error));
     YF_TRY(yf_locate(context, yf_plane_address(job->dst.planes), &job->dst.memory, "dst", error));
+    yf_memory of_map = job->remap ? job->remap->arrays.memory : YF_MEMORY_HOST;
+    YF_TRY(yf_locate(context, 0, &of_map, "remap", error));
     const yf_gpu *gpu = context->backend->gpu;
     if (gpu && job->dst.memory == YF_MEMORY_HOST && yf_has_patches(job))
         return yf_reject(error, "dst is in host memory, but with patches it must be on %s",

@@ -2,24 +2,15 @@
 #include <string.h>
 
 #include "core/check.h"
+#include "core/map_points.h"
 #include "plan/planner.h"
-
-static yf_mat3 multiply(yf_mat3 a, yf_mat3 b)
-{
-    yf_mat3 product;
-    for (int row = 0; row < 9; row += 3)
-        for (int c = 0; c < 3; c++)
-            product.m[row + c] =
-                a.m[row] * b.m[c] + a.m[row + 1] * b.m[3 + c] + a.m[row + 2] * b.m[6 + c];
-    return product;
-}
 
 /* The same map, for coordinates that are larger by `by` in both source and destination. A pixel's
  * centre is an integer in a yf_warp, and 0.5 more in a yf_point. */
 static yf_mat3 shift_coordinates(yf_mat3 map, double by)
 {
     const yf_mat3 back = {{1, 0, -by, 0, 1, -by, 0, 0, 1}}, forth = {{1, 0, by, 0, 1, by, 0, 0, 1}};
-    return multiply(forth, multiply(map, back));
+    return yf_multiply(forth, yf_multiply(map, back));
 }
 
 /* The same window, from its other end along each axis that is flipped. */
@@ -55,9 +46,10 @@ yf_status yf_job_transform_sized(const yf_job *job, size_t job_size, yf_transfor
     if (!transform)
         return yf_reject(error, "transform is NULL");
 
-    const yf_framing framing = yf_job_framing(&own);
-    *transform = (yf_transform){.src_width = yf_upright_size(&framing, 0),
-                                .src_height = yf_upright_size(&framing, 1)};
+    const yf_framing frame = yf_job_framing(&own), framing = yf_placing_framing(&own);
+    *transform = (yf_transform){.src_width = yf_upright_size(&frame, 0),
+                                .src_height = yf_upright_size(&frame, 1),
+                                .map = own.remap};
     yf_mat3 to_src, to_dst;
     if (own.warp.direction == YF_NO_WARP) {
         const yf_window crop = yf_job_crop(&own, &framing), placed = yf_job_placed(&own, &framing);
@@ -83,16 +75,22 @@ static yf_point map_point(const double m[9], yf_point p)
 
 yf_point yf_point_to_src(const yf_transform *transform, yf_point point)
 {
-    return map_point(transform->to_src, point);
+    point = map_point(transform->to_src, point);
+    return transform->map ? yf_point_through_map(transform, point) : point;
 }
 
 yf_point yf_point_to_dst(const yf_transform *transform, yf_point point)
 {
-    return map_point(transform->to_dst, point);
+    return map_point(transform->to_dst,
+                     transform->map ? yf_point_against_map(transform, point) : point);
 }
 
 yf_box yf_box_to_src(const yf_transform *transform, yf_box box)
 {
+    if (transform->map)
+        return yf_box_through_map(transform,
+                                  map_point(transform->to_src, (yf_point){box.x0, box.y0}),
+                                  map_point(transform->to_src, (yf_point){box.x1, box.y1}));
     const yf_edges edges =
         yf_map_edges(transform->to_src, (yf_edges){{box.x0, box.y0}, {box.x1, box.y1}},
                      transform->src_width, transform->src_height);
@@ -111,7 +109,7 @@ static yf_warp fill_from_square(yf_mat3 square, int32_t width, int32_t height)
     if (width <= 0 || height <= 0)
         return degenerate_warp();
     const yf_mat3 to_square = {{1.0 / width, 0, 0, 0, 1.0 / height, 0, 0, 0, 1}};
-    const yf_mat3 to_src = shift_coordinates(multiply(square, to_square), -0.5);
+    const yf_mat3 to_src = shift_coordinates(yf_multiply(square, to_square), -0.5);
     yf_warp warp = {.direction = YF_DST_TO_SRC};
     memcpy(warp.matrix, to_src.m, sizeof to_src.m);
     return warp;

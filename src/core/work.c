@@ -60,8 +60,9 @@ static yf_status make_plan(yf_work *work, const yf_items *items, yf_job_plan *pl
 {
     yf_batch *pixels = &work->pixels.batch, *edges = &work->edges.batch;
     yf_plan_cache *cache = &work->cache;
-    const bool is_known =
-        !items && cache->count && yf_same_bytes(&cache->job, &plan->job, sizeof cache->job);
+    /* Between calls, another map may have taken the address of one that was freed. */
+    const bool is_known = !items && !plan->job.remap && cache->count &&
+                          yf_same_bytes(&cache->job, &plan->job, sizeof cache->job);
     if (!is_known)
         YF_TRY(yf_check_job(&plan->job, error));
     YF_TRY(make_room(&work->pixels, YF_MAX_PASSES, 0, error));
@@ -148,7 +149,7 @@ yf_status yf_work_add(yf_work *work, const yf_job *job, const yf_items *items, y
     YF_TRY(yf_check_addresses_like(job, &plan->rows, error));
     YF_TRY(make_room(&work->pixels, 0, (size_t)plan->passes, error));
     yf_batch *batch = &work->pixels.batch;
-    yf_task task = {.pass = plan->first_pass, .job = work->job_count++};
+    yf_task task = {.pass = plan->first_pass, .job = work->job_count++, .map = job->remap};
     get_addresses(&job->src, task.at.src, task.in.src);
     get_addresses(&job->dst, task.at.dst, task.in.dst);
     for (int p = 0; p < 3 && batch->framings[task.pass].rows == YF_ODD_ROWS; p++)

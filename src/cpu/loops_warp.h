@@ -4,7 +4,7 @@
 
 #include "cpu/dsp_float.h"
 #include "cpu/words.h"
-#include "plan/taps.h"
+#include "plan/remap.h"
 
 YF_INLINE double yf_clamp_double(double value, double low, double high)
 {
@@ -24,6 +24,29 @@ YF_INLINE void yf_cubic_weights(float weights[4], float fraction)
     weights[2] = eased - weights[0];
 }
 
+/* Where the pass's map puts a pixel of the picture, before the pass's matrix; or NaN. */
+YF_INLINE void yf_read_map(const yf_pass *pass, int32_t x, int32_t y, double at[2])
+{
+    const yf_pass_map *map = &pass->map;
+    const yf_map_taps across =
+        yf_map_taps_at(map, 0, yf_min(x, pass->picture.x1 - 1) - pass->picture.x0);
+    const yf_map_taps down = yf_map_taps_at(map, 1, y - pass->picture.y0);
+    for (int a = 0; a < 2; a++) {
+        float entries[4];
+        for (int i = 0; i < 4; i++)
+            entries[i] =
+                *(const float *)(uintptr_t)(map->at[a] + yf_map_offset(map, a, across.entry[i % 2],
+                                                                       down.entry[i / 2]));
+        const int32_t period = a ? 0 : map->period;
+        float rest = yf_map_blend(entries, across.fraction, down.fraction, (float)period);
+        at[a] = NAN;
+        if (yf_is_map_value(entries[0], rest)) {
+            const int32_t whole = yf_split_map_value(entries[0], &rest);
+            at[a] = (period ? yf_modulo(whole, period) : whole) + (double)rest;
+        }
+    }
+}
+
 /* Finds the luma position of each pixel of a run, clamped to near the frame. Sets its coverage to
  * 1, or to YF_UNCOVERED if it is padding. */
 YF_INLINE void yf_warp_positions(const yf_pass *pass, int32_t x0, int32_t y, int32_t count,
@@ -39,15 +62,23 @@ YF_INLINE void yf_warp_positions(const yf_pass *pass, int32_t x0, int32_t y, int
     const double seen = pass->replicate ? INFINITY : reach;
     for (int32_t i = 0; i < count; i++)
         coverage[i] = 1.0F;
+    double mapped[YF_WARP_RUN][2];
+    for (int32_t i = 0; i < count && pass->mapping == YF_REMAP; i++)
+        yf_read_map(pass, x0 + i, y, mapped[i]);
     for (ptrdiff_t axis = 0; axis < 2; axis++) {
         const double first = pass->axis[0][axis].first, last = pass->axis[0][axis].last;
         const double slope = m[3 * axis], base = m[3 * axis + 1] * y + m[3 * axis + 2];
         const double w_slope = m[6], w_base = m[7] * y + m[8];
         for (int32_t i = 0; i < count; i++) {
-            const double p = (slope * (x0 + i) + base) / (w_slope * (x0 + i) + w_base);
+            const double p =
+                pass->mapping == YF_REMAP
+                    ? slope * mapped[i][0] + m[3 * axis + 1] * mapped[i][1] + m[3 * axis + 2]
+                    : (slope * (x0 + i) + base) / (w_slope * (x0 + i) + w_base);
             const bool touches = (p > first - seen - tie) & (p < last + seen);
             coverage[i] = touches ? coverage[i] : YF_UNCOVERED;
-            position[axis][i] = yf_clamp_double(p, first - margin, last + margin);
+            position[axis][i] = pass->axis[0][axis].wraps
+                                    ? yf_clamp_double(p, -YF_WARP_MARGIN, 0x1p17)
+                                    : yf_clamp_double(p, first - margin, last + margin);
         }
     }
 }
@@ -72,7 +103,8 @@ YF_INLINE void yf_warp_axis_as(int32_t filter, yf_run_taps *restrict taps, yf_ax
 #pragma GCC unroll 4
         for (int32_t t = 0; t < tap_count; t++) {
             const int32_t tap = whole - bias + t - (filter == YF_FILTER_CUBIC);
-            const int32_t held = yf_clamp(tap, axis.first, axis.last);
+            const int32_t held =
+                axis.wraps ? yf_modulo(tap, axis.last + 1) : yf_clamp(tap, axis.first, axis.last);
             taps->sample[t][i] = held >> axis.shift;
             taps->weight[t][i] = weights[t] * (held == tap ? 1.0F : outside);
         }

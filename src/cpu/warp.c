@@ -22,6 +22,8 @@ static yf_run_location locate_run(const warper *self, int32_t x, int32_t y, int3
 {
     const yf_pass *pass = self->pipeline.pass;
     const double *m = pass->warp;
+    if (pass->mapping == YF_REMAP)
+        return YF_AT_BORDER;
     const double ends[2] = {x, x + yf_round_up(count, YF_GROUP) - 1};
     double scale[2] = {1, 1};
     for (int32_t i = 0; i < 2 && pass->mapping != YF_AFFINE; i++)

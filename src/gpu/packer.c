@@ -7,7 +7,8 @@
 #include "core/work.h"
 
 _Static_assert(sizeof(yf_launch) <= 4096, "every GPU takes this much as arguments");
-_Static_assert(YF_ITEM_PLAN_WORDS + 6 < 128, "yf_fetch_task copies a word a thread");
+_Static_assert(YF_ITEM_PLAN_WORDS <= 2 * YF_PLAN_THREADS,
+               "yf_fetch_task copies two words a thread");
 
 /* Tasks share a launch if their variants differ at most in YF_TRAIT_ALIGNED, and the launch has
  * that trait if they all do. So a task's group is its variant without that bit.
@@ -80,11 +81,21 @@ static yf_status sort_into_groups(const packing *p, yf_error *error)
     return YF_OK;
 }
 
+/* Only a map in memory that has handles needs binding. */
+static bool bind_map(const packing *p, const yf_task *task, uint64_t at[2])
+{
+    bool is_bound = true;
+    for (int a = 0; a < 2 && task->in.map[a]; a++)
+        is_bound &= p->launcher->bind_buffer(p->launcher->state, task->in.map[a], &at[a]);
+    return is_bound;
+}
+
 static bool bind_task(const packing *p, const yf_task *task, bool is_first, yf_addresses *at)
 {
     *at = task->at;
-    return !p->launcher->bind ||
-           p->launcher->bind(p->launcher->state, task, &p->batch->passes[task->pass], is_first, at);
+    return !p->launcher->bind || (p->launcher->bind(p->launcher->state, task,
+                                                    &p->batch->passes[task->pass], is_first, at) &&
+                                  bind_map(p, task, (uint64_t[2]){0}));
 }
 
 /* Collects task `first`, and as many more of its group as fit in one launch. */
@@ -120,14 +131,16 @@ static sub_batch measure(packing *p, size_t first)
     return s;
 }
 
-static void write_plan(const packing *p, size_t index, uint64_t *words)
+static void write_plan(const packing *p, const yf_task *task, uint64_t *words)
 {
+    const size_t index = task->pass;
     const yf_pass *pass = &p->batch->passes[index];
     yf_kernel_plan plan = {p->packer->passes[index].tiling, *pass, p->batch->framings[index]};
     for (int s = 0; s < 3; s++) {
         plan.pass.src.pitch[s] = pass->src.pitch[pass->src.component[s].plane];
         plan.pass.dst.pitch[s] = pass->dst.pitch[pass->dst.component[s].plane];
     }
+    bind_map(p, task, plan.pass.map.at);
     memcpy(words, &plan, p->plan_words * 8);
 }
 
@@ -157,7 +170,7 @@ static void write_words(const packing *p, const sub_batch *s, uint64_t *words)
         next_record += YF_RECORD_WORDS;
         first_block += tiles_of(note->tiling);
         if (note->plan == plans) {
-            write_plan(p, task->pass, words + record.plan);
+            write_plan(p, task, words + record.plan);
             plans++;
         }
     }

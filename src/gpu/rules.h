@@ -123,17 +123,18 @@ static inline bool suits_sample(const yf_pass_facts *facts)
     return facts->reads_codes && facts->pass->mapping != YF_RESIZE && !facts->pass->fields;
 }
 
+/* Its cache has one layout whatever the source's, so only the destination need be aligned. */
 static inline yf_specialization specialize_sample(const yf_pass_facts *facts)
 {
     const yf_pass *pass = facts->pass;
-    const bool is_sdr_420 =
-        is_sdr_420_to_rgb(facts) && pass->mapping == YF_AFFINE && pass->filter == YF_FILTER_LINEAR;
-    return with_pairs(facts, is_sdr_420 * YF_TRAIT_SDR_420 + repeats_chroma(pass) * YF_TRAIT_REPEAT,
-                      is_sdr_420);
+    const int traits =
+        facts->mixes * YF_TRAIT_MIX + (pass->filter == YF_FILTER_CUBIC) * YF_TRAIT_CUBIC;
+    const bool may_align = may_be_aligned(pass) && (pass->clip || !facts->makes_pixels);
+    return with_spans(facts, traits, may_align ? facts->word_bytes : 0);
 }
 
 static const yf_kernel_rules sample_rules = {suits_sample, specialize_sample, yf_tile_sample,
-                                             "repeat"};
+                                             "cubic"};
 
 /* ---- convert ---- */
 

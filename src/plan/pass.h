@@ -41,7 +41,7 @@ typedef struct yf_component {
 #endif
 
 /* The values of yf_pass.mapping, .fields, .transfer and .blending. */
-enum { YF_RESIZE, YF_AFFINE, YF_PERSPECTIVE };
+enum { YF_RESIZE, YF_AFFINE, YF_PERSPECTIVE, YF_REMAP };
 enum { YF_FRAME_CHROMA, YF_FIELD_CHROMA_REPEATED, YF_FIELD_CHROMA_INTERPOLATED };
 enum { YF_TONE_NONE, YF_TONE_PQ, YF_TONE_HLG, YF_TONE_SDR }; /* SDR only changes primaries */
 enum { YF_NO_BLENDING, YF_KEEP_ALPHA, YF_LAY_OVER };
@@ -79,7 +79,7 @@ typedef struct yf_axis {
     /* what rounding took from `step`, in units of its last bit. It is zero unless area enlarges so
      * much that the error would show. */
     float drift;
-    int32_t unused;
+    int32_t wraps; /* in a remap, taps beyond one end go on from the other */
 } yf_axis;
 
 /* A rectangle that includes x0 and y0, but not x1 and y1. */
@@ -119,12 +119,24 @@ typedef struct yf_cuts {
     uint32_t copy_stride;
 } yf_cuts;
 
+/* The map of a remap, whose entries are floats; see plan/remap.h. All is zero in other passes. */
+typedef struct yf_pass_map {
+    uint64_t at[2]; /* the address of the first x, and of the first y */
+    int32_t pitch[2];
+    int32_t entry_bytes; /* from one x, or y, to the next */
+    int32_t period;      /* of x, if the source's sides are joined; or 0 */
+    int32_t size[2];
+    /* The i-th column (or row) of the picture lies at index `origin + i * step` of the map, in
+     * 32.32 fixed point. */
+    int64_t origin[2], step[2];
+} yf_pass_map;
+
 typedef struct yf_pass {
     yf_surface src, dst;
     int32_t width, height; /* of the destination's grid: chroma samples in a chroma pass */
     yf_region picture;     /* the rest of the grid is `pad`; all zero when there is no picture */
 
-    int32_t mapping; /* YF_RESIZE, YF_AFFINE or YF_PERSPECTIVE */
+    int32_t mapping; /* YF_RESIZE, or one of the three kinds of warp */
     /* the cheapest yf_filter that gives the job's result. Without scaling, that is often
      * nearest. */
     int32_t filter;
@@ -152,13 +164,15 @@ typedef struct yf_pass {
     int32_t blending;
 
     /* A matrix, by rows, from a pixel of the grid to a luma position in the stored frame. With
-     * YF_AFFINE, its last row is 0, 0, 1, and it maps the whole grid to within 2^30 of zero. */
+     * YF_AFFINE, its last row is 0, 0, 1, and it maps the whole grid to within 2^30 of zero. With
+     * YF_REMAP it is affine too, and applies to the pixel's entry in `map`. */
     double warp[9];
     yf_tone tone;
     float background[3]; /* what a picture is laid over, like c above */
     int32_t recolors;    /* the job has a colour matrix, which is `color` */
     float color[3][4];
     yf_cuts cuts;
+    yf_pass_map map;
 } yf_pass;
 
 /* The address of the first row of each plane. */

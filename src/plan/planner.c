@@ -10,7 +10,7 @@ static int32_t filter_of(const yf_job *job)
 {
     if (job->filter != YF_FILTER_DEFAULT)
         return (int32_t)job->filter;
-    return job->warp.direction ? YF_FILTER_LINEAR : YF_FILTER_LINEAR_AA;
+    return yf_is_warped(job) ? YF_FILTER_LINEAR : YF_FILTER_LINEAR_AA;
 }
 
 static int32_t chroma_shift(const yf_image *image, int axis)
@@ -66,6 +66,13 @@ yf_framing yf_job_framing(const yf_job *job)
     return framing;
 }
 
+yf_framing yf_placing_framing(const yf_job *job)
+{
+    yf_job placing = *job;
+    placing.src = yf_placed_image(job);
+    return yf_job_framing(&placing);
+}
+
 void yf_map_boxes_by(yf_framing *framing, const yf_transform *transform)
 {
     framing->maps_boxes = true;
@@ -98,15 +105,25 @@ static int32_t rows_of(const yf_job *job)
         return YF_ALL_ROWS;
     const yf_framing framing = yf_job_framing(job);
     const int32_t across_rows = !framing.transposed;
-    return yf_rows_to_read(job, job->warp.direction ||
-                                    yf_job_crop(job, &framing).size[across_rows] !=
-                                        yf_job_placed(job, &framing).size[across_rows]);
+    return yf_rows_to_read(job,
+                           yf_is_warped(job) || yf_job_crop(job, &framing).size[across_rows] !=
+                                                    yf_job_placed(job, &framing).size[across_rows]);
 }
 
 /* Whether the job reads the chroma of two fields, whose rows alternate. */
 static bool reads_woven_chroma(const yf_job *job)
 {
     return has_field_chroma(&job->src) && rows_of(job) == YF_ALL_ROWS;
+}
+
+yf_mat3 yf_multiply(yf_mat3 a, yf_mat3 b)
+{
+    yf_mat3 product;
+    for (int row = 0; row < 9; row += 3)
+        for (int c = 0; c < 3; c++)
+            product.m[row + c] =
+                a.m[row] * b.m[c] + a.m[row + 1] * b.m[3 + c] + a.m[row + 2] * b.m[6 + c];
+    return product;
 }
 
 bool yf_warp_matrices(const yf_warp *warp, yf_mat3 *to_src, yf_mat3 *to_dst)
@@ -180,12 +197,55 @@ static yf_region warped_region(const yf_job *job, const yf_framing *framing)
     return (yf_region){begin[0], begin[1], end[0], end[1]};
 }
 
+/* Finds the picture of a remap and its place in the map, which are those of a resize of the map. */
+static void place_map(const yf_job *job, const yf_framing *framing, yf_pass *pass)
+{
+    yf_framing placing = yf_placing_framing(job);
+    memcpy(placing.dst_shift, framing->dst_shift, sizeof placing.dst_shift);
+    memcpy(placing.dst_centered, framing->dst_centered, sizeof placing.dst_centered);
+    yf_pass resize = {.filter = YF_FILTER_LINEAR};
+    yf_aim_resize(&resize, &placing, yf_job_crop(job, &placing), yf_job_placed(job, &placing));
+    pass->picture = resize.picture;
+    for (int u = 0; u < 2; u++) {
+        pass->map.size[u] = placing.stored[u];
+        pass->map.origin[u] = resize.axis[0][u].origin;
+        pass->map.step[u] = resize.axis[0][u].step;
+    }
+}
+
+static void plan_remap(const yf_job *job, const yf_framing *framing, yf_pass *pass)
+{
+    const bool wraps = job->remap->arrays.wraps;
+    pass->mapping = YF_REMAP;
+    pass->replicate = wraps || job->warp.border == YF_BORDER_REPLICATE;
+    place_map(job, framing, pass);
+    yf_framing of_entries = *framing; /* which are positions, on whatever grid the pass has */
+    yf_mat3 to_frame = {{[8] = 1}};
+    for (ptrdiff_t u = 0; u < 2; u++) {
+        const int32_t frame = yf_upright_size(framing, (int32_t)u);
+        const int32_t side = yf_map_source_side(job->remap, (int)u, frame);
+        to_frame.m[4 * u] = (double)frame / side;
+        to_frame.m[3 * u + 2] = (to_frame.m[4 * u] - 1) / 2;
+        of_entries.dst_shift[u] = of_entries.dst_centered[u] = 0;
+        if (wraps && u == 0)
+            pass->map.period = side;
+        yf_aim_axis(pass, framing, (int32_t)u, 0, 1, 0, framing->last[0][u]);
+    }
+    for (int grid = 0; grid < 2; grid++)
+        pass->axis[grid][framing->transposed].wraps = wraps;
+    yf_aim_warp(pass, &of_entries, to_frame);
+}
+
 static void plan_geometry(const yf_job *job, const yf_items *items, const yf_framing *framing,
                           yf_pass *pass)
 {
     pass->width = yf_subsampled(framing->size[0], framing->dst_shift[0]);
     pass->height = yf_subsampled(framing->size[1], framing->dst_shift[1]);
     pass->filter = filter_of(job);
+    if (job->remap) {
+        plan_remap(job, framing, pass);
+        return;
+    }
     if (job->warp.direction == YF_NO_WARP) {
         pass->transposed = framing->transposed;
         yf_aim_resize(pass, framing, yf_job_crop(job, framing), yf_job_placed(job, framing));
@@ -277,7 +337,7 @@ static bool keeps_rows(const yf_job *job)
 {
     const yf_framing framing = yf_job_framing(job);
     const yf_window crop = yf_job_crop(job, &framing), placed = yf_job_placed(job, &framing);
-    return job->warp.direction == YF_NO_WARP && !framing.transposed && !framing.flipped[1] &&
+    return !yf_is_warped(job) && !framing.transposed && !framing.flipped[1] &&
            !(job->flip & YF_FLIP_VERTICAL) && placed.start[1] == 0 &&
            placed.size[1] == crop.size[1] && crop.size[1] >= framing.size[1] &&
            crop.start[1] >= 0 && crop.start[1] % 4 == 0 &&

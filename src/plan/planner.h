@@ -9,6 +9,7 @@
 #include "plan/fields.h"
 #include "plan/gamut.h"
 #include "plan/geometry.h"
+#include "plan/map.h"
 
 enum { YF_MAX_PASSES = 2, YF_MAX_EDGE_PASSES = 4 };
 
@@ -31,6 +32,9 @@ yf_framing yf_job_framing(const yf_job *job);
 yf_window yf_job_crop(const yf_job *job, const yf_framing *framing);
 yf_window yf_job_placed(const yf_job *job, const yf_framing *framing);
 
+/* The framing in which the job's crop is placed. With a map, its source is the map's picture. */
+yf_framing yf_placing_framing(const yf_job *job);
+
 /* The bytes that the floats of one item take. */
 static inline int64_t yf_item_bytes(yf_item_kind kind)
 {
@@ -39,6 +43,8 @@ static inline int64_t yf_item_bytes(yf_item_kind kind)
 
 /* Makes yf_item_crop read boxes as lying in the destination of `transform`, and map them back. */
 void yf_map_boxes_by(yf_framing *framing, const yf_transform *transform);
+
+yf_mat3 yf_multiply(yf_mat3 a, yf_mat3 b);
 
 /* Computes a warp's matrix in both directions. Returns false if it is singular. */
 bool yf_warp_matrices(const yf_warp *warp, yf_mat3 *to_src, yf_mat3 *to_dst);

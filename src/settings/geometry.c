@@ -141,7 +141,9 @@ yf_status yf_apply_geometry(yf_geometry geometry, const yf_point *points, yf_job
                             yf_error *error)
 {
     yf_job bare = *job;
-    bare.src = job->src.format ? yf_without_colour(&job->src) : job->src;
+    const yf_image placed = yf_placed_image(job);
+    bare.src = placed.format ? yf_without_colour(&placed) : placed;
+    bare.remap = NULL;
     bare.dst = yf_without_colour(&job->dst);
     YF_TRY(apply(geometry, points, &bare, error));
     job->dst.width = bare.dst.width;

@@ -128,6 +128,7 @@ void yf_take_settings(const yf_settings *settings, yf_job *job)
     TAKE(job->tone_curve, SET_tone_curve);
     take_floats(settings, SET_white_nits, &job->white_nits, 1);
     TAKE(job->warp.border, SET_border);
+    job->remap = settings->map ? settings->map : job->remap;
 }
 
 /* ---- A preset under them ---- */
@@ -175,7 +176,7 @@ void yf_take_preset(const yf_settings *preset, yf_job *job)
 {
     yf_job under = {0};
     yf_take_settings(preset, &under);
-    under.filter = job->warp.direction ? for_a_warp(under.filter) : under.filter;
+    under.filter = yf_is_warped(job) ? for_a_warp(under.filter) : under.filter;
     FILL(dst.width);
     FILL(dst.height);
     FILL(filter);

@@ -162,9 +162,13 @@ static yf_status check_suits(const yf_settings *settings, const yf_job *job, yf_
             error,
             "the source is %s and the result %s, but a two-channel plane converts only to another",
             src->name, dst->name);
-    if (job->warp.direction && job->filter > YF_FILTER_CUBIC)
-        return yf_conflict(error, "%s is %s, but a warp takes nearest, linear or cubic",
-                           LABEL(settings, SET_filter), yf_filter_name((int32_t)job->filter));
+    if (job->warp.direction && job->remap)
+        return yf_conflict(error, "%s cannot be used with a warp, such as a preset for text makes",
+                           LABEL(settings, SET_remap));
+    if (yf_is_warped(job) && job->filter > YF_FILTER_CUBIC)
+        return yf_conflict(error, "%s is %s, but a %s takes nearest, linear or cubic",
+                           LABEL(settings, SET_filter), yf_filter_name((int32_t)job->filter),
+                           job->remap ? "remap" : "warp");
     if (job->fit && !yf_is_unplaced(job))
         return yf_conflict(error, "%s cannot be used with %s", LABEL(settings, SET_fit),
                            job->warp.direction ? "a warp" : LABEL(settings, SET_place));
@@ -236,7 +240,7 @@ yf_status yf_settings_for_items(const yf_settings *settings, yf_item_kind kind, 
         return yf_reject(error, "%s is NULL", settings ? "job" : "settings");
     const char *items = kind == YF_ITEM_BOX ? "a list of boxes" : "a list of warps";
     const yf_setting_id rival =
-        yf_first_given(settings, YF_WARPS " crop place " YF_SIZE_RULES, YF_SETTING_COUNT);
+        yf_first_given(settings, YF_WARPS " remap crop place " YF_SIZE_RULES, YF_SETTING_COUNT);
     YF_TRY(yf_refuse_tensor(settings, items, error));
     if (rival != YF_SETTING_COUNT)
         return yf_conflict(error, "%s cannot be used with %s", LABEL(settings, rival), items);
@@ -279,7 +283,7 @@ int yf_settings_idle_sized(const yf_settings *settings, const yf_job *given, siz
         {"inverse",
          job.warp.direction != YF_DST_TO_SRC || (warp != SET_warp && warp != YF_SETTING_COUNT),
          "has no effect without a warp's matrix"},
-        {"border", !job.warp.direction && !has_preset, "has no effect without a warp"},
+        {"border", !yf_is_warped(&job) && !has_preset, "has no effect without a warp"},
         {"cover_fraction", !yf_has(settings, SET_fit) && !has_preset,
          "has no effect without a fit that covers"},
         {"fit anchor", job.warp.direction && (!job.placed.is_set || warp != YF_SETTING_COUNT),

@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "settings/lens.h"
+
 #include "system/quote.h"
 
 enum { MOST_WORDS = 128 };
@@ -70,6 +72,8 @@ void yf_settings_free(yf_settings *settings)
 {
     for (int id = 0; settings && id < YF_SETTING_COUNT; id++)
         replace(&settings->values[id], (yf_value){0});
+    if (settings)
+        yf_map_free(settings->own_map);
     free(settings);
 }
 
@@ -136,6 +140,56 @@ static yf_status set_sides(yf_settings *settings, const double sides[2], yf_erro
     return is_whole ? YF_OK : yf_fail(error, YF_ERROR_NO_MEMORY, "out of memory");
 }
 
+/* `own` is the map too, if the set is to free it. */
+static yf_status set_map(yf_settings *settings, const char *text, const yf_map *map, yf_map *own,
+                         yf_error *error)
+{
+    const yf_value value = {map ? copy_of(text) : NULL};
+    if (map && !value.text) {
+        yf_map_free(own);
+        return yf_fail(error, YF_ERROR_NO_MEMORY, "out of memory");
+    }
+    replace(&settings->values[SET_remap], value);
+    if (settings->own_map != map) {
+        yf_map_free(settings->own_map);
+        settings->own_map = own;
+    }
+    settings->map = map;
+    return YF_OK;
+}
+
+static yf_status set_lens(yf_settings *settings, const char *text, yf_error *error)
+{
+    yf_map *map = NULL;
+    yf_error why;
+    const yf_status status = text ? yf_parse_lens(text, &map, &why) : YF_OK;
+    if (status == YF_OK)
+        return set_map(settings, text, map, map, error);
+    yf_set_error(error, status, "%s: %s", LABEL(settings, SET_remap), why.message);
+    return status == YF_ERROR_INVALID ? yf_with_cause(error, YF_CAUSE_BAD_VALUE, status) : status;
+}
+
+static yf_status check_offered(const yf_settings *settings, yf_setting_id id, yf_error *error)
+{
+    if (yf_row_of(id)->about.scope & settings->scopes)
+        return YF_OK;
+    return yf_reject_for(error, YF_CAUSE_UNKNOWN_SETTING, "%s does not apply here",
+                         LABEL(settings, id));
+}
+
+yf_status yf_settings_set_map(yf_settings *settings, const yf_map *map, yf_error *error)
+{
+    if (!settings)
+        return yf_reject(error, "settings is NULL");
+    YF_TRY(check_offered(settings, SET_remap, error));
+    return set_map(settings, "(a map)", map, NULL, error);
+}
+
+const yf_map *yf_settings_map(const yf_settings *settings)
+{
+    return settings ? settings->map : NULL;
+}
+
 yf_status yf_settings_set(yf_settings *settings, const char *name, const char *value,
                           yf_error *error)
 {
@@ -144,9 +198,9 @@ yf_status yf_settings_set(yf_settings *settings, const char *name, const char *v
     const yf_setting_id id = yf_find_setting(name, settings->spelling);
     if (id == YF_SETTING_COUNT)
         return refuse_name(settings, name, error);
-    if (!(yf_row_of(id)->about.scope & settings->scopes))
-        return yf_reject_for(error, YF_CAUSE_UNKNOWN_SETTING, "%s does not apply here",
-                             LABEL(settings, id));
+    YF_TRY(check_offered(settings, id, error));
+    if (id == SET_remap)
+        return set_lens(settings, value, error);
     const yf_value_kind *kind = yf_row_of(id)->kind;
     yf_value parsed = {0};
     if (value && !kind->parse(kind, value, &parsed)) {
@@ -224,6 +278,7 @@ void yf_with_preset(yf_settings *all, const yf_settings *settings)
 void yf_lay_over(yf_settings *all, const yf_settings *settings)
 {
     all->spelling = settings->spelling;
+    all->map = settings->map;
     for (yf_setting_id id = 0; id < YF_SETTING_COUNT; id++)
         if (yf_has(settings, id))
             all->values[id] = settings->values[id];

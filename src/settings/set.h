@@ -11,6 +11,8 @@ struct yf_settings {
     unsigned scopes;
     yf_spelling spelling;
     yf_value values[YF_SETTING_COUNT];
+    const yf_map *map; /* of the setting `remap` */
+    yf_map *own_map;   /* the same, if it was made from text */
 };
 
 static inline bool yf_has(const yf_settings *settings, yf_setting_id id)

@@ -109,7 +109,8 @@ static yf_status natural_size(const yf_job *job, const yf_image *asked, yf_sides
 {
     yf_job bare = {yf_without_colour(&job->src),
                    {YF_FORMAT_RGB24, asked->width, asked->height, .aspect_num = 1, .aspect_den = 1},
-                   job->crop};
+                   job->crop,
+                   .remap = job->remap};
     YF_TRY(yf_job_complete(&bare, error));
     if (!asked->width && !asked->height) { /* only beside a given side does a pixel's shape count */
         bare.dst.width = 0;

@@ -73,6 +73,7 @@
     ROW(landmarks, WARPS, yf_points, "turn, scale and shift these points towards their places", .excludes = YF_WARPS " crop") \
     ROW(landmarks_to, WARPS, yf_points, "where the landmarks belong", .fallback = "a preset's, for a face", .needs = "landmarks") \
     ROW(inverse, WARPS, yf_switch, "matrices go from destination to source") \
+    ROW(remap, WARPS, yf_lens_text, "correct a lens, look into a panorama, or follow a map as OpenCV's remap does; the result is cropped and fitted as a frame is", .excludes = YF_WARPS) \
     ROW(border, WARPS, yf_border_word, "what lies outside the frame: padding, or the nearest pixel", .fallback = "constant") \
     \
     ROW(dtype, TENSOR, yf_dtype_word, "the type of a value", .fallback = "u8") \

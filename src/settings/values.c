@@ -65,8 +65,7 @@ static bool take_number(const char **text, double *value)
     return fabs(*value) <= FLT_MAX;
 }
 
-/* Reads all of `text`. Returns how many numbers that was, or 0. */
-static int read_numbers(const char *text, double *numbers, int most)
+int yf_read_numbers(const char *text, double *numbers, int most)
 {
     int count = 0;
     do {
@@ -142,7 +141,7 @@ static bool parse_integer(const yf_value_kind *kind, const char *text, yf_value 
 /* Never 0, which a job would take for the default. */
 static bool parse_number(const yf_value_kind *kind, const char *text, yf_value *value)
 {
-    return read_numbers(text, value->few, 1) && is_within(kind, value->few[0]) &&
+    return yf_read_numbers(text, value->few, 1) && is_within(kind, value->few[0]) &&
            fabs(value->few[0]) >= FLT_MIN;
 }
 
@@ -169,7 +168,7 @@ static bool parse_limit(const yf_value_kind *kind, const char *text, yf_value *v
 static bool parse_triple(const yf_value_kind *kind, const char *text, yf_value *value)
 {
     double *numbers = value->few;
-    value->count = read_numbers(text, numbers, 3);
+    value->count = yf_read_numbers(text, numbers, 3);
     if (value->count == 1)
         numbers[1] = numbers[2] = numbers[0];
     return value->count % 2 && is_within(kind, numbers[0]) && is_within(kind, numbers[1]) &&
@@ -239,13 +238,13 @@ static bool parse_rectangle(const yf_value_kind *kind, const char *text, yf_valu
 static bool parse_matrix(const yf_value_kind *kind, const char *text, yf_value *value)
 {
     (void)kind;
-    value->count = read_numbers(text, value->few, 9);
+    value->count = yf_read_numbers(text, value->few, 9);
     return value->count == 6 || value->count == 9;
 }
 
 static bool parse_colour_matrix(const yf_value_kind *kind, const char *text, yf_value *value)
 {
-    bool is_valid = read_numbers(text, value->few, 12) == 12;
+    bool is_valid = yf_read_numbers(text, value->few, 12) == 12;
     for (int i = 0; i < 12; i++)
         is_valid &= is_within(kind, value->few[i]);
     return is_valid;
@@ -254,7 +253,7 @@ static bool parse_colour_matrix(const yf_value_kind *kind, const char *text, yf_
 static bool parse_turned_box(const yf_value_kind *kind, const char *text, yf_value *value)
 {
     (void)kind;
-    return read_numbers(text, value->few, 5) == 5 && value->few[2] > 0 && value->few[3] > 0;
+    return yf_read_numbers(text, value->few, 5) == 5 && value->few[2] > 0 && value->few[3] > 0;
 }
 
 static bool parse_points(const yf_value_kind *kind, const char *text, yf_value *value)
@@ -303,6 +302,7 @@ static bool parse_frames(const yf_value_kind *kind, const char *text, yf_value *
 const yf_value_kind
 yf_switch         = {YF_TYPE_SWITCH, parse_word, "", .words = LIST("false", "true")},
 yf_name           = {TEXT("NAME")},
+yf_lens_text      = {TEXT("LENS")},
 yf_extension      = {TEXT("KIND")},
 yf_device_name    = {TEXT("NAME[:N]")},
 yf_ffmpeg_options = {TEXT("K=V,...")},

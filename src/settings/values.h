@@ -35,6 +35,9 @@ struct yf_value_kind {
     bool is_secret;
 };
 
+/* Reads all of `text` as numbers with commas between. Returns how many that was, or 0. */
+int yf_read_numbers(const char *text, double *numbers, int most);
+
 /* NULL if the kind has none for this value. */
 const char *yf_word_of(const yf_value_kind *kind, int32_t value);
 
@@ -50,11 +53,11 @@ typedef enum yf_geometry {
     YF_GEOMETRY_TEXT,
 } yf_geometry;
 
-extern const yf_value_kind yf_switch, yf_name, yf_extension, yf_device_name, yf_ffmpeg_options,
-    yf_secret_options, yf_side, yf_count, yf_row_count, yf_plane_number, yf_track_number,
-    yf_thread_count, yf_file_count, yf_factor, yf_portion, yf_nits, yf_rate, yf_seconds, yf_time,
-    yf_duration, yf_later_time, yf_triple, yf_divisors, yf_colour, yf_backdrop, yf_size,
-    yf_loose_size, yf_shape, yf_exact_rate, yf_rectangle, yf_matrix_numbers, yf_turned_box,
+extern const yf_value_kind yf_switch, yf_name, yf_lens_text, yf_extension, yf_device_name,
+    yf_ffmpeg_options, yf_secret_options, yf_side, yf_count, yf_row_count, yf_plane_number,
+    yf_track_number, yf_thread_count, yf_file_count, yf_factor, yf_portion, yf_nits, yf_rate,
+    yf_seconds, yf_time, yf_duration, yf_later_time, yf_triple, yf_divisors, yf_colour, yf_backdrop,
+    yf_size, yf_loose_size, yf_shape, yf_exact_rate, yf_rectangle, yf_matrix_numbers, yf_turned_box,
     yf_corners, yf_points, yf_frames, yf_area, yf_patch_side, yf_small_count, yf_tile_count,
     yf_colour_matrix, yf_white_nits;
 

@@ -23,7 +23,7 @@ static bool next_batch(random_run *run, batch *b)
     seed_random(~run->seed, run->next);
     const size_t wanted = random_int(1, MAX_BATCH);
     while (b->count < wanted && next_draw(run))
-        b->jobs[b->count++] = draw_job();
+        b->jobs[b->count++] = draw_job_or_remap();
     note_draws(b->seed, b->first, b->count);
     if (b->count && run->end - run->first == 1)
         print_job(b->jobs);

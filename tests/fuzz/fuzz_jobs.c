@@ -6,6 +6,7 @@
 
 #include "bytes.h"
 #include "support/items.h"
+#include "support/maps.h"
 #include "support/pages.h"
 #include "support/random.h"
 
@@ -96,10 +97,46 @@ static yf_warp take_warp(const yf_image *dst)
     return warp;
 }
 
+static const yf_map *take_lens(void)
+{
+    yf_lens lens = {take_int(0, YF_LENS_PANORAMA), take_side(), take_side()};
+    yf_view view = {1 + take_below(40), 1 + take_below(40), .field_of_view = take_real(0, 180)};
+    view.yaw = take_real(-180, 180);
+    view.pitch = take_real(-90, 90);
+    for (int i = 0; i < 6 && lens.model != YF_LENS_PANORAMA; i++) {
+        lens.camera[i] = take_real(0, 40);
+        lens.distortion[take_below(lens.model ? 4 : 14)] = take_real(-1, 1);
+    }
+    yf_map *map = yf_map_from_lens(&lens, &view, NULL);
+    return map ? keep_map(map) : NULL;
+}
+
+/* Its entries start as any bits, and most may then be replaced by positions near the frame. */
+static const yf_map *take_map(const yf_image *dst)
+{
+    const bool fits = dst->width > 0 && dst->width < 300 && dst->height > 0 && dst->height < 300;
+    yf_map_arrays like = {.width = fits && take_one_in(2) ? dst->width : 1 + take_below(60)};
+    like.height = like.width == dst->width && fits ? dst->height : 1 + take_below(60);
+    like.type = take_below(2);
+    like.wraps = take_below(2);
+    like.src_width = like.src_height = take_one_in(3) ? 1 + take_below(100) : 0;
+    const yf_map *map = new_map(like, (image_layout){{take_one_in(2) ? BARE_START : BARE_END}});
+    const double step = take_real(-2, 2), start = take_real(-5, 40);
+    const int tame = take_below(4) * 33;
+    for (int i = 0; i < like.width * like.height; i++) {
+        const int x = i % like.width, y = i / like.width;
+        if (random_int(0, 99) < tame)
+            set_entry(map, x, y, start + step * x, start + step * y);
+    }
+    return map;
+}
+
 static void take_geometry(yf_job *job)
 {
     const bool warps = take_one_in(4);
-    job->filter = take_int(0, warps ? YF_FILTER_CUBIC : YF_FILTER_LANCZOS_AA);
+    if (!warps && take_one_in(4))
+        job->remap = take_one_in(3) ? take_lens() : take_map(&job->dst);
+    job->filter = take_int(0, warps || job->remap ? YF_FILTER_CUBIC : YF_FILTER_LANCZOS_AA);
     if (warps)
         job->warp = take_warp(&job->dst);
     else if (take_one_in(3))
@@ -262,6 +299,16 @@ static void convert_items(yf_job job, const yf_transform *transform)
     assert_nothing_else_written();
 }
 
+static void map_points(const yf_transform *transform)
+{
+    yf_point points[5];
+    take_points(points);
+    yf_point_to_dst(transform, yf_point_to_src(transform, points[0]));
+    const yf_box box =
+        yf_box_to_src(transform, (yf_box){points[1].x, points[1].y, points[2].x, points[2].y});
+    REQUIRE(box.x0 >= 0 && box.x0 <= box.x1 && box.y0 <= box.y1 && box.y1 <= transform->src_height);
+}
+
 int LLVMFuzzerInitialize(int *argc, char ***argv) /* NOLINT(readability-non-const-parameter) */
 {
     (void)argc, (void)argv;
@@ -285,12 +332,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     plan_anywhere(job);
     yf_transform transform;
     yf_error error;
-    if (!is_accepted(yf_job_transform(&job, &transform, &error), &error))
-        return 0;
-    if (take_one_in(3))
-        convert_items(job, &transform);
-    else
-        convert_job(job);
+    if (is_accepted(yf_job_transform(&job, &transform, &error), &error)) {
+        if (job.remap && take_one_in(8))
+            map_points(&transform);
+        if (!job.remap && take_one_in(3))
+            convert_items(job, &transform);
+        else
+            convert_job(job);
+    }
     free_blocks();
     return 0;
 }

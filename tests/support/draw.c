@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "maps.h"
 #include "random.h"
 #include "reference/color.h"
 #include "reference/geometry.h"
@@ -230,6 +231,61 @@ yf_warp draw_warp(const yf_job *job, bool perspective)
     return warp;
 }
 
+/* A warp that bulges as a lens does. It may be rough, stay on ties, or have wild entries. */
+static void fill_map(const yf_job *job, const yf_map *map)
+{
+    static const double wild[] = {NAN, INFINITY, -INFINITY, 1e30, -3e6, 70000, -1};
+    const yf_map_arrays *arrays = yf_map_describe(map);
+    yf_job plain = {job->src, {.width = arrays->width, .height = arrays->height}};
+    if (arrays->src_width)
+        plain.src = (yf_image){.width = arrays->src_width, .height = arrays->src_height};
+    const yf_warp warp = draw_warp(&plain, false);
+    const int period = axis_of(&plain, 0).src_size;
+    const double bulge = one_in(3) ? 0 : random_real(-0.3, 0.3), rough = one_in(4) ? 3 : 0;
+    const bool has_wild = one_in(3), stays_in_frame = arrays->wraps && one_in(2);
+    double m[9];
+    warp_to_src(&warp, m);
+    for (int row = 0; row < arrays->height; row++) {
+        for (int column = 0; column < arrays->width; column++) {
+            const double dx = column - arrays->width / 2.0, dy = row - arrays->height / 2.0;
+            const double gain =
+                bulge * pow(hypot(dx, dy) / hypot(arrays->width, arrays->height), 2);
+            const double x = column + gain * dx + rough * random_real(-1, 1), y = row + gain * dy;
+            double at[2] = {(m[0] * x + m[1] * y + m[2]) / m[8],
+                            (m[3] * x + m[4] * y + m[5]) / m[8]};
+            at[0] -= stays_in_frame ? period * floor((at[0] + 0.5) / period) : 0;
+            if (has_wild && one_in(50))
+                at[one_in(2)] = wild[random_int(0, sizeof wild / sizeof *wild - 1)];
+            set_entry(map, column, row, at[0], at[1]);
+        }
+    }
+}
+
+/* Most maps have an entry for each pixel. The others keep the job's crop and fit. */
+static void draw_map(yf_job *job)
+{
+    yf_map_arrays like = {.width = axis_of(job, 0).dst_size,
+                          .height = axis_of(job, 1).dst_size,
+                          .type = one_in(4) ? YF_MAP_PAIRS : YF_MAP_FLOATS,
+                          .wraps = one_in(4)};
+    if (one_in(3)) {
+        like.width = random_int(1, 150);
+        like.height = random_int(1, 100);
+    } else {
+        job->crop = job->placed = (yf_rect){0};
+        job->fit = YF_FIT_STRETCH;
+    }
+    if (one_in(3)) {
+        const int scale = like.wraps ? 0 : random_int(1, 3);
+        like.src_width = scale ? scale * axis_of(job, 0).src_size : random_int(20, 200);
+        like.src_height = scale ? scale * axis_of(job, 1).src_size : random_int(20, 200);
+    }
+    job->warp = (yf_warp){.border = one_in(2) ? YF_BORDER_REPLICATE : YF_BORDER_CONSTANT};
+    job->filter = random_int(0, YF_FILTER_CUBIC);
+    job->remap = new_map(like, draw_layout(true));
+    fill_map(job, job->remap);
+}
+
 /* ---- Families ---- */
 
 static yf_job anything(void)
@@ -430,5 +486,13 @@ static yf_job draw_job_in(bool allows_host)
 }
 
 yf_job draw_job(void) { return draw_job_in(true); }
+
+yf_job draw_job_or_remap(void)
+{
+    yf_job job = draw_job_in(true);
+    if (one_in(8))
+        draw_map(&job);
+    return job;
+}
 
 yf_job draw_job_on_device(void) { return draw_job_in(false); }

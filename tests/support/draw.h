@@ -21,4 +21,7 @@ void draw_color_matrix(float color[3][4]);
 yf_warp draw_warp(const yf_job *job, bool perspective);
 image_layout draw_layout(bool allows_host);
 
+/* As draw_job, but some have a map, which only lend_jobs and its callers bring to the device. */
+yf_job draw_job_or_remap(void);
+
 #endif

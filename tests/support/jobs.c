@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "maps.h"
 #include "reference/color.h"
 
 yf_job *lend_jobs(const yf_job *jobs, size_t count)
@@ -13,6 +14,7 @@ yf_job *lend_jobs(const yf_job *jobs, size_t count)
         lent[i] = jobs[i];
         lent[i].src = lend_image(&jobs[i].src);
         lent[i].dst = lend_image(&jobs[i].dst);
+        lent[i].remap = lend_map(jobs[i].remap);
     }
     return lent;
 }
@@ -145,6 +147,10 @@ void print_job(const yf_job *job)
     print_field("border", job->warp.border);
     for (int i = 0; i < 9 && job->warp.direction; i++)
         printf("%s%.9g", i ? "," : " matrix=", job->warp.matrix[i]);
+    const yf_map_arrays *map = yf_map_describe(job->remap);
+    if (map)
+        printf(" remap=(%dx%d for %dx%d, type %d, wraps %d)", map->width, map->height,
+               map->src_width, map->src_height, map->type, map->wraps);
     print_field("filter", job->filter);
     print_field("chroma", job->chroma);
     print_floats("pad", job->pad);

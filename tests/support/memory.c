@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <yuvfuse/lenses.h>
 #ifdef HAS_OPENCL
 #include <yuvfuse/opencl.h>
 #else
@@ -25,7 +26,13 @@ typedef struct block {
     uint8_t *expected; /* while it is lent */
 } block;
 
+typedef struct kept_map {
+    struct kept_map *next;
+    yf_map *map;
+} kept_map;
+
 static block *blocks;
+static kept_map *maps;
 
 void *new_block(size_t size, block_placement placement)
 {
@@ -51,8 +58,21 @@ void *new_block(size_t size, block_placement placement)
     return b->bytes + head;
 }
 
+const yf_map *keep_map(yf_map *map)
+{
+    assert_non_null(map);
+    maps = memcpy(malloc(sizeof *maps), &(kept_map){maps, map}, sizeof *maps);
+    return map;
+}
+
 void free_blocks(void)
 {
+    while (maps) {
+        kept_map *kept = maps;
+        maps = kept->next;
+        yf_map_free(kept->map);
+        free(kept);
+    }
     while (blocks) {
         block *b = blocks;
         blocks = b->next;
@@ -64,11 +84,21 @@ void free_blocks(void)
     }
 }
 
+static block *find_block(const void *address)
+{
+    block *b = blocks;
+    while (b && (uintptr_t)address - (uintptr_t)b->bytes >= b->size)
+        b = b->next;
+    return b;
+}
+
+bool is_in_block(const void *address) { return find_block(address); }
+
 static block *block_of(const void *address)
 {
-    for (block *b = blocks; b; b = b->next)
-        if ((uintptr_t)address - (uintptr_t)b->bytes < b->size)
-            return b;
+    block *b = find_block(address);
+    if (b)
+        return b;
     fail_msg("%p is in no block", address);
     abort();
 }

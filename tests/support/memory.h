@@ -21,6 +21,10 @@ typedef struct block_placement {
 /* Random bytes, which live until free_blocks(). */
 void *new_block(size_t size, block_placement placement);
 void free_blocks(void);
+bool is_in_block(const void *address);
+
+/* Has free_blocks() free a map too, which must not be NULL. */
+const yf_map *keep_map(yf_map *map);
 
 /* yf_copy, which must succeed. */
 void copy_bytes(void *to, const void *from, size_t size);

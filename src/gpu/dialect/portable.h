@@ -50,6 +50,8 @@ YF_INLINE float yf_scaled_word(uint32_t word) { return (float)word; }
 YF_INLINE double yf_inverse(double v) { return 1.0 / v; }
 #endif
 
+YF_INLINE float yf_reciprocal(float v) { return 1.0F / v; }
+
 YF_INLINE float yf_saturate(float v) { return fminf(fmaxf(v, 0.0F), 1.0F); }
 
 YF_INLINE uint32_t yf_round(float v, int bytes)

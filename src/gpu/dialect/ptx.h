@@ -161,6 +161,14 @@ YF_INLINE double yf_inverse(double v)
     return inverse + inverse * (1.0 - v * inverse);
 }
 
+/* 1 / v to a last bit or so, for a v of ordinary size. A division would add steps for the others.
+ */
+YF_INLINE float yf_reciprocal(float v)
+{
+    asm("rcp.approx.ftz.f32 %0,%1;" : "=f"(v) : "f"(v));
+    return v;
+}
+
 YF_INLINE float yf_log2(float v)
 {
     asm("lg2.approx.ftz.f32 %0,%1;" : "=f"(v) : "f"(v));

@@ -139,7 +139,7 @@ YF_INLINE void yf_plan_item(const yf_launch_items *items, int kind, YF_LOCAL yf_
 #endif
 
 /* Does thread `t`'s part of finding the block's task and copying it to shared memory. Each thread
- * copies one word of the plan or one address, and the last works out where the tile is. */
+ * copies a word or two of the plan or one address, and the last works out where the tile is. */
 YF_INLINE void yf_fetch_task(const yf_launch *launch, bool has_items, int32_t t,
                              YF_LOCAL yf_block *block)
 {
@@ -157,10 +157,14 @@ YF_INLINE void yf_fetch_task(const yf_launch *launch, bool has_items, int32_t t,
     const uint64_t tail = yf_record_tail(launch, record);
     const uint32_t plan = (uint32_t)(tail >> 32);
 
-    const int32_t address = t - YF_ITEM_PLAN_WORDS;
-    if (t < (has_items ? YF_ITEM_PLAN_WORDS : YF_PLAN_WORDS)) {
-        block->plan_words[t] = yf_launch_word(launch, plan + (uint32_t)t);
-    } else if (address >= 0 && address < 6) {
+    const int32_t address = t - YF_PLAN_THREADS;
+    if (address < 0) {
+        YF_UNROLLED (turn, 2) {
+            const int32_t word = t + turn * YF_PLAN_THREADS;
+            if (word < (has_items ? YF_ITEM_PLAN_WORDS : YF_PLAN_WORDS))
+                block->plan_words[word] = yf_launch_word(launch, plan + (uint32_t)word);
+        }
+    } else if (address < 6) {
         const uint64_t item_offset =
             has_items && address >= 3 ? (uint64_t)items->dst_stride * item : 0;
         block->address_words[address] =

@@ -15,11 +15,11 @@
  *
  * YF_TRAIT_ALIGNED promises the layout that decoders and tensors nearly always have: the rows of
  * both sides are aligned to four pixels, the width is a multiple of 4, nothing is transposed, and
- * YUV is SDR with interleaved chroma. Without it a kernel tests these things as it runs.
+ * YUV is SDR with interleaved chroma. Without it a kernel tests these things as it runs. In sample
+ * it says nothing of how the source is laid out.
  *
- * YF_TRAIT_SDR_420 is for convert and sample, and promises SDR 4:2:0 to RGB in any layout. In
- * convert it also means that chroma is not interpolated from a horizontally centred siting, and
- * that bytes are not normalised. In sample it also means a linear affine warp.
+ * YF_TRAIT_SDR_420 is for convert, and promises SDR 4:2:0 to RGB in any layout. It also means that
+ * chroma is not interpolated from a horizontally centred siting, and that bytes are not normalised.
  *
  * With YF_TRAIT_MIX, whole pixels become YUV or gray: `encode` is a full matrix, and chroma may be
  * averaged. */
@@ -28,8 +28,9 @@ enum {
     YF_TRAIT_CHANNEL = 8, /* times 1 to 4 */
     YF_TRAIT_PATCHES = 4 * YF_TRAIT_CHANNEL,
     YF_TRAIT_WHOLE_SPANS = 6 * YF_TRAIT_CHANNEL,
-    YF_TRAIT_OWN = 64,               /* each kernel gives this bit one of the next five meanings */
-    YF_TRAIT_REPEAT = YF_TRAIT_OWN,  /* in convert and sample: 4:2:0 chroma is repeated */
+    YF_TRAIT_OWN = 64,               /* each kernel gives this bit one of the next meanings */
+    YF_TRAIT_REPEAT = YF_TRAIT_OWN,  /* in convert: 4:2:0 chroma is repeated */
+    YF_TRAIT_CUBIC = YF_TRAIT_OWN,   /* in sample: the filter is cubic */
     YF_TRAIT_HALVE = YF_TRAIT_OWN,   /* in plane, if aligned: the width is exactly halved */
     YF_TRAIT_BLEND = YF_TRAIT_OWN,   /* in filter and warp: colours are weighted by alpha */
     YF_TRAIT_PICTURE = YF_TRAIT_OWN, /* in paint: the colours come from a picture */
@@ -105,6 +106,7 @@ enum {
     YF_RECORD_WORDS = sizeof(yf_record) / 8,
     YF_PLAN_WORDS = (sizeof(yf_tiling) + sizeof(yf_pass)) / 8,
     YF_ITEM_PLAN_WORDS = sizeof(yf_kernel_plan) / 8,
+    YF_PLAN_THREADS = 120, /* those of a block that fetch its plan */
 };
 
 #ifndef YF_LAUNCH_WORDS

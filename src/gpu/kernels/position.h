@@ -3,7 +3,8 @@
 #ifndef YF_KERNELS_POSITION_H
 #define YF_KERNELS_POSITION_H
 
-#include "gpu/kernels/launch.h"
+#include "gpu/kernels/machine.h"
+#include "plan/remap.h"
 
 #define YF_NOWHERE (-YF_ONE * 0x7fffffff) /* stands for a position that is not finite */
 
@@ -21,10 +22,9 @@ YF_INLINE int64_t yf_warp_position(YF_LOCAL const yf_pass *pass, bool is_affine,
                                      : YF_NOWHERE;
 }
 
-/* On which side of a perspective's horizon x, y lies. */
-YF_INLINE bool yf_is_ahead(YF_LOCAL const yf_pass *pass, int32_t x, int32_t y)
+YF_INLINE float yf_warp_entry(YF_LOCAL const yf_pass *pass, int index)
 {
-    return pass->warp[6] * x + pass->warp[7] * y + pass->warp[8] > 0;
+    return (float)pass->warp[index];
 }
 #else
 /* A device without doubles computes the same in float-float arithmetic, where a value is the sum of
@@ -86,12 +86,75 @@ YF_INLINE int64_t yf_warp_position(YF_LOCAL const yf_pass *pass, bool is_affine,
     return (int64_t)rintf(ldexp(position.high, scale)) + (int64_t)rintf(ldexp(position.low, scale));
 }
 
-YF_INLINE bool yf_is_ahead(YF_LOCAL const yf_pass *pass, int32_t x, int32_t y)
+YF_INLINE float yf_warp_entry(YF_LOCAL const yf_pass *pass, int index)
 {
-    int scale;
-    const yf_float_float w = yf_row_at(pass->warp + 6, x, y, &scale);
-    return w.high + w.low > 0.0F;
+    const yf_float_float entry = yf_split_double(pass->warp[index], 0);
+    return entry.high + entry.low;
 }
 #endif
+
+/* A position along both stored axes. If it is not finite, the first is YF_NOWHERE. */
+typedef struct yf_source_point {
+    int64_t at[2];
+} yf_source_point;
+
+YF_INLINE float yf_load_entry(uint64_t address)
+{
+    uint32_t bits;
+    yf_load_global(address, 4, &bits);
+    return yf_bits_to_float(bits);
+}
+
+/* Where the pass's map puts a pixel. One outside the picture gets the nearest one's position. */
+YF_OUTLINE yf_source_point yf_remapped_point(YF_LOCAL const yf_pass *pass, int32_t x, int32_t y)
+{
+    YF_LOCAL const yf_pass_map *map = &pass->map;
+    const yf_region picture = pass->picture;
+    const yf_map_taps across =
+        yf_map_taps_at(map, 0, yf_max(yf_min(x, picture.x1 - 1) - picture.x0, 0));
+    const yf_map_taps down =
+        yf_map_taps_at(map, 1, yf_max(yf_min(y, picture.y1 - 1) - picture.y0, 0));
+    const bool blends = across.entry[0] != across.entry[1] || down.entry[0] != down.entry[1];
+    float entries[2][4], rest[2] = {0.0F, 0.0F};
+    YF_UNROLLED (i, 8) {
+        const int a = i % 2, corner = i / 2;
+        if (corner == 0 || blends)
+            entries[a][corner] =
+                yf_load_entry(map->at[a] + yf_map_offset(map, a, across.entry[corner % 2],
+                                                         down.entry[corner / 2]));
+    }
+    yf_source_point point = {{YF_NOWHERE, 0}};
+    int32_t whole[2];
+    YF_UNROLLED (a, 2) {
+        if (blends)
+            rest[a] = yf_map_blend(entries[a], across.fraction, down.fraction,
+                                   a ? 0.0F : (float)map->period);
+        if (!yf_is_map_value(entries[a][0], rest[a]))
+            return point;
+        whole[a] = yf_split_map_value(entries[a][0], &rest[a]);
+    }
+    if (map->period && (uint32_t)whole[0] >= (uint32_t)map->period)
+        whole[0] = yf_modulo(whole[0], map->period);
+    YF_UNROLLED (a, 2) {
+        const float more =
+            yf_warp_entry(pass, 3 * a) * rest[0] + yf_warp_entry(pass, 3 * a + 1) * rest[1];
+        point.at[a] =
+            yf_warp_position(pass, true, a, whole[0], whole[1]) + (int64_t)(more * 0x1p32F);
+    }
+    return point;
+}
+
+/* The luma position of output pixel x, y in any kind of warp. */
+YF_INLINE yf_source_point yf_warped_point(YF_LOCAL const yf_pass *pass, int32_t x, int32_t y)
+{
+    if (pass->mapping == YF_REMAP)
+        return yf_remapped_point(pass, x, y);
+    const bool is_affine = pass->mapping == YF_AFFINE;
+    yf_source_point point = {
+        {yf_warp_position(pass, is_affine, 0, x, y), yf_warp_position(pass, is_affine, 1, x, y)}};
+    if (point.at[1] == YF_NOWHERE)
+        point.at[0] = YF_NOWHERE;
+    return point;
+}
 
 #endif

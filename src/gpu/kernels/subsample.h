@@ -50,7 +50,7 @@ YF_INLINE void yf_store_chroma(YF_LOCAL const yf_block *block, yf_region pixels,
     const int32_t shift = pass->average[1] != YF_KEEP, lane = t % team;
     const int32_t x = pixels.x0 + 4 * lane, y = (pixels.y0 >> shift) + t / team;
     const int32_t bottom = yf_subsampled(pixels.y1, shift);
-    if (y - t % 32 / team >= bottom)
+    if (y - t % 32 / team >= bottom || (yf_is_aligned() && (y >= bottom || x >= pixels.x1)))
         return;
     const yf_mean down = yf_mean_at(pass->average[1], yf_min(y, bottom - 1), pass->height);
     float pairs[4] = {0};

@@ -44,11 +44,9 @@ YF_INLINE float sample_component(YF_LOCAL const yf_block *block, int component,
 YF_INLINE yf_pixel warp_pixel(YF_LOCAL const yf_block *block, int32_t x, int32_t y)
 {
     YF_LOCAL const yf_pass *pass = &block->plan.pass;
-    const bool is_affine = pass->mapping == YF_AFFINE;
-    const int64_t position[2] = {yf_warp_position(pass, is_affine, 0, x, y),
-                                 yf_warp_position(pass, is_affine, 1, x, y)};
-    if (!yf_meets_picture(pass, x, y, 1, 1) || position[0] == YF_NOWHERE ||
-        position[1] == YF_NOWHERE)
+    const yf_source_point point = yf_warped_point(pass, x, y);
+    const int64_t *position = point.at;
+    if (!yf_meets_picture(pass, x, y, 1, 1) || position[0] == YF_NOWHERE)
         return yf_pad_pixel(pass);
     yf_clamped_taps across[2], down[2];
     float coverage = 1.0F;

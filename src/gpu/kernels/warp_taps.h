@@ -3,6 +3,7 @@
 #define YF_KERNELS_WARP_TAPS_H
 
 #include "gpu/kernels/launch.h"
+#include "plan/remap.h"
 
 enum { YF_WARP_TAPS = 4 };
 
@@ -23,12 +24,12 @@ YF_INLINE yf_clamped_taps yf_warp_taps_at(YF_LOCAL const yf_axis *axis, int32_t 
     const int32_t first = center + 1 - reach, last = center + reach - (fraction == 0.0F);
     yf_clamped_taps out;
     out.total = 0.0F;
-    out.meets_frame = last >= axis->first && first <= axis->last;
+    out.meets_frame = !drops_outside || (last >= axis->first && first <= axis->last);
     YF_UNROLLED (i, YF_WARP_TAPS) {
         const int32_t tap = first + i;
         const bool counts =
             tap <= last && (!drops_outside || (tap >= axis->first && tap <= axis->last));
-        out.sample[i] = yf_tap_sample(axis, tap);
+        out.sample[i] = yf_warp_tap_sample(axis, tap);
         out.weight[i] =
             counts ? yf_filter_weight(filter, (float)(tap - center) - fraction, 1.0F, 1.0F) : 0.0F;
         out.total += out.weight[i];
@@ -45,7 +46,8 @@ YF_INLINE float yf_warp_axis_taps(YF_LOCAL const yf_pass *pass, int32_t filter, 
     YF_LOCAL const yf_axis *axis = &pass->axis[1][a];
     const int32_t margin = pass->replicate ? 0 : 4; /* further out, no tap reaches the frame */
     const int64_t lowest = -margin * YF_ONE, highest = (pass->axis[0][a].last + margin) * YF_ONE;
-    const int64_t position = unclamped < lowest    ? lowest
+    const int64_t position = axis->wraps           ? unclamped
+                             : unclamped < lowest  ? lowest
                              : unclamped > highest ? highest
                                                    : unclamped;
     const yf_clamped_taps luma = *taps =

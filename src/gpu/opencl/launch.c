@@ -71,6 +71,14 @@ static bool bind(void *state, const yf_task *task, const yf_pass *pass, bool is_
     return true;
 }
 
+static bool bind_buffer(void *state, void *handle, uint64_t *address)
+{
+    launcher *l = state;
+    const int i = place_of(handle, l->bound.buffers, YF_ARRAYS, YF_BUFFERS, true);
+    *address += address_in(1 + i);
+    return i < YF_BUFFERS;
+}
+
 static yf_status upload(void *state, const uint64_t *words, size_t count, uint64_t *address,
                         const yf_call *call)
 {
@@ -135,7 +143,8 @@ static yf_status pack_and_launch(launcher *l, const yf_batch *batch, const yf_it
                                  yf_direction direction, const yf_call *call)
 {
     yf_opencl *own = l->own;
-    const yf_launcher functions = {l, argument_words(own), upload, launch, bind};
+    const yf_launcher functions = {l,    argument_words(own),       upload, launch,
+                                   bind, .bind_buffer = bind_buffer};
     yf_lock(&own->lock);
     own->runs += !call->warm_up_only;
     const yf_status status =
@@ -213,14 +222,6 @@ yf_status yf_cl_run_items(void *state, const yf_batch *batch, const yf_items *it
 }
 
 static void unbind(void *state) { ((launcher *)state)->bound = (objects){0}; }
-
-static bool bind_buffer(void *state, void *handle, uint64_t *address)
-{
-    launcher *l = state;
-    const int i = place_of(handle, l->bound.buffers, YF_ARRAYS, YF_BUFFERS, true);
-    *address += address_in(1 + i);
-    return i < YF_BUFFERS;
-}
 
 yf_status yf_cl_draw(void *state, const yf_figure *figure, const yf_call *call)
 {

@@ -138,7 +138,7 @@ static bool check_component(comparison *cmp, int c, int width)
                 bias.count += is_fresh;
                 bias.actual += is_fresh * (got - code);
                 bias.ideal += is_fresh * (nearbyint(code) - code);
-            } else if (!cmp->job->warp.direction || !is_near_some_side(cmp, c, got, terms, count)) {
+            } else if (!is_warped(cmp->job) || !is_near_some_side(cmp, c, got, terms, count)) {
                 snprintf(fault, capacity, "component %d at (%d, %d) is %.7g, not %.7g +- %.3g", c,
                          x, y, got, saturate(cmp->format, code), tolerance(cmp->job, c, code));
             }

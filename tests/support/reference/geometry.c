@@ -23,7 +23,7 @@ static upright_axis unplaced_axis(const yf_job *job, int direction)
     if (job->crop.is_set)
         a.crop = direction ? (span){job->crop.y, job->crop.height}
                            : (span){job->crop.x, job->crop.width};
-    if (job->flip & (direction ? YF_FLIP_VERTICAL : YF_FLIP_HORIZONTAL)) {
+    if (!job->remap && job->flip & (direction ? YF_FLIP_VERTICAL : YF_FLIP_HORIZONTAL)) {
         a.flipped = !a.flipped;
         a.crop.start = a.src_size - (a.crop.start + a.crop.length);
     }
@@ -114,7 +114,7 @@ int sampled_field(const yf_job *job)
     const yf_image *src = &job->src;
     const upright_axis rows = axis_of(job, axis_of(job, 1).stored);
     const bool is_automatic = job->deinterlace == YF_DEINTERLACE_AUTO && !job->dst.fields &&
-                              (job->warp.direction || rows.crop.length != rows.placed.length);
+                              (is_warped(job) || rows.crop.length != rows.placed.length);
     const bool is_second =
         src->field ? src->field == YF_SECOND_FIELD : job->deinterlace == YF_DEINTERLACE_SECOND;
     if (!src->fields ||

@@ -36,6 +36,8 @@ bool is_interlaced_420(const yf_image *image);
 enum { NO_FIELD = -1 };
 int sampled_field(const yf_job *job);
 
+static inline bool is_warped(const yf_job *job) { return job->warp.direction || job->remap; }
+
 /* The matrix from destination pixels to upright source pixels. */
 void warp_to_src(const yf_warp *warp, double matrix[9]);
 

@@ -66,7 +66,7 @@ static bool has_woven_chroma(const yf_job *job)
 static bool keeps_fields(const yf_job *job)
 {
     const upright_axis down = axis_of(job, 1);
-    return has_woven_chroma(job) && is_interlaced_420(&job->dst) && !job->warp.direction &&
+    return has_woven_chroma(job) && is_interlaced_420(&job->dst) && !is_warped(job) &&
            down.stored == 1 && !down.flipped && down.crop.length == down.placed.length &&
            is_picture(&down, 0) && is_picture(&down, down.dst_size - 1) &&
            down.crop.start % 4 == 0 && down.placed.start == 0;
@@ -197,7 +197,7 @@ static sampled *sample(const exact_image *ref, int component, const int lean[2])
                                     .by_alpha = component != ALPHA && weighs_by_alpha(&job),
                                     .size = {ref->size[component][0], ref->size[component][1]},
                                     .lean = {lean[0], lean[1]}};
-    return job.warp.direction ? sample_warped(&request) : sample_resized(&request);
+    return is_warped(&job) ? sample_warped(&request) : sample_resized(&request);
 }
 
 static size_t code_count(const exact_image *ref, int component)

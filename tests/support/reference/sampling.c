@@ -6,6 +6,7 @@
 
 #include "color.h"
 #include "geometry.h"
+#include "maps.h"
 
 /* ---- Kernels ---- */
 
@@ -316,8 +317,12 @@ sampled *sample_resized(const sample_request *sampling)
 static double warp_taps(const source *src, const track *t, double position, double leaning,
                         taps *result)
 {
-    const bool constant = src->sampling->job->warp.border == YF_BORDER_CONSTANT;
-    const int frame[2] = {0, t->pixels - 1}, plane[2] = {0, t->samples - 1};
+    const yf_job *job = src->sampling->job;
+    const bool is_panorama = job->remap && yf_map_describe(job->remap)->wraps;
+    const bool constant = job->warp.border == YF_BORDER_CONSTANT && !is_panorama;
+    const int beyond = is_panorama && t == src->tracks ? 4 * YF_MAX_SIDE : 0; /* see warp_sum() */
+    const int frame[2] = {-beyond, t->pixels - 1 + beyond},
+              plane[2] = {-beyond, t->samples - 1 + beyond};
     if (src->filter == YF_FILTER_NEAREST) {
         position = leaning = nearest_luma(t, leaning);
     } else {
@@ -329,7 +334,7 @@ static double warp_taps(const source *src, const track *t, double position, doub
     /* Taps begin at the sample that is at or before the position in the upright picture. */
     const double before = floor(t->axis.flipped ? frame[1] - leaning : leaning);
     const double reach = radius(src->filter, 1);
-    if (before + reach < frame[0] || before - fmax(reach - 1, 0) > frame[1])
+    if (constant && (before + reach < frame[0] || before - fmax(reach - 1, 0) > frame[1]))
         return NAN;
 
     const double inside =
@@ -339,6 +344,19 @@ static double warp_taps(const source *src, const track *t, double position, doub
         scale_taps(result, inside);
     }
     return inside;
+}
+
+/* Taps lie outside the frame only across a panorama's seam, and go on from its other side. */
+static sampled warp_sum(const source *src, const taps t[2], double inside)
+{
+    const int columns = src->tracks[0].samples;
+    sampled result = {.pad_share = 1 - inside};
+    for (int j = 0; j < t[1].count; j++)
+        for (int i = 0; i < t[0].count; i++)
+            result.value +=
+                t[0].weights[i] * t[1].weights[j] *
+                tap_value(src, ((t[0].first + i) % columns + columns) % columns, t[1].first + j);
+    return result;
 }
 
 static double dot(const double row[3], double x, double y)
@@ -386,30 +404,48 @@ static sampled warp_one(const source *src, const double matrix[9], double x, dou
     }
     if (isnan(inside))
         return (sampled){.is_padding = true};
-    if (is_undefined)
+    return is_undefined ? (sampled){.is_undefined = true} : warp_sum(src, t, inside);
+}
+
+static sampled remap_one(const source *src, double x, double y)
+{
+    const int *lean = src->sampling->lean;
+    const map_position found = position_in_map(src->sampling->job, x, y, lean[0]);
+    if (found.is_lost)
         return (sampled){.is_undefined = true};
-    sampled result = {.pad_share = 1 - inside};
-    for (int j = 0; j < t[1].count; j++)
-        for (int i = 0; i < t[0].count; i++)
-            result.value +=
-                weights[0][i] * weights[1][j] * tap_value(src, t[0].first + i, t[1].first + j);
-    return result;
+    if (isnan(found.at[0] + found.at[1]))
+        return (sampled){.is_padding = true};
+    double weights[2][5], inside = 1;
+    taps t[2] = {{.weights = weights[0]}, {.weights = weights[1]}};
+    for (int d = 0; d < 2; d++)
+        inside *= warp_taps(src, &src->tracks[d], found.at[d],
+                            found.at[d] + lean[d] * fmin(found.error[d], 0.25), &t[d]);
+    return isnan(inside) ? (sampled){.is_padding = true} : warp_sum(src, t, inside);
 }
 
 sampled *sample_warped(const sample_request *sampling)
 {
     const source src = source_of(sampling, YF_FILTER_LINEAR);
-    const track *across = &src.tracks[0], *down = &src.tracks[1];
+    const yf_job *job = sampling->job;
+    track across = src.tracks[0], down = src.tracks[1];
+    if (job->remap) {
+        across.axis = map_axis_of(job, 0);
+        down.axis = map_axis_of(job, 1);
+    }
     const int width = sampling->size[0], height = sampling->size[1];
     sampled *results = calloc((size_t)width * height, sizeof *results);
     double matrix[9];
-    warp_to_src(&sampling->job->warp, matrix);
-    for (int y = 0; y < height; y++)
-        for (int x = 0; x < width; x++)
-            results[(size_t)y * width + x] =
-                !is_placed(across, x) || !is_placed(down, y)
+    warp_to_src(&job->warp, matrix);
+    for (int row = 0; row < height; row++) {
+        for (int column = 0; column < width; column++) {
+            const double x = column * across.dst_step + across.dst_origin;
+            const double y = row * down.dst_step + down.dst_origin;
+            results[(size_t)row * width + column] =
+                !is_placed(&across, column) || !is_placed(&down, row)
                     ? (sampled){.is_padding = true}
-                    : warp_one(&src, matrix, x * across->dst_step + across->dst_origin,
-                               y * down->dst_step + down->dst_origin);
+                : job->remap ? remap_one(&src, x, y)
+                             : warp_one(&src, matrix, x, y);
+        }
+    }
     return results;
 }

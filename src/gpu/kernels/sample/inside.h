@@ -1,96 +1,103 @@
-/* Samples a span of a warp whose taps all lie inside the frame, and so need no clamping. */
+/* The local positions of a span, in a subtile that is well inside the frame. `x` and `y` count from
+ * the subtile's first pixel. */
 #ifndef YF_SAMPLE_INSIDE_H
 #define YF_SAMPLE_INSIDE_H
 
 #include "gpu/kernels/sample/taps.h"
 
-/* Samples one or two components from `component` on, for the four pixels at `positions` on their
- * grid. */
-YF_INLINE void filter_span(YF_LOCAL const yf_block *block, sampling how, int component,
-                           int components, int64_t positions[2][4], yf_pixel_span *span)
+YF_INLINE int64_t stepped_position(YF_LOCAL const yf_subtile *subtile, int a, int32_t x, int32_t y)
 {
-    YF_UNROLLED (p, 4) {
-        axis_taps taps[2];
-        YF_UNROLLED (a, 2)
-            taps[a] = yf_component_grid(component) && how.taps == 2 && yf_repeats()
-                          ? repeated_taps(a, positions[a][p])
-                          : taps_inside(how, a, positions[a][p]);
-        float values[2];
-        filter_taps(block, how, component, components, taps[0], taps[1], values);
-        YF_UNROLLED (c, components)
-            span->v[component + c][p] = values[c];
-    }
+    YF_LOCAL const int64_t *steps = subtile->steps[a];
+    return steps[2] + steps[0] * (uint32_t)x + steps[1] * (uint32_t)y;
 }
 
-/* Steps from the first position to the other three. Those from `count` on repeat the one before. */
-YF_INLINE void walk(int64_t positions[4], int64_t step, int32_t count)
+/* Rounds 32.32 fixed point to a local position's fraction bits, and keeps its low 32 bits. */
+YF_INLINE uint32_t to_local(int64_t position)
 {
-    YF_UNROLLED (p, 3)
-        positions[p + 1] = positions[p] + (p + 1 < count ? step : 0);
+    return (uint32_t)((position + (YF_ONE >> (YF_LOCAL_BITS + 1))) >> (32 - YF_LOCAL_BITS));
 }
 
-YF_INLINE void sample_inside(YF_LOCAL const yf_block *block, sampling how, int64_t positions[2][4],
-                             int32_t count, yf_pixel_span *span)
+YF_INLINE void step_span(YF_LOCAL const yf_pass *pass, YF_LOCAL const yf_subtile *subtile,
+                         int32_t x, int32_t y, local_span *positions)
 {
-    YF_LOCAL const yf_pass *pass = &block->plan.pass;
-    YF_UNROLLED_BY (s, 4, 3) {
-        if (reads(pass, s))
-            filter_span(block, how, s, 1, positions, span);
-        else
-            clear_components(s, 1, span);
-    }
-    if (!reads(pass, 1)) {
-        clear_components(1, 2, span);
-        return;
-    }
+    const bool snaps = !yf_is_cubic() && pass->filter == YF_FILTER_NEAREST;
     YF_UNROLLED (a, 2) {
-        if (yf_is_sdr_420() && !yf_repeats()) {
-            positions[a][0] = chroma_position(pass, a, positions[a][0]);
-            walk(positions[a], how.subtile->steps[a][0] >> 1, count);
-        } else if (!yf_repeats()) {
-            YF_UNROLLED (p, 4)
-                positions[a][p] = chroma_position(pass, a, positions[a][p]);
-        }
+        const uint32_t step = to_local(subtile->steps[a][0]);
+        const uint32_t first = to_local(stepped_position(subtile, a, x, y)) -
+                               ((uint32_t)subtile->low[a] << YF_LOCAL_BITS);
+        YF_UNROLLED (p, 4)
+            positions->at[a][p] = (int32_t)(first + (uint32_t)p * step);
     }
-    if (how.is_cached && yf_are_paired(block)) {
-        filter_span(block, how, 1, 2, positions, span);
-    } else {
-        YF_UNROLLED (c, 2)
-            filter_span(block, how, 1 + c, 1, positions, span);
+    if (snaps) {
+        YF_UNROLLED (i, 8)
+            positions->at[i / 4][i % 4] =
+                (positions->at[i / 4][i % 4] + YF_LOCAL_ONE / 2) & -YF_LOCAL_ONE;
     }
 }
 
-/* Samples and shades a span. If the subtile ends within the span, its last pixel is repeated. */
-YF_INLINE void make_inside(YF_LOCAL const yf_block *block, sampling how, int32_t x, int32_t y,
-                           yf_pixel_span *span)
+YF_INLINE void project_span(YF_LOCAL const yf_projection *projection, int32_t x, int32_t y,
+                            local_span *positions)
 {
-    YF_LOCAL const yf_pass *pass = &block->plan.pass;
-    const int32_t count = yf_is_aligned() ? 4 : how.subtile->targets.pixels.x1 - x;
-    int64_t positions[2][4];
-    if (yf_is_affine(pass)) {
-        YF_UNROLLED (a, 2) {
-            positions[a][0] = position_of(pass, how.subtile, a, x, y);
-            walk(positions[a], how.subtile->steps[a][0], count);
-        }
+    float firsts[3];
+    YF_UNROLLED (row, 3) {
+        YF_LOCAL const float *terms = projection->terms[row];
+        firsts[row] = terms[0] * (float)x + (terms[1] * (float)y + terms[2]);
+    }
+    YF_UNROLLED (p, 4) {
+        float sums[3];
+        YF_UNROLLED (row, 3)
+            sums[row] = p ? firsts[row] + projection->terms[row][0] * (float)p : firsts[row];
+        const float scale = 1.0F / sums[2];
+        YF_UNROLLED (a, 2)
+            positions->at[a][p] = (int32_t)(sums[a] * scale);
+    }
+}
+
+/* Returns false if a pixel lies outside what is cached. */
+YF_INLINE bool look_up_span(YF_LOCAL const yf_look_up *up, int32_t x, int32_t y,
+                            local_span *positions)
+{
+    uint32_t entries[2][4];
+    uint64_t addresses[2];
+    YF_UNROLLED (a, 2)
+        addresses[a] =
+            yf_advance(up->entries[a] + (uint64_t)((int64_t)y * up->pitch[a]), x, up->entry_bytes);
+    if (up->has_vectors) {
+        YF_UNROLLED (a, 2)
+            yf_load_global(addresses[a], 16, entries[a]);
     } else {
         YF_UNROLLED (i, 8)
-            positions[i % 2][i / 2] =
-                yf_warp_position(pass, false, i % 2, x + yf_min(i / 2, count - 1), y);
+            yf_load_global(yf_advance(addresses[i / 4], i % 4, up->entry_bytes), 4,
+                           &entries[i / 4][i % 4]);
     }
-    if (yf_warp_filter(pass) == YF_FILTER_NEAREST) {
-        YF_UNROLLED (i, 8)
-            positions[i % 2][i / 2] = yf_snap(YF_FILTER_NEAREST, positions[i % 2][i / 2]);
+    float at[2][4];
+    bool is_cached = true;
+    YF_UNROLLED (i, 8) {
+        const int a = i / 4, p = i % 4;
+        at[a][p] = (yf_bits_to_float(entries[a][p]) - up->base[a]) * up->scale[a] + up->start[a];
+        /* As unsigned numbers, the bits of NaN and of negative floats are greater than any end's.
+         */
+        is_cached &= yf_float_to_bits(at[a][p]) < yf_float_to_bits(up->end[a]);
     }
-    const sampling cubic = {how.subtile, how.vectors, true, true, 4};
-    const sampling cached = {how.subtile, how.vectors, true, true, 2};
-    const sampling direct = {how.subtile, how.vectors, false, true, 2};
-    if (yf_warp_filter(pass) == YF_FILTER_CUBIC)
-        sample_inside(block, cubic, positions, count, span);
-    else if (how.is_cached)
-        sample_inside(block, cached, positions, count, span);
+    if (!is_cached)
+        return false;
+    YF_UNROLLED (i, 8)
+        positions->at[i / 4][i % 4] = (int32_t)at[i / 4][i % 4];
+    return true;
+}
+
+/* Returns false if the span must be sampled with regard to the border. */
+YF_INLINE bool locate_inside(YF_LOCAL const yf_pass *pass, YF_LOCAL const yf_subtile *subtile,
+                             int32_t x, int32_t y, local_span *positions)
+{
+    const int32_t kind = subtile->kind;
+    if (kind == YF_IS_STEPPED)
+        step_span(pass, subtile, x, y, positions);
+    else if (kind == YF_IS_PROJECTED)
+        project_span(&subtile->projection, x, y, positions);
     else
-        sample_inside(block, direct, positions, count, span);
-    yf_shade_components(pass, 0, span);
+        return kind == YF_IS_LOOKED_UP && look_up_span(&subtile->look_up, x, y, positions);
+    return true;
 }
 
 #endif

@@ -1,118 +1,120 @@
-/* The source position of a pixel of a warp, its taps, and their weighted sum. */
+/* Samples a span of a warp from the cache, at local positions. */
 #ifndef YF_SAMPLE_TAPS_H
 #define YF_SAMPLE_TAPS_H
 
 #include "gpu/kernels/sample/subtiles.h"
 
-/* How a subtile is sampled. Callers pass constant flags, so each combination is compiled
- * separately. */
-typedef struct sampling {
-    YF_LOCAL const yf_subtile *subtile;
-    YF_LOCAL const yf_vector *vectors;
-    bool is_cached, is_inside;
-    int taps; /* along an axis: 2, or 4 for a cubic warp inside the frame */
-} sampling;
+typedef struct local_span {
+    int32_t at[2][4]; /* by axis, and then by pixel */
+} local_span;
 
-YF_INLINE bool reads(YF_LOCAL const yf_pass *pass, int component)
-{
-    if (component == 3 && yf_dst_channels() != 4)
-        return false;
-    return yf_is_sdr_420() ? component < 3 : pass->src.components >> component & 1;
-}
+typedef struct axis_weights {
+    float of[4];
+} axis_weights;
 
-YF_INLINE int64_t position_of(YF_LOCAL const yf_pass *pass, YF_LOCAL const yf_subtile *subtile,
-                              int a, int32_t x, int32_t y)
-{
-    if (!yf_is_affine(pass))
-        return yf_warp_position(pass, false, a, x, y);
-    const int32_t left = yf_subsamples(pass) ? yf_max(subtile->targets.pixels.x0 - 4, 0)
-                                             : subtile->targets.pixels.x0;
-    return subtile->corner[a] + subtile->steps[a][0] * (uint32_t)(x - left) +
-           subtile->steps[a][1] * (uint32_t)(y - subtile->targets.pixels.y0);
-}
-
-YF_INLINE int64_t chroma_position(YF_LOCAL const yf_pass *pass, int a, int64_t position)
-{
-    YF_LOCAL const yf_axis *chroma = &pass->axis[1][a];
-    return chroma->origin +
-           (position >> (yf_is_sdr_420() ? !yf_repeats() : chroma->step != YF_ONE));
-}
-
-/* The taps along one axis. Samples are summed times YF_WORD_SCALE, which can be 2^-149. No float is
- * large enough to undo that, so the horizontal and the vertical weights each undo a part of it. */
-typedef struct axis_taps {
-    int32_t first;
-    float weight[4];
-} axis_taps;
-
-/* What the weights along axis `a` add up to. */
+/* What the weights along axis `a` add up to. Samples are summed times YF_WORD_SCALE, which can be
+ * 2^-149. No float is large enough to undo that, so each axis undoes a part of it. */
 YF_INLINE float unit_of(int a) { return a ? (float)(0x1p-32F / YF_WORD_SCALE) : 0x1p32F; }
 
-YF_INLINE axis_taps linear_taps(int a, int32_t first, float second_weight)
+/* The weights of 2 linear taps, or of 4 cubic ones with a = -0.75. `unit` is a power of 2. */
+YF_INLINE axis_weights weights_at(int taps, int32_t position, float unit)
 {
-    const axis_taps taps = {first, {unit_of(a) - second_weight, second_weight}};
-    return taps;
-}
-
-/* The linear or cubic taps at a position where none needs clamping. The cubic has a = -0.75. */
-YF_INLINE axis_taps taps_inside(sampling how, int a, int64_t position)
-{
-    if (how.taps == 2)
-        return linear_taps(a, yf_whole(position),
-                           (float)(uint32_t)position * (unit_of(a) * 0x1p-32F));
-    const float after = yf_fraction(position), before = 1.0F - after;
-    const float outer = -0.75F * unit_of(a) * after * before;
-    const float third = ((1.5F - 1.25F * after) * after + 0.75F) * after * unit_of(a);
-    const axis_taps taps = {yf_whole(position) - 1,
-                            {outer * before, unit_of(a) - outer - third, third, outer * after}};
-    return taps;
-}
-
-/* The linear taps of repeated chroma. Where both read the same sample, the first takes all the
- * weight. */
-YF_INLINE axis_taps repeated_taps(int a, int64_t position)
-{
-    const int32_t tap = yf_whole(position);
-    return linear_taps(a, tap >> 1, tap & 1 ? yf_fraction(position) * unit_of(a) : 0.0F);
-}
-
-/* Filters one component, or a pair. A pair of bytes is filtered as its low byte and as the whole
- * 16-bit word, which saves extracting the high byte. That is recovered from the difference at the
- * end. */
-YF_INLINE void filter_taps(YF_LOCAL const yf_block *block, sampling how, int component,
-                           int components, axis_taps across, axis_taps down, float *values)
-{
-    const yf_cached_view view =
-        yf_cached_view_of(block, component, how.is_cached, &how.subtile->cache, how.vectors);
-    const yf_src_view source = view.source;
-    const int32_t first = down.first * source.y_stride + across.first * source.x_stride;
-    const int32_t right = how.is_inside || across.weight[1] != 0.0F ? source.x_stride : 0;
-    const int32_t below = how.is_inside || down.weight[1] != 0.0F ? source.y_stride : 0;
-    const uint32_t mask =
-        YF_WORD_BYTES == 1 ? 0xff : yf_component_mask(&block->plan.pass.src, component);
-    YF_UNROLLED (r, how.taps) {
-        float row[2];
-        YF_UNROLLED (i, how.taps) {
-            const uint32_t word =
-                yf_view_word(&view, first + r * below, i * right, components * YF_WORD_BYTES);
-            const uint32_t both[2] = {YF_WORD_BYTES * components == 1 ? word : word & mask,
-                                      YF_WORD_BYTES == 1 ? word : word >> 16 & mask};
-            YF_UNROLLED (c, components) {
-                const float term = across.weight[i] * yf_scaled_word(both[c]);
-                row[c] = i ? row[c] + term : term;
-            }
-        }
-        YF_UNROLLED (c, components)
-            values[c] = r ? values[c] + down.weight[r] * row[c] : down.weight[r] * row[c];
+    /* The fraction's bits are those of a float's mantissa, so no conversion is needed. */
+    const float one = taps == 2 ? unit : 1.0F;
+    const float one_more =
+        yf_bits_to_float(yf_float_to_bits(one) | (uint32_t)(position & (YF_LOCAL_ONE - 1)));
+    const float after = one_more - one, before = 2.0F * one - one_more;
+    if (taps == 2) {
+        const axis_weights linear = {{before, after}};
+        return linear;
     }
-    if (components == 2 && YF_WORD_BYTES == 1)
-        values[1] = (values[1] - values[0]) * 0x1p-8F;
+    const float outer = -0.75F * unit * after * before;
+    const float third = ((1.5F * unit - 1.25F * unit * after) * after + 0.75F * unit) * after;
+    const axis_weights cubic = {{outer * before, unit - outer - third, third, outer * after}};
+    return cubic;
+}
+
+YF_INLINE uint32_t cached_word(YF_LOCAL const uint8_t *at, int bytes)
+{
+    return bytes == 1   ? *at
+           : bytes == 2 ? *(YF_LOCAL const uint16_t *)at
+                        : *(YF_LOCAL const uint32_t *)at;
+}
+
+/* Filters a plane of the cache for each pixel of a span. A pair of bytes is filtered as its low
+ * byte and as the whole 16-bit word, which saves extracting the high byte. That is recovered from
+ * the difference at the end. */
+YF_INLINE void filter_plane(YF_LOCAL const uint8_t *bytes, yf_cache_view view, int plane, int taps,
+                            const local_span *positions, float values[][4])
+{
+    const int components = plane == YF_PAIR_PLANE ? 2 : 1;
+    YF_UNROLLED (p, 4) {
+        const int32_t x = positions->at[0][p], y = positions->at[1][p];
+        const axis_weights across = weights_at(taps, x, unit_of(0)),
+                           down = weights_at(taps, y, unit_of(1));
+        int32_t offset = view.origin + (y >> YF_LOCAL_BITS) * view.pitch +
+                         (x >> YF_LOCAL_BITS) * yf_tap_bytes(plane);
+        YF_UNROLLED (r, taps) {
+            float row[2];
+            YF_UNROLLED (i, taps) {
+                const uint32_t word = cached_word(bytes + offset + (int64_t)i * yf_tap_bytes(plane),
+                                                  yf_tap_bytes(plane));
+                const uint32_t both[2] = {components == 1 ? word
+                                                          : word & yf_max_code(8 * YF_WORD_BYTES),
+                                          YF_WORD_BYTES == 1 ? word : word >> 16};
+                YF_UNROLLED (c, components) {
+                    const float term = across.of[i] * yf_scaled_word(both[c]);
+                    row[c] = i ? row[c] + term : term;
+                }
+            }
+            YF_UNROLLED (c, components)
+                values[c][p] = r ? values[c][p] + down.of[r] * row[c] : down.of[r] * row[c];
+            offset += view.pitch;
+        }
+        if (components == 2 && YF_WORD_BYTES == 1)
+            values[1][p] = (values[1][p] - values[0][p]) * 0x1p-8F;
+    }
 }
 
 YF_INLINE void clear_components(int component, int components, yf_pixel_span *span)
 {
     YF_UNROLLED (i, 4 * components)
         span->v[component + i / 4][i % 4] = 0.0F;
+}
+
+YF_INLINE void move_to_chroma(YF_LOCAL const yf_pass *pass, YF_LOCAL const yf_subtile *subtile,
+                              local_span *positions)
+{
+    const yf_chroma_grid grid = subtile->chroma;
+    YF_UNROLLED (i, 8)
+        positions->at[i / 4][i % 4] = yf_local_chroma(grid, i / 4, positions->at[i / 4][i % 4]);
+    YF_NO_UNROLL /* which keeps it a branch, that most warps do not take */
+    for (int32_t a = 0; !yf_is_cubic() && a < 2 * (pass->axis[1][0].shift | pass->axis[1][1].shift);
+         a++) {
+        YF_UNROLLED (i, 8)
+            if (i / 4 == a && pass->axis[1][a].shift)
+                positions->at[i / 4][i % 4] = yf_local_repeated(positions->at[i / 4][i % 4]);
+    }
+}
+
+YF_INLINE void sample_cache(YF_LOCAL const yf_pass *pass, YF_LOCAL const yf_subtile *subtile,
+                            YF_LOCAL const uint8_t *bytes, local_span positions,
+                            yf_pixel_span *span)
+{
+    YF_UNROLLED (turn, YF_CACHE_PLANES) {
+        const int plane = turn == 0 ? YF_FIRST_PLANE : turn == 1 ? YF_ALPHA_PLANE : YF_PAIR_PLANE;
+        const int component = yf_plane_component(plane);
+        if (!yf_reads_plane(pass, plane)) {
+            clear_components(component, plane == YF_PAIR_PLANE ? 2 : 1, span);
+            continue;
+        }
+        if (plane == YF_PAIR_PLANE)
+            move_to_chroma(pass, subtile, &positions);
+        if (yf_is_cubic())
+            filter_plane(bytes, subtile->views[plane], plane, 4, &positions, &span->v[component]);
+        else
+            filter_plane(bytes, subtile->views[plane], plane, 2, &positions, &span->v[component]);
+    }
 }
 
 #endif

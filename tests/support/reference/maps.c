@@ -1,0 +1,87 @@
+#include "maps.h"
+
+#include <math.h>
+
+float *entry_of(const yf_map_arrays *map, int direction, int column, int row)
+{
+    const bool has_pairs = map->type == YF_MAP_PAIRS;
+    const yf_plane *plane = &map->planes[has_pairs ? 0 : direction];
+    float *floats = (float *)((char *)plane->data + plane->offset + row * plane->pitch);
+    return floats + (has_pairs ? 2 * column + direction : column);
+}
+
+upright_axis map_axis_of(const yf_job *job, int direction)
+{
+    const yf_map_arrays *map = yf_map_describe(job->remap);
+    yf_job placing = *job;
+    placing.src = (yf_image){YF_FORMAT_GRAY, map->width, map->height};
+    placing.remap = NULL;
+    return axis_of(&placing, direction);
+}
+
+/* The entries along one axis that an index depends on. */
+typedef struct neighbours {
+    int first, count;
+    double weights[2];
+    int near[2]; /* the range that it would depend on after a little rounding */
+} neighbours;
+
+static neighbours neighbours_at(const upright_axis *axis, double pixel)
+{
+    const int64_t in = axis->crop.length, out = axis->placed.length;
+    const double upright = (double)axis->crop.start +
+                           (pixel - (double)axis->placed.start + 0.5) * (double)in / (double)out -
+                           0.5;
+    const int last = axis->src_size - 1;
+    const double index = clamp(stored_position(axis, upright), -1, last + 1);
+    const double slack = in % out ? 1e-5 : 0;
+    neighbours n = {(int)index, 1, {1}};
+    if (last == 0)
+        return (neighbours){0, 1, {1}};
+    if (index != floor(index) || index < 0 || index > last) {
+        n.first = (int)clamp(floor(index), 0, last - 1);
+        n = (neighbours){n.first, 2, {n.first + 1 - index, index - n.first}};
+    }
+    n.near[0] = (int)clamp(floor(index - slack), 0, last - (index + slack > last));
+    n.near[1] = (int)clamp(ceil(index + slack), index - slack < 0, last);
+    return n;
+}
+
+map_position position_in_map(const yf_job *job, double x, double y, int lean)
+{
+    const yf_map_arrays *map = yf_map_describe(job->remap);
+    const upright_axis axes[2] = {map_axis_of(job, 0), map_axis_of(job, 1)};
+    const neighbours across = neighbours_at(&axes[0], x), down = neighbours_at(&axes[1], y);
+    map_position result = {0};
+    for (int d = 0; d < 2; d++) {
+        const int frame = axis_of(job, d).src_size;
+        const int side = !map->src_width ? frame : d ? map->src_height : map->src_width;
+        const bool wraps = map->wraps && d == 0;
+        const double first = *entry_of(map, d, across.first, down.first);
+        double value = first, spread = 0;
+        for (int row = down.near[0]; row <= down.near[1]; row++) {
+            for (int column = across.near[0]; column <= across.near[1]; column++) {
+                const int i = column - across.first, j = row - down.first;
+                const bool counts = i >= 0 && i < across.count && j >= 0 && j < down.count;
+                const double weight = counts ? across.weights[i] * down.weights[j] : 0;
+                const double whole_way = *entry_of(map, d, column, row) - first;
+                const double way = wraps ? remainder(whole_way, side) : whole_way;
+                const bool is_wild = !(fabs(whole_way) <= (wraps ? side : 0) + 64) ||
+                                     (wraps && fabs(way) > 0.49 * side);
+                value += counts ? weight * way : 0;
+                spread = fmax(spread, fabs(way));
+                result.is_lost |=
+                    is_wild && isfinite(first) && (isfinite(way) || fabs(weight) < 1e-4);
+            }
+        }
+        result.is_lost |= !isfinite(first) && fabs(across.weights[0] * down.weights[0]) < 1e-4;
+        if (!(fabs(value) <= 0x1p20))
+            value = NAN;
+        const double error = 0x1p-22 * (fabs(value) + side) + 0x1p-20 * spread;
+        if (wraps)
+            value -= side * floor((value + lean * error) / side);
+        result.at[d] = (value + 0.5) * frame / side - 0.5;
+        result.error[d] = error * frame / side;
+    }
+    return result;
+}
