@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import yuvfuse
 from timing import Work, race
-from yuvfuse import _convert, _native
+from yuvfuse import _native
 
 
 def nv12(array: Any) -> yuvfuse.Frame:
@@ -16,9 +16,9 @@ def nv12(array: Any) -> yuvfuse.Frame:
 def time_calls(name: str, frame: Any, out: Any, settle: Work) -> None:
     """C's part is the library's call alone, replayed with the arguments that Python made."""
     made, real = [], _native.convert
-    _convert._native.convert = lambda *arguments: made.append(arguments)
+    _native.convert = lambda *arguments: made.append(arguments)
     yuvfuse.convert(nv12(frame), preset="yolo", out=out)
-    _convert._native.convert = real
+    _native.convert = real
     height, width = out.shape[1:]
     works: list[Work] = [
         lambda: real(*made[0]),

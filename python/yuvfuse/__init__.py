@@ -28,13 +28,13 @@ from ._items import align, crop, warp
 from ._keywords import DType, Preset, Settings
 from ._loader import Loader
 from ._notices import DamageNotice, GuessNotice, Notice, StreamNotice
+from ._presets import PresetInfo, presets
 from ._probe import VideoInfo, probe
 from ._processor.config import UnsupportedError
 from ._processor.features import Features
 from ._processor.processor import Processor
 from ._read_clips import read_clips
 from ._reader import Reader, read
-from ._settings import PresetInfo, presets
 from ._writer import Writer, write
 
 __version__: str = _core.library.yf_version().decode()

@@ -19,7 +19,7 @@ from ._probe import VideoInfo, info_of
 from ._progress import Progress
 from ._quoting import shortened
 from ._requests import Decoding, Request, agreed, index_array
-from ._settings import Frozen, Values, freeze, one_of, within
+from ._settings import Frozen, Values, freeze, given, one_of, within
 from ._targets import fixed_target
 
 Indices = Sequence[int] | slice | Array
@@ -67,7 +67,7 @@ class Video:
         return input
 
     def _opened(self) -> Opened:
-        """One that was pickled is opened when it is first needed."""
+        """Its index, which a video that came from a pickle makes only now."""
         opened = self._index or open_videos([self], False)[0]
         if isinstance(opened, BaseException):
             raise opened
@@ -202,10 +202,6 @@ class Video:
 
     def __iter__(self) -> Iterator[Batch]:
         return map(self.read, range(len(self)))
-
-
-def given(settings: Any) -> dict[str, Any]:
-    return {name: value for name, value in settings.items() if value is not None}
 
 
 def repeats_last(past_end: str) -> bool:

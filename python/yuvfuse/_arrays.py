@@ -2,13 +2,13 @@
 
 import functools
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 
 from . import _native
-from ._core import call, library
+from ._core import call, fail, library
 from ._devices import HOST, Context, Place, gpu_at, open_context
 from ._quoting import brief
 
@@ -48,14 +48,14 @@ def handle_of(stream: Stream) -> int:
 
 
 @functools.cache
-def maker_of(kind: type) -> str:
-    """The library that a class comes from, or "" for one that we know nothing about."""
+def maker_of_class(kind: Any) -> str:
     makers = {
         "numpy": "buffer",
         "torch": "torch",
         "cupy": "cupy",
         "jax": "jax",
         "jaxlib": "jax",
+        "av": "av",
         "yuvfuse": "yuvfuse",
     }
     if issubclass(kind, bytes | bytearray | memoryview):
@@ -64,9 +64,25 @@ def maker_of(kind: type) -> str:
     return next((makers[root] for root in roots if root in makers), "")
 
 
+def maker_of(thing: object) -> str:
+    """The library that it comes from, or "" for one that we know nothing about."""
+    kind: Any = type(thing)
+    return maker_of_class(kind)
+
+
+def is_read_only(array: Array, view: View) -> bool:
+    """JAX's arrays are immutable, but DLPack does not say so of them."""
+    return view[1][4] or maker_of(array) == "jax"
+
+
+def as_list(things: Any) -> Sequence[Any]:
+    """For an argument that may be one thing or several."""
+    return things if isinstance(things, list | tuple) else [things]
+
+
 def namespace_of(array: Array) -> Any:
     """The module whose functions keep an array where it is."""
-    name = {"torch": "torch", "cupy": "cupy", "jax": "jax.numpy"}.get(maker_of(type(array)))  # type: ignore[arg-type]
+    name = {"torch": "torch", "cupy": "cupy", "jax": "jax.numpy"}.get(maker_of(array))
     return sys.modules[name] if name else np
 
 
@@ -124,7 +140,7 @@ class Call:
             )
 
     def borrow(self, array: Array) -> View:
-        maker = maker_of(type(array))  # type: ignore[arg-type]
+        maker = maker_of(array)
         if maker == "buffer":
             self.held.append(buffer := memoryview(array))
             return _native.view_buffer(buffer)
@@ -158,9 +174,10 @@ class Call:
         return self._open_on(gpu, array.__dlpack__(stream=stream))
 
     def borrow_out(self, array: Array) -> View | None:
-        """Comes first, so that its stream is the one."""
+        """Must be called before any other array is borrowed, so that the call runs on the stream
+        of its result."""
         view = None if array is None else self.borrow(array)
-        if view and (view[1][4] or maker_of(type(array)) == "jax"):  # type: ignore[arg-type]
+        if view and is_read_only(array, view):
             raise ValueError("out is read-only")
         return view
 
@@ -169,7 +186,7 @@ class Call:
         return _native.view_capsule(capsule)
 
     def _open_on(self, gpu: str | None, capsule: object) -> View:
-        """`gpu` is where the array has said that it is."""
+        """Opens a capsule whose array has claimed to be on `gpu`, or with None on the host."""
         view = self._open(capsule)
         if (found := gpu_at(view[1][0])) != gpu:
             raise ValueError(
@@ -179,7 +196,8 @@ class Call:
         return view
 
     def begin(self, device: object, threads: int) -> Context:
-        """Follows the borrowing, and comes before the work."""
+        """Opens the device, and makes our stream wait for those of the arrays. Call it once all
+        arrays are borrowed, and before any work is queued."""
         self.context = open_context(self.gpu or "cpu" if device is None else str(device), threads)
         if self.gpu and self.context.name != self.gpu:
             raise ValueError(f"an array is on {self.gpu}, but device is {brief(device)}")
@@ -189,7 +207,13 @@ class Call:
             call(library.yf_follow, self.context.handle, self.stream, lender)
         return self.context
 
+    def convert(self, tasks: list[Any], jobs: int) -> None:
+        """Queues tasks of _native, which come to so many jobs."""
+        if failure := _native.convert(self.context.handle, tasks, jobs, self.stream):
+            fail(*failure)
+
     def end(self) -> None:
+        """Once the work is queued, keeps the arrays' owners from reusing them before it is done."""
         for lender, must_wait in self.lenders.items():
             if must_wait:
                 call(library.yf_follow, self.context.handle, lender, self.stream)

@@ -4,7 +4,6 @@ import collections
 import ctypes
 import functools
 import math
-import os
 import threading
 import time
 from collections.abc import Iterator, Mapping, Sequence
@@ -81,8 +80,7 @@ class CameraDecoders(Decoders):
     @contextmanager
     def managing(self) -> Iterator[Any]:
         """Gives the handle, and keeps it open."""
-        if self.process != os.getpid():
-            raise RuntimeError("cameras cannot go to a forked process: call cameras() there")
+        self.refuse_a_fork()
         with self.control:
             if self.is_closed:
                 raise ValueError("the cameras are closed")
@@ -97,7 +95,7 @@ class CameraDecoders(Decoders):
         last.state, last.rate = last.state or _ENDED, 0
 
     def close(self) -> None:
-        if self.process == os.getpid():
+        if not self.is_inherited:
             with self.control:
                 for member, _ in self.members.values():
                     self.keep_status(member)

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from typing import Any, Unpack
 
-from . import _core, _native
 from ._arrays import Array, Call, Stream, View
 from ._batch import Batch
 from ._frames import Decoded, Source, gather
@@ -58,8 +57,7 @@ def run(
             raise ValueError(_UNEQUAL)
         tasks.append((job, strip.length, addresses, steps, batch._address + done * step, step))
         done += strip.length
-    if failure := _native.convert(work.context.handle, tasks, done, work.stream):
-        _core.fail(*failure)
+    work.convert(tasks, done)
     work.end()
     return batch
 
@@ -80,8 +78,7 @@ def run_tensor(
         for p, (served, _, stride) in enumerate(first.parts)
         for i, (image, addresses) in enumerate(shots[frame] for frame in served)
     ]
-    if failure := _native.convert(work.context.handle, tasks, len(tasks), work.stream):
-        _core.fail(*failure)
+    work.convert(tasks, len(tasks))
     work.end()
     return Batch(
         view,

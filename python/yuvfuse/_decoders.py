@@ -3,13 +3,10 @@
 import _thread
 import ctypes
 import math
-import os
 import threading
 import time
 import warnings
-from collections import deque
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from typing import Any
 
 from . import _core, _native, _video
@@ -18,8 +15,9 @@ from ._core import call, library
 from ._holds import Hold
 from ._images import part_of_image
 from ._inputs import Input, inputs_of
-from ._notices import Notice, notice_of, tell
+from ._notices import Notice, notice_of
 from ._settings import Values
+from ._turns import TakesTurns
 
 _PROBLEMS = (
     _video.NOTICE_DAMAGED,
@@ -30,16 +28,17 @@ _PROBLEMS = (
 _FRAME_OVERHEAD = 4096  # about the bytes that describe a frame, here and in FFmpeg
 
 
-class Decoders:
+class Decoders(TakesTurns):
     """A yf_reader. It is apart from Reader so that it can be closed once that is gone."""
 
     def __init__(self, work: Call, inputs: Sequence[Input], values: Values, **options: int) -> None:
         """`options` are fields of yf_reader_options."""
-        self.library, self.work, self.process = _video.load(), work, os.getpid()
-        self.lock, self.is_busy, self.is_closed = threading.RLock(), False, False
+        super().__init__("a reader", "read() or cameras()")
+        self.library, self.work, self.is_closed = _video.load(), work, False
         self.latest: Hold | None = None
         self.inputs, self.pins, self.pin_lock = inputs, 0, threading.RLock()
-        notices, problems = self.notices, self.problems = deque[Notice](), dict[int, str]()
+        self.problems = problems = dict[int, str]()
+        notices = self.notices  # the callback must not refer to self, which would make a cycle
 
         def note(user: object, kind: int, index: int, message: bytes) -> None:
             notices.append(notice := notice_of(kind, message))
@@ -55,21 +54,9 @@ class Decoders:
         structs, context = inputs_of(self.inputs, values), self.work.context.handle
         return call(self.library.yf_reader_open, context, structs, len(structs), self.options)
 
-    @contextmanager
-    def turn(self) -> Iterator[None]:
-        """Gives the reader to this thread alone."""
-        if self.process != os.getpid():
-            raise RuntimeError("a reader cannot go to a forked process: call read() there")
-        with self.lock, self.work.context.beside_capture():
-            if self.is_busy:
-                raise RuntimeError("a reader cannot be read from within its own read")
-            try:
-                self.is_busy = True
-                yield
-            finally:
-                self.is_busy = False
-                if self.is_closed:
-                    self.close()
+    def after_turn(self) -> None:
+        if self.is_closed:  # by a call that came during the turn
+            self.close()
 
     def wait(self, frames: int, deadline: float = math.inf) -> bool:
         """In short steps, since Python handles a signal only between calls. False once closed.
@@ -104,7 +91,8 @@ class Decoders:
             self.latest.is_latest, self.latest = False, None
 
     def read(self, frames: Any, deadline: float = math.inf) -> Hold | None:
-        """Needs a turn. Fills the start of `frames`, or returns None at the end."""
+        """Fills the start of `frames` and returns their hold, or None at the end. The caller must
+        have the turn."""
         self.let_go_of_latest()
         count, stream = ctypes.c_size_t(), self.work.stream
         if self.wait(len(frames), deadline):
@@ -116,15 +104,10 @@ class Decoders:
             self.latest = Hold(handle, self.work, parts, size + len(images) * _FRAME_OVERHEAD)
         return self.latest
 
-    def tell(self) -> None:
-        """If a filter makes one notice an exception, the others wait for the next call."""
-        with self.lock:
-            while self.notices:
-                tell(self.notices.popleft())
-
     def close(self) -> None:
-        """Within a turn of this very thread, as in a signal handler, it leaves the work to that."""
-        if self.process != os.getpid():
+        """If this thread is in the middle of a turn, as a signal's handler may be, the reader is
+        closed when that turn ends."""
+        if self.is_inherited:
             return
         self.is_closed = True
         with self.lock, self.work.context.beside_capture():
@@ -160,7 +143,7 @@ class Decoders:
             _thread.start_new_thread(self.abandon, ())
             return
         self.close()
-        while self.notices and self.process == os.getpid():
+        while self.notices and not self.is_inherited:
             try:
                 self.tell()
             except Notice as notice:

@@ -12,7 +12,8 @@ from ._quoting import brief
 
 
 class Sample(NamedTuple):
-    """A place in an epoch. Its chances depend on no other sample's, nor on who reads it."""
+    """A place in an epoch. Its random numbers come from `key` alone, and so do not depend on other
+    samples, nor on which rank or thread reads it."""
 
     file: int
     key: str

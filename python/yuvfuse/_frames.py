@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NoReturn, Unpack
 
 from . import _core, _images, _pillow, _pyav
-from ._arrays import Array, Call, Layout, compacted
+from ._arrays import Array, Call, Layout, as_list, compacted, maker_of
 from ._holds import Hold
 from ._images import Part, ScatteredError, Strip, described
 from ._keywords import Tags
@@ -41,8 +41,7 @@ class Frame:
 
     def __repr__(self) -> str:
         format, width, height = self._shape
-        planes = self.data if isinstance(self.data, _LISTS) else [self.data]
-        data = " and ".join(map(outline, planes[:4]))
+        data = " and ".join(map(outline, as_list(self.data)[:4]))
         given = freeze({"width": width, "height": height}) + self._tags
         tags = "".join(f", {name}={brief(value)}" for name, value in given)
         return f"<yuvfuse.Frame of {shortened(str(format))} in {data}{tags}>"
@@ -146,7 +145,7 @@ def part_of(
     if isinstance(source, Frame):
         part = part_of(call, source.data, source._tags + settings, source._shape)
         return described(part, source._tags)
-    if type(source).__module__.startswith("av."):
+    if maker_of(source) == "av":
         return _pyav.part_of_frame(source, dict(settings).get("matrix"))
     if isinstance(source, _LISTS) and shape is _PLAIN:
         raise TypeError("a list of frames cannot hold another; give planes as a Frame")
@@ -168,7 +167,8 @@ def parts_of(call: Call, source: Any, settings: Frozen) -> tuple[list[Part], int
 
 
 def gather(call: Call, source: Source, settings: Frozen) -> tuple[list[Part], int | None]:
-    """Also returns the number of frames, or None for one that has no axis for it."""
+    """Borrows all the frames of a source. Returns them with their number, which is None for a
+    single frame that has no axis of frames."""
     if isinstance(source, _LISTS):
         if not source:
             raise ValueError("the list of frames is empty")

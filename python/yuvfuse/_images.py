@@ -40,7 +40,7 @@ def axes_of(layout: Layout) -> list[Axis]:
 
 
 def require_together(axes: list[Axis], word: int) -> int:
-    """Returns their bytes."""
+    """Refuses axes that leave gaps between their words. Returns the bytes that they span."""
     for size, stride in reversed(axes):
         if size > 1 and stride != word:
             raise ScatteredError(f"an axis has a stride of {stride} bytes, but {word} is needed")
@@ -58,6 +58,11 @@ def new_image(format: int, width: int, height: int) -> Any:
     return _core.Image(
         format, whole("width", width, 1, _core.MAX_SIDE), whole("height", height, 1, _core.MAX_SIDE)
     )
+
+
+def upright_size(image: Any) -> tuple[int, int]:
+    """The width and the height of a yf_image, once it is turned."""
+    return (image.height, image.width) if image.orientation % 2 else (image.width, image.height)
 
 
 def strip_of(image: Any, place: Place, frames: list[Axis]) -> Strip:
@@ -100,7 +105,8 @@ def from_plane(values: ByPlane, plane: int) -> ByPlane:
 
 
 def check_words(layout: Layout, format: int) -> int:
-    """Returns the bytes of one. Signed ones pass for unsigned, which not every library has."""
+    """Refuses an array whose type is not the format's, and returns the bytes of a word. Deep words
+    may be signed, since not every library has unsigned ones."""
     info, number = describe(format), layout[1]
     wanted = WORDS[info.dtype]
     if number != wanted and (wanted[0] != 1 or wanted[1] == 8 or number != (0, wanted[1])):

@@ -1,11 +1,10 @@
 """Borrowing frames in order to change them, where a silent copy would lose the change."""
 
 import weakref
-from collections.abc import Iterator
 from typing import Any
 
-from . import _core, _native, _pillow
-from ._arrays import Array, Call, Stream, View, maker_of
+from . import _core, _pillow
+from ._arrays import Array, Call, Stream, View, as_list, is_read_only, maker_of
 from ._frames import Decoded, Frame, parts_of
 from ._holds import Hold
 from ._images import Part, strip_of, surface
@@ -29,15 +28,9 @@ def take_from_decoder(hold: Hold, index: int) -> None:
     job.src.orientation = job.dst.orientation = 0
     block = new_block(work, _core.library.yf_image_size(copy.format, copy.width, copy.height))
     task = bytes(job), 1, addresses, strip.steps, block.address, 0
-    if failure := _native.convert(work.context.handle, [task], 1, work.stream):
-        _core.fail(*failure)
+    work.convert([task], 1)
     hold.note_use()
     copies[index], hold.parts[index] = block, (copied, (block.address,) * 4)
-
-
-def arrays_in(source: Any) -> Iterator[Any]:
-    data = source.data if isinstance(source, Frame) else source
-    yield from data if isinstance(data, list | tuple) else [data]
 
 
 class Change(Call):
@@ -55,16 +48,16 @@ class Change(Call):
         self.own = own
         if own is not None and not any(array is each for each in own):
             raise ValueError("the pixels of a row must be adjacent, to be drawn on where they lie")
-        if own is not None and (view[1][4] or maker_of(type(array)) == "jax"):  # type: ignore[arg-type]
+        if own is not None and is_read_only(array, view):
             raise ValueError("the frames are read-only: draw on a copy")
         return view
 
     def borrow_frames(self, source: Any) -> list[Part]:
-        self.own = list(arrays_in(source))
+        self.own = [*as_list(source.data if isinstance(source, Frame) else source)]
         for each in self.own:
             if _pillow.is_picture(each):
                 raise TypeError("a Pillow image does not lend its pixels: draw on np.array(image)")
-            if type(each).__module__.startswith("av."):
+            if maker_of(each) == "av":
                 each.make_writable()
         if isinstance(source, Decoded):
             for index in source._picked:

@@ -32,7 +32,7 @@ def redacted(name: str) -> str:
 def bytes_in(thing: Any) -> memoryview | None:
     """None for what is no buffer of bytes, such as an array of paths."""
     try:
-        view = memoryview(thing.numpy() if maker_of(type(thing)) == "torch" else thing)  # type: ignore[arg-type]
+        view = memoryview(thing.numpy() if maker_of(thing) == "torch" else thing)
     except (TypeError, ValueError):
         return None
     return view if view.format.lstrip("<>=@") in ("B", "b", "c") else None
@@ -58,7 +58,7 @@ class Input:
             if not memory.c_contiguous:
                 raise ValueError("a video's bytes must lie together")
             self.memory, self.name = memory, "<bytes>"
-        elif hasattr(given, "read") and maker_of(type(given)) != "yuvfuse":  # type: ignore[arg-type]
+        elif hasattr(given, "read") and maker_of(given) != "yuvfuse":
             self.file, self.name = File(given), label_of(given)
         else:
             raise TypeError(

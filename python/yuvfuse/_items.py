@@ -7,51 +7,17 @@ from typing import Any, Unpack
 
 import numpy as np
 
-from . import _boxes, _core, _plans
-from ._arrays import Array, Call, Stream, View, as_numbers, compacted, namespace_of
+from . import _core, _plans
+from ._arrays import Array, Call, Stream, View, as_numbers
 from ._batch import Batch
+from ._columns import column, flatten, on_host
 from ._convert import make_batch, run
 from ._core import JOB_SIZE, call, library
 from ._devices import gpu_at
 from ._frames import Source, gather, images_in
-from ._images import ScatteredError, axes_of, described, part_of_image, require_together
+from ._images import described, part_of_image
 from ._keywords import Settings
 from ._settings import freeze, within
-
-
-def flatten(values: Array, frame: Array, axes: int) -> tuple[Array, Array]:
-    """Turns values by frame into a table, and the frame of each row. An item has `axes` axes."""
-    if frame is not None or not (
-        _boxes.is_by_frame(values, axes) or getattr(values, "ndim", 0) == axes + 2
-    ):
-        return as_numbers(values, "float32"), None if frame is None else as_numbers(frame, "int32")
-    values = [as_numbers(rows, "float32") for rows in values]
-    item = max((rows.shape for rows in values), key=len)[1:]
-    values = [rows if len(rows) else rows.reshape(0, *item) for rows in values]
-    xp = namespace_of(values[0])
-    first = (slice(None), *[0] * axes)
-    indices = [xp.full_like(rows[first], i, dtype=xp.int32) for i, rows in enumerate(values)]
-    return xp.concatenate(values), xp.concatenate(indices)
-
-
-def column(work: Call, name: str, array: Array, rows: int, gpu: str | None) -> Any:
-    address, layout = work.borrow(array)
-    if gpu_at(layout[0]) != gpu or (layout[2] or (1,))[0] != rows:
-        raise ValueError(f"{name} must have {rows} rows, and be on {gpu or 'the host'}")
-    first, *rest = axes_of(layout) or axes_of((*layout[:2], (1,), (4,), False))
-    try:
-        if first.stride < require_together(rest, 4) and rows > 1:
-            raise ScatteredError
-    except ScatteredError:
-        return column(work, name, compacted(array), rows, gpu)
-    return _core.Column(address, first.stride if rows > 1 else 0)
-
-
-def on_host(array: Array) -> Any:
-    for method in ("detach", "cpu", "get"):
-        array = getattr(array, method)() if hasattr(array, method) else array
-    return np.asarray(array)
-
 
 NOWHERE = bytes(_core.Transform(to_src=(math.nan,) * 9))
 NO_CROP = bytes(_core.Rect(-1, -1, 1, 1, 1))  # what yf_job_for_item makes of a bad item

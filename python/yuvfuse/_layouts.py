@@ -95,7 +95,8 @@ def arrange(frozen: Frozen, src: bytes, frames: int, place: Place) -> Arrangemen
 
 
 def plan_of(frozen: Frozen, src: bytes, place: Place) -> Plan:
-    """Of a tensor's frame, it tells only the size that the frame comes to."""
+    """A frame's plan. For settings that make one tensor, only its `output` is filled in, which is
+    enough to tell which frames can share a batch."""
     if not needs_tensor(frozen):
         return plan(frozen, src, None, place)
     tensor = arrange(frozen, src, 1, place).tensor

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
-from ._access import Decoder, given
+from ._access import Decoder
 from ._arrays import Stream
 from ._augment import Augment, Draw
 from ._batch import Batch
@@ -25,7 +25,7 @@ from ._notices import DamageNotice, Notice, tell
 from ._pools import running_on
 from ._quoting import brief
 from ._sampling import Loaded, Sampler
-from ._settings import freeze, within
+from ._settings import freeze, given, within
 
 
 class Loader:

@@ -16,7 +16,7 @@ _MOST_WAITING = 1 << 14  # frames that were read, and for which nothing has been
 
 
 class Origin:
-    """That of a writer without `like`."""
+    """Where a writer's frames come from. This base class serves a writer that has no `like`."""
 
     def attach(self, output: Any) -> None:
         """Names it in a yf_output, and keeps it open until `detach`."""

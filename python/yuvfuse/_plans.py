@@ -26,7 +26,8 @@ class Plan(NamedTuple):
 
 
 def strip_of_out(given: dict[str, Any], values: Values, out: Layout) -> _images.Strip:
-    """The array says what the tensor is, so only what was given beside a preset must agree."""
+    """Describes `out`. The array decides the type and the layout, in place of a preset's, but it
+    must agree with settings that the user gave."""
     if format := values.get("format"):
         coded = values.get("coded_size")
         sides: Any = (

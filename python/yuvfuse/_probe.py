@@ -8,6 +8,7 @@ from typing import Any, Unpack
 from . import _core
 from ._arrays import Call
 from ._decoders import Decoders
+from ._images import upright_size
 from ._inputs import Input, Readable
 from ._keywords import Opening
 from ._settings import Values, freeze, word_for
@@ -54,10 +55,8 @@ def info_of(info: Any, values: Values) -> VideoInfo:
     """From a yf_video_info, and the settings that describe its source."""
     _core.call(_core.library.yf_settings_describe, values, image := info.image)
     way = -1 if image.orientation % 2 else 1
-    width, height = (image.width, image.height)[::way]
     return VideoInfo(
-        width,
-        height,
+        *upright_size(image),
         image.orientation % 4 * 90,
         Fraction(image.aspect_num or 1, image.aspect_den or 1) ** way,
         info.frames or None,

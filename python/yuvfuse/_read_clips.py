@@ -7,7 +7,6 @@ from . import _core
 from ._access import (
     PastEnd,
     Video,
-    given,
     indices_among,
     open_videos,
     repeats_last,
@@ -23,7 +22,7 @@ from ._notices import DamageNotice, tell
 from ._opened import Opened
 from ._progress import Progress
 from ._requests import Decoding, Request, index_array
-from ._settings import freeze, one_of, within, without
+from ._settings import freeze, given, one_of, within, without
 from ._targets import fixed_target
 
 

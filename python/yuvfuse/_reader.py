@@ -2,7 +2,6 @@
 
 import itertools
 import math
-import os
 import weakref
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -56,7 +55,7 @@ class Reader(Iterator[Batch]):
 
     def close(self) -> None:
         """Safe on any thread; a read that is waiting then ends."""
-        if self._decoders.process == os.getpid():
+        if not self._decoders.is_inherited:
             self._decoders.close()
             self._ready.clear()
             self._end_progress(is_complete=False)
@@ -72,7 +71,7 @@ class Reader(Iterator[Batch]):
         return self._next(math.inf)
 
     def _next(self, deadline: float) -> Batch:
-        with self._decoders.turn():
+        with self._decoders.turn(), self._decoders.work.context.beside_capture():
             try:
                 if not self._ready and (hold := self._decoders.read(self._frames, deadline)):
                     self._ready.extend(self._convert(hold))

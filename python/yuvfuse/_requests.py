@@ -22,7 +22,8 @@ Kind = TypeVar("Kind", bound=Batch)
 
 
 def index_array(indices: Any, length: int | None, cuts_slices: bool) -> Any:
-    """An array of ctypes, or None where that takes the video's length and there is none."""
+    """A user's indices as an array of ctypes, or None for a slice that needs a `length` that is not
+    known. Without `cuts_slices`, a slice may reach past the end of the video."""
     if isinstance(indices, slice):
         start, stop, step = indices.start or 0, indices.stop, indices.step
         if not cuts_slices and stop is not None and min(start, stop, step or 0) >= 0:
@@ -61,7 +62,8 @@ class Request:
         self.failure: BaseException | None = None
 
     def aim(self, opened: Opened, indices: Any, out: Layout | None, place: Place) -> None:
-        """Learns what takes the video to know. `indices` is None for all."""
+        """Settles what depends on the video: the target, unless the settings fix it, and the frames
+        that a selection leaves. `indices` is None for all of them."""
         self.opened = opened
         source = b"" if self.target else bytes(opened.describe().image)
         if not self.target and not needs_tensor(self.frozen):

@@ -16,6 +16,7 @@ from ._augment import Augment, Draw, below
 from ._clips import Clips
 from ._devices import Place
 from ._epochs import Sample
+from ._images import upright_size
 from ._layouts import needs_tensor
 from ._notices import Notice, gathering
 from ._opened import Opened
@@ -37,7 +38,8 @@ class Loaded(NamedTuple):
 
 
 class Pick:
-    """A sample's file and chances. After a failure it takes others, by its own chances."""
+    """A sample's file and its random numbers. After a failure it draws another file, from numbers
+    that depend only on the sample and on the attempt."""
 
     def __init__(self, sample: Sample) -> None:
         self.sample, self.attempt = sample, 0
@@ -60,7 +62,8 @@ class Pick:
 
 
 def with_draw(target: Target, draw: Draw) -> Target:
-    """This is much less work than a target of its own for each clip's settings."""
+    """Puts a clip's crop, flip and colour into the job. Giving them as settings would mean planning
+    a new target for each clip, which takes far longer."""
     job = _core.Job.from_buffer_copy(target.job)
     if box := draw.crop:
         job.crop = _core.Rect(box[0], box[1], box[2] - box[0], box[3] - box[1], True)
@@ -114,7 +117,7 @@ class Sampler:
             image = opened.describe().image
             values = target.values if target else Values(self.frozen(video._tags))
             _core.call(_core.library.yf_settings_describe, values, image)
-            width, height = (image.width, image.height)[:: -1 if image.orientation % 2 else 1]
+            width, height = upright_size(image)
             pick.draw = self.augment.draw(width, height, pick.chance)
         if target:
             request = Request(video.path, (), with_draw(target, pick.draw))

@@ -5,12 +5,10 @@ import os
 import re
 import weakref
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
 from typing import Any
 
 from . import _core
 from ._core import call, library
-from ._keywords import Preset
 from ._quoting import brief
 
 Frozen = tuple[tuple[str, Any], ...]
@@ -30,32 +28,6 @@ _TAKERS = {
 
 _PLAIN = (str, int, float)
 _LONG_NAMES = {"uint8": "u8", "int8": "i8", "float16": "f16", "bfloat16": "bf16", "float32": "f32"}
-
-
-@dataclass(frozen=True)
-class PresetInfo:
-    """A preset. `settings` are the keywords that it stands for, and `points` is how many `align`
-    takes for it: 5 landmarks, 4 corners, or 0.
-    """
-
-    name: Preset
-    description: str
-    points: int
-    settings: dict[str, Any] = field(default_factory=dict, compare=False, repr=False)
-
-
-def presets() -> list[PresetInfo]:
-    """Lists the presets, each of which makes the input of a well-known model.
-
-    >>> yuvfuse.presets()[0].name, yuvfuse.presets()[0].settings["fit"]
-    ('yolo', 'letterbox')
-    """
-    found = []
-    for row in (each[0] for each in _core.rows(library.yf_preset_at)):
-        words = [word.decode() for word in _core.rows(row.settings.__getitem__)]
-        settings = dict(zip(words[::2], words[1::2], strict=True))
-        found.append(PresetInfo(row.name.decode(), row.description.decode(), row.points, settings))
-    return found
 
 
 def c_string(what: str, value: str | os.PathLike[str]) -> bytes:
@@ -113,6 +85,11 @@ def plain(value: Any) -> Any:
         return value
     value = value.tolist() if hasattr(value, "tolist") else value
     return tuple(map(plain, value)) if isinstance(value, list | tuple) else value
+
+
+def given(settings: Any) -> dict[str, Any]:
+    """Without those that are None, so that they can be laid over others."""
+    return {name: value for name, value in settings.items() if value is not None}
 
 
 def freeze(settings: Mapping[str, Any]) -> Frozen:

@@ -4,11 +4,9 @@ import ctypes
 import functools
 import math
 import os
-import threading
 import weakref
-from collections import deque
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
+from contextlib import suppress
 from ctypes import POINTER, c_char_p, c_double
 from ctypes import c_int32 as i32
 from ctypes import c_int64 as i64
@@ -16,15 +14,16 @@ from ctypes import c_void_p as address
 from typing import Any, Self, Unpack
 
 from . import _core, _video
-from ._arrays import Array, Call, Stream
+from ._arrays import Array, Call, Stream, as_list
 from ._batch import Batch
 from ._core import call, ints, library, struct
 from ._frames import Decoded, Source, gather, images_in
 from ._keywords import Writing
-from ._notices import Notice, notice_of, tell
+from ._notices import Notice, notice_of
 from ._origins import Like, Origin, origin_of
 from ._quoting import brief
 from ._settings import Values, c_string, freeze, plain, within
+from ._turns import TakesTurns
 
 Output = struct(
     "yf_output",
@@ -64,14 +63,13 @@ def load() -> ctypes.CDLL:
     )
 
 
-class Sink:
+class Sink(TakesTurns):
     """A yf_writer. It is apart from Writer so that it can be ended once that is gone."""
 
     def __init__(self, path: str | os.PathLike[str], origin: Origin, values: Values) -> None:
-        self.library, self.process = load(), os.getpid()
+        super().__init__("a writer", "write()")
+        self.library, notices = load(), self.notices
         self.origin, self.values = origin, values  # which the yf_writer points into
-        self.lock, self.is_busy = threading.RLock(), False
-        notices = self.notices = deque[Notice]()
         self.output = Output(
             c_string("the path", path),
             notify=_video.Notify(lambda _, kind, __, text: notices.append(notice_of(kind, text))),
@@ -89,26 +87,9 @@ class Sink:
         status = self.library.yf_writer_status(self.handle)
         self.path, self.frames = os.fsdecode(status.name), int(status.frames)
 
-    @contextmanager
-    def turn(self) -> Iterator[None]:
-        """Gives the writer to this thread alone."""
-        if self.process != os.getpid():
-            raise RuntimeError("a writer cannot go to a forked process: call write() there")
-        with self.lock:
-            if self.is_busy:
-                raise RuntimeError("a writer cannot be used from within its own call")
-            try:
-                self.is_busy = True
-                yield
-            finally:
-                self.is_busy = False
-                if self.handle:
-                    self.note_status()
-
-    def tell(self) -> None:
-        """If a filter makes one notice an exception, the others wait for the next call."""
-        while self.notices:
-            tell(self.notices.popleft())
+    def after_turn(self) -> None:
+        if self.handle:
+            self.note_status()
 
     def end(self, is_complete: bool) -> None:
         with self.turn():
@@ -127,7 +108,7 @@ class Sink:
 
     def abandon(self) -> None:
         """Keeps what there is, without a failure that would hide the one that led here."""
-        if self.process != os.getpid() or not self.handle:
+        if self.is_inherited or not self.handle:
             return
         try:
             self.end(False)
@@ -141,8 +122,7 @@ class Sink:
 
 def by_frame(frames: Source, count: int, name: str) -> list[Any]:
     """An attribute that batches have for each frame, with None for the frames of anything else."""
-    sources = frames if isinstance(frames, list | tuple) else [frames]
-    values = [value for each in sources for value in getattr(each, name, ())]
+    values = [value for each in as_list(frames) for value in getattr(each, name, ())]
     return values if len(values) == count else [None] * count
 
 

@@ -4,11 +4,11 @@ import functools
 import math
 from typing import Any, NamedTuple
 
-from .. import _core, _native
-from .._arrays import NUMBERS, Call, Layout
+from .. import _core
+from .._arrays import NUMBER_NAMES, Call, Layout
 from .._batch import Batch
 from .._devices import Place, memory_at
-from .._images import surface, with_shape
+from .._images import WORDS, surface, with_shape
 from .._layouts import moved, values_of
 from .._memory import Block
 from .._plans import plan
@@ -44,7 +44,8 @@ def corners(rect: Rect | None) -> Rect | None:
 
 
 def is_float(image: bytes) -> bool:
-    return bool(_core.describe(_core.Image.from_buffer_copy(image).format).dtype in (2, 3, 4))
+    dtype = _core.describe(_core.Image.from_buffer_copy(image).format).dtype
+    return "f" in NUMBER_NAMES[WORDS[dtype]]
 
 
 class Program:
@@ -130,7 +131,7 @@ class Program:
             else:
                 tasks += self._zero_tasks(start, piece, tensor.values)
         dtype = _core.describe(_core.Job.from_buffer_copy(tasks[0][1]).dst.format).dtype
-        number, last = list(NUMBERS.values())[dtype], max(task[0] for task in tasks)
+        number, last = WORDS[dtype], max(task[0] for task in tasks)
         self.stages += [[] for _ in range(len(self.stages), last + 1)]
         for stage, job, source, frame, start in tasks:
             self.stages[stage].append(
@@ -159,7 +160,7 @@ class Program:
             },
         )
         info = _core.describe(job.dst.format)
-        word = list(NUMBERS.values())[info.dtype][1] // 8
+        word = WORDS[info.dtype][1] // 8
         for p in range(info.planes):
             job.dst.planes[p] = _core.Plane(None, strides["y"] * word, p * strides["c"] * word)
         if piece.patch or copies > 1:
@@ -206,8 +207,7 @@ class Program:
                     tasks.append((job, 1, where, (0, 0, 0, 0), dst, 0))
             if wishes:
                 decode(work, running.pool(work.context), wishes)
-            if failure := _native.convert(work.context.handle, tasks, len(tasks), work.stream):
-                _core.fail(*failure)
+            work.convert(tasks, len(tasks))
         work.end()
         return [self._batch(work, number, block) for number, block in enumerate(blocks)]
 

@@ -12,7 +12,7 @@ from .. import _core
 from .._access import Video, open_videos
 from .._arrays import Call
 from .._frames import Frame, gather
-from .._images import Strip, described_strip
+from .._images import Strip, described_strip, upright_size
 from .._layouts import Shot, shots_in
 from .._opened import Opened
 from .._pillow import is_picture
@@ -54,10 +54,7 @@ def rank_of(value: Any) -> int:
 
 
 def size_of(image: bytes) -> Size:
-    stored = _core.Image.from_buffer_copy(image)
-    return (
-        (stored.height, stored.width) if stored.orientation % 2 else (stored.width, stored.height)
-    )
+    return upright_size(_core.Image.from_buffer_copy(image))
 
 
 def samples_in(images: Any) -> list[list[Any]] | None:
