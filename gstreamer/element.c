@@ -14,14 +14,17 @@ GST_DEBUG_CATEGORY_STATIC(yuvfuse_debug);
 typedef struct GstYuvfuse {
     GstBaseTransform parent;
 
-    /* The object's lock guards these three. */
+    /* The object's lock guards these four. */
     GstStructure *values;
     configuration *newest;
     point_map pointer_map; /* from the last result to its source */
+    char *last_complaint;  /* so that what is tried again is told once */
 
     /* The rest belongs to the streaming thread. */
     orientation_tags tags;
-    GstCaps *in_caps, *candidates; /* what `agreed` was made from */
+    enum { FLOWING, AWAITING_CAPS, HOLDING_EVENTS } phase;
+    enum { NOT_ASKED, OUR_ANSWER, DOWNSTREAMS_ANSWER } allocation; /* that upstream goes by */
+    GstCaps *in_caps, *candidates;                                 /* what `agreed` was made from */
     agreement agreed;
     bool sends_layout, sends_crop; /* downstream reads GstVideoMeta, and GstVideoCropMeta */
     cuda_place place;
@@ -30,7 +33,6 @@ typedef struct GstYuvfuse {
     frame_view view;      /* of the buffer at hand */
     yf_field field;       /* that is being made of it */
     GstBuffer *half_done; /* an input whose second field is still to come */
-    char *last_complaint; /* so that what is tried again is told once */
 } GstYuvfuse;
 
 typedef struct GstYuvfuseClass {
@@ -46,13 +48,14 @@ G_DEFINE_TYPE_WITH_CODE(GstYuvfuse, gst_yuvfuse, GST_TYPE_BASE_TRANSFORM,
 
 /* ---- Messages ---- */
 
+/* NULL forgets the last complaint. */
 static bool is_news(GstYuvfuse *self, const char *text)
 {
-    if (!g_strcmp0(text, self->last_complaint))
-        return false;
-    g_free(self->last_complaint);
+    GST_OBJECT_LOCK(self);
+    g_autofree char *last = self->last_complaint;
     self->last_complaint = g_strdup(text);
-    return true;
+    GST_OBJECT_UNLOCK(self);
+    return g_strcmp0(text, last) != 0;
 }
 
 /* Posts an error, and is false. */
@@ -69,12 +72,12 @@ static bool fail(GstYuvfuse *self, const yf_error *error)
     return false;
 }
 
-static void fail_for_caps(GstYuvfuse *self, const char *what, const GstCaps *caps)
+static yf_error blame_caps(const char *what, const GstCaps *caps)
 {
     g_autofree char *text = gst_caps_to_string(caps);
     yf_error error;
     (void)refuse(&error, "%s %s", what, text);
-    fail(self, &error);
+    return error;
 }
 
 static void warn_of_settings(GstYuvfuse *self)
@@ -83,7 +86,7 @@ static void warn_of_settings(GstYuvfuse *self)
     char text[256];
     if (!yf_settings_idle(agreed->configured->settings, &agreed->job, text, sizeof text) &&
         !yf_job_advise(&agreed->job, text, sizeof text))
-        g_clear_pointer(&self->last_complaint, g_free);
+        is_news(self, NULL);
     else if (is_news(self, text))
         GST_ELEMENT_WARNING(self, LIBRARY, SETTINGS, ("%s", text), (NULL));
 }
@@ -143,9 +146,14 @@ static GstCaps *transform_caps(GstBaseTransform *base, GstPadDirection direction
 
 static void adopt(GstYuvfuse *self, const agreement *agreed)
 {
-    /* Upstream may be using downstream's pool, or the metadata that only we can read. */
-    if (self->agreed.caps && self->agreed.passes != agreed->passes)
+    /* Upstream may be using downstream's pool, or the metadata that only we can read. To have it
+     * ask again during preroll could block it for ever, behind a tee whose other branch is waiting.
+     */
+    if (self->allocation == (agreed->passes ? OUR_ANSWER : DOWNSTREAMS_ANSWER) &&
+        GST_STATE(self) == GST_STATE_PLAYING) {
+        self->allocation = NOT_ASKED;
         gst_base_transform_reconfigure_sink(&self->parent);
+    }
     clear_agreement(&self->agreed);
     self->agreed = *agreed;
     self->planned.job_count = 0;
@@ -203,41 +211,96 @@ static void explain_refusal(GstYuvfuse *self, GstCaps *caps)
 {
     g_autoptr(GstCaps) ours = transform_caps(&self->parent, GST_PAD_SINK, caps, NULL);
     g_autoptr(GstCaps) theirs = gst_pad_peer_query_caps(self->parent.srcpad, NULL);
-    if (!gst_caps_can_intersect(ours, theirs))
-        fail_for_caps(self, "no format and frame rate of ours suits the next element, which takes",
-                      theirs);
+    if (!gst_caps_can_intersect(ours, theirs)) {
+        const yf_error error = blame_caps(
+            "no format and frame rate of ours suits the next element, which takes", theirs);
+        fail(self, &error);
+    }
 }
 
-/* A pad refuses caps that are outside its template before the element sees them, but after its
- * probes do. */
+static bool is_supported(GstPad *pad, const GstCaps *caps, yf_error *error)
+{
+    g_autoptr(GstCaps) supported = gst_pad_get_pad_template_caps(pad);
+    if (gst_caps_can_intersect(caps, supported))
+        return true;
+    *error = blame_caps("the format, the size or the memory of these caps is not supported:", caps);
+    return false;
+}
+
+/* A pad refuses such caps before the element sees them, but after its probes do. */
 static GstPadProbeReturn watch_caps(GstPad *pad, GstPadProbeInfo *probe, gpointer element)
 {
-    GstEvent *event = GST_PAD_PROBE_INFO_EVENT(probe);
-    if (GST_EVENT_TYPE(event) != GST_EVENT_CAPS)
-        return GST_PAD_PROBE_OK;
     GstCaps *caps;
-    gst_event_parse_caps(event, &caps);
-    g_autoptr(GstCaps) taken = gst_pad_get_pad_template_caps(pad);
-    if (!gst_caps_can_intersect(caps, taken))
-        fail_for_caps(element,
-                      "the format, the size or the memory of these caps is not supported:", caps);
+    yf_error error;
+    if (GST_EVENT_TYPE(probe->data) == GST_EVENT_CAPS) {
+        gst_event_parse_caps(probe->data, &caps);
+        if (!is_supported(pad, caps, &error))
+            fail(element, &error);
+    }
     return GST_PAD_PROBE_OK;
+}
+
+/* An element that asks first may have other caps to try. If not, its own error has no cause. */
+static gboolean accept_caps(GstBaseTransform *base, GstPadDirection direction, GstCaps *caps)
+{
+    yf_error error;
+    if (is_supported(direction == GST_PAD_SINK ? base->sinkpad : base->srcpad, caps, &error))
+        return TRUE;
+    if (direction == GST_PAD_SINK && is_news(SELF(base), error.message))
+        GST_ELEMENT_WARNING(base, STREAM, FORMAT, ("%s", error.message), (NULL));
+    return FALSE;
 }
 
 /* ---- Events ---- */
 
-static gboolean sink_event(GstBaseTransform *base, GstEvent *event)
+static gboolean handle_event(GstYuvfuse *self, GstEvent *event)
 {
-    GstYuvfuse *self = SELF(base);
     if (GST_EVENT_TYPE(event) != GST_EVENT_CAPS)
-        return PARENT->sink_event(base, follow_orientation(&self->tags, event));
+        return PARENT->sink_event(&self->parent, follow_orientation(&self->tags, event));
     GstCaps *caps;
     gst_event_parse_caps(event, &caps);
-    const bool is_taken = PARENT->sink_event(base, gst_event_ref(event));
+    const bool is_taken = PARENT->sink_event(&self->parent, gst_event_ref(event));
     if (!is_taken)
         explain_refusal(self, caps);
     gst_event_unref(event);
     return is_taken;
+}
+
+static gboolean replay_event(G_GNUC_UNUSED GstPad *pad, GstEvent **event, gpointer element)
+{
+    if (GST_EVENT_TYPE(*event) != GST_EVENT_STREAM_START)
+        handle_event(element, gst_event_ref(*event));
+    return TRUE;
+}
+
+static void release_events(GstYuvfuse *self)
+{
+    if (self->phase == HOLDING_EVENTS)
+        gst_pad_sticky_events_foreach(self->parent.sinkpad, replay_event, self);
+    self->phase = FLOWING;
+}
+
+/* A stream's orientation comes after its caps, and some encoders and muxers are spoilt by a size
+ * that changes before their first frame. So the first caps, and the sticky events after them, wait
+ * on the sink pad until there is data. */
+static gboolean sink_event(GstBaseTransform *base, GstEvent *event)
+{
+    GstYuvfuse *self = SELF(base);
+    const GstEventType type = GST_EVENT_TYPE(event);
+    if (!GST_EVENT_IS_SERIALIZED(event) || type == GST_EVENT_FLUSH_STOP)
+        return PARENT->sink_event(base, event);
+    if (type == GST_EVENT_STREAM_START) {
+        self->phase = self->phase == FLOWING ? AWAITING_CAPS : self->phase;
+    } else if (self->phase == HOLDING_EVENTS ||
+               (self->phase == AWAITING_CAPS && type == GST_EVENT_CAPS)) {
+        self->phase = HOLDING_EVENTS;
+        if (GST_EVENT_IS_STICKY(event) && type != GST_EVENT_EOS) {
+            gst_event_unref(follow_orientation(&self->tags, event));
+            return TRUE;
+        }
+        release_events(self);
+    }
+    return handle_event(self, event);
 }
 
 /* A pointer's position goes back to the source. */
@@ -272,7 +335,10 @@ static gboolean decide_allocation(GstBaseTransform *base, GstQuery *query)
 
 static gboolean propose_allocation(GstBaseTransform *base, GstQuery *decided, GstQuery *query)
 {
-    if (SELF(base)->agreed.passes)
+    GstYuvfuse *self = SELF(base);
+    const bool passes = self->agreed.passes && self->phase != HOLDING_EVENTS;
+    self->allocation = passes ? DOWNSTREAMS_ANSWER : OUR_ANSWER;
+    if (passes)
         return gst_pad_peer_query(base->srcpad, query);
     for (guint i = 0; decided && i < gst_query_get_n_allocation_metas(decided); i++) {
         const GstStructure *params;
@@ -285,6 +351,35 @@ static gboolean propose_allocation(GstBaseTransform *base, GstQuery *decided, Gs
     return TRUE;
 }
 
+static bool would_pass(GstYuvfuse *self)
+{
+    g_autoptr(configuration) configured = newest_configuration(self);
+    g_autoptr(GstCaps) in = gst_pad_get_current_caps(self->parent.sinkpad);
+    g_autoptr(GstCaps) ours = transform_caps(&self->parent, GST_PAD_SINK, in, NULL);
+    g_autoptr(GstCaps) candidates =
+        gst_caps_normalize(gst_pad_peer_query_caps(self->parent.srcpad, ours));
+    agreement agreed = {0};
+    yf_error error;
+    const bool passes =
+        !gst_caps_is_empty(candidates) &&
+        agree(configured, in, tagged_orientation(&self->tags), candidates, &agreed, &error) &&
+        agreed.passes;
+    clear_agreement(&agreed);
+    return passes;
+}
+
+/* Frames that pass through are for downstream to allocate, so their caps cannot wait. */
+static gboolean answer_query(GstBaseTransform *base, GstPadDirection direction, GstQuery *query)
+{
+    GstYuvfuse *self = SELF(base);
+    if (GST_QUERY_TYPE(query) == GST_QUERY_ALLOCATION && self->phase == HOLDING_EVENTS) {
+        if (!would_pass(self))
+            return propose_allocation(base, NULL, query);
+        release_events(self);
+    }
+    return PARENT->query(base, direction, query);
+}
+
 /* ---- Buffers ---- */
 
 static GstFlowReturn submit_input_buffer(GstBaseTransform *base, gboolean is_discont,
@@ -292,6 +387,7 @@ static GstFlowReturn submit_input_buffer(GstBaseTransform *base, gboolean is_dis
 {
     GstYuvfuse *self = SELF(base);
     gst_clear_buffer(&self->half_done);
+    release_events(self);
     catch_up(self);
     yf_error error;
     if (self->agreed.in.is_cuda) {
@@ -410,7 +506,9 @@ static GstFlowReturn fill_result(GstBaseTransform *base, GstBuffer *input, GstBu
 static gboolean start(GstBaseTransform *base)
 {
     g_autoptr(configuration) configured = newest_configuration(SELF(base));
-    g_clear_pointer(&SELF(base)->last_complaint, g_free);
+    is_news(SELF(base), NULL);
+    SELF(base)->phase = AWAITING_CAPS;
+    SELF(base)->allocation = NOT_ASKED;
     return !configured->error.status || fail(SELF(base), &configured->error);
 }
 
@@ -476,6 +574,8 @@ static void gst_yuvfuse_class_init(GstYuvfuseClass *class)
     base->stop = stop;
     base->transform_caps = transform_caps;
     base->fixate_caps = fixate_caps;
+    base->accept_caps = accept_caps;
+    base->query = answer_query;
     base->sink_event = sink_event;
     base->src_event = src_event;
     base->decide_allocation = decide_allocation;

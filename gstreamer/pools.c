@@ -35,7 +35,7 @@ static GstCaps *caps_for_pool(const agreement *agreed)
 typedef struct pool_request {
     GstCaps *caps;
     guint size, least, most;
-    bool has_layout; /* the buffers may have strides of their own, in a GstVideoMeta */
+    bool has_layout; /* the buffers have a GstVideoMeta */
     GstAllocator *allocator;
     GstAllocationParams params;
     GstMiniObject *stream;
@@ -101,9 +101,7 @@ bool decide_pool(GstElement *element, const agreement *agreed, cuda_place *place
         return true;
 
     request.size = (guint)size;
-    request.has_layout =
-        is_cuda || (!agreed->tensor_bytes &&
-                    gst_query_find_allocation_meta(query, GST_VIDEO_META_API_TYPE, NULL));
+    request.has_layout = is_cuda || !agreed->tensor_bytes;
     request.stream = is_cuda ? place->stream : NULL;
     if (gst_query_get_n_allocation_params(query))
         gst_query_parse_nth_allocation_param(query, 0, &request.allocator, &request.params);

@@ -16,7 +16,7 @@ enum {
     LOSES_ALPHA = 1 << 19,
     LOSES_CHROMA = 1 << 17, /* on each axis */
     OTHER_MODEL = 1 << 16,
-    GROWS = 1 << 10, /* for each of up to 31 further bits or doublings of chroma */
+    GROWS = 1 << 10, /* for each further bit, doubling of chroma or alpha channel */
     OTHER_ORDER = 1 << 9,
     OTHER_LAYOUT = 1 << 8,
     OTHER_FORMAT = 1 << 7,
@@ -55,7 +55,7 @@ static int cost_of_format(yf_format ideal, yf_format format)
     cost += from->model != to->model ? OTHER_MODEL : 0;
     cost += LOSES_CHROMA * growth(from_shift, to_shift);
     cost += GROWS * (growth(from->depth, to->depth) + growth(to_shift, from_shift) +
-                     (from->dtype != to->dtype));
+                     (from->dtype != to->dtype) + (to->has_alpha && !from->has_alpha));
     if (yf_memory_order(ideal).component[0] != yf_memory_order(format).component[0])
         cost += OTHER_ORDER;
     return cost + (from->planes != to->planes ? OTHER_LAYOUT : 0);

@@ -155,7 +155,7 @@ static void strides_are_honoured(NO_STATE)
 
     /* They pass through only to an element that can read them. */
     GstBuffer *packed = convert_once("yuvfuse", caps, NULL, spread);
-    assert_null(gst_buffer_get_video_meta(packed));
+    assert_int_equal(gst_buffer_get_size(packed), gst_buffer_get_size(frame));
     assert_same_picture(packed, frame);
     gst_harness_add_propose_allocation_meta(harness, GST_VIDEO_META_API_TYPE, NULL);
     gst_harness_push_upstream_event(harness, gst_event_new_reconfigure());
@@ -263,6 +263,25 @@ static void tags_and_directions_turn_as_videoflip_does(NO_STATE)
         open_harness(ours, caps, NULL);
         send_orientation("rotate-90");
         assert_same_picture(results[0], convert(noise(caps)));
+    }
+}
+
+static void downstream_never_sees_the_size_before_the_turn(NO_STATE)
+{
+    static const GstEventType order[] = {GST_EVENT_STREAM_START, GST_EVENT_CAPS, GST_EVENT_SEGMENT,
+                                         GST_EVENT_TAG, GST_EVENT_EOS};
+    for (int frames = 0; frames < 2; frames++) {
+        open_harness("yuvfuse", RAW(RGBA, 6, 4), NULL);
+        send_orientation("rotate-90");
+        if (frames)
+            convert(noise(RAW(RGBA, 6, 4)));
+        gst_harness_push_event(harness, gst_event_new_eos());
+        assert_int_equal(gst_harness_events_in_queue(harness), G_N_ELEMENTS(order));
+        for (size_t i = 0; i < G_N_ELEMENTS(order); i++) {
+            g_autoptr(GstEvent) event = gst_harness_pull_event(harness);
+            assert_int_equal(GST_EVENT_TYPE(event), order[i]);
+        }
+        assert_caps(RAW(RGBA, 4, 6));
     }
 }
 
@@ -434,6 +453,7 @@ int test_buffers(void)
         TEST(a_crop_of_another_size_is_fitted_to_the_caps),
         TEST(bad_buffers_are_errors),
         TEST(tags_and_directions_turn_as_videoflip_does),
+        TEST(downstream_never_sees_the_size_before_the_turn),
         TEST(an_orientation_lasts_as_long_as_its_stream),
         TEST(the_fields_of_each_buffer_are_honoured),
         TEST(both_fields_double_the_rate),

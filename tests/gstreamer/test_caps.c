@@ -20,6 +20,7 @@ static void caps_follow_the_settings_and_downstream(NO_STATE)
         {"", SMALL, VIDEO "format=RGB", RAW(RGB, 64, 36) ", pixel-aspect-ratio=1/1"},
         {"", SMALL, VIDEO "format={GRAY8, RGB, Y444, I420}",
          RAW(I420, 64, 36) ", colorimetry=bt709"},
+        {"", SMALL, VIDEO "format={RGBA, RGB}", RAW(RGB, 64, 36)},
         {"", RAW(BGRA, 8, 8), VIDEO "format={NV12, RGB, RGBA}", RAW(RGBA, 8, 8)},
         {"", RAW(RGB, 8, 8), VIDEO "format={GRAY8, NV12, Y444}", RAW(Y444, 8, 8)},
         {"", HDR, VIDEO "format={NV12, I420_10LE}",
@@ -162,6 +163,37 @@ static void bad_properties_keep_it_from_starting(NO_STATE)
     }
 }
 
+static void asking_for_bad_caps_gives_a_warning(NO_STATE)
+{
+    open_harness("yuvfuse", SMALL, NULL);
+    g_autoptr(GstCaps) caps = gst_caps_from_string(RAW(A420, 8, 8));
+    assert_false(gst_pad_peer_query_accept_caps(harness->srcpad, caps));
+    assert_message(GST_MESSAGE_WARNING, "format=(string)A420");
+}
+
+static bool is_offered_crops(void)
+{
+    g_autoptr(GstCaps) caps = gst_caps_from_string(SMALL);
+    g_autoptr(GstQuery) query = gst_query_new_allocation(caps, TRUE);
+    assert_true(gst_pad_peer_query(harness->srcpad, query));
+    return gst_query_find_allocation_meta(query, GST_VIDEO_CROP_META_API_TYPE, NULL);
+}
+
+/* While frames pass through, what upstream may send is for downstream to say. */
+static void upstream_asks_again_when_passing_begins_or_ends(NO_STATE)
+{
+    open_harness("yuvfuse", SMALL, NULL);
+    for (int i = 0; i < 3; i++) {
+        assert_int_equal(is_offered_crops(), i == 1);
+        gst_pad_check_reconfigure(harness->srcpad);
+        convert(noise(SMALL));
+        assert_false(gst_pad_check_reconfigure(harness->srcpad));
+        g_object_set(harness->element, "width", i == 1 ? -1 : 8, NULL);
+        convert(noise(SMALL));
+        assert_true(gst_pad_check_reconfigure(harness->srcpad));
+    }
+}
+
 static void a_bad_device_is_an_error(NO_STATE)
 {
     open_harness("yuvfuse device=gpu", SMALL, NULL);
@@ -296,6 +328,8 @@ int test_caps(void)
         TEST(square_pixels_get_borders),
         TEST(errors_name_their_cause),
         TEST(bad_properties_keep_it_from_starting),
+        TEST(asking_for_bad_caps_gives_a_warning),
+        TEST(upstream_asks_again_when_passing_begins_or_ends),
         TEST(a_bad_device_is_an_error),
         TEST(a_setting_with_no_effect_is_told_once),
         TEST(properties_are_the_table),

@@ -112,6 +112,16 @@ static void either_side_renegotiates(NO_STATE)
     shut_down();
 }
 
+/* videorate needs a second frame, and the other branch takes nothing more until all have one. */
+static void branches_of_a_tee_preroll(NO_STATE)
+{
+    play("taginject tags=image-orientation=rotate-90 ! tee name=t ! queue ! fakesink "
+         "t. ! queue ! yuvfuse name=ours ! yuvfuse ! videorate",
+         5);
+    assert_true(count_to_the_end() >= 5);
+    shut_down();
+}
+
 /* `crop` and `warp` contradict each other, so each change must reach a frame whole. */
 static void properties_change_from_another_thread(NO_STATE)
 {
@@ -131,6 +141,7 @@ int test_pipelines(void)
     const struct CMUnitTest tests[] = {
         TEST(every_frame_comes_before_the_end_and_again_after_a_restart),
         TEST(seeks_flush_and_keep_the_orientation),
+        TEST(branches_of_a_tee_preroll),
         TEST(either_side_renegotiates),
         TEST(properties_change_from_another_thread),
     };
