@@ -18,7 +18,7 @@ demo bench: PACKAGES = $(if $(VIDEO),,demo)
 deb abi: PACKAGES = package
 lint: PACKAGES = test lint
 
-all: GROUPS = extras player
+all: GROUPS = extras player gstreamer
 command: TARGET = --target yuvfuse-cli
 
 all command:
@@ -64,6 +64,7 @@ bench: all $(HD) $(UHD)
 	$(BUILD)/yuvfuse-bench
 	$(BUILD)/yuvfuse-bench-video "$${VIDEO:-$(HD)}" $(UHD)
 	$(BUILD)/yuvfuse-bench-textures
+	$(BUILD)/yuvfuse-bench-gstreamer
 
 lint: all
 	scripts/lint $(BUILD) $(wildcard $(BUILD)-windows $(BUILD)-arm)
