@@ -5,16 +5,12 @@
 #include <yuvfuse/video.h>
 
 #include "checks.h"
+#include "clips.h"
 #include "report.h"
 
 enum { MOST_FRAMES = 60 };
 
-/* Those of clips/, which CMake embeds. */
-static const struct clip {
-    const char *name;
-    int64_t size;
-    const uint8_t *data;
-} clips[] = {
+const struct clip embedded_clips[] = {
 #include "clips.inc"
     {0},
 };
@@ -115,7 +111,7 @@ static void check_input(yf_context *context, yf_context *portable, const yf_inpu
 
 void check_decoders(yf_context *context, yf_context *portable, char *const *files, int count)
 {
-    for (const struct clip *clip = clips; clip->name; clip++) {
+    for (const struct clip *clip = embedded_clips; clip->name; clip++) {
         begin_check("decoding %s", clip->name);
         check_input(context, portable, &(yf_input){clip->name, .bytes = {clip->data, clip->size}});
     }

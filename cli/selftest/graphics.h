@@ -11,5 +11,9 @@ void check_route(bridge_opener *open, void *device, yf_route route, yf_context *
 
 /* Each opens every GPU of its API in turn, and checks the routes that the API has. */
 void check_vulkan(yf_context *portable);
+void check_direct3d(yf_context *portable);
+
+/* The part of the last that needs OpenCL in the build, for one IDXGIAdapter1. */
+void check_d3d11(void *adapter, yf_context *portable);
 
 #endif

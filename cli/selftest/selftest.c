@@ -46,6 +46,9 @@ static int check_all(const struct request *request, yf_context *portable)
 #ifdef HAS_VULKAN
     check_vulkan(portable);
 #endif
+#ifdef HAS_D3D12
+    check_direct3d(portable);
+#endif
     return 0;
 }
 

@@ -31,6 +31,17 @@ YF_API yf_status yf_d3d11_can_share(yf_bridge *bridge, DXGI_FORMAT format, UINT 
 YF_API yf_textures *yf_d3d11_import(yf_bridge *bridge, yf_format format,
                                     ID3D11Texture2D *const *planes, UINT slice, yf_error *error);
 
+/* Makes a frame of FFmpeg's d3d11va decoder the source of jobs. `*frame` comes from
+ * yf_image_from_avframe, with the memory YF_MEMORY_D3D11: its first plane has the texture, and its
+ * second the slice. The bridge must be on the decoder's device.
+ *
+ * The GPU copies the visible area to `*textures`, which are then acquired for reading on `stream`,
+ * and the frame's memory and planes become theirs. The AVFrame is free at once. Call
+ * yf_textures_release after the jobs. Start `*textures` as NULL, and keep it for the next frame: it
+ * is made anew whenever the size or format changes. A batch needs one for each of its frames. */
+YF_API yf_status yf_d3d11_acquire_frame(yf_bridge *bridge, yf_textures **textures, void *stream,
+                                        yf_image *frame, yf_error *error);
+
 /* Returns the texture that holds a plane, without adding a reference. The result is NULL if the
  * textures are not Direct3D 11's or have no such plane. */
 YF_API ID3D11Texture2D *yf_d3d11_plane(const yf_textures *textures, int plane);

@@ -4,7 +4,7 @@
 #include <dlpack/dlpack.h>
 
 #ifndef DLPACK_MAJOR_VERSION /* what DLPack 1.0 adds, from its specification */
-typedef struct DLManagedTensorVersioned {
+struct DLManagedTensorVersioned {
     struct {
         uint32_t major, minor;
     } version;
@@ -12,9 +12,10 @@ typedef struct DLManagedTensorVersioned {
     void (*deleter)(struct DLManagedTensorVersioned *self);
     uint64_t flags;
     DLTensor dl_tensor;
-} DLManagedTensorVersioned;
+};
 #define DLPACK_FLAG_BITMASK_READ_ONLY 1
 #endif
+typedef struct DLManagedTensorVersioned DLManagedTensorVersioned;
 
 static const char PLAIN[] = "dltensor", VERSIONED[] = "dltensor_versioned";
 

@@ -53,6 +53,10 @@ yf_status yf_check_reserved(const char *owner, const void *reserved, size_t size
 
 static yf_status check_tags(const yf_image *image, const char *side, yf_error *error)
 {
+    if (image->memory == YF_MEMORY_D3D11)
+        return yf_reject(
+            error, "%smemory is YF_MEMORY_D3D11: give the frame to yf_d3d11_acquire_frame first",
+            side);
     YF_TRY(yf_check_enum(side, "memory", image->memory, YF_MEMORY_TEXTURE, error));
     YF_TRY(yf_check_enum(side, "matrix", image->matrix, YF_MATRIX_DERIVED, error));
     YF_TRY(yf_check_enum(side, "range", image->range, YF_RANGE_FULL, error));

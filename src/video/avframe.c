@@ -10,7 +10,8 @@
 
 enum AVPixelFormat avframe_format(const AVFrame *frame)
 {
-    if (frame->format == AV_PIX_FMT_CUDA && frame->hw_frames_ctx)
+    const bool is_on_gpu = frame->format == AV_PIX_FMT_CUDA || frame->format == AV_PIX_FMT_D3D11;
+    if (is_on_gpu && frame->hw_frames_ctx)
         return ((const AVHWFramesContext *)frame->hw_frames_ctx->data)->sw_format;
     return frame->format;
 }
@@ -124,6 +125,19 @@ bool avframe_crop_splits_chroma(const AVFrame *frame)
     return frame->crop_left % (1U << format->log2_chroma_w) || frame->crop_top % (1U << row_bits);
 }
 
+/* A texture has no addresses. Its crop is given as the offset that it would have in plain rows. */
+static yf_status describe_texture(yf_image *image, const AVFrame *frame, yf_error *error)
+{
+    if (!frame->data[0])
+        return reject(error, "the frame has no texture");
+    const int64_t pitch = yf_plane_row_bytes(image->format, 0, frame->width);
+    const int64_t bytes = yf_plane_row_bytes(image->format, 0, (int32_t)frame->crop_left);
+    image->memory = YF_MEMORY_D3D11;
+    image->planes[0] = (yf_plane){frame->data[0], pitch, (int64_t)frame->crop_top * pitch + bytes};
+    image->planes[1].data = frame->data[1];
+    return YF_OK;
+}
+
 /* The crop costs no copy. Where it splits a chroma sample, chroma starts with that sample and so
  * lies a pixel off, as it does after FFmpeg's own cropping. */
 static yf_status describe_planes(yf_image *image, const AVFrame *frame, yf_error *error)
@@ -140,6 +154,8 @@ static yf_status describe_planes(yf_image *image, const AVFrame *frame, yf_error
 
     image->width = frame->width - left - (int32_t)frame->crop_right;
     image->height = frame->height - top - (int32_t)frame->crop_bottom;
+    if (frame->format == AV_PIX_FMT_D3D11)
+        return describe_texture(image, frame, error);
     image->memory = frame->format == AV_PIX_FMT_CUDA ? YF_MEMORY_DEVICE : YF_MEMORY_HOST;
     for (int i = 0; i < format->planes; i++) {
         if (!frame->data[i])

@@ -36,8 +36,7 @@ function(add_stand_in target folder name version)
 endfunction()
 
 # The loader of nv-codec-headers insists on many functions that nothing here calls.
-find_file(CUDA_LOADER ffnvcodec/dynlink_loader.h HINTS ${FFNVCODEC_INCLUDE} REQUIRED)
-file(READ ${CUDA_LOADER} loader)
+file(READ ${FFNVCODEC_INCLUDE}/ffnvcodec/dynlink_loader.h loader)
 string(REGEX MATCHALL "\"cu[A-Z][A-Za-z0-9_]+\"" functions "${loader}")
 list(REMOVE_DUPLICATES functions)
 list(TRANSFORM functions REPLACE "\"(.+)\"" "UNSUPPORTED(\\1)\n")

@@ -1,8 +1,6 @@
 /* The Direct3D 11 objects of a bridge and of a frame, and the upload through staging textures. */
 #include "share/d3d/d3d11.h"
 
-extern const yf_graphics yf_direct3d11;
-
 static const yf_d3d11 *bridge_of(const yf_textures *base) { return (yf_d3d11 *)base->bridge; }
 
 /* ---- Changing hands ---- */

@@ -36,6 +36,8 @@ typedef struct yf_d3d11_textures {
     cl_mem planes[3], whole; /* AMD's image of both planes is acquired in their place */
 } yf_d3d11_textures;
 
+extern const yf_graphics yf_direct3d11;
+
 /* ---- d3d11_opencl.c ---- */
 
 /* Finds or checks the OpenCL context of the bridge's device. */

@@ -1,4 +1,7 @@
 /* The suite on Direct3D 11. A stand-in is the name of a vendor: see d3d11_stand_in.h. */
+#include <libavutil/hwcontext.h>
+#include <yuvfuse/video.h>
+
 #include "d3d11_stand_in.h"
 #include "hooks.h"
 #include "opencl_hooks.h"
@@ -179,6 +182,104 @@ static void vendors_take_nv12_and_p010_arrays(NO_STATE)
                             i / 2 ? D3D11_RESOURCE_MISC_SHARED : 0);
 }
 
+/* As FFmpeg's d3d11va decoder gives it, with a crop on every side. */
+static yf_image describe_slice(ID3D11Texture2D *array, uintptr_t slice, enum AVPixelFormat format,
+                               int left)
+{
+    AVHWFramesContext pool = {.sw_format = format};
+    const AVFrame frame = {{(uint8_t *)array, (uint8_t *)slice},
+                           .width = WIDTH,
+                           .height = HEIGHT,
+                           .format = AV_PIX_FMT_D3D11,
+                           .hw_frames_ctx = &(AVBufferRef){.data = (uint8_t *)&pool},
+                           .crop_left = left,
+                           .crop_top = 2,
+                           .crop_right = 3,
+                           .crop_bottom = 5,
+                           .colorspace = AVCOL_SPC_BT709,
+                           .color_range = AVCOL_RANGE_MPEG};
+    yf_image image;
+    yf_error error;
+    assert_ok(yf_image_from_avframe(&frame, NULL, NULL, &image, NULL, &error), error);
+    return image;
+}
+
+static void check_decoded_frames(yf_bridge *lenient, yf_textures **kept, yf_format format, int left)
+{
+    const bool is_deep = format == YF_FORMAT_P010;
+    const D3D11_TEXTURE2D_DESC shape = {WIDTH,
+                                        HEIGHT,
+                                        1,
+                                        SLICES,
+                                        is_deep ? DXGI_FORMAT_P010 : DXGI_FORMAT_NV12,
+                                        {1},
+                                        0,
+                                        D3D11_BIND_SHADER_RESOURCE};
+    ID3D11Texture2D *array;
+    yf_error error;
+    if (FAILED(COM(device, CreateTexture2D, &shape, NULL, &array)))
+        skip();
+    yf_bridge *decoder = open_bridge((yf_bridge_options){context, YF_ROUTE_UPLOAD}, &error);
+    const yf_textures *first = NULL;
+    for (UINT slice = 0; slice < SLICES; slice++) {
+        yf_textures *decoded = yf_d3d11_import(decoder, format, &array, slice, &error);
+        yf_image visible = fill_textures(decoded, format, WIDTH, HEIGHT);
+        yf_job job = {
+            describe_slice(array, slice, is_deep ? AV_PIX_FMT_P010 : AV_PIX_FMT_NV12, left)};
+        visible.width = WIDTH - left - 3;
+        visible.height = HEIGHT - 7;
+        for (int p = 0; p < 2; p++) {
+            visible.planes[p].pitch = yf_plane_row_bytes(format, p, WIDTH);
+            visible.planes[p].offset += (2 >> p) * visible.planes[p].pitch + (left << is_deep);
+        }
+        job.dst = tagged(new_packed_image(format, visible.width, visible.height));
+        assert_int_equal(yf_convert(context, &job, 1, NULL, &error), YF_ERROR_INVALID);
+        assert_contains(error.message, "yf_d3d11_acquire_frame");
+
+        yf_image again = job.src;
+        assert_ok(yf_d3d11_acquire_frame(lenient, kept, NULL, &job.src, &error), error);
+        assert_int_equal(yf_d3d11_acquire_frame(lenient, kept, NULL, &again, &error),
+                         YF_ERROR_INVALID);
+        assert_contains(error.message, "must be released first");
+        fill_textures(decoded, format, WIDTH,
+                      HEIGHT); /* the decoder takes its surface back at once */
+        job.dst.matrix = job.src.matrix;
+        job.dst.range = job.src.range;
+        assert_ok(yf_convert(context, &job, 1, NULL, &error), error);
+        assert_ok(yf_textures_release(*kept, &error), error);
+        assert_same_samples(&job.dst, &visible);
+        first = slice ? first : *kept;
+        assert_ptr_equal(*kept, first);
+    }
+    if (stand_in && route == YF_ROUTE_SHARED)
+        assert_int_equal(yf_textures_route(*kept, NULL),
+                         is("amd") || is("intel") ? YF_ROUTE_SHARED : YF_ROUTE_UPLOAD);
+
+    yf_image wrong = describe_slice(array, SLICES, is_deep ? AV_PIX_FMT_P010 : AV_PIX_FMT_NV12, 0);
+    assert_int_equal(yf_d3d11_acquire_frame(lenient, kept, NULL, &wrong, &error), YF_ERROR_INVALID);
+    assert_contains(error.message, "not within its texture of 66x38 and 3 slices");
+    wrong = describe_slice(array, 0, is_deep ? AV_PIX_FMT_NV12 : AV_PIX_FMT_P010, 0);
+    assert_int_equal(yf_d3d11_acquire_frame(lenient, kept, NULL, &wrong, &error), YF_ERROR_INVALID);
+    assert_contains(error.message, "DXGI format");
+    wrong = describe_slice(array, 0, is_deep ? AV_PIX_FMT_P010 : AV_PIX_FMT_NV12, 1);
+    assert_int_equal(yf_d3d11_acquire_frame(lenient, kept, NULL, &wrong, &error), YF_ERROR_INVALID);
+    assert_contains(error.message, "splits a sample of chroma");
+    yf_bridge_close(decoder);
+    assert_int_equal(COM(array, Release), 0); /* so a decoder's memory goes with the decoder */
+}
+
+static void vendors_take_the_frames_of_d3d11va(NO_STATE)
+{
+    yf_error error;
+    yf_textures *kept = NULL;
+    yf_bridge *lenient =
+        open_bridge((yf_bridge_options){context, route == YF_ROUTE_SHARED ? 0 : route}, &error);
+    check_decoded_frames(lenient, &kept, YF_FORMAT_NV12, 0);
+    check_decoded_frames(lenient, &kept, YF_FORMAT_NV12, 4);
+    check_decoded_frames(lenient, &kept, YF_FORMAT_P010, 4);
+    yf_bridge_close(lenient);
+}
+
 static void vendors_whole_image_is_the_frame(NO_STATE)
 {
     const D3D11_TEXTURE2D_DESC shape = {
@@ -248,6 +349,7 @@ int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         TEST(vendors_take_nv12_and_p010_arrays),
+        TEST(vendors_take_the_frames_of_d3d11va),
         TEST(vendors_whole_image_is_the_frame),
         TEST(vendors_take_a_texture_for_each_plane),
         TEST(a_context_without_the_device_uploads_and_says_why),
