@@ -63,22 +63,20 @@ static bool find_maps(conversion *planned, yf_error *error)
     yf_transform transform;
     if (yf_job_transform(job, &transform, error) != YF_OK)
         return false;
-    point_map to_dst, to_src;
+    point_map to_dst;
     memcpy(to_dst.m, transform.to_dst, sizeof to_dst.m);
-    memcpy(to_src.m, transform.to_src, sizeof to_src.m);
     planned->to_result =
         chain_maps(chain_maps(scaling(&planned->source, &job->src), to_upright(&job->src)), to_dst);
-    planned->to_source = chain_maps(chain_maps(to_src, from_upright(&job->src)),
-                                    scaling(&job->src, &planned->source));
-    planned->result_width = job->dst.width;
-    planned->result_height = job->dst.height;
+    planned->back =
+        find_way_back(&transform, &job->dst,
+                      chain_maps(from_upright(&job->src), scaling(&job->src, &planned->source)));
     const yf_rect placed = transform.placed.is_set
                                ? transform.placed
                                : yf_make_rect(0, 0, job->dst.width, job->dst.height);
     planned->shown =
         (yf_box){placed.x, placed.y, placed.x + placed.width, placed.y + placed.height};
-    planned->moves_pixels =
-        job->dst.width != planned->source.width || job->dst.height != planned->source.height;
+    planned->moves_pixels = job->remap || job->dst.width != planned->source.width ||
+                            job->dst.height != planned->source.height;
     for (int i = 0; i < 9; i++)
         planned->moves_pixels |= planned->to_result.m[i] != (i % 4 == 0);
     return true;
@@ -91,7 +89,8 @@ bool plan_conversion(conversion *planned, const agreement *agreed, const frame_v
     if (planned->job_count && source->width == view->visible.w &&
         source->height == view->visible.h && source->fields == view->fields)
         return true;
-    *planned = (conversion){agreed->source};
+    clear_conversion(planned);
+    *source = agreed->source;
     source->width = view->visible.w;
     source->height = view->visible.h;
     source->fields = view->fields;
@@ -103,6 +102,12 @@ bool plan_conversion(conversion *planned, const agreement *agreed, const frame_v
     }
     planned->is_copy = agreed->passes && yf_job_is_copy(planned->jobs);
     return true;
+}
+
+void clear_conversion(conversion *planned)
+{
+    g_bytes_unref(planned->back.positions);
+    *planned = (conversion){0};
 }
 
 /* ---- Running ---- */
@@ -178,6 +183,11 @@ bool convert_buffer(const conversion *planned, const agreement *agreed, const fr
     const yf_format_info *format = yf_format_describe(planned->source.format);
     const int left = view->visible.x % (1 << format->chroma_shift_x);
     const int top = view->visible.y % ((view->fields ? 2 : 1) << format->chroma_shift_y);
+    if ((left || top) && planned->jobs->remap)
+        return refuse(
+            error,
+            "a buffer's crop begins at %d,%d, but remap needs whole chroma samples and fields",
+            view->visible.x, view->visible.y);
     yf_image source = planned->source;
     source.width += left;
     source.height += top;

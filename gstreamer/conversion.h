@@ -5,7 +5,7 @@
 #include "agreement.h"
 #include "device.h"
 #include "frames.h"
-#include "orientation.h"
+#include "positions.h"
 
 enum { MOST_JOBS = 2 }; /* tiles and their thumbnail, or patches and their rows of zeros */
 
@@ -17,8 +17,8 @@ typedef struct conversion {
     bool is_copy;
 
     /* Between the result and the visible part of the input, as that is stored. */
-    point_map to_result, to_source;
-    int result_width, result_height;
+    point_map to_result; /* it does not hold for a job that has a map */
+    way_back back;
     yf_box shown; /* the part of the result that is not padding around a crop */
     bool moves_pixels;
 } conversion;
@@ -26,6 +26,8 @@ typedef struct conversion {
 /* Makes `planned` suit the frame, unless it does already. */
 bool plan_conversion(conversion *planned, const agreement *agreed, const frame_view *view,
                      yf_error *error);
+
+void clear_conversion(conversion *planned);
 
 /* `field` is that of the source, where a frame gives two results. */
 bool convert_buffer(const conversion *planned, const agreement *agreed, const frame_view *view,

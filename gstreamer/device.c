@@ -6,8 +6,7 @@
  * not hold up the other elements' streams. */
 #define STREAM_PER_THREAD ((void *)2)
 
-/* Kernels and buffers of the context must outlast the work that uses them. */
-static void finish_work(device *on)
+void finish_work(device *on)
 {
     if (on->busy_stream)
         yf_wait(on->context, cuda_stream_handle(on->busy_stream), NULL);

@@ -20,6 +20,9 @@ typedef struct device {
 bool open_device(device *opened, const yf_settings *settings, GstObject *cuda_context,
                  yf_error *error);
 
+/* Waits for all that is queued. Closing does so too. */
+void finish_work(device *on);
+
 void close_device(device *opened);
 
 /* Runs jobs whose images are those of two mapped buffers. */

@@ -1,39 +1,9 @@
 /* The element `yuvfuse`, and its plugin. docs/gstreamer.md describes it. */
-#include <string.h>
-
-#include <gst/base/gstbasetransform.h>
-
 #include "cuda.h"
+#include "messages.h"
 #include "meta.h"
-#include "pools.h"
+#include "negotiation.h"
 #include "refuse.h"
-
-GST_DEBUG_CATEGORY_STATIC(yuvfuse_debug);
-#define GST_CAT_DEFAULT yuvfuse_debug
-
-typedef struct GstYuvfuse {
-    GstBaseTransform parent;
-
-    /* The object's lock guards these four. */
-    GstStructure *values;
-    configuration *newest;
-    point_map pointer_map; /* from the last result to its source */
-    char *last_complaint;  /* so that what is tried again is told once */
-
-    /* The rest belongs to the streaming thread. */
-    orientation_tags tags;
-    enum { FLOWING, AWAITING_CAPS, HOLDING_EVENTS } phase;
-    enum { NOT_ASKED, OUR_ANSWER, DOWNSTREAMS_ANSWER } allocation; /* that upstream goes by */
-    GstCaps *in_caps, *candidates;                                 /* what `agreed` was made from */
-    agreement agreed;
-    bool sends_layout, sends_crop; /* downstream reads GstVideoMeta, and GstVideoCropMeta */
-    cuda_place place;
-    device device;
-    conversion planned;
-    frame_view view;      /* of the buffer at hand */
-    yf_field field;       /* that is being made of it */
-    GstBuffer *half_done; /* an input whose second field is still to come */
-} GstYuvfuse;
 
 typedef struct GstYuvfuseClass {
     GstBaseTransformClass parent;
@@ -43,69 +13,21 @@ GType gst_yuvfuse_get_type(void);
 G_DEFINE_TYPE_WITH_CODE(GstYuvfuse, gst_yuvfuse, GST_TYPE_BASE_TRANSFORM,
                         G_IMPLEMENT_INTERFACE(GST_TYPE_VIDEO_DIRECTION, NULL))
 
-#define SELF(object) ((GstYuvfuse *)(object))
-#define PARENT GST_BASE_TRANSFORM_CLASS(gst_yuvfuse_parent_class)
-
-/* ---- Messages ---- */
-
-/* NULL forgets the last complaint. */
-static bool is_news(GstYuvfuse *self, const char *text)
-{
-    GST_OBJECT_LOCK(self);
-    g_autofree char *last = self->last_complaint;
-    self->last_complaint = g_strdup(text);
-    GST_OBJECT_UNLOCK(self);
-    return g_strcmp0(text, last) != 0;
-}
-
-/* Posts an error, and is false. */
-static bool fail(GstYuvfuse *self, const yf_error *error)
-{
-    if (!is_news(self, error->message))
-        return false;
-    if (error->status != YF_ERROR_INVALID)
-        GST_ELEMENT_ERROR(self, RESOURCE, FAILED, ("%s", error->message), (NULL));
-    else if (error->cause)
-        GST_ELEMENT_ERROR(self, LIBRARY, SETTINGS, ("%s", error->message), (NULL));
-    else
-        GST_ELEMENT_ERROR(self, STREAM, FORMAT, ("%s", error->message), (NULL));
-    return false;
-}
-
-static yf_error blame_caps(const char *what, const GstCaps *caps)
-{
-    g_autofree char *text = gst_caps_to_string(caps);
-    yf_error error;
-    (void)refuse(&error, "%s %s", what, text);
-    return error;
-}
-
-static void warn_of_settings(GstYuvfuse *self)
-{
-    const agreement *agreed = &self->agreed;
-    char text[256];
-    if (!yf_settings_idle(agreed->configured->settings, &agreed->job, text, sizeof text) &&
-        !yf_job_advise(&agreed->job, text, sizeof text))
-        is_news(self, NULL);
-    else if (is_news(self, text))
-        GST_ELEMENT_WARNING(self, LIBRARY, SETTINGS, ("%s", text), (NULL));
-}
-
 /* ---- Properties ---- */
 
 static void set_property(GObject *object, G_GNUC_UNUSED guint id, const GValue *value,
                          GParamSpec *spec)
 {
-    GST_OBJECT_LOCK(object);
+    g_mutex_lock(&SELF(object)->editing);
     store_property(SELF(object)->values, spec, value);
-    GST_OBJECT_UNLOCK(object);
+    g_mutex_unlock(&SELF(object)->editing);
 }
 
 static void get_property(GObject *object, G_GNUC_UNUSED guint id, GValue *value, GParamSpec *spec)
 {
-    GST_OBJECT_LOCK(object);
+    g_mutex_lock(&SELF(object)->editing);
     load_property(SELF(object)->values, spec, value);
-    GST_OBJECT_UNLOCK(object);
+    g_mutex_unlock(&SELF(object)->editing);
 }
 
 /* GObject calls this once for all the properties of one g_object_set, which so take effect on the
@@ -113,195 +35,18 @@ static void get_property(GObject *object, G_GNUC_UNUSED guint id, GValue *value,
 static void properties_changed(GObject *object, guint count, GParamSpec **specs)
 {
     GstYuvfuse *self = SELF(object);
+    g_mutex_lock(&self->editing);
+    configuration *made = configuration_new(self->values);
     GST_OBJECT_LOCK(self);
-    configuration_unref(self->newest);
-    self->newest = configuration_new(self->values);
+    configuration *old = self->newest;
+    self->newest = made;
     GST_OBJECT_UNLOCK(self);
+    g_mutex_unlock(&self->editing);
+    configuration_unref(old);
     G_OBJECT_CLASS(gst_yuvfuse_parent_class)->dispatch_properties_changed(object, count, specs);
 }
 
-static configuration *newest_configuration(GstYuvfuse *self)
-{
-    GST_OBJECT_LOCK(self);
-    configuration *newest = configuration_ref(self->newest);
-    GST_OBJECT_UNLOCK(self);
-    return newest;
-}
-
-/* ---- Caps ---- */
-
-static GstCaps *transform_caps(GstBaseTransform *base, GstPadDirection direction, GstCaps *caps,
-                               GstCaps *filter)
-{
-    const bool is_forwards = direction == GST_PAD_SINK;
-    g_autoptr(configuration) configured = newest_configuration(SELF(base));
-    g_autoptr(GstCaps) other =
-        gst_pad_get_pad_template_caps(is_forwards ? base->srcpad : base->sinkpad);
-    const int results = configured->both_fields ? 2 : 1;
-    g_autoptr(GstCaps) across =
-        caps_across(caps, other, is_forwards ? results : 1, is_forwards ? 1 : results);
-    return filter ? gst_caps_intersect_full(filter, across, GST_CAPS_INTERSECT_FIRST)
-                  : g_steal_pointer(&across);
-}
-
-static void adopt(GstYuvfuse *self, const agreement *agreed)
-{
-    /* Upstream may be using downstream's pool, or the metadata that only we can read. To have it
-     * ask again during preroll could block it for ever, behind a tee whose other branch is waiting.
-     */
-    if (self->allocation == (agreed->passes ? OUR_ANSWER : DOWNSTREAMS_ANSWER) &&
-        GST_STATE(self) == GST_STATE_PLAYING) {
-        self->allocation = NOT_ASKED;
-        gst_base_transform_reconfigure_sink(&self->parent);
-    }
-    clear_agreement(&self->agreed);
-    self->agreed = *agreed;
-    self->planned.job_count = 0;
-    GST_DEBUG_OBJECT(self, "%s %" GST_PTR_FORMAT, agreed->passes ? "passing on" : "making",
-                     agreed->caps);
-    warn_of_settings(self);
-}
-
-/* The agreement is adopted here and not in set_caps, which the base class skips if the caps stay
- * the same. */
-static GstCaps *fixate_caps(GstBaseTransform *base, G_GNUC_UNUSED GstPadDirection direction,
-                            GstCaps *caps, GstCaps *candidates)
-{
-    GstYuvfuse *self = SELF(base);
-    if (!gst_pad_is_linked(base->srcpad)) /* the base class then suggests the input's caps */
-        gst_caps_take(&candidates, transform_caps(base, GST_PAD_SINK, caps, NULL));
-    gst_caps_replace(&self->in_caps, caps);
-    gst_caps_take(&self->candidates, gst_caps_normalize(candidates));
-    g_autoptr(configuration) configured = newest_configuration(self);
-    agreement agreed;
-    yf_error error;
-    if (!agree(configured, caps, tagged_orientation(&self->tags), self->candidates, &agreed,
-               &error)) {
-        fail(self, &error);
-        clear_agreement(&self->agreed);
-        return gst_caps_new_empty();
-    }
-    adopt(self, &agreed);
-    return gst_caps_ref(agreed.caps);
-}
-
-/* Takes up new properties or a new orientation. Where the caps stay, as for a crop that moves on
- * every frame, downstream is not asked again and the pool is kept. */
-static void catch_up(GstYuvfuse *self)
-{
-    const agreement *old = &self->agreed;
-    const yf_orientation orientation = tagged_orientation(&self->tags);
-    g_autoptr(configuration) configured = newest_configuration(self);
-    if (!old->caps || (configured == old->configured && orientation == old->source.orientation))
-        return;
-    agreement agreed;
-    yf_error error;
-    if (agree(configured, self->in_caps, orientation, self->candidates, &agreed, &error) &&
-        gst_caps_is_equal(agreed.caps, old->caps) && agreed.passes == old->passes &&
-        configured->both_fields == old->configured->both_fields) {
-        adopt(self, &agreed);
-        return;
-    }
-    clear_agreement(&agreed);
-    gst_base_transform_reconfigure_src(&self->parent);
-}
-
-/* The base class fails without a word if downstream takes nothing that can be made of `caps`. */
-static void explain_refusal(GstYuvfuse *self, GstCaps *caps)
-{
-    g_autoptr(GstCaps) ours = transform_caps(&self->parent, GST_PAD_SINK, caps, NULL);
-    g_autoptr(GstCaps) theirs = gst_pad_peer_query_caps(self->parent.srcpad, NULL);
-    if (!gst_caps_can_intersect(ours, theirs)) {
-        const yf_error error = blame_caps(
-            "no format and frame rate of ours suits the next element, which takes", theirs);
-        fail(self, &error);
-    }
-}
-
-static bool is_supported(GstPad *pad, const GstCaps *caps, yf_error *error)
-{
-    g_autoptr(GstCaps) supported = gst_pad_get_pad_template_caps(pad);
-    if (gst_caps_can_intersect(caps, supported))
-        return true;
-    *error = blame_caps("the format, the size or the memory of these caps is not supported:", caps);
-    return false;
-}
-
-/* A pad refuses such caps before the element sees them, but after its probes do. */
-static GstPadProbeReturn watch_caps(GstPad *pad, GstPadProbeInfo *probe, gpointer element)
-{
-    GstCaps *caps;
-    yf_error error;
-    if (GST_EVENT_TYPE(probe->data) == GST_EVENT_CAPS) {
-        gst_event_parse_caps(probe->data, &caps);
-        if (!is_supported(pad, caps, &error))
-            fail(element, &error);
-    }
-    return GST_PAD_PROBE_OK;
-}
-
-/* An element that asks first may have other caps to try. If not, its own error has no cause. */
-static gboolean accept_caps(GstBaseTransform *base, GstPadDirection direction, GstCaps *caps)
-{
-    yf_error error;
-    if (is_supported(direction == GST_PAD_SINK ? base->sinkpad : base->srcpad, caps, &error))
-        return TRUE;
-    if (direction == GST_PAD_SINK && is_news(SELF(base), error.message))
-        GST_ELEMENT_WARNING(base, STREAM, FORMAT, ("%s", error.message), (NULL));
-    return FALSE;
-}
-
-/* ---- Events ---- */
-
-static gboolean handle_event(GstYuvfuse *self, GstEvent *event)
-{
-    if (GST_EVENT_TYPE(event) != GST_EVENT_CAPS)
-        return PARENT->sink_event(&self->parent, follow_orientation(&self->tags, event));
-    GstCaps *caps;
-    gst_event_parse_caps(event, &caps);
-    const bool is_taken = PARENT->sink_event(&self->parent, gst_event_ref(event));
-    if (!is_taken)
-        explain_refusal(self, caps);
-    gst_event_unref(event);
-    return is_taken;
-}
-
-static gboolean replay_event(G_GNUC_UNUSED GstPad *pad, GstEvent **event, gpointer element)
-{
-    if (GST_EVENT_TYPE(*event) != GST_EVENT_STREAM_START)
-        handle_event(element, gst_event_ref(*event));
-    return TRUE;
-}
-
-static void release_events(GstYuvfuse *self)
-{
-    if (self->phase == HOLDING_EVENTS)
-        gst_pad_sticky_events_foreach(self->parent.sinkpad, replay_event, self);
-    self->phase = FLOWING;
-}
-
-/* A stream's orientation comes after its caps, and some encoders and muxers are spoilt by a size
- * that changes before their first frame. So the first caps, and the sticky events after them, wait
- * on the sink pad until there is data. */
-static gboolean sink_event(GstBaseTransform *base, GstEvent *event)
-{
-    GstYuvfuse *self = SELF(base);
-    const GstEventType type = GST_EVENT_TYPE(event);
-    if (!GST_EVENT_IS_SERIALIZED(event) || type == GST_EVENT_FLUSH_STOP)
-        return PARENT->sink_event(base, event);
-    if (type == GST_EVENT_STREAM_START) {
-        self->phase = self->phase == FLOWING ? AWAITING_CAPS : self->phase;
-    } else if (self->phase == HOLDING_EVENTS ||
-               (self->phase == AWAITING_CAPS && type == GST_EVENT_CAPS)) {
-        self->phase = HOLDING_EVENTS;
-        if (GST_EVENT_IS_STICKY(event) && type != GST_EVENT_EOS) {
-            gst_event_unref(follow_orientation(&self->tags, event));
-            return TRUE;
-        }
-        release_events(self);
-    }
-    return handle_event(self, event);
-}
+/* ---- Streaming ---- */
 
 /* A pointer's position goes back to the source. */
 static gboolean src_event(GstBaseTransform *base, GstEvent *event)
@@ -309,78 +54,14 @@ static gboolean src_event(GstBaseTransform *base, GstEvent *event)
     yf_point at;
     if (GST_EVENT_TYPE(event) == GST_EVENT_NAVIGATION &&
         gst_navigation_event_get_coordinates(event, &at.x, &at.y)) {
-        yf_transform transform;
         GST_OBJECT_LOCK(base);
-        memcpy(transform.to_src, SELF(base)->pointer_map.m, sizeof transform.to_src);
+        at = point_to_source(&SELF(base)->pointer_way, at);
         GST_OBJECT_UNLOCK(base);
-        at = yf_point_to_src(&transform, at);
         event = gst_event_make_writable(event);
         gst_navigation_event_set_coordinates(event, at.x, at.y);
     }
     return PARENT->src_event(base, event);
 }
-
-/* ---- Allocation ---- */
-
-static gboolean decide_allocation(GstBaseTransform *base, GstQuery *query)
-{
-    GstYuvfuse *self = SELF(base);
-    yf_error error;
-    self->sends_layout = self->agreed.out.is_cuda ||
-                         gst_query_find_allocation_meta(query, GST_VIDEO_META_API_TYPE, NULL);
-    self->sends_crop = gst_query_find_allocation_meta(query, GST_VIDEO_CROP_META_API_TYPE, NULL);
-    return decide_pool(GST_ELEMENT(self), &self->agreed, &self->place, query, &error) ||
-           fail(self, &error);
-}
-
-static gboolean propose_allocation(GstBaseTransform *base, GstQuery *decided, GstQuery *query)
-{
-    GstYuvfuse *self = SELF(base);
-    const bool passes = self->agreed.passes && self->phase != HOLDING_EVENTS;
-    self->allocation = passes ? DOWNSTREAMS_ANSWER : OUR_ANSWER;
-    if (passes)
-        return gst_pad_peer_query(base->srcpad, query);
-    for (guint i = 0; decided && i < gst_query_get_n_allocation_metas(decided); i++) {
-        const GstStructure *params;
-        const GType api = gst_query_parse_nth_allocation_meta(decided, i, &params);
-        if (can_carry_meta(api))
-            gst_query_add_allocation_meta(query, api, params);
-    }
-    gst_query_add_allocation_meta(query, GST_VIDEO_META_API_TYPE, NULL);
-    gst_query_add_allocation_meta(query, GST_VIDEO_CROP_META_API_TYPE, NULL);
-    return TRUE;
-}
-
-static bool would_pass(GstYuvfuse *self)
-{
-    g_autoptr(configuration) configured = newest_configuration(self);
-    g_autoptr(GstCaps) in = gst_pad_get_current_caps(self->parent.sinkpad);
-    g_autoptr(GstCaps) ours = transform_caps(&self->parent, GST_PAD_SINK, in, NULL);
-    g_autoptr(GstCaps) candidates =
-        gst_caps_normalize(gst_pad_peer_query_caps(self->parent.srcpad, ours));
-    agreement agreed = {0};
-    yf_error error;
-    const bool passes =
-        !gst_caps_is_empty(candidates) &&
-        agree(configured, in, tagged_orientation(&self->tags), candidates, &agreed, &error) &&
-        agreed.passes;
-    clear_agreement(&agreed);
-    return passes;
-}
-
-/* Frames that pass through are for downstream to allocate, so their caps cannot wait. */
-static gboolean answer_query(GstBaseTransform *base, GstPadDirection direction, GstQuery *query)
-{
-    GstYuvfuse *self = SELF(base);
-    if (GST_QUERY_TYPE(query) == GST_QUERY_ALLOCATION && self->phase == HOLDING_EVENTS) {
-        if (!would_pass(self))
-            return propose_allocation(base, NULL, query);
-        release_events(self);
-    }
-    return PARENT->query(base, direction, query);
-}
-
-/* ---- Buffers ---- */
 
 static GstFlowReturn submit_input_buffer(GstBaseTransform *base, gboolean is_discont,
                                          GstBuffer *input)
@@ -416,7 +97,7 @@ static bool prepare(GstYuvfuse *self, GstBuffer *input, yf_error *error)
         !plan_conversion(&self->planned, agreed, &self->view, error))
         return false;
     GST_OBJECT_LOCK(self);
-    self->pointer_map = self->planned.to_source;
+    copy_way_back(&self->pointer_way, &self->planned.back);
     GST_OBJECT_UNLOCK(self);
     return true;
 }
@@ -517,6 +198,7 @@ static gboolean stop(GstBaseTransform *base)
     GstYuvfuse *self = SELF(base);
     gst_clear_buffer(&self->half_done);
     close_device(&self->device);
+    clear_conversion(&self->planned);
     clear_cuda_place(&self->place);
     clear_agreement(&self->agreed);
     gst_clear_caps(&self->in_caps);
@@ -528,20 +210,22 @@ static gboolean stop(GstBaseTransform *base)
 static void finalize(GObject *object)
 {
     GstYuvfuse *self = SELF(object);
+    g_mutex_clear(&self->editing);
     gst_structure_free(self->values);
     configuration_unref(self->newest);
+    g_bytes_unref(self->pointer_way.positions);
     g_free(self->last_complaint);
     G_OBJECT_CLASS(gst_yuvfuse_parent_class)->finalize(object);
 }
 
 static void gst_yuvfuse_init(GstYuvfuse *self)
 {
+    g_mutex_init(&self->editing);
     self->values = gst_structure_new_empty("properties");
     self->newest = configuration_new(self->values);
-    self->pointer_map = (point_map){{1, 0, 0, 0, 1, 0, 0, 0, 1}};
+    self->pointer_way.matrix = (point_map){{1, 0, 0, 0, 1, 0, 0, 0, 1}};
     gst_base_transform_set_qos_enabled(&self->parent, TRUE);
-    gst_pad_add_probe(self->parent.sinkpad, GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, watch_caps, self,
-                      NULL);
+    watch_sink_pad(self);
 }
 
 static void add_template(GstElementClass *class, const char *name, GstPadDirection direction)
@@ -572,14 +256,8 @@ static void gst_yuvfuse_class_init(GstYuvfuseClass *class)
     GstBaseTransformClass *base = &class->parent;
     base->start = start;
     base->stop = stop;
-    base->transform_caps = transform_caps;
-    base->fixate_caps = fixate_caps;
-    base->accept_caps = accept_caps;
-    base->query = answer_query;
-    base->sink_event = sink_event;
+    install_negotiation(base);
     base->src_event = src_event;
-    base->decide_allocation = decide_allocation;
-    base->propose_allocation = propose_allocation;
     base->submit_input_buffer = submit_input_buffer;
     base->generate_output = generate_output;
     base->transform_meta = transform_meta;
@@ -588,7 +266,6 @@ static void gst_yuvfuse_class_init(GstYuvfuseClass *class)
 
 static gboolean register_element(GstPlugin *plugin)
 {
-    GST_DEBUG_CATEGORY_INIT(yuvfuse_debug, "yuvfuse", 0, "yuvfuse");
     register_transform_meta();
     return gst_element_register(plugin, "yuvfuse", GST_RANK_NONE, gst_yuvfuse_get_type());
 }

@@ -14,6 +14,18 @@ void register_transform_meta(void)
     gst_meta_register_custom(TRANSFORM_META, no_tags, NULL, NULL, NULL);
 }
 
+static void set_matrix(GstStructure *fields, const char *name, const point_map *map)
+{
+    GValue matrix = G_VALUE_INIT, entry = G_VALUE_INIT;
+    gst_value_array_init(&matrix, 9);
+    g_value_init(&entry, G_TYPE_DOUBLE);
+    for (int i = 0; i < 9; i++) {
+        g_value_set_double(&entry, map->m[i]);
+        gst_value_array_append_value(&matrix, &entry);
+    }
+    gst_structure_take_value(fields, name, &matrix);
+}
+
 void add_transform_meta(GstBuffer *result, const conversion *planned)
 {
     GstCustomMeta *meta = gst_buffer_get_custom_meta(result, TRANSFORM_META);
@@ -21,14 +33,11 @@ void add_transform_meta(GstBuffer *result, const conversion *planned)
         return;
     GstStructure *fields = gst_custom_meta_get_structure(
         meta ? meta : gst_buffer_add_custom_meta(result, TRANSFORM_META));
-    GValue matrix = G_VALUE_INIT, entry = G_VALUE_INIT;
-    gst_value_array_init(&matrix, 9);
-    g_value_init(&entry, G_TYPE_DOUBLE);
-    for (int i = 0; i < 9; i++) {
-        g_value_set_double(&entry, planned->to_source.m[i]);
-        gst_value_array_append_value(&matrix, &entry);
-    }
-    gst_structure_take_value(fields, "to-source", &matrix);
+    gst_structure_remove_all_fields(fields);
+    if (planned->back.positions)
+        gst_structure_set(fields, "positions", G_TYPE_BYTES, planned->back.positions, NULL);
+    else
+        set_matrix(fields, "to-source", &planned->back.matrix);
     gst_structure_set(fields, "source-width", G_TYPE_INT, planned->source.width, "source-height",
                       G_TYPE_INT, planned->source.height, NULL);
 }
@@ -50,17 +59,23 @@ bool can_carry_meta(GType api)
     return api != GST_VIDEO_CROP_META_API_TYPE;
 }
 
+static yf_box move_box(yf_box box, const conversion *planned)
+{
+    if (planned->back.positions)
+        return find_in_positions(&planned->back, box);
+    yf_transform backwards = {.src_width = planned->back.width, .src_height = planned->back.height};
+    memcpy(backwards.to_src, planned->to_result.m, sizeof backwards.to_src);
+    return yf_box_to_src(&backwards, box);
+}
+
 /* A region covers all that its box does in the part of the source that is shown. One that lies
  * wholly outside is dropped. */
-static void move_region(GstMeta *meta, GstBuffer *result, const conversion *planned, point_map map)
+static void move_region(GstMeta *meta, GstBuffer *result, const conversion *planned,
+                        const frame_view *view)
 {
     const GstVideoRegionOfInterestMeta *region = (GstVideoRegionOfInterestMeta *)meta;
-    yf_transform backwards = {.src_width = planned->result_width,
-                              .src_height = planned->result_height};
-    memcpy(backwards.to_src, map.m, sizeof map.m);
-    const yf_box box =
-        yf_box_to_src(&backwards, (yf_box){region->x, region->y, (double)region->x + region->w,
-                                           (double)region->y + region->h});
+    const double x = (double)region->x - view->visible.x, y = (double)region->y - view->visible.y;
+    const yf_box box = move_box((yf_box){x, y, x + region->w, y + region->h}, planned);
     const double slack = 1e-6; /* so that rounding errors add no pixel */
     const yf_box *shown = &planned->shown;
     const double x0 = floor(fmax(box.x0, shown->x0) + slack),
@@ -92,8 +107,8 @@ static void move_other(GstBuffer *input, GstMeta *meta, GstBuffer *result,
                        const conversion *planned, point_map map, GstVideoInfo in)
 {
     GstVideoInfo out;
-    gst_video_info_set_format(&out, GST_VIDEO_FORMAT_GRAY8, (guint)planned->result_width,
-                              (guint)planned->result_height);
+    gst_video_info_set_format(&out, GST_VIDEO_FORMAT_GRAY8, (guint)planned->back.width,
+                              (guint)planned->back.height);
     const GstMetaTransformFunction transform = meta->info->transform_func;
     if (!transform)
         return;
@@ -126,8 +141,8 @@ bool carry_meta(GstBuffer *input, GstMeta *meta, GstBuffer *result, const conver
     const point_map map = chain_maps(
         (point_map){{1, 0, -view->visible.x, 0, 1, -view->visible.y, 0, 0, 1}}, planned->to_result);
     if (api == GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE)
-        move_region(meta, result, planned, map);
-    else
+        move_region(meta, result, planned, view);
+    else if (!planned->back.positions)
         move_other(input, meta, result, planned, map, *in);
     return false;
 }

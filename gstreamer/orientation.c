@@ -50,33 +50,3 @@ void forget_orientation(orientation_tags *tags)
     g_free(tags->stream_id);
     *tags = (orientation_tags){0};
 }
-
-point_map chain_maps(point_map first, point_map second)
-{
-    point_map both = {{0}};
-    for (int i = 0; i < 9; i++)
-        for (int k = 0; k < 3; k++)
-            both.m[i] += second.m[i / 3 * 3 + k] * first.m[3 * k + i % 3];
-    return both;
-}
-
-point_map to_upright(const yf_image *image)
-{
-    point_map map = {{1, 0, 0, 0, 1, 0, 0, 0, 1}};
-    if (image->orientation & YF_MIRROR)
-        map = (point_map){{-1, 0, image->width, 0, 1, 0, 0, 0, 1}};
-    for (unsigned turn = 0; turn < image->orientation % 4; turn++) {
-        const double height = turn % 2 ? image->width : image->height;
-        map = chain_maps(map, (point_map){{0, -1, height, 1, 0, 0, 0, 0, 1}});
-    }
-    return map;
-}
-
-/* The inverse of a turn or a mirror is its transpose. */
-point_map from_upright(const yf_image *image)
-{
-    const point_map map = to_upright(image);
-    const double *m = map.m;
-    return (point_map){
-        {m[0], m[3], -m[0] * m[2] - m[3] * m[5], m[1], m[4], -m[1] * m[2] - m[4] * m[5], 0, 0, 1}};
-}

@@ -1,4 +1,4 @@
-/* The image-orientation tag, and what an orientation does to positions. */
+/* The image-orientation tag. */
 #ifndef YF_GST_ORIENTATION_H
 #define YF_GST_ORIENTATION_H
 
@@ -25,17 +25,5 @@ static inline yf_orientation tagged_orientation(const orientation_tags *tags)
 }
 
 void forget_orientation(orientation_tags *tags);
-
-/* A 3x3 matrix by rows, for points where pixel i covers [i, i + 1). */
-typedef struct point_map {
-    double m[9];
-} point_map;
-
-/* The map that applies `first` and then `second`. */
-point_map chain_maps(point_map first, point_map second);
-
-/* From the pixels of an image as they are stored to its upright ones, and back. */
-point_map to_upright(const yf_image *image);
-point_map from_upright(const yf_image *image);
 
 #endif

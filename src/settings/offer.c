@@ -51,7 +51,7 @@ static bool has_aspect(const yf_image *image, int64_t num, int64_t den)
 /* The pixel shape with which a stretched result shows the picture in its own shape. */
 static yf_status find_aspect(const yf_job *job, int64_t *num, int64_t *den, yf_error *error)
 {
-    yf_job natural = {job->src, {YF_FORMAT_RGB24}, job->crop};
+    yf_job natural = {job->src, {YF_FORMAT_RGB24}, job->crop, .remap = job->remap};
     YF_TRY(yf_job_complete(&natural, error));
     const yf_image *shown = &natural.dst;
     const int64_t across = (int64_t)shown->width * job->dst.height;

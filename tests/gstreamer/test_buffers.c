@@ -388,6 +388,26 @@ static void each_result_leads_back_to_its_source(NO_STATE)
     assert_leads_back(convert_once("yuvfuse width=8", RAW(NV12, 16, 32), NULL, turned), 1, 4, 2, 8);
 }
 
+/* With no distortion, this view is the middle of the frame at twice the size. */
+#define ZOOM "yuvfuse remap=pinhole:size=64x32:camera=32,32,31.5,15.5:fov=53.130102354156"
+
+static void a_map_leads_back_by_a_table(NO_STATE)
+{
+    GstCustomMeta *meta = gst_buffer_get_custom_meta(
+        convert_once(ZOOM, RAW(NV12, 64, 32), NULL, NULL), "YuvfuseTransform");
+    const GstStructure *fields = gst_custom_meta_get_structure(meta);
+    assert_false(gst_structure_has_field(fields, "to-source"));
+    gsize size;
+    const float(*positions)[64][2] =
+        g_bytes_get_data(g_value_get_boxed(gst_structure_get_value(fields, "positions")), &size);
+    assert_int_equal(size, 32 * sizeof *positions);
+    assert_float_equal(positions[4][10][0], 21.25, 1e-3);
+    assert_float_equal(positions[4][10][1], 10.25, 1e-3);
+
+    gst_harness_push(harness, gst_buffer_ref(cropped(RAW(NV12, 66, 32), 1, 0, 64, 32)));
+    assert_message(GST_MESSAGE_ERROR, "begins at 1,0, but remap needs whole chroma samples");
+}
+
 static void regions_move_with_the_picture(NO_STATE)
 {
     static const struct {
@@ -403,6 +423,8 @@ static void regions_move_with_the_picture(NO_STATE)
         {"yuvfuse width=20", false, {2, 1, 6, 3}},
         {"yuvfuse crop=12,0,8,8 size=16x8 fit=letterbox", false, {4, 4, 8, 4}},
         {"yuvfuse crop=32,0,8,8", false, {0}},
+        {ZOOM, false, {0, 0, 16, 8}},
+        {ZOOM " crop=32,0,32,32", false, {0}},
         {"yuvfuse", true, {6, 2, 16, 8}},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
@@ -458,6 +480,7 @@ int test_buffers(void)
         TEST(the_fields_of_each_buffer_are_honoured),
         TEST(both_fields_double_the_rate),
         TEST(each_result_leads_back_to_its_source),
+        TEST(a_map_leads_back_by_a_table),
         TEST(regions_move_with_the_picture),
         TEST(other_metadata_comes_along),
     };
