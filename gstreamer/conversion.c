@@ -200,10 +200,9 @@ bool convert_buffer(const conversion *planned, const agreement *agreed, const fr
 
     bool has_run = yf_settings_describe(agreed->configured->settings, &source, error) == YF_OK;
     yf_job jobs[MOST_JOBS];
-    for (int i = 0; i < planned->job_count; i++) {
-        jobs[i] = planned->jobs[i];
+    memcpy(jobs, planned->jobs, sizeof jobs);
+    for (int i = 0; i < planned->job_count; i++)
         widen_source(&jobs[i], &source);
-    }
     has_run = has_run && (agreed->tensor_bytes
                               ? run_on_tensor(jobs, planned->job_count, agreed, on, in, out, error)
                               : run_on_video(jobs, agreed, on, in, out, error));

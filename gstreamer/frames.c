@@ -62,8 +62,7 @@ bool map_frame(GstVideoFrame *frame, GstBuffer *buffer, const video_side *side, 
         return refuse(error, "a buffer of %s cannot be mapped", GST_VIDEO_INFO_NAME(&side->info));
     const yf_format format = side->match.format;
     image->memory = on_device ? YF_MEMORY_DEVICE : YF_MEMORY_HOST;
-    const int planes = MIN(yf_format_describe(format)->planes, (int)sizeof side->match.planes);
-    for (int p = 0; p < planes; p++) {
+    for (int p = 0; p < yf_format_describe(format)->planes; p++) {
         const int theirs = side->match.planes[p];
         const gint64 stride = GST_VIDEO_FRAME_PLANE_STRIDE(frame, theirs);
         const GstMapInfo *map = &frame->map[frame->meta ? theirs : 0];

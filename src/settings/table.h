@@ -92,7 +92,7 @@
     ROW(max_tiles, CUTTING, yf_tile_count, "stretch over the grid of tiles that is nearest in shape; the size is a tile's") \
     ROW(thumbnail, CUTTING, yf_switch, "several tiles are followed by the whole picture as one more") \
     \
-    ROW(format, PICTURE, yf_format_word, "any pixel format, in place of dtype, layout and channels", .fallback = "rgb24, or a file's own", .excludes = "dtype layout channels") \
+    ROW(format, PICTURE, yf_format_word, "any pixel format, in place of dtype, layout and channels", .fallback = "rgb24, or a file's or a pipeline's own", .excludes = "dtype layout channels") \
     ROW(out_matrix, PICTURE, yf_matrix_word, "of a YUV result", .fallback = "a YUV source's, else bt709; by the size in .y4m and .yuv") \
     ROW(out_range, PICTURE, yf_range_word, "of a YUV result", .fallback = "a YUV source's, else limited") \
     ROW(out_siting, PICTURE, yf_siting_word, "of a YUV result", .fallback = "a YUV source's, else left") \
@@ -143,7 +143,7 @@
     ROW(input_rows, RAW, yf_row_count, "the coded height of raw frames", .fallback = "the visible one", .needs = YF_RAW) \
     ROW(input_rate, RAW, yf_exact_rate, "raw frames a second", .fallback = "25", .needs = YF_RAW) \
     \
-    ROW(device, RUNNING, yf_device_name, "auto, cpu, cuda, hip or opencl", .fallback = "auto; in Python, where the arrays are, else cpu") \
+    ROW(device, RUNNING, yf_device_name, "auto, cpu, cuda, hip or opencl", .fallback = "auto; in Python and GStreamer, where the frames are, else cpu") \
     ROW(decoder, RUNNING, yf_decoder_word, "auto takes NVDEC where it can, and else software", .fallback = "auto") \
     ROW(gpu_memory, RUNNING, yf_area, "the bytes of a GPU's memory that NVDEC's decoders may keep", .fallback = "4 GiB, or an eighth of the GPU's if that is less") \
     ROW(threads, RUNNING, yf_thread_count, "for converting, and for each software decoder", .fallback = "all cores") \

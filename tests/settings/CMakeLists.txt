@@ -1,5 +1,6 @@
 yf_add_test(settings SOURCES test_settings.c LIBRARIES test_support)
 yf_add_test(tensors SOURCES test_tensors.c LIBRARIES test_support)
+yf_add_test(offers SOURCES test_offers.c LIBRARIES test_support)
 find_program(PYTHON3 python3)
 if(PYTHON3 AND NOT CMAKE_CROSSCOMPILING AND NOT YF_SANITIZE)
   yf_add_test_command(settings.manual
