@@ -14,6 +14,7 @@ from helpers import ROOT, read_all
 from yuvfuse import _core
 
 COMMAND = Path(sys.executable).with_name("yuvfuse")
+HEADERS = "draw", "presets", "sheet", "tags", "video"
 
 
 def command(*arguments):
@@ -21,7 +22,7 @@ def command(*arguments):
 
 
 def test_structs_are_those_of_the_headers():
-    lines = [f"#include <yuvfuse/{name}.h>" for name in ("draw", "presets", "tags", "video")]
+    lines = [f"#include <yuvfuse/{name}.h>" for name in HEADERS]
     modules = [module for name, module in sys.modules.items() if name.startswith("yuvfuse._")]
     for kind in [thing for module in modules for thing in vars(module).values()]:
         if isinstance(kind, type) and hasattr(kind, "_fields_") and kind.__name__[:3] == "yf_":
