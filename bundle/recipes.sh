@@ -32,10 +32,11 @@ build_openh264() {
 }
 
 # FFmpeg's own decoders of VP8 and VP9 pass over alpha. The encoder keeps 10 bits and 4:4:4.
+# It takes yasm if that is there, which is many times as quick over it as nasm.
 build_libvpx() {
     local target=x86_64-linux-gcc
     [ "$system" = linux ] || target=x86_64-win64-gcc
-    LD=$CC ./configure --prefix="$prefix" --target=$target --as=nasm --enable-pic \
+    LD=$CC ./configure --prefix="$prefix" --target=$target --enable-pic \
         --enable-vp9-highbitdepth --disable-{examples,tools,docs,unit-tests,webm-io,libyuv}
     make install
 }
