@@ -20,6 +20,7 @@ elif [ -n "${AUDITWHEEL_PLAT:-}" ]; then # a manylinux image, whose own compiler
     export CC=gcc CXX=g++ AR=ar STRIP=strip
 else # what this compiler makes runs with the glibc of 2018
     from_conda_forge toolchain gcc_impl_linux-64=14 gxx_impl_linux-64=14 sysroot_linux-64=2.28
+    sed -i 's/-rpath [^ }]*//' "$folder"/toolchain/lib/gcc/*/*/specs # which names its own folder
     PATH=$PATH:$folder/toolchain/bin
     host=x86_64-conda-linux-gnu
     export CC=$host-gcc CXX=$host-g++ AR=$host-ar STRIP=$host-strip

@@ -119,6 +119,8 @@ build_libtiff() {
 
 # It needs no codecs, since src/video/pictures/plugin.c lends it FFmpeg's.
 build_libheif() {
+    echo 'YUVFUSE_LIBHEIF { global: heif_*; local: *; };' >exports
+    [ "$system" = windows ] || LDFLAGS+=" -s -Wl,--version-script=$PWD/exports"
     with_cmake . -DBUILD_SHARED_LIBS=ON -DCMAKE_RELEASE_POSTFIX=-yuvfuse \
         -D{ENABLE_PLUGIN_LOADING,BUILD_DOCUMENTATION}=OFF \
         -DWITH_{LIBDE265,X265,X264,OpenH264_DECODER,AOM_DECODER,AOM_ENCODER,LIBSHARPYUV}=OFF \

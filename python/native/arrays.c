@@ -3,6 +3,9 @@
 
 #include <dlpack/dlpack.h>
 
+/* The header of DLPack 1.0 has only the struct's tag. */
+typedef struct DLManagedTensorVersioned DLManagedTensorVersioned;
+
 #ifndef DLPACK_MAJOR_VERSION /* what DLPack 1.0 adds, from its specification */
 struct DLManagedTensorVersioned {
     struct {

@@ -36,7 +36,7 @@ def test_it_needs_only_glibc_and_looks_nowhere_else(binaries):
 def test_no_symbol_can_be_taken_for_another_librarys(binaries):
     for path in binaries:
         for name in run('nm -D --defined-only --format=just-symbols "$1"', path).split():
-            assert re.search("^yf_|^PyInit|YUVFUSE_LIB|heif", name) or path.name == "yuvfuse"
+            assert re.search("^yf_|^PyInit|YUVFUSE_LIB", name) or path.name == "yuvfuse"
 
 
 def test_each_library_comes_with_its_licence_and_its_source(binaries):
