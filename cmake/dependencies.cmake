@@ -11,7 +11,7 @@ if(YF_BUNDLE)
   set(ENV{PKG_CONFIG_LIBDIR} ${YF_BUNDLE}/lib/pkgconfig)
   set(ENV{PKG_CONFIG_PATH} "")
   set(PKG_CONFIG_ARGN --static) # as libtiff and libwebp are there
-  add_link_options(LINKER:--gc-sections,--exclude-libs,ALL)
+  add_link_options(LINKER:--gc-sections,--exclude-libs,ALL,-rpath-link,${YF_BUNDLE}/lib)
 endif()
 
 # Defines `target` if the header is found, in <PREFIX>_INCLUDE. The rest are definitions.
