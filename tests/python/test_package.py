@@ -14,7 +14,7 @@ from helpers import ROOT, read_all
 from yuvfuse import _core
 
 COMMAND = Path(sys.executable).with_name("yuvfuse")
-HEADERS = "draw", "presets", "sheet", "tags", "video"
+HEADERS = "draw", "lenses", "presets", "sheet", "tags", "video"
 
 
 def command(*arguments):
