@@ -50,15 +50,47 @@ static GstBuffer *convert(GstHarness *harness, GstBuffer *frame)
     return gst_harness_pull(harness);
 }
 
-static GstHarness *open_harness(const char *description, const char *in, const char *out,
-                                GstContext *context)
+typedef struct contender {
+    GstHarness *harness;
+    GstBuffer *frames[RING];
+    double times[TURNS];
+} contender;
+
+/* CUDA memory comes from the pool that the element offers, as it does in a pipeline. */
+static void enter(contender *entered, const char *description, const struct race *race,
+                  const guint8 *noise)
 {
     g_autoptr(GstElement) element = gst_object_ref_sink(gst_parse_launch(description, NULL));
-    if (context)
-        gst_element_set_context(element, context);
-    GstHarness *harness = gst_harness_new_with_element(element, "sink", "src");
-    gst_harness_set_caps_str(harness, in, out);
-    return harness;
+    g_autoptr(GstCaps) in = gst_caps_from_string(race->is_cuda ? CUDA FRAME : HOST FRAME);
+    g_autofree char *out =
+        g_strconcat(race->is_cuda ? CUDA : HOST, ", pixel-aspect-ratio=1/1, ", race->result, NULL);
+    entered->harness = gst_harness_new_with_element(element, "sink", "src");
+    gst_harness_set_caps(entered->harness, gst_caps_ref(in), gst_caps_from_string(out));
+    g_autoptr(GstBufferPool) pool = NULL;
+    if (race->is_cuda) {
+        g_autoptr(GstQuery) query = gst_query_new_allocation(in, TRUE);
+        gst_pad_peer_query(entered->harness->srcpad, query);
+        gst_query_parse_nth_allocation_pool(query, 0, &pool, NULL, NULL, NULL);
+        gst_buffer_pool_set_active(pool, TRUE);
+    }
+    for (int i = 0; i < RING; i++) {
+        if (pool)
+            gst_buffer_pool_acquire_buffer(pool, &entered->frames[i], NULL);
+        else
+            entered->frames[i] = gst_buffer_new_allocate(NULL, FRAME_BYTES, NULL);
+        gst_buffer_fill(entered->frames[i], 0, noise, FRAME_BYTES);
+    }
+    if (pool)
+        gst_buffer_pool_set_active(pool, FALSE);
+}
+
+/* Returns its median time. */
+static double leave(contender *entered)
+{
+    gst_harness_teardown(entered->harness);
+    for (int i = 0; i < RING; i++)
+        gst_buffer_unref(entered->frames[i]);
+    return median_of(entered->times, TURNS);
 }
 
 /* Reading the last result waits for the GPU to finish. */
@@ -74,45 +106,19 @@ static double time_turn(GstHarness *harness, GstBuffer **frames, int rounds)
     return (now_in_microseconds() - start) / (rounds * RING);
 }
 
-static void run(const struct race *race, GstBuffer **frames, GstContext *context)
+static void run(const struct race *race, const guint8 *noise)
 {
-    g_autofree char *out =
-        g_strconcat(race->is_cuda ? CUDA : HOST, ", pixel-aspect-ratio=1/1, ", race->result, NULL);
-    const char *in = race->is_cuda ? CUDA FRAME : HOST FRAME;
-    GstHarness *harnesses[] = {open_harness(race->ours, in, out, context),
-                               open_harness(race->theirs, in, out, context)};
-    double times[2][TURNS];
-    for (int turn = 0; turn < 2 * TURNS; turn++)
-        times[turn % 2][turn / 2] =
-            time_turn(harnesses[turn % 2], frames, race->is_cuda ? GPU_ROUNDS : 1);
-    const double ours = median_of(times[0], TURNS), theirs = median_of(times[1], TURNS);
+    contender both[2];
+    enter(&both[0], race->ours, race, noise);
+    enter(&both[1], race->theirs, race, noise);
+    for (int turn = 0; turn < 2 * TURNS; turn++) {
+        contender *next = &both[turn % 2];
+        next->times[turn / 2] =
+            time_turn(next->harness, next->frames, race->is_cuda ? GPU_ROUNDS : 1);
+    }
+    const double ours = leave(&both[0]), theirs = leave(&both[1]);
     printf("%-37s %-36s %8.1f  %-55s %8.1f %6.2f\n", race->result, race->ours, ours, race->theirs,
            theirs, theirs / ours);
-    gst_harness_teardown(harnesses[0]);
-    gst_harness_teardown(harnesses[1]);
-}
-
-static void run_all(bool is_cuda, GstBuffer **frames, GstContext *context)
-{
-    for (size_t i = 0; i < G_N_ELEMENTS(races); i++)
-        if (races[i].is_cuda == is_cuda)
-            run(&races[i], frames, context);
-}
-
-static void run_on_gpu(GstBuffer **frames)
-{
-    GstHarness *upload = open_harness("cudaupload", HOST FRAME, CUDA, NULL);
-    GstBuffer *uploaded[RING];
-    for (int i = 0; i < RING; i++)
-        uploaded[i] = convert(upload, frames[i]);
-    g_autoptr(GstQuery) query = gst_query_new_context("gst.cuda.context");
-    GstContext *context = NULL;
-    gst_pad_peer_query(upload->sinkpad, query);
-    gst_query_parse_context(query, &context);
-    run_all(true, uploaded, context);
-    for (int i = 0; i < RING; i++)
-        gst_buffer_unref(uploaded[i]);
-    gst_harness_teardown(upload);
 }
 
 /* An argument of "cpu" or "cuda" runs only those rows. */
@@ -122,21 +128,15 @@ int main(int count, char **arguments)
     gst_registry_scan_path(gst_registry_get(), PLUGIN_FOLDER);
     g_autofree char *version = gst_version_string();
     printf("%s: the median microseconds a frame of each, and their ratio\n", version);
-    GstBuffer *frames[RING];
-    for (int i = 0; i < RING; i++) {
-        guint32 *words = g_malloc(FRAME_BYTES);
-        for (size_t at = 0; at < FRAME_BYTES / sizeof *words; at++)
-            words[at] = g_random_int();
-        frames[i] = gst_buffer_new_wrapped(words, FRAME_BYTES);
-    }
+    g_autofree guint8 *noise = g_malloc(FRAME_BYTES);
+    for (size_t at = 0; at < FRAME_BYTES; at++)
+        noise[at] = (guint8)g_random_int();
     g_autoptr(GstElementFactory) peer = gst_element_factory_find("cudaconvertscale");
-    if (g_strcmp0(arguments[1], "cuda") != 0)
-        run_all(false, frames, NULL);
+    for (const struct race *race = races; race < races + G_N_ELEMENTS(races); race++)
+        if ((count < 2 || race->is_cuda == g_str_equal(arguments[1], "cuda")) &&
+            (peer || !race->is_cuda))
+            run(race, noise);
     if (!peer)
         puts("cudaconvertscale is not there; it needs a GPU, NVRTC and gst-plugins-bad");
-    else if (g_strcmp0(arguments[1], "cpu") != 0)
-        run_on_gpu(frames);
-    for (int i = 0; i < RING; i++)
-        gst_buffer_unref(frames[i]);
     return EXIT_SUCCESS;
 }

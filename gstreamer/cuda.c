@@ -29,6 +29,7 @@ static struct {
     GstBufferPool *(*gst_cuda_buffer_pool_new)(GstObject *context);
 
     /* These are NULL before 1.24. */
+    GstMiniObject *(*gst_cuda_stream_new)(GstObject *context);
     GstMiniObject *(*gst_cuda_memory_get_stream)(GstMemory *memory);
     void *(*gst_cuda_stream_get_handle)(GstMiniObject *stream);
     GstMiniObject *(*gst_buffer_pool_config_get_cuda_stream)(GstStructure *config);
@@ -45,6 +46,7 @@ static gpointer load(G_GNUC_UNUSED gpointer unused)
         !FIND(gst_cuda_context_new) || !FIND(gst_cuda_context_get_handle) ||
         !FIND(gst_context_new_cuda_context) || !FIND(gst_cuda_buffer_pool_new))
         return g_strconcat(LIBRARY ", of gst-plugins-bad: ", g_module_error(), NULL);
+    FIND(gst_cuda_stream_new);
     FIND(gst_cuda_memory_get_stream);
     FIND(gst_cuda_stream_get_handle);
     FIND(gst_buffer_pool_config_get_cuda_stream);
@@ -118,6 +120,11 @@ GstObject *find_cuda_context(GstElement *element, const yf_settings *settings, y
     gst_element_set_context(element, announced);
     gst_element_post_message(element, gst_message_new_have_context(GST_OBJECT(element), announced));
     return context;
+}
+
+GstMiniObject *new_cuda_stream(GstObject *context)
+{
+    return library.gst_cuda_stream_new ? library.gst_cuda_stream_new(context) : NULL;
 }
 
 GstMiniObject *cuda_stream_of(GstBuffer *buffer)

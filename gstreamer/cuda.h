@@ -26,7 +26,10 @@ bool load_cuda(yf_error *error);
  * on the settings' device, which is then announced to them. */
 GstObject *find_cuda_context(GstElement *element, const yf_settings *settings, yf_error *error);
 
+/* These two give NULL where there are no streams. */
+GstMiniObject *new_cuda_stream(GstObject *context);
 GstMiniObject *cuda_stream_of(GstBuffer *buffer);
+
 void *cuda_context_handle(GstObject *context);
 void *cuda_stream_handle(GstMiniObject *stream);
 

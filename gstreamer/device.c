@@ -57,11 +57,12 @@ bool run_jobs(device *on, const yf_job *jobs, int count, GstBuffer *in, GstBuffe
         finish_work(on);
         on->busy_stream = ours ? gst_mini_object_ref(ours) : NULL;
     }
-    if (yf_follow(context, working, feeding, error) != YF_OK ||
+    const bool is_same = feeding == working;
+    if ((!is_same && yf_follow(context, working, feeding, error) != YF_OK) ||
         yf_convert(context, jobs, (size_t)count, working, error) != YF_OK)
         return false;
     if (!from || !to)
         return yf_wait(context, working, error) == YF_OK;
     /* The source's next writer must come after our reads. */
-    return yf_follow(context, feeding, working, error) == YF_OK;
+    return is_same || yf_follow(context, feeding, working, error) == YF_OK;
 }

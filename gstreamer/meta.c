@@ -14,18 +14,6 @@ void register_transform_meta(void)
     gst_meta_register_custom(TRANSFORM_META, no_tags, NULL, NULL, NULL);
 }
 
-static void set_matrix(GstStructure *fields, const char *name, const point_map *map)
-{
-    GValue matrix = G_VALUE_INIT, entry = G_VALUE_INIT;
-    gst_value_array_init(&matrix, 9);
-    g_value_init(&entry, G_TYPE_DOUBLE);
-    for (int i = 0; i < 9; i++) {
-        g_value_set_double(&entry, map->m[i]);
-        gst_value_array_append_value(&matrix, &entry);
-    }
-    gst_structure_take_value(fields, name, &matrix);
-}
-
 void add_transform_meta(GstBuffer *result, const conversion *planned)
 {
     GstCustomMeta *meta = gst_buffer_get_custom_meta(result, TRANSFORM_META);
@@ -33,12 +21,12 @@ void add_transform_meta(GstBuffer *result, const conversion *planned)
         return;
     GstStructure *fields = gst_custom_meta_get_structure(
         meta ? meta : gst_buffer_add_custom_meta(result, TRANSFORM_META));
+    const way_back *back = &planned->back;
+    g_autoptr(GBytes) way = back->positions ? g_bytes_ref(back->positions)
+                                            : g_bytes_new(back->matrix.m, sizeof back->matrix.m);
     gst_structure_remove_all_fields(fields);
-    if (planned->back.positions)
-        gst_structure_set(fields, "positions", G_TYPE_BYTES, planned->back.positions, NULL);
-    else
-        set_matrix(fields, "to-source", &planned->back.matrix);
-    gst_structure_set(fields, "source-width", G_TYPE_INT, planned->source.width, "source-height",
+    gst_structure_set(fields, back->positions ? "positions" : "to-source", G_TYPE_BYTES, way,
+                      "source-width", G_TYPE_INT, planned->source.width, "source-height",
                       G_TYPE_INT, planned->source.height, NULL);
 }
 

@@ -206,6 +206,8 @@ static gboolean propose_allocation(GstBaseTransform *base, GstQuery *decided, Gs
         if (can_carry_meta(api))
             gst_query_add_allocation_meta(query, api, params);
     }
+    g_autoptr(configuration) configured = newest_configuration(self);
+    propose_cuda_pool(GST_ELEMENT(self), configured->settings, &self->place, query);
     gst_query_add_allocation_meta(query, GST_VIDEO_META_API_TYPE, NULL);
     gst_query_add_allocation_meta(query, GST_VIDEO_CROP_META_API_TYPE, NULL);
     return TRUE;

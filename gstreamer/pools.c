@@ -9,17 +9,20 @@ bool follow_cuda_input(cuda_place *place, GstBuffer *input)
 {
     GstObject *context = cuda_context_of(input);
     GstMiniObject *stream = context ? cuda_stream_of(input) : NULL;
-    if (!context || (context == place->context && (place->stream || !stream)))
+    if (!context || (context == place->context && (place->is_settled || !stream)))
         return false;
+    const bool has_moved = context != place->context || stream != place->stream;
     gst_object_replace(&place->context, context);
     gst_mini_object_replace(&place->stream, stream);
-    return true;
+    place->is_settled = stream;
+    return has_moved;
 }
 
 void clear_cuda_place(cuda_place *place)
 {
     gst_clear_mini_object(&place->stream);
     gst_clear_object(&place->context);
+    place->is_settled = false;
 }
 
 /* CUDA's pool holds only frames, so a tensor is one row of RGBA, which has no gaps. */
@@ -57,6 +60,26 @@ static bool configure(GstBufferPool *pool, pool_request *request)
                              answer, request->caps, request->size, request->least, request->most) &&
                          gst_buffer_pool_set_config(pool, gst_structure_copy(answer)))) &&
            gst_buffer_pool_config_get_params(answer, NULL, &request->size, NULL, NULL);
+}
+
+void propose_cuda_pool(GstElement *element, const yf_settings *settings, cuda_place *place,
+                       GstQuery *query)
+{
+    GstCaps *caps;
+    video_side side;
+    yf_error error;
+    gst_query_parse_allocation(query, &caps, NULL);
+    if (!caps || !read_side(caps, &side, &error) || !side.is_cuda ||
+        !cuda_can_allocate(GST_VIDEO_INFO_FORMAT(&side.info)) || !load_cuda(&error) ||
+        !(place->context || (place->context = find_cuda_context(element, settings, &error))))
+        return;
+    if (!place->stream)
+        place->stream = new_cuda_stream(place->context);
+    g_autoptr(GstBufferPool) pool = new_cuda_pool(place->context);
+    pool_request request = {caps, (guint)side.info.size, .has_layout = true,
+                            .stream = place->stream};
+    if (configure(pool, &request))
+        gst_query_add_allocation_pool(query, pool, request.size, 0, 0);
 }
 
 static GstBufferPool *new_pool(const agreement *agreed, const cuda_place *place)

@@ -285,6 +285,24 @@ static void downstream_never_sees_the_size_before_the_turn(NO_STATE)
     }
 }
 
+static void a_flush_before_the_first_frame_loses_nothing(NO_STATE)
+{
+    open_harness("yuvfuse", RAW(RGBA, 6, 4), NULL);
+    send_orientation("rotate-90");
+    GstSegment segment;
+    gst_segment_init(&segment, GST_FORMAT_TIME);
+    segment.start = GST_SECOND;
+    gst_harness_push_event(harness, gst_event_new_flush_start());
+    gst_harness_push_event(harness, gst_event_new_flush_stop(TRUE));
+    gst_harness_push_event(harness, gst_event_new_segment(&segment));
+    convert(noise(RAW(RGBA, 6, 4)));
+    assert_caps(RAW(RGBA, 4, 6));
+    assert_tag_is_upright();
+    g_autoptr(GstEvent) sent = gst_pad_get_sticky_event(harness->sinkpad, GST_EVENT_SEGMENT, 0);
+    gst_event_copy_segment(sent, &segment);
+    assert_int_equal(segment.start, GST_SECOND);
+}
+
 static void an_orientation_lasts_as_long_as_its_stream(NO_STATE)
 {
     const char *caps = RAW(RGBA, 6, 4);
@@ -355,12 +373,11 @@ static void assert_leads_back(GstBuffer *result, double x, double y, double to_x
 {
     GstCustomMeta *meta = gst_buffer_get_custom_meta(result, "YuvfuseTransform");
     assert_non_null(meta);
-    const GValue *matrix =
-        gst_structure_get_value(gst_custom_meta_get_structure(meta), "to-source");
+    const GValue *bytes = gst_structure_get_value(gst_custom_meta_get_structure(meta), "to-source");
+    const double *matrix = g_bytes_get_data(g_value_get_boxed(bytes), NULL);
     double mapped[3] = {0};
     for (guint i = 0; i < 9; i++)
-        mapped[i / 3] +=
-            g_value_get_double(gst_value_array_get_value(matrix, i)) * (double[]){x, y, 1}[i % 3];
+        mapped[i / 3] += matrix[i] * (double[]){x, y, 1}[i % 3];
     assert_float_equal(mapped[0] / mapped[2], to_x, 1e-6);
     assert_float_equal(mapped[1] / mapped[2], to_y, 1e-6);
 }
@@ -464,6 +481,37 @@ static void other_metadata_comes_along(NO_STATE)
     assert_non_null(gst_buffer_get_video_caption_meta(result));
 }
 
+static int moved_x; /* where the last metadata that was asked to move put the point (8, 4) */
+
+static gboolean move_point(G_GNUC_UNUSED GstBuffer *to, G_GNUC_UNUSED GstCustomMeta *meta,
+                           G_GNUC_UNUSED GstBuffer *from, GQuark how, gpointer data,
+                           G_GNUC_UNUSED gpointer user)
+{
+    const GstVideoMetaTransform *scaling = data;
+    moved_x = 8;
+    if (GST_VIDEO_META_TRANSFORM_IS_SCALE(how))
+        moved_x = moved_x * scaling->out_info->width / scaling->in_info->width;
+#if GST_CHECK_VERSION(1, 28, 0)
+    if (GST_VIDEO_META_TRANSFORM_IS_MATRIX(how))
+        gst_video_meta_transform_matrix_point(data, &moved_x, &(int){4});
+#endif
+    return TRUE;
+}
+
+static void metadata_with_positions_is_moved_or_dropped(NO_STATE)
+{
+    static const char *tags[] = {GST_META_TAG_VIDEO_STR, GST_META_TAG_VIDEO_SIZE_STR, NULL};
+    gst_meta_register_custom("Point", tags, move_point, NULL, NULL);
+    const char *caps = RAW(NV12, 64, 32);
+    GstBuffer *frame = noise(caps);
+    gst_buffer_add_custom_meta(frame, "Point");
+    convert_once("yuvfuse width=16", caps, NULL, frame);
+    assert_int_equal(moved_x, 2);
+    moved_x = -1;
+    convert_once("yuvfuse rotate=90", caps, NULL, frame);
+    assert_int_equal(moved_x, GST_CHECK_VERSION(1, 28, 0) ? 28 : -1);
+}
+
 int test_buffers(void)
 {
     const struct CMUnitTest tests[] = {
@@ -476,6 +524,7 @@ int test_buffers(void)
         TEST(bad_buffers_are_errors),
         TEST(tags_and_directions_turn_as_videoflip_does),
         TEST(downstream_never_sees_the_size_before_the_turn),
+        TEST(a_flush_before_the_first_frame_loses_nothing),
         TEST(an_orientation_lasts_as_long_as_its_stream),
         TEST(the_fields_of_each_buffer_are_honoured),
         TEST(both_fields_double_the_rate),
@@ -483,6 +532,7 @@ int test_buffers(void)
         TEST(a_map_leads_back_by_a_table),
         TEST(regions_move_with_the_picture),
         TEST(other_metadata_comes_along),
+        TEST(metadata_with_positions_is_moved_or_dropped),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

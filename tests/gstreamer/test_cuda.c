@@ -1,4 +1,4 @@
-/* CUDA memory, on a GPU or on the stand-in for its driver. If YF_TEST_CLIP names a file of
+/* CUDA memory, on a GPU or on the stand-in for its driver. If YF_TEST_CLIP names an MP4 file of
  * H.264, frames are taken from nvh264dec too. */
 #include <dlfcn.h>
 #include <string.h>
@@ -74,7 +74,7 @@ __attribute__((visibility("default"))) void *dlsym(void *restrict handle, const 
 
 static const char *clip;
 static GstObject *(*new_context)(guint gpu);
-static GstMiniObject *(*new_stream)(GstObject *context); /* NULL before 1.24 */
+static bool has_streams;
 
 static GstBufferPool *pool_in(GstObject *context, const char *caps)
 {
@@ -83,7 +83,7 @@ static GstBufferPool *pool_in(GstObject *context, const char *caps)
     GstStructure *config = gst_buffer_pool_get_config(pool);
     gst_buffer_pool_config_set_params(config, parsed, (guint)info_of(caps).size, 0, 0);
     gst_buffer_pool_config_add_option(config, GST_BUFFER_POOL_OPTION_VIDEO_META);
-    GstMiniObject *stream = new_stream ? new_stream(context) : NULL;
+    GstMiniObject *stream = new_cuda_stream(context);
     suggest_cuda_stream(config, stream);
     gst_clear_mini_object(&stream);
     assert_true(gst_buffer_pool_set_config(pool, config));
@@ -120,8 +120,8 @@ static void assert_worked_in_place(driver_calls made, GstBuffer *input, GstBuffe
     assert_int_equal(made.copies, 0);
     assert_ptr_equal(made.context, cuda_context_handle(cuda_context_of(input)));
     assert_ptr_equal(cuda_context_of(result), cuda_context_of(input));
-    assert_int_equal(made.waits, !new_stream);
-    if (new_stream) {
+    assert_int_equal(made.waits, !has_streams);
+    if (has_streams) {
         assert_ptr_equal(made.stream, cuda_stream_handle(stream));
         assert_ptr_equal(cuda_stream_of(result), stream);
     }
@@ -217,10 +217,28 @@ static void the_pool_of_downstream_is_filled_on_its_stream(NO_STATE)
             send_caps(HOST_FRAME);
         GstBuffer *result = convert(from_host ? noise(HOST_FRAME) : frame);
         assert_ptr_equal(result->pool, pool);
-        if (new_stream)
+        if (has_streams)
             assert_ptr_equal(calls.stream, cuda_stream_handle(cuda_stream_of(result)));
         assert_same_picture(result, expected);
     }
+}
+
+static void upstream_is_offered_a_pool_that_needs_no_wait(NO_STATE)
+{
+    open_harness(BOXED, CUDA_FRAME, NULL);
+    g_autoptr(GstCaps) caps = gst_caps_from_string(CUDA_FRAME);
+    g_autoptr(GstQuery) query = gst_query_new_allocation(caps, TRUE);
+    g_autoptr(GstBufferPool) pool = NULL;
+    GstBuffer *frame;
+    assert_true(gst_pad_peer_query(harness->srcpad, query));
+    gst_query_parse_nth_allocation_pool(query, 0, &pool, NULL, NULL, NULL);
+    assert_true(gst_buffer_pool_set_active(pool, TRUE));
+    assert_int_equal(gst_buffer_pool_acquire_buffer(pool, &frame, NULL), GST_FLOW_OK);
+    gst_buffer_pool_set_active(pool, FALSE);
+    convert(kept(frame));
+    calls = (driver_calls){0};
+    GstBuffer *result = convert(frame);
+    assert_worked_in_place(calls, frame, result);
 }
 
 static void host_frames_go_to_one_context_for_the_pipeline(NO_STATE)
@@ -279,9 +297,10 @@ static void nothing_is_copied_after_nvh264dec(NO_STATE)
 {
     if (!clip)
         skip();
-    g_autofree char *description = g_strdup_printf(
-        "filesrc location=\"%s\" ! parsebin ! nvh264dec ! yuvfuse name=ours preset=yolo ! fakesink",
-        clip);
+    g_autofree char *description =
+        g_strdup_printf("filesrc location=\"%s\" ! qtdemux ! h264parse ! nvh264dec ! yuvfuse "
+                        "name=ours preset=yolo ! fakesink",
+                        clip);
     g_autoptr(GstElement) pipeline = gst_object_ref_sink(gst_parse_launch(description, NULL));
     g_autoptr(GstElement) element = gst_bin_get_by_name(GST_BIN(pipeline), "ours");
     decoding seen = {0};
@@ -304,6 +323,7 @@ int test_cuda(void)
         TEST(every_format_that_is_offered_can_be_allocated),
         TEST(the_cpu_can_take_cuda_memory),
         TEST(the_pool_of_downstream_is_filled_on_its_stream),
+        TEST(upstream_is_offered_a_pool_that_needs_no_wait),
         TEST(host_frames_go_to_one_context_for_the_pipeline),
         TEST(host_memory_under_cuda_caps_is_an_error),
         TEST(nothing_is_copied_after_nvh264dec),
@@ -315,7 +335,7 @@ int test_cuda(void)
     }
     void *module = dlopen("libgstcuda-1.0.so.0", RTLD_NOW);
     new_context = dlsym(module, "gst_cuda_context_new");
-    new_stream = dlsym(module, "gst_cuda_stream_new");
+    has_streams = dlsym(module, "gst_cuda_stream_new");
     clip = g_getenv("YF_TEST_CLIP");
 
     /* The library keeps its one allocator for ever. */
