@@ -90,6 +90,8 @@ static GstFlowReturn submit_input_buffer(GstBaseTransform *base, gboolean is_dis
 static bool prepare(GstYuvfuse *self, GstBuffer *input, yf_error *error)
 {
     const agreement *agreed = &self->agreed;
+    if (!agreed->caps)
+        return refuse(error, "a buffer has come before any caps");
     const bool has_cuda = agreed->in.is_cuda || agreed->out.is_cuda;
     if (!open_device(&self->device, agreed->configured->settings,
                      has_cuda ? self->place.context : NULL, error) ||

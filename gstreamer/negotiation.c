@@ -62,6 +62,11 @@ static GstCaps *fixate_caps(GstBaseTransform *base, G_GNUC_UNUSED GstPadDirectio
         return gst_caps_new_empty();
     }
     adopt(self, &agreed);
+
+    /* The candidates have a stale frame rate if `deinterlace` has changed since they were found. */
+    g_autoptr(GstCaps) ours = transform_caps(base, GST_PAD_SINK, caps, agreed.caps);
+    if (gst_caps_is_empty(ours))
+        gst_base_transform_reconfigure_src(base);
     return gst_caps_ref(agreed.caps);
 }
 

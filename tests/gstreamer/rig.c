@@ -47,7 +47,8 @@ void open_harness(const char *description, const char *in, const char *out)
         gst_harness_set_sink_caps_str(harness, out);
     GstSegment segment;
     gst_segment_init(&segment, GST_FORMAT_TIME);
-    send_caps(in);
+    if (in)
+        send_caps(in);
     gst_harness_push_event(harness, gst_event_new_segment(&segment));
 }
 

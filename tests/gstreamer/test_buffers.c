@@ -229,6 +229,9 @@ static void bad_buffers_are_errors(NO_STATE)
         assert_int_equal(gst_harness_push(harness, gst_buffer_ref(cases[i].frame)), GST_FLOW_ERROR);
         assert_message(GST_MESSAGE_ERROR, cases[i].message);
     }
+    open_harness("yuvfuse", NULL, NULL);
+    assert_int_equal(gst_harness_push(harness, gst_buffer_ref(overlong)), GST_FLOW_ERROR);
+    assert_message(GST_MESSAGE_ERROR, "before any caps");
 }
 
 /* ---- Orientation ---- */
