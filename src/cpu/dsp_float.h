@@ -84,20 +84,27 @@ typedef struct yf_values {
  * and then scaled and offset. */
 typedef struct yf_coloring {
     float matrix[3][4], scale[3], offset[3];
-    int32_t type;   /* of a tensor, which has three planes of floats */
-    int32_t layout; /* of a picture */
+    int32_t type;   /* of a tensor: one of the floats */
+    int32_t layout; /* a tensor's is YF_RGB_PLANES or YF_RGB_PACKED */
 } yf_coloring;
 
-/* `dst` is the start of each component's first pixel. */
+/* `dst` is the start of the first pixel, in each component's plane. */
 typedef void yf_store_colors(uint8_t *const dst[3], float *const samples[3], const yf_coloring *how,
                              ptrdiff_t count);
 
-/* Whole rows of `count` patches, each of `size` pixels, which lie at `offsets` in each plane. Those
- * of the next row lie `ahead` bytes further on. */
+/* Whole rows of `count` patches, each of `size` pixels, which lie at `offsets` in each plane. */
 typedef struct yf_pieces {
     const uint32_t *offsets;
-    ptrdiff_t count, size, ahead;
+    ptrdiff_t count, size;
+    ptrdiff_t ahead; /* the bytes from these to the next row's, for prefetching */
+    ptrdiff_t twin;  /* unless this is 0, each is stored again so many bytes further on */
 } yf_pieces;
+
+/* Calls function(type, is_packed, ...), with those two of a tensor's coloring as constants. */
+#define YF_WITH_TENSOR(how, function, ...)                              \
+    ((how)->layout == YF_RGB_PACKED                                     \
+         ? YF_WITH_FLOAT_TYPE((how)->type, function, true, __VA_ARGS__) \
+         : YF_WITH_FLOAT_TYPE((how)->type, function, false, __VA_ARGS__))
 
 /* An `out[4]` has a row for each component, and a function fills those of its subplane. */
 typedef struct yf_float_dsp {

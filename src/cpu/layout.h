@@ -1,4 +1,4 @@
-/* The ways in which 8-bit RGB lies in memory. */
+/* The ways in which RGB lies in memory. */
 #ifndef YF_CPU_LAYOUT_H
 #define YF_CPU_LAYOUT_H
 
@@ -12,7 +12,7 @@ enum { YF_RGB_PLANES, YF_RGB_PACKED, YF_RGB_THEN_ALPHA, YF_ALPHA_THEN_RGB };
 YF_INLINE int32_t yf_rgb_layout(const yf_surface *dst)
 {
     if (!(dst->components & YF_COMPONENTS_ALPHA))
-        return dst->component[0].step == 1 ? YF_RGB_PLANES : YF_RGB_PACKED;
+        return dst->component[1].plane ? YF_RGB_PLANES : YF_RGB_PACKED;
     return dst->component[3].offset ? YF_RGB_THEN_ALPHA : YF_ALPHA_THEN_RGB;
 }
 

@@ -143,25 +143,34 @@ static void store_colors(const yf_pipeline *self, const yf_addresses *at, int32_
     self->shader.store_colors(dst, in, &self->shader.coloring, self->tile.x1 - self->tile.x0);
 }
 
-/* Stores a run in one copy of the patches, whose row begins at `rows`. The run may begin and end
- * within a patch. */
-static void store_pieces(const yf_pipeline *self, uint8_t *const rows[3], ptrdiff_t ahead,
+/* Stores `count` pixels from x on, which lie within one piece, in the row that begins at `rows`. */
+static void store_in_piece(const yf_pipeline *self, uint8_t *const rows[3], ptrdiff_t twin,
+                           float *const in[3], int32_t x, int32_t count)
+{
+    const int32_t size = self->pass->cuts.size[0];
+    ptrdiff_t at =
+        self->piece_offsets[x / size] + (ptrdiff_t)(x % size) * self->pass->dst.component[0].step;
+    for (int32_t copy = 0; copy <= (twin != 0); copy++, at += twin)
+        self->shader.store_colors((uint8_t *[]){rows[0] + at, rows[1] + at, rows[2] + at}, in,
+                                  &self->shader.coloring, count);
+}
+
+/* Stores a run in one or two copies of the patches. The run may begin and end within a patch. */
+static void store_pieces(const yf_pipeline *self, uint8_t *const rows[3], yf_pieces pieces,
                          float *const in[YF_RUN_ROWS])
 {
-    const yf_coloring *how = &self->shader.coloring;
     const int32_t size = self->pass->cuts.size[0], start = self->tile.x0, end = self->tile.x1;
     for (int32_t x = start, count; x < end; x += count) {
-        const uint32_t *offset = self->piece_offsets + x / size;
         const int32_t within = x % size, whole = within ? 0 : (end - x) / size;
         float *const from[3] = {in[0] + (x - start), in[1] + (x - start), in[2] + (x - start)};
         if (whole && self->dsp->store_pieces) {
             count = whole * size;
-            self->dsp->store_pieces(rows, from, how, &(yf_pieces){offset, whole, size, ahead});
+            pieces.offsets = self->piece_offsets + x / size;
+            pieces.count = whole;
+            self->dsp->store_pieces(rows, from, &self->shader.coloring, &pieces);
         } else {
-            const ptrdiff_t at = *offset + (ptrdiff_t)within * yf_type_bytes(how->type);
             count = yf_min(size - within, end - x);
-            self->shader.store_colors((uint8_t *[]){rows[0] + at, rows[1] + at, rows[2] + at}, from,
-                                      how, count);
+            store_in_piece(self, rows, pieces.twin, from, x, count);
         }
     }
 }
@@ -171,11 +180,15 @@ static void store_in_patches(const yf_pipeline *self, const yf_addresses *at, in
 {
     const yf_cuts *cuts = &self->pass->cuts;
     const ptrdiff_t offset = yf_patch_row_offset(self->pass, y);
-    for (ptrdiff_t copy = 0; copy < cuts->copies; copy++) {
+    yf_pieces pieces = {.size = cuts->size[0],
+                        .ahead = yf_patch_row_offset(self->pass, y + 1) - offset};
+    for (ptrdiff_t copy = 0; copy < cuts->copies; copy += 2) {
         uint8_t *rows[3];
         for (int32_t i = 0; i < 3; i++)
-            rows[i] = (uint8_t *)(uintptr_t)at->dst[i] + offset + copy * cuts->copy_stride;
-        store_pieces(self, rows, yf_patch_row_offset(self->pass, y + 1) - offset, in);
+            rows[i] = yf_dst_row(self->pass, at, self->pass->dst.component[i].plane, 0) + offset +
+                      copy * cuts->copy_stride;
+        pieces.twin = copy + 1 < cuts->copies ? cuts->copy_stride : 0;
+        store_pieces(self, rows, pieces, in);
     }
 }
 

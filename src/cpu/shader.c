@@ -43,15 +43,24 @@ static void merge_matrices(float both[3][4], const yf_pass *pass)
         }
 }
 
-static bool is_diagonal(const yf_shader *shader)
+/* Finds the one component of the source that each of the destination is made of, as between RGB and
+ * BGR. Returns false if any mixes several. */
+static bool find_sources(yf_shader *shader)
 {
     const yf_pass *pass = shader->pass;
-    for (int32_t i = 0; i < 3; i++)
-        for (int32_t j = 0; j < 3; j++)
-            if (i != j && yf_has_component(&pass->dst, i) && yf_has_component(&pass->src, j) &&
-                shader->decode[i][j] != 0)
-                return false;
-    return true;
+    bool mixes = false;
+    for (int32_t i = 0; i < 3; i++) {
+        int32_t found = 0;
+        shader->source[i] = i;
+        for (int32_t j = 0; j < 3; j++) {
+            if (yf_has_component(&pass->dst, i) && yf_has_component(&pass->src, j) &&
+                shader->decode[i][j] != 0) {
+                shader->source[i] = j;
+                mixes |= found++;
+            }
+        }
+    }
+    return !mixes;
 }
 
 static void choose_steps(yf_shader *shader)
@@ -62,7 +71,7 @@ static void choose_steps(yf_shader *shader)
         memcpy(shader->decode, pass->decode, sizeof shader->decode);
     else
         merge_matrices(shader->decode, pass);
-    shader->decodes = shader->clips || !is_diagonal(shader);
+    shader->decodes = shader->clips || !find_sources(shader);
     shader->encodes = shader->clips && pass->mixes;
 
     shader->rest = (yf_values){.scale = {1, 1, 1, pass->alpha_scale},
@@ -71,7 +80,7 @@ static void choose_steps(yf_shader *shader)
         return;
     for (int32_t i = 0; i < 3; i++) {
         const float *row = shader->clips ? pass->encode[i] : shader->decode[i];
-        shader->rest.scale[i] = row[i];
+        shader->rest.scale[i] = row[shader->clips ? i : shader->source[i]];
         shader->rest.offset[i] = row[3];
     }
 }
@@ -84,8 +93,7 @@ static bool shades_in_one_step(const yf_pass *pass)
 
 bool yf_stores_tensor(const yf_pass *pass)
 {
-    return shades_in_one_step(pass) && yf_type_is_float(pass->dst.type) &&
-           pass->dst.component[1].plane == 1 && pass->clip;
+    return shades_in_one_step(pass) && yf_type_is_float(pass->dst.type) && pass->clip && !yf_has_component(&pass->dst, 3);
 }
 
 static void choose_store(yf_shader *shader)
@@ -128,8 +136,9 @@ yf_values yf_shade(const yf_shader *shader, float *const in[4], float *const out
     if (shader->encodes)
         shader->dsp->transform(out, out, pass->encode, false, count);
     yf_values values = shader->rest;
-    for (int32_t i = 0; i < 4; i++)
-        values.row[i] = i < 3 && shader->decodes ? out[i] : in[i];
+    for (int32_t i = 0; i < 3; i++)
+        values.row[i] = shader->decodes ? out[i] : in[shader->source[i]];
+    values.row[3] = in[3];
     return values;
 }
 

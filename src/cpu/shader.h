@@ -14,6 +14,7 @@ typedef struct yf_shader {
     bool decodes, clips, encodes;
     float decode[3][4];
     yf_values rest;
+    int32_t source[3]; /* the samples that `rest` applies to, unless the shader decodes */
 
     /* If this is not NULL, it does the work of yf_shade and of the store in one step. */
     yf_store_colors *store_colors;

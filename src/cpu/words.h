@@ -111,6 +111,11 @@ YF_INLINE uint32_t yf_to_word(float value, int32_t type, float max_code)
      : (type) == YF_DTYPE_I8   ? function(YF_DTYPE_I8, __VA_ARGS__)   \
                                : function(YF_DTYPE_U32, __VA_ARGS__))
 
+#define YF_WITH_FLOAT_TYPE(type, function, ...)                     \
+    ((type) == YF_DTYPE_F32   ? function(YF_DTYPE_F32, __VA_ARGS__) \
+     : (type) == YF_DTYPE_F16 ? function(YF_DTYPE_F16, __VA_ARGS__) \
+                              : function(YF_DTYPE_BF16, __VA_ARGS__))
+
 /* The same for a size of 1, 2 or 4 bytes. */
 #define YF_WITH_PIXEL_BYTES(bytes, function, ...) \
     ((bytes) == 1   ? function(1, __VA_ARGS__)    \

@@ -107,8 +107,8 @@ YF_INLINE float32x4_t color_at(const float m[4], const float *const in[3], ptrdi
     return sum;
 }
 
-YF_INLINE void store_tensor_as(int32_t type, uint8_t *const planes[3], float *const samples[3],
-                               yf_coloring how, ptrdiff_t count)
+YF_INLINE void store_tensor_as(int32_t type, bool is_packed, uint8_t *const planes[3],
+                               float *const samples[3], yf_coloring how, ptrdiff_t count)
 {
     uint8_t *const dst[3] = {planes[0], planes[1], planes[2]};
     const float *const in[3] = {samples[0], samples[1], samples[2]};
@@ -117,13 +117,21 @@ YF_INLINE void store_tensor_as(int32_t type, uint8_t *const planes[3], float *co
         for (int i = 0; i < 3; i++)
             v[i] = vminnmq_f32(vmaxnmq_f32(color_at(how.matrix[i], in, x), vdupq_n_f32(0)),
                                vdupq_n_f32(1));
+        uint32x4_t words[4] = {0};
+        uint16x4_t halves[4] = {0};
         for (int i = 0; i < 3; i++) {
-            const uint32x4_t words =
+            words[i] =
                 to_words(vfmaq_n_f32(vdupq_n_f32(how.offset[i]), v[i], how.scale[i]), type, 0);
+            halves[i] = vmovn_u32(words[i]);
+        }
+        const ptrdiff_t channels = is_packed ? 3 : 1;
+        for (ptrdiff_t i = 0; i < 3; i += channels) {
             if (type == YF_DTYPE_F32)
-                vst1q_u8(dst[i] + 4 * x, vreinterpretq_u8_u32(words));
+                STORE_INTERLEAVED(q, _u32, uint32x4, dst[i] + 4 * channels * x, channels,
+                                  words + i);
             else
-                vst1_u8(dst[i] + 2 * x, vreinterpret_u8_u16(vmovn_u32(words)));
+                STORE_INTERLEAVED(, _u16, uint16x4, dst[i] + 2 * channels * x, channels,
+                                  halves + i);
         }
     }
 }
@@ -133,12 +141,8 @@ static void store_tensor(uint8_t *const dst[3], float *const samples[3], const y
 {
     if (count < 4)
         yf_float_dsp_c.store_tensor(dst, samples, how, count);
-    else if (how->type == YF_DTYPE_F32)
-        store_tensor_as(YF_DTYPE_F32, dst, samples, *how, count);
-    else if (how->type == YF_DTYPE_F16)
-        store_tensor_as(YF_DTYPE_F16, dst, samples, *how, count);
     else
-        store_tensor_as(YF_DTYPE_BF16, dst, samples, *how, count);
+        YF_WITH_TENSOR(how, store_tensor_as, dst, samples, *how, count);
 }
 
 /* A component of the eight pixels from x, rounded and saturated. */

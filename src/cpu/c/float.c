@@ -244,27 +244,24 @@ YF_INLINE float color_at(const float m[4], float *const in[3], ptrdiff_t x)
     return m[3] + m[0] * in[0][x] + m[1] * in[1][x] + m[2] * in[2][x];
 }
 
-YF_INLINE void store_tensor_plane(int32_t type, uint8_t *restrict dst, float *const samples[3],
-                                  yf_coloring how, int32_t component, ptrdiff_t count)
+YF_INLINE void store_tensor_as(int32_t type, bool is_packed, uint8_t *const dst[3],
+                               float *const samples[3], yf_coloring how, ptrdiff_t count)
 {
-    for (ptrdiff_t x = 0; x < count; x++) {
-        const float color = yf_unit(color_at(how.matrix[component], samples, x));
-        yf_write_word(dst + x * yf_type_bytes(type), yf_type_bytes(type),
-                      yf_to_word(color * how.scale[component] + how.offset[component], type, 0));
+    const ptrdiff_t bytes = yf_type_bytes(type), step = is_packed ? 3 * bytes : bytes;
+    for (ptrdiff_t i = 0; i < 3; i++) {
+        uint8_t *restrict first = is_packed ? dst[0] + i * bytes : dst[i];
+        for (ptrdiff_t x = 0; x < count; x++) {
+            const float color = yf_unit(color_at(how.matrix[i], samples, x));
+            yf_write_word(first + x * step, yf_type_bytes(type),
+                          yf_to_word(color * how.scale[i] + how.offset[i], type, 0));
+        }
     }
 }
 
 static void store_tensor(uint8_t *const dst[3], float *const samples[3], const yf_coloring *how,
                          ptrdiff_t count)
 {
-    for (int32_t i = 0; i < 3; i++) {
-        if (how->type == YF_DTYPE_F32)
-            store_tensor_plane(YF_DTYPE_F32, dst[i], samples, *how, i, count);
-        else if (how->type == YF_DTYPE_F16)
-            store_tensor_plane(YF_DTYPE_F16, dst[i], samples, *how, i, count);
-        else
-            store_tensor_plane(YF_DTYPE_BF16, dst[i], samples, *how, i, count);
-    }
+    YF_WITH_TENSOR(how, store_tensor_as, dst, samples, *how, count);
 }
 
 static void store_picture(uint8_t *const dst[3], float *const samples[3], const yf_coloring *how,

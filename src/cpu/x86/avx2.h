@@ -60,6 +60,32 @@ YF_INLINE void prefetch_stores(const uint8_t *dst, int32_t bytes)
         prefetch(dst, STORES_AHEAD + line);
 }
 
+/* The bytes from one pixel of a tensor's plane to the next. */
+YF_INLINE ptrdiff_t tensor_step(int32_t type, bool is_packed)
+{
+    return (ptrdiff_t)yf_type_bytes(type) * (is_packed ? 3 : 1);
+}
+
+/* Prefetches `bytes` from `offset` on, in each plane of a tensor. */
+YF_INLINE void prefetch_tensor(bool is_packed, uint8_t *const dst[3], ptrdiff_t offset,
+                               ptrdiff_t bytes)
+{
+    for (int i = 0; i < (is_packed ? 1 : 3); i++)
+        for (ptrdiff_t line = 0; line < bytes; line += 64)
+            prefetch_among(dst[i], offset + line);
+}
+
+/* Prefetches for 16 pixels of a piece, and of its twin. The cache line that they start in ended the
+ * row before. */
+YF_INLINE void prefetch_pieces(int32_t type, bool is_packed, uint8_t *const dst[3],
+                               ptrdiff_t offset, ptrdiff_t twin)
+{
+    const ptrdiff_t bytes = 16 * tensor_step(type, is_packed);
+    prefetch_tensor(is_packed, dst, offset + 63, bytes);
+    if (twin)
+        prefetch_tensor(is_packed, dst, offset + twin + 63, bytes);
+}
+
 /* Two 16-bit factors, for _mm256_madd_epi16. */
 YF_INLINE __m256i factor_pair(int16_t first, int16_t second)
 {

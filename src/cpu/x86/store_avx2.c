@@ -172,60 +172,85 @@ YF_INLINE tensor_coloring broadcast_coloring(const yf_coloring *how)
     return own;
 }
 
-/* Shades the group at `x`, and stores it `offset` bytes into each plane. */
-YF_INLINE void store_group(int32_t type, uint8_t *const dst[3], ptrdiff_t offset,
-                           const float *const in[3], ptrdiff_t x, const tensor_coloring *how)
+/* Stores a group's values `offset` bytes into each plane. */
+YF_INLINE void store_values(int32_t type, bool is_packed, uint8_t *const dst[3], ptrdiff_t offset,
+                            const __m256 values[3])
 {
-    const __m256 colors[3] = {color_at(&how->matrix, 0, in, x), color_at(&how->matrix, 1, in, x),
-                              color_at(&how->matrix, 2, in, x)};
+    __m256i words[3];
     for (int i = 0; i < 3; i++) {
-        const __m256 v = _mm256_fmadd_ps(clip_to_unit(colors[i]), how->scale[i], how->offset[i]);
-        if (type == YF_DTYPE_F16)
-            store16(dst[i] + offset, _mm256_cvtps_ph(v, _MM_FROUND_TO_NEAREST_INT));
-        else
-            store_narrow(dst[i] + offset, to_words(v, type, v), yf_type_bytes(type));
+        words[i] = to_words(values[i], type, values[i]);
+        if (!is_packed && type == YF_DTYPE_F16)
+            store16(dst[i] + offset, _mm256_cvtps_ph(values[i], _MM_FROUND_TO_NEAREST_INT));
+        else if (!is_packed)
+            store_narrow(dst[i] + offset, words[i], yf_type_bytes(type));
     }
+    if (is_packed && type == YF_DTYPE_F32)
+        store_triples(dst[0] + offset, words);
+    else if (is_packed)
+        store_wide(dst[0] + offset, _mm256_or_si256(words[0], _mm256_slli_epi32(words[1], 16)),
+                   words[2], 6);
 }
 
-YF_INLINE void store_tensor_as(int32_t type, uint8_t *const planes[3], float *const samples[3],
-                               const yf_coloring *how, ptrdiff_t count)
+/* Shades the group at `x`, and stores it at `offset`, and at its twin if it has one. */
+YF_INLINE void store_group(int32_t type, bool is_packed, uint8_t *const dst[3], ptrdiff_t offset,
+                           ptrdiff_t twin, const float *const in[3], ptrdiff_t x,
+                           const tensor_coloring *how)
+{
+    __m256 values[3];
+    for (int i = 0; i < 3; i++)
+        values[i] = _mm256_fmadd_ps(clip_to_unit(color_at(&how->matrix, i, in, x)), how->scale[i],
+                                    how->offset[i]);
+    store_values(type, is_packed, dst, offset, values);
+    if (twin)
+        store_values(type, is_packed, dst, offset + twin, values);
+}
+
+YF_INLINE void store_tensor_as(int32_t type, bool is_packed, uint8_t *const planes[3],
+                               float *const samples[3], const yf_coloring *how, ptrdiff_t count)
 {
     uint8_t *const dst[3] = {planes[0], planes[1], planes[2]};
     const float *const in[3] = {samples[0], samples[1], samples[2]};
     const tensor_coloring own = broadcast_coloring(how);
+    const ptrdiff_t step = tensor_step(type, is_packed);
     for (ptrdiff_t x = 0; x < count; x = next_block(x, YF_GROUP, count)) {
-        for (int i = 0; i < 3; i++)
-            prefetch_among(dst[i] + x * yf_type_bytes(type), STORES_AHEAD);
-        store_group(type, dst, x * yf_type_bytes(type), in, x, &own);
+        prefetch_tensor(is_packed, dst, x * step + STORES_AHEAD, YF_GROUP * step);
+        store_group(type, is_packed, dst, x * step, 0, in, x, &own);
     }
 }
 
-YF_INLINE void store_pieces_as(int32_t type, uint8_t *const planes[3], float *const samples[3],
+/* Pieces of up to two groups, as most models have, need no loop of their own. */
+YF_INLINE void store_pieces_as(bool is_short, bool has_twin, int32_t type, bool is_packed,
+                               uint8_t *const planes[3], float *const samples[3],
                                const yf_coloring *how, yf_pieces pieces)
 {
     uint8_t *const dst[3] = {planes[0], planes[1], planes[2]};
     const float *const in[3] = {samples[0], samples[1], samples[2]};
     const tensor_coloring own = broadcast_coloring(how);
-    const ptrdiff_t bytes = yf_type_bytes(type), last = pieces.size - YF_GROUP;
+    const ptrdiff_t step = tensor_step(type, is_packed), last = pieces.size - YF_GROUP;
+    const ptrdiff_t twin = has_twin ? pieces.twin : 0;
     for (ptrdiff_t k = 0, x = 0; k < pieces.count; k++, x += pieces.size) {
         const ptrdiff_t offset = pieces.offsets[k];
-        for (int i = 0; i < 3; i++)
-            YF_PREFETCH(dst[i] + offset + pieces.ahead + pieces.size * bytes - 1);
-        for (ptrdiff_t within = 0; within < last; within += YF_GROUP)
-            store_group(type, dst, offset + within * bytes, in, x + within, &own);
-        store_group(type, dst, offset + last * bytes, in, x + last, &own);
+        for (ptrdiff_t within = 0; within < (is_short ? 1 : last); within += YF_GROUP) {
+            prefetch_pieces(type, is_packed, dst, offset + within * step + pieces.ahead, twin);
+            store_group(type, is_packed, dst, offset + within * step, twin, in, x + within, &own);
+        }
+        store_group(type, is_packed, dst, offset + last * step, twin, in, x + last, &own);
     }
+}
+
+YF_INLINE void with_sizes(int32_t type, bool is_packed, uint8_t *const dst[3],
+                          float *const samples[3], const yf_coloring *how, const yf_pieces *pieces)
+{
+    if (pieces->size <= 2 * YF_GROUP && !pieces->twin)
+        store_pieces_as(true, false, type, is_packed, dst, samples, how, *pieces);
+    else
+        store_pieces_as(false, true, type, is_packed, dst, samples, how, *pieces);
 }
 
 static void store_pieces(uint8_t *const dst[3], float *const samples[3], const yf_coloring *how,
                          const yf_pieces *pieces)
 {
-    if (how->type == YF_DTYPE_F32)
-        store_pieces_as(YF_DTYPE_F32, dst, samples, how, *pieces);
-    else if (how->type == YF_DTYPE_F16)
-        store_pieces_as(YF_DTYPE_F16, dst, samples, how, *pieces);
-    else
-        store_pieces_as(YF_DTYPE_BF16, dst, samples, how, *pieces);
+    YF_WITH_TENSOR(how, with_sizes, dst, samples, how, pieces);
 }
 
 void yf_store_tensor_avx2(uint8_t *const dst[3], float *const samples[3], const yf_coloring *how,
@@ -233,12 +258,8 @@ void yf_store_tensor_avx2(uint8_t *const dst[3], float *const samples[3], const 
 {
     if (count < YF_GROUP)
         yf_float_dsp_c.store_tensor(dst, samples, how, count);
-    else if (how->type == YF_DTYPE_F32)
-        store_tensor_as(YF_DTYPE_F32, dst, samples, how, count);
-    else if (how->type == YF_DTYPE_F16)
-        store_tensor_as(YF_DTYPE_F16, dst, samples, how, count);
     else
-        store_tensor_as(YF_DTYPE_BF16, dst, samples, how, count);
+        YF_WITH_TENSOR(how, store_tensor_as, dst, samples, how, count);
 }
 
 void yf_install_store_avx2(yf_dsp *dsp)

@@ -20,31 +20,84 @@ YF_INLINE __m256i to_halves(__m512 v, int32_t type)
     return _mm512_cvtepi32_epi16(_mm512_srli_epi32(_mm512_add_epi32(bits, half), 16));
 }
 
-YF_INLINE void store_tensor_as(int32_t type, uint8_t *const planes[3], float *const samples[3],
-                               const yf_coloring how, ptrdiff_t count)
+/* Stores the first `count` values of a vector, or all of them. */
+YF_INLINE void store_values(int32_t type, uint8_t *dst, __m512 v, ptrdiff_t count)
+{
+    const __mmask16 mask = (__mmask16)((1U << (count < 0 ? 0 : count < LANES ? count : LANES)) - 1);
+    if (type == YF_DTYPE_F32)
+        _mm512_mask_storeu_ps(dst, mask, v);
+    else
+        _mm256_mask_storeu_epi16(dst, mask, to_halves(v, type));
+}
+
+/* The vector at `part` among the three that interleave three channels. */
+YF_INLINE __m512 interleaved(const __m512 channels[3], int32_t part)
+{
+    int32_t places[LANES];
+    uint32_t third = 0;
+#pragma GCC unroll 16 /* so that they are constants */
+    for (int32_t i = 0; i < LANES; i++) {
+        const int32_t at = part * LANES + i;
+        places[i] = at / 3 + (at % 3 == 1 ? LANES : 0);
+        third |= (uint32_t)(at % 3 == 2) << i;
+    }
+    return _mm512_mask_permutexvar_ps(
+        _mm512_permutex2var_ps(channels[0], load64(places), channels[1]), (__mmask16)third,
+        load64(places), channels[2]);
+}
+
+/* A yf_coloring of a tensor, in registers. */
+typedef struct tensor_coloring {
+    wide_matrix matrix;
+    __m512 scale[3], offset[3];
+} tensor_coloring;
+
+YF_INLINE tensor_coloring widen_coloring(const yf_coloring *how)
+{
+    tensor_coloring own = {widen_matrix(how->matrix)};
+    for (int i = 0; i < 3; i++) {
+        own.scale[i] = _mm512_set1_ps(how->scale[i]);
+        own.offset[i] = _mm512_set1_ps(how->offset[i]);
+    }
+    return own;
+}
+
+/* Shades up to a vector of pixels from `x`, and stores `count` of them `offset` bytes into each
+ * plane, and at their twin if they have one. */
+YF_INLINE void store_pixels(int32_t type, bool is_packed, uint8_t *const dst[3], ptrdiff_t offset,
+                            ptrdiff_t twin, const float *const in[3], ptrdiff_t x, ptrdiff_t count,
+                            const tensor_coloring *how)
+{
+    __m512 values[3];
+    colors_at(values, &how->matrix, in, x);
+    for (int i = 0; i < 3; i++)
+        values[i] = _mm512_fmadd_ps(clip_wide(values[i]), how->scale[i], how->offset[i]);
+#pragma GCC unroll 3
+    for (int32_t i = 0; i < 3; i++) {
+        const ptrdiff_t before = (ptrdiff_t)i * LANES,
+                        stored = is_packed ? 3 * count - before : count;
+        uint8_t *at = (is_packed ? dst[0] + before * yf_type_bytes(type) : dst[i]) + offset;
+        const __m512 v = is_packed ? interleaved(values, i) : values[i];
+        store_values(type, at, v, stored);
+        if (twin)
+            store_values(type, at + twin, v, stored);
+    }
+}
+
+YF_INLINE void store_tensor_as(int32_t type, bool is_packed, uint8_t *const planes[3],
+                               float *const samples[3], const yf_coloring *how, ptrdiff_t count)
 {
     uint8_t *const dst[3] = {planes[0], planes[1], planes[2]};
     const float *const in[3] = {samples[0], samples[1], samples[2]};
-    const wide_matrix m = widen_matrix(how.matrix);
-    const ptrdiff_t bytes = yf_type_bytes(type);
-    for (ptrdiff_t x = 0; x < count; x += LANES) {
-        __m512 colors[3];
-        colors_at(colors, &m, in, x);
-        for (int i = 0; i < 3; i++) {
-            const __m512 v = _mm512_fmadd_ps(clip_wide(colors[i]), _mm512_set1_ps(how.scale[i]),
-                                             _mm512_set1_ps(how.offset[i]));
-            const __m512i words = type == YF_DTYPE_F32 ? _mm512_castps_si512(v)
-                                                       : _mm512_castsi256_si512(to_halves(v, type));
-            uint8_t *at = dst[i] + x * bytes;
-            prefetch_among(at, STORES_AHEAD);
-            if (YF_RARELY(count - x < LANES))
-                store_first(at, words, (count - x) * bytes);
-            else if (type == YF_DTYPE_F32)
-                store64(at, words);
-            else
-                store32(at, _mm512_castsi512_si256(words));
-        }
+    const tensor_coloring own = widen_coloring(how);
+    const ptrdiff_t step = tensor_step(type, is_packed);
+    ptrdiff_t x = 0;
+    for (; x + LANES <= count; x += LANES) {
+        prefetch_tensor(is_packed, dst, x * step + STORES_AHEAD, LANES * step);
+        store_pixels(type, is_packed, dst, x * step, 0, in, x, LANES, &own);
     }
+    if (x < count)
+        store_pixels(type, is_packed, dst, x * step, 0, in, x, count - x, &own);
 }
 
 static void store_tensor(uint8_t *const dst[3], float *const samples[3], const yf_coloring *how,
@@ -52,12 +105,31 @@ static void store_tensor(uint8_t *const dst[3], float *const samples[3], const y
 {
     if (count < SHORTEST_RUN)
         yf_store_tensor_avx2(dst, samples, how, count);
-    else if (how->type == YF_DTYPE_F32)
-        store_tensor_as(YF_DTYPE_F32, dst, samples, *how, count);
-    else if (how->type == YF_DTYPE_F16)
-        store_tensor_as(YF_DTYPE_F16, dst, samples, *how, count);
     else
-        store_tensor_as(YF_DTYPE_BF16, dst, samples, *how, count);
+        YF_WITH_TENSOR(how, store_tensor_as, dst, samples, how, count);
+}
+
+YF_INLINE void store_pieces_as(int32_t type, bool is_packed, uint8_t *const planes[3],
+                               float *const samples[3], const yf_coloring *how, yf_pieces pieces)
+{
+    uint8_t *const dst[3] = {planes[0], planes[1], planes[2]};
+    const float *const in[3] = {samples[0], samples[1], samples[2]};
+    const tensor_coloring own = widen_coloring(how);
+    /* All the pieces' first vectors come first, since those are stored under one mask. */
+    for (ptrdiff_t within = 0; within < pieces.size; within += LANES) {
+        for (ptrdiff_t k = 0, x = within; k < pieces.count; k++, x += pieces.size) {
+            const ptrdiff_t offset = pieces.offsets[k] + within * tensor_step(type, is_packed);
+            prefetch_pieces(type, is_packed, dst, offset + pieces.ahead, pieces.twin);
+            store_pixels(type, is_packed, dst, offset, pieces.twin, in, x, pieces.size - within,
+                         &own);
+        }
+    }
+}
+
+static void store_pieces(uint8_t *const dst[3], float *const samples[3], const yf_coloring *how,
+                         const yf_pieces *pieces)
+{
+    YF_WITH_TENSOR(how, store_pieces_as, dst, samples, how, *pieces);
 }
 
 /* Packing leaves four pixels in each lane, channel after channel. This puts them in order. */
@@ -121,5 +193,6 @@ static void store_picture(uint8_t *const dst[3], float *const samples[3], const 
 void yf_install_store_avx512(yf_dsp *dsp)
 {
     dsp->floats.store_tensor = store_tensor;
+    dsp->floats.store_pieces = store_pieces;
     dsp->floats.store_picture = store_picture;
 }
