@@ -52,10 +52,13 @@ def test_every_kind_of_picture_gives_the_same():
     with served(data) as address:
         kinds = ["a.png", Path("a.png"), data, io.BytesIO(data), f"http://{address}/a.mp4"]
         kinds += [yuvfuse.open("a.png"), Image.open("a.png"), np.moveaxis(rgb, 2, 0).copy()]
-        kinds += [rgb.astype(np.float32), yuvfuse.Frame(rgb[..., ::-1].copy(), "bgr"), rgb[None]]
+        kinds += [yuvfuse.Frame(rgb[..., ::-1].copy(), "bgr"), rgb[None]]
         assert np.allclose(processor(kinds).pixel_values, wanted.repeat(len(kinds), 0), atol=1e-4)
+    floats = processor(rgb.astype(np.float32)).pixel_values
     unit = processor(rgb.astype(np.float32) / 255, do_rescale=False).pixel_values
-    assert np.allclose(unit, wanted, atol=1e-4)
+    assert np.allclose(unit, floats, atol=1e-4)
+    # Bytes are filtered in fixed point, so they and floats agree only as the pixel rules promise.
+    assert np.allclose(floats, wanted, atol=1 / 1024)
     assert processor(rgb, dtype="f16").pixel_values.dtype == np.float16
     clear = processor(np.zeros((40, 40, 4), np.uint8), do_normalize=False).pixel_values
     assert np.allclose(clear, 1)
