@@ -122,9 +122,12 @@ typedef struct yf_float_dsp {
     void (*double_line)(float *out, const float *line, const yf_doubling *how, ptrdiff_t count);
 
     /* The same steps in fixed point. `split_fixed` takes all the channels apart, into lines that
-     * lie `pitch` values apart. */
+     * lie `pitch` values apart, and may round `count` up to a wide window. `widen_fixed` only
+     * copies columns: out[i] = line[i] * scale + offset. */
     void (*filter_down_fixed)(int16_t *out, const yf_fixed_rows *rows, ptrdiff_t count);
     void (*split_fixed)(int16_t *out, ptrdiff_t pitch, const int16_t *line, ptrdiff_t step,
+                        ptrdiff_t count);
+    void (*widen_fixed)(float *out, const int16_t *line, float scale, float offset,
                         ptrdiff_t count);
     yf_fixed_across_filter *filter_across_fixed;
 

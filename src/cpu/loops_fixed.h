@@ -49,7 +49,7 @@ YF_INLINE void yf_split_fixed_as(ptrdiff_t step, int16_t *restrict first, int16_
     }
 }
 
-/* Compilers vectorise this, once for each instruction set. */
+/* Compilers vectorise this and the next, once for each instruction set. */
 static inline void yf_split_fixed(int16_t *out, ptrdiff_t pitch, const int16_t *line,
                                   ptrdiff_t step, ptrdiff_t count)
 {
@@ -60,6 +60,13 @@ static inline void yf_split_fixed(int16_t *out, ptrdiff_t pitch, const int16_t *
         yf_split_fixed_as(3, out, out + pitch, out + 2 * pitch, NULL, line, count);
     else
         yf_split_fixed_as(4, out, out + pitch, out + 2 * pitch, out + 3 * pitch, line, count);
+}
+
+static inline void yf_widen_fixed(float *restrict out, const int16_t *restrict line, float scale,
+                                  float offset, ptrdiff_t count)
+{
+    for (ptrdiff_t x = 0; x < count; x++)
+        out[x] = (float)line[x] * scale + offset;
 }
 
 /* Filters one line, with narrow windows. */

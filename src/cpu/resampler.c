@@ -17,6 +17,13 @@ yf_interval yf_samples_of(const yf_resampler *self, yf_interval outputs)
     return (yf_interval){first, yf_tap_sample(axis, yf_max(a, b) + self->reach + 1) - first + 1};
 }
 
+/* The same where columns are only copied. */
+static yf_interval copied_samples(const yf_resampler *self, yf_interval outputs)
+{
+    outputs.first += yf_whole(self->task.across.origin + YF_ONE / 2);
+    return outputs;
+}
+
 static int32_t words_in_pixel(const yf_subplane *in) { return in->step / yf_type_bytes(in->type); }
 
 static int32_t place_in_pixel(const yf_subplane *in, int32_t channel)
@@ -55,9 +62,11 @@ static void resample_fixed(const yf_resampler *self, const yf_line_rows *rows, y
                            float *const out[])
 {
     const yf_subplanes *subplanes = &self->task.subplanes;
-    const yf_interval samples = yf_samples_of(self, outputs);
+    const yf_windows *windows = &self->windows;
+    const yf_interval samples =
+        windows->steps ? yf_samples_of(self, outputs) : copied_samples(self, outputs);
     /* The outputs that only fill up a group read whatever the lines hold. */
-    const int32_t skipped = outputs.first & (self->windows.group - 1);
+    const int32_t skipped = windows->steps ? outputs.first & (windows->group - 1) : 0;
     int16_t *const lines = self->lines + (-samples.first & (YF_WIDE_WINDOW - 1)); /* aligns them */
     const int16_t *from[4];
     float *to[4];
@@ -76,8 +85,13 @@ static void resample_fixed(const yf_resampler *self, const yf_line_rows *rows, y
             to[channels] = out[in->component[c]] - skipped;
         }
     }
-    self->dsp->filter_across_fixed(to, from, channels, &self->windows, outputs.first - skipped,
-                                   skipped + outputs.length);
+    if (windows->steps)
+        self->dsp->filter_across_fixed(to, from, channels, windows, outputs.first - skipped,
+                                       skipped + outputs.length);
+    else
+        for (int32_t c = 0; c < channels; c++)
+            self->dsp->widen_fixed(to[c], from[c] + samples.first, windows->scale, windows->offset,
+                                   outputs.length);
 }
 
 static int16_t *take_lines(yf_arena *arena, size_t count)
@@ -92,7 +106,9 @@ static void set_up_fixed(yf_resampler *self, int32_t window, yf_arena *arena)
     const yf_subplane *in = &task->subplanes.subplane[0];
     const float bound = yf_fix_rows(&task->rows, task->depth, arena);
     self->windows =
-        yf_fix_columns(&task->across, task->filter, task->outputs, window, bound, arena);
+        yf_copies_samples(&task->across, task->filter, task->outputs)
+            ? (yf_windows){.scale = 1}
+            : yf_fix_columns(&task->across, task->filter, task->outputs, window, bound, arena);
     /* Samples are given as they lie in their words. */
     const float codes = in->mask & 1 ? (float)(1 << task->depth) : 0x1p16F;
     self->windows.scale *= codes / (1 << YF_LINE_BITS);
@@ -131,11 +147,10 @@ static void filter_down(const yf_resampler *self, const yf_line_rows *rows, int3
 static void copy_columns(const yf_resampler *self, const yf_line_rows *rows, yf_interval outputs,
                          float *const out[])
 {
-    const int32_t first = yf_whole(self->task.across.origin + YF_ONE / 2) + outputs.first;
     for (int32_t i = 0; i < self->task.subplanes.count; i++) {
         const yf_subplane *in = &self->task.subplanes.subplane[i];
         const int32_t step = words_in_pixel(in);
-        filter_down(self, rows, i, (yf_interval){first, outputs.length},
+        filter_down(self, rows, i, copied_samples(self, outputs),
                     step > 1 ? self->words : out[in->component[0]]);
         for (int32_t c = 0; step > 1 && c < in->channels; c++)
             self->dsp->split(out[in->component[c]], self->words + place_in_pixel(in, c), step,

@@ -48,7 +48,8 @@ struct yf_resampler {
     yf_columns columns;
     float *words, *values;
 
-    /* The same in fixed point, where each channel has a line, `pitch` values after the last. */
+    /* The same in fixed point, where each channel has a line, `pitch` values after the last. Where
+     * columns are copied, the windows have no steps. */
     yf_windows windows;
     int16_t *interleaved, *lines;
     ptrdiff_t pitch;

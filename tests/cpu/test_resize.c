@@ -38,6 +38,16 @@ static void windows_cross_runs(NO_STATE)
     }
 }
 
+static void columns_are_copied_under_a_wide_filter(NO_STATE)
+{
+    for (int i = 0; i < 24; i++, free_blocks()) {
+        const int width = random_int(20, 150), left = random_int(0, 9);
+        convert((yf_job){new_image(draw_source(), left + width, 9),
+                         new_image(YF_FORMAT_RGB_CHW_F32, width, 7),
+                         .crop = yf_make_rect(left, 0, width, 9), .filter = draw_wide_filter()});
+    }
+}
+
 /* Black and white in squares of each size meet the signs of the weights somewhere, where sums are
  * greatest. The negative of each picture makes them least. */
 static void the_greatest_overshoot_fits_fixed_point(NO_STATE)
@@ -123,6 +133,7 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         TEST(windows_serve_every_ratio),
         TEST(windows_cross_runs),
+        TEST(columns_are_copied_under_a_wide_filter),
         TEST(the_greatest_overshoot_fits_fixed_point),
         TEST(a_flat_picture_keeps_its_exact_value),
         TEST(two_stages_are_right),

@@ -86,6 +86,7 @@ static const struct {
     {"letterbox", {SIZE(80, 80), .filter = YF_FILTER_LINEAR, .fit = YF_FIT_LETTERBOX}},
     {"linear-aa", {SIZE(64, 8)}},
     {"lanczos-aa", {SIZE(150, 8), .filter = YF_FILTER_LANCZOS_AA}},
+    {"only shorter", {SIZE(WIDTH, 40), .filter = YF_FILTER_CUBIC_AA}},
     {"enlarged", {SIZE(300, 8), .filter = YF_FILTER_CUBIC}},
     {"affine", {SIZE(96, 16), WARP(0)}},
     {"affine cubic", {SIZE(96, 16), WARP(0), .filter = YF_FILTER_CUBIC}},

@@ -286,6 +286,7 @@ const yf_float_dsp yf_float_dsp_c = {
     .double_line = double_line,
     .filter_down_fixed = yf_filter_down_fixed,
     .split_fixed = yf_split_fixed,
+    .widen_fixed = yf_widen_fixed,
     .filter_across_fixed = yf_filter_across_fixed,
     .bilinear = bilinear,
     .transpose = transpose,

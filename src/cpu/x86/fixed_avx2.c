@@ -95,6 +95,33 @@ void yf_filter_down_fixed_avx2(int16_t *out, const yf_fixed_rows *rows, ptrdiff_
     YF_WITH_CODES(rows, filter_down_codes, out, rows, count);
 }
 
+/* Each lane takes eight pixels out of three vectors. Since 3 and 8 share no factor, a channel's
+ * values all have different places within those, so blends can gather them for one shuffle. */
+static void split(int16_t *out, ptrdiff_t pitch, const int16_t *line, ptrdiff_t step,
+                  ptrdiff_t count)
+{
+    if (step != 3) {
+        yf_split_fixed(out, pitch, line, step, count);
+        return;
+    }
+    const __m256i first =
+        both_lanes(_mm_setr_epi8(0, 1, 6, 7, 12, 13, 2, 3, 8, 9, 14, 15, 4, 5, 10, 11));
+    const __m256i second = _mm256_alignr_epi8(first, first, 6),
+                  third = _mm256_alignr_epi8(first, first, 12);
+    for (ptrdiff_t x = 0; x < count; x += 16, line += 48) {
+        const __m256i a = load_lanes(line, line + 24), b = load_lanes(line + 8, line + 32);
+        const __m256i c = load_lanes(line + 16, line + 40);
+        store32(out + x, _mm256_shuffle_epi8(
+                             _mm256_blend_epi16(_mm256_blend_epi16(a, b, 0x92), c, 0x24), first));
+        store32(out + pitch + x,
+                _mm256_shuffle_epi8(_mm256_blend_epi16(_mm256_blend_epi16(c, a, 0x92), b, 0x24),
+                                    second));
+        store32(out + 2 * pitch + x,
+                _mm256_shuffle_epi8(_mm256_blend_epi16(_mm256_blend_epi16(b, c, 0x92), a, 0x24),
+                                    third));
+    }
+}
+
 /* In each lane: a0 + a1, a2 + a3, b0 + b1, b2 + b3. */
 YF_INLINE __m256i add_neighbors(__m256i a, __m256i b)
 {
@@ -196,6 +223,7 @@ static void filter_across(float *const out[], const int16_t *const lines[], int3
 void yf_install_fixed_avx2(yf_dsp *dsp)
 {
     dsp->floats.filter_down_fixed = yf_filter_down_fixed_avx2;
-    dsp->floats.split_fixed = yf_split_fixed;
+    dsp->floats.split_fixed = split;
+    dsp->floats.widen_fixed = yf_widen_fixed;
     dsp->floats.filter_across_fixed = filter_across;
 }

@@ -157,6 +157,7 @@ void yf_install_fixed_avx512(yf_dsp *dsp)
 {
     dsp->floats.filter_down_fixed = filter_down;
     dsp->floats.split_fixed = yf_split_fixed;
+    dsp->floats.widen_fixed = yf_widen_fixed;
     dsp->floats.filter_across_fixed = filter_across;
     dsp->window = YF_WIDE_WINDOW;
 }
