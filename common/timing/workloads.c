@@ -93,6 +93,12 @@ const struct workload workloads[] = {
     {"C6-2t", "the same on two threads", TASK_WARP,
      {YF_FORMAT_NV12, 1920, 1080}, {YF_FORMAT_RGB_CHW_F32, 112, 112},
      .frames = 1, .crops = 32, .threads = 2, .target = "1.7x 1t"},
+    {"C7", "1080p NV12 to 224 cubic-aa, f32", TASK_SHRINK,
+     {YF_FORMAT_NV12, 1920, 1080}, {YF_FORMAT_RGB_CHW_F32, 224, 224},
+     .frames = 1, .is_cubic = true, .threads = 1, .target = "2x"},
+    {"C8", "1080p NV12 to 1008x560 cubic-aa, f32", TASK_SHRINK,
+     {YF_FORMAT_NV12, 1920, 1080}, {YF_FORMAT_RGB_CHW_F32, 1008, 560},
+     .frames = 1, .is_cubic = true, .threads = 1, .target = "2x"},
     {0},
 };
 /* clang-format on */

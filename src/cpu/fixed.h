@@ -9,8 +9,9 @@ enum {
     YF_DEEPEST_FIXED = 12, /* a line in fixed point would lose bits of deeper codes */
     /* With more taps across, the roundings of their weights would add up to too much. */
     YF_MOST_FIXED_COLUMNS = 512,
-    /* More rows are too many to read side by side, and floats can sum them in several sweeps. */
-    YF_MOST_FIXED_ROWS = 128,
+    /* More rows lie on too many pages to be read side by side. Floats sum them in several sweeps.
+     */
+    YF_MOST_FIXED_ROWS = 1024,
 };
 
 /* Both take their tables from `arena`, and fill them unless it only measures. */

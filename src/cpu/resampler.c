@@ -39,22 +39,27 @@ static int32_t words_of(const yf_subplane *in, yf_interval samples)
 
 /* ---- In fixed point ---- */
 
+/* With more taps, the next line's rows would leave the cache before their turn, so it is better to
+ * prefetch along these. */
+enum { MOST_CACHED_ROWS = 96 };
+
 static void filter_down_fixed(const yf_resampler *self, const yf_line_rows *rows, int32_t index,
                               yf_interval samples, int16_t *out)
 {
     const yf_subplane *in = &self->task.subplanes.subplane[index];
     const yf_span *span = rows->span;
     const int32_t depth = self->task.depth, shift = span->precision - (YF_LINE_BITS - depth);
-    const yf_fixed_rows taps = {.first = rows->first[index] + in->start +
-                                         (ptrdiff_t)samples.first * in->step,
-                                .pitch = rows->pitch[index],
-                                .ahead = rows->ahead * rows->pitch[index],
-                                .depth = depth,
-                                .code_shift = in->mask & 1 ? 0 : 16 - depth,
-                                .taps = span->taps,
-                                .weights = span->fixed,
-                                .bias = (1 << (shift - 1)) - (1 << (span->precision + depth - 1)),
-                                .shift = shift};
+    const yf_fixed_rows taps = {
+        .first = rows->first[index] + in->start + (ptrdiff_t)samples.first * in->step,
+        .pitch = rows->pitch[index],
+        .ahead =
+            span->taps > MOST_CACHED_ROWS ? 2L * YF_CACHE_LINE : rows->ahead * rows->pitch[index],
+        .depth = depth,
+        .code_shift = in->mask & 1 ? 0 : 16 - depth,
+        .taps = span->taps,
+        .weights = span->fixed,
+        .bias = (1 << (shift - 1)) - (1 << (span->precision + depth - 1)),
+        .shift = shift};
     self->dsp->filter_down_fixed(out, &taps, words_of(in, samples));
 }
 

@@ -93,23 +93,22 @@ void yf_forget_kept_rows(const yf_stages *self)
         memset(self->holders, -1, sizeof *self->holders * self->places * self->chunks);
 }
 
-/* The rows of the source that the first stage reads for its line `line`. */
-YF_INLINE yf_line_rows source_rows(const yf_stages *self, const yf_pass *pass,
-                                   const yf_addresses *at, int32_t line)
+/* Runs the first stage for its line `line`. */
+static void run_first(const yf_stages *self, const yf_pass *pass, const yf_addresses *at,
+                      int32_t line, yf_interval outputs, float *const out[])
 {
     const yf_resampling *task = &self->first.task;
-    yf_line_rows rows = {.span = task->rows.span, .ahead = 1};
-    if (!self->is_across_first) {
-        rows.span += line;
-        rows.ahead = rows.span[line + 1 < task->rows.count].first - rows.span->first;
-    }
+    const yf_span *span = task->rows.span + (self->is_across_first ? 0 : line);
+    const int32_t top = self->is_across_first ? line : span->first;
+    yf_line_rows rows; /* only what is used is set, since this is done for every run */
+    rows.span = span;
+    rows.ahead = self->is_across_first ? 1 : span[line + 1 < task->rows.count].first - top;
     for (int32_t i = 0; i < task->subplanes.count; i++) {
         const int32_t plane = task->subplanes.subplane[i].plane;
-        rows.first[i] =
-            yf_src_row(pass, at, plane, self->is_across_first ? line : rows.span->first);
+        rows.first[i] = yf_src_row(pass, at, plane, top);
         rows.pitch[i] = pass->src.pitch[plane];
     }
-    return rows;
+    self->first.resample(&self->first, &rows, outputs, out);
 }
 
 static float *kept_row(const yf_stages *self, ptrdiff_t place)
@@ -117,15 +116,16 @@ static float *kept_row(const yf_stages *self, ptrdiff_t place)
     return self->kept + place * self->channels * self->width;
 }
 
-static void make_chunk(const yf_stages *self, const yf_line_rows *rows, int32_t place,
-                       int32_t chunk)
+static void make_chunk(const yf_stages *self, const yf_pass *pass, const yf_addresses *at,
+                       int32_t y, int32_t chunk)
 {
+    const int32_t place = y % self->places;
     const int32_t start = chunk * CHUNK, count = yf_min(CHUNK, self->first.task.outputs - start);
     const yf_subplane *kept = self->second.task.subplanes.subplane;
     float *out[4] = {0};
     for (ptrdiff_t c = 0; c < self->channels; c++)
         out[kept[c].component[0]] = kept_row(self, place) + c * self->width + start;
-    self->first.resample(&self->first, rows, (yf_interval){start, count}, out);
+    run_first(self, pass, at, y, (yf_interval){start, count}, out);
     for (ptrdiff_t c = 0; place < self->repeated && c < self->channels; c++)
         memcpy(kept_row(self, place + self->places) + c * self->width + start,
                out[kept[c].component[0]], count * sizeof(float));
@@ -135,8 +135,7 @@ void yf_run_stages(const yf_stages *self, const yf_pass *pass, const yf_addresse
                    yf_interval outputs, float *const out[])
 {
     if (!self->kept) {
-        const yf_line_rows rows = source_rows(self, pass, at, line);
-        self->first.resample(&self->first, &rows, outputs, out);
+        run_first(self, pass, at, line, outputs, out);
         return;
     }
     const yf_span *span = self->second.task.rows.span + (self->is_across_first ? line : 0);
@@ -148,14 +147,15 @@ void yf_run_stages(const yf_stages *self, const yf_pass *pass, const yf_addresse
         int32_t *holders = self->holders + (ptrdiff_t)place * self->chunks;
         for (int32_t chunk = samples.first / CHUNK; chunk <= last; chunk++) {
             if (holders[chunk] != y) {
-                const yf_line_rows rows = source_rows(self, pass, at, y);
-                make_chunk(self, &rows, place, chunk);
+                make_chunk(self, pass, at, y, chunk);
                 holders[chunk] = y;
             }
         }
         place = place + 1 < self->places ? place + 1 : 0;
     }
-    yf_line_rows rows = {.span = span};
+    yf_line_rows rows;
+    rows.span = span;
+    rows.ahead = 0;
     for (int32_t c = 0; c < self->channels; c++) {
         rows.first[c] = (const uint8_t *)kept_row(self, top);
         rows.pitch[c] = (int64_t)sizeof(float) * self->channels * self->width;

@@ -27,6 +27,14 @@ static void windows_serve_every_ratio(NO_STATE)
     }
 }
 
+/* Tall spans take finer weights, and then floats. */
+static void rows_are_summed_at_every_ratio(NO_STATE)
+{
+    for (int height = 3; height < 1500; height += height / 3 + 1, free_blocks())
+        convert((yf_job){new_image(draw_source(), 70, height),
+                         new_image(YF_FORMAT_RGB_CHW_F32, 40, 2), .filter = draw_wide_filter()});
+}
+
 /* Co-sited chroma makes a run start a pixel early, and so within a group. */
 static void windows_cross_runs(NO_STATE)
 {
@@ -132,6 +140,7 @@ int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         TEST(windows_serve_every_ratio),
+        TEST(rows_are_summed_at_every_ratio),
         TEST(windows_cross_runs),
         TEST(columns_are_copied_under_a_wide_filter),
         TEST(the_greatest_overshoot_fits_fixed_point),
