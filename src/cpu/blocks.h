@@ -27,6 +27,12 @@ YF_INLINE ptrdiff_t next_block(ptrdiff_t x, ptrdiff_t block, ptrdiff_t count)
      : (count) == 4 ? function(4, __VA_ARGS__) \
                     : function(count, __VA_ARGS__))
 
+/* The same for a count of up to 6, which Lanczos has at small ratios. */
+#define WITH_SEVERAL(count, function, ...)     \
+    ((count) == 5   ? function(5, __VA_ARGS__) \
+     : (count) == 6 ? function(6, __VA_ARGS__) \
+                    : WITH_FEW(count, function, __VA_ARGS__))
+
 /* The same for a count that is never more than 4. */
 #define WITH_CHANNELS(count, function, ...)    \
     ((count) == 1   ? function(1, __VA_ARGS__) \

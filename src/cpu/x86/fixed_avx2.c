@@ -87,7 +87,7 @@ YF_INLINE void filter_down_codes(int32_t codes, int16_t *out, const yf_fixed_row
     else if (bytes < 2 * VECTOR)
         filter_down_as(pairs, codes, 1, out, *rows, count);
     else
-        WITH_FEW(pairs, filter_down_as, codes, 2, out, *rows, count);
+        WITH_SEVERAL(pairs, filter_down_as, codes, 2, out, *rows, count);
 }
 
 void yf_filter_down_fixed_avx2(int16_t *out, const yf_fixed_rows *rows, ptrdiff_t count)
@@ -201,7 +201,8 @@ YF_INLINE void with_shape(ptrdiff_t channels, float *const out[], const int16_t 
         WITH_FEW(steps, filter_across_as, (shape){channels, 1, true}, out, lines, windows, start,
                  count);
     else if (windows->pairs == 1)
-        WITH_FEW(steps, filter_across_as, (shape){channels, 1}, out, lines, windows, start, count);
+        WITH_SEVERAL(steps, filter_across_as, (shape){channels, 1}, out, lines, windows, start,
+                     count);
     else if (windows->pairs == 2)
         WITH_FEW(steps, filter_across_as, (shape){channels, 2}, out, lines, windows, start, count);
     else
