@@ -58,7 +58,7 @@ def among_clips(tmp_path_factory):
         ("in.mp4", "format=nv12 crop=3,5,50,40 size=32x32 fit=cover out-range=full"),
         ("turned.mp4", "format=bgra width=20 filter=lanczos-aa"),
         ("woven.mp4", "format=rgb24 height=24"),
-        ("woven.mp4", "format=rgb24 deinterlace=both"),
+        ("woven.mp4", "format=rgb24 deinterlace=second"),
         ("hdr.mp4", "dtype=f16 layout=chw mean=0.5,0.4,0.3 warp-box=48,32,40,20,30 size=8x8"),
     ],
 )
