@@ -7,7 +7,7 @@ import sys
 import numpy as np
 import pytest
 import yuvfuse
-from helpers import converted, media, noise, nv12, read_all
+from helpers import converted, ffmpeg, media, noise, nv12, read_all
 
 torch = pytest.importorskip("torch")
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no NVIDIA GPU")
@@ -259,9 +259,12 @@ def test_a_batch_on_the_gpu_is_shown(clip, preset):
     assert np.abs(on_gpu.contact_sheet().astype(int) - on_host.contact_sheet()).max() <= 2
 
 
-def test_gpu_memory_bounds_the_decoders():
+def test_gpu_memory_bounds_the_decoders(tmp_path):
     """Each bound has a pool of its own, which keeps what its call has made."""
-    path, kept = media("h264_720p_person.mp4"), []
+    source = (
+        "-f lavfi -i testsrc2=s=1280x720:d=2 -colorspace bt709 -color_range tv -pix_fmt yuv420p"
+    )
+    path, kept = ffmpeg(f"{source} -preset ultrafast", tmp_path / "a.mp4"), []
     yuvfuse.open(path, "cuda").read(0, size="32x32")
     for bound in 1, 1 << 32:
         before = torch.cuda.mem_get_info()[0]
