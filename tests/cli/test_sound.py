@@ -73,6 +73,7 @@ def packets(name):
         ("in.mp4", "-c:a aac"),
         ("in.mp4", "-c:a ac3"),
         ("in.mkv", "-c:a flac"),
+        ("in.mkv", "-c:a alac"),
         ("in.ts", "-c:a aac"),
         ("in.ts", "-c:a mp3"),
     ],

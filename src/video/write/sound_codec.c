@@ -131,3 +131,14 @@ bool is_same_kind(const AVCodecParameters *first, const AVCodecParameters *next)
     avcodec_parameters_free(&b);
     return is_same;
 }
+
+/* FFmpeg has no count for ALAC, and Matroska states none. Its header has the usual number, and a
+ * packet with another sets its 20th bit and gives that after its 23rd. */
+int samples_of_packet(AVCodecParameters *sound, const AVPacket *packet)
+{
+    if (sound->codec_id != AV_CODEC_ID_ALAC || sound->extradata_size < 16 || packet->size < 7)
+        return av_get_audio_frame_duration2(sound, packet->size);
+    const uint32_t usual = AV_RB32(sound->extradata + 12);
+    const uint32_t own = packet->data[2] & 0x10 ? (uint32_t)(AV_RB64(packet->data) >> 9) : usual;
+    return (int)FFMIN3(own, usual, INT_MAX);
+}

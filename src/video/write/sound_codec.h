@@ -26,6 +26,9 @@ bool can_follow(const AVCodecParameters *track, const AVCodecParameters *next);
 /* The same for two sources, once they are described as a movie holds them. */
 bool is_same_kind(const AVCodecParameters *first, const AVCodecParameters *next);
 
+/* The samples in a packet by its codec's own count, or 0 where that takes decoding it. */
+int samples_of_packet(AVCodecParameters *sound, const AVPacket *packet);
+
 /* Whether packets last as long after a join as their timestamps say. Those of Vorbis do not, since
  * each depends on the one before it. */
 static inline bool joins_exactly(const AVCodecParameters *sound)

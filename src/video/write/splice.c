@@ -164,7 +164,7 @@ static int64_t duration_of(const yf_splice *splice, const AVPacket *packet)
 {
     AVCodecParameters *sound = splice->parameters;
     const int64_t stated = samples_of_ticks(splice, packet->duration);
-    const int counted = av_get_audio_frame_duration2(sound, packet->size);
+    const int counted = samples_of_packet(sound, packet);
     const bool is_believed = pcm_block(sound) || sound->codec_id == AV_CODEC_ID_AAC ||
                              stated <= 0 || llabs(counted - stated) <= samples_in(splice, ROUNDING);
     return splice->mode == SPLICE_COPY && counted > 0 && is_believed ? counted : FFMAX(stated, 1);
@@ -190,6 +190,11 @@ static int release_held(yf_splice *splice)
 
 int splice_add(yf_splice *splice, AVPacket *packet)
 {
+    AVPacket *held = splice->held;
+    /* Silence would be put over a packet of unknown length, as if a hole began with it. */
+    if (held->data && held->duration <= 0 && packet->pts > held->pts &&
+        !samples_of_packet(splice->parameters, held))
+        held->duration = av_sat_sub64(packet->pts, held->pts);
     const int result = release_held(splice);
     if (splice->mode != SPLICE_SILENCE && packet->pts != AV_NOPTS_VALUE)
         av_packet_move_ref(splice->held, packet);
