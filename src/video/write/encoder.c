@@ -70,12 +70,9 @@ static void tell_of_encoder(const yf_output *output, const yf_output_kind *kind,
                             const AVCodec *chosen, const yf_image *image)
 {
     const bool stands_in = !output->encoder && chosen->id != kind->codec;
-    if (stands_in) {
-        char given[96];
-        summarize_image(image, given, sizeof given);
-        tell_of_output(output, "OpenH264, this FFmpeg's H.264, cannot hold %s, so it gets VP9",
-                       given);
-    }
+    if (stands_in)
+        tell_of_output(output, "this FFmpeg's H.264, OpenH264, cannot hold this format, size or "
+                               "quality, so it gets VP9");
     if (image->fields && (stands_in || is_openh264(chosen)))
         tell_of_output(output,
                        "%s cannot mark frames as interlaced, so players will show combs; "

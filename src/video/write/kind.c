@@ -1,5 +1,7 @@
 #include "video/write/kind.h"
 
+#include <stdlib.h>
+
 #include <libavutil/avstring.h>
 
 #include "system/quote.h"
@@ -139,7 +141,7 @@ static bool holds_codec(const yf_output_kind *kind, enum AVCodecID codec)
 static bool is_beyond_openh264_size(const yf_image *frames)
 {
     const int64_t pixels = FFALIGN((int64_t)frames->width, 16) * FFALIGN(frames->height, 16);
-    return pixels && (FFMIN(frames->width, frames->height) < 16 || pixels > 4096 * 2304);
+    return pixels && (FFMIN(frames->width, frames->height) < 16 || pixels > 4096LL * 2304);
 }
 
 /* MP4 would drop VP9's alpha, so that format stays with the encoder that tells of the loss. */
@@ -148,6 +150,18 @@ static bool is_beyond_openh264_format(const yf_image *frames)
     const yf_format_info *format = yf_format_describe(frames->format);
     return format && format->model != YF_MODEL_RGB && !format->has_alpha &&
            format_loses(frames->format, YF_FORMAT_YUV420P);
+}
+
+static bool is_beyond_openh264_quality(const char *text)
+{
+    AVDictionary *options = NULL;
+    bool is_beyond = false;
+    if (parse_options(&options, text, NULL) == YF_OK)
+        for (const AVDictionaryEntry *each = NULL; (each = next_option(options, each));)
+            is_beyond |=
+                av_match_name(each->key, "crf,qp") && strtod(each->value, NULL) < OPENH264_FINEST;
+    av_dict_free(&options);
+    return is_beyond;
 }
 
 yf_status kind_encoder(const yf_output_kind *kind, const yf_output *output, const yf_image *frames,
@@ -168,7 +182,8 @@ yf_status kind_encoder(const yf_output_kind *kind, const yf_output *output, cons
     const AVCodec *vp9 = avcodec_find_encoder_by_name("libvpx-vp9");
     const bool is_refused = is_beyond_openh264_size(frames);
     if (vp9 && !output->encoder && holds_codec(kind, vp9->id) &&
-        (is_refused || is_beyond_openh264_format(frames)))
+        (is_refused || is_beyond_openh264_format(frames) ||
+         is_beyond_openh264_quality(output->encoder_options)))
         *codec = vp9;
     else if (is_refused)
         return reject(error,

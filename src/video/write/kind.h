@@ -50,13 +50,15 @@ void tell_of_file(const yf_output *output, yf_notice_kind kind, const char *name
 
 yf_status kind_of(const yf_output *output, const yf_output_kind **kind, yf_error *error);
 
-/* For the families that have one. Where the default is OpenH264 and `frames` are beyond it, VP9
- * stands in. What is not known of them yet is 0. */
+/* For the families that have one. Where the default is OpenH264, and `frames` or the quality that
+ * is asked for are beyond it, VP9 stands in. What is not known of them yet is 0. */
 yf_status kind_encoder(const yf_output_kind *kind, const yf_output *output, const yf_image *frames,
                        const AVCodec **codec, yf_error *error);
 
 /* H.264's encoder in an FFmpeg without the GPL's parts. It takes only 8-bit 4:2:0. */
 static inline bool is_openh264(const AVCodec *codec) { return !strcmp(codec->name, "libopenh264"); }
+
+enum { OPENH264_FINEST = 12, OPENH264_COARSEST = 51 }; /* of its quantizers */
 
 /* The format nearest to `given` that the output holds. Fails if that is no mere repacking. */
 yf_status kind_format(const yf_output_kind *kind, const yf_output *output, yf_format given,

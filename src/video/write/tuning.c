@@ -16,28 +16,30 @@ enum { JPEG_QUANTIZER = 2, X264_CRF = 18, X264_KEY_INTERVAL = 250 };
 /* These lose about as much as x264 does at its own. */
 enum { OPENH264_QUANTIZER = 18, VP9_CRF = 24 };
 
-enum { OPENH264_FINEST = 12, OPENH264_COARSEST = 51, OPENH264_MOST_THREADS = 4 };
+enum { OPENH264_MOST_THREADS = 4 };
 
-/* OpenH264 has no mode of constant quality, and the nearest is a fixed quantizer. */
-static yf_status fix_quantizer(AVCodecContext *codec, const AVDictionaryEntry *option,
-                               yf_error *error)
+/* Gives x264's crf or qp to a stand-in. OpenH264's nearest is a fixed quantizer. */
+static yf_status set_quality(AVCodecContext *codec, const AVDictionaryEntry *option,
+                             yf_error *error)
 {
+    const int finest = is_openh264(codec->codec) ? OPENH264_FINEST : 0;
     char *end;
-    const double quantizer = strtod(option->value, &end);
-    if (*end || !(quantizer >= OPENH264_FINEST && quantizer <= OPENH264_COARSEST))
-        return reject(error,
-                      "%s is \"%s\", but OpenH264 takes from %d to %d; encoder ffv1 is "
-                      "lossless",
-                      option->key, YF_QUOTE(option->value), OPENH264_FINEST, OPENH264_COARSEST);
-    codec->qmin = codec->qmax = (int)lrint(quantizer);
+    const double quality = strtod(option->value, &end);
+    if (*end || end == option->value || !(quality >= finest && quality <= OPENH264_COARSEST))
+        return reject(error, "%s is \"%s\", but %s takes from %d to %d", option->key,
+                      YF_QUOTE(option->value), codec->codec->name, finest, OPENH264_COARSEST);
+    if (is_openh264(codec->codec)) {
+        codec->qmin = codec->qmax = (int)lrint(quality);
+    } else {
+        av_opt_set_int(codec->priv_data, "crf", lrint(quality), 0);
+        av_opt_set_int(codec->priv_data, "lossless", quality == 0, 0);
+    }
     return YF_OK;
 }
 
 static yf_status set_option(AVCodecContext *codec, const AVDictionaryEntry *option, yf_error *error)
 {
     const char *name = codec->codec->name;
-    if (is_openh264(codec->codec) && av_match_name(option->key, "crf,qp"))
-        return fix_quantizer(codec, option, error);
     const int result = av_opt_set(codec, option->key, option->value, AV_OPT_SEARCH_CHILDREN);
     if (result == AVERROR_OPTION_NOT_FOUND)
         return reject(error, "%s has no option \"%s\"", name, YF_QUOTE(option->key));
@@ -55,7 +57,9 @@ static yf_status set_options(AVCodecContext *codec, const char *text, bool stand
     const AVDictionaryEntry *option = NULL;
     yf_status status = parse_options(&options, text, error);
     while (status == YF_OK && (option = av_dict_get(options, "", option, AV_DICT_IGNORE_SUFFIX)))
-        if (!stands_in || strcmp(option->key, "preset") != 0)
+        if (stands_in && av_match_name(option->key, "crf,qp"))
+            status = set_quality(codec, option, error);
+        else if (!stands_in || strcmp(option->key, "preset") != 0)
             status = set_option(codec, option, error);
     av_dict_free(&options);
     return status;
