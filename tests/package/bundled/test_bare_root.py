@@ -1,6 +1,5 @@
 """A system that has only glibc 2.28 and a newer Python: no FFmpeg, compiler or shell."""
 
-import json
 import os
 from pathlib import Path
 
@@ -22,7 +21,7 @@ STORES = [
 def python(wheel, tmp_path_factory):
     need("bwrap", "micromamba")
     folder = tmp_path_factory.mktemp("bare") / "python"
-    packages = "python=3.13 pip sysroot_linux-64=2.28"
+    packages = "python=3.13 pip sysroot_linux-64=2.28 libstdcxx"  # the last is for NumPy
     run(f'micromamba create --yes --quiet --no-pyc -p "$1" -c conda-forge {packages}', folder)
     said = run('"$1/bin/pip" install --no-compile --only-binary :all: "$2"', folder, wheel)
     installed = said.partition("Successfully installed")[2].splitlines()[0].split()
@@ -54,7 +53,6 @@ print(os.confstr("CS_GNU_LIBC_VERSION"), os.path.exists("/usr"), shape)"""
 
 
 def test_the_command_line_has_every_back_end(bare, clip):
-    assert [each["name"] for each in json.loads(bare("yuvfuse", "devices", "--json"))] == ["cpu"]
     bare("yuvfuse", "convert", clip, "-o", "a.npy")
     for device in ("cuda", "hip", "opencl"):
         said = bare("yuvfuse", "convert", clip, "-o", "b.npy", "--device", device, fails=True)

@@ -18,7 +18,8 @@ def luma(path):
 
 
 def psnr(a, b):
-    return 10 * np.log10(255**2 / max(np.mean((a.astype(float) - b) ** 2), 1e-9))
+    peak = 255 if a.dtype == np.uint8 else 1023
+    return 10 * np.log10(peak**2 / max(np.mean((a.astype(float) - b) ** 2), 1e-9))
 
 
 @pytest.mark.parametrize(
@@ -107,7 +108,9 @@ def test_the_usual_options_of_x264_hold(clip):
         run("convert -o a.mp4", clip, "--encoder-options", options)
         sizes.append(Path("a.mp4").stat().st_size)
     assert sizes[0] > 1.5 * sizes[1] > 2 * sizes[2]
-    assert "ffv1" in run("convert -o a.mp4", clip, "--encoder-options crf=0", status=2).stderr
+    assert "VP9" in run("convert -o a.mp4", clip, "--encoder-options qp=0").stderr
+    assert np.array_equal(luma("a.mp4"), luma(clip))
+    assert "12 to 51" in run("convert -o a.ts", clip, "--encoder-options qp=0", status=2).stderr
 
 
 @pytest.mark.parametrize(
@@ -123,7 +126,8 @@ def test_vp9_holds_what_openh264_cannot(clip, options, stored):
     assert "so it gets VP9" in run("convert -o a.mp4", clip, options).stderr
     stream = ffprobe("a.mp4")
     assert (stream["codec_name"], stream["pix_fmt"]) == ("vp9", stored)
-    assert psnr(convert("a.mp4 --format rgb24"), convert(clip, options, "--format rgb24")) > 20
+    written = convert("a.mp4 --format", stored.removesuffix("le"))
+    assert psnr(written, convert(clip, "--format yuv420p", options)) > 30
 
 
 def test_a_size_that_nothing_in_its_container_holds_is_refused(clip):
@@ -142,7 +146,8 @@ def test_chroma_is_moved_to_where_openh264_implies_it():
 
 @pytest.mark.parametrize(
     ("encoder", "stored"),
-    [(name, name) for name in ("aac", "mp3", "mp2", "ac3", "eac3", "flac", "alac")]
+    [(name, name) for name in ("aac", "mp3", "ac3", "eac3", "flac", "alac")]
+    + [("mp2", "mp3")]  # MP4 has one type for both
     + [("libopus", "opus"), ("libvorbis", "aac"), ("pcm_s24le", "aac"), ("pcm_alaw", "aac")],
 )
 def test_sound_is_copied_or_recoded_and_goes_on_over_a_silent_input(encoder, stored):

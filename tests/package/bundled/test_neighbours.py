@@ -65,7 +65,7 @@ def named(readers):
 def test_all_read_in_any_order_of_import(new_process, clip, readers):
     frames = new_process(read_twice, readers, os.path.abspath(clip), os.RTLD_NOW)
     assert np.array_equal(frames[:4], frames[4:])
-    # They interpolate chroma differently. The frames before and after this one are far further off.
+    # They interpolate chroma differently.
     assert all(np.abs(frame.astype(int) - frames[0]).mean() < 3 for frame in frames)
 
 
