@@ -35,7 +35,8 @@ static void sweep_pair(yf_image src, yf_format format, uint8_t *memory,
         {.dst = {.width = 40, .height = 24}, .src.orientation = YF_TURN_90},
         {.dst = {.width = 40, .height = 24}, .warp = {{1, 0.1, 0, 0, 1}, YF_DST_TO_SRC}},
         {.dst = {.width = 40, .height = 24},
-         .warp = {{1, 0, 0, 0, 1, 0, 0.01, 0, 1}, YF_DST_TO_SRC}},
+         .warp = {{1, 0, 0, 0, 1, 0, 0.01, 0, 1}, YF_DST_TO_SRC},
+         .filter = YF_FILTER_CUBIC},
     };
     const bool stays_yuv = yf_format_describe(src.format)->model == YF_MODEL_YUV &&
                            yf_format_describe(format)->model == YF_MODEL_YUV;

@@ -24,7 +24,7 @@ static const struct {
     {"G2", {{"gather8", STORES(F16, 1)}}},
     {"G3", {{"gather8", STORES(F16, 1)}}},
     {"G4", {{"separable8", STORES(F16, 1)}}},
-    {"G5", {{"sample8", STORES(F16, 1) + YF_TRAIT_SDR_420}}},
+    {"G5", {{"sample8", STORES(F16, 1)}}},
     {"G6", {{"encode8", STORES(U8, 2)}}},
     {"G7-nv12",
      {{"plane_y8", STORES(U8, 1) + YF_TRAIT_HALVE}, {"plane_uv8", STORES(U8, 2) + YF_TRAIT_HALVE}}},

@@ -1,215 +1,162 @@
-/* Samples a span of a warp that may meet the border or the padding, or miss the cache. */
+/* Samples a span of a warp from the source itself, one pixel at a time. It may meet the border or
+ * the padding. */
 #ifndef YF_SAMPLE_ANYWHERE_H
 #define YF_SAMPLE_ANYWHERE_H
 
 #include "gpu/kernels/sample/inside.h"
+#include "gpu/kernels/warp_taps.h"
 
-/* The luma positions of a span. Those of padding are harmless, and the others are within the reach
- * of the frame. */
-typedef struct exact_span {
-    int64_t at[2][4];
-    uint32_t padded; /* a bit for each pixel */
-} exact_span;
-
-YF_INLINE exact_span locate_exactly(YF_LOCAL const yf_pass *pass,
-                                    YF_LOCAL const yf_subtile *subtile, int32_t x, int32_t y)
-{
-    exact_span span;
-    span.padded = yf_padded_pixels(pass, x, y);
-    YF_UNROLLED (p, 4) {
-        yf_source_point point;
-        if (pass->mapping == YF_AFFINE) {
-            YF_UNROLLED (a, 2)
-                point.at[a] =
-                    stepped_position(subtile, a, x + p - subtile->left, y - subtile->pixels.y0);
-        } else {
-            point = yf_warped_point(pass, x + p, y);
-        }
-        bool is_pad = point.at[0] == YF_NOWHERE || span.padded >> p & 1;
-        YF_UNROLLED (a, 2) {
-            YF_LOCAL const yf_axis *axis = &pass->axis[0][a];
-            const int64_t position = yf_snap(pass->filter, point.at[a]);
-            const int32_t tap = yf_whole(position), reach = yf_tap_reach();
-            const bool clamps =
-                pass->replicate && !axis->wraps && (uint32_t)tap >= (uint32_t)axis->last;
-            is_pad |=
-                !pass->replicate && (position <= -reach * YF_ONE || tap >= axis->last + reach);
-            span.at[a][p] = !clamps ? position : tap < 0 ? 0 : axis->last * YF_ONE;
-        }
-        YF_UNROLLED (a, 2)
-            span.at[a][p] = is_pad ? subtile->low[a] * YF_ONE : span.at[a][p];
-        span.padded |= (uint32_t)is_pad << p;
-    }
-    return span;
-}
-
-/* Returns false if a pixel lies outside what is cached. */
-YF_INLINE bool make_local(YF_LOCAL const yf_subtile *subtile, const exact_span *exact,
-                          local_span *local)
-{
-    bool is_cached = subtile->kind >= YF_IS_CACHED;
-    YF_UNROLLED (i, 8) {
-        const int a = i / 4, p = i % 4;
-        const int64_t position = exact->at[a][p] - subtile->low[a] * YF_ONE;
-        is_cached &= (uint32_t)yf_whole(position) < (uint32_t)subtile->extent[a];
-        local->at[a][p] = (int32_t)(position >> (32 - YF_LOCAL_BITS));
-    }
-    return is_cached;
-}
-
-/* The weight of the luma taps that lie inside the frame, along axis `a`. */
-YF_INLINE float coverage_at(YF_LOCAL const yf_pass *pass, int a, int64_t position)
-{
-    const int32_t fraction = (int32_t)((uint32_t)position >> (32 - YF_LOCAL_BITS));
-    const axis_weights weights =
-        yf_is_cubic() ? weights_at(4, fraction, 1.0F) : weights_at(2, fraction, 1.0F);
-    float outside = 0.0F;
-    YF_UNROLLED (i, 4) {
-        const int32_t tap = yf_whole(position) + 1 - yf_tap_reach() + i;
-        if (i < 2 * yf_tap_reach() && (uint32_t)tap > (uint32_t)pass->axis[0][a].last)
-            outside += weights.of[i];
-    }
-    return pass->replicate ? 1.0F : 1.0F - outside;
-}
-
-/* ---- From the source itself, with the results that the cache would give ---- */
-
-YF_INLINE float read_tap(YF_LOCAL const yf_block *block, int component, int32_t x, int32_t y)
-{
-    YF_LOCAL const yf_surface *src = &block->plan.pass.src;
-    const int32_t offset =
-        y * (int32_t)yf_component_pitch(src, component) + x * src->component[component].step;
-    const uint32_t word = yf_load_one(
-        yf_advance(yf_component_origin(src, block->at.src, component), offset, 1), YF_WORD_BYTES);
-    return yf_scaled_word(YF_WORD_BYTES == 1 ? word : word & yf_component_mask(src, component));
-}
-
+/* A pixel's samples, which have been multiplied by its coverage. */
 typedef struct sampled_pixel {
     float v[4];
+    float coverage;
+    bool is_pad;
 } sampled_pixel;
 
-YF_INLINE sampled_pixel sample_source(YF_LOCAL const yf_block *block, int taps, int64_t x,
-                                      int64_t y)
+YF_INLINE bool reads_component(YF_LOCAL const yf_pass *pass, int component)
+{
+    return yf_reads_plane(pass, component == 3 ? YF_ALPHA_PLANE : yf_component_grid(component));
+}
+
+/* Sums `count` taps each way. */
+YF_INLINE float sum_taps(YF_LOCAL const yf_block *block, int32_t component, int count,
+                         const yf_clamped_taps *across, const yf_clamped_taps *down)
+{
+    YF_LOCAL const yf_surface *src = &block->plan.pass.src;
+    const uint64_t origin = yf_component_origin(src, block->at.src, component);
+    const int32_t step = src->component[component].step,
+                  pitch = (int32_t)yf_component_pitch(src, component);
+    const uint32_t mask = yf_word_mask(src, component);
+    float sum = 0.0F;
+    YF_UNROLLED (r, count) {
+        float row = 0.0F;
+        YF_UNROLLED (i, count) {
+            const uint64_t address =
+                yf_advance(origin, down->sample[r] * pitch + across->sample[i] * step, 1);
+            row += across->weight[i] * (float)(yf_load_one(address, YF_WORD_BYTES) & mask);
+        }
+        sum += down->weight[r] * row;
+    }
+    return sum;
+}
+
+/* The two linear taps of each grid along axis `a`. Returns the coverage. A tap that is clamped to
+ * the frame reads the same sample as the other. A constant border drops that tap, which is
+ * therefore the same as scaling the clamped sample by the coverage. */
+YF_INLINE float linear_taps_at(YF_LOCAL const yf_pass *pass, int a, int64_t position,
+                               yf_clamped_taps taps[2])
+{
+    YF_LOCAL const yf_axis *luma = &pass->axis[0][a], *chroma = &pass->axis[1][a];
+    position = yf_snap(pass->filter, position);
+    const int32_t tap = yf_whole(position), last = luma->last;
+    float coverage = 1.0F;
+    if ((uint32_t)tap >= (uint32_t)last && !pass->replicate)
+        coverage = tap == -1     ? yf_fraction(position)
+                   : tap == last ? 1.0F - yf_fraction(position)
+                                 : 0.0F;
+    else if ((uint32_t)tap >= (uint32_t)last && !luma->wraps)
+        position = tap < 0 ? 0 : last * YF_ONE;
+    YF_UNROLLED (grid, 2) {
+        const int64_t own =
+            grid ? chroma->origin + (position >> (chroma->step != YF_ONE)) : position;
+        YF_UNROLLED (i, 2) {
+            taps[grid].sample[i] = yf_warp_tap_sample(grid ? chroma : luma, yf_whole(own) + i);
+            taps[grid].weight[i] = i ? yf_fraction(own) : 1.0F - yf_fraction(own);
+        }
+    }
+    return coverage;
+}
+
+YF_INLINE sampled_pixel sample_linear(YF_LOCAL const yf_block *block, const int64_t position[2])
+{
+    YF_LOCAL const yf_pass *pass = &block->plan.pass;
+    yf_clamped_taps across[2], down[2];
+    sampled_pixel pixel = {{0},
+                           linear_taps_at(pass, 0, position[0], across) *
+                               linear_taps_at(pass, 1, position[1], down)};
+    pixel.is_pad = pixel.coverage == 0.0F;
+    YF_UNROLLED (s, 4) {
+        const int grid = yf_component_grid(s);
+        if (reads_component(pass, s))
+            pixel.v[s] = pixel.coverage * sum_taps(block, s, 2, &across[grid], &down[grid]);
+    }
+    return pixel;
+}
+
+YF_INLINE sampled_pixel sample_cubic(YF_LOCAL const yf_block *block, const int64_t position[2])
 {
     YF_LOCAL const yf_pass *pass = &block->plan.pass;
     sampled_pixel pixel = {{0}};
-    YF_UNROLLED (grid, 2) {
-        int32_t samples[2][4];
-        axis_weights weights[2];
-        YF_UNROLLED (a, 2) {
-            YF_LOCAL const yf_axis *axis = &pass->axis[grid][a];
-            const int64_t position = grid ? axis->origin + ((a ? y : x) >> (axis->step != YF_ONE))
-                                     : a  ? y
-                                          : x;
-            weights[a] =
-                weights_at(taps, (int32_t)((uint32_t)position >> (32 - YF_LOCAL_BITS)), unit_of(a));
-            YF_UNROLLED (i, taps) {
-                const int32_t tap = yf_whole(position) + 1 - taps / 2 + i;
-                samples[a][i] = yf_warp_tap_sample(axis, tap);
-                if (taps == 4 && yf_drops_tap(pass, axis, tap))
-                    weights[a].of[i] = 0.0F;
-            }
-        }
-        YF_UNROLLED (s, 4) {
-            if (yf_component_grid(s) != grid ||
-                !yf_reads_plane(pass, s == 3 ? YF_ALPHA_PLANE : grid))
-                continue;
-            YF_UNROLLED (r, taps) {
-                float row = 0.0F;
-                YF_UNROLLED (i, taps)
-                    row += weights[0].of[i] * read_tap(block, s, samples[0][i], samples[1][r]);
-                pixel.v[s] += weights[1].of[r] * row;
-            }
+    YF_NO_UNROLL
+    for (int32_t grid = 0; grid < 2 && !pixel.is_pad; grid++) {
+        yf_clamped_taps across, down;
+        pixel.coverage = yf_warp_axis_taps(pass, YF_FILTER_CUBIC, grid, 0, position[0], &across) *
+                         yf_warp_axis_taps(pass, YF_FILTER_CUBIC, grid, 1, position[1], &down);
+        pixel.is_pad = !across.meets_frame || !down.meets_frame;
+        YF_NO_UNROLL
+        for (int32_t s = grid; s < 4 - grid && !pixel.is_pad;
+             s += 3 - 2 * grid) { /* 0 and 3, or 1 and 2 */
+            const float sum =
+                reads_component(pass, s) ? sum_taps(block, s, YF_WARP_TAPS, &across, &down) : 0.0F;
+            YF_UNROLLED (i, 4)
+                pixel.v[i] = i == s ? sum : pixel.v[i];
         }
     }
     return pixel;
 }
 
-/* The loads of a linear span are all in flight at once. A cubic pixel has enough by itself, so that
- * loop is not unrolled, and takes each position from the front of the span and adds each pixel to
- * the back, since registers cannot be indexed. */
-YF_INLINE void sample_uncached(YF_LOCAL const yf_block *block, exact_span exact,
-                               yf_pixel_span *span)
-{
-    if (!yf_is_cubic()) {
-        YF_UNROLLED (p, 4) {
-            const sampled_pixel pixel = sample_source(block, 2, exact.at[0][p], exact.at[1][p]);
-            YF_UNROLLED (s, 4)
-                span->v[s][p] = pixel.v[s];
-        }
-        return;
-    }
-    clear_components(0, 4, span);
-    YF_NO_UNROLL
-    for (int32_t p = 0; p < 4; p++) {
-        const sampled_pixel pixel = sample_source(block, 4, exact.at[0][0], exact.at[1][0]);
-        YF_UNROLLED (i, 6)
-            exact.at[i / 3][i % 3] = exact.at[i / 3][i % 3 + 1];
-        YF_UNROLLED (i, 16)
-            span->v[i / 4][i % 4] = i % 4 < 3 ? span->v[i / 4][i % 4 + 1] : pixel.v[i / 4];
-    }
-}
-
-/* ---- Shading ---- */
-
-/* How a pixel fades to the border: its coverage, and the part of that which its chroma lacks. */
-typedef struct pixel_fade {
-    float coverage, of_chroma;
-} pixel_fade;
-
-/* A linear tap that is clamped to the frame reads the same sample as the other tap, so dropping it
- * is the same as scaling the sample by the coverage. Cubic taps are dropped as they are read, but
- * for those of interpolated chroma. */
-YF_INLINE pixel_fade fade_at(YF_LOCAL const yf_pass *pass, int64_t x, int64_t y)
-{
-    pixel_fade fade = {1.0F, 1.0F};
-    YF_UNROLLED (a, 2) {
-        const float coverage = coverage_at(pass, a, a ? y : x);
-        fade.coverage *= coverage;
-        fade.of_chroma *= !yf_is_cubic() || pass->axis[1][a].step != YF_ONE ? coverage : 1.0F;
-    }
-    return fade;
-}
-
-YF_INLINE void shade_at_border(YF_LOCAL const yf_pass *pass, const pixel_fade fades[4],
-                               yf_pixel_span *span)
-{
-    yf_matrices matrices = yf_span_matrices(pass);
-    matrices.clip &=
-        !yf_writes_only(pass, YF_COMPONENTS_LUMA) && !yf_writes_only(pass, YF_COMPONENTS_CHROMA);
-    YF_UNROLLED (p, 4) {
-        const float coverage = fades[p].coverage, of_luma = yf_is_cubic() ? 1.0F : coverage;
-        const float alpha = span->v[3][p] * of_luma;
-        const yf_color v = {{span->v[0][p] * of_luma, span->v[1][p] * fades[p].of_chroma,
-                             span->v[2][p] * fades[p].of_chroma}};
-        yf_color c = yf_decode(pass, &matrices, v, coverage);
-        YF_UNROLLED (s, 3)
-            c.c[s] += (1.0F - coverage) * pass->border[s];
-        yf_put_pixel(&matrices, c, p, span);
-        if (yf_reads_plane(pass, YF_ALPHA_PLANE))
-            span->v[3][p] = alpha * pass->alpha_scale + (1.0F - coverage) * pass->pad[3];
-    }
-}
-
-YF_INLINE void make_anywhere(YF_LOCAL const yf_block *block, YF_LOCAL const yf_subtile *subtile,
-                             YF_LOCAL const uint8_t *bytes, int32_t x, int32_t y,
-                             yf_pixel_span *span)
+YF_INLINE sampled_pixel sample_anywhere(YF_LOCAL const yf_block *block,
+                                        YF_LOCAL const yf_subtile *subtile, int32_t x, int32_t y)
 {
     YF_LOCAL const yf_pass *pass = &block->plan.pass;
-    const exact_span exact = locate_exactly(pass, subtile, x, y);
-    if (exact.padded != 15) {
-        pixel_fade fades[4];
-        YF_UNROLLED (p, 4)
-            fades[p] = fade_at(pass, exact.at[0][p], exact.at[1][p]);
-        local_span local;
-        if (make_local(subtile, &exact, &local))
-            sample_cache(pass, subtile, bytes, local, span);
-        else
-            sample_uncached(block, exact, span);
-        yf_compiler_barrier();
-        shade_at_border(pass, fades, span);
+    const sampled_pixel pad = {{0}, 0.0F, true};
+    yf_source_point point;
+    if (!yf_meets_picture(pass, x, y, 1, 1))
+        return pad;
+    if (pass->mapping == YF_AFFINE) { /* which spares it the doubles */
+        YF_UNROLLED (a, 2)
+            point.at[a] =
+                stepped_position(&subtile->stepping, a, x - subtile->left, y - subtile->pixels.y0) +
+                (subtile->low[a] * YF_ONE - (YF_ONE >> (YF_LOCAL_BITS + 1)));
+    } else {
+        point = yf_warped_point(pass, x, y);
     }
-    yf_pad_span(pass, exact.padded, span);
+    bool is_far = false;
+    YF_UNROLLED (a, 2)
+        is_far |= (uint32_t)yf_whole(point.at[a]) + 2 > (uint32_t)pass->axis[0][a].last + 4;
+    if (point.at[0] == YF_NOWHERE || (is_far && !pass->replicate))
+        return pad;
+    return yf_is_cubic() ? sample_cubic(block, point.at) : sample_linear(block, point.at);
+}
+
+/* Samples and shades a span. The loop is not unrolled, and registers cannot be indexed, so each new
+ * pixel goes in the last position and moves the others one to the left. */
+YF_INLINE yf_pixel_span make_anywhere(YF_LOCAL const yf_block *block,
+                                      YF_LOCAL const yf_subtile *subtile, int32_t x, int32_t y)
+{
+    YF_LOCAL const yf_pass *pass = &block->plan.pass;
+    yf_pixel_span span = {{{0}}};
+    YF_NO_UNROLL
+    for (int32_t p = 0; p < 4; p++) {
+        yf_compiler_barrier();
+        const sampled_pixel pixel = sample_anywhere(block, subtile, x + p, y);
+        yf_compiler_barrier();
+        yf_matrices matrices = yf_span_matrices(pass);
+        matrices.clip &= !yf_writes_only(pass, YF_COMPONENTS_LUMA) &&
+                         !yf_writes_only(pass, YF_COMPONENTS_CHROMA);
+        const yf_color v = {{pixel.v[0], pixel.v[1], pixel.v[2]}};
+        yf_color c = yf_decode(pass, &matrices, v, pixel.coverage);
+        YF_UNROLLED (s, 3)
+            c.c[s] += (1.0F - pixel.coverage) * pass->border[s];
+        YF_UNROLLED (i, 12)
+            span.v[i / 3][i % 3] = span.v[i / 3][i % 3 + 1];
+        yf_put_pixel(&matrices, c, 3, &span);
+        if (reads_component(pass, 3))
+            span.v[3][3] = pixel.v[3] * pass->alpha_scale + (1.0F - pixel.coverage) * pass->pad[3];
+        if (pixel.is_pad)
+            yf_put_pad(pass, 3, &span);
+    }
+    return span;
 }
 
 #endif

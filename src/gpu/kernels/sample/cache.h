@@ -3,8 +3,7 @@
  * here.
  *
  * The copy is semi-planar whatever the source is, so that taps lie at constant offsets and
- * components 1 and 2 take one load. It may reach beyond the frame, and there holds what a tap would
- * find: the nearest sample, or a zero where a cubic warp drops the tap. */
+ * components 1 and 2 take one load. */
 #ifndef YF_KERNELS_SAMPLE_CACHE_H
 #define YF_KERNELS_SAMPLE_CACHE_H
 
@@ -16,7 +15,7 @@ enum { YF_CACHE_VECTORS = 2400 };
 enum { YF_FIRST_PLANE, YF_PAIR_PLANE, YF_ALPHA_PLANE, YF_CACHE_PLANES };
 
 /* How a plane is filled: by copying whole vectors, by zipping half vectors of two planes together,
- * or sample by sample, which suits any layout and any place. */
+ * or sample by sample, which suits any layout. */
 enum { YF_BY_COPYING, YF_BY_ZIPPING, YF_BY_SAMPLES };
 
 typedef struct __attribute__((aligned(16))) yf_cached_plane {
@@ -47,14 +46,15 @@ YF_INLINE bool yf_reads_plane(YF_LOCAL const yf_pass *pass, int plane)
            pass->src.components >> yf_plane_component(plane) & 1;
 }
 
-/* The last tap of a plane that is inside the frame. For a cubic warp, the cache holds repeated
- * chroma once for each pixel. A linear one reads that by other means. */
-YF_INLINE int32_t yf_last_cached_tap(YF_LOCAL const yf_axis *axis)
+/* The shift from a tap of the cache to a sample of the source. For a cubic warp, the cache holds
+ * repeated chroma once for each pixel. A linear one reads that by other means. */
+YF_INLINE int32_t yf_cached_shift(YF_LOCAL const yf_axis *axis)
 {
-    return yf_is_cubic() ? axis->last : axis->last >> axis->shift;
+    return yf_is_cubic() ? axis->shift : 0;
 }
 
-YF_INLINE int32_t yf_fill_method(YF_LOCAL const yf_block *block, int plane, yf_region taps)
+/* `end` is the column before which the plane's last vector ends, which may be beyond the frame. */
+YF_INLINE int32_t yf_fill_method(YF_LOCAL const yf_block *block, int plane, int32_t end)
 {
     YF_LOCAL const yf_pass *pass = &block->plan.pass;
     YF_LOCAL const yf_axis *axes = pass->axis[plane == YF_PAIR_PLANE];
@@ -63,9 +63,8 @@ YF_INLINE int32_t yf_fill_method(YF_LOCAL const yf_block *block, int plane, yf_r
                    second = (uint32_t)block->at.src[2];
     const uint32_t bits = first | (uint32_t)pass->src.pitch[component % 3];
     const int32_t step = pass->src.component[component].step;
-    const int32_t last[2] = {yf_last_cached_tap(&axes[0]), yf_last_cached_tap(&axes[1])};
-    const int32_t repeats = yf_is_cubic() ? axes[0].shift | axes[1].shift : 0;
-    if (repeats || (taps.x0 | taps.y0 | (last[0] + 1 - taps.x1) | (last[1] + 1 - taps.y1)) < 0)
+    if ((yf_cached_shift(&axes[0]) | yf_cached_shift(&axes[1])) ||
+        end - 1 > axes[0].last >> axes[0].shift)
         return YF_BY_SAMPLES;
     if (plane == YF_PAIR_PLANE && step == YF_WORD_BYTES)
         return (bits | second) % 8 == 0 ? YF_BY_ZIPPING : YF_BY_SAMPLES;
@@ -89,7 +88,7 @@ YF_INLINE void yf_plan_cache(YF_LOCAL const yf_block *block, const yf_region tap
         box.x0 &= -in_vector;
         box.x1 = (box.x1 + in_vector - 1) & -in_vector;
         const int32_t vectors = (int32_t)((uint32_t)(box.x1 - box.x0) / (uint32_t)in_vector);
-        const int32_t method = yf_fill_method(block, p, box);
+        const int32_t method = yf_fill_method(block, p, box.x1);
         /* A subgroup reads about 32 bytes from each of a few rows. With a pitch of an odd number of
          * those, the rows lie in different banks. */
         const yf_cached_plane plane = {
@@ -192,52 +191,110 @@ YF_INLINE void yf_fill_by_vectors(const yf_cache_column *column, bool zips, YF_L
     }
 }
 
-YF_INLINE int32_t yf_cached_sample(YF_LOCAL const yf_axis *axis, int32_t tap)
-{
-    return yf_is_cubic() ? yf_tap_sample(axis, tap) : yf_clamp(tap, 0, yf_last_cached_tap(axis));
-}
-
-/* Interpolated chroma is never dropped: it fades as luma does. */
-YF_INLINE bool yf_drops_tap(YF_LOCAL const yf_pass *pass, YF_LOCAL const yf_axis *axis, int32_t tap)
-{
-    return yf_is_cubic() && !pass->replicate && axis->step == YF_ONE &&
-           (uint32_t)tap > (uint32_t)axis->last;
-}
-
 YF_INLINE void yf_fill_by_samples(YF_LOCAL const yf_pass *pass, const yf_cache_column *column,
                                   YF_LOCAL uint8_t *bytes)
 {
-    enum { AT_ONCE = 4 * YF_WORD_BYTES + 2, SAMPLES = 4 / YF_WORD_BYTES, BITS = 8 * YF_WORD_BYTES };
+    enum { AT_ONCE = 4 * YF_WORD_BYTES + 2, SAMPLES = 4 / YF_WORD_BYTES };
     const yf_cached_plane *plane = &column->plane;
     YF_LOCAL const yf_axis *axes = pass->axis[column->has_pairs];
+    const int32_t row_shift = yf_cached_shift(&axes[1]);
     uint64_t tops[SAMPLES];
-    uint32_t mask = column->mask;
     YF_UNROLLED (s, SAMPLES) {
         const int32_t tap = plane->x + ((SAMPLES * column->index + s) >> column->has_pairs);
-        tops[s] =
-            yf_advance(column->origins[s % 2], yf_cached_sample(&axes[0], tap), column->src_step);
-        if (yf_drops_tap(pass, &axes[0], tap))
-            mask &= ~(yf_max_code(BITS) << BITS * s);
+        const int32_t sample =
+            yf_min(tap >> yf_cached_shift(&axes[0]), axes[0].last >> axes[0].shift);
+        tops[s] = yf_advance(column->origins[s % 2], sample, column->src_step);
     }
     YF_NO_UNROLL
     for (int32_t top = column->row; top < plane->rows; top += AT_ONCE * column->rows_at_once) {
         uint32_t loaded[AT_ONCE][SAMPLES];
-        YF_UNROLLED (i, AT_ONCE * SAMPLES) {
-            const int32_t row = yf_min(top + i / SAMPLES * column->rows_at_once, plane->rows - 1);
-            loaded[i / SAMPLES][i % SAMPLES] = yf_load_one(
-                tops[i % SAMPLES] + (uint64_t)((int64_t)yf_cached_sample(&axes[1], plane->y + row) *
-                                               column->src_pitch),
-                YF_WORD_BYTES);
+        YF_UNROLLED (i, AT_ONCE) {
+            const int32_t row =
+                (plane->y + yf_min(top + i * column->rows_at_once, plane->rows - 1)) >> row_shift;
+            YF_UNROLLED (s, SAMPLES)
+                loaded[i][s] = yf_load_one(tops[s] + (uint64_t)((int64_t)row * column->src_pitch),
+                                           YF_WORD_BYTES);
         }
         YF_UNROLLED (i, AT_ONCE) {
             const int32_t row = top + i * column->rows_at_once;
             uint32_t word = 0;
             YF_UNROLLED (s, SAMPLES)
-                word += loaded[i][s] << BITS * s;
+                word += loaded[i][s] << 8 * YF_WORD_BYTES * s;
             if (row < plane->rows)
-                *(YF_LOCAL uint32_t *)(bytes +
-                                       (plane->offset + row * plane->pitch + 4 * column->index)) =
-                    yf_drops_tap(pass, &axes[1], plane->y + row) ? 0 : word & mask;
+                *(YF_LOCAL uint32_t *)(bytes + (plane->offset + row * plane->pitch +
+                                                4 * column->index)) = word & column->mask;
+        }
+    }
+}
+
+/* Whether the source's pixels are 3 or 4 packed bytes, and the cache takes whole words of them. */
+YF_INLINE bool yf_fills_by_pixels(YF_LOCAL const yf_block *block, YF_LOCAL const yf_cache *cache)
+{
+    YF_LOCAL const yf_pass *pass = &block->plan.pass;
+    const yf_component first = pass->src.component[0];
+    const yf_cached_plane plane = cache->planes[YF_FIRST_PLANE];
+    return YF_WORD_BYTES == 1 && first.step >= 3 && first.step == pass->src.component[1].step &&
+           plane.rows && cache->planes[YF_PAIR_PLANE].rows &&
+           plane.x + 4 * plane.columns - 1 <= pass->axis[0][0].last &&
+           (((uint32_t)block->at.src[0] - first.offset) | (uint32_t)pass->src.pitch[0]) % 4 == 0;
+}
+
+/* The bytes that yf_pick_bytes must take from two pixels, for these components of each. */
+YF_INLINE uint32_t yf_component_picks(YF_LOCAL const yf_surface *src, int first, int second)
+{
+    return ((src->component[first].offset & 3U) + 0x10 * (src->component[second].offset & 3U)) *
+               0x101 +
+           0x4400;
+}
+
+/* A thread loads four pixels at a time, and splits them among all the planes. */
+YF_INLINE void yf_fill_by_pixels(YF_LOCAL const yf_block *block, YF_LOCAL const yf_cache *cache,
+                                 int32_t t, YF_LOCAL uint8_t *bytes)
+{
+    enum { AT_ONCE = 6 };
+    YF_LOCAL const yf_surface *src = &block->plan.pass.src;
+    const yf_cached_plane plane = cache->planes[YF_FIRST_PLANE],
+                          pairs = cache->planes[YF_PAIR_PLANE];
+    const int32_t rows_at_once = yf_quotient(YF_BLOCK_THREADS, plane.columns),
+                  own_row = yf_quotient(t, plane.columns);
+    const int32_t along = 4 * (t - own_row * plane.columns),
+                  along_pairs = 2 * (plane.x + along - pairs.x);
+    const int32_t step = src->component[0].step, pitch = (int32_t)src->pitch[0];
+    const int32_t start = plane.y * pitch + (plane.x + along) * step - src->component[0].offset;
+    const uint32_t picks[2] = {yf_component_picks(src, 0, 3), yf_component_picks(src, 1, 2)};
+    YF_NO_UNROLL
+    for (int32_t top = own_row; top < plane.rows && own_row < rows_at_once;
+         top += AT_ONCE * rows_at_once) {
+        uint32_t loaded[AT_ONCE][4];
+        YF_UNROLLED (i, AT_ONCE) {
+            const uint64_t address =
+                yf_advance(block->at.src[0],
+                           start + yf_min(top + i * rows_at_once, plane.rows - 1) * pitch, 1);
+            YF_UNROLLED (w, 4)
+                loaded[i][w] = w < 3 || step == 4 ? yf_load_one(address + 4UL * w, 4) : 0;
+        }
+        YF_UNROLLED (i, AT_ONCE) {
+            const int32_t row = top + i * rows_at_once;
+            const uint32_t *words = loaded[i];
+            const uint32_t pixels[4] = {
+                words[0], step == 4 ? words[1] : yf_pick_bytes(words[0], words[1], 0x6543),
+                step == 4 ? words[2] : yf_pick_bytes(words[1], words[2], 0x5432),
+                step == 4 ? words[3] : words[2] >> 8};
+            const uint32_t left = yf_pick_bytes(pixels[0], pixels[1], picks[0]),
+                           right = yf_pick_bytes(pixels[2], pixels[3], picks[0]);
+            if (row >= plane.rows)
+                continue;
+            *(YF_LOCAL uint32_t *)(bytes + (plane.offset + row * plane.pitch + along)) =
+                yf_pick_bytes(left, right, 0x6420);
+            if (yf_reads_plane(&block->plan.pass, YF_ALPHA_PLANE))
+                *(YF_LOCAL uint32_t *)(bytes + (cache->planes[YF_ALPHA_PLANE].offset +
+                                                row * plane.pitch + along)) =
+                    yf_pick_bytes(left, right, 0x7531);
+            YF_UNROLLED (w, 2)
+                if ((uint32_t)along_pairs < 4 * (uint32_t)pairs.columns)
+                    *(YF_LOCAL uint32_t *)(bytes + (pairs.offset + row * pairs.pitch + along_pairs +
+                                                    4 * w)) =
+                        yf_pick_bytes(pixels[w ? 2 : 0], pixels[w ? 3 : 1], picks[1]);
         }
     }
 }
@@ -246,6 +303,10 @@ YF_INLINE void yf_fill_by_samples(YF_LOCAL const yf_pass *pass, const yf_cache_c
 YF_INLINE void yf_fill_cache(YF_LOCAL const yf_block *block, YF_LOCAL const yf_cache *cache,
                              int32_t t, YF_LOCAL uint8_t *bytes)
 {
+    if (yf_fills_by_pixels(block, cache)) {
+        yf_fill_by_pixels(block, cache, t, bytes);
+        return;
+    }
     const yf_cache_column column = yf_cache_column_of(block, cache, t);
     if (column.plane.method == YF_BY_COPYING)
         yf_fill_by_vectors(&column, false, bytes);
@@ -253,19 +314,6 @@ YF_INLINE void yf_fill_cache(YF_LOCAL const yf_block *block, YF_LOCAL const yf_c
         yf_fill_by_vectors(&column, true, bytes);
     else
         yf_fill_by_samples(&block->plan.pass, &column, bytes);
-}
-
-/* Does thread `t`'s part of asking for the source of a cache that is to be filled later. */
-YF_INLINE void yf_prefetch_cache(YF_LOCAL const yf_block *block, YF_LOCAL const yf_cache *cache,
-                                 int32_t t)
-{
-    const yf_cache_column column = yf_cache_column_of(block, cache, t);
-    if (column.plane.method != YF_BY_COPYING)
-        return;
-    const int32_t start = yf_column_offset(&column);
-    YF_NO_UNROLL
-    for (int32_t row = column.row; row < column.plane.rows; row += column.rows_at_once)
-        yf_prefetch(yf_advance(column.origins[0], start + row * column.src_pitch, 1));
 }
 
 #endif

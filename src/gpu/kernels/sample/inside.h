@@ -1,34 +1,27 @@
-/* The local positions of a span, in a subtile that is well inside the frame. `x` and `y` count from
- * the subtile's first pixel. */
+/* The local positions of a span, in each kind of subtile that is cached. */
 #ifndef YF_SAMPLE_INSIDE_H
 #define YF_SAMPLE_INSIDE_H
 
 #include "gpu/kernels/sample/taps.h"
 
-YF_INLINE int64_t stepped_position(YF_LOCAL const yf_subtile *subtile, int a, int32_t x, int32_t y)
+/* In these, `x` and `y` count from the subtile's first pixel. */
+YF_INLINE int64_t stepped_position(YF_LOCAL const yf_stepping *stepping, int a, int32_t x,
+                                   int32_t y)
 {
-    YF_LOCAL const int64_t *steps = subtile->steps[a];
-    return steps[2] + steps[0] * (uint32_t)x + steps[1] * (uint32_t)y;
+    return stepping->first[a] + stepping->across[a] * (uint32_t)x + stepping->down[a] * (uint32_t)y;
 }
 
-/* Rounds 32.32 fixed point to a local position's fraction bits, and keeps its low 32 bits. */
-YF_INLINE uint32_t to_local(int64_t position)
+YF_INLINE void step_span(YF_LOCAL const yf_stepping *stepping, int32_t x, int32_t y,
+                         local_span *positions)
 {
-    return (uint32_t)((position + (YF_ONE >> (YF_LOCAL_BITS + 1))) >> (32 - YF_LOCAL_BITS));
-}
-
-YF_INLINE void step_span(YF_LOCAL const yf_pass *pass, YF_LOCAL const yf_subtile *subtile,
-                         int32_t x, int32_t y, local_span *positions)
-{
-    const bool snaps = !yf_is_cubic() && pass->filter == YF_FILTER_NEAREST;
     YF_UNROLLED (a, 2) {
-        const uint32_t step = to_local(subtile->steps[a][0]);
-        const uint32_t first = to_local(stepped_position(subtile, a, x, y)) -
-                               ((uint32_t)subtile->low[a] << YF_LOCAL_BITS);
+        const uint32_t first =
+            (uint32_t)(stepped_position(stepping, a, x, y) >> (32 - YF_LOCAL_BITS));
         YF_UNROLLED (p, 4)
-            positions->at[a][p] = (int32_t)(first + (uint32_t)p * step);
+            positions->at[a][p] = (int32_t)(first + (uint32_t)p * stepping->local.across[a]);
     }
-    if (snaps) {
+    if (!yf_is_cubic() && stepping->snaps) {
+        yf_compiler_barrier(); /* which keeps this a branch */
         YF_UNROLLED (i, 8)
             positions->at[i / 4][i % 4] =
                 (positions->at[i / 4][i % 4] + YF_LOCAL_ONE / 2) & -YF_LOCAL_ONE;
@@ -47,14 +40,13 @@ YF_INLINE void project_span(YF_LOCAL const yf_projection *projection, int32_t x,
         float sums[3];
         YF_UNROLLED (row, 3)
             sums[row] = p ? firsts[row] + projection->terms[row][0] * (float)p : firsts[row];
-        const float scale = 1.0F / sums[2];
+        const float scale = yf_reciprocal(sums[2]);
         YF_UNROLLED (a, 2)
             positions->at[a][p] = (int32_t)(sums[a] * scale);
     }
 }
 
-/* Returns false if a pixel lies outside what is cached. */
-YF_INLINE bool look_up_span(YF_LOCAL const yf_look_up *up, int32_t x, int32_t y,
+YF_INLINE void look_up_span(YF_LOCAL const yf_look_up *up, int32_t x, int32_t y,
                             local_span *positions)
 {
     uint32_t entries[2][4];
@@ -70,34 +62,73 @@ YF_INLINE bool look_up_span(YF_LOCAL const yf_look_up *up, int32_t x, int32_t y,
             yf_load_global(yf_advance(addresses[i / 4], i % 4, up->entry_bytes), 4,
                            &entries[i / 4][i % 4]);
     }
-    float at[2][4];
-    bool is_cached = true;
     YF_UNROLLED (i, 8) {
         const int a = i / 4, p = i % 4;
-        at[a][p] = (yf_bits_to_float(entries[a][p]) - up->base[a]) * up->scale[a] + up->start[a];
-        /* As unsigned numbers, the bits of NaN and of negative floats are greater than any end's.
+        const float at =
+            (yf_bits_to_float(entries[a][p]) - up->base[a]) * up->scale[a] + up->start[a];
+        /* As unsigned numbers, the bits of NaN and of negative floats are greater than the end's.
          */
-        is_cached &= yf_float_to_bits(at[a][p]) < yf_float_to_bits(up->end[a]);
+        const uint32_t bits = yf_float_to_bits(at), end = yf_float_to_bits(up->end[a]);
+        positions->at[a][p] = (int32_t)yf_bits_to_float(bits < end ? bits : end);
     }
-    if (!is_cached)
-        return false;
-    YF_UNROLLED (i, 8)
-        positions->at[i / 4][i % 4] = (int32_t)at[i / 4][i % 4];
-    return true;
 }
 
-/* Returns false if the span must be sampled with regard to the border. */
-YF_INLINE bool locate_inside(YF_LOCAL const yf_pass *pass, YF_LOCAL const yf_subtile *subtile,
-                             int32_t x, int32_t y, local_span *positions)
+/* This takes the pixel's own x and y. Registers cannot be indexed, so each new position goes last,
+ * and moves the others one to the left. */
+YF_INLINE local_span locate_exactly(YF_LOCAL const yf_pass *pass,
+                                    YF_LOCAL const yf_subtile *subtile, int32_t x, int32_t y)
 {
-    const int32_t kind = subtile->kind;
+    local_span positions = {{{0}}};
+    YF_NO_UNROLL
+    for (int32_t p = 0; p < 4; p++) {
+        const yf_source_point point = yf_warped_point(pass, x + p, y);
+        YF_UNROLLED (a, 2) {
+            const int64_t local = yf_snap(pass->filter, point.at[a]) - subtile->low[a] * YF_ONE;
+            YF_UNROLLED (i, 3)
+                positions.at[a][i] = positions.at[a][i + 1];
+            positions.at[a][3] = (uint32_t)yf_whole(local) <= YF_LOCAL_REACH + 1
+                                     ? (int32_t)(local >> (32 - YF_LOCAL_BITS))
+                                     : -1;
+        }
+    }
+    return positions;
+}
+
+/* In a clean subtile, 32 bits step as closely as floats project. */
+YF_INLINE void locate_clean_span(YF_LOCAL const yf_subtile *subtile, int32_t x, int32_t y,
+                                 local_span *positions)
+{
+    const int32_t column = x - subtile->left, row = y - subtile->pixels.y0;
+    if (subtile->kind == YF_IS_PROJECTED) {
+        project_span(&subtile->projection, column, row, positions);
+        return;
+    }
+    const yf_local_stepping local = subtile->stepping.local;
+    YF_UNROLLED (a, 2) {
+        const uint32_t first =
+            local.first[a] + (uint32_t)column * local.across[a] + (uint32_t)row * local.down[a];
+        YF_UNROLLED (p, 4)
+            positions->at[a][p] = (int32_t)(first + (uint32_t)p * local.across[a]);
+    }
+}
+
+/* Finds the local positions of the span at x, y. Returns false if the cache does not serve them. */
+YF_INLINE bool locate_span(YF_LOCAL const yf_pass *pass, YF_LOCAL const yf_subtile *subtile,
+                           int32_t x, int32_t y, local_span *positions)
+{
+    const int32_t kind = subtile->kind, column = x - subtile->left, row = y - subtile->pixels.y0;
     if (kind == YF_IS_STEPPED)
-        step_span(pass, subtile, x, y, positions);
+        step_span(&subtile->stepping, column, row, positions);
     else if (kind == YF_IS_PROJECTED)
-        project_span(&subtile->projection, x, y, positions);
+        project_span(&subtile->projection, column, row, positions);
+    else if (kind == YF_IS_LOOKED_UP)
+        look_up_span(&subtile->look_up, column, row, positions);
     else
-        return kind == YF_IS_LOOKED_UP && look_up_span(&subtile->look_up, x, y, positions);
-    return true;
+        *positions = locate_exactly(pass, subtile, x, y);
+    bool is_served = true;
+    YF_UNROLLED (i, 8)
+        is_served &= (uint32_t)positions->at[i / 4][i % 4] < subtile->ends[i / 4];
+    return is_served;
 }
 
 #endif

@@ -12,25 +12,23 @@ typedef struct axis_weights {
     float of[4];
 } axis_weights;
 
-/* What the weights along axis `a` add up to. Samples are summed times YF_WORD_SCALE, which can be
- * 2^-149. No float is large enough to undo that, so each axis undoes a part of it. */
-YF_INLINE float unit_of(int a) { return a ? (float)(0x1p-32F / YF_WORD_SCALE) : 0x1p32F; }
-
-/* The weights of 2 linear taps, or of 4 cubic ones with a = -0.75. `unit` is a power of 2. */
+/* The weights of 2 linear taps, or of 4 cubic ones with a = -0.75, which add up to `unit`. That is
+ * a power of 2. */
 YF_INLINE axis_weights weights_at(int taps, int32_t position, float unit)
 {
-    /* The fraction's bits are those of a float's mantissa, so no conversion is needed. */
-    const float one = taps == 2 ? unit : 1.0F;
-    const float one_more =
-        yf_bits_to_float(yf_float_to_bits(one) | (uint32_t)(position & (YF_LOCAL_ONE - 1)));
-    const float after = one_more - one, before = 2.0F * one - one_more;
     if (taps == 2) {
-        const axis_weights linear = {{before, after}};
+        /* The fraction's bits are those of a float's mantissa, so no conversion is needed. */
+        const float one_more =
+            yf_bits_to_float(yf_float_to_bits(unit) | (uint32_t)(position & (YF_LOCAL_ONE - 1)));
+        const axis_weights linear = {{2.0F * unit - one_more, one_more - unit}};
         return linear;
     }
-    const float outer = -0.75F * unit * after * before;
-    const float third = ((1.5F * unit - 1.25F * unit * after) * after + 0.75F * unit) * after;
-    const axis_weights cubic = {{outer * before, unit - outer - third, third, outer * after}};
+    const float after = (float)(position & (YF_LOCAL_ONE - 1)), one = (float)YF_LOCAL_ONE,
+                before = one - after;
+    const float cube = unit / (one * one * one), outer = -0.75F * cube * after * before;
+    const float third =
+        ((1.5F * cube * one - 1.25F * cube * after) * after + 0.75F * cube * one * one) * after;
+    const axis_weights cubic = {{outer * before, unit - outer * one - third, third, outer * after}};
     return cubic;
 }
 
@@ -50,11 +48,13 @@ YF_INLINE void filter_plane(YF_LOCAL const uint8_t *bytes, yf_cache_view view, i
     const int components = plane == YF_PAIR_PLANE ? 2 : 1;
     YF_UNROLLED (p, 4) {
         const int32_t x = positions->at[0][p], y = positions->at[1][p];
-        const axis_weights across = weights_at(taps, x, unit_of(0)),
-                           down = weights_at(taps, y, unit_of(1));
-        int32_t offset = view.origin + (y >> YF_LOCAL_BITS) * view.pitch +
-                         (x >> YF_LOCAL_BITS) * yf_tap_bytes(plane);
+        const axis_weights across =
+            weights_at(taps, x, taps == 2 ? view.units[0] : yf_weight_unit(0));
+        const axis_weights down =
+            weights_at(taps, y, taps == 2 ? view.units[1] : yf_weight_unit(1));
+        const int32_t column = view.origin + (x >> YF_LOCAL_BITS) * yf_tap_bytes(plane);
         YF_UNROLLED (r, taps) {
+            const int32_t offset = column + ((y >> YF_LOCAL_BITS) + r) * view.pitch;
             float row[2];
             YF_UNROLLED (i, taps) {
                 const uint32_t word = cached_word(bytes + offset + (int64_t)i * yf_tap_bytes(plane),
@@ -69,7 +69,6 @@ YF_INLINE void filter_plane(YF_LOCAL const uint8_t *bytes, yf_cache_view view, i
             }
             YF_UNROLLED (c, components)
                 values[c][p] = r ? values[c][p] + down.of[r] * row[c] : down.of[r] * row[c];
-            offset += view.pitch;
         }
         if (components == 2 && YF_WORD_BYTES == 1)
             values[1][p] = (values[1][p] - values[0][p]) * 0x1p-8F;
@@ -82,34 +81,42 @@ YF_INLINE void clear_components(int component, int components, yf_pixel_span *sp
         span->v[component + i / 4][i % 4] = 0.0F;
 }
 
-YF_INLINE void move_to_chroma(YF_LOCAL const yf_pass *pass, YF_LOCAL const yf_subtile *subtile,
+/* Repeated chroma changes only between the second pixel of a pair and the next pair. */
+YF_INLINE int32_t among_repeated(int32_t position)
+{
+    return (position >> 1 & -YF_LOCAL_ONE) +
+           yf_max((position & (2 * YF_LOCAL_ONE - 1)) - YF_LOCAL_ONE, 0);
+}
+
+YF_INLINE void move_to_chroma(bool is_clean, YF_LOCAL const yf_subtile *subtile,
                               local_span *positions)
 {
     const yf_chroma_grid grid = subtile->chroma;
     YF_UNROLLED (i, 8)
-        positions->at[i / 4][i % 4] = yf_local_chroma(grid, i / 4, positions->at[i / 4][i % 4]);
-    YF_NO_UNROLL /* which keeps it a branch, that most warps do not take */
-    for (int32_t a = 0; !yf_is_cubic() && a < 2 * (pass->axis[1][0].shift | pass->axis[1][1].shift);
-         a++) {
+        positions->at[i / 4][i % 4] =
+            (positions->at[i / 4][i % 4] >> grid.shift[i / 4]) + grid.offset[i / 4];
+    if (!is_clean && !yf_is_cubic() && subtile->repeats) {
+        yf_compiler_barrier(); /* which keeps this a branch, that most warps skip */
         YF_UNROLLED (i, 8)
-            if (i / 4 == a && pass->axis[1][a].shift)
-                positions->at[i / 4][i % 4] = yf_local_repeated(positions->at[i / 4][i % 4]);
+            if (subtile->repeats >> i / 4 & 1)
+                positions->at[i / 4][i % 4] = among_repeated(positions->at[i / 4][i % 4]);
     }
 }
 
-YF_INLINE void sample_cache(YF_LOCAL const yf_pass *pass, YF_LOCAL const yf_subtile *subtile,
-                            YF_LOCAL const uint8_t *bytes, local_span positions,
-                            yf_pixel_span *span)
+YF_INLINE void sample_cache(bool is_clean, YF_LOCAL const yf_pass *pass,
+                            YF_LOCAL const yf_subtile *subtile, YF_LOCAL const uint8_t *bytes,
+                            local_span positions, yf_pixel_span *span)
 {
     YF_UNROLLED (turn, YF_CACHE_PLANES) {
         const int plane = turn == 0 ? YF_FIRST_PLANE : turn == 1 ? YF_ALPHA_PLANE : YF_PAIR_PLANE;
         const int component = yf_plane_component(plane);
-        if (!yf_reads_plane(pass, plane)) {
+        const bool is_known = is_clean && yf_expects_colors() && plane != YF_ALPHA_PLANE;
+        if (!is_known && !yf_reads_plane(pass, plane)) {
             clear_components(component, plane == YF_PAIR_PLANE ? 2 : 1, span);
             continue;
         }
         if (plane == YF_PAIR_PLANE)
-            move_to_chroma(pass, subtile, &positions);
+            move_to_chroma(is_clean, subtile, &positions);
         if (yf_is_cubic())
             filter_plane(bytes, subtile->views[plane], plane, 4, &positions, &span->v[component]);
         else
