@@ -18,7 +18,8 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
     x86/filter_avx2.c x86/fixed_avx2.c x86/planes_avx2.c x86/resize_avx2.c x86/shade_avx2.c x86/store_avx2.c
     x86/warp_avx2.c)
   set(avx512_sources
-    x86/convert_avx512.c x86/fixed_avx512.c x86/resize_avx512.c x86/shade_avx512.c x86/store_avx512.c)
+    x86/convert_avx512.c x86/fixed_avx512.c x86/resize_avx512.c x86/shade_avx512.c x86/store_avx512.c
+    x86/warp_avx512.c)
   set(avx2_flags -mavx2 -mfma -mf16c)
   set(avx512_flags -mavx512bw -mavx512dq -mavx512vl -mavx512vbmi -mavx512vnni
     -mprefer-vector-width=512)

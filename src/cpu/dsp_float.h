@@ -8,60 +8,13 @@
 #include "cpu/curves.h"
 #include "cpu/dsp_resize.h"
 #include "cpu/layout.h"
+#include "cpu/warp_runs.h"
 
 enum {
     YF_RUN = 1024, /* the most pixels that go through the stages together */
     YF_SLACK = 16,
     YF_WEIGHT_ONE = 1 << 14, /* a weight of 1, in 16-bit fixed point */
 };
-
-/* ---- Warping ---- */
-
-enum {
-    /* a tile's width, and room for the pixel that co-sited chroma adds */
-    YF_WARP_RUN = 128 + YF_GROUP,
-    YF_WARP_TAPS = 8, /* the most along one axis: cubic's 4, each on two rows of a field */
-    /* The size of the load that fetches two neighbouring taps. */
-    YF_PAIR_BYTES = 8,
-};
-#define YF_WARP_MARGIN 4.0   /* no tap of a pixel this far from the frame is inside it */
-#define YF_UNCOVERED (-2.0F) /* the coverage of a pixel that is padding */
-
-/* The taps of a run of pixels along one axis, by tap and then by pixel. They may lie anywhere. */
-typedef struct yf_run_taps {
-    int32_t sample[YF_WARP_TAPS][YF_WARP_RUN];
-    float weight[YF_WARP_TAPS][YF_WARP_RUN];
-    int32_t count;
-} yf_run_taps;
-
-/* The taps of a run that is well inside the frame. None is clamped there, so the taps of each pixel
- * form a square of neighbouring samples. */
-typedef struct yf_run_squares {
-    int32_t x[YF_WARP_RUN], y[YF_WARP_RUN]; /* the top left sample */
-    uint32_t across[2][YF_WARP_RUN];        /* pairs of 16-bit weights */
-    float down[4][YF_WARP_RUN];
-    int32_t side; /* 2 or 4 */
-} yf_run_squares;
-
-/* What the runs of a pass that are well inside the frame have in common. */
-typedef struct yf_warp_inside {
-    yf_region region; /* the luma positions whose taps form squares; may be empty */
-    /* In an affine warp, the offset from the position of a run's first pixel to that of each, by
-     * axis. */
-    int32_t steps[2][YF_WARP_RUN];
-    int32_t last_grid; /* 1 if chroma needs squares of its own, and otherwise 0 */
-} yf_warp_inside;
-
-/* One subplane of a frame that is warped. Sample x of row y starts at `first + y * pitch + x *
- * subplane->step`. */
-typedef struct yf_warp_source {
-    const yf_subplane *subplane;
-    const uint8_t *first;
-    int64_t pitch;
-    int64_t ahead;     /* from a pixel's samples to those of one a few rows down, for prefetching */
-    int32_t row_bytes; /* from `first` */
-    bool is_small;     /* every offset from `first` fits 32 bits */
-} yf_warp_source;
 
 /* ---- Storing ---- */
 
@@ -138,17 +91,22 @@ typedef struct yf_float_dsp {
     void (*transpose)(float *out, ptrdiff_t out_pitch, const float *in, ptrdiff_t in_pitch,
                       ptrdiff_t count);
 
-    /* `locate` finds the taps, by grid and axis, and the coverage of a warp's run that starts at
-     * pixel (x, y). `gather` then sums the taps of one subplane. */
-    void (*locate)(yf_run_taps taps[2][2], float *coverage, const yf_pass *pass, int32_t x,
-                   int32_t y, int32_t count);
+    /* These find the positions of a warp's run. The first gives only those in fixed point, and only
+     * if it returns YF_INSIDE. With YF_AT_BORDER it leaves the run to the second. */
+    yf_run_location (*locate_quickly)(yf_run_positions *positions, const yf_warp_run *run);
+    void (*locate_exactly)(yf_run_positions *positions, const yf_warp_run *run);
+
+    /* `weigh` finds the taps, by grid and axis, and the coverage of whole chunks of a run, from
+     * pixel `start` on. `gather` then sums the taps of one subplane. */
+    void (*weigh)(yf_run_taps taps[2][2], float *coverage, const yf_pass *pass,
+                  const yf_run_positions *positions, int32_t start, int32_t count);
     void (*gather)(float *const out[4], const yf_warp_source *source, const yf_run_taps taps[2],
                    ptrdiff_t count);
 
-    /* The same two steps for a run whose luma positions are all in `inside`. The gather reads
+    /* The same two steps for chunks that are inside, on the grid of `axes`. The gather reads
      * YF_PAIR_BYTES at every second sample of a square. */
-    void (*locate_squares)(yf_run_squares squares[2], const yf_pass *pass,
-                           const yf_warp_inside *inside, int32_t x, int32_t y, int32_t count);
+    void (*weigh_squares)(yf_run_squares *squares, const yf_axis axes[2], int32_t filter,
+                          const yf_run_positions *positions, int32_t start, int32_t count);
     void (*gather_squares)(float *const out[4], const yf_warp_source *source,
                            const yf_run_squares *squares, ptrdiff_t count);
 

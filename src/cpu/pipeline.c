@@ -7,7 +7,7 @@
 enum {
     TRANSPOSED_WIDTH = 128,
     TRANSPOSED_HEIGHT = 128,
-    WARPED_WIDTH = YF_WARP_RUN - YF_GROUP,
+    WARPED_WIDTH = YF_WARP_RUN - YF_CHUNK,
     /* The height of a tile whose rows share work: a row of chroma, or the cache lines that a warp
      * reads. */
     SHARED_HEIGHT = 16,

@@ -10,10 +10,6 @@
 /* The rows of a run: the four components, then a warp's coverage. */
 enum { YF_COVERAGE = 4, YF_RUN_ROWS };
 
-/* Where a run lies in the source. Its coverage is filled in only at the border. A run that is
- * outside is padding, and has no samples. */
-typedef enum yf_run_location { YF_INSIDE, YF_AT_BORDER, YF_OUTSIDE } yf_run_location;
-
 /* Samples `count` outputs of line `line`, from output `start` on, into out[s] for each component s
  * of the source. Both count from the picture's corner. In a resize a line follows the source's
  * rows, so in a transposed pass it is a column of the destination. */

@@ -44,9 +44,11 @@ static void watch_tables(void)
     watched_direct.to_yuv = to_yuv;
 #ifdef __aarch64__ /* where the compiler vectorises these as they are, but for a warp's `gather` \
                     */
-    watched_floats.locate = real_floats.locate;
+    watched_floats.locate_quickly = real_floats.locate_quickly;
+    watched_floats.locate_exactly = real_floats.locate_exactly;
+    watched_floats.weigh = real_floats.weigh;
     watched_floats.gather = real_floats.gather;
-    watched_floats.locate_squares = real_floats.locate_squares;
+    watched_floats.weigh_squares = real_floats.weigh_squares;
     watched_floats.transform = real_floats.transform;
     watched_floats.tone_map = real_floats.tone_map;
     watched_floats.average = real_floats.average;

@@ -27,7 +27,8 @@ YF_INLINE void gather_squares_as(int32_t side, bool deep, int32_t channels, floa
         const uint8_t *corners[4];
         float32x4_t totals[4] = {0};
         for (int p = 0; p < 4; p++)
-            corners[p] = in.first + squares->y[x + p] * in.pitch + squares->x[x + p] * step;
+            corners[p] = in.first + (squares->corner[x + p] >> 16) * in.pitch +
+                         (squares->corner[x + p] & 0xffff) * step;
         for (int32_t tap = 0; tap < side * side; tap += 2) {
             const int32_t i = tap % side, j = tap / side;
             const int64_t to = j * in.pitch + i * step;
@@ -42,8 +43,8 @@ YF_INLINE void gather_squares_as(int32_t side, bool deep, int32_t channels, floa
             }
         }
         for (int32_t c = 0; c < channels; c++)
-            vst1q_f32(out[subplane.component[c]] + x, vfmaq_n_f32(vdupq_n_f32(deep ? DEEP_BIAS : 0),
-                                                                  totals[c], 1.0F / YF_WEIGHT_ONE));
+            vst1q_f32(out[subplane.component[c]] + x,
+                      vaddq_f32(vdupq_n_f32(deep ? DEEP_BIAS : 0), totals[c]));
     }
 }
 

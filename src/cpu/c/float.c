@@ -150,8 +150,8 @@ YF_INLINE void gather_squares_as(int32_t bytes, int32_t side, float *restrict ou
     const ptrdiff_t step = source->subplane->step;
     const uint32_t mask = source->subplane->mask;
     for (ptrdiff_t x = 0; x < count; x++) {
-        const uint8_t *corner =
-            source->first + squares->y[x] * source->pitch + squares->x[x] * step;
+        const uint8_t *corner = source->first + (squares->corner[x] >> 16) * source->pitch +
+                                (squares->corner[x] & 0xffff) * step;
         float total = 0;
         for (int32_t j = 0; j < side; j++) {
             int32_t sum = 0;
@@ -162,7 +162,7 @@ YF_INLINE void gather_squares_as(int32_t bytes, int32_t side, float *restrict ou
             }
             total += (float)sum * squares->down[j][x];
         }
-        out[x] = total / YF_WEIGHT_ONE;
+        out[x] = total;
     }
 }
 
@@ -290,9 +290,11 @@ const yf_float_dsp yf_float_dsp_c = {
     .filter_across_fixed = yf_filter_across_fixed,
     .bilinear = bilinear,
     .transpose = transpose,
-    .locate = yf_locate_row,
+    .locate_quickly = yf_locate_quickly,
+    .locate_exactly = yf_locate_exactly,
+    .weigh = yf_weigh_taps,
     .gather = gather,
-    .locate_squares = yf_locate_squares,
+    .weigh_squares = yf_weigh_squares,
     .gather_squares = gather_squares,
     .transform = transform,
     .tone_map = yf_tone_map_row,

@@ -22,6 +22,7 @@ void yf_install_fixed_avx512(yf_dsp *dsp);
 void yf_install_resize_avx512(yf_dsp *dsp);
 void yf_install_shade_avx512(yf_dsp *dsp);
 void yf_install_store_avx512(yf_dsp *dsp);
+void yf_install_warp_avx512(yf_dsp *dsp);
 
 /* The AVX2 functions that others fall back on, for rows that are too short or of another type. */
 void yf_store_avx2(uint8_t *dst, const yf_packing *packing, const yf_values *values,
@@ -30,6 +31,8 @@ void yf_filter_down_avx2(float *out, const yf_row_taps *rows, ptrdiff_t count);
 void yf_filter_down_fixed_avx2(int16_t *out, const yf_fixed_rows *rows, ptrdiff_t count);
 void yf_filter_across_avx2(float *const out[4], const float *line, const yf_columns *columns,
                            ptrdiff_t start, ptrdiff_t count);
+void yf_gather_squares_avx2(float *const out[4], const yf_warp_source *source,
+                            const yf_run_squares *squares, ptrdiff_t count);
 yf_store_colors yf_store_tensor_avx2, yf_store_picture_avx2;
 
 #endif

@@ -77,5 +77,6 @@ bool yf_install_avx512(yf_dsp *dsp)
     yf_install_resize_avx512(dsp);
     yf_install_shade_avx512(dsp);
     yf_install_store_avx512(dsp);
+    yf_install_warp_avx512(dsp);
     return true;
 }

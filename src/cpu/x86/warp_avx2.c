@@ -75,10 +75,10 @@ YF_INLINE void gather_squares_as(int32_t side, bool deep, int32_t channels, floa
     const __m256i mask = _mm256_set1_epi16((int16_t)in.subplane->mask);
     int32_t corners[YF_WARP_RUN];
     for (ptrdiff_t x = 0; x < count; x += YF_GROUP) {
+        const __m256i both = load32(squares->corner + x);
         const __m256i row =
-            _mm256_mullo_epi32(load32(squares->y + x), _mm256_set1_epi32((int32_t)in.pitch));
-        const __m256i column =
-            _mm256_madd_epi16(load32(squares->x + x), _mm256_set1_epi32((int32_t)step));
+            _mm256_mullo_epi32(_mm256_srli_epi32(both, 16), _mm256_set1_epi32((int32_t)in.pitch));
+        const __m256i column = _mm256_madd_epi16(both, _mm256_set1_epi32((int32_t)step));
         store32(corners + x, _mm256_add_epi32(row, column));
     }
     /* Where one load holds a whole row of a square, its second pair is only a shuffle away. */
@@ -93,7 +93,9 @@ YF_INLINE void gather_squares_as(int32_t side, bool deep, int32_t channels, floa
     }
 
     for (ptrdiff_t x = 0; x < count; x += YF_GROUP) {
-        __m256 totals[4] = {0};
+        __m256 totals[4];
+        for (int32_t c = 0; c < channels; c++)
+            totals[c] = _mm256_set1_ps(deep ? DEEP_BIAS : 0);
         prefetch(in.first + corners[x], in.ahead);
         prefetch(in.first + corners[x + 4], in.ahead + in.pitch);
         for (int32_t j = 0; j < side; j++) {
@@ -116,9 +118,7 @@ YF_INLINE void gather_squares_as(int32_t side, bool deep, int32_t channels, floa
             }
         }
         for (int32_t c = 0; c < channels; c++)
-            _mm256_storeu_ps(rows[c] + x,
-                             _mm256_fmadd_ps(totals[c], _mm256_set1_ps(1.0F / YF_WEIGHT_ONE),
-                                             _mm256_set1_ps(deep ? DEEP_BIAS : 0)));
+            _mm256_storeu_ps(rows[c] + x, totals[c]);
     }
 }
 
@@ -141,8 +141,8 @@ YF_INLINE void with_subplane(int32_t side, float *const out[4], const yf_warp_so
         gather_squares_as(side, false, 4, out, source, squares, count);
 }
 
-static void gather_squares(float *const out[4], const yf_warp_source *source,
-                           const yf_run_squares *squares, ptrdiff_t count)
+void yf_gather_squares_avx2(float *const out[4], const yf_warp_source *source,
+                            const yf_run_squares *squares, ptrdiff_t count)
 {
     if (squares->side == 2)
         with_subplane(2, out, source, squares, count);
@@ -152,8 +152,10 @@ static void gather_squares(float *const out[4], const yf_warp_source *source,
 
 void yf_install_warp_avx2(yf_dsp *dsp)
 {
-    dsp->floats.locate = yf_locate_row;
+    dsp->floats.locate_quickly = yf_locate_quickly;
+    dsp->floats.locate_exactly = yf_locate_exactly;
+    dsp->floats.weigh = yf_weigh_taps;
     dsp->floats.gather = gather;
-    dsp->floats.locate_squares = yf_locate_squares;
-    dsp->floats.gather_squares = gather_squares;
+    dsp->floats.weigh_squares = yf_weigh_squares;
+    dsp->floats.gather_squares = yf_gather_squares_avx2;
 }
