@@ -1,6 +1,6 @@
 add_library(cli_commands STATIC
-  columns.c convert.c files.c interrupt.c item_file.c items.c lists.c look.c messages.c
-  metadata.c options.c probe.c table.c tensor.c)
+  columns.c convert.c files.c interrupt.c item_file.c items.c lists.c look.c
+  map_file.c messages.c metadata.c options.c probe.c table.c tensor.c)
 target_link_libraries(cli_commands PUBLIC yuvfuse-video bench_runner m)
 
 add_subdirectory(selftest)

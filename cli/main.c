@@ -65,6 +65,7 @@ static int run_subcommand(const struct subcommand *sub, int argc, char **argv)
         status = sub->run(&request);
     }
     yf_settings_free(request.settings);
+    free_map_file(&request.map);
     return status;
 }
 

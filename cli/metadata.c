@@ -38,8 +38,10 @@ static void print_line(FILE *file, const yf_frame *frame, const yf_job *job,
                      (double[]){transform.src_width, transform.src_height}, 2);
         write_rect(file, "crop", transform.crop);
         write_rect(file, "placed", transform.placed);
-        json_numbers(file, ", ", "to_output", transform.to_dst, 9);
-        json_numbers(file, ", ", "to_source", transform.to_src, 9);
+        if (!transform.map) { /* or else no matrix leads to the source */
+            json_numbers(file, ", ", "to_output", transform.to_dst, 9);
+            json_numbers(file, ", ", "to_source", transform.to_src, 9);
+        }
     }
     fputs("}\n", file);
 }

@@ -3,6 +3,7 @@
 #include <getopt.h>
 #include <stdio.h>
 #include <string.h>
+#include <strings.h>
 
 #include "messages.h"
 #include "system/quote.h"
@@ -118,6 +119,15 @@ static int refuse_option(const char *word, const struct option *options, const c
     return wrong_usage("unknown option %s; see `yuvfuse %s --help`", name.text, command);
 }
 
+static int take_map_file(struct request *request, const char *path)
+{
+    yf_error error;
+    const int status = read_map_file(path, &request->map);
+    return yf_settings_set_map(request->settings, request->map.map, &error)
+               ? library_failure(&error)
+               : status;
+}
+
 /* `name` is NULL for an option that was given by its letter. */
 static int take_option(enum command command, struct request *request, const char *name, int letter,
                        const char *value)
@@ -128,6 +138,9 @@ static int take_option(enum command command, struct request *request, const char
             return 0;
         }
     }
+    const char *extension = strrchr(value, '.');
+    if (name && !strcmp(name, "remap") && extension && !strcasecmp(extension, ".npy"))
+        return take_map_file(request, value);
     yf_error error;
     return yf_settings_set(request->settings, name, value, &error) ? library_failure(&error) : 0;
 }

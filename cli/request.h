@@ -7,12 +7,15 @@
 #include <yuvfuse/settings.h>
 #include <yuvfuse/video.h>
 
+#include "map_file.h"
+
 enum { EXIT_USAGE = 2, UNSET = -1 };
 
 struct request {
     char **input_names;
     int input_count;
     yf_settings *settings;
+    struct map_file map; /* of --remap, if that names a file */
 
     /* The command line's own options, each NULL unless it is given. */
     const char *output, *metadata, *boxes, *warps, *quiet, *json, *device, *help;

@@ -88,6 +88,7 @@ static const struct trial {
     {"tone mapping",            YF_FORMAT_P010,    320, 180, "transfer=hlg matrix=bt2020 tonemap=on"},
     {"affine warp",             YF_FORMAT_NV12,    320, 180, "size=112x112 warp_box=160,90,150,150,20" TENSOR},
     {"perspective warp",        YF_FORMAT_NV12,    320, 180, "size=112x112 warp_quad=30,10,290,30,270,170,10,150 filter=cubic"},
+    {"lens",                    YF_FORMAT_NV12,    320, 180, "remap=pinhole:size=320x180:camera=240,240,160,90:distortion=-0.2" TENSOR},
     {"patches",                 YF_FORMAT_NV12,    320, 180, "size=224x112 filter=cubic-aa dtype=f32 layout=chw", convert_to_patches},
     {"boxes from the device",   YF_FORMAT_NV12,    320, 180, "size=64x192", convert_boxes},
     {"drawing",                 YF_FORMAT_NV12,    320, 180, "format=nv12", draw},
@@ -95,18 +96,16 @@ static const struct trial {
 };
 /* clang-format on */
 
-static yf_status resolve(const struct trial *trial, yf_job *job, yf_error *error)
+static yf_status resolve(const struct trial *trial, yf_settings *settings, yf_job *job,
+                         yf_error *error)
 {
-    yf_settings *settings = yf_settings_new(YF_SCOPE_CONVERSION, YF_SPELL_NAMES, error);
-    yf_status status = settings ? YF_OK : error->status;
+    yf_status status = YF_OK;
     char name[32], value[64];
     int length;
     for (const char *rest = trial->settings;
          !status && sscanf(rest, " %31[^=]=%63s%n", name, value, &length) == 2; rest += length)
         status = yf_settings_set(settings, name, value, error);
-    status = status ? status : yf_settings_resolve(settings, job, error);
-    yf_settings_free(settings);
-    return status;
+    return status ? status : yf_settings_resolve(settings, job, error);
 }
 
 struct result {
@@ -137,11 +136,13 @@ static yf_status run_trial(yf_context *context, const struct trial *trial, struc
     memcpy(here->boxes, boxes, sizeof boxes);
     memset(here->dst, 0xee, ROOM); /* so that a sample which is never written shows */
     result->job = (yf_job){noise_image(trial->format, trial->width, trial->height, here->src)};
-    if (resolve(trial, &result->job, error))
-        return error->status;
+    yf_settings *settings = yf_settings_new(YF_SCOPE_CONVERSION, YF_SPELL_NAMES, error);
+    const bool is_resolved = settings && resolve(trial, settings, &result->job, error) == YF_OK;
     yf_image_attach(&result->job.dst, here->dst);
-    struct memory *there = yf_alloc(context, sizeof *there, error);
+    struct memory *there = is_resolved ? yf_alloc(context, sizeof *there, error) : NULL;
     const yf_status status = there ? run_at(context, trial, there, result, error) : error->status;
+    result->job.remap = NULL; /* which the settings own */
+    yf_settings_free(settings);
     yf_free(context, there);
     return status;
 }

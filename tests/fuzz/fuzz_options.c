@@ -157,6 +157,7 @@ static void try_command_line(void)
             read_selected_frames(select);
     }
     yf_settings_free(request.settings);
+    free_map_file(&request.map);
     for (int i = 0; i < count; i++)
         free(words[i]);
 }
