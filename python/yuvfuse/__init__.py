@@ -11,6 +11,7 @@ Processor             the inputs of a model on Hugging Face
 read, cameras         files and live streams, from start to end
 convert, crop, warp   frames that are in memory
 draw, blur, write     boxes and labels; movies, pictures and streams
+Remap                 lenses, panoramas and maps of positions
 Settings, presets     what can be asked of a conversion
 """
 
@@ -35,6 +36,7 @@ from ._processor.features import Features
 from ._processor.processor import Processor
 from ._read_clips import read_clips
 from ._reader import Reader, read
+from ._remap import Remap
 from ._writer import Writer, write
 
 __version__: str = _core.library.yf_version().decode()
@@ -58,6 +60,7 @@ __all__ = [
     "PresetInfo",
     "Processor",
     "Reader",
+    "Remap",
     "Settings",
     "StreamNotice",
     "UnsupportedError",

@@ -18,6 +18,7 @@ from ._pools import Running, running_on
 from ._probe import VideoInfo, info_of
 from ._progress import Progress
 from ._quoting import shortened
+from ._remap import borrow_map
 from ._requests import Decoding, Request, agreed, index_array
 from ._settings import Frozen, Values, freeze, given, one_of, within
 from ._targets import fixed_target
@@ -170,6 +171,7 @@ class Video:
             indices = index_array([indices] if is_single else indices, opened.length, not repeats)
         work, frozen = Call(stream), freeze(self._tags | given(settings))
         view, running = work.borrow_out(out), self._running
+        borrow_map(work, frozen)
         layout, context = view[1] if view else None, work.begin(running.device, running.threads)
         request = Request(self.path, frozen, fixed_target(frozen, layout, context.place))
         request.aim(opened, indices, layout, context.place)

@@ -95,6 +95,12 @@ def as_numbers(values: Array, dtype: str) -> Array:
     )
 
 
+def on_host(array: Array) -> Any:
+    for method in ("detach", "cpu", "get"):
+        array = getattr(array, method)() if hasattr(array, method) else array
+    return np.asarray(array)
+
+
 def compacted(array: Array) -> Array:
     xp = namespace_of(array)
     return array.contiguous() if xp.__name__ == "torch" else xp.array(array, order="C")

@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from . import _core
-from ._arrays import Array, as_numbers, namespace_of
+from ._arrays import Array, as_numbers, namespace_of, on_host
+from ._maps import Mapped, rows_to_source
 
 Mapper = Callable[[Any, Any, Array], list[Array]]
 
@@ -45,7 +46,11 @@ def map_rows(mapper: Mapper, columns: int, transform: bytes, rows: Array) -> Arr
         rows = as_numbers(rows or np.empty((0, columns)), "float64")
     if not rows.ndim or rows.shape[-1] < columns:
         raise ValueError(f"the shape is {tuple(rows.shape)}, but a row needs {columns} values")
-    mapped = xp.stack(mapper(xp, _core.Transform.from_buffer_copy(transform), rows), -1)
+    if isinstance(transform, Mapped):  # which only the C library can follow, on the host
+        found = rows_to_source(transform, on_host(rows[..., :columns]))
+        mapped = rows.new_tensor(found) if xp.__name__ == "torch" else xp.asarray(found)
+    else:
+        mapped = xp.stack(mapper(xp, _core.Transform.from_buffer_copy(transform), rows), -1)
     return (
         mapped if rows.shape[-1] == columns else xp.concatenate([mapped, rows[..., columns:]], -1)
     )
@@ -69,3 +74,24 @@ def map_back(mapper: Mapper, columns: int, transforms: Sequence[bytes], values: 
     return (
         mapped if is_by_frame(values) else namespace_of(values).stack(mapped) if mapped else values
     )
+
+
+def has_maps(transforms: Sequence[bytes]) -> bool:
+    return any(isinstance(transform, Mapped) for transform in transforms)
+
+
+def table_to_source(transforms: Sequence[bytes], boxes: Array, frame: Array) -> Array:
+    """Maps a table of boxes on the host, for kernels, which cannot follow a map. Without the
+    `frame` of each, the frames have equal shares."""
+    rows = on_host(boxes)[:, :4].astype("float32")
+    frames = (
+        np.arange(len(rows)) * len(transforms) // max(len(rows), 1)
+        if frame is None
+        else on_host(frame)
+    )
+    if frames.shape != (len(rows),):
+        raise ValueError(f"frame has the shape {frames.shape}, but needs {len(rows)} values")
+    for index, transform in enumerate(transforms):
+        rows[frames == index] = map_rows(map_boxes, 4, transform, rows[frames == index])
+    xp = namespace_of(boxes)
+    return boxes.new_tensor(rows) if xp.__name__ == "torch" else xp.asarray(rows)

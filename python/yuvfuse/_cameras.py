@@ -22,6 +22,7 @@ from ._keywords import Reading, Settings
 from ._pools import running_on
 from ._quoting import brief
 from ._reader import Reader
+from ._remap import borrow_map
 from ._settings import Frozen, Values, c_string, freeze, within
 
 MAX_CAMERAS = 1024
@@ -293,6 +294,7 @@ def cameras(
     frozen = freeze(settings)
     values = Values(frozen, _OWN_SCOPES | _core.SCOPE_RUN)
     batch, work = _core.whole("batch", batch, 1, MAX_CAMERAS), Call(stream)
+    borrow_map(work, frozen)
     running = running_on(device, threads, settings.get("decoder"), settings.get("gpu_memory"))
     pool = running.pool(work.begin(device, running.threads))
     decoders = CameraDecoders(work, [], values, pool=pool, holds_frames=True, keeps_sound=True)

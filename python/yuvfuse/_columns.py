@@ -2,8 +2,6 @@
 
 from typing import Any
 
-import numpy as np
-
 from . import _boxes, _core
 from ._arrays import Array, Call, as_numbers, compacted, namespace_of
 from ._devices import gpu_at
@@ -37,9 +35,3 @@ def column(work: Call, name: str, array: Array, rows: int, gpu: str | None) -> A
     except ScatteredError:
         return column(work, name, compacted(array), rows, gpu)
     return _core.Column(address, first.stride if rows > 1 else 0)
-
-
-def on_host(array: Array) -> Any:
-    for method in ("detach", "cpu", "get"):
-        array = getattr(array, method)() if hasattr(array, method) else array
-    return np.asarray(array)

@@ -9,9 +9,8 @@ from typing import Any, TypeVar
 import numpy as np
 
 from . import _core, _labels
-from ._arrays import Array, Stream, namespace_of
+from ._arrays import Array, Stream, namespace_of, on_host
 from ._batch import Batch
-from ._columns import on_host
 from ._convert import convert
 from ._core import whole
 from ._frames import images_in

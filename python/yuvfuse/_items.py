@@ -7,10 +7,10 @@ from typing import Any, Unpack
 
 import numpy as np
 
-from . import _core, _plans
-from ._arrays import Array, Call, Stream, View, as_numbers
+from . import _boxes, _core, _plans
+from ._arrays import Array, Call, Stream, View, as_numbers, on_host
 from ._batch import Batch
-from ._columns import column, flatten, on_host
+from ._columns import column, flatten
 from ._convert import make_batch, run
 from ._core import JOB_SIZE, call, library
 from ._devices import gpu_at
@@ -56,6 +56,8 @@ def run_items(
             f"there are {len(images)} frames: give values by frame, or the frame of each"
             + (f", and seen_in has {len(seen_in)}" if seen_in else "")
         )
+    if _boxes.has_maps(seen_in):
+        values, seen_in = _boxes.table_to_source(seen_in, values, frame), []
     gpu, rows = gpu_at(work.borrow(values)[1][0]), len(values)
     items = _core.Items(
         (_core.Image * len(images))(*images),

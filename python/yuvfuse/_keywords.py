@@ -7,6 +7,8 @@ from typing import Any, Literal, Protocol, TypedDict
 import numpy as np
 from numpy.typing import NDArray
 
+from ._remap import Remap
+
 Numbers = float | Sequence[Any] | NDArray[Any]
 
 
@@ -119,6 +121,9 @@ class Settings(Tags, total=False):
     """where the landmarks belong (default: a preset's, for a face)"""
     inverse: bool | None
     """matrices go from destination to source"""
+    remap: Remap | str | Sequence[Any] | NDArray[Any] | None
+    """correct a lens, look into a panorama, or follow a map as OpenCV's remap does; the result is
+    cropped and fitted as a frame is"""
     border: Literal["constant", "replicate"] | None
     """what lies outside the frame: padding, or the nearest pixel (default: constant)"""
     dtype: DType | None

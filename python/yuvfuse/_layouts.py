@@ -10,6 +10,7 @@ from ._core import JOB_SIZE, call, library
 from ._devices import Place, memory_at
 from ._images import WORDS, Part, with_shape
 from ._plans import Plan, advice_on, plan, transform_of
+from ._remap import cached_by_settings
 from ._room import Room, room_for_tensor, with_clips
 from ._settings import Frozen, Values, freeze, within
 
@@ -65,7 +66,7 @@ def values_of(tags: Frozen) -> Values | None:
     return Values(tags, _core.SCOPE_SOURCE) if tags else None
 
 
-@functools.lru_cache(256)
+@cached_by_settings
 def needs_tensor(frozen: Frozen) -> bool:
     return bool(library.yf_settings_need_tensor(Values(within(frozen, _core.SCOPE_CONVERSION))))
 
@@ -77,7 +78,7 @@ def mixes_frames(frozen: Frozen) -> bool:
     return not is_cut or int(values.get("patch_frames") or 1) > 1 or values.get("budget") == "clip"
 
 
-@functools.lru_cache(256)
+@cached_by_settings
 def arrange(frozen: Frozen, src: bytes, frames: int, place: Place) -> Arrangement:
     values = Values(frozen, _core.SCOPE_CONVERSION | _core.SCOPE_FRAMES)
     image, tensor, parts = _core.Image.from_buffer_copy(src), _core.Tensor(), []

@@ -24,6 +24,7 @@ from ._keywords import Loading
 from ._notices import DamageNotice, Notice, tell
 from ._pools import running_on
 from ._quoting import brief
+from ._remap import with_one_map
 from ._sampling import Loaded, Sampler
 from ._settings import freeze, given, within
 
@@ -100,7 +101,7 @@ class Loader:
         self.labels = np.arange(len(files)) if labels is None else array_of(labels)
         if not len(files) or len(self.labels) != len(files):
             raise ValueError(f"there are {len(files)} files and {len(self.labels)} labels")
-        own = given(settings)
+        own = with_one_map(given(settings))
         check_choices(stride, fps, augment, own)
         self._sampler = Sampler(
             files,

@@ -9,8 +9,10 @@ from . import _core, _images
 from ._arrays import NUMBER_NAMES, Layout
 from ._core import JOB_SIZE, call, describe, library
 from ._devices import Place, memory_at
+from ._maps import kept
 from ._notices import Notice, tell
 from ._quoting import brief
+from ._remap import cached_by_settings
 from ._settings import Frozen, Values
 
 
@@ -51,7 +53,7 @@ packed_image = functools.lru_cache(256)(_images.surface)
 def transform_of(job: Any) -> bytes:
     transform = _core.Transform()
     call(library.yf_job_transform_sized, job, JOB_SIZE, transform)
-    return bytes(transform)
+    return kept(transform)
 
 
 def advice_on(values: Values, job: Any) -> str:
@@ -108,7 +110,7 @@ def resolve(
     )
 
 
-@functools.lru_cache(256)
+@cached_by_settings
 def plan(
     frozen: Frozen, src: bytes, out: Layout | None, place: Place, items: int | None = None
 ) -> Plan:

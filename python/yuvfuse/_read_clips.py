@@ -21,6 +21,7 @@ from ._keywords import Reading
 from ._notices import DamageNotice, tell
 from ._opened import Opened
 from ._progress import Progress
+from ._remap import borrow_map, with_one_map
 from ._requests import Decoding, Request, index_array
 from ._settings import freeze, given, one_of, within, without
 from ._targets import fixed_target
@@ -89,7 +90,7 @@ def read_clips(
     """
     goes_on = callable(on_error) or bool(one_of("on_error", on_error, "raise", "zeros"))
     decoder, gpu_memory = settings.pop("decoder", None), settings.pop("gpu_memory", None)
-    repeats, shared = repeats_last(past_end), given(settings)
+    repeats, shared = repeats_last(past_end), with_one_map(given(settings))
     if isinstance(clips, Video) or is_single(clips):
         raise TypeError("clips must be a list of (video, indices)")
     if not (parts := [parts_of(clip, shared) for clip in clips]):
@@ -99,12 +100,18 @@ def read_clips(
     running, work = running_of(videos, device, threads, decoder, gpu_memory), Call(stream)
     view = work.borrow_out(out)
     layout = layout_of_a_clip(view[1]) if view else None
+    frozens = [
+        without(freeze(video._tags | own), _core.SCOPE_INPUT)
+        for video, own in zip(videos, owns, strict=True)
+    ]
+    for frozen in frozens:
+        borrow_map(work, frozen)
     context = work.begin(running.device, running.threads)
 
-    requests = []
-    for video, own in zip(videos, owns, strict=True):
-        frozen = without(freeze(video._tags | own), _core.SCOPE_INPUT)
-        requests.append(Request(video.path, frozen, fixed_target(frozen, layout, context.place)))
+    requests = [
+        Request(video.path, frozen, fixed_target(frozen, layout, context.place))
+        for video, frozen in zip(videos, frozens, strict=True)
+    ]
     opened = open_videos(videos, describes=not all(request.target for request in requests))
     for request, index, indices in zip(requests, opened, wanted, strict=True):
         aim(request, index, indices, layout, context.place)

@@ -20,6 +20,7 @@ from ._notices import Notice
 from ._pools import running_on
 from ._progress import Progress, Tally, report_for
 from ._quoting import shortened
+from ._remap import borrow_map
 from ._settings import Frozen, Values, freeze, within
 
 LONGEST_CLIP = 256  # frames that `evenly` puts in one batch unasked, all of which are held decoded
@@ -184,7 +185,7 @@ def read(
     if batch is None:
         batch = min(int(values.get("evenly") or 1), LONGEST_CLIP)
     batch, inputs = _core.whole("batch", batch, 1, _core.MAX_JOBS), _inputs.listed(paths)
-    work = Call(stream)
+    borrow_map(work := Call(stream), frozen)
     running = running_on(device, threads, settings.get("decoder"), settings.get("gpu_memory"))
     pool = running.pool(work.begin(device, running.threads))
     decoders = Decoders(

@@ -10,6 +10,7 @@ from ._batch import Batch
 from ._clips import Clips
 from ._devices import Place
 from ._layouts import Arrangement, arrange, needs_tensor
+from ._maps import kept
 from ._opened import Opened
 from ._plans import advise
 from ._progress import Progress, Report, reported
@@ -143,7 +144,7 @@ class Decoding(NamedTuple):
             room.owner,
             self.work,
             clips or room.frames,
-            lambda: [bytes(record.transform) for record in records],
+            lambda: [kept(record.transform) for record in records],
             lambda: [targets[i // count].job_of(i % count, each) for i, each in enumerate(records)],
             targets[0].grid,
         )

@@ -118,6 +118,10 @@ class Sampler:
             values = target.values if target else Values(self.frozen(video._tags))
             _core.call(_core.library.yf_settings_describe, values, image)
             width, height = upright_size(image)
+            if remap := self.settings.get("remap"):  # whose picture is what is cropped
+                width, height = remap.size
+                if self.augment.flip and not target:
+                    raise ValueError("patches cannot be both remapped and flipped at random")
             pick.draw = self.augment.draw(width, height, pick.chance)
         if target:
             request = Request(video.path, (), with_draw(target, pick.draw))

@@ -10,9 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
-from ._arrays import Array, Stream, as_list, as_numbers
+from ._arrays import Array, Stream, as_list, as_numbers, on_host
 from ._batch import Batch
-from ._columns import column, flatten, on_host
+from ._boxes import has_maps, table_to_source
+from ._columns import column, flatten
 from ._core import call, ints, library
 from ._devices import HOST, Context, gpu_at
 from ._frames import images_in
@@ -97,13 +98,27 @@ class Scene:
         }
         if normalizations:
             self.fields["normalize"] = _core.Normalization.from_buffer_copy(normalizations.pop())
+        self.through_maps: list[bytes] = []  # transforms that the boxes must first be taken through
         if seen_in is not None:
             if len(seen_in._transforms) != len(images):
                 raise ValueError(f"there are {len(images)} frames, but seen_in has {len(seen_in)}")
-            maps = b"".join(map(between, seen_in._transforms, made_by))
-            self.fields["box_transforms"] = (_core.Transform * len(images)).from_buffer_copy(maps)
+            self.aim_boxes(seen_in._transforms, made_by)
         self.longest = max((max(image.width, image.height) for image in images), default=0)
         self.gpu: str | None = None  # that has the boxes
+
+    def aim_boxes(self, seen: list[bytes], drawn: list[bytes | None]) -> None:
+        """The transforms are those of what the boxes were found in, and of the frames."""
+        if has_maps(seen) and not any(drawn):
+            self.through_maps = seen
+        elif [getattr(each, "map", None) for each in seen] != [
+            getattr(each, "map", None) for each in drawn
+        ]:
+            raise ValueError("the frames must be the source of seen_in, or have the same remap")
+        else:
+            both = b"".join(
+                between(bytes(a), b and bytes(b)) for a, b in zip(seen, drawn, strict=True)
+            )
+            self.fields["box_transforms"] = (_core.Transform * len(seen)).from_buffer_copy(both)
 
     def place_boxes(self, boxes: Array, frame: Array, count: Array) -> None:
         frames, given, is_flat = self.frames, len(boxes), frame is not None
@@ -124,6 +139,8 @@ class Scene:
                 f"there are {frames} frames, but boxes for {given}: give them by frame, or the "
                 "frame of each"
             )
+        if self.through_maps:
+            boxes = table_to_source(self.through_maps, boxes, frame)
         self.rows = len(boxes)
         if self.context.place != HOST:
             self.gpu = gpu_at(self.work.borrow(boxes)[1][0])

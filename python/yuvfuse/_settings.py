@@ -10,6 +10,7 @@ from typing import Any
 from . import _core
 from ._core import call, library
 from ._quoting import brief
+from ._remap import as_remap
 
 Frozen = tuple[tuple[str, Any], ...]
 
@@ -97,8 +98,15 @@ def freeze(settings: Mapping[str, Any]) -> Frozen:
     items = tuple(settings.items())
     for _, value in items:
         if type(value) not in _PLAIN:
-            return tuple((name, plain(value)) for name, value in items if value is not None)
-    return items
+            break
+    else:
+        if "remap" not in settings:
+            return items
+    return tuple(
+        (name, as_remap(value) if name == "remap" else plain(value))
+        for name, value in items
+        if value is not None
+    )
 
 
 def refuse_keyword(name: str, scopes: int) -> TypeError:
@@ -130,6 +138,10 @@ class Values:
         call(library.yf_settings_check, self)
 
     def set(self, name: str, value: Any) -> None:
+        if name == "remap":
+            self._map = value._map  # which the settings point to
+            call(library.yf_settings_set_map, self, self._map.address)
+            return
         text = None if value is None else text_of(name, value)
         call(
             library.yf_settings_set,

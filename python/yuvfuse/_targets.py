@@ -1,13 +1,13 @@
 """What settings make of a video's frames, where each frame gives a picture of its own. An
 Arrangement is the counterpart for settings that make one tensor of them all."""
 
-import functools
 from typing import Any, NamedTuple
 
 from . import _core, _plans
 from ._arrays import Call, Layout, View
 from ._devices import Place
 from ._layouts import needs_tensor
+from ._remap import cached_by_settings
 from ._room import Room, room_for_frames
 from ._settings import Frozen, Values
 
@@ -58,7 +58,7 @@ class Target(NamedTuple):
         return bytes(job)
 
 
-@functools.lru_cache(256)
+@cached_by_settings
 def target_for(frozen: Frozen, out: Layout | None, place: Place, *sources: bytes) -> Target | None:
     """None if the sources give different results."""
     values, strip = _plans.prepare(frozen, out, SCOPES)

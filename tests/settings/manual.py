@@ -34,6 +34,7 @@ OWN_TYPES = {
     "preset": "Preset",
     "dtype": "DType",
     "input_dtype": "DType",
+    "remap": "Remap | str | Sequence[Any] | NDArray[Any]",
     "ffmpeg_options": "Mapping[str, object] | str",
     "encoder_options": "Mapping[str, object] | str",
 }
