@@ -89,7 +89,7 @@ list(TRANSFORM peers APPEND "_peers,")
 list(JOIN peers "" peer_lists)
 set_source_files_properties(main.c PROPERTIES COMPILE_DEFINITIONS "PEER_LISTS=${peer_lists}")
 
-foreach(name extras latency sweep)
+foreach(name extras latency lenses sweep)
   add_executable(yuvfuse-bench-${name} ${name}.c)
   target_link_libraries(yuvfuse-bench-${name} PRIVATE bench_runner m)
   set_target_properties(yuvfuse-bench-${name} PROPERTIES

@@ -19,7 +19,8 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$")
   yf_add_device_suite(neon cpu:neon)
 else()
   yf_add_device_suite(avx2 cpu:avx2)
-  yf_add_device_suite(avx512 cpu:avx512 ONLY alpha color curves layouts random warps workloads)
+  yf_add_device_suite(avx512 cpu:avx512 ONLY alpha color curves layouts random remap warps
+    workloads)
 endif()
 yf_add_device_suite(cuda cuda)
 if(TARGET test_allocation) # it measures the whole GPU's free memory

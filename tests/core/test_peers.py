@@ -21,6 +21,10 @@ LARGER = [(194, 122), (150, 77)]
 MIXED = [(33, 140)]
 
 
+def listed(value):
+    return ",".join(map(str, np.ravel(value)))
+
+
 @pytest.fixture
 def convert(tmp_path):
     """Returns what a raw frame becomes, as float RGB from 0 to 255."""
@@ -35,7 +39,7 @@ def convert(tmp_path):
         command += ["--input-format", raw_format, "--input-size", f"{frame.shape[1]}x{height}"]
         command += ["--size", f"{size[0]}x{size[1]}", "--dtype", "f32", "--scale", "255"]
         for name, value in options.items():
-            command += [f"--{name}", ",".join(map(str, np.ravel(value)))]
+            command += [f"--{name}", listed(value)]
         subprocess.run(command, check=True)
         return np.load(result)[0]
 
@@ -122,3 +126,41 @@ def test_perspective_warp_equals_opencv(convert):
     )
     ours = convert(frame, (100, 80), warp=matrix, border="replicate")
     assert_close(ours, theirs, bound=BOUND + 2 * 16 / 64)
+
+
+@pytest.mark.parametrize(
+    ("name", "flags", "border", "save"),
+    [
+        ("nearest", cv2.INTER_NEAREST, "replicate", np.stack),
+        ("linear", cv2.INTER_LINEAR, "constant", np.dstack),
+        ("cubic", cv2.INTER_CUBIC, "constant", lambda pair: np.asfortranarray(pair, float)),
+    ],
+)
+def test_remap_equals_opencv(convert, tmp_path, name, flags, border, save):
+    x, y = np.float32(np.random.default_rng(4).integers(-80, 1600, (2, 30, 40)) * 2 + 1) / 32
+    np.save(tmp_path / "map.npy", save((x, y)))
+    theirs = cv2.remap(NOISE.astype(np.float32), x, y, flags, None, BORDERS[border], PAD)
+    ours = convert(NOISE, (40, 30), remap=tmp_path / "map.npy", filter=name, border=border, pad=PAD)
+    assert_close(ours, theirs)
+
+
+# Radial and tangential terms, those of a rational model, of a thin prism, and of a tilted sensor.
+PINHOLE = [-0.3, 0.1, 4e-3, -6e-3, 0.02, 0.05, -0.03, 0.01, 3e-3, -2e-3, 4e-3, 1e-3, 0.03, -0.02]
+FISHEYE = [-0.05, 0.02, -0.01, 0.004]
+
+
+@pytest.mark.parametrize(("model", "distortion"), [("pinhole", PINHOLE), ("fisheye", FISHEYE)])
+def test_lens_equals_opencv(convert, model, distortion):
+    # Each pixel of the frame holds its own position, so the result is the map.
+    y, x = np.mgrid[:200, :250]
+    frame = np.dstack([x, y, y]).astype(np.uint8)
+    camera = np.array([[180, 0, 123.4], [0, 175, 98.7], [0, 0, 1]])
+    view = np.array([[70, 0, 41], [0, 72, 29], [0, 0, 1]], float)
+    turn = cv2.Rodrigues(np.array([0.03, -0.05, 0.04]))[0]
+    maker = cv2.fisheye if model == "fisheye" else cv2
+    theirs = maker.initUndistortRectifyMap(
+        camera, np.array(distortion), turn, view, (80, 60), cv2.CV_32FC1
+    )
+    lens = f"{model}:size=250x200:camera={listed(camera)}:distortion={listed(distortion)}"
+    lens += f":view=80x60:view_camera={listed(view)}:rectification={listed(turn)}"
+    assert_close(convert(frame, (80, 60), remap=lens)[..., :2], np.dstack(theirs), bound=1e-3)
