@@ -137,6 +137,27 @@ def test_ways_to_give_a_warp(warp):
     assert_array_equal(convert(rgb(FRAMES), "--size 4x3", warp), FRAMES[:, 1:4, 2:6])
 
 
+@pytest.mark.parametrize(
+    "stacked", [np.stack, np.dstack, lambda pair: np.asfortranarray(pair, np.float32)]
+)
+def test_a_map_from_a_file(stacked):
+    y, x = np.mgrid[1:4, 2:6].astype(float)
+    np.save("map.npy", stacked((7 - x, y)))
+    result = convert(rgb(FRAMES), "--remap map.npy --metadata m.json")
+    assert_array_equal(result, FRAMES[:, 1:4, 5:1:-1])
+    assert "to_source" not in json_lines("m.json")[0]
+
+
+def test_a_lens_and_maps_that_are_refused():
+    lens = "--remap pinhole:size=8x6:camera=8,8,3,2:view=4x3:view_camera=8,8,1,1"
+    assert_array_equal(convert(rgb(FRAMES), lens), FRAMES[:, 1:4, 2:6])
+    np.save("ints.npy", np.zeros((2, 3, 4), int))
+    np.save("cut.npy", np.zeros((2, 3, 4)))
+    Path("cut.npy").write_bytes(Path("cut.npy").read_bytes()[:-1])
+    for name, words in ("ints.npy", "float32 or float64"), ("cut.npy", "ends before"):
+        assert words in run("convert", rgb(FRAMES), "-o out.npy --remap", name, status=1).stderr
+
+
 def test_warp_borders():
     shift = "--warp 1,0,2,0,1,0"
     assert (convert(rgb(FRAMES), shift, "--pad 9")[:, :, :2] == 9).all()

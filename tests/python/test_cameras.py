@@ -100,6 +100,18 @@ def test_each_has_its_name_time_and_settings(webcams):
     assert cameras["door"].frames >= 2
 
 
+def test_each_has_its_own_map(webcams):
+    door, yard = webcams
+    y, x = np.mgrid[:8, :8].astype(np.float32)
+    sources = {"door": door.url, "yard": (yard.url, {"remap": (x + 48, y)})}
+    with yuvfuse.cameras(sources, remap=yuvfuse.Remap(x, y), size="8x8") as cameras:
+        batch = batch_of(cameras, "door", "yard")
+        assert means(batch) == pytest.approx([100, 0], abs=2)
+        assert batch[1].to_source([[1, 1, 3, 3]]) == pytest.approx(np.array([[49, 1, 51, 3]]))
+        cameras["yard"].update(remap=(x + 8, y))
+        assert means(batch_of(cameras, "door", "yard")) == pytest.approx([100, 200], abs=2)
+
+
 @pytest.mark.parametrize("opened", [yuvfuse.read, lambda url: yuvfuse.cameras({"door": url})])
 def test_a_slow_loop_gets_the_newest_frame(webcams, opened):
     with opened(webcams[0].url) as reader, pytest.warns(yuvfuse.StreamNotice, match="fallen"):

@@ -272,3 +272,25 @@ def test_gpu_memory_bounds_the_decoders(tmp_path):
         yuvfuse.read_clips(clips, size="32x32", device="cuda", gpu_memory=bound)
         kept.append(before - torch.cuda.mem_get_info()[0])
     assert kept[1] > 2 * max(kept[0], 0)
+
+
+def test_a_map_may_be_on_the_host_or_on_the_gpu(frames):
+    y, x = np.mgrid[:200, :300].astype(np.float32) * 1.3
+    flow = torch.from_numpy(np.stack([x, y])).cuda()
+    for remap in (
+        (x, y),
+        yuvfuse.Remap(x, y),
+        (flow[0], flow[1]),
+        flow.permute(1, 2, 0).contiguous(),
+    ):
+        batch = yuvfuse.convert(nv12(frames), remap=remap, **SETTINGS)
+        assert np.allclose(
+            batch.numpy(), converted(nv12(FRAMES), remap=(x, y), **SETTINGS), atol=2e-3
+        )
+    in_place = yuvfuse.Remap(flow[0], flow[1])
+    flow += 5
+    batch = yuvfuse.convert(nv12(frames), remap=in_place, **SETTINGS)
+    moved = yuvfuse.convert(nv12(FRAMES), remap=(x + 5, y + 5), **SETTINGS)
+    assert np.allclose(batch.numpy(), moved.numpy(), atol=2e-3)
+    box = np.array([[40.0, 80, 100, 120]])
+    assert np.allclose(batch[0].to_source(box), moved[0].to_source(box))
