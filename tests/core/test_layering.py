@@ -15,6 +15,7 @@ CODE = {path: re.sub(r"/\*.*?\*/", "", text, flags=re.DOTALL) for path, text in 
 EXPORT = re.compile(
     r"^(?!static|typedef|YF_INLINE)\w[\w *]*?\b(\w+)(?:\([^;{]*\)\s*\{|(?:\[\])? =)", re.M
 )
+STRING = re.compile(r'"(?:\\.|[^"\\\n])*"')
 TYPE = re.compile(r"^(?:typedef )?(?:struct|union|enum) (\w+) \{", re.M)
 
 
@@ -35,7 +36,8 @@ def uses(code):
         roots = [path.parent, *path.parents[1:]]
         graph[path] = {root / name for name in included for root in roots} & code.keys()
         if path.suffix == ".c":
-            names = set(re.findall(r"\byf_\w+|(?<![.>\w])\w+(?=\()", text))
+            unquoted = STRING.sub("", text)  # a message may name a function
+            names = set(re.findall(r"\byf_\w+|(?<![.>\w])\w+(?=\()", unquoted))
             called = set().union(*(definers[name] for name in names if path not in definers[name]))
             graph[path] |= {other for other in called if in_video(other) == in_video(path)}
     return graph
