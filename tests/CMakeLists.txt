@@ -72,7 +72,8 @@ if(YF_SANITIZE) # lavapipe leaks; the suite counts our objects by itself
 endif()
 
 # What Direct3D 12 needs under Wine, whose Vulkan renderer would corrupt Direct3D 11's data.
-set(d3d12_on_wine VKD3D_CONFIG=virtual_heaps WINE_D3D_CONFIG=renderer=vulkan)
+set(d3d12_on_wine VKD3D_CONFIG=virtual_heaps WINE_D3D_CONFIG=renderer=vulkan
+  OCL_ICD_VENDORS=/nonexistent/) # lavapipe crashes in one process with PoCL
 
 # The environment in which a test finds the stand-in for CUDA, and that for NVDEC too.
 if(WIN32)

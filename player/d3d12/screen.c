@@ -9,12 +9,12 @@ const char graphics_api[] = "Direct3D 12";
 static ID3D12CommandQueue *open_queue(screen *s, const yf_device *only)
 {
     ID3D12CommandQueue *queue = NULL;
-    IDXGIAdapter1 *adapter;
-    for (UINT i = 0; !queue && (adapter = open_adapter(i)); i++) {
-        s->gpu = describe_adapter(adapter);
+    for (UINT i = 0; !queue && (s->adapter = open_adapter(i)); i++) {
+        s->gpu = describe_adapter(s->adapter);
         if (!only || is_on_screen_gpu(s, only))
-            queue = open_d3d12_queue(adapter);
-        COM(adapter, Release);
+            queue = open_d3d12_queue(s->adapter);
+        if (!queue)
+            COM(s->adapter, Release);
     }
     return queue;
 }
@@ -39,6 +39,7 @@ void close_screen(screen *s)
     if (s->snapshot.target)
         close_canvas(&s->snapshot);
     close_painter(&s->painter);
+    COM(s->adapter, Release); /* last, since Wine unloads its driver with it */
 }
 
 const char *gpu_name(const screen *s) { return s->gpu.name; }

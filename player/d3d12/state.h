@@ -8,6 +8,7 @@
 enum { BUFFERS = 2 };
 
 struct screen {
+    IDXGIAdapter1 *adapter;
     adapter_facts gpu;
     painter painter;
     canvas snapshot;

@@ -1,6 +1,7 @@
 # The suites of the video library, the command line and Python, as far as they apply to Windows.
 # They need sh, ffmpeg and ffprobe on the path, and the Python that is beside Python.h.
 if(CMAKE_CROSSCOMPILING)
+  set(drive Z:) # which is the root of Linux
   foreach(tool ffmpeg ffprobe sh)
     add_executable(host_${tool} host_tool.c)
     target_link_libraries(host_${tool} PRIVATE program_system)
@@ -24,5 +25,5 @@ foreach(file IN LISTS files)
   string(REGEX MATCH "^[a-z]+" label ${name})
   yf_add_test_command(${name} ${pytest} ${file} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/tests)
   set_tests_properties(${name} PROPERTIES LABELS ${label} ENVIRONMENT
-    "PYTHONPATH=windows;YUVFUSE=$<TARGET_FILE:yuvfuse-cli>;${d3d12_on_wine}")
+    "PYTHONPATH=windows;YUVFUSE=${drive}$<TARGET_FILE:yuvfuse-cli>;${d3d12_on_wine}")
 endforeach()

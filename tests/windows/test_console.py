@@ -134,15 +134,17 @@ def test_a_console_shows_progress_and_any_script(console, frames):
     kernel.FreeConsole()
     assert kernel.AllocConsole()
     code_page = kernel.GetConsoleOutputCP()
-    with open("CONOUT$", "r+b", buffering=0) as screen:
+    with open(os.open("CONOUT$", os.O_RDWR), "wb") as screen:
         with start("convert - -o Жé.npy", RAW, stdin=subprocess.PIPE, stderr=screen) as process:
             shown = ""
-            while " fps" not in shown:
+            for _ in range(300):
+                if " fps" in shown:
+                    break
                 process.stdin.write(frames[0].tobytes())
                 process.stdin.flush()
                 time.sleep(0.1)
                 shown = text_on(screen)
-        assert "frames to Жé.npy" in text_on(screen)
+        assert " fps" in shown and "frames to Жé.npy" in text_on(screen)
     assert kernel.GetConsoleOutputCP() == code_page
 
 
