@@ -32,10 +32,6 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
   set_source_files_properties(${avx2_sources} PROPERTIES COMPILE_OPTIONS "${avx2_flags}")
   set_source_files_properties(${avx512_sources} PROPERTIES
     COMPILE_OPTIONS "${avx2_flags};${avx512_flags}")
-  if(CMAKE_C_COMPILER_ID STREQUAL GNU) # these two passes make it copy and spill the sums in a loop
-    set_property(SOURCE x86/fixed_avx2.c x86/fixed_avx512.c APPEND PROPERTY
-      COMPILE_OPTIONS -fno-tree-pre -fno-tree-ter)
-  endif()
   target_sources(yuvfuse_cpu PRIVATE x86/install.c ${avx2_sources} ${avx512_sources})
   target_compile_definitions(yuvfuse_cpu PRIVATE YF_X86)
 elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$")

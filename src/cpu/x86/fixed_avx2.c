@@ -1,4 +1,6 @@
 /* Resizing in fixed point, where one instruction multiplies and adds two taps of eight values. */
+#include "cpu/x86/integer_sums.h"
+
 #include "cpu/loops_fixed.h"
 #include "cpu/x86/avx2.h"
 
@@ -84,7 +86,7 @@ YF_INLINE void filter_down_codes(int32_t codes, int16_t *out, const yf_fixed_row
                     bytes = codes == YF_BYTE_CODES ? count : 2 * count;
     if (bytes < VECTOR)
         yf_float_dsp_c.filter_down_fixed(out, rows, count);
-    else if (bytes < 2 * VECTOR)
+    else if (bytes / VECTOR < 2)
         filter_down_as(pairs, codes, 1, out, *rows, count);
     else
         WITH_SEVERAL(pairs, filter_down_as, codes, 2, out, *rows, count);

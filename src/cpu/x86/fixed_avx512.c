@@ -1,4 +1,6 @@
 /* Resizing in fixed point, with VNNI's dot products and with shuffles of whole vectors. */
+#include "cpu/x86/integer_sums.h"
+
 #include "cpu/loops_fixed.h"
 #include "cpu/x86/avx512.h"
 

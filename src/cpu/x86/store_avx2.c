@@ -241,7 +241,7 @@ YF_INLINE void store_pieces_as(bool is_short, bool has_twin, int32_t type, bool 
 YF_INLINE void with_sizes(int32_t type, bool is_packed, uint8_t *const dst[3],
                           float *const samples[3], const yf_coloring *how, const yf_pieces *pieces)
 {
-    if (pieces->size <= 2 * YF_GROUP && !pieces->twin)
+    if (pieces->size - YF_GROUP <= YF_GROUP && !pieces->twin)
         store_pieces_as(true, false, type, is_packed, dst, samples, how, *pieces);
     else
         store_pieces_as(false, true, type, is_packed, dst, samples, how, *pieces);
