@@ -47,14 +47,14 @@ YF_INLINE __m512 interleaved(const __m512 channels[3], int32_t part)
 }
 
 /* A yf_coloring of a tensor, in registers. */
-typedef struct tensor_coloring {
+typedef struct wide_coloring {
     wide_matrix matrix;
     __m512 scale[3], offset[3];
-} tensor_coloring;
+} wide_coloring;
 
-YF_INLINE tensor_coloring widen_coloring(const yf_coloring *how)
+YF_INLINE wide_coloring widen_coloring(const yf_coloring *how)
 {
-    tensor_coloring own = {widen_matrix(how->matrix)};
+    wide_coloring own = {widen_matrix(how->matrix)};
     for (int i = 0; i < 3; i++) {
         own.scale[i] = _mm512_set1_ps(how->scale[i]);
         own.offset[i] = _mm512_set1_ps(how->offset[i]);
@@ -66,7 +66,7 @@ YF_INLINE tensor_coloring widen_coloring(const yf_coloring *how)
  * plane, and at their twin if they have one. */
 YF_INLINE void store_pixels(int32_t type, bool is_packed, uint8_t *const dst[3], ptrdiff_t offset,
                             ptrdiff_t twin, const float *const in[3], ptrdiff_t x, ptrdiff_t count,
-                            const tensor_coloring *how)
+                            const wide_coloring *how)
 {
     __m512 values[3];
     colors_at(values, &how->matrix, in, x);
@@ -89,7 +89,7 @@ YF_INLINE void store_tensor_as(int32_t type, bool is_packed, uint8_t *const plan
 {
     uint8_t *const dst[3] = {planes[0], planes[1], planes[2]};
     const float *const in[3] = {samples[0], samples[1], samples[2]};
-    const tensor_coloring own = widen_coloring(how);
+    const wide_coloring own = widen_coloring(how);
     const ptrdiff_t step = tensor_step(type, is_packed);
     ptrdiff_t x = 0;
     for (; x + LANES <= count; x += LANES) {
@@ -114,7 +114,7 @@ YF_INLINE void store_pieces_as(int32_t type, bool is_packed, uint8_t *const plan
 {
     uint8_t *const dst[3] = {planes[0], planes[1], planes[2]};
     const float *const in[3] = {samples[0], samples[1], samples[2]};
-    const tensor_coloring own = widen_coloring(how);
+    const wide_coloring own = widen_coloring(how);
     /* All the pieces' first vectors come first, since those are stored under one mask. */
     for (ptrdiff_t within = 0; within < pieces.size; within += LANES) {
         for (ptrdiff_t k = 0, x = within; k < pieces.count; k++, x += pieces.size) {
