@@ -7,7 +7,7 @@ typedef struct magnitudes {
     float largest, sum;
 } magnitudes;
 
-static magnitudes measure(const yf_span *span)
+static magnitudes measure(const yf_tap_span *span)
 {
     magnitudes found = {0};
     for (int32_t i = 0; i < span->taps; i++) {
@@ -27,7 +27,7 @@ static int32_t precision_for(magnitudes weights, float bound)
 
 /* Rounds the running sum of the weights, so that their errors cancel on all but the finest
  * detail. */
-static void round_weights(int16_t *out, const yf_span *span, int32_t precision)
+static void round_weights(int16_t *out, const yf_tap_span *span, int32_t precision)
 {
     const float one = (float)(1 << precision);
     double sum = 0;
@@ -40,13 +40,13 @@ static void round_weights(int16_t *out, const yf_span *span, int32_t precision)
     }
 }
 
-float yf_fix_rows(const yf_spans *rows, int32_t depth, yf_arena *arena)
+float yf_fix_rows(const yf_tap_spans *rows, int32_t depth, yf_arena *arena)
 {
     const size_t stride = rows->most_taps + 1;
     int16_t *fixed = yf_take(arena, rows->count * stride, sizeof *fixed);
     float gain = 1;
     for (int32_t i = 0; fixed && i < rows->count; i++, fixed += stride) {
-        yf_span *span = &rows->span[i];
+        yf_tap_span *span = &rows->span[i];
         const magnitudes weights = measure(span);
         gain = yf_at_least(weights.sum, gain);
         span->precision = precision_for(weights, (float)(2 << depth));
@@ -106,13 +106,13 @@ static yf_windows shape_windows(const yf_axis *axis, int32_t filter, int32_t siz
 }
 
 /* The last output is repeated to fill its group. */
-static const yf_span *span_at(const yf_spans *columns, int32_t output)
+static const yf_tap_span *span_at(const yf_tap_spans *columns, int32_t output)
 {
     return &columns->span[yf_min(output, columns->count - 1)];
 }
 
 /* The lowest sample that the window of `output` serves. */
-static int32_t window_start(const yf_windows *windows, const yf_spans *columns, int32_t output)
+static int32_t window_start(const yf_windows *windows, const yf_tap_spans *columns, int32_t output)
 {
     const int32_t first = output & -windows->sharing;
     int32_t start = INT32_MAX;
@@ -122,7 +122,7 @@ static int32_t window_start(const yf_windows *windows, const yf_spans *columns, 
 }
 
 /* Fills in the window whose first output is `output`. `weights` has room for all the steps. */
-static void fill_window(const yf_windows *windows, const yf_spans *columns, int32_t output,
+static void fill_window(const yf_windows *windows, const yf_tap_spans *columns, int32_t output,
                         int32_t precision, int16_t *weights)
 {
     const int32_t outputs = outputs_in_window(windows), values = 2 * windows->pairs;
@@ -135,7 +135,7 @@ static void fill_window(const yf_windows *windows, const yf_spans *columns, int3
     int16_t *to = windows->vectors + (output - within) * (ptrdiff_t)values * (windows->steps + 1) +
                   place * windows->size;
     for (int32_t i = 0; i < outputs; i++, to += values) {
-        const yf_span *span = span_at(columns, output + i);
+        const yf_tap_span *span = span_at(columns, output + i);
         const int32_t offset = yf_min(span->first - start, last_offset(windows));
         memset(weights, 0, sizeof *weights * windows->steps * values);
         round_weights(weights + (span->first - start - offset), span, precision);
@@ -150,7 +150,7 @@ static void fill_window(const yf_windows *windows, const yf_spans *columns, int3
 yf_windows yf_fix_columns(const yf_axis *axis, int32_t filter, int32_t count, int32_t size,
                           float bound, yf_arena *arena)
 {
-    const yf_spans columns = yf_weigh_axis(axis, filter, count, arena);
+    const yf_tap_spans columns = yf_weigh_axis(axis, filter, count, arena);
     yf_windows windows = shape_windows(axis, filter, size);
     const int32_t outputs = outputs_in_window(&windows), padded = yf_round_up(count, windows.group);
     const size_t values = 2 * (size_t)windows.pairs;
@@ -165,7 +165,7 @@ yf_windows yf_fix_columns(const yf_axis *axis, int32_t filter, int32_t count, in
     magnitudes all = {0};
     windows.steps = 1;
     for (int32_t i = 0, start = 0; i < count; i++) {
-        const yf_span *span = &columns.span[i];
+        const yf_tap_span *span = &columns.span[i];
         const magnitudes own = measure(span);
         all = (magnitudes){yf_at_least(own.largest, all.largest), yf_at_least(own.sum, all.sum)};
         start = i % outputs ? start : window_start(&windows, &columns, i);

@@ -18,7 +18,7 @@ enum {
 
 /* Gives each span its weights in fixed point, for codes of `depth` bits. Returns a bound on the
  * magnitude of the lines' values. */
-float yf_fix_rows(const yf_spans *rows, int32_t depth, yf_arena *arena);
+float yf_fix_rows(const yf_tap_spans *rows, int32_t depth, yf_arena *arena);
 
 /* The table for `count` outputs along `axis`, with windows of `size` values, none of which is
  * greater than `bound` in magnitude. Its `scale` gives a sum in the line's units. */

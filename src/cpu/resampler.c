@@ -47,7 +47,7 @@ static void filter_down_fixed(const yf_resampler *self, const yf_line_rows *rows
                               yf_interval samples, int16_t *out)
 {
     const yf_subplane *in = &self->task.subplanes.subplane[index];
-    const yf_span *span = rows->span;
+    const yf_tap_span *span = rows->span;
     const int32_t depth = self->task.depth, shift = span->precision - (YF_LINE_BITS - depth);
     const yf_fixed_rows taps = {
         .first = rows->first[index] + in->start + (ptrdiff_t)samples.first * in->step,

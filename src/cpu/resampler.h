@@ -14,7 +14,7 @@ typedef struct yf_interval {
 /* What a resampler is to do. */
 typedef struct yf_resampling {
     yf_subplanes subplanes; /* alike but for their places and components */
-    yf_spans rows;          /* of each line */
+    yf_tap_spans rows;      /* of each line */
     yf_axis across;
     int32_t filter, outputs; /* across */
     int32_t depth;           /* of the codes, if they may be filtered in fixed point; otherwise 0 */
@@ -26,7 +26,7 @@ typedef struct yf_resampling {
 typedef struct yf_line_rows {
     const uint8_t *first[4];
     int64_t pitch[4];
-    const yf_span *span;
+    const yf_tap_span *span;
     int32_t ahead; /* the rows from these to those of the next line */
 } yf_line_rows;
 

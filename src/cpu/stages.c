@@ -16,7 +16,7 @@ static yf_axis unscaled_axis(int32_t count)
 }
 
 /* The one span of a stage that does not filter down. */
-static yf_spans single_row(yf_arena *arena)
+static yf_tap_spans single_row(yf_arena *arena)
 {
     const yf_axis axis = unscaled_axis(1);
     return yf_weigh_axis(&axis, YF_FILTER_NEAREST, 1, arena);
@@ -98,7 +98,7 @@ static void run_first(const yf_stages *self, const yf_pass *pass, const yf_addre
                       int32_t line, yf_interval outputs, float *const out[])
 {
     const yf_resampling *task = &self->first.task;
-    const yf_span *span = task->rows.span + (self->is_across_first ? 0 : line);
+    const yf_tap_span *span = task->rows.span + (self->is_across_first ? 0 : line);
     const int32_t top = self->is_across_first ? line : span->first;
     yf_line_rows rows; /* only what is used is set, since this is done for every run */
     rows.span = span;
@@ -138,7 +138,7 @@ void yf_run_stages(const yf_stages *self, const yf_pass *pass, const yf_addresse
         run_first(self, pass, at, line, outputs, out);
         return;
     }
-    const yf_span *span = self->second.task.rows.span + (self->is_across_first ? line : 0);
+    const yf_tap_span *span = self->second.task.rows.span + (self->is_across_first ? line : 0);
     const int32_t first = self->is_across_first ? span->first : line;
     const yf_interval samples =
         self->is_across_first ? outputs : yf_samples_of(&self->second, outputs);

@@ -33,7 +33,7 @@ static int32_t weigh(float *weights, const yf_axis *axis, int32_t filter, yf_tap
 }
 
 /* A sample with no weight is not worth loading. */
-static void trim(yf_span *span)
+static void trim(yf_tap_span *span)
 {
     while (span->taps > 1 && span->weights[span->taps - 1] == 0)
         span->taps--;
@@ -43,26 +43,26 @@ static void trim(yf_span *span)
     }
 }
 
-yf_spans yf_weigh_axis(const yf_axis *axis, int32_t filter, int32_t count, yf_arena *arena)
+yf_tap_spans yf_weigh_axis(const yf_axis *axis, int32_t filter, int32_t count, yf_arena *arena)
 {
-    const yf_spans spans = {yf_take(arena, count, sizeof(yf_span)), count,
-                            yf_most_taps(axis, filter)};
+    const yf_tap_spans spans = {yf_take(arena, count, sizeof(yf_tap_span)), count,
+                                yf_most_taps(axis, filter)};
     float *weights = yf_take(arena, (size_t)count * spans.most_taps, sizeof *weights);
     for (int32_t i = 0; weights && i < count; i++, weights += spans.most_taps) {
         const yf_taps taps = yf_taps_at(axis, filter, i);
-        spans.span[i] =
-            (yf_span){yf_tap_sample(axis, taps.first), weigh(weights, axis, filter, taps), weights};
+        spans.span[i] = (yf_tap_span){yf_tap_sample(axis, taps.first),
+                                      weigh(weights, axis, filter, taps), weights};
         trim(&spans.span[i]);
     }
     return spans;
 }
 
 /* Turns a span of luma rows into one of the chroma rows of their fields, with room at `weights`. */
-static void weigh_fields(yf_span *span, const yf_pass *pass, float *weights)
+static void weigh_fields(yf_tap_span *span, const yf_pass *pass, float *weights)
 {
-    const yf_span luma = *span;
-    *span =
-        (yf_span){yf_max(luma.first / 2 - FIELD_MARGIN / 2, 0), luma.taps + FIELD_MARGIN, weights};
+    const yf_tap_span luma = *span;
+    *span = (yf_tap_span){yf_max(luma.first / 2 - FIELD_MARGIN / 2, 0), luma.taps + FIELD_MARGIN,
+                          weights};
     memset(weights, 0, span->taps * sizeof *weights);
     for (int32_t i = 0; i < luma.taps; i++) {
         const yf_row_pair rows = yf_field_rows(pass->fields, pass->chroma_rows, luma.first + i);
@@ -72,9 +72,9 @@ static void weigh_fields(yf_span *span, const yf_pass *pass, float *weights)
     trim(span);
 }
 
-yf_spans yf_weigh_rows(const yf_pass *pass, int32_t grid, yf_arena *arena)
+yf_tap_spans yf_weigh_rows(const yf_pass *pass, int32_t grid, yf_arena *arena)
 {
-    yf_spans rows =
+    yf_tap_spans rows =
         yf_weigh_axis(&pass->axis[grid][1], pass->filter, yf_outputs_along(pass, 1), arena);
     if (grid == 0 || pass->fields == YF_FRAME_CHROMA)
         return rows;

@@ -44,29 +44,29 @@ YF_INLINE bool yf_doubles_samples(const yf_axis *axis, int32_t filter, const yf_
 }
 
 /* The samples along one axis that make an output. Neither end has a weight of zero. */
-typedef struct yf_span {
+typedef struct yf_tap_span {
     int32_t first, taps;
     float *weights;
     int16_t *fixed;    /* as in yf_fixed_rows, once yf_fix_rows has made them */
     int32_t precision; /* the bits of those after the point */
-} yf_span;
+} yf_tap_span;
 
 /* The spans of `count` outputs. `span` is NULL if the arena only measures. */
-typedef struct yf_spans {
-    yf_span *span;
+typedef struct yf_tap_spans {
+    yf_tap_span *span;
     int32_t count;
     int32_t most_taps; /* an upper bound */
-} yf_spans;
+} yf_tap_spans;
 
 /* An upper bound on the taps of any output along `axis`. */
 int32_t yf_most_taps(const yf_axis *axis, int32_t filter);
 
 /* The rest take their tables from `arena`, and fill them unless it only measures. */
 
-yf_spans yf_weigh_axis(const yf_axis *axis, int32_t filter, int32_t count, yf_arena *arena);
+yf_tap_spans yf_weigh_axis(const yf_axis *axis, int32_t filter, int32_t count, yf_arena *arena);
 
 /* The same along the stored y axis of a pass, where chroma may be read by field. */
-yf_spans yf_weigh_rows(const yf_pass *pass, int32_t grid, yf_arena *arena);
+yf_tap_spans yf_weigh_rows(const yf_pass *pass, int32_t grid, yf_arena *arena);
 
 /* The horizontal taps in floats, for a line of `channels` interleaved channels. The last output is
  * repeated to fill its group. */
