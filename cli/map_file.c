@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "messages.h"
+#include "system/console.h"
 
 enum { LONGEST_HEADER = 4096 };
 
@@ -80,7 +81,7 @@ static int read_entries(FILE *stream, const char *path, const struct layout *lay
 int read_map_file(const char *path, struct map_file *file)
 {
     free_map_file(file);
-    FILE *stream = fopen(path, "rb");
+    FILE *stream = yf_open_stream(path, "rb");
     if (!stream)
         return failure("%s: %s", path, strerror(errno));
     char header[LONGEST_HEADER] = "";

@@ -83,3 +83,12 @@ def test_each_type_is_defined_once():
             places[name].add(str(path))
     repeated = {name: paths for name, paths in places.items() if len(paths) > 1}
     assert repeated == {}
+
+
+def test_only_one_folder_reaches_the_system():
+    """The rest could not be built for Windows, or would there misread a path."""
+    native = re.compile(r"<(?:dirent|dlfcn|fcntl|glob|poll|pthread|unistd|sys/\w+)\.h>|\bfopen\(")
+    folders = [SRC, *(SRC.parent / name for name in ("cli", "common", "player"))]
+    files = [path for folder in folders for path in folder.rglob("*.[ch]")]
+    found = [path for path in files if native.search(path.read_text())]
+    assert [path for path in found if SRC / "system" not in path.parents] == []

@@ -1,6 +1,7 @@
 """Today's manual and the released ones, against an installed copy. Python's examples are apart."""
 
 import re
+import shutil
 from pathlib import Path
 
 import pytest
@@ -28,6 +29,11 @@ def test_c_compiles_and_a_whole_program_runs(on_the_paths, prefix, clip, code):
         support = [f"-include{path}" for path in sorted(ROOT.glob("tests/support/*.h"))]
         flags = "-Wno-unused-function $(pkg-config --cflags yuvfuse cmocka)"
         run(f'{cc} -c {flags} -I "$@"', ROOT / "tests", *support)
+    elif "<yuvfuse/d3d" in code:
+        if not shutil.which(mingw := "x86_64-w64-mingw32-gcc"):
+            pytest.skip("there is no compiler for Windows")
+        flags = "-fsyntax-only -DCL_TARGET_OPENCL_VERSION=120 -idirafter /usr/include"
+        run(f'{mingw} -std=c11 -Wall -Werror app.c {flags} -I "$1"', ROOT / "include")
     elif "<gst/" in code:
         if not list(prefix.rglob("libgstyuvfuse.so")):
             pytest.skip("the GStreamer element is not built")
