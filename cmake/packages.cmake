@@ -33,8 +33,9 @@ function(yf_stop_for_lack complaints)
 endfunction()
 
 # pip brings CMake but no compiler, and without one nothing else can be looked for.
-if(SKBUILD AND NOT CMAKE_C_COMPILER AND NOT CMAKE_TOOLCHAIN_FILE AND NOT DEFINED ENV{CC})
-  find_program(YF_ANY_COMPILER NAMES cc gcc clang)
+if(SKBUILD AND NOT CMAKE_C_COMPILER AND NOT CMAKE_TOOLCHAIN_FILE)
+  separate_arguments(chosen NATIVE_COMMAND "$ENV{CC}") # set to Python's own, be it there or not
+  find_program(YF_ANY_COMPILER NAMES ${chosen} cc gcc clang)
   if(NOT YF_ANY_COMPILER)
     yf_stop_for_lack("yuvfuse needs a C compiler, and the headers of several libraries.\n"
       CMAKE_C_COMPILER YF_PTX_COMPILER FFNVCODEC_INCLUDE OPENCL_INCLUDE FFMPEG_FOUND LIBTIFF_FOUND
