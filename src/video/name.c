@@ -18,9 +18,10 @@ static bool has_known_scheme(const char *name)
     const char *protocol = avio_find_protocol_name(name);
     if (protocol)
         return strcmp(protocol, "file") != 0;
-    char scheme[8];
+    char scheme[12];
     av_strlcpy(scheme, name, FFMIN(strcspn(name, ":") + 1, sizeof scheme));
-    return av_match_name(scheme, "rtsp,rtsps,satip,https,rtmps,sftp,smb,srt");
+    return av_match_name(scheme, "rtsp,rtsps,satip,https,rtmps,sftp,smb,srt,async,cache,concat,"
+                                 "concatf,icecast,mmsh,mmst,rist,rtmpe,rtmpt,rtmpte,rtmpts");
 }
 
 bool is_url(const char *name)

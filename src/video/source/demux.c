@@ -53,8 +53,11 @@ static yf_status find_kind(const yf_demuxer *demuxer, const AVInputFormat **kind
     TRY(source_is_animated_png(source, &is_animated_png, error));
     if (is_animated_png && (*kind = av_find_input_format("apng")))
         return YF_OK;
-    TRY(check_reading(demuxer, av_probe_input_buffer2(source->io, kind, source->url, NULL, 0, 0),
-                      error));
+    const int result = av_probe_input_buffer2(source->io, kind, source->url, NULL, 0, 0);
+    const yf_status status = check_reading(demuxer, result, error);
+    if (result == AVERROR_INVALIDDATA && error) /* it may be a container that was left out */
+        av_strlcat(error->message, way_to_full_ffmpeg(), sizeof error->message);
+    TRY(status);
     if (av_match_name((*kind)->name, "tty,bin,adf,idf,xbin"))
         return fail(error, YF_ERROR_IO, "it is text, not video");
     /* A photograph's file may hold more JPEGs, such as a gain map, which are not frames. */

@@ -69,10 +69,11 @@ def test_it_reads_the_alpha_of_webm(encoder):
 
 
 def test_what_it_lacks_is_refused_by_name_with_the_way_out(clip):
-    ffmpeg(PATTERN, "-frames:v 1 -c:v msvideo1 a.avi")
+    ffmpeg(PATTERN, "-frames:v 1 -c:v msvideo1 a.avi a.swf")
     for arguments, name in [
         ("a.avi -o a.npy", "no decoder for msvideo1"),
         (f"{clip} -o a.mp4 --encoder libx265", "no video encoder for libx265"),
+        ("a.swf -o a.npy", "a.swf: cannot read it as video"),
         ("gopher://127.0.0.1:1/a -o a.npy", "gopher"),
     ]:
         said = run("convert", arguments, status=2 if "encoder" in name else 1).stderr
