@@ -106,7 +106,7 @@ bool plan_conversion(conversion *planned, const agreement *agreed, const frame_v
 
 void clear_conversion(conversion *planned)
 {
-    g_bytes_unref(planned->back.positions);
+    clear_way_back(&planned->back);
     *planned = (conversion){0};
 }
 
@@ -167,12 +167,12 @@ static bool run_on_tensor(yf_job *jobs, int count, const agreement *agreed, devi
 static bool run_on_video(yf_job *job, const agreement *agreed, device *on, GstBuffer *in,
                          GstBuffer *out, yf_error *error)
 {
-    GstVideoFrame frame;
+    mapped_frame frame;
     if (!map_frame(&frame, out, &agreed->out, GST_MAP_WRITE,
                    agreed->out.is_cuda && on->cuda_context, 0, 0, &job->dst, error))
         return false;
     const bool has_run = run_jobs(on, job, 1, in, out, error);
-    gst_video_frame_unmap(&frame);
+    unmap_frame(&frame);
     return has_run;
 }
 
@@ -193,19 +193,21 @@ bool convert_buffer(const conversion *planned, const agreement *agreed, const fr
     source.height += top;
     source.field = field;
     const bool on_device = on->cuda_context && cuda_context_of(in) == on->cuda_context;
-    GstVideoFrame frame;
+    mapped_frame frame;
     if (!map_frame(&frame, in, &agreed->in, GST_MAP_READ, on_device, view->visible.x - left,
                    view->visible.y - top, &source, error))
         return false;
 
     bool has_run = yf_settings_describe(agreed->configured->settings, &source, error) == YF_OK;
     yf_job jobs[MOST_JOBS];
-    memcpy(jobs, planned->jobs, sizeof jobs);
-    for (int i = 0; i < planned->job_count; i++)
-        widen_source(&jobs[i], &source);
-    has_run = has_run && (agreed->tensor_bytes
-                              ? run_on_tensor(jobs, planned->job_count, agreed, on, in, out, error)
-                              : run_on_video(jobs, agreed, on, in, out, error));
-    gst_video_frame_unmap(&frame);
+    int count = 0;
+    do {
+        jobs[count] = planned->jobs[count];
+        widen_source(&jobs[count], &source);
+    } while (++count < planned->job_count);
+    has_run =
+        has_run && (agreed->tensor_bytes ? run_on_tensor(jobs, count, agreed, on, in, out, error)
+                                         : run_on_video(jobs, agreed, on, in, out, error));
+    unmap_frame(&frame);
     return has_run;
 }

@@ -60,7 +60,7 @@ static gboolean src_event(GstBaseTransform *base, GstEvent *event)
         event = gst_event_make_writable(event);
         gst_navigation_event_set_coordinates(event, at.x, at.y);
     }
-    return PARENT->src_event(base, event);
+    return base_class->src_event(base, event);
 }
 
 static GstFlowReturn submit_input_buffer(GstBaseTransform *base, gboolean is_discont,
@@ -81,7 +81,7 @@ static GstFlowReturn submit_input_buffer(GstBaseTransform *base, gboolean is_dis
         if (follow_cuda_input(&self->place, input) && self->agreed.out.is_cuda)
             gst_base_transform_reconfigure_src(base);
     }
-    const GstFlowReturn flow = PARENT->submit_input_buffer(base, is_discont, input);
+    const GstFlowReturn flow = base_class->submit_input_buffer(base, is_discont, input);
     if (flow == GST_FLOW_NOT_NEGOTIATED && self->in_caps)
         explain_refusal(self, self->in_caps);
     return flow;
@@ -98,9 +98,11 @@ static bool prepare(GstYuvfuse *self, GstBuffer *input, yf_error *error)
         !view_frame(input, &agreed->in, &self->view, error) ||
         !plan_conversion(&self->planned, agreed, &self->view, error))
         return false;
-    GST_OBJECT_LOCK(self);
-    copy_way_back(&self->pointer_way, &self->planned.back);
-    GST_OBJECT_UNLOCK(self);
+    if (bytes_of(&self->pointer_way) != bytes_of(&self->planned.back)) {
+        GST_OBJECT_LOCK(self);
+        copy_way_back(&self->pointer_way, &self->planned.back);
+        GST_OBJECT_UNLOCK(self);
+    }
     return true;
 }
 
@@ -150,15 +152,16 @@ static GstFlowReturn generate_output(GstBaseTransform *base, GstBuffer **result)
     }
 
     GstFlowReturn flow = GST_FLOW_OK;
-    if (can_pass(self))
+    const bool passes = can_pass(self);
+    if (passes)
         *result = gst_buffer_make_writable(g_steal_pointer(&base->queued_buf));
     else
-        flow = PARENT->generate_output(base, result);
+        flow = base_class->generate_output(base, result);
     if (flow != GST_FLOW_OK)
         return flow;
     if (is_again)
         GST_BUFFER_FLAG_UNSET(*result, GST_BUFFER_FLAG_DISCONT);
-    add_transform_meta(*result, &self->planned);
+    add_transform_meta(*result, &self->planned, !passes);
     return GST_FLOW_OK;
 }
 
@@ -215,7 +218,7 @@ static void finalize(GObject *object)
     g_mutex_clear(&self->editing);
     gst_structure_free(self->values);
     configuration_unref(self->newest);
-    g_bytes_unref(self->pointer_way.positions);
+    clear_way_back(&self->pointer_way);
     g_free(self->last_complaint);
     G_OBJECT_CLASS(gst_yuvfuse_parent_class)->finalize(object);
 }
@@ -225,7 +228,6 @@ static void gst_yuvfuse_init(GstYuvfuse *self)
     g_mutex_init(&self->editing);
     self->values = gst_structure_new_empty("properties");
     self->newest = configuration_new(self->values);
-    self->pointer_way.matrix = (point_map){{1, 0, 0, 0, 1, 0, 0, 0, 1}};
     gst_base_transform_set_qos_enabled(&self->parent, TRUE);
     watch_sink_pad(self);
 }

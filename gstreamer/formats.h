@@ -7,7 +7,7 @@
 
 typedef struct format_match {
     yf_format format; /* YF_FORMAT_NONE if there is no match */
-    guint8 planes[3]; /* GStreamer's number for each plane of ours, which differs in YV12 */
+    guint8 planes[3]; /* our number for each plane of GStreamer's, which differs in YV12 */
 } format_match;
 
 format_match match_format(GstVideoFormat format);

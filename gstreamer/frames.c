@@ -46,39 +46,75 @@ bool view_frame(GstBuffer *buffer, const video_side *side, frame_view *view, yf_
     return true;
 }
 
-/* A stride may be negative, with the first row at the highest address. */
-static bool is_within(const GstMapInfo *map, const guint8 *first, gint64 stride, gint64 row_bytes,
-                      gint64 rows)
+typedef struct found_plane {
+    const GstMapInfo *map;
+    guint8 *first_row;
+    gint64 stride; /* it may be negative, with the first row at the highest address */
+} found_plane;
+
+static bool is_within(const found_plane *plane, gint64 row_bytes, gint64 rows)
 {
-    const gint64 start = first - map->data, span = stride * (rows - 1);
-    return start + MIN(span, 0) >= 0 && start + MAX(span, 0) + row_bytes <= (gint64)map->size;
+    const gint64 start = plane->first_row - plane->map->data, span = plane->stride * (rows - 1);
+    return start + MIN(span, 0) >= 0 &&
+           start + MAX(span, 0) + row_bytes <= (gint64)plane->map->size;
 }
 
-bool map_frame(GstVideoFrame *frame, GstBuffer *buffer, const video_side *side, GstMapFlags access,
+/* gst_video_frame_map maps each plane by itself, at a cost that shows beside a kernel's launch. */
+static bool map_planes(mapped_frame *frame, GstBuffer *buffer, const GstVideoInfo *info,
+                       GstMapFlags access, bool on_device, found_plane planes[])
+{
+    frame->on_gpu.memory = NULL;
+    if (on_device) {
+        const GstVideoMeta *layout = gst_buffer_get_video_meta(buffer);
+        if (!gst_memory_map(gst_buffer_peek_memory(buffer, 0), &frame->on_gpu, access | CUDA_MAP))
+            return false;
+        for (guint p = 0; p < GST_VIDEO_INFO_N_PLANES(info); p++)
+            planes[p] = (found_plane){
+                &frame->on_gpu, frame->on_gpu.data + (layout ? layout->offset : info->offset)[p],
+                (layout ? layout->stride : info->stride)[p]};
+        return true;
+    }
+    GstVideoFrame *host = &frame->on_host;
+    if (!gst_video_frame_map(host, info, buffer, access | GST_VIDEO_FRAME_MAP_FLAG_NO_REF))
+        return false;
+    for (guint p = 0; p < GST_VIDEO_INFO_N_PLANES(info); p++)
+        planes[p] =
+            (found_plane){&host->map[host->meta ? p : 0], host->data[p], host->info.stride[p]};
+    return true;
+}
+
+bool map_frame(mapped_frame *frame, GstBuffer *buffer, const video_side *side, GstMapFlags access,
                bool on_device, int x, int y, yf_image *image, yf_error *error)
 {
-    const GstMapFlags flags = access | GST_VIDEO_FRAME_MAP_FLAG_NO_REF | (on_device ? CUDA_MAP : 0);
-    if (!gst_video_frame_map(frame, &side->info, buffer, flags))
+    found_plane planes[GST_VIDEO_MAX_PLANES];
+    if (!map_planes(frame, buffer, &side->info, access, on_device, planes))
         return refuse(error, "a buffer of %s cannot be mapped", GST_VIDEO_INFO_NAME(&side->info));
     const yf_format format = side->match.format;
     image->memory = on_device ? YF_MEMORY_DEVICE : YF_MEMORY_HOST;
-    for (int p = 0; p < yf_format_describe(format)->planes; p++) {
-        const int theirs = side->match.planes[p];
-        const gint64 stride = GST_VIDEO_FRAME_PLANE_STRIDE(frame, theirs);
-        const GstMapInfo *map = &frame->map[frame->meta ? theirs : 0];
+    for (int theirs = 0; theirs < (int)GST_VIDEO_INFO_N_PLANES(&side->info); theirs++) {
+        const int p = side->match.planes[theirs];
+        const found_plane *plane = &planes[theirs];
         /* A meta with a map function of its own need not fill in `map`. */
-        if (map->memory && !is_within(map, frame->data[theirs], stride,
-                                      yf_plane_row_bytes(format, p, x + image->width),
-                                      yf_plane_rows(format, p, y + image->height))) {
-            gst_video_frame_unmap(frame);
+        if (plane->map->memory && !is_within(plane, yf_plane_row_bytes(format, p, x + image->width),
+                                             yf_plane_rows(format, p, y + image->height))) {
+            unmap_frame(frame);
             return refuse(error, "plane %d of a buffer, with a stride of %d, lies outside it",
-                          theirs, (int)stride);
+                          theirs, (int)plane->stride);
         }
-        image->planes[p] =
-            (yf_plane){frame->data[theirs], stride,
-                       stride * yf_plane_rows(format, p, y) + yf_plane_row_bytes(format, p, x)};
+        image->planes[p] = (yf_plane){plane->first_row, plane->stride};
+        if (x || y)
+            image->planes[p].offset =
+                plane->stride * yf_plane_rows(format, p, y) + yf_plane_row_bytes(format, p, x);
     }
     return true;
+}
+
+void unmap_frame(mapped_frame *frame)
+{
+    if (frame->on_gpu.memory)
+        gst_memory_unmap(frame->on_gpu.memory, &frame->on_gpu);
+    else
+        gst_video_frame_unmap(&frame->on_host);
 }
 
 void flag_fields(GstBuffer *buffer, yf_fields fields)

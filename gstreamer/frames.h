@@ -14,11 +14,18 @@ typedef struct frame_view {
 
 bool view_frame(GstBuffer *buffer, const video_side *side, frame_view *view, yf_error *error);
 
+typedef struct mapped_frame {
+    GstMapInfo on_gpu;     /* of CUDA memory, if its `memory` is set */
+    GstVideoFrame on_host; /* otherwise */
+} mapped_frame;
+
 /* Maps a buffer, and gives `image` its memory and its planes from the pixel (x, y) on. That pixel
- * must begin a chroma sample. With `on_device`, the planes are CUDA's addresses. After a success
- * the frame must be unmapped. */
-bool map_frame(GstVideoFrame *frame, GstBuffer *buffer, const video_side *side, GstMapFlags access,
+ * must begin a chroma sample. With `on_device`, the buffer is one CUDA memory, and the planes are
+ * its addresses on the GPU. After a success the frame must be unmapped. */
+bool map_frame(mapped_frame *frame, GstBuffer *buffer, const video_side *side, GstMapFlags access,
                bool on_device, int x, int y, yf_image *image, yf_error *error);
+
+void unmap_frame(mapped_frame *frame);
 
 /* Makes the flags of a result say what its caps and its job do. */
 void flag_fields(GstBuffer *buffer, yf_fields fields);

@@ -7,27 +7,42 @@
 
 /* ---- The way back ---- */
 
+static const GstMetaInfo *transform_info;
+
 /* It has no tags, or a model's element would drop it as it turns frames into detections. */
 void register_transform_meta(void)
 {
     static const char *no_tags[] = {NULL};
-    gst_meta_register_custom(TRANSFORM_META, no_tags, NULL, NULL, NULL);
+    transform_info = gst_meta_register_custom(TRANSFORM_META, no_tags, NULL, NULL, NULL);
 }
 
-void add_transform_meta(GstBuffer *result, const conversion *planned)
+static GstCustomMeta *transform_meta_of(GstBuffer *buffer)
 {
-    GstCustomMeta *meta = gst_buffer_get_custom_meta(result, TRANSFORM_META);
+    return (GstCustomMeta *)gst_buffer_get_meta(buffer, transform_info->api);
+}
+
+void add_transform_meta(GstBuffer *result, const conversion *planned, bool is_from_our_pool)
+{
+    GstCustomMeta *meta = transform_meta_of(result);
+    if (meta && is_from_our_pool && !planned->moves_pixels &&
+        GST_META_FLAG_IS_SET(meta, GST_META_FLAG_POOLED)) { /* it is left from other settings */
+        gst_buffer_remove_meta(result, &meta->meta);
+        meta = transform_meta_of(result);
+    }
     if (meta && !planned->moves_pixels)
         return;
-    GstStructure *fields = gst_custom_meta_get_structure(
-        meta ? meta : gst_buffer_add_custom_meta(result, TRANSFORM_META));
-    const way_back *back = &planned->back;
-    g_autoptr(GBytes) way = back->positions ? g_bytes_ref(back->positions)
-                                            : g_bytes_new(back->matrix.m, sizeof back->matrix.m);
+    meta = meta ? meta : gst_buffer_add_custom_meta(result, TRANSFORM_META);
+    if (is_from_our_pool && planned->moves_pixels) /* it then stays, which saves making it anew */
+        GST_META_FLAG_SET(meta, GST_META_FLAG_POOLED);
+    GstStructure *fields = gst_custom_meta_get_structure(meta);
+    const char *name = planned->back.matrix ? "to-source" : "positions";
+    const GValue *old = gst_structure_get_value(fields, name);
+    if (old && g_value_get_boxed(old) == bytes_of(&planned->back))
+        return;
     gst_structure_remove_all_fields(fields);
-    gst_structure_set(fields, back->positions ? "positions" : "to-source", G_TYPE_BYTES, way,
-                      "source-width", G_TYPE_INT, planned->source.width, "source-height",
-                      G_TYPE_INT, planned->source.height, NULL);
+    gst_structure_set(fields, name, G_TYPE_BYTES, bytes_of(&planned->back), "source-width",
+                      G_TYPE_INT, planned->source.width, "source-height", G_TYPE_INT,
+                      planned->source.height, NULL);
 }
 
 /* ---- What comes along ---- */
@@ -121,7 +136,7 @@ bool carry_meta(GstBuffer *input, GstMeta *meta, GstBuffer *result, const conver
     const GType api = meta->info->api;
     const bool has_positions = has_tag(api, GST_META_TAG_VIDEO_SIZE_STR) ||
                                has_tag(api, GST_META_TAG_VIDEO_ORIENTATION_STR);
-    if (!can_carry_meta(api))
+    if (!can_carry_meta(api) || (api == transform_info->api && planned->moves_pixels))
         return false;
     if (!has_positions || (!planned->moves_pixels && !view->is_cropped))
         return true;

@@ -8,7 +8,7 @@ void register_transform_meta(void);
 
 /* Gives a writable buffer the map back to its source. It keeps that of an earlier element instead,
  * if this one has moved no pixel. */
-void add_transform_meta(GstBuffer *result, const conversion *planned);
+void add_transform_meta(GstBuffer *result, const conversion *planned, bool is_from_our_pool);
 
 /* Whether an API of metadata still holds after a job, or can be made to. */
 bool can_carry_meta(GType api);

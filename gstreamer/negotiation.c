@@ -3,6 +3,8 @@
 #include "messages.h"
 #include "meta.h"
 
+GstBaseTransformClass *base_class;
+
 /* ---- Caps ---- */
 
 static GstCaps *transform_caps(GstBaseTransform *base, GstPadDirection direction, GstCaps *caps,
@@ -138,10 +140,10 @@ static gboolean accept_caps(GstBaseTransform *base, GstPadDirection direction, G
 static gboolean handle_event(GstYuvfuse *self, GstEvent *event)
 {
     if (GST_EVENT_TYPE(event) != GST_EVENT_CAPS)
-        return PARENT->sink_event(&self->parent, follow_orientation(&self->tags, event));
+        return base_class->sink_event(&self->parent, follow_orientation(&self->tags, event));
     GstCaps *caps;
     gst_event_parse_caps(event, &caps);
-    const bool is_taken = PARENT->sink_event(&self->parent, gst_event_ref(event));
+    const bool is_taken = base_class->sink_event(&self->parent, gst_event_ref(event));
     if (!is_taken)
         explain_refusal(self, caps);
     gst_event_unref(event);
@@ -170,7 +172,7 @@ static gboolean sink_event(GstBaseTransform *base, GstEvent *event)
     GstYuvfuse *self = SELF(base);
     const GstEventType type = GST_EVENT_TYPE(event);
     if (!GST_EVENT_IS_SERIALIZED(event) || type == GST_EVENT_FLUSH_STOP)
-        return PARENT->sink_event(base, event);
+        return base_class->sink_event(base, event);
     if (type == GST_EVENT_STREAM_START) {
         self->phase = self->phase == FLOWING ? AWAITING_CAPS : self->phase;
     } else if (self->phase == HOLDING_EVENTS ||
@@ -244,11 +246,12 @@ static gboolean answer_query(GstBaseTransform *base, GstPadDirection direction, 
             return propose_allocation(base, NULL, query);
         release_events(self);
     }
-    return PARENT->query(base, direction, query);
+    return base_class->query(base, direction, query);
 }
 
 void install_negotiation(GstBaseTransformClass *class)
 {
+    base_class = g_type_class_peek_parent(class);
     class->transform_caps = transform_caps;
     class->fixate_caps = fixate_caps;
     class->accept_caps = accept_caps;

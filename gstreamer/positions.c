@@ -43,10 +43,13 @@ static yf_point apply(const point_map *map, yf_point point)
 way_back find_way_back(const yf_transform *transform, const yf_image *result, point_map to_stored)
 {
     way_back way = {result->width, result->height};
-    memcpy(way.matrix.m, transform->to_src, sizeof way.matrix.m);
-    way.matrix = chain_maps(way.matrix, to_stored);
-    if (!transform->map)
+    if (!transform->map) {
+        point_map matrix;
+        memcpy(matrix.m, transform->to_src, sizeof matrix.m);
+        matrix = chain_maps(matrix, to_stored);
+        way.matrix = g_bytes_new(&matrix, sizeof matrix);
         return way;
+    }
     const size_t count = 2 * (size_t)way.width * (size_t)way.height;
     float *positions = g_new(float, count), *next = positions;
     for (int y = 0; y < way.height; y++) {
@@ -63,11 +66,16 @@ way_back find_way_back(const yf_transform *transform, const yf_image *result, po
 
 void copy_way_back(way_back *to, const way_back *from)
 {
-    GBytes *old = to->positions;
+    clear_way_back(to);
     *to = *from;
-    if (to->positions)
-        g_bytes_ref(to->positions);
-    g_bytes_unref(old);
+    g_bytes_ref(bytes_of(to));
+}
+
+void clear_way_back(way_back *way)
+{
+    g_bytes_unref(way->matrix);
+    g_bytes_unref(way->positions);
+    *way = (way_back){0};
 }
 
 static yf_point position_at(const way_back *way, int x, int y)
@@ -80,7 +88,7 @@ static yf_point position_at(const way_back *way, int x, int y)
 yf_point point_to_source(const way_back *way, yf_point point)
 {
     if (!way->positions)
-        return apply(&way->matrix, point);
+        return way->matrix ? apply(g_bytes_get_data(way->matrix, NULL), point) : point;
     return position_at(way, (int)fmin(fmax(point.x, 0), way->width - 1),
                        (int)fmin(fmax(point.y, 0), way->height - 1));
 }

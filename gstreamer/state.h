@@ -36,7 +36,8 @@ typedef struct GstYuvfuse {
 } GstYuvfuse;
 
 #define SELF(object) ((GstYuvfuse *)(object))
-#define PARENT ((GstBaseTransformClass *)g_type_class_peek(GST_TYPE_BASE_TRANSFORM))
+
+extern GstBaseTransformClass *base_class;
 
 static inline configuration *newest_configuration(GstYuvfuse *self)
 {

@@ -408,6 +408,25 @@ static void each_result_leads_back_to_its_source(NO_STATE)
     assert_leads_back(convert_once("yuvfuse width=8", RAW(NV12, 16, 32), NULL, turned), 1, 4, 2, 8);
 }
 
+/* The meta stays on a buffer as it goes back to the pool. */
+static void a_recycled_buffer_leads_back_by_the_newest_settings(NO_STATE)
+{
+    const char *caps = RAW(NV12, 16, 16);
+    GstBuffer *turned = convert_once("yuvfuse rotate=180", caps, NULL, NULL);
+    open_harness("yuvfuse format=rgb24", caps, NULL);
+    static const struct {
+        const char *flip;
+        double x, y;
+    } steps[] = {{"horizontal", 15, 2}, {"horizontal", 15, 2}, {"vertical", 1, 14}, {NULL, 15, 14}};
+    for (size_t i = 0; i < G_N_ELEMENTS(steps); i++) {
+        g_object_set(harness->element, "flip", steps[i].flip, NULL);
+        g_autoptr(GstBuffer) result = gst_harness_push_and_pull(harness, gst_buffer_ref(turned));
+        assert_leads_back(result, 1, 2, steps[i].x, steps[i].y);
+        assert_int_equal(gst_buffer_get_n_meta(result, gst_meta_get_info("YuvfuseTransform")->api),
+                         1);
+    }
+}
+
 /* With no distortion, this view is the middle of the frame at twice the size. */
 #define ZOOM "yuvfuse remap=pinhole:size=64x32:camera=32,32,31.5,15.5:fov=53.130102354156"
 
@@ -532,6 +551,7 @@ int test_buffers(void)
         TEST(the_fields_of_each_buffer_are_honoured),
         TEST(both_fields_double_the_rate),
         TEST(each_result_leads_back_to_its_source),
+        TEST(a_recycled_buffer_leads_back_by_the_newest_settings),
         TEST(a_map_leads_back_by_a_table),
         TEST(regions_move_with_the_picture),
         TEST(other_metadata_comes_along),
