@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "gpu/cuda/abbreviations.h"
 #include "gpu/cuda/texels.h"
 
 #define YF_MODULE(name, ...) extern const char yf_ptx_##name[];
@@ -82,6 +83,23 @@ static void add_module(ptx_text *out, const char *ptx, int surfaces)
     add(out, "%s", rest);
 }
 
+/* Returns an embedded module without its abbreviations, or NULL if there is no memory for it. */
+static char *spell_out(const char *module)
+{
+    size_t length = 0;
+    for (const uint8_t *at = (const uint8_t *)module; *at; at++)
+        length += *at < 128 ? 1 : strlen(yf_ptx_pieces[*at - 128]);
+    char *text = calloc(length + 1, 1), *end = text;
+    for (const uint8_t *at = (const uint8_t *)module; text && *at; at++) {
+        if (*at < 128)
+            *end++ = (char)*at;
+        else
+            for (const char *piece = yf_ptx_pieces[*at - 128]; *piece; piece++)
+                *end++ = *piece;
+    }
+    return text;
+}
+
 yf_status yf_make_ptx(const yf_driver_api *driver, yf_variant variant, int surfaces, char **ptx,
                       yf_error *error)
 {
@@ -91,12 +109,16 @@ yf_status yf_make_ptx(const yf_driver_api *driver, yf_variant variant, int surfa
 #include "modules.inc"
 #undef YF_MODULE
     };
+    char *text = spell_out(modules[variant / YF_TRAITS]);
     ptx_text size = {0};
-    add_module(&size, modules[variant / YF_TRAITS], surfaces);
-    if (!(*ptx = malloc(size.length + 1)))
+    if (text)
+        add_module(&size, text, surfaces);
+    *ptx = text ? malloc(size.length + 1) : NULL;
+    if (*ptx)
+        add_module(&(ptx_text){*ptx, .capacity = size.length + 1}, text, surfaces);
+    free(text);
+    if (!*ptx)
         return yf_fail(error, YF_ERROR_NO_MEMORY, "out of memory for a kernel's text");
-    add_module(&(ptx_text){*ptx, .capacity = size.length + 1}, modules[variant / YF_TRAITS],
-               surfaces);
     for (char *at = *ptx; (at = strstr(at, YF_TRAITS_MARK));) {
         at += strlen(YF_TRAITS_MARK);
         for (int shift = 8; shift >= 0; shift -= 4)

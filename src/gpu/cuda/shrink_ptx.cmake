@@ -1,5 +1,5 @@
-# Writes the PTX file IN to OUT at under half its size: without comments and spare white space,
-# and with short names.
+# Writes the PTX file IN to OUT at a quarter of its size: without comments and spare white space,
+# with short names, and with the abbreviations of abbreviations.h.
 file(READ ${IN} ptx)
 string(REGEX REPLACE "//[^\n]*" "" ptx "${ptx}")
 string(REGEX REPLACE "[ \t]+" " " ptx "${ptx}")
@@ -12,4 +12,14 @@ foreach(register letter IN ZIP_LISTS registers letters)
   string(REGEX REPLACE "%${register}([0-9<])" "${letter}\\1" ptx "${ptx}")
 endforeach()
 string(REPLACE ";\n" ";" ptx "${ptx}")
+
+file(READ ${CMAKE_CURRENT_LIST_DIR}/abbreviations.h pieces)
+string(REGEX MATCHALL "\"[^\"]+\"" pieces "${pieces}")
+set(code 128)
+foreach(piece IN LISTS pieces)
+  string(REPLACE "\"" "" piece "${piece}")
+  string(ASCII ${code} byte)
+  string(REPLACE "${piece}" "${byte}" ptx "${ptx}")
+  math(EXPR code "${code} + 1")
+endforeach()
 file(WRITE ${OUT} "${ptx}")
