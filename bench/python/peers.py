@@ -1,10 +1,12 @@
-"""GPU workloads beside torch.compile and, if installed, CV-CUDA and a simple kernel from CuPy.
+"""GPU workloads beside PyTorch and, if installed, CV-CUDA and a simple kernel from CuPy.
 
-It prints JSON, in the shape of `yuvfuse-bench --json`. Errors are in 8-bit codes.
+Arguments name the workloads to run. It prints JSON, in the shape of `yuvfuse-bench --json`.
+Errors are in 8-bit codes.
 """
 
 import importlib.util
 import json
+import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -15,14 +17,25 @@ from timing import Work, race
 FRAMES = 32
 MEAN, STD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 LETTERBOX = yuvfuse.Settings(preset="yolo", chroma="interpolate", dtype="f16")
-SHRINK = yuvfuse.Settings(width=224, height=224, dtype="f16", layout="chw", mean=MEAN, std=STD)
+
+
+def for_model(width: int, height: int, kind: str) -> tuple[tuple[int, int], yuvfuse.Settings]:
+    return (width, height), yuvfuse.Settings(
+        width=width, height=height, filter=kind, dtype="f16", layout="chw", mean=MEAN, std=STD
+    )
+
 
 # The name, the source's size, the picture's, and our settings.
 WORKLOADS = [
     ("G1-interpolate", (1920, 1080), (1920, 1080), yuvfuse.Settings()),
     ("G2-1080p", (1920, 1080), (640, 360), LETTERBOX),
     ("G3", (3840, 2160), (640, 360), LETTERBOX),
-    ("G4", (1920, 1080), (224, 224), SHRINK),
+    ("G4", (1920, 1080), *for_model(224, 224, "linear-aa")),
+    ("G8", (1920, 1080), *for_model(224, 224, "cubic-aa")),
+    ("G9", (1920, 1080), *for_model(1008, 560, "cubic-aa")),
+    ("G10", (1280, 720), *for_model(1288, 728, "cubic-aa")),
+    ("G11", (1920, 1080), *for_model(1024, 1024, "linear-aa")),
+    ("G12", (3840, 2160), *for_model(448, 448, "cubic-aa")),
 ]
 
 # What projects paste: a thread for each pixel, a launch for each frame, and repeated chroma.
@@ -64,19 +77,20 @@ extern "C" __global__ void letterbox(const unsigned char *frame, int w, int h, _
 """
 
 Size = tuple[int, int]
-Peer = Callable[[torch.Tensor, Size, torch.Tensor], dict[str, Work]]
+
+# A peer's last argument is the antialiased filter of a model's input, or else empty.
+Peer = Callable[[torch.Tensor, Size, torch.Tensor, str], dict[str, Work]]
 
 
-def compiled(frames: torch.Tensor, size: Size, ours: torch.Tensor) -> dict[str, Work]:
+def compiled(frames: torch.Tensor, size: Size, ours: torch.Tensor, kind: str) -> dict[str, Work]:
     """It resizes the planes first, which is the least work."""
-    rows, shrinks = frames.shape[1] * 2 // 3, size[0] == size[1]
+    rows, shrinks = frames.shape[1] * 2 // 3, bool(kind)
+    mode = "bicubic" if kind == "cubic-aa" else "bilinear"
 
     def chain(frames: torch.Tensor) -> torch.Tensor:
         pairs = frames[:, rows:].unflatten(-1, (-1, 2)).permute(0, 3, 1, 2)
         y, uv = (
-            torch.nn.functional.interpolate(
-                plane.float(), size[::-1], mode="bilinear", antialias=shrinks
-            )
+            torch.nn.functional.interpolate(plane.float(), size[::-1], mode=mode, antialias=shrinks)
             for plane in (frames[:, None, :rows], pairs)
         )
         y, u, v = (y[:, 0] - 16) / 219, (uv[:, 0] - 128) / 224, (uv[:, 1] - 128) / 224
@@ -92,14 +106,14 @@ def compiled(frames: torch.Tensor, size: Size, ours: torch.Tensor) -> dict[str, 
 
     torch.compiler.reset()
     fast = torch.compile(chain, dynamic=False)
-    return {"torch.compile": lambda: fast(frames)}
+    return {"PyTorch": lambda: chain(frames), "torch.compile": lambda: fast(frames)}
 
 
-def simple(frames: torch.Tensor, size: Size, ours: torch.Tensor) -> dict[str, Work]:
+def simple(frames: torch.Tensor, size: Size, ours: torch.Tensor, kind: str) -> dict[str, Work]:
     """It is replayed from a graph, which favours it. Such kernels do not antialias."""
     import cupy
 
-    if size[0] == size[1]:
+    if kind:
         return {}
     out, is_rgb = torch.empty_like(ours), ours.dtype == torch.uint8
     kernel = cupy.RawKernel(SIMPLE, "to_rgb" if is_rgb else "letterbox")
@@ -114,7 +128,7 @@ def simple(frames: torch.Tensor, size: Size, ours: torch.Tensor) -> dict[str, Wo
     return {"simple kernel": lambda kernel=kernel: (graph.launch(stream), out)[1]}
 
 
-def cv_cuda(frames: torch.Tensor, size: Size, ours: torch.Tensor) -> dict[str, Work]:
+def cv_cuda(frames: torch.Tensor, size: Size, ours: torch.Tensor, kind: str) -> dict[str, Work]:
     """It is spared the padding and the normalisation. It has no limited-range BT.709."""
     import cvcuda
 
@@ -134,13 +148,14 @@ def cv_cuda(frames: torch.Tensor, size: Size, ours: torch.Tensor) -> dict[str, W
         ),
     }
     resizes: dict[str, Work] = {"": lambda: None}
-    if size[0] == size[1]:
+    if kind:
+        wide = cvcuda.Interp.CUBIC if kind == "cubic-aa" else linear
         resizes = {
             "+hq": lambda: cvcuda.hq_resize_into(
-                small_tensor, rgb_tensor, antialias=True, interpolation=linear
+                small_tensor, rgb_tensor, antialias=True, interpolation=wide
             ),
             "+pillow": lambda: cvcuda.pillowresize_into(
-                small_tensor, rgb_tensor, cvcuda.Format.RGB8, linear
+                small_tensor, rgb_tensor, cvcuda.Format.RGB8, wide
             ),
         }
     elif ours.dtype != torch.uint8:
@@ -157,12 +172,12 @@ def cv_cuda(frames: torch.Tensor, size: Size, ours: torch.Tensor) -> dict[str, W
     }
 
 
-def as_codes(result: torch.Tensor, size: Size) -> torch.Tensor:
+def as_codes(result: torch.Tensor, size: Size, kind: str) -> torch.Tensor:
     """The first picture, as HWC from 0 to 255."""
     if result.dtype == torch.uint8:
         return result[0].float()
     picture = result[0].permute(1, 2, 0).float()
-    if size[0] == size[1]:
+    if kind:
         picture = picture * picture.new_tensor(STD) + picture.new_tensor(MEAN)
     top = (len(picture) - size[1]) // 2
     return picture[top : top + size[1]] * 255
@@ -177,17 +192,18 @@ def measure(name: str, source: Size, size: Size, settings: yuvfuse.Settings) -> 
         frame = yuvfuse.Frame(frames, "nv12", matrix="bt709", range="limited")
         return torch.from_dlpack(yuvfuse.convert(frame, **settings))
 
-    ours = convert()
+    ours, kind = convert(), str(settings.get("filter", "")) if "mean" in settings else ""
     works: dict[str, Work] = {"yuvfuse": convert}
     peers: dict[str, Peer] = {"torch": compiled, "cupy": simple, "cvcuda": cv_cuda}
     for package, peer in peers.items():
         if importlib.util.find_spec(package):
-            works |= peer(frames, size, ours)
+            works |= peer(frames, size, ours, kind)
     errors = []
     for work in works.values():
         result = work()
         torch.cuda.synchronize()
-        errors.append((as_codes(result, size) - as_codes(ours, size)).abs().mean().item())
+        difference = as_codes(result, size, kind) - as_codes(ours, size, kind)
+        errors.append(difference.abs().mean().item())
     times = race(list(works.values()), 20, torch.cuda.synchronize, torch.cuda.synchronize)
     contenders = [
         {"name": contender, "microseconds": round(time, 1), "mean_error": round(error, 2)}
@@ -197,5 +213,6 @@ def measure(name: str, source: Size, size: Size, settings: yuvfuse.Settings) -> 
 
 
 if __name__ == "__main__":
-    results = [measure(*workload) for workload in WORKLOADS]
+    names = sys.argv[1:] or [workload[0] for workload in WORKLOADS]
+    results = [measure(*workload) for workload in WORKLOADS if workload[0] in names]
     print(json.dumps({"description": torch.cuda.get_device_name(), "workloads": results}))
