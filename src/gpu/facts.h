@@ -7,7 +7,8 @@
 /* A pass, with the answers that the rules of several kernels need. */
 typedef struct yf_pass_facts {
     const yf_pass *pass;
-    bool has_items;    /* the device plans the geometry, so that of the pass means nothing yet */
+    bool has_items; /* the device plans the geometry, so that of the pass means nothing yet */
+    bool has_matrix_units;
     int word_bytes;    /* of the source */
     int channels;      /* for YF_TRAIT_CHANNEL, or 0 if the destination cannot be stored in spans */
     bool mixes;        /* whole pixels become YUV or gray */
@@ -97,7 +98,7 @@ static inline bool reads_codes(const yf_pass *pass, bool makes_pixels)
                         : src->components == pass->dst.components;
 }
 
-static inline yf_pass_facts facts_of(const yf_pass *pass, bool has_items)
+static inline yf_pass_facts facts_of(const yf_pass *pass, bool has_items, bool has_matrix_units)
 {
     const int channels = span_channels(pass);
     const bool mixes = pass->mixes || pass->average[0];
@@ -105,6 +106,7 @@ static inline yf_pass_facts facts_of(const yf_pass *pass, bool has_items)
     const bool regular = channels && is_regular(pass);
     return (yf_pass_facts){.pass = pass,
                            .has_items = has_items,
+                           .has_matrix_units = has_matrix_units,
                            .word_bytes = yf_type_bytes(pass->src.type),
                            .channels = channels,
                            .mixes = mixes,

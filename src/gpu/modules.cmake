@@ -30,7 +30,7 @@ macro(yf_module name kernel source bytes blocks)
     "YF_MODULE(${name}, ${kernel}, ${bytes}, ${blocks}, \"${settings}\")\n")
 endmacro()
 
-# A pass takes the first of these whose rules, in rules.h, suit it. The general two must be last.
+# A pass takes the first of these whose rules, in rules.h, suit it. The general three must be last.
 #         kernel    source    bits      blocks
 yf_kernel(encode    encode    "8;16;32" 4)
 yf_kernel(sample    sample    "8;16"    4)
@@ -39,7 +39,10 @@ yf_kernel(gather    gather    "8;16"    4)
 yf_kernel(copy      copy      any       4)
 yf_kernel(plane_y   plane     "8;16"    4 YF_PLANE_COMPONENTS=1)
 yf_kernel(plane_uv  plane     "8;16"    4 YF_PLANE_COMPONENTS=2)
+yf_kernel(matrix_wide matrix  8         2 YF_WIDE=1)
+yf_kernel(matrix    matrix    8         2 YF_WIDE=0)
 yf_kernel(separable separable "8;16"    4)
+yf_kernel(reduce    reduce    any       3)
 yf_kernel(filter    filter    any       4)
 yf_kernel(warp      warp      any       3)
 

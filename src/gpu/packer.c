@@ -68,7 +68,8 @@ static yf_status sort_into_groups(const packing *p, yf_error *error)
     YF_TRY(yf_reserve(&packer->groups, &packer->group_capacity, batch->task_count, sizeof(uint16_t),
                       error));
     for (size_t i = 0; i < batch->pass_count; i++)
-        packer->passes[i] = (yf_pass_note){.choice = yf_choose(&batch->passes[i], p->items)};
+        packer->passes[i] = (yf_pass_note){
+            .choice = yf_choose(&batch->passes[i], p->items, p->launcher->matrix_processors)};
     for (size_t i = 0; i < batch->task_count; i++) {
         const yf_task *task = &batch->tasks[i];
         const int variant = yf_variant_for(&packer->passes[task->pass].choice, &task->at,
@@ -103,6 +104,7 @@ static sub_batch measure(packing *p, size_t first)
 {
     sub_batch s = {
         .group = p->packer->groups[first] & ~NOT_ALIGNED, .first = first, .is_aligned = true};
+    const yf_occasion occasion = {p->items, p->launcher->matrix_processors, p->batch->task_count};
     p->launches++;
     for (s.end = first; s.end < p->batch->task_count; s.end++) {
         if (!is_in(p, s.end, s.group))
@@ -111,7 +113,7 @@ static sub_batch measure(packing *p, size_t first)
         yf_pass_note *note = &p->packer->passes[pass];
         const bool is_new = note->launch != p->launches;
         if (is_new)
-            note->tiling = yf_choose_tiling(s.group / YF_TRAITS, &p->batch->passes[pass], p->items);
+            note->tiling = yf_choose_tiling(s.group / YF_TRAITS, &p->batch->passes[pass], occasion);
         const size_t words = words_of(p, &s) + YF_RECORD_WORDS + (is_new ? p->plan_words : 0);
         yf_addresses at;
         if ((words > YF_LAUNCH_WORDS && !p->has_tables) ||
@@ -176,6 +178,43 @@ static void write_words(const packing *p, const sub_batch *s, uint64_t *words)
     }
 }
 
+/* Moves the packer's words into the arguments, with each plan but the first given by how it
+ * differs. Returns false if they do not fit even so. */
+static bool squeeze_words(const packing *p, const sub_batch *s, yf_launch *launch)
+{
+    const uint64_t *first = p->packer->words + s->records * YF_RECORD_WORDS;
+    const size_t room = p->launcher->argument_words;
+    size_t used = s->records * YF_RECORD_WORDS + p->plan_words;
+    if (used > room)
+        return false;
+    memcpy(launch->words, p->packer->words, used * 8);
+    uint32_t starts[YF_LAUNCH_WORDS / YF_RECORD_WORDS] = {(uint32_t)(s->records * YF_RECORD_WORDS)};
+    for (size_t plan = 1; plan < s->plans; plan++) {
+        const uint64_t *own = first + plan * p->plan_words;
+        uint64_t *masks = launch->words + used;
+        starts[plan] = (uint32_t)used + YF_PLAN_DIFFERS;
+        if ((used += YF_MASK_WORDS) > room)
+            return false;
+        memset(masks, 0, YF_MASK_WORDS * sizeof *masks);
+        for (size_t i = 0; i < p->plan_words; i++) {
+            if (own[i] == first[i])
+                continue;
+            if (used == room)
+                return false;
+            masks[i / 64] |= (uint64_t)1 << i % 64;
+            launch->words[used++] = own[i];
+        }
+    }
+    for (size_t i = 0; i < s->records; i++) {
+        yf_record record;
+        memcpy(&record, launch->words + i * YF_RECORD_WORDS, sizeof record);
+        record.plan = starts[(record.plan - starts[0]) / p->plan_words];
+        memcpy(launch->words + i * YF_RECORD_WORDS, &record, sizeof record);
+    }
+    launch->word_count = (uint16_t)used;
+    return true;
+}
+
 static yf_status launch_sub_batch(const packing *p, const sub_batch *s, yf_launch *launch,
                                   const yf_call *call)
 {
@@ -215,6 +254,8 @@ static yf_status launch_some(packing *p, size_t first, yf_launch *launch, const 
     } else {
         YF_TRY(yf_reserve(&packer->words, &packer->word_capacity, words_of(p, &s), 8, call->error));
         write_words(p, &s, packer->words);
+    }
+    if (!launch->word_count && !squeeze_words(p, &s, launch)) {
         YF_TRY(launcher->upload(launcher->state, packer->words, words_of(p, &s), &launch->table,
                                 call));
         p->has_tables = launch->table != 0;

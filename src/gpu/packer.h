@@ -38,6 +38,9 @@ typedef struct yf_launcher {
 
     /* Waits for work that holds tables, where `upload` has declined and nothing can be split. */
     yf_status (*await_table)(void *state, const yf_call *call);
+
+    /* The GPU's processors, if they have the matrix units of gpu/dialect/matrix.h; or else 0. */
+    int32_t matrix_processors;
 } yf_launcher;
 
 /* Launches all the tasks of a batch. `items` is NULL unless the batch runs for items on the

@@ -9,6 +9,7 @@
 #include <string.h>
 
 #include "gpu/facts.h"
+#include "gpu/kernels/matrix/tiles.h"
 #include "gpu/tiling.h"
 
 /* How a kernel runs one pass. */
@@ -23,8 +24,9 @@ typedef struct yf_specialization {
 typedef struct yf_kernel_rules {
     bool (*suits)(const yf_pass_facts *facts);
     yf_specialization (*specialize)(const yf_pass_facts *facts);
-    yf_tiling (*tile)(const yf_pass *pass, bool has_items);
-    const char *own_trait; /* its name for YF_TRAIT_OWN, or NULL if it has no use for that */
+    yf_tiling (*tile)(const yf_pass *pass, yf_occasion occasion);
+    const char *own_trait;    /* its name for YF_TRAIT_OWN, or NULL if it has no use for that */
+    const char *format_trait; /* the same for the bit of YF_TRAIT_SDR_420 */
 } yf_kernel_rules;
 
 /* ---- Alignment ---- */
@@ -163,7 +165,7 @@ static inline yf_specialization specialize_convert(const yf_pass_facts *facts)
 }
 
 static const yf_kernel_rules convert_rules = {suits_convert, specialize_convert, yf_tile_patches,
-                                              "repeat"};
+                                              "repeat", "sdr420"};
 
 /* ---- gather ---- */
 
@@ -265,6 +267,85 @@ static inline yf_specialization specialize_copy(const yf_pass_facts *facts)
 
 static const yf_kernel_rules copy_rules = {suits_copy, specialize_copy, yf_tile_copy};
 
+/* ---- matrix ---- */
+
+/* It reads planes, interleaved chroma, and packed RGB. */
+static inline bool has_matrix_layout(const yf_surface *src)
+{
+    return !(src->components & YF_COMPONENTS_ALPHA) &&
+           (yf_is_packed(src) || (src->component[0].step <= 1 && src->component[1].step <= 2));
+}
+
+/* A unit is too narrow for the stores in teams of exchange.h, so each span must be stored whole. */
+static inline bool stores_whole_spans(const yf_pass_facts *facts)
+{
+    const yf_pass *pass = facts->pass;
+    return may_be_aligned(pass) && !facts->mixes &&
+           (pass->clip || !yf_type_is_float(pass->dst.type)) &&
+           (facts->channels != 3 || yf_type_bytes(pass->dst.type) == 1);
+}
+
+/* Rows that are not aligned take it five loads in place of one, which only wide filters repay. */
+static inline bool repays_its_loads(const yf_pass *pass)
+{
+    return pitch_bits(&pass->src) % 16 == 0 ||
+           (yf_filter_overshoots(pass->filter) && pass->axis[first_component(pass)][0].width < 4);
+}
+
+/* Its samples are right to about 1/100 of an 8-bit code, which leaves no room for the steep parts
+ * of a tone curve, or for a colour matrix with a great gain. */
+static inline bool tolerates_rounding(const yf_pass *pass)
+{
+    bool tolerates = !pass->transfer;
+    for (int s = 0; pass->recolors && s < 3; s++) {
+        const float *row = pass->decode[s];
+        tolerates &= (fabsf(row[0]) + fabsf(row[1]) + fabsf(row[2])) * 255 < 10;
+    }
+    return tolerates;
+}
+
+/* Horizontally filtered samples may overshoot by half their range. They can exceed that where an
+ * output lies so far beyond the crop that it keeps little but its filter's negative lobe. */
+static inline bool overshoots_little(const yf_pass *pass)
+{
+    const yf_axis *axis = &pass->axis[first_component(pass)][0];
+    const int64_t other = axis->origin + (pass->picture.x1 - pass->picture.x0 - 1) * axis->step;
+    const int64_t slack = (int64_t)((0.5F + 0.26F * axis->width) * 0x1p32F);
+    const int64_t low = axis->first * YF_ONE - slack, high = axis->last * YF_ONE + slack;
+    return !yf_is_antialiased(pass->filter) ||
+           (axis->origin >= low && axis->origin <= high && other >= low && other <= high);
+}
+
+static inline bool suits_matrix(const yf_pass_facts *facts)
+{
+    const yf_pass *pass = facts->pass;
+    return facts->has_matrix_units && resizes_codes(facts) && !facts->has_items && !pass->fields &&
+           pass->filter != YF_FILTER_NEAREST && pass->picture.x1 > 0 &&
+           has_matrix_layout(&pass->src) && stores_whole_spans(facts) && repays_its_loads(pass) &&
+           tolerates_rounding(pass) && overshoots_little(pass) && yf_has_matrix_tiles(pass);
+}
+
+/* It runs only with YF_TRAIT_ALIGNED, which says nothing of its source; see yf_choose. */
+static inline yf_specialization specialize_matrix(const yf_pass_facts *facts)
+{
+    const yf_surface *src = &facts->pass->src;
+    if (facts->pass->clip && src->components == YF_COMPONENTS_COLOR && is_semi_planar(src) &&
+        pitch_bits(src) % 16 == 0)
+        return with_spans(facts, YF_TRAIT_PAIRS, 16);
+    return with_spans(facts, yf_is_packed(src) * YF_TRAIT_PACKED, 1);
+}
+
+/* Whether a strip reads about two steps of each source row, or more. */
+static inline bool suits_matrix_wide(const yf_pass_facts *facts)
+{
+    return facts->pass->axis[first_component(facts->pass)][0].width > 4 && suits_matrix(facts);
+}
+
+static const yf_kernel_rules matrix_wide_rules = {suits_matrix_wide, specialize_matrix,
+                                                  yf_tile_matrix, "packed", "pairs"};
+static const yf_kernel_rules matrix_rules = {suits_matrix, specialize_matrix, yf_tile_matrix,
+                                             "packed", "pairs"};
+
 /* ---- separable ---- */
 
 /* Its shared memory must hold a tile that is at least a span wider than the halo. */
@@ -287,7 +368,15 @@ static inline yf_specialization specialize_separable(const yf_pass_facts *facts)
 static const yf_kernel_rules separable_rules = {suits_separable, specialize_separable,
                                                 yf_tile_separable};
 
-/* ---- filter and warp, the general kernels, one of which suits any pass ---- */
+/* ---- reduce, filter and warp, the general kernels, one of which suits any pass ---- */
+
+static inline bool suits_reduce(const yf_pass_facts *facts)
+{
+    const yf_pass *pass = facts->pass;
+    const yf_axis *axes = pass->axis[first_component(pass)];
+    return pass->mapping == YF_RESIZE && !facts->has_items &&
+           yf_filter_reach(pass->filter, fmaxf(axes[0].width, axes[1].width)) > 64;
+}
 
 static inline bool suits_filter(const yf_pass_facts *facts)
 {
@@ -313,6 +402,8 @@ static inline yf_specialization specialize_filter(const yf_pass_facts *facts)
     return own;
 }
 
+static const yf_kernel_rules reduce_rules = {suits_reduce, specialize_warp, yf_tile_reduce,
+                                             "blend"};
 static const yf_kernel_rules filter_rules = {suits_filter, specialize_filter, yf_tile_filter,
                                              "blend"};
 static const yf_kernel_rules warp_rules = {suits_warp, specialize_warp, yf_tile_warp, "blend"};

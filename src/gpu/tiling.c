@@ -1,5 +1,8 @@
 #include "gpu/tiling.h"
 
+#include "gpu/kernels/matrix/tiles.h"
+#include "gpu/kernels/reduce.h"
+
 /* The columns that a fast kernel computes before its tile to average chroma: see subsample.h. */
 static int32_t halo_of(const yf_pass *pass) { return pass->average[0] ? 4 : 0; }
 
@@ -52,38 +55,91 @@ static yf_tiling tiling_of(const yf_pass *pass, int32_t width, int32_t height)
                        (uint16_t)((pass->height + height - 1) / height)};
 }
 
-yf_tiling yf_tile_patches(const yf_pass *pass, bool has_items)
+yf_tiling yf_tile_patches(const yf_pass *pass, yf_occasion occasion)
 {
-    (void)has_items;
+    (void)occasion;
     return tiling_of(pass, YF_WIDE_TILE, YF_CONVERT_TILE_ROWS);
 }
 
-yf_tiling yf_tile_two_taps(const yf_pass *pass, bool has_items)
+yf_tiling yf_tile_two_taps(const yf_pass *pass, yf_occasion occasion)
 {
-    (void)has_items;
+    (void)occasion;
     const int32_t halo = halo_of(pass);
     return tiling_of(pass, halo ? even_side(pass->width, YF_WIDE_TILE - halo) : YF_WIDE_TILE,
                      YF_RESIZE_TILE_ROWS);
 }
 
-yf_tiling yf_tile_sample(const yf_pass *pass, bool has_items)
+yf_tiling yf_tile_sample(const yf_pass *pass, yf_occasion occasion)
 {
-    (void)has_items;
+    (void)occasion;
     return tiling_of(pass, even_side(pass->width, 2 * (YF_SUBTILE_SIDE - halo_of(pass))),
                      even_side(pass->height, YF_SUBTILE_SIDE));
 }
 
-yf_tiling yf_tile_separable(const yf_pass *pass, bool has_items)
+/* The entries of weights that a tile takes, from those that a pair takes along each axis. */
+static int32_t entries_of(const int32_t by_axis[2], int32_t strips, int32_t bands)
 {
-    (void)has_items;
+    return by_axis[0] * (strips * YF_UNIT_SIDE / 2 + 1) +
+           by_axis[1] * (bands * YF_UNIT_SIDE / 2 + 1);
+}
+
+static void count_entries(const yf_pass *pass, int32_t by_axis[2])
+{
+    for (int a = 0; a < 2; a++)
+        by_axis[a] = yf_pair_entries(pass, 0, a) + yf_pair_entries(pass, 1, a);
+}
+
+bool yf_has_matrix_tiles(const yf_pass *pass)
+{
+    int32_t by_axis[2];
+    count_entries(pass, by_axis);
+    return entries_of(by_axis, 2, 2) <= YF_WEIGHT_ENTRIES;
+}
+
+static int32_t divided_up(int32_t count, int32_t divisor)
+{
+    return (count + divisor - 1) / divisor;
+}
+
+/* Large tiles spend less on their weights, and small ones keep more of the GPU busy. This takes the
+ * tile that should finish first. Times count the units that a subgroup makes, and the weights of a
+ * strip or a band take a share of that which falls as the ratio grows. */
+yf_tiling yf_tile_matrix(const yf_pass *pass, yf_occasion occasion)
+{
+    enum { SUBGROUPS = YF_BLOCK_THREADS / 32, BLOCKS_AT_ONCE = 2 };
+    int32_t by_axis[2], best[2] = {1, 1};
+    count_entries(pass, by_axis);
+    const int32_t all_strips = divided_up(pass->width, YF_UNIT_SIDE),
+                  all_bands = divided_up(pass->height, YF_UNIT_SIDE);
+    const float share = (float)occasion.tasks / (float)(BLOCKS_AT_ONCE * occasion.processors);
+    const float weighing = by_axis[1] > 6 ? 0.06F : 0.12F;
+    float least = INFINITY;
+    for (int32_t strips = SUBGROUPS; strips >= 2; strips /= 2) {
+        for (int32_t bands = yf_min(YF_MATRIX_TILE_HEIGHT / YF_UNIT_SIDE, all_bands); bands > 0;
+             bands--) {
+            const float tiles =
+                (float)(divided_up(all_strips, strips) * divided_up(all_bands, bands));
+            const float each = 0.4F + weighing * (float)(strips + bands) +
+                               (float)divided_up(bands * strips, SUBGROUPS);
+            const float time = ceilf(tiles * share) * each;
+            if (time < least && entries_of(by_axis, strips, bands) <= YF_WEIGHT_ENTRIES)
+                least = time, best[0] = strips, best[1] = bands;
+        }
+    }
+    return tiling_of(pass, best[0] * YF_UNIT_SIDE, best[1] * YF_UNIT_SIDE);
+}
+
+yf_tiling yf_tile_separable(const yf_pass *pass, yf_occasion occasion)
+{
+    (void)occasion;
     const yf_tiling most = yf_largest_separable_tile(pass);
     return tiling_of(pass, even_side(pass->width, most.width), most.height);
 }
 
 /* Vectors are aligned in the destination, so those of a row may begin up to 15 bytes before it. */
-yf_tiling yf_tile_copy(const yf_pass *pass, bool has_items)
+yf_tiling yf_tile_copy(const yf_pass *pass, yf_occasion occasion)
 {
-    (void)has_items;
+    (void)occasion;
     const int32_t step = pass->src.component[pass->src.components != YF_COMPONENTS_LUMA].step;
     yf_tiling tiling = tiling_of(pass, YF_COPY_TILE_BYTES / step, YF_COPY_TILE_ROWS);
     tiling.columns = (uint16_t)((pass->width * step + YF_COPY_VECTOR - 2) / YF_COPY_TILE_BYTES + 1);
@@ -103,19 +159,34 @@ static yf_tiling general_tiling(const yf_pass *pass, int32_t columns, int32_t ro
     return pass->transposed ? tiling_of(pass, rows, columns) : tiling_of(pass, columns, rows);
 }
 
-yf_tiling yf_tile_warp(const yf_pass *pass, bool has_items)
+yf_tiling yf_tile_warp(const yf_pass *pass, yf_occasion occasion)
 {
-    (void)has_items;
+    (void)occasion;
     return general_tiling(pass, YF_TILE_COLUMNS / 2, general_side(pass, 1));
 }
 
-yf_tiling yf_tile_filter(const yf_pass *pass, bool has_items)
+yf_tiling yf_tile_filter(const yf_pass *pass, yf_occasion occasion)
 {
-    if (has_items) /* the ratios are not known yet */
-        return yf_tile_warp(pass, has_items);
+    if (occasion.has_items) /* the ratios are not known yet */
+        return yf_tile_warp(pass, occasion);
     const int32_t line_bytes = (YF_LINE_WORDS - 3) * yf_type_bytes(pass->src.type);
     const int32_t columns = even_side(pass->transposed ? pass->height : pass->width,
                                       columns_within(pass, line_bytes, general_side(pass, 0)));
-    /* A great reduction has few output rows, which tall tiles would leave to too few blocks. */
-    return general_tiling(pass, columns, pass->axis[0][1].width > 64 ? 4 : general_side(pass, 1));
+    return general_tiling(pass, columns, general_side(pass, 1));
+}
+
+/* Outputs along a line share their work, so a tile has as many as still leaves a frame enough
+ * tiles to fill a GPU. Where chroma is averaged, a tile has whole chroma samples and fields. */
+yf_tiling yf_tile_reduce(const yf_pass *pass, yf_occasion occasion)
+{
+    (void)occasion;
+    enum { ENOUGH_TILES = 256 };
+    const int32_t a = yf_summed_axis(pass);
+    const int32_t least = !pass->average[0] ? 1 : pass->average[1] == YF_AVERAGE_FIELDS ? 4 : 2;
+    const int32_t most = least == 1 ? YF_REDUCED_PIXELS : a ? 32 : 8;
+    const int64_t wanted = (int64_t)pass->width * pass->height / least / ENOUGH_TILES;
+    int32_t side = least;
+    while (2 * side <= most && side <= wanted / 2)
+        side *= 2;
+    return a ? general_tiling(pass, side, least) : general_tiling(pass, least, side);
 }

@@ -45,22 +45,32 @@ static int first_suitable(const yf_pass_facts *facts, yf_specialization *how)
 
 static int general_variant(const yf_pass_facts *facts)
 {
+    if (reduce_rules.suits(facts))
+        return YF_MODULE_reduce * YF_TRAITS + reduce_rules.specialize(facts).traits;
     return filter_rules.suits(facts)
                ? YF_MODULE_filter * YF_TRAITS + filter_rules.specialize(facts).traits
                : YF_MODULE_warp * YF_TRAITS + warp_rules.specialize(facts).traits;
 }
 
-yf_choice yf_choose(const yf_pass *pass, bool has_items)
+yf_choice yf_choose(const yf_pass *pass, bool has_items, bool has_matrix_units)
 {
-    const yf_pass_facts facts = facts_of(pass, has_items);
+    yf_pass_facts facts = facts_of(pass, has_items, has_matrix_units);
     yf_specialization how = {0};
     const int module = first_suitable(&facts, &how), variant = module * YF_TRAITS + how.traits;
     const bool is_aligned = how.src_alignment &&
                             is_multiple(pitch_bits(&pass->src), how.src_alignment) &&
                             is_multiple(pitch_bits(&pass->dst), how.dst_alignment);
+    int unaligned = variant;
+    if (module == YF_MODULE_matrix8 ||
+        module == YF_MODULE_matrix_wide8) { /* they have only aligned variants */
+        yf_specialization other = {0};
+        facts.has_matrix_units = false;
+        unaligned = first_suitable(&facts, &other) * YF_TRAITS;
+        unaligned += other.traits;
+    }
     return (yf_choice){
-        .aligned = (yf_variant)(variant + is_aligned * YF_TRAIT_ALIGNED),
-        .unaligned = (yf_variant)variant,
+        .aligned = (yf_variant)(is_aligned ? variant + YF_TRAIT_ALIGNED : unaligned),
+        .unaligned = (yf_variant)unaligned,
         .general = (yf_variant)general_variant(&facts),
         .word_bytes = (uint8_t)facts.word_bytes,
         .src_alignment = (uint8_t)how.src_alignment,
@@ -83,15 +93,15 @@ yf_variant yf_variant_for(const yf_choice *choice, const yf_addresses *at, int64
     return is_aligned ? choice->aligned : choice->unaligned;
 }
 
-yf_tiling yf_choose_tiling(int module, const yf_pass *pass, bool has_items)
+yf_tiling yf_choose_tiling(int module, const yf_pass *pass, yf_occasion occasion)
 {
-    return rules_of[module]->tile(pass, has_items);
+    return rules_of[module]->tile(pass, occasion);
 }
 
-void yf_name_variant(const char *backend, const yf_pass *pass, const yf_addresses *at, char *name,
-                     size_t capacity)
+void yf_name_variant(const char *backend, bool has_matrix_units, const yf_pass *pass,
+                     const yf_addresses *at, char *name, size_t capacity)
 {
-    const yf_choice choice = yf_choose(pass, false);
+    const yf_choice choice = yf_choose(pass, false, has_matrix_units);
     const yf_variant variant = yf_variant_for(&choice, at, 0);
     const int module = variant / YF_TRAITS;
     const struct {
@@ -99,7 +109,7 @@ void yf_name_variant(const char *backend, const yf_pass *pass, const yf_addresse
         const char *name;
     } traits[] = {{YF_TRAIT_OWN, rules_of[module]->own_trait},
                   {YF_TRAIT_MIX, "mix"},
-                  {YF_TRAIT_SDR_420, "sdr420"},
+                  {YF_TRAIT_SDR_420, rules_of[module]->format_trait},
                   {YF_TRAIT_ALIGNED, "aligned"}};
     size_t used = (size_t)snprintf(name, capacity, "%s/%s", backend, yf_module_name(module));
     for (size_t i = 0; i < sizeof traits / sizeof *traits && used < capacity; i++)

@@ -1,10 +1,11 @@
-/* Which kernel variant runs a task, and in what tiles. All GPU back ends choose alike. */
+/* Which kernel variant runs a task, and in what tiles. All GPU back ends choose alike, but for
+ * whether the device has matrix units. */
 #ifndef YF_VARIANTS_H
 #define YF_VARIANTS_H
 
 #include <stddef.h>
 
-#include "gpu/kernels/launch.h"
+#include "gpu/tiling.h"
 
 /* The build writes modules.inc from modules.cmake, with a YF_MODULE for each module. */
 enum {
@@ -29,15 +30,15 @@ typedef struct yf_choice {
 } yf_choice;
 
 /* With `has_items` the device plans the geometry, so the choice does not depend on that. */
-yf_choice yf_choose(const yf_pass *pass, bool has_items);
+yf_choice yf_choose(const yf_pass *pass, bool has_items, bool has_matrix_units);
 
 /* Picks the variant for a task. `dst_stride` is that of the items, or 0 without any. */
 yf_variant yf_variant_for(const yf_choice *choice, const yf_addresses *at, int64_t dst_stride);
 
-yf_tiling yf_choose_tiling(int module, const yf_pass *pass, bool has_items);
+yf_tiling yf_choose_tiling(int module, const yf_pass *pass, yf_occasion occasion);
 
 /* Implements yf_backend.name_kernel, with names such as "cuda/convert8+sdr420+aligned". */
-void yf_name_variant(const char *backend, const yf_pass *pass, const yf_addresses *at, char *name,
-                     size_t capacity);
+void yf_name_variant(const char *backend, bool has_matrix_units, const yf_pass *pass,
+                     const yf_addresses *at, char *name, size_t capacity);
 
 #endif

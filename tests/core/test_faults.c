@@ -6,7 +6,7 @@
 #include "support/random.h"
 #include "watch/watch.h"
 
-enum { WIDTH = 64, HEIGHT = 48, JOBS = 20, BOXES = 3, SIDE = 8 + JOBS };
+enum { WIDTH = 64, HEIGHT = 48, JOBS = 36, BOXES = 3, SIDE = 8 + JOBS };
 
 /* It lies once on the host and once on the device. */
 typedef struct scene {

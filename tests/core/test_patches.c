@@ -138,7 +138,9 @@ static void qwens_patches_take_the_kernel_of_whole_rows(NO_STATE)
         job.patches.copies = 2;
         job.patches.copy_stride = i ? 196 * 2 : 196 * 4;
         check_patched_jobs(&job, 1);
-        assert_contains(explain(&job), on_gpu() ? "/separable8+aligned:" : "/resize:");
+        const char *on_a_gpu =
+            has_matrix_units() ? "/matrix8+pairs+aligned:" : "/separable8+aligned:";
+        assert_contains(explain(&job), on_gpu() ? on_a_gpu : "/resize:");
     }
 }
 

@@ -36,6 +36,7 @@ typedef struct workload {
 
     /* The exact variant, but for "+aligned", and that of a second pass. */
     const char *gpu_variant, *gpu_chroma_variant;
+    const char *matrix_variant; /* what a GPU with matrix units takes instead, if aligned */
 } workload;
 
 static const workload workloads[] = {
@@ -48,8 +49,8 @@ static const workload workloads[] = {
     {"C2", &hd, &f32_640, &letterbox, "bilinear", "gather8"},
     {"C2 from a camera", &camera, &f32_640, &letterbox, "bilinear", "gather8"},
     {"C2 from 4K", &uhd, &f32_640, &letterbox, "bilinear", "gather8"},
-    {"G4", &hd, &f16_224, &imagenet, "resize", "separable8"},
-    {"C3", &hd, &f32_224, &imagenet, "resize", "separable8"},
+    {"G4", &hd, &f16_224, &imagenet, "resize", "separable8", NULL, "matrix_wide8+pairs"},
+    {"C3", &hd, &f32_224, &imagenet, "resize", "separable8", NULL, "matrix_wide8+pairs"},
     {"G5", &hd, &f16_112, &face, "warp", "sample8"},
     {"C6", &hd, &f32_112, &face, "warp", "sample8"},
     {"G6", &rgb, &hd, &plain, "encode", "encode8"},
@@ -83,7 +84,9 @@ static void assert_kernel(const workload *w, image_layout src_layout, image_layo
                           const char *more_traits)
 {
     const yf_job job = allocated(w, src_layout, dst_layout);
-    const char *variant = w->gpu_variant;
+    const char *variant = w->matrix_variant && *more_traits && has_matrix_units()
+                              ? w->matrix_variant
+                              : w->gpu_variant;
     for (const char *line = explain(&job); *line; line = strchr(line, '\n') + 1) {
         char wanted[64];
         if (on_gpu())
@@ -150,6 +153,65 @@ static void warps_match_at_every_step(NO_STATE)
     }
 }
 
+/* Tiles are larger in a call with many jobs, and a subgroup then carries rows from one unit to the
+ * next. Each kind of job is run in such a call, among jobs that it differs little from, and alone.
+ */
+static void resizes_do_not_depend_on_their_tiles(NO_STATE)
+{
+    enum { JOBS = 12 };
+    static const struct {
+        frame src, dst;
+        yf_job settings;
+    } kinds[] = {
+        {{YF_FORMAT_NV12, 200, 560},
+         {YF_FORMAT_RGB_CHW_F32, 136, 300},
+         {.filter = YF_FILTER_CUBIC_AA}},
+        {{YF_FORMAT_YUV420P, 30, 70},
+         {YF_FORMAT_RGB_CHW_F32, 72, 290},
+         {.filter = YF_FILTER_CUBIC, .flip = YF_FLIP_VERTICAL}},
+        {{YF_FORMAT_RGB24, 400, 700}, {YF_FORMAT_RGB_CHW_F32, 40, 150}, {.fit = YF_FIT_LETTERBOX}},
+        {{YF_FORMAT_NV21, 96, 400}, {YF_FORMAT_P016, 64, 280}, {.filter = YF_FILTER_LANCZOS_AA}},
+    };
+    if (!on_gpu())
+        skip();
+    for (size_t i = 0; i < COUNT(kinds); i++, free_blocks()) {
+        const workload kind = {"", &kinds[i].src, &kinds[i].dst, &kinds[i].settings};
+        yf_job jobs[JOBS] = {allocated(&kind, as_packed, as_packed)};
+        for (int j = 1; j < JOBS; j++) {
+            jobs[j] = jobs[0];
+            jobs[j].dst = new_image(kind.dst->format, kind.dst->width, kind.dst->height);
+            jobs[j].crop = yf_make_rect(j / 4, j / 4, kind.src->width - 2, kind.src->height - 2);
+        }
+        run_jobs(context, jobs, JOBS);
+        assert_right(&jobs[JOBS - 1], 1);
+        for (int j = 0; j < JOBS; j += JOBS - 1) {
+            const uint64_t together = hash_image(&jobs[j].dst);
+            fill_with_noise(&jobs[j].dst, NULL);
+            run_jobs(context, &jobs[j], 1);
+            assert_int_equal(hash_image(&jobs[j].dst), together);
+        }
+    }
+}
+
+static void great_reductions_have_their_own_gpu_kernel(NO_STATE)
+{
+    static const frame pairs[][2] = {
+        {{YF_FORMAT_NV12, 4400, 24}, {YF_FORMAT_RGB24, 3, 5}},
+        {{YF_FORMAT_NV12, 1500, 4}, {YF_FORMAT_RGB24, 2, 300}},
+        {{YF_FORMAT_RGB24, 9, 2500}, {YF_FORMAT_NV12, 300, 2}},
+        {{YF_FORMAT_RGB_CHW_F32, 301, 200}, {YF_FORMAT_RGB_CHW_F32, 1, 1}},
+    };
+    static const yf_job lanczos = {.filter = YF_FILTER_LANCZOS_AA};
+    if (!on_gpu())
+        skip();
+    for (size_t i = 0; i < COUNT(pairs); i++, free_blocks()) {
+        const workload w = {"", &pairs[i][0], &pairs[i][1], &lanczos};
+        const yf_job job = allocated(&w, as_packed, as_packed);
+        assert_contains(explain(&job), "/reduce:");
+        convert(job);
+    }
+}
+
 static void common_jobs_avoid_the_general_gpu_kernels(NO_STATE)
 {
     static const frame gray = {YF_FORMAT_GRAY, 1920, 1080}, full = {YF_FORMAT_YUV444P, 1920, 1080};
@@ -185,6 +247,8 @@ int main(int argc, char **argv)
         TEST(workloads_take_their_fast_paths),
         TEST(unchanged_planes_are_copied),
         TEST(warps_match_at_every_step),
+        TEST(resizes_do_not_depend_on_their_tiles),
+        TEST(great_reductions_have_their_own_gpu_kernel),
         TEST(common_jobs_avoid_the_general_gpu_kernels),
     };
     return RUN_ON_DEVICE(tests, argc, argv);

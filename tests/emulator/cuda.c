@@ -73,7 +73,10 @@ CUresult cuDeviceGetName(char *name, int capacity, CUdevice device)
 
 CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice device)
 {
-    return answer(value, attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR ? 6 : 0);
+    if (attribute ==
+        CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT) /* few, so that small jobs fill them */
+        return answer(value, 4);
+    return answer(value, attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR ? 8 : 0);
 }
 
 CUresult cuDevicePrimaryCtxGetState(CUdevice device, unsigned *flags, int *is_active)

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "gpu.h"
-#include "gpu/kernels/launch.h"
+#include "gpu/kernels/matrix/tiles.h"
 #include "scene.h"
 #include "support/harness.h"
 
@@ -23,7 +23,7 @@ static const struct {
     {"G1-interpolate", {{"convert8", STORES(U8, 3) + YF_TRAIT_SDR_420}}},
     {"G2", {{"gather8", STORES(F16, 1)}}},
     {"G3", {{"gather8", STORES(F16, 1)}}},
-    {"G4", {{"separable8", STORES(F16, 1)}}},
+    {"G4", {{"matrix_wide8", STORES(F16, 1) + YF_TRAIT_PAIRS}}},
     {"G5", {{"sample8", STORES(F16, 1)}}},
     {"G6", {{"encode8", STORES(U8, 2)}}},
     {"G7-nv12",
@@ -31,11 +31,11 @@ static const struct {
     {"G7-p010",
      {{"plane_y16", STORES(U16, 1) + YF_TRAIT_HALVE},
       {"plane_uv16", STORES(U16, 2) + YF_TRAIT_HALVE}}},
-    {"G8", {{"separable8", STORES(F16, 1)}}},
-    {"G9", {{"separable8", STORES(F16, 1)}}},
-    {"G10", {{"separable8", STORES(F16, 1)}}},
-    {"G11", {{"separable8", STORES(F16, 1)}}},
-    {"G12", {{"separable8", STORES(F16, 1)}}},
+    {"G8", {{"matrix_wide8", STORES(F16, 1) + YF_TRAIT_PAIRS}}},
+    {"G9", {{"matrix8", STORES(F16, 1) + YF_TRAIT_PAIRS}}},
+    {"G10", {{"matrix8", STORES(F16, 1) + YF_TRAIT_PAIRS}}},
+    {"G11", {{"matrix8", STORES(F16, 1) + YF_TRAIT_PAIRS}}},
+    {"G12", {{"matrix_wide8", STORES(F16, 1) + YF_TRAIT_PAIRS}}},
     {"host", {{"gather8", STORES(F16, 1)}}},
 };
 

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "maps.h"
 #include "reference/color.h"
@@ -167,4 +168,15 @@ void print_job(const yf_job *job)
     print_field("visible_width", job->visible_width);
     print_field("visible_height", job->visible_height);
     printf("\n");
+}
+
+/* OpenCL's description of a device does not tell, so there the library is asked. */
+bool has_matrix_units(void)
+{
+    static const char words[] = "compute capability ";
+    const char *found = strstr(yf_context_device(context)->description, words);
+    if (!on_opencl())
+        return found && strtol(found + strlen(words), NULL, 10) >= 8;
+    const yf_job job = {new_image(YF_FORMAT_NV12, 64, 64), new_image(YF_FORMAT_RGB24, 16, 16)};
+    return strstr(explain(&job), "/matrix");
 }

@@ -31,6 +31,9 @@ yf_image convert(yf_job job);
 /* What yf_explain says. Valid until the next call. */
 const char *explain(const yf_job *job);
 
+/* Whether the program's device is a GPU that resizes on matrix units. */
+bool has_matrix_units(void);
+
 /* Prints every field that is set. */
 void print_job(const yf_job *job);
 

@@ -12,14 +12,19 @@ endif()
 
 foreach(name ${YF_MODULES})
   set(ptx ${CMAKE_CURRENT_BINARY_DIR}/${name}.ptx)
+  set(flags ${ptx_flags})
+  if(name MATCHES ^matrix) # only GPUs that have its instructions load it
+    list(TRANSFORM flags REPLACE "(sm|compute)_[0-9]+" "\\1_80")
+    list(TRANSFORM flags REPLACE ptx60 ptx70)
+  endif()
   add_custom_command(OUTPUT ${ptx}
-    COMMAND ${CMAKE_C_COMPILER_LAUNCHER} ${YF_PTX_COMPILER} ${ptx_flags} -std=c++17 -O3
+    COMMAND ${CMAKE_C_COMPILER_LAUNCHER} ${YF_PTX_COMPILER} ${flags} -std=c++17 -O3
             ${${name}_DEFINITIONS} -I${PROJECT_SOURCE_DIR}/src
             -include ${CMAKE_CURRENT_SOURCE_DIR}/cuda/dialect.h
             -MD -MT ${ptx} -MF ${ptx}.d ${${name}_SOURCE} -o ${ptx}.full
     COMMAND ${CMAKE_COMMAND} -DIN=${ptx}.full -DOUT=${ptx}
             -P ${CMAKE_CURRENT_SOURCE_DIR}/cuda/shrink_ptx.cmake
-    DEPENDS cuda/shrink_ptx.cmake
+    DEPENDS cuda/shrink_ptx.cmake cuda/abbreviations.h
     DEPFILE ${ptx}.d
     COMMENT "Building PTX ${name}"
     COMMAND_EXPAND_LISTS)

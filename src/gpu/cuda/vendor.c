@@ -93,7 +93,14 @@ static yf_status hold(yf_card *card, void *given, yf_error *error)
 {
     const yf_driver_api *driver = &card->driver;
     unsigned flags;
-    int is_active;
+    int is_active, major;
+    YF_TRY_TO("describe the GPU",
+              driver->cuDeviceGetAttribute(&major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR,
+                                           card->device));
+    if (major >= 8)
+        YF_TRY_TO("describe the GPU", driver->cuDeviceGetAttribute(
+                                          &card->matrix_processors,
+                                          CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, card->device));
     if (given)
         return YF_OK;
     YF_TRY_TO("find the primary context",

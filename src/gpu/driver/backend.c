@@ -98,5 +98,5 @@ void yf_name_card_kernel(void *state, const yf_pass *pass, const yf_addresses *a
                          size_t capacity)
 {
     const yf_card *card = state;
-    yf_name_variant(card->driver.vendor->name, pass, at, name, capacity);
+    yf_name_variant(card->driver.vendor->name, card->matrix_processors, pass, at, name, capacity);
 }

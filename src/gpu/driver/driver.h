@@ -46,6 +46,7 @@ typedef struct yf_card {
     CUdevice device;
     CUcontext context; /* HIP has none */
     bool holds_primary;
+    int matrix_processors; /* as in yf_launcher */
 
     yf_mutex lock; /* guards the rest */
     yf_packer packer;
@@ -75,8 +76,8 @@ struct yf_vendor {
                           yf_error *error);
 
     /* `choose` replaces an ordinal of -1 with the default GPU's. `hold` is called once the GPU is
-     * known to be usable, and `let_go` when it is closed; both may be NULL. `given` is the caller's
-     * native context. */
+     * known to be usable, and notes whether it has matrix units; `let_go` when it is closed; both
+     * may be NULL. `given` is the caller's native context. */
     yf_status (*choose)(yf_card *card, void *given, yf_error *error);
     yf_status (*hold)(yf_card *card, void *given, yf_error *error);
     void (*let_go)(const yf_card *card);

@@ -165,7 +165,8 @@ yf_status yf_card_run_items(void *state, const yf_batch *batch, const yf_items *
                             yf_direction direction, const yf_call *call)
 {
     yf_card *card = state;
-    const yf_launcher launcher = {card, YF_LAUNCH_WORDS, upload, launch, bind};
+    const yf_launcher launcher = {
+        card, YF_LAUNCH_WORDS, upload, launch, bind, .matrix_processors = card->matrix_processors};
     yf_lock(&card->lock);
     const yf_status status =
         yf_pack_and_launch(&card->packer, &launcher, batch, items, direction, call);

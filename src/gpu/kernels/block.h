@@ -49,6 +49,24 @@ YF_INLINE uint64_t yf_record_tail(const yf_launch *launch, uint32_t record)
     return yf_launch_word(launch, (record + 1) * YF_RECORD_WORDS - 1);
 }
 
+/* The index, among the launch's words, of one word of a record's plan. */
+YF_INLINE uint32_t yf_plan_index(const yf_launch *launch, uint32_t plan, uint32_t word)
+{
+    if (YF_LAUNCH_WORDS == 1 || plan < YF_PLAN_DIFFERS)
+        return plan + word;
+    plan -= YF_PLAN_DIFFERS;
+    if (!(launch->words[plan + word / 64] >> word % 64 & 1))
+        return launch->records * YF_RECORD_WORDS + word;
+    uint32_t index = plan + YF_MASK_WORDS;
+    YF_NO_UNROLL
+    for (uint32_t mask = 0; mask <= word / 64; mask++) {
+        const uint64_t below = mask < word / 64 ? ~(uint64_t)0 : ((uint64_t)1 << word % 64) - 1;
+        for (uint64_t bits = launch->words[plan + mask] & below; bits; bits &= bits - 1)
+            index++;
+    }
+    return index;
+}
+
 /* The last record whose key is at most `key`, or else the first. */
 YF_INLINE uint32_t yf_find_record(const yf_launch *launch, uint32_t key)
 {
@@ -162,7 +180,8 @@ YF_INLINE void yf_fetch_task(const yf_launch *launch, bool has_items, int32_t t,
         YF_UNROLLED (turn, 2) {
             const int32_t word = t + turn * YF_PLAN_THREADS;
             if (word < (has_items ? YF_ITEM_PLAN_WORDS : YF_PLAN_WORDS))
-                block->plan_words[word] = yf_launch_word(launch, plan + (uint32_t)word);
+                block->plan_words[word] =
+                    yf_launch_word(launch, yf_plan_index(launch, plan, (uint32_t)word));
         }
     } else if (address < 6) {
         const uint64_t item_offset =
@@ -171,7 +190,7 @@ YF_INLINE void yf_fetch_task(const yf_launch *launch, bool has_items, int32_t t,
             yf_pixel_address(yf_launch_word(launch, record * YF_RECORD_WORDS + (uint32_t)address)) +
             item_offset;
     } else if (t == YF_FETCHING_THREADS - 1) {
-        const uint64_t tiling = yf_launch_word(launch, plan);
+        const uint64_t tiling = yf_launch_word(launch, yf_plan_index(launch, plan, 0));
         uint32_t column = yf_block_index(0), row = yf_block_index(1);
         if (launch->flat) {
             row = (column - (uint32_t)tail) / (uint16_t)(tiling >> 32);

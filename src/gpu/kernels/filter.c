@@ -7,7 +7,7 @@
  *
  * Here "across" and "down" are the axes of the stored source. A transposed pass swaps them only
  * when it reads the finished tile. */
-#include "gpu/kernels/general.h"
+#include "gpu/kernels/groups.h"
 #include "gpu/kernels/span.h"
 
 enum {
@@ -23,18 +23,6 @@ enum {
  * and one multiplication by a float can bring that no higher than 2^-6. */
 #define UNIT 0x1p-6F
 
-/* A group is the components that are interleaved in one plane, which are filtered down together. */
-typedef struct __attribute__((aligned(16))) component_group {
-    uint64_t origin; /* of the lowest component's sample 0, 0 */
-    int32_t component, components;
-    int32_t bytes, step; /* the size of a word; the words from one sample to the next */
-    int32_t low, high;   /* the words of a row that may be read */
-    int32_t words;       /* from the lowest component's to the highest one's end */
-    int32_t samples;     /* how many fit in a line */
-    int32_t is_codes;    /* aligned, unsigned, within 32-bit offsets, and not weighted by alpha */
-    int32_t word_of[4];  /* the word of each component, counted from the lowest */
-} component_group;
-
 typedef struct filter_shared {
     yf_float4 line[BANDS][LINE_ROOM];
     yf_float4 weight[BANDS][CHUNK_ROWS];
@@ -42,47 +30,13 @@ typedef struct filter_shared {
     int32_t row_offset[BANDS][CHUNK_ROWS]; /* in bytes with `is_codes`, or else in rows */
     __attribute__((aligned(16))) yf_taps taps[2][ENTRIES]; /* by grid; the columns, then the rows */
     __attribute__((aligned(16))) int32_t band_first[2][BANDS], band_rows[2][BANDS];
-    float total[2][ENTRIES];   /* of the weights */
-    component_group groups[4]; /* the group that would begin with each component */
+    float total[2][ENTRIES]; /* of the weights */
+    yf_group groups[4];      /* the group that would begin with each component */
     yf_tile tile;
 } filter_shared;
 
 /* The index of a word in a line. A gap after every eight avoids bank conflicts in both filters. */
 YF_INLINE int32_t line_index(int32_t word) { return word + (word >> 3); }
-
-YF_INLINE void plan_group(YF_LOCAL const yf_block *block, int32_t component,
-                          YF_LOCAL component_group *g)
-{
-    YF_LOCAL const yf_pass *pass = &block->plan.pass;
-    YF_LOCAL const yf_surface *src = &pass->src;
-    YF_LOCAL const yf_axis *axes = pass->axis[yf_component_grid(component)];
-    const yf_component own = src->component[component];
-    const int32_t bytes = yf_type_bytes(src->type);
-    int32_t end = component + 1, lowest = own.offset, highest = own.offset;
-    for (; end < 4 && src->type != YF_DTYPE_U32 && src->component[end].plane == own.plane &&
-           src->component[end].step == own.step;
-         end++) {
-        lowest = yf_min(lowest, src->component[end].offset);
-        highest = yf_max(highest, src->component[end].offset);
-    }
-    g->origin = yf_component_origin(src, block->at.src, component) - own.offset + (uint32_t)lowest;
-    g->component = component;
-    g->components = end - component;
-    g->bytes = bytes;
-    g->step = own.step >> (bytes / 2);
-    g->words = ((highest - lowest) >> (bytes / 2)) + 1;
-    g->low = (axes[0].first >> axes[0].shift) * g->step;
-    g->high = (axes[0].last >> axes[0].shift) * g->step + g->words - 1;
-    g->samples = yf_quotient(YF_LINE_WORDS - 3, yf_max(g->step, 1));
-    const int64_t pitch = yf_component_pitch(src, component);
-    g->is_codes = !yf_blends() && (src->type == YF_DTYPE_U8 || src->type == YF_DTYPE_U16) &&
-                  !(pass->fields && yf_component_grid(component)) && (pitch & (bytes - 1)) == 0 &&
-                  (g->origin & (uint32_t)(bytes - 1)) == 0 &&
-                  fabsf((float)pitch) * (float)(axes[1].last + 1) < 0x1.fp30F;
-    YF_NO_UNROLL
-    for (int32_t s = component; s < end; s++)
-        g->word_of[s - component] = (src->component[s].offset - lowest) >> (bytes / 2);
-}
 
 /* The taps of column or row `index` of the tile, or of the nearest one that is picture. */
 YF_INLINE yf_taps taps_of(YF_LOCAL const yf_pass *pass, yf_region region, int32_t grid, int32_t a,
@@ -119,7 +73,7 @@ YF_INLINE void plan_tile(YF_LOCAL const yf_block *block, yf_region region, int32
         work->band_rows[grid][band] =
             is_picture ? yf_max(top.last, bottom.last) - yf_min(top.first, bottom.first) + 1 : 0;
     } else if (t >= YF_BLOCK_THREADS - 4) {
-        plan_group(block, t % 4, &work->groups[t % 4]);
+        yf_plan_group(block, t % 4, &work->groups[t % 4]);
     }
 }
 
@@ -131,8 +85,8 @@ YF_INLINE int32_t chunk_rows(YF_LOCAL const filter_shared *work, int32_t grid, i
     return yf_min((work->band_rows[grid][band] - done + 3) & ~3, CHUNK_ROWS);
 }
 
-YF_INLINE void weigh_rows(YF_LOCAL const yf_pass *pass, YF_LOCAL const component_group *g,
-                          int32_t grid, int32_t done, int32_t t, YF_LOCAL filter_shared *work)
+YF_INLINE void weigh_rows(YF_LOCAL const yf_pass *pass, YF_LOCAL const yf_group *g, int32_t grid,
+                          int32_t done, int32_t t, YF_LOCAL filter_shared *work)
 {
     YF_LOCAL const yf_axis *axis = &pass->axis[grid][1];
     const int32_t band = t / BAND_THREADS, rows = chunk_rows(work, grid, band, done);
@@ -185,9 +139,9 @@ YF_INLINE float sum_vectors(int bytes, uint32_t mask, uint64_t address, int32_t 
 
 /* The same for words `first` to `first + 3`, loaded one by one. A word outside the row is replaced
  * by the nearest one inside. */
-YF_INLINE void sum_scalars(YF_LOCAL const component_group *g, uint32_t mask, int32_t first,
-                           int32_t rows, YF_LOCAL const int32_t *offset,
-                           YF_LOCAL const yf_float4 *weight, yf_float4 sums[4])
+YF_INLINE void sum_scalars(YF_LOCAL const yf_group *g, uint32_t mask, int32_t first, int32_t rows,
+                           YF_LOCAL const int32_t *offset, YF_LOCAL const yf_float4 *weight,
+                           yf_float4 sums[4])
 {
     YF_NO_UNROLL
     for (; rows > 0; rows -= 4, offset += 4, weight += 4) {
@@ -211,26 +165,19 @@ YF_INLINE void sum_scalars(YF_LOCAL const component_group *g, uint32_t mask, int
 
 /* Reads words `first` to `first + 3` of a row of any type and alignment, clamped in the same
  * way. */
-YF_OUTLINE yf_float4 read_four(YF_LOCAL const yf_pass *pass, YF_LOCAL const component_group *g,
+YF_OUTLINE yf_float4 read_four(YF_LOCAL const yf_pass *pass, YF_LOCAL const yf_group *g,
                                int32_t first, int32_t row)
 {
     yf_float4 words;
-    YF_UNROLLED (i, 4) {
-        const int32_t word = yf_clamp(first + i, g->low, g->high);
-        words.v[i] = yf_read_value(pass, g->component, yf_advance(g->origin, word, g->bytes), row);
-        if (yf_blends()) { /* the group is then whole pixels of four words */
-            const int32_t alpha = (word & ~3) + g->word_of[3];
-            if (word != alpha)
-                words.v[i] *= yf_read_opacity(pass, yf_advance(g->origin, alpha, g->bytes), row);
-        }
-    }
+    YF_UNROLLED (i, 4)
+        words.v[i] = yf_read_word(pass, g, first + i, row);
     return words;
 }
 
 /* Does thread `t`'s part of filling the lines with words `first` to `last` of the group's plane,
  * filtered vertically. */
-YF_INLINE void filter_down(YF_LOCAL const yf_pass *pass, YF_LOCAL const component_group *g,
-                           int32_t grid, int32_t done, int32_t first, int32_t last, int32_t t,
+YF_INLINE void filter_down(YF_LOCAL const yf_pass *pass, YF_LOCAL const yf_group *g, int32_t grid,
+                           int32_t done, int32_t first, int32_t last, int32_t t,
                            YF_LOCAL filter_shared *work)
 {
     const int32_t band = t / BAND_THREADS, word = first + t % BAND_THREADS * 4,
@@ -296,9 +243,8 @@ typedef struct filter_chunk {
     bool is_first_across;
 } filter_chunk;
 
-YF_INLINE void filter_across(YF_LOCAL const yf_pass *pass, YF_LOCAL const component_group *g,
-                             int32_t grid, filter_chunk chunk, int32_t columns,
-                             YF_LOCAL filter_shared *work)
+YF_INLINE void filter_across(YF_LOCAL const yf_pass *pass, YF_LOCAL const yf_group *g, int32_t grid,
+                             filter_chunk chunk, int32_t columns, YF_LOCAL filter_shared *work)
 {
     YF_LOCAL const yf_axis *axis = &pass->axis[grid][0];
     YF_BLOCK_FOR (i, columns * BANDS * g->components) {
@@ -336,7 +282,7 @@ YF_INLINE void add_row_total(int32_t grid, int32_t done, int32_t row, YF_LOCAL f
     work->total[grid][YF_TILE_COLUMNS + row] = total;
 }
 
-YF_INLINE void filter_group(YF_LOCAL const yf_pass *pass, YF_LOCAL const component_group *g,
+YF_INLINE void filter_group(YF_LOCAL const yf_pass *pass, YF_LOCAL const yf_group *g,
                             int32_t columns, YF_LOCAL filter_shared *work)
 {
     const int32_t grid = yf_component_grid(g->component);

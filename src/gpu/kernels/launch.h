@@ -94,6 +94,11 @@ typedef struct yf_kernel_plan {
     yf_framing framing; /* in a launch with items only */
 } yf_kernel_plan;
 
+/* With this in its index, a plan is given by how it differs from the launch's first: YF_MASK_WORDS
+ * with a bit for each of its words, and then the words whose bits are set. That lets jobs that
+ * differ a little, as in their colour or crop, still travel in a kernel's argument. */
+enum { YF_PLAN_DIFFERS = 1 << 30 };
+
 /* A task as a kernel receives it. Records are sorted by key, which is the task's first block or, in
  * a launch with items, the number of its frame. */
 typedef struct yf_record {
@@ -106,6 +111,7 @@ enum {
     YF_RECORD_WORDS = sizeof(yf_record) / 8,
     YF_PLAN_WORDS = (sizeof(yf_tiling) + sizeof(yf_pass)) / 8,
     YF_ITEM_PLAN_WORDS = sizeof(yf_kernel_plan) / 8,
+    YF_MASK_WORDS = (YF_ITEM_PLAN_WORDS + 63) / 64,
     YF_PLAN_THREADS = 120, /* those of a block that fetch its plan */
 };
 

@@ -164,8 +164,8 @@ static yf_status open_opencl(const char *suffix, const yf_options *options, void
 static void name_kernel(void *state, const yf_pass *pass, const yf_addresses *at, char *name,
                         size_t capacity)
 {
-    (void)state;
-    yf_name_variant("opencl", pass, at, name, capacity);
+    const yf_opencl *own = state;
+    yf_name_variant("opencl", own->capabilities.matrix_processors, pass, at, name, capacity);
 }
 
 const yf_backend yf_opencl_backend = {

@@ -1,5 +1,6 @@
 #include "gpu/opencl/devices.h"
 
+#include <CL/cl_ext.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -96,6 +97,13 @@ yf_status yf_cl_describe(const yf_cl *cl, cl_device_id id, int ordinal, yf_devic
         .is_nvidia = vendor == NVIDIA && strstr(version, "CUDA"), /* others drive its GPUs too */
         .is_cpu = (type & (CL_DEVICE_TYPE_GPU | CL_DEVICE_TYPE_CPU)) == CL_DEVICE_TYPE_CPU,
     };
+    cl_uint major = 0, processors = 0;
+    if (capabilities->is_nvidia)
+        YF_TRY(YF_CL_GET(cl, error, clGetDeviceInfo, id, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV,
+                         major));
+    if (major >= 8)
+        YF_TRY(YF_CL_GET(cl, error, clGetDeviceInfo, id, CL_DEVICE_MAX_COMPUTE_UNITS, processors));
+    capabilities->matrix_processors = (int32_t)processors;
     const char *lack;
     YF_TRY(find_lack(cl, id, capabilities->is_cpu, &lack, error));
     if (lack)

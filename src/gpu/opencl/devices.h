@@ -21,6 +21,7 @@ yf_status yf_cl_find_devices(yf_cl *cl, yf_cl_devices *devices, yf_error *error)
 /* What the kernels must know of a device. */
 typedef struct yf_cl_capabilities {
     bool is_nvidia, is_cpu, has_doubles;
+    int32_t matrix_processors; /* as in yf_launcher */
 } yf_cl_capabilities;
 
 /* Describes a device. Fails if it cannot run the kernels, but fills in its name even then. */

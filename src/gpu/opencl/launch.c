@@ -143,8 +143,13 @@ static yf_status pack_and_launch(launcher *l, const yf_batch *batch, const yf_it
                                  yf_direction direction, const yf_call *call)
 {
     yf_opencl *own = l->own;
-    const yf_launcher functions = {l,    argument_words(own),       upload, launch,
-                                   bind, .bind_buffer = bind_buffer};
+    const yf_launcher functions = {l,
+                                   argument_words(own),
+                                   upload,
+                                   launch,
+                                   bind,
+                                   .bind_buffer = bind_buffer,
+                                   .matrix_processors = own->capabilities.matrix_processors};
     yf_lock(&own->lock);
     own->runs += !call->warm_up_only;
     const yf_status status =
