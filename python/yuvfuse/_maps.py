@@ -68,7 +68,7 @@ def map_of_lens(text: bytes) -> Map:
 def _as_rows(array: Array, dtype: str, copies: bool) -> tuple[Array, Any, Any, object]:
     """Returns an array whose rows have no gaps, its layout and plane, and what holds those."""
     work = Call()
-    if maker_of(type(array)) in ("", "buffer") or not gpu_at(work.borrow(array)[1][0]):  # type: ignore[arg-type]
+    if maker_of(type(array)) in ("", "buffer") or not gpu_at(work.borrow(array)[1][0]):
         array = np.array(on_host(array), dtype) if copies else np.asarray(on_host(array), dtype)
     elif work.borrow(array)[1][1] != NUMBERS["f32"]:
         array = as_numbers(array, "float32")

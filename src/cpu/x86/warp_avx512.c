@@ -7,8 +7,14 @@
 #include "cpu/loops_warp.h"
 #include "cpu/x86/avx512.h"
 
-/* With more rows than this between the tops of a chunk's squares, AVX2's loads are as fast. */
-enum { WINDOW_BYTES = 64, MOST_DROP = 12 };
+enum { WINDOW_BYTES = 64, MOST_DROP = 10 };
+
+/* With more rows than this between the tops of a chunk's squares, AVX2's loads are as fast. Each
+ * row is permuted for each channel, whereas a load serves them all. */
+YF_INLINE int32_t most_drop_of(const yf_subplane *subplane, int32_t side)
+{
+    return (side == 2 ? 4 : MOST_DROP) / subplane->channels;
+}
 
 typedef struct run_windows {
     /* In every byte of a pixel's 32 bits: how many bytes, and how many rows, its square lies from
@@ -33,7 +39,10 @@ YF_INLINE bool find_windows(run_windows *windows, const yf_warp_source *source,
                             const yf_run_squares *squares, ptrdiff_t chunks)
 {
     const int32_t step = source->subplane->step, pitch = (int32_t)source->pitch;
-    if (source->row_bytes < WINDOW_BYTES)
+    const int32_t most_drop = most_drop_of(source->subplane, squares->side);
+    const int32_t first_drop =
+        (int32_t)(squares->corner[YF_CHUNK - 1] >> 16) - (int32_t)(squares->corner[0] >> 16);
+    if (source->row_bytes < WINDOW_BYTES || first_drop > most_drop || -first_drop > most_drop)
         return false;
     const __m512i last_corner =
         _mm512_set1_epi32(0x7fff0000 | (source->row_bytes - WINDOW_BYTES) / step);
@@ -58,7 +67,7 @@ YF_INLINE bool find_windows(run_windows *windows, const yf_warp_source *source,
     }
     const uint32_t most = greatest_halves(farthest);
     windows->drop = (int32_t)(most >> 16);
-    return windows->drop <= MOST_DROP &&
+    return windows->drop <= most_drop &&
            (int32_t)(lowest >> 16) + windows->drop + squares->side <= source->rows &&
            ((int32_t)(most & 0xffff) + squares->side - 1) * step + source->subplane->extent <=
                WINDOW_BYTES;
@@ -86,8 +95,8 @@ YF_INLINE void pick_taps(int32_t side, __m512i taps[4], const uint8_t *window, p
     window += (side - 1) * pitch;
     for (int32_t drop = 1; drop <= most_drop; drop++) {
         static const uint32_t counts[MOST_DROP + 1] = {
-            0,          0x01010101, 0x02020202, 0x03030303, 0x04040404, 0x05050505, 0x06060606,
-            0x07070707, 0x08080808, 0x09090909, 0x0a0a0a0a, 0x0b0b0b0b, 0x0c0c0c0c};
+            0,          0x01010101, 0x02020202, 0x03030303, 0x04040404, 0x05050505,
+            0x06060606, 0x07070707, 0x08080808, 0x09090909, 0x0a0a0a0a};
         const __mmask64 own =
             _mm512_cmpeq_epi8_mask(drops, _mm512_set1_epi32((int32_t)counts[drop]));
         window += pitch;
