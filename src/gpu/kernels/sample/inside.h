@@ -18,7 +18,7 @@ YF_INLINE void step_span(YF_LOCAL const yf_stepping *stepping, int32_t x, int32_
         const uint32_t first =
             (uint32_t)(stepped_position(stepping, a, x, y) >> (32 - YF_LOCAL_BITS));
         YF_UNROLLED (p, 4)
-            positions->at[a][p] = (int32_t)(first + (uint32_t)p * stepping->local.across[a]);
+            positions->at[a][p] = (int32_t)(first + (uint32_t)p * stepping->narrow.across[a]);
     }
     if (!yf_is_cubic() && stepping->snaps) {
         yf_compiler_barrier(); /* which keeps this a branch */
@@ -83,11 +83,11 @@ YF_INLINE local_span locate_exactly(YF_LOCAL const yf_pass *pass,
     for (int32_t p = 0; p < 4; p++) {
         const yf_source_point point = yf_warped_point(pass, x + p, y);
         YF_UNROLLED (a, 2) {
-            const int64_t local = yf_snap(pass->filter, point.at[a]) - subtile->low[a] * YF_ONE;
+            const int64_t within = yf_snap(pass->filter, point.at[a]) - subtile->low[a] * YF_ONE;
             YF_UNROLLED (i, 3)
                 positions.at[a][i] = positions.at[a][i + 1];
-            positions.at[a][3] = (uint32_t)yf_whole(local) <= YF_LOCAL_REACH + 1
-                                     ? (int32_t)(local >> (32 - YF_LOCAL_BITS))
+            positions.at[a][3] = (uint32_t)yf_whole(within) <= YF_LOCAL_REACH + 1
+                                     ? (int32_t)(within >> (32 - YF_LOCAL_BITS))
                                      : -1;
         }
     }
@@ -103,12 +103,12 @@ YF_INLINE void locate_clean_span(YF_LOCAL const yf_subtile *subtile, int32_t x, 
         project_span(&subtile->projection, column, row, positions);
         return;
     }
-    const yf_local_stepping local = subtile->stepping.local;
+    const yf_local_stepping narrow = subtile->stepping.narrow;
     YF_UNROLLED (a, 2) {
         const uint32_t first =
-            local.first[a] + (uint32_t)column * local.across[a] + (uint32_t)row * local.down[a];
+            narrow.first[a] + (uint32_t)column * narrow.across[a] + (uint32_t)row * narrow.down[a];
         YF_UNROLLED (p, 4)
-            positions->at[a][p] = (int32_t)(first + (uint32_t)p * local.across[a]);
+            positions->at[a][p] = (int32_t)(first + (uint32_t)p * narrow.across[a]);
     }
 }
 

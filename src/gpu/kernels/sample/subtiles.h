@@ -49,8 +49,8 @@ typedef struct __attribute__((aligned(16))) yf_local_stepping {
  * and has half the last bit of a local position added, so that truncating it rounds. */
 typedef struct yf_stepping {
     int64_t first[2], across[2], down[2];
-    yf_local_stepping local; /* the same, rounded to local positions */
-    bool snaps;              /* the filter is nearest */
+    yf_local_stepping narrow; /* the same, rounded to local positions */
+    bool snaps;               /* the filter is nearest */
 } yf_stepping;
 
 /* A local position is `(terms[a][0] * x + terms[a][1] * y + terms[a][2]) / w`, where w is that sum
@@ -178,18 +178,18 @@ YF_INLINE void yf_plan_stepping(YF_LOCAL const yf_pass *pass, yf_region pixels,
                                 YF_LOCAL yf_subtile *subtile)
 {
     YF_LOCAL yf_stepping *stepping = &subtile->stepping;
-    const int64_t half = YF_ONE >> (YF_LOCAL_BITS + 1);
+    const int64_t rounding = YF_ONE >> (YF_LOCAL_BITS + 1);
     YF_UNROLLED (a, 2) {
         const int64_t first = yf_warp_position(pass, true, a, pixels.x0, pixels.y0);
         const int64_t across = yf_warp_position(pass, true, a, pixels.x0 + 1, pixels.y0) - first;
         const int64_t down = yf_warp_position(pass, true, a, pixels.x0, pixels.y0 + 1) - first;
-        const int64_t start = first - subtile->low[a] * YF_ONE + half;
+        const int64_t start = first - subtile->low[a] * YF_ONE + rounding;
         stepping->first[a] = start;
         stepping->across[a] = across;
         stepping->down[a] = down;
-        stepping->local.first[a] = (uint32_t)(start >> (32 - YF_LOCAL_BITS));
-        stepping->local.across[a] = (uint32_t)((across + half) >> (32 - YF_LOCAL_BITS));
-        stepping->local.down[a] = (uint32_t)((down + half) >> (32 - YF_LOCAL_BITS));
+        stepping->narrow.first[a] = (uint32_t)(start >> (32 - YF_LOCAL_BITS));
+        stepping->narrow.across[a] = (uint32_t)((across + rounding) >> (32 - YF_LOCAL_BITS));
+        stepping->narrow.down[a] = (uint32_t)((down + rounding) >> (32 - YF_LOCAL_BITS));
     }
     stepping->snaps = pass->filter == YF_FILTER_NEAREST;
 }
