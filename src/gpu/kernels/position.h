@@ -119,9 +119,9 @@ YF_OUTLINE yf_source_point yf_remapped_point(YF_LOCAL const yf_pass *pass, int32
     YF_UNROLLED (i, 8) {
         const int a = i % 2, corner = i / 2;
         if (corner == 0 || blends)
-            entries[a][corner] =
-                yf_load_entry(map->at[a] + yf_map_offset(map, a, across.entry[corner % 2],
-                                                         down.entry[corner / 2]));
+            entries[a][corner] = yf_load_entry(
+                yf_pixel_address(map->at[a]) +
+                yf_map_offset(map, a, across.entry[corner % 2], down.entry[corner / 2]));
     }
     yf_source_point point = {{YF_NOWHERE, 0}};
     int32_t whole[2];

@@ -250,9 +250,9 @@ YF_INLINE void yf_plan_look_up(YF_LOCAL const yf_pass *pass, yf_region pixels,
         const int64_t start =
             yf_warp_position(pass, true, a, base, base) - subtile->low[a] * YF_ONE;
         up->entries[a] =
-            map->at[u] + yf_map_offset(map, u,
-                                       yf_whole(map->origin[0]) + pixels.x0 - pass->picture.x0,
-                                       yf_whole(map->origin[1]) + pixels.y0 - pass->picture.y0);
+            yf_pixel_address(map->at[u]) +
+            yf_map_offset(map, u, yf_whole(map->origin[0]) + pixels.x0 - pass->picture.x0,
+                          yf_whole(map->origin[1]) + pixels.y0 - pass->picture.y0);
         up->pitch[a] = map->pitch[u];
         up->base[a] = (float)base;
         up->scale[a] = scale * (float)YF_LOCAL_ONE;
