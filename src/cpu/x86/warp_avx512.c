@@ -122,6 +122,7 @@ YF_INLINE void gather_channel(int32_t side, bool deep, float *out, const yf_warp
         const uint8_t *window = in.first + windows->starts[chunk];
         const __m512i picks = _mm512_add_epi8(windows->picks[chunk], places);
         prefetch(window, in.ahead);
+        prefetch(window, in.ahead + in.pitch); /* a reduction steps over rows */
         __m512i taps[2][4];
         pick_taps(side, taps[0], window, in.pitch, picks, windows->drops[chunk], most_drop);
         if (deep && side == 4)

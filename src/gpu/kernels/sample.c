@@ -14,7 +14,6 @@ typedef struct sample_shared {
  * from `row` on. */
 typedef struct span_column {
     int32_t index, row, rows_at_once;
-    int32_t team; /* as in yf_target */
     int32_t lead; /* by how many rows it is ahead of its subgroup's first lane */
 } span_column;
 
@@ -23,14 +22,14 @@ typedef struct span_column {
 YF_INLINE span_column column_of(YF_LOCAL const yf_subtile *subtile, int32_t t)
 {
     const int32_t spans = subtile->spans;
-    if (yf_is_aligned() && !yf_mixes() && spans % 16 == 0) {
-        const int32_t shift = spans / 16, subgroup = t / 32, lead = t % 32 / 8;
+    if (yf_is_aligned() && !yf_mixes() && !yf_stores_together() && spans % 16 == 0) {
+        const int32_t shift = spans / 16, subgroup = t / 32;
         const span_column squat = {(subgroup * 8 & (spans - 1)) + t % 8,
-                                   (subgroup >> shift) * 4 + lead, 32 >> shift, 8, lead};
+                                   (subgroup >> shift) * 4 + t % 32 / 8, 32 >> shift};
         return squat;
     }
     const int32_t row = yf_quotient(t, spans);
-    const span_column column = {t - row * spans, row, yf_quotient(YF_BLOCK_THREADS, spans), spans,
+    const span_column column = {t - row * spans, row, yf_quotient(YF_BLOCK_THREADS, spans),
                                 yf_quotient(t % 32, spans)};
     return column;
 }
@@ -102,7 +101,7 @@ YF_INLINE void make_rows(bool is_clean, YF_LOCAL const yf_block *block,
         if (yf_stores_together() || !yf_mixes() || own_x < pixels.x1)
             yf_store_components(block,
                                 yf_target_at(own_x, y, pixels.x1, pixels.y1,
-                                             yf_stores_together() ? column.team : 1),
+                                             yf_stores_together() ? subtile->spans : 1),
                                 &span);
     }
 }

@@ -384,8 +384,7 @@ YF_INLINE int32_t yf_plan_source(YF_LOCAL const yf_block *block, yf_region pixel
     if (subtile->cache.size > yf_cache_room())
         return subtile->cache.size <= 4 * yf_cache_room() ? YF_IS_EMPTY : YF_IS_UNCACHED;
     const int32_t kind = yf_plan_positions(pass, pixels, subtile);
-    subtile->is_clean =
-        is_inside && kind <= YF_IS_PROJECTED && !subtile->repeats && yf_is_plain(pass, pixels);
+    subtile->is_clean = is_inside && kind <= YF_IS_PROJECTED && yf_is_plain(pass, pixels);
     return kind;
 }
 

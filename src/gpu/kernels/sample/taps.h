@@ -88,14 +88,13 @@ YF_INLINE int32_t among_repeated(int32_t position)
            yf_max((position & (2 * YF_LOCAL_ONE - 1)) - YF_LOCAL_ONE, 0);
 }
 
-YF_INLINE void move_to_chroma(bool is_clean, YF_LOCAL const yf_subtile *subtile,
-                              local_span *positions)
+YF_INLINE void move_to_chroma(YF_LOCAL const yf_subtile *subtile, local_span *positions)
 {
     const yf_chroma_grid grid = subtile->chroma;
     YF_UNROLLED (i, 8)
         positions->at[i / 4][i % 4] =
             (positions->at[i / 4][i % 4] >> grid.shift[i / 4]) + grid.offset[i / 4];
-    if (!is_clean && !yf_is_cubic() && subtile->repeats) {
+    if (!yf_is_cubic() && subtile->repeats) {
         yf_compiler_barrier(); /* which keeps this a branch, that most warps skip */
         YF_UNROLLED (i, 8)
             if (subtile->repeats >> i / 4 & 1)
@@ -116,7 +115,7 @@ YF_INLINE void sample_cache(bool is_clean, YF_LOCAL const yf_pass *pass,
             continue;
         }
         if (plane == YF_PAIR_PLANE)
-            move_to_chroma(is_clean, subtile, &positions);
+            move_to_chroma(subtile, &positions);
         if (yf_is_cubic())
             filter_plane(bytes, subtile->views[plane], plane, 4, &positions, &span->v[component]);
         else
