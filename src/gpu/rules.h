@@ -285,11 +285,21 @@ static inline bool stores_whole_spans(const yf_pass_facts *facts)
            (facts->channels != 3 || yf_type_bytes(pass->dst.type) == 1);
 }
 
-/* Rows that are not aligned take it five loads in place of one, which only wide filters repay. */
-static inline bool repays_its_loads(const yf_pass *pass)
+/* Whether a strip reads about two steps of each source row, or more. */
+static inline bool is_wide(const yf_pass *pass)
 {
-    return pitch_bits(&pass->src) % 16 == 0 ||
-           (yf_filter_overshoots(pass->filter) && pass->axis[first_component(pass)][0].width < 4);
+    return pass->axis[first_component(pass)][0].width > 4;
+}
+
+/* Rows that are not aligned take it five loads in place of one, which only a filter with many taps
+ * for each sample repays. A wide pass over a single plane needs such a filter too. */
+static inline bool outruns_separable(const yf_pass_facts *facts)
+{
+    const yf_pass *pass = facts->pass;
+    const bool has_many_taps = yf_filter_overshoots(pass->filter);
+    if (pitch_bits(&pass->src) % 16 != 0)
+        return has_many_taps && !is_wide(pass);
+    return has_many_taps || facts->makes_pixels || !is_wide(pass);
 }
 
 /* Its samples are right to about 1/100 of an 8-bit code, which leaves no room for the steep parts
@@ -321,7 +331,7 @@ static inline bool suits_matrix(const yf_pass_facts *facts)
     const yf_pass *pass = facts->pass;
     return facts->has_matrix_units && resizes_codes(facts) && !facts->has_items && !pass->fields &&
            pass->filter != YF_FILTER_NEAREST && pass->picture.x1 > 0 &&
-           has_matrix_layout(&pass->src) && stores_whole_spans(facts) && repays_its_loads(pass) &&
+           has_matrix_layout(&pass->src) && stores_whole_spans(facts) && outruns_separable(facts) &&
            tolerates_rounding(pass) && overshoots_little(pass) && yf_has_matrix_tiles(pass);
 }
 
@@ -335,10 +345,9 @@ static inline yf_specialization specialize_matrix(const yf_pass_facts *facts)
     return with_spans(facts, yf_is_packed(src) * YF_TRAIT_PACKED, 1);
 }
 
-/* Whether a strip reads about two steps of each source row, or more. */
 static inline bool suits_matrix_wide(const yf_pass_facts *facts)
 {
-    return facts->pass->axis[first_component(facts->pass)][0].width > 4 && suits_matrix(facts);
+    return is_wide(facts->pass) && suits_matrix(facts);
 }
 
 static const yf_kernel_rules matrix_wide_rules = {suits_matrix_wide, specialize_matrix,

@@ -49,6 +49,22 @@ YF_INLINE void shade_span(YF_LOCAL const yf_pass *pass, yf_pixel_span *span)
     }
 }
 
+/* Stores the pairs of pixels at `x` and 8 columns on. Beyond the right side, the second repeats the
+ * first. */
+YF_INLINE void store_spread_pairs(YF_LOCAL const yf_block *block, int32_t x, int32_t y,
+                                  yf_pixel_span *span)
+{
+    YF_LOCAL const yf_pass *pass = &block->plan.pass;
+    const bool has_second = x + 8 < pass->width;
+    yf_target target = yf_cut_target(pass, yf_target_in_row(pass, x, y));
+    target.pairs[1] = yf_cut_target(pass, yf_target_in_row(pass, x + 8 * has_second, y)).pairs[0];
+    YF_UNROLLED (s, 3) {
+        YF_UNROLLED (p, 2)
+            span->v[s][2 + p] = has_second ? span->v[s][2 + p] : span->v[s][p];
+        yf_write_span(block, yf_dst_view_of(block, s), 4, span->v[s], 1, target);
+    }
+}
+
 /* Shades and stores a lane's two spans, of which the upper is at x, y. */
 YF_INLINE void finish_spans(YF_LOCAL const yf_block *block, int32_t x, int32_t y,
                             yf_float_sums sums[3][2], int l)
@@ -62,12 +78,19 @@ YF_INLINE void finish_spans(YF_LOCAL const yf_block *block, int32_t x, int32_t y
             spans[r].v[i / 4][i % 4] = sums[i / 4][i % 2][l][2 * r + i / 2 % 2];
         shade_span(pass, &spans[r]);
     }
-    if ((x < picture.x0) | (x + 3 >= picture.x1) | (y < picture.y0) | (y + 1 >= picture.y1)) {
+    const int32_t second = x + (spreads_pairs() ? 8 : 2);
+    if ((x < picture.x0) | (second + 1 >= picture.x1) | (y < picture.y0) | (y + 1 >= picture.y1)) {
+        const uint32_t columns =
+            (yf_padded_columns(pass, x) & 3) | (yf_padded_columns(pass, second) & 3) << 2;
         YF_UNROLLED (r, 2)
-            yf_pad_span(pass, yf_padded_pixels(pass, x, y + r), &spans[r]);
+            yf_pad_span(pass, yf_is_padded_row(pass, y + r) ? 15 : columns, &spans[r]);
     }
     YF_UNROLLED (r, 2) {
-        if (x < right && y + r < bottom)
+        if (x >= right || y + r >= bottom)
+            continue;
+        if (spreads_pairs())
+            store_spread_pairs(block, x, y + r, &spans[r]);
+        else
             yf_store_components(block, yf_target_at(x, y + r, right, bottom, 1), &spans[r]);
     }
 }
@@ -139,7 +162,8 @@ YF_INLINE void make_units(YF_LOCAL const yf_block *block, int32_t t, YF_LOCAL ma
         }
         YF_EACH_LANE (l) {
             const int32_t lane = place.lane + l;
-            finish_spans(block, left + 4 * (lane & 3), top + 2 * (lane >> 2), sums, l);
+            finish_spans(block, left + (spreads_pairs() ? 2 : 4) * (lane & 3),
+                         top + 2 * (lane >> 2), sums, l);
         }
     }
 }

@@ -51,6 +51,19 @@ typedef struct unit_place {
     int32_t lane, strip, band;
 } unit_place;
 
+/* Whether a lane's two pairs of pixels lie 8 columns apart, and not side by side. Where patches are
+ * stored a pair at a time, each store of four lanes then has no gaps. */
+YF_INLINE bool spreads_pairs(void)
+{
+    return yf_stores_patches() && !yf_has_whole_spans() && yf_dst_channels() == 1;
+}
+
+/* The pair of a strip's columns whose weights a lane has. */
+YF_INLINE int32_t pair_of(int32_t lane)
+{
+    return spreads_pairs() ? (lane >> 3) + (lane & 4) : lane >> 2;
+}
+
 /* The first and the last run that a strip reads, by their first pixels. */
 YF_INLINE index_range runs_of(YF_LOCAL const matrix_shared *work, int kind, unit_place place)
 {
@@ -69,8 +82,7 @@ YF_INLINE void load_step(const source_stream *stream, int kind, int32_t lane, in
         const int32_t q = (lane + l) & 3, n = (lane + l) >> 2, upper = row + (n & 6) * 2 + (n & 1);
         const int32_t last = stream->last_row;
         const run_place place = {yf_min(runs.first + q * run_of(kind), runs.last),
-                                 {yf_min(upper, last), yf_min(upper + 2, last)},
-                                 yf_min(upper + 2 * (q & 1) + 16, last)};
+                                 {yf_min(upper, last), yf_min(upper + 2, last)}};
         load_runs(stream, kind, place, words[l]);
     }
 }
@@ -134,7 +146,7 @@ YF_INLINE void filter_across(YF_LOCAL matrix_shared *work, int kind, unit_place 
     column_pair pairs[YF_LANES];
     YF_EACH_LANE (l)
         pairs[l] =
-            work->weights.column_pairs[grid][UNIT_PAIRS * place.strip + ((place.lane + l) >> 2)];
+            work->weights.column_pairs[grid][UNIT_PAIRS * place.strip + pair_of(place.lane + l)];
 
     component_sums sums[3] = {{{{{0}}}}};
     YF_NO_UNROLL

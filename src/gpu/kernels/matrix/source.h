@@ -73,7 +73,6 @@ YF_INLINE void load_singly(const uint64_t addresses[2], int32_t bytes, int at, i
 /* The runs that a lane loads: those from pixel `x` on, a multiple of their length, in two rows. */
 typedef struct run_place {
     int32_t x, rows[2];
-    int32_t later_row; /* in the next chunk, to prefetch; a row's lanes cover it between them */
 } run_place;
 
 /* Loads the runs' `pixels` of `step` bytes from the plane at `origin`, to the words from `at` on.
@@ -86,8 +85,6 @@ YF_INLINE void load_pixels(const source_stream *stream, uint64_t origin, int ste
     const bool is_aligned = reads_pairs() || (((int32_t)origin | pitch) & (vector - 1)) == 0;
     const uint64_t addresses[2] = {yf_advance(origin, place.rows[0] * pitch + byte, 1),
                                    yf_advance(origin, place.rows[1] * pitch + byte, 1)};
-    if (YF_WIDE)
-        yf_prefetch(yf_advance(origin, place.later_row * pitch + byte, 1));
     if (is_aligned && byte + bytes <= stream->end) {
         YF_UNROLLED (r, 2) {
             YF_UNROLLED_BY (i, bytes, vector)
