@@ -65,7 +65,7 @@ static void write_jobs(const struct row *row, const yf_map *map, yf_job *jobs)
         char *memory = bench.memory + i * ROOM;
         jobs[i] = (yf_job){
             yf_image_packed(row->src, WIDTH, HEIGHT, memory),
-            yf_image_packed(row->dst, row->width, row->height, memory + ROOM / 5 / 256 * 256),
+            yf_image_packed(row->dst, row->width, row->height, memory + ROOM / 5 / 256 * 256L),
             .filter = row->filter, .remap = map};
         jobs[i].src.matrix = jobs[i].dst.matrix = YF_MATRIX_BT709;
         jobs[i].src.range = jobs[i].dst.range = YF_RANGE_LIMITED;

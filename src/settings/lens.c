@@ -28,34 +28,43 @@ static bool read_camera(const char *text, double matrix[9])
     return count == 4 || count == 9;
 }
 
+static double *angle_of(const char *key, yf_view *view)
+{
+    return !strcmp(key, "fov")     ? &view->field_of_view
+           : !strcmp(key, "yaw")   ? &view->yaw
+           : !strcmp(key, "pitch") ? &view->pitch
+           : !strcmp(key, "roll")  ? &view->roll
+                                   : NULL;
+}
+
+static yf_status expect(bool is_read, const char *key, const char *form, const char *text,
+                        yf_error *error)
+{
+    return is_read ? YF_OK : yf_reject(error, "%s takes %s, not '%.60s'", key, form, text);
+}
+
 static yf_status read_part(const char *key, const char *text, yf_lens *lens, yf_view *view,
                            yf_error *error)
 {
-    double *angle = !strcmp(key, "fov")     ? &view->field_of_view
-                    : !strcmp(key, "yaw")   ? &view->yaw
-                    : !strcmp(key, "pitch") ? &view->pitch
-                    : !strcmp(key, "roll")  ? &view->roll
-                                            : NULL;
-    const bool is_of_view = !strncmp(key, "view", 4);
-    const char *expected;
+    static const char camera[] = "FX,FY,CX,CY or a matrix of 9 numbers";
+    double *angle = angle_of(key, view);
     if (angle)
-        expected = yf_read_numbers(text, angle, 1) ? NULL : "degrees";
-    else if (!strcmp(key, "size") || !strcmp(key, "view"))
-        expected = read_size(text, is_of_view ? &view->width : &lens->width,
-                             is_of_view ? &view->height : &lens->height)
-                       ? NULL
-                       : "WxH";
-    else if (!strcmp(key, "camera") || !strcmp(key, "view_camera"))
-        expected = read_camera(text, is_of_view ? view->camera : lens->camera)
-                       ? NULL
-                       : "FX,FY,CX,CY or a matrix of 9 numbers";
-    else if (!strcmp(key, "distortion"))
-        expected = yf_read_numbers(text, lens->distortion, 14) ? NULL : "up to 14 numbers";
-    else if (!strcmp(key, "rectification"))
-        expected = yf_read_numbers(text, view->rectification, 9) == 9 ? NULL : "9 numbers";
-    else
-        return yf_reject(error, "'%.40s' is none of " KEYS, key);
-    return expected ? yf_reject(error, "%s takes %s, not '%.60s'", key, expected, text) : YF_OK;
+        return expect(yf_read_numbers(text, angle, 1), key, "degrees", text, error);
+    if (!strcmp(key, "size"))
+        return expect(read_size(text, &lens->width, &lens->height), key, "WxH", text, error);
+    if (!strcmp(key, "view"))
+        return expect(read_size(text, &view->width, &view->height), key, "WxH", text, error);
+    if (!strcmp(key, "camera"))
+        return expect(read_camera(text, lens->camera), key, camera, text, error);
+    if (!strcmp(key, "view_camera"))
+        return expect(read_camera(text, view->camera), key, camera, text, error);
+    if (!strcmp(key, "distortion"))
+        return expect(yf_read_numbers(text, lens->distortion, 14), key, "up to 14 numbers", text,
+                      error);
+    if (!strcmp(key, "rectification"))
+        return expect(yf_read_numbers(text, view->rectification, 9) == 9, key, "9 numbers", text,
+                      error);
+    return yf_reject(error, "'%.40s' is none of " KEYS, key);
 }
 
 static yf_status read_model(const char *text, yf_lens *lens, yf_error *error)

@@ -90,7 +90,7 @@ static void lenses_match_the_reference(NO_STATE)
     static const yf_format formats[][2] = {{YF_FORMAT_NV12, YF_FORMAT_RGB_CHW_F32},
                                            {YF_FORMAT_YUV420P10, YF_FORMAT_RGB24},
                                            {YF_FORMAT_BGRA, YF_FORMAT_NV12}};
-    for (size_t i = 0; i < 2 * COUNT(maps); i++) {
+    for (size_t i = 0; i < 2 * COUNT(formats); i++) {
         const yf_format *pair = formats[(i + i / 3) % 3];
         yf_job job = {new_image(pair[0], i == 3 ? 480 : 320, i == 3 ? 270 : 180),
                       bare_image(pair[1], 0, 0), .remap = maps[i % 3],

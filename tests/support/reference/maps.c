@@ -47,6 +47,34 @@ static neighbours neighbours_at(const upright_axis *axis, double pixel)
     return n;
 }
 
+typedef struct blend {
+    double value, spread;
+    bool is_lost;
+} blend;
+
+/* Interpolates coordinate `d`, which wraps if it has a `period`. */
+static blend blend_entries(const yf_map_arrays *map, int d, neighbours across, neighbours down,
+                           int period)
+{
+    const double first = *entry_of(map, d, across.first, down.first);
+    blend sum = {first, 0, !isfinite(first) && fabs(across.weights[0] * down.weights[0]) < 1e-4};
+    for (int row = down.near[0]; row <= down.near[1]; row++) {
+        for (int column = across.near[0]; column <= across.near[1]; column++) {
+            const int i = column - across.first, j = row - down.first;
+            const bool counts = i >= 0 && i < across.count && j >= 0 && j < down.count;
+            const double weight = counts ? across.weights[i] * down.weights[j] : 0;
+            const double whole_way = *entry_of(map, d, column, row) - first;
+            const double way = period ? remainder(whole_way, period) : whole_way;
+            const bool is_wild =
+                !(fabs(whole_way) <= period + 64) || (period && fabs(way) > 0.49 * period);
+            sum.value += counts ? weight * way : 0;
+            sum.spread = fmax(sum.spread, fabs(way));
+            sum.is_lost |= is_wild && isfinite(first) && (isfinite(way) || fabs(weight) < 1e-4);
+        }
+    }
+    return sum;
+}
+
 map_position position_in_map(const yf_job *job, double x, double y, int lean)
 {
     const yf_map_arrays *map = yf_map_describe(job->remap);
@@ -57,27 +85,12 @@ map_position position_in_map(const yf_job *job, double x, double y, int lean)
         const int frame = axis_of(job, d).src_size;
         const int side = !map->src_width ? frame : d ? map->src_height : map->src_width;
         const bool wraps = map->wraps && d == 0;
-        const double first = *entry_of(map, d, across.first, down.first);
-        double value = first, spread = 0;
-        for (int row = down.near[0]; row <= down.near[1]; row++) {
-            for (int column = across.near[0]; column <= across.near[1]; column++) {
-                const int i = column - across.first, j = row - down.first;
-                const bool counts = i >= 0 && i < across.count && j >= 0 && j < down.count;
-                const double weight = counts ? across.weights[i] * down.weights[j] : 0;
-                const double whole_way = *entry_of(map, d, column, row) - first;
-                const double way = wraps ? remainder(whole_way, side) : whole_way;
-                const bool is_wild = !(fabs(whole_way) <= (wraps ? side : 0) + 64) ||
-                                     (wraps && fabs(way) > 0.49 * side);
-                value += counts ? weight * way : 0;
-                spread = fmax(spread, fabs(way));
-                result.is_lost |=
-                    is_wild && isfinite(first) && (isfinite(way) || fabs(weight) < 1e-4);
-            }
-        }
-        result.is_lost |= !isfinite(first) && fabs(across.weights[0] * down.weights[0]) < 1e-4;
+        const blend own = blend_entries(map, d, across, down, wraps ? side : 0);
+        double value = own.value;
+        result.is_lost |= own.is_lost;
         if (!(fabs(value) <= 0x1p20))
             value = NAN;
-        const double error = 0x1p-22 * (fabs(value) + side) + 0x1p-20 * spread;
+        const double error = 0x1p-22 * (fabs(value) + side) + 0x1p-20 * own.spread;
         if (wraps)
             value -= side * floor((value + lean * error) / side);
         result.at[d] = (value + 0.5) * frame / side - 0.5;
