@@ -59,6 +59,8 @@ def test_every_kind_of_picture_gives_the_same():
     assert np.allclose(unit, floats, atol=1e-4)
     # Bytes are filtered in fixed point, so they and floats agree only as the pixel rules promise.
     assert np.allclose(floats, wanted, atol=1 / 1024)
+    unit = processor(rgb.astype(np.float32) / 255, do_rescale=False, do_resize=False).pixel_values
+    assert np.allclose(unit, processor(rgb, do_resize=False).pixel_values, atol=1e-4)
     assert processor(rgb, dtype="f16").pixel_values.dtype == np.float16
     clear = processor(np.zeros((40, 40, 4), np.uint8), do_normalize=False).pixel_values
     assert np.allclose(clear, 1)
