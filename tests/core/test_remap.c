@@ -89,12 +89,13 @@ static void lenses_match_the_reference(NO_STATE)
         lens_map(&panorama, (yf_view){160, 96, .field_of_view = 120, .yaw = 170, .pitch = 40})};
     static const yf_format formats[][2] = {{YF_FORMAT_NV12, YF_FORMAT_RGB_CHW_F32},
                                            {YF_FORMAT_YUV420P10, YF_FORMAT_RGB24},
-                                           {YF_FORMAT_BGRA, YF_FORMAT_NV12}};
-    for (size_t i = 0; i < 2 * COUNT(formats); i++) {
-        const yf_format *pair = formats[(i + i / 3) % 3];
+                                           {YF_FORMAT_BGRA, YF_FORMAT_NV12},
+                                           {YF_FORMAT_NV12, YF_FORMAT_NV12}};
+    for (size_t i = 0; i < 3 * COUNT(formats); i++) {
+        const yf_format *pair = formats[i % COUNT(formats)];
         yf_job job = {new_image(pair[0], i == 3 ? 480 : 320, i == 3 ? 270 : 180),
                       bare_image(pair[1], 0, 0), .remap = maps[i % 3],
-                      .filter = i % 2 ? YF_FILTER_CUBIC : YF_FILTER_LINEAR};
+                      .filter = i / 4 == 1 ? YF_FILTER_CUBIC : YF_FILTER_LINEAR};
         assert_int_equal(yf_job_complete(&job, NULL), YF_OK);
         assert_int_equal(job.dst.width, yf_map_describe(job.remap)->width);
         job.dst = new_image(pair[1], job.dst.width, job.dst.height);

@@ -46,31 +46,64 @@ YF_INLINE void project_span(YF_LOCAL const yf_projection *projection, int32_t x,
     }
 }
 
-YF_INLINE void look_up_span(YF_LOCAL const yf_look_up *up, int32_t x, int32_t y,
-                            local_span *positions)
+/* The local position of an entry along axis `a`. As unsigned numbers, the bits of NaN and of
+ * negative floats are greater than the end's, so any that the cache does not serve becomes the end.
+ */
+YF_INLINE float entry_position(YF_LOCAL const yf_look_up *up, int a, uint32_t entry)
 {
-    uint32_t entries[2][4];
-    uint64_t addresses[2];
+    const float at = (yf_bits_to_float(entry) - up->base[a]) * up->scale[a] + up->start[a];
+    const uint32_t bits = yf_float_to_bits(at), end = yf_float_to_bits(up->end[a]);
+    return yf_bits_to_float(bits < end ? bits : end);
+}
+
+/* `firsts` are the addresses of the entries that the span's first pixel starts from. The cache must
+ * serve each entry, and not only their blend, which means nothing across a seam. */
+YF_INLINE void blend_span(YF_LOCAL const yf_pass *pass, YF_LOCAL const yf_look_up *up,
+                          const uint64_t firsts[2], local_span *positions)
+{
+    YF_LOCAL const yf_pass_map *map = &pass->map;
+    const float right = yf_fraction(map->origin[0]), lower = yf_fraction(map->origin[1]);
+    float sums[2][4] = {{0}};
+    bool is_served = true;
+    YF_NO_UNROLL
+    for (int32_t corner = 0; corner < 4; corner++) {
+        const float weight =
+            (corner & 1 ? right : 1.0F - right) * (corner & 2 ? lower : 1.0F - lower);
+        if (weight == 0.0F)
+            continue;
+        YF_UNROLLED (a, 2) {
+            const uint64_t first =
+                firsts[a] +
+                yf_map_offset(map, yf_warp_entry(pass, 3 * a) == 0.0F, corner & 1, corner >> 1);
+            YF_UNROLLED (p, 4) {
+                uint32_t entry;
+                yf_load_global(yf_advance(first, p, up->across), 4, &entry);
+                const float at = entry_position(up, a, entry);
+                is_served &= at < up->end[a];
+                sums[a][p] += weight * at;
+            }
+        }
+    }
+    YF_UNROLLED (i, 8)
+        positions->at[i / 4][i % 4] = is_served ? (int32_t)sums[i / 4][i % 4] : -1;
+}
+
+YF_INLINE void look_up_span(YF_LOCAL const yf_pass *pass, YF_LOCAL const yf_look_up *up, int32_t x,
+                            int32_t y, local_span *positions)
+{
+    uint64_t firsts[2];
     YF_UNROLLED (a, 2)
-        addresses[a] =
-            yf_advance(up->entries[a] + (uint64_t)((int64_t)y * up->pitch[a]), x, up->entry_bytes);
-    if (up->has_vectors) {
-        YF_UNROLLED (a, 2)
-            yf_load_global(addresses[a], 16, entries[a]);
-    } else {
-        YF_UNROLLED (i, 8)
-            yf_load_global(yf_advance(addresses[i / 4], i % 4, up->entry_bytes), 4,
-                           &entries[i / 4][i % 4]);
+        firsts[a] =
+            yf_advance(up->entries[a] + (uint64_t)((int64_t)y * up->down[a]), x, up->across);
+    if (!up->has_vectors) {
+        blend_span(pass, up, firsts, positions);
+        return;
     }
-    YF_UNROLLED (i, 8) {
-        const int a = i / 4, p = i % 4;
-        const float at =
-            (yf_bits_to_float(entries[a][p]) - up->base[a]) * up->scale[a] + up->start[a];
-        /* As unsigned numbers, the bits of NaN and of negative floats are greater than the end's.
-         */
-        const uint32_t bits = yf_float_to_bits(at), end = yf_float_to_bits(up->end[a]);
-        positions->at[a][p] = (int32_t)yf_bits_to_float(bits < end ? bits : end);
-    }
+    uint32_t entries[2][4];
+    YF_UNROLLED (a, 2)
+        yf_load_global(firsts[a], 16, entries[a]);
+    YF_UNROLLED (i, 8)
+        positions->at[i / 4][i % 4] = (int32_t)entry_position(up, i / 4, entries[i / 4][i % 4]);
 }
 
 /* This takes the pixel's own x and y. Registers cannot be indexed, so each new position goes last,
@@ -122,7 +155,7 @@ YF_INLINE bool locate_span(YF_LOCAL const yf_pass *pass, YF_LOCAL const yf_subti
     else if (kind == YF_IS_PROJECTED)
         project_span(&subtile->projection, column, row, positions);
     else if (kind == YF_IS_LOOKED_UP)
-        look_up_span(&subtile->look_up, column, row, positions);
+        look_up_span(pass, &subtile->look_up, column, row, positions);
     else
         *positions = locate_exactly(pass, subtile, x, y);
     bool is_served = true;

@@ -36,7 +36,7 @@ enum {
     /* These are cached, and differ in how their local positions are found. */
     YF_IS_STEPPED,   /* they advance in fixed point */
     YF_IS_PROJECTED, /* they are quotients of floats */
-    YF_IS_LOOKED_UP, /* each is an entry of the map */
+    YF_IS_LOOKED_UP, /* each is an entry of the map, or the same blend of a few */
     YF_IS_EXACT,     /* they come from position.h */
 };
 
@@ -62,11 +62,11 @@ typedef struct yf_projection {
 /* Along each stored axis, a local position is `(entry - base) * scale + start`. Taking a nearby
  * base off first is exact, and leaves a number that a float holds closely enough. */
 typedef struct yf_look_up {
-    uint64_t entries[2]; /* the address of the one for the subtile's first pixel */
-    int32_t pitch[2];
+    uint64_t entries[2]; /* the address of the first one for the subtile's first pixel */
+    int32_t down[2];     /* the bytes from there to the pixel below */
     float base[2], scale[2], start[2], end[2];
-    int32_t entry_bytes;
-    bool has_vectors;
+    int32_t across;   /* the bytes to the next pixel */
+    bool has_vectors; /* those of a span are consecutive and aligned, and none is blended */
 } yf_look_up;
 
 /* How the taps of a plane of the cache are found from a local luma position. */
@@ -228,11 +228,22 @@ YF_INLINE void yf_plan_projection(YF_LOCAL const yf_pass *pass, yf_region pixels
 #endif
 }
 
-/* Whether each of the pixels is an entry of the map, and those of a span follow one another. */
-YF_INLINE bool yf_lies_on_entries(YF_LOCAL const yf_pass_map *map)
+/* Whether the pixels step over whole entries of the map, and none lies beyond the outermost. All
+ * then blend their entries by the same weights. */
+YF_INLINE bool yf_steps_over_entries(YF_LOCAL const yf_pass *pass)
 {
-    return map->step[0] == YF_ONE && map->step[1] == YF_ONE &&
-           (uint32_t)(map->origin[0] | map->origin[1]) == 0;
+    YF_LOCAL const yf_pass_map *map = &pass->map;
+    bool is_so = true;
+    YF_UNROLLED (u, 2) {
+        const int32_t pixels =
+            u ? pass->picture.y1 - pass->picture.y0 : pass->picture.x1 - pass->picture.x0;
+        const uint64_t last = (uint64_t)((map->size[u] - 1) * YF_ONE);
+        const int64_t down = yf_whole(map->step[1]) * (int64_t)map->pitch[u];
+        is_so &= (uint32_t)map->step[u] == 0 && (uint64_t)map->origin[u] <= last &&
+                 (uint64_t)(map->origin[u] + (pixels - 1) * map->step[u]) <= last &&
+                 down == (int32_t)down;
+    }
+    return is_so;
 }
 
 /* A remap's matrix only scales, turns and mirrors, so each stored axis follows one coordinate. */
@@ -241,7 +252,8 @@ YF_INLINE void yf_plan_look_up(YF_LOCAL const yf_pass *pass, yf_region pixels,
 {
     YF_LOCAL const yf_pass_map *map = &pass->map;
     YF_LOCAL yf_look_up *up = &subtile->look_up;
-    uint32_t bits = (uint32_t)map->entry_bytes - 4;
+    const int32_t steps[2] = {yf_whole(map->step[0]), yf_whole(map->step[1])};
+    uint32_t bits = 0;
     YF_UNROLLED (a, 2) {
         const int32_t u = yf_warp_entry(pass, 3 * a) == 0.0F;
         const float scale = yf_warp_entry(pass, 3 * a + u);
@@ -251,17 +263,19 @@ YF_INLINE void yf_plan_look_up(YF_LOCAL const yf_pass *pass, yf_region pixels,
             yf_warp_position(pass, true, a, base, base) - subtile->low[a] * YF_ONE;
         up->entries[a] =
             yf_pixel_address(map->at[u]) +
-            yf_map_offset(map, u, yf_whole(map->origin[0]) + pixels.x0 - pass->picture.x0,
-                          yf_whole(map->origin[1]) + pixels.y0 - pass->picture.y0);
-        up->pitch[a] = map->pitch[u];
+            yf_map_offset(map, u,
+                          yf_whole(map->origin[0]) + (pixels.x0 - pass->picture.x0) * steps[0],
+                          yf_whole(map->origin[1]) + (pixels.y0 - pass->picture.y0) * steps[1]);
+        up->down[a] = map->pitch[u] * steps[1];
         up->base[a] = (float)base;
         up->scale[a] = scale * (float)YF_LOCAL_ONE;
         up->start[a] = (float)start * (0x1p-32F * (float)YF_LOCAL_ONE);
         up->end[a] = (float)subtile->ends[a];
-        bits |= (uint32_t)up->entries[a] | (uint32_t)up->pitch[a];
+        bits |= (uint32_t)up->entries[a] | (uint32_t)up->down[a];
     }
-    up->entry_bytes = map->entry_bytes;
-    up->has_vectors = bits % 16 == 0;
+    up->across = map->entry_bytes * steps[0];
+    up->has_vectors =
+        bits % 16 == 0 && up->across == 4 && (uint32_t)(map->origin[0] | map->origin[1]) == 0;
 }
 
 /* Lays out the cache for the luma positions from the subtile's `low` up to `high`, and the views
@@ -325,7 +339,7 @@ YF_INLINE int32_t yf_plan_positions(YF_LOCAL const yf_pass *pass, yf_region pixe
         yf_plan_projection(pass, pixels, subtile);
         return YF_IS_PROJECTED;
     }
-    if (pass->mapping == YF_REMAP && yf_lies_on_entries(&pass->map)) {
+    if (pass->mapping == YF_REMAP && yf_steps_over_entries(pass)) {
         yf_plan_look_up(pass, pixels, subtile);
         return YF_IS_LOOKED_UP;
     }
