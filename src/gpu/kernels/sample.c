@@ -44,9 +44,7 @@ YF_INLINE void shade_inside(YF_LOCAL const yf_pass *pass, yf_pixel_span *span)
         return;
     }
     yf_compiler_barrier();
-    yf_matrices matrices = yf_span_matrices(pass);
-    matrices.clip = true;
-    matrices.maps_tones = false;
+    const yf_matrices matrices = yf_span_matrices(pass);
     YF_UNROLLED (p, 4) {
         const yf_color v = {{span->v[0][p], span->v[1][p], span->v[2][p]}};
         const float alpha = span->v[3][p];
