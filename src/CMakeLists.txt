@@ -9,7 +9,7 @@ yf_add_objects(yuvfuse_core
   core/patches.c core/recolor.c core/sheet.c
   core/staging.c core/tags.c core/transform.c core/work.c
   devices/absent.c devices/devices.c
-  plan/color.c plan/drawing.c plan/fields.c plan/format.c plan/gamut.c plan/names.c plan/patches.c
+  plan/color.c plan/drawing.c plan/fields.c plan/format.c plan/gamut.c plan/light.c plan/names.c plan/patches.c
   plan/planner.c
   settings/conflicts.c settings/geometry.c settings/job.c settings/lens.c
   settings/negotiate.c settings/offer.c

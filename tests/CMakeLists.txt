@@ -39,8 +39,8 @@ endfunction()
 
 # The programs of core/ that take a device's name as their first argument.
 set(device_tests
-  alpha augment color contexts curves errors geometry items large layouts patches presets random
-  remap warps workloads)
+  alpha augment color contexts curves errors fields geometry items large layouts patches presets
+  random remap warps workloads)
 if(CMAKE_SYSTEM_NAME STREQUAL Linux)
   list(APPEND device_tests allocation faults)
   add_subdirectory(watch)

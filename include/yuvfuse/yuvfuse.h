@@ -321,9 +321,9 @@ typedef enum yf_tonemap {
 
 /* The curve that brings HDR's light into SDR's range. */
 typedef enum yf_tone_curve {
-    YF_TONE_CURVE_DEFAULT,
+    YF_TONE_CURVE_DEFAULT, /* BT.2446's */
     YF_TONE_CURVE_BT2390,  /* the EETF of ITU-R BT.2390, which bends only the highlights */
-    YF_TONE_CURVE_BT2446A, /* method A of ITU-R BT.2446, which compresses the whole range */
+    YF_TONE_CURVE_BT2446A, /* that of ITU-R BT.2446, method A, which compresses the whole range */
 } yf_tone_curve;
 
 /* Which field of an interlaced source is sampled, at its true position, in place of the frame. A
@@ -430,9 +430,9 @@ typedef struct yf_job {
 
     yf_deinterlace deinterlace; /* Default: auto */
 
-    /* For tone mapping: its curve, and the light that the target shows as white, from 10 to 10000
-     * nits. A higher white gives a darker picture, with more room for highlights. docs/pixels.md
-     * has the defaults. */
+    /* For tone mapping: its curve, and the white of the target's display, from 50 to 1000 nits. A
+     * higher white gives a darker picture, with more room for highlights. Default: BT.2446's curve
+     * and 100 nits; 203 nits with BT.2390's */
     yf_tone_curve tone_curve;
     float white_nits;
 

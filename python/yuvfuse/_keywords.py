@@ -157,7 +157,8 @@ class Settings(Tags, total=False):
     thumbnail: bool | None
     """several tiles are followed by the whole picture as one more"""
     format: str | None
-    """any pixel format, in place of dtype, layout and channels (default: rgb24, or a file's own)"""
+    """any pixel format, in place of dtype, layout and channels (default: rgb24, or a file's or a
+    pipeline's own)"""
     out_matrix: Literal["bt601", "bt709", "bt2020", "smpte240m", "fcc", "ycgco", "derived"] | None
     """of a YUV result (default: a YUV source's, else bt709; by the size in .y4m and .yuv)"""
     out_range: Literal["limited", "full"] | None
@@ -174,10 +175,10 @@ class Settings(Tags, total=False):
     """HDR and wide primaries to BT.709; auto spares arrays and movies in formats of 10 to 16 bits
     (default: auto)"""
     tone_curve: Literal["bt2390", "bt2446a"] | None
-    """the curve of tone mapping, by its ITU-R report (default: bt2390)"""
+    """the curve of tone mapping, by its ITU-R report (default: bt2446a)"""
     white_nits: float | None
-    """the light that tone mapping makes white; more is darker, and spares highlights (default:
-    203)"""
+    """the white of the display that tone mapping aims at; more is darker, and spares highlights
+    (default: 100; 203 for bt2390)"""
     input_scale: float | None
     """the scale that a tensor was made with, which is undone"""
     input_mean: Numbers | None

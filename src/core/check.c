@@ -269,8 +269,8 @@ static yf_status check_tone_mapping(const yf_job *job, yf_error *error)
 {
     YF_TRY(yf_check_enum("", "tonemap", job->tonemap, YF_TONEMAP_SDR, error));
     YF_TRY(yf_check_enum("", "tone_curve", job->tone_curve, YF_TONE_CURVE_BT2446A, error));
-    if (job->white_nits != 0 && !(job->white_nits >= 10 && job->white_nits <= 10000))
-        return yf_reject(error, "white_nits is %g, but must be from 10 to 10000", job->white_nits);
+    if (job->white_nits != 0 && !(job->white_nits >= 50 && job->white_nits <= 1000))
+        return yf_reject(error, "white_nits is %g, but must be from 50 to 1000", job->white_nits);
     return YF_OK;
 }
 

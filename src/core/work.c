@@ -72,11 +72,11 @@ static yf_status make_plan(yf_work *work, const yf_items *items, yf_job_plan *pl
     plan->first_pass = pixels->pass_count;
     yf_pass *passes = &pixels->passes[pixels->pass_count];
     if (items) {
-        plan->passes = yf_plan(&plan->job, items, passes, framings);
+        plan->passes = yf_plan(&plan->job, items, &work->curve, passes, framings);
     } else {
         if (!is_known) {
             cache->job = plan->job;
-            cache->count = yf_plan(&plan->job, NULL, cache->passes, cache->framings);
+            cache->count = yf_plan(&plan->job, NULL, &work->curve, cache->passes, cache->framings);
         }
         plan->passes = cache->count;
         memcpy(passes, cache->passes, (size_t)cache->count * sizeof *passes);

@@ -39,6 +39,7 @@ typedef struct yf_plan_cache {
 typedef struct yf_work {
     yf_growing_batch pixels, edges; /* the edge passes run after the others */
     yf_plan_cache cache;
+    yf_known_curve curve;
     yf_job_plan plans[YF_RECENT_PLANS]; /* the most recent of this call, in a ring */
     size_t plan_count, job_count;
     yf_growing_figure drawing;

@@ -5,10 +5,10 @@
 
 #include <stddef.h>
 
-#include "cpu/curves.h"
 #include "cpu/dsp_resize.h"
 #include "cpu/layout.h"
 #include "cpu/warp_runs.h"
+#include "plan/tone.h"
 
 enum {
     YF_RUN = 1024, /* the most pixels that go through the stages together */
@@ -114,8 +114,11 @@ typedef struct yf_float_dsp {
     void (*transform)(float *const out[3], float *const in[3], const float matrix[3][4], bool clip,
                       ptrdiff_t count);
 
-    void (*tone_map)(float *const color[3], const yf_tone *tone, int32_t transfer,
-                     const yf_shoulder *shoulder, ptrdiff_t count);
+    /* The first takes PQ or HLG to SDR, after a `transform` by `decode` that clips. `out` may be
+     * `in`. The second converts SDR within [0, 1] to BT.709's primaries. */
+    void (*tone_map)(float *const out[3], float *const in[3], const float decode[3][4],
+                     const yf_pass *pass, ptrdiff_t count);
+    void (*convert_primaries)(float *const color[3], const yf_tone *tone, ptrdiff_t count);
 
     /* Makes `count` chroma samples. It sums three rows with the weights `down`, and averages the
      * result as `across` says. Unless that is YF_KEEP, it reads in[j][-1] to in[j][2 * count -

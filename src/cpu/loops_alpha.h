@@ -78,7 +78,6 @@ static inline void yf_unweigh_row(float *const out[4], float *const in[4], const
                                   const yf_pass *pass, ptrdiff_t count)
 {
     const float unit = yf_alpha_unit(&pass->src);
-    const float low = pass->transfer ? 0.0F : -INFINITY, high = pass->transfer ? 1.0F : INFINITY;
     for (int32_t i = 0; i < 3; i++) {
         const float *row = pass->decode[i], constant = row[3];
         const int32_t from = row[0] != 0 ? 0 : row[1] != 0 ? 1 : 2;
@@ -86,8 +85,7 @@ static inline void yf_unweigh_row(float *const out[4], float *const in[4], const
         float *restrict color = out[i];
         for (ptrdiff_t x = 0; x < count; x++) {
             const yf_layers layers = yf_layers_at(YF_KEEP_ALPHA, alpha[x] * unit, coverage[x]);
-            const float c = gain * samples[x] * layers.samples + constant * layers.offsets;
-            color[x] = yf_at_most(yf_at_least(c, low), high);
+            color[x] = gain * samples[x] * layers.samples + constant * layers.offsets;
         }
     }
 }

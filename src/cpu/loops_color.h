@@ -4,23 +4,6 @@
 
 #include "cpu/dsp_float.h"
 
-YF_INLINE float yf_brightest_at(float *const color[3], ptrdiff_t x)
-{
-    return yf_brightest((yf_color){{color[0][x], color[1][x], color[2][x]}});
-}
-
-YF_INLINE void yf_change_gamut(float *restrict c0, float *restrict c1, float *restrict c2,
-                               yf_tone tone, const float *gain, const float *most, ptrdiff_t count)
-{
-    for (ptrdiff_t x = 0; x < count; x++) {
-        const yf_color light = {{c0[x], c1[x], c2[x]}};
-        const float ratio = yf_at_most(most[x] / yf_at_least(yf_brightest(light), 1e-9F), gain[x]);
-        c0[x] = yf_unit(yf_dot(tone.gamut[0], light) * ratio);
-        c1[x] = yf_unit(yf_dot(tone.gamut[1], light) * ratio);
-        c2[x] = yf_unit(yf_dot(tone.gamut[2], light) * ratio);
-    }
-}
-
 YF_INLINE void yf_mix_primaries(float *restrict c0, float *restrict c1, float *restrict c2,
                                 yf_tone tone, ptrdiff_t count)
 {
@@ -37,6 +20,7 @@ static inline void yf_convert_primaries_row(float *const color[3], const yf_tone
                                             ptrdiff_t count)
 {
     const yf_sdr_tone curve = tone->sdr;
+    count = (count + YF_GROUP - 1) & -YF_GROUP;
     for (int32_t i = 0; i < 3; i++)
         for (ptrdiff_t x = 0; x < count; x++)
             color[i][x] = yf_curve_to_light(curve, color[i][x]);
@@ -44,46 +28,6 @@ static inline void yf_convert_primaries_row(float *const color[3], const yf_tone
     for (int32_t i = 0; i < 3; i++)
         for (ptrdiff_t x = 0; x < count; x++)
             color[i][x] = yf_light_to_curve(curve, color[i][x]);
-}
-
-/* Does what yf_tone_map or yf_convert_primaries does, over a whole row. Each step is a loop of its
- * own, with a body short enough for the processor to overlap its iterations. */
-static inline void yf_tone_map_row(float *const color[3], const yf_tone *tone, int32_t transfer,
-                                   const yf_shoulder *shoulder, ptrdiff_t count)
-{
-    float gain[YF_RUN + YF_SLACK], level[YF_RUN + YF_SLACK];
-    count = (count + YF_GROUP - 1) & -YF_GROUP;
-    if (transfer == YF_TONE_SDR) {
-        yf_convert_primaries_row(color, tone, count);
-        return;
-    }
-    if (transfer == YF_TONE_PQ) {
-        for (ptrdiff_t x = 0; x < count; x++) {
-            gain[x] = 1.0F;
-            level[x] = yf_brightest_at(color, x);
-        }
-        for (int32_t i = 0; i < 3; i++)
-            for (ptrdiff_t x = 0; x < count; x++)
-                color[i][x] = yf_fitted_pq(color[i][x]);
-    } else {
-        for (int32_t i = 0; i < 3; i++)
-            for (ptrdiff_t x = 0; x < count; x++)
-                color[i][x] = yf_fitted_hlg(color[i][x]);
-        for (ptrdiff_t x = 0; x < count; x++) {
-            const yf_color scene = {{color[0][x], color[1][x], color[2][x]}};
-            gain[x] = yf_log2(yf_at_least(yf_dot(tone->hdr.luminance, scene), 1e-12F));
-        }
-        for (ptrdiff_t x = 0; x < count; x++) {
-            gain[x] = yf_exp2(0.2F * gain[x]) * (YF_HLG_PEAK_NITS / YF_SDR_WHITE_NITS);
-            level[x] = sqrtf(gain[x] * yf_brightest_at(color, x));
-        }
-    }
-    for (ptrdiff_t x = 0; x < count; x++)
-        level[x] = yf_shoulder_at(shoulder, level[x]);
-    yf_change_gamut(color[0], color[1], color[2], *tone, gain, level, count);
-    for (int32_t i = 0; i < 3; i++)
-        for (ptrdiff_t x = 0; x < count; x++)
-            color[i][x] = yf_fitted_sdr(color[i][x]);
 }
 
 static inline void yf_average_row(float *restrict out, const float *const in[3],

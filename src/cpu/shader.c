@@ -93,7 +93,8 @@ static bool shades_in_one_step(const yf_pass *pass)
 
 bool yf_stores_tensor(const yf_pass *pass)
 {
-    return shades_in_one_step(pass) && yf_type_is_float(pass->dst.type) && pass->clip && !yf_has_component(&pass->dst, 3);
+    return shades_in_one_step(pass) && yf_type_is_float(pass->dst.type) && pass->clip &&
+           !yf_has_component(&pass->dst, 3);
 }
 
 static void choose_store(yf_shader *shader)
@@ -118,19 +119,37 @@ static void choose_store(yf_shader *shader)
 void yf_set_up_shader(yf_shader *shader, const yf_pass *pass, const yf_float_dsp *dsp)
 {
     *shader = (yf_shader){pass, dsp};
-    if (pass->transfer == YF_TONE_PQ || pass->transfer == YF_TONE_HLG)
-        shader->shoulder = yf_fit_shoulder(&pass->tone.hdr, pass->transfer);
     choose_steps(shader);
     choose_store(shader);
+}
+
+/* Decodes, clips and maps the tones of a pass that has a `transfer`. */
+static void map_tones(const yf_shader *shader, float *const out[4], float *const in[4],
+                      const float decode[3][4], int32_t count)
+{
+    if (shader->pass->transfer == YF_TONE_SDR) {
+        shader->dsp->transform(out, in, decode, true, count);
+        shader->dsp->convert_primaries(out, &shader->pass->tone, count);
+    } else {
+        shader->dsp->tone_map(out, in, decode, shader->pass, count);
+    }
+}
+
+/* The same for colours that are already decoded, if the pass maps tones at all. */
+static void map_decoded_tones(const yf_shader *shader, float *const color[4], int32_t count)
+{
+    static const float unchanged[3][4] = {{1}, {0, 1}, {0, 0, 1}};
+    if (shader->pass->transfer != YF_TONE_NONE)
+        map_tones(shader, color, color, unchanged, count);
 }
 
 yf_values yf_shade(const yf_shader *shader, float *const in[4], float *const out[4], int32_t count)
 {
     const yf_pass *pass = shader->pass;
-    if (shader->decodes)
-        shader->dsp->transform(out, in, shader->decode, shader->clips, count);
     if (pass->transfer != YF_TONE_NONE)
-        shader->dsp->tone_map(out, &pass->tone, pass->transfer, &shader->shoulder, count);
+        map_tones(shader, out, in, shader->decode, count);
+    else if (shader->decodes)
+        shader->dsp->transform(out, in, shader->decode, shader->clips, count);
     if (yf_recolors_late(pass))
         shader->dsp->transform(out, out, pass->color, true, count);
     if (shader->encodes)
@@ -177,18 +196,15 @@ yf_values yf_shade_border(const yf_shader *shader, float *const in[4], const flo
                           float *const out[4], int32_t count)
 {
     const yf_pass *pass = shader->pass;
-    const bool toned = pass->transfer != YF_TONE_NONE, clip = pass->clip;
-    count = yf_round_up(count, YF_GROUP); /* all that is tone mapped must be clipped */
+    const bool clip = pass->clip;
+    count = yf_round_up(count, YF_GROUP);
     shader->dsp->transform(out, in, pass->decode, false, count);
     for (int32_t i = 0; i < 3; i++) {
         const float constant = pass->decode[i][3];
-        for (int32_t x = 0; x < count; x++) {
-            const float c = out[i][x] - (1.0F - coverage[x]) * constant;
-            out[i][x] = toned ? yf_unit(c) : c;
-        }
+        for (int32_t x = 0; x < count; x++)
+            out[i][x] -= (1.0F - coverage[x]) * constant;
     }
-    if (toned)
-        shader->dsp->tone_map(out, &pass->tone, pass->transfer, &shader->shoulder, count);
+    map_decoded_tones(shader, out, count);
     recolor_in_part(shader, out, NULL, coverage, count);
     for (int32_t i = 0; i < 3; i++) {
         const float border = pass->border[i];
@@ -214,8 +230,7 @@ yf_values yf_shade_blended(const yf_shader *shader, float *const in[4], float *c
     for (int32_t x = 0; !is_at_border && x < count; x++)
         coverage[x] = 1.0F;
     shader->dsp->unweigh(out, in, coverage, pass, count);
-    if (pass->transfer != YF_TONE_NONE)
-        shader->dsp->tone_map(out, &pass->tone, pass->transfer, &shader->shoulder, count);
+    map_decoded_tones(shader, out, count);
     recolor_in_part(shader, out, in[3], coverage, count);
     shader->dsp->layer(out, in[3], coverage, pass, count);
     shader->dsp->transform(out, out, pass->encode, false, count);

@@ -7,7 +7,6 @@
 typedef struct yf_shader {
     const yf_pass *pass;
     const yf_float_dsp *dsp;
-    yf_shoulder shoulder;
 
     /* Which steps yf_shade takes. A last step that is only a scale and an offset is left to the
      * store, and `rest` holds it. */

@@ -34,6 +34,7 @@ endmacro()
 #         kernel    source    bits      blocks
 yf_kernel(encode    encode    "8;16;32" 4)
 yf_kernel(sample    sample    "8;16"    4)
+yf_kernel(tone      tone      16        4)
 yf_kernel(convert   convert   "8;16"    5)
 yf_kernel(gather    gather    "8;16"    4)
 yf_kernel(copy      copy      any       4)

@@ -15,8 +15,8 @@ _Static_assert(YF_ITEM_PLAN_WORDS <= 2 * YF_PLAN_THREADS,
  *
  * With items, a block runs only one task of its item's frame, so the second pass of each frame
  * needs a launch of its own. The freed bit marks those. */
-enum { SECOND_PASS = YF_TRAIT_ALIGNED, NOT_ALIGNED = 0x8000, LAUNCHED = 0xffff };
-_Static_assert(YF_MODULES *YF_TRAITS < NOT_ALIGNED, "a group and its flag share 16 bits");
+enum { SECOND_PASS = YF_TRAIT_ALIGNED, NOT_ALIGNED = 1 << 16, LAUNCHED = -1 };
+_Static_assert(YF_MODULES *YF_TRAITS <= NOT_ALIGNED, "a variant has 16 bits");
 
 /* AMD counts the threads along a row of the grid in 32 bits. */
 enum { MAX_BLOCKS = UINT32_MAX / YF_BLOCK_THREADS, MAX_DEPTH = 65535 };
@@ -65,7 +65,7 @@ static yf_status sort_into_groups(const packing *p, yf_error *error)
     const yf_batch *batch = p->batch;
     YF_TRY(yf_reserve(&packer->passes, &packer->pass_capacity, batch->pass_count,
                       sizeof(yf_pass_note), error));
-    YF_TRY(yf_reserve(&packer->groups, &packer->group_capacity, batch->task_count, sizeof(uint16_t),
+    YF_TRY(yf_reserve(&packer->groups, &packer->group_capacity, batch->task_count, sizeof(int32_t),
                       error));
     for (size_t i = 0; i < batch->pass_count; i++)
         packer->passes[i] = (yf_pass_note){
@@ -75,9 +75,8 @@ static yf_status sort_into_groups(const packing *p, yf_error *error)
         const int variant = yf_variant_for(&packer->passes[task->pass].choice, &task->at,
                                            p->items ? p->items->dst_stride : 0);
         const bool is_second = p->items && i && task[-1].job == task->job;
-        packer->groups[i] =
-            (uint16_t)((variant & ~YF_TRAIT_ALIGNED) | (is_second ? SECOND_PASS : 0) |
-                       (variant & YF_TRAIT_ALIGNED ? 0 : NOT_ALIGNED));
+        packer->groups[i] = ((variant & ~YF_TRAIT_ALIGNED) | (is_second ? SECOND_PASS : 0) |
+                             (variant & YF_TRAIT_ALIGNED ? 0 : NOT_ALIGNED));
     }
     return YF_OK;
 }

@@ -8,7 +8,7 @@
 /* Scratch buffers that calls reuse, one call at a time. It must start as zeros. */
 typedef struct yf_packer {
     struct yf_pass_note *passes;
-    uint16_t *groups; /* of each task */
+    int32_t *groups; /* of each task */
     uint64_t *words;
     size_t pass_capacity, group_capacity, word_capacity;
 } yf_packer;

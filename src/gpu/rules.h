@@ -43,7 +43,7 @@ static inline bool is_semi_planar(const yf_surface *src)
 /* What YF_TRAIT_ALIGNED promises of a pass in every kernel but copy. */
 static inline bool may_be_aligned(const yf_pass *pass)
 {
-    return pass->width % 4 == 0 && !pass->transposed && !pass->transfer;
+    return pass->width % 4 == 0 && !pass->transposed;
 }
 
 /* What it promises in the kernels that read YUV. */
@@ -78,6 +78,7 @@ static inline yf_specialization with_spans(const yf_pass_facts *facts, int trait
     const int samples = pass->cuts.copies                                ? 2
                         : is_one_store && pass->dst.type != YF_DTYPE_U32 ? 4 * facts->channels
                                                                          : 4;
+    traits += pass->transfer ? YF_TRAIT_HDR : 0;
     return (yf_specialization){traits + pass->dst.type + layout_traits(facts), src_alignment,
                                samples * yf_type_bytes(pass->dst.type)};
 }
@@ -125,30 +126,61 @@ static inline bool suits_sample(const yf_pass_facts *facts)
     return facts->reads_codes && facts->pass->mapping != YF_RESIZE && !facts->pass->fields;
 }
 
-/* Its cache has one layout whatever the source's, so only the destination need be aligned. */
+/* Its cache has one layout whatever the source's, so only the destination need be aligned. Its
+ * aligned variants do not tone map. */
 static inline yf_specialization specialize_sample(const yf_pass_facts *facts)
 {
     const yf_pass *pass = facts->pass;
     const int traits =
         facts->mixes * YF_TRAIT_MIX + (pass->filter == YF_FILTER_CUBIC) * YF_TRAIT_CUBIC;
-    const bool may_align = may_be_aligned(pass) && (pass->clip || !facts->makes_pixels);
+    const bool may_align =
+        may_be_aligned(pass) && !pass->transfer && (pass->clip || !facts->makes_pixels);
     return with_spans(facts, traits, may_align ? facts->word_bytes : 0);
 }
 
 static const yf_kernel_rules sample_rules = {suits_sample, specialize_sample, yf_tile_sample,
                                              "cubic"};
 
-/* ---- convert ---- */
+/* ---- tone and convert ---- */
+
+/* Whether YUV keeps its size and the order of its rows, and each span begins with a chroma sample.
+ */
+static inline bool converts_in_place(const yf_pass_facts *facts)
+{
+    const yf_pass *pass = facts->pass;
+    return is_unscaled(pass) && facts->reads_codes && facts->makes_pixels && !facts->has_items &&
+           pass->filter <= YF_FILTER_LINEAR && pass->axis[0][1].step > 0 &&
+           yf_whole(pass->axis[0][0].origin) % 2 == 0;
+}
+
+static inline bool suits_tone(const yf_pass_facts *facts)
+{
+    const yf_pass *pass = facts->pass;
+    return pass->transfer && !pass->fields && pass->src.components == YF_COMPONENTS_COLOR &&
+           converts_in_place(facts);
+}
+
+/* Its aligned source may be planar, and must be unless chroma is subsampled. */
+static inline yf_specialization specialize_tone(const yf_pass_facts *facts)
+{
+    const yf_pass *pass = facts->pass;
+    const bool is_half = is_subsampled(&pass->axis[1][0]);
+    const bool is_planar = pass->src.component[0].step == 2 && pass->src.component[1].step == 2;
+    const bool may_align = may_be_aligned(pass) && starts_a_span(pass) &&
+                           (is_planar || (is_half && is_semi_planar(&pass->src)));
+    return with_spans(facts, facts->mixes * YF_TRAIT_MIX + is_half * YF_TRAIT_HALF,
+                      may_align ? 8 : 0);
+}
+
+static const yf_kernel_rules tone_rules = {suits_tone, specialize_tone, yf_tile_tone, "half"};
 
 /* Each patch of 4x4 pixels must begin with a chroma sample. */
 static inline bool suits_convert(const yf_pass_facts *facts)
 {
     const yf_pass *pass = facts->pass;
-    const yf_axis *luma = pass->axis[0];
-    return is_unscaled(pass) && facts->reads_codes && facts->makes_pixels && !facts->has_items &&
-           pass->clip && !facts->mixes && pass->filter <= YF_FILTER_LINEAR && luma[1].step > 0 &&
-           is_subsampled(&pass->axis[1][0]) && yf_whole(luma[0].origin) % 2 == 0 &&
-           yf_whole(luma[1].origin) % (pass->fields ? 4 : 2) == 0;
+    return converts_in_place(facts) && pass->clip && !pass->transfer && !facts->mixes &&
+           is_subsampled(&pass->axis[1][0]) &&
+           yf_whole(pass->axis[0][1].origin) % (pass->fields ? 4 : 2) == 0;
 }
 
 static inline yf_specialization specialize_convert(const yf_pass_facts *facts)

@@ -69,6 +69,12 @@ yf_tiling yf_tile_two_taps(const yf_pass *pass, yf_occasion occasion)
                      YF_RESIZE_TILE_ROWS);
 }
 
+yf_tiling yf_tile_tone(const yf_pass *pass, yf_occasion occasion)
+{
+    return tiling_of(pass, yf_tile_two_taps(pass, occasion).width,
+                     pass->average[0] ? YF_AVERAGED_TONE_ROWS : YF_TONE_TILE_ROWS);
+}
+
 yf_tiling yf_tile_sample(const yf_pass *pass, yf_occasion occasion)
 {
     (void)occasion;

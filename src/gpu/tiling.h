@@ -17,6 +17,7 @@ typedef struct yf_occasion {
  * gather and plane. */
 yf_tiling yf_tile_patches(const yf_pass *pass, yf_occasion occasion);
 yf_tiling yf_tile_two_taps(const yf_pass *pass, yf_occasion occasion);
+yf_tiling yf_tile_tone(const yf_pass *pass, yf_occasion occasion);
 yf_tiling yf_tile_sample(const yf_pass *pass, yf_occasion occasion);
 yf_tiling yf_tile_matrix(const yf_pass *pass, yf_occasion occasion);
 yf_tiling yf_tile_separable(const yf_pass *pass, yf_occasion occasion);

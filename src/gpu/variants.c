@@ -109,6 +109,7 @@ void yf_name_variant(const char *backend, bool has_matrix_units, const yf_pass *
         const char *name;
     } traits[] = {{YF_TRAIT_OWN, rules_of[module]->own_trait},
                   {YF_TRAIT_MIX, "mix"},
+                  {YF_TRAIT_HDR, "hdr"},
                   {YF_TRAIT_SDR_420, rules_of[module]->format_trait},
                   {YF_TRAIT_ALIGNED, "aligned"}};
     size_t used = (size_t)snprintf(name, capacity, "%s/%s", backend, yf_module_name(module));

@@ -1,7 +1,6 @@
 #include "plan/gamut.h"
 
 #include "plan/geometry.h"
-#include "plan/tone.h"
 
 typedef struct chromaticities {
     double rgb[3][2], white[2]; /* CIE x and y */
@@ -119,24 +118,6 @@ static yf_sdr_tone plan_sdr(yf_curve curve)
     return power_curve(gammas[curve]);
 }
 
-static double pq_signal(double nits)
-{
-    const double y = pow(nits / YF_PQ_PEAK_NITS, YF_PQ_M1);
-    return pow((YF_PQ_C1 + YF_PQ_C2 * y) / (1 + YF_PQ_C3 * y), YF_PQ_M2);
-}
-
-static yf_hdr_tone plan_hdr(const yf_image *src, yf_primaries primaries, yf_order order)
-{
-    const bool has_peak = src->transfer == YF_TRANSFER_PQ && src->peak_nits != 0;
-    const double nits = has_peak ? src->peak_nits : YF_HLG_PEAK_NITS;
-    const double peak = pq_signal(fmax(nits, YF_SDR_WHITE_NITS));
-    const double top = pq_signal(YF_SDR_WHITE_NITS) / peak;
-    yf_hdr_tone tone = {.peak = (float)peak, .knee = (float)(1.5 * top - 0.5), .top = (float)top};
-    for (int s = 0; s < 3; s++)
-        tone.luminance[s] = (float)yf_luminance_of(primaries, order.component[s]);
-    return tone;
-}
-
 void yf_plan_tone(const yf_image *src, yf_order order, yf_pass *pass)
 {
     const yf_primaries primaries = src->primaries ? src->primaries : YF_PRIMARIES_BT2020;
@@ -149,7 +130,8 @@ void yf_plan_tone(const yf_image *src, yf_order order, yf_pass *pass)
         pass->tone.sdr = plan_sdr(yf_curve_of(src));
     } else {
         pass->transfer = src->transfer == YF_TRANSFER_PQ ? YF_TONE_PQ : YF_TONE_HLG;
-        pass->tone.hdr = plan_hdr(src, primaries, order);
+        for (int s = 0; s < 3; s++)
+            pass->tone.hdr.luminance[s] = (float)yf_luminance_of(primaries, order.component[s]);
     }
 }
 

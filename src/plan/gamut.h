@@ -14,7 +14,8 @@ bool yf_maps_tones(const yf_job *job);
 /* The curve of an SDR image, with the default filled in. */
 yf_curve yf_curve_of(const yf_image *image);
 
-/* Fills in `transfer` and `tone` for a pass that maps tones, whose components are in `order`. */
+/* Fills in `transfer` and `tone` for a pass that maps tones, whose components are in `order`. The
+ * curve of HDR is left to yf_plan_tone_curve. */
 void yf_plan_tone(const yf_image *src, yf_order order, yf_pass *pass);
 
 /* Fills in the map from linear BT.709 to the primaries of an HDR image, and their luminances. */

@@ -87,10 +87,22 @@ typedef struct yf_region {
     int32_t x0, y0, x1, y1;
 } yf_region;
 
+enum { YF_TONE_PIECES = 8, YF_TONE_TERMS = 4 };
+
+/* A tone curve, as a spline. It takes the level of a pixel's brightest channel to the square root
+ * of that channel's new light. For PQ the level is the signal, and for HLG it is the light on the
+ * display, from 0 to 1, to the power of 1 / 2.4.
+ *
+ * The spline's argument is `level * slope + max(level - knee, 0) * bend`, and at most
+ * YF_TONE_PIECES. Its whole part picks a polynomial, whose terms rise in order. */
+typedef struct yf_tone_spline {
+    float slope, knee, bend;
+    float terms[YF_TONE_TERMS][YF_TONE_PIECES];
+} yf_tone_spline;
+
 typedef struct yf_hdr_tone {
     float luminance[3];
-    float peak;      /* the source's brightest light, as a PQ signal */
-    float knee, top; /* as parts of `peak`: where the curve starts to bend, and where it ends */
+    yf_tone_spline curve;
 } yf_hdr_tone;
 
 /* Light is signal / slope up to a signal of `toe`, and then ((signal + offset) / (1 + offset)) to
@@ -167,12 +179,12 @@ typedef struct yf_pass {
      * YF_AFFINE, its last row is 0, 0, 1, and it maps the whole grid to within 2^30 of zero. With
      * YF_REMAP it is affine too, and applies to the pixel's entry in `map`. */
     double warp[9];
-    yf_tone tone;
     float background[3]; /* what a picture is laid over, like c above */
     int32_t recolors;    /* the job has a colour matrix, which is `color` */
     float color[3][4];
     yf_cuts cuts;
     yf_pass_map map;
+    yf_tone tone; /* last, so that a kernel which has no use for it can leave it out */
 } yf_pass;
 
 /* The address of the first row of each plane. */

@@ -354,13 +354,15 @@ static bool goes_plane_by_plane(const yf_job *job)
     return chroma_shift(&job->src, 0) || !chroma_shift(&job->dst, 0);
 }
 
-int yf_plan(const yf_job *job, const yf_items *items, yf_pass passes[YF_MAX_PASSES],
-            yf_framing framings[YF_MAX_PASSES])
+int yf_plan(const yf_job *job, const yf_items *items, yf_known_curve *known,
+            yf_pass passes[YF_MAX_PASSES], yf_framing framings[YF_MAX_PASSES])
 {
     const yf_model model = yf_format_describe(job->dst.format)->model;
     int count = 0;
     if (yf_passes_through_rgb(job) || (model == YF_MODEL_YUV && !goes_plane_by_plane(job))) {
         plan_pass(job, items, YF_COMPONENTS_COLOR, passes, framings);
+        if (passes->transfer == YF_TONE_PQ || passes->transfer == YF_TONE_HLG)
+            passes->tone.hdr.curve = yf_plan_tone_curve(job, known);
         return 1;
     }
     if (model != YF_MODEL_UV)

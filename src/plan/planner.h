@@ -9,6 +9,7 @@
 #include "plan/fields.h"
 #include "plan/gamut.h"
 #include "plan/geometry.h"
+#include "plan/light.h"
 #include "plan/map.h"
 
 enum { YF_MAX_PASSES = 2, YF_MAX_EDGE_PASSES = 4 };
@@ -16,8 +17,8 @@ enum { YF_MAX_PASSES = 2, YF_MAX_EDGE_PASSES = 4 };
 /* Fills in the passes of a job and their framings, and returns how many there are. If `items` is
  * not NULL, the passes suit any crop or matrix, and are to be aimed later with yf_aim_resize or
  * yf_aim_warp. */
-int yf_plan(const yf_job *job, const yf_items *items, yf_pass passes[YF_MAX_PASSES],
-            yf_framing framings[YF_MAX_PASSES]);
+int yf_plan(const yf_job *job, const yf_items *items, yf_known_curve *known,
+            yf_pass passes[YF_MAX_PASSES], yf_framing framings[YF_MAX_PASSES]);
 
 /* A job that fills only the visible part of a coded surface repeats its last column and row over
  * the rest. That takes edge passes, which run after the others. Each reads the job's destination,

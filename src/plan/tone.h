@@ -1,6 +1,6 @@
-/* Converts HDR and wide primaries to BT.709, by the steps of docs/pixels.md. The code avoids
- * branches and libm's slow functions, so that a loop over pixels vectorises. A GPU dialect brings
- * its own yf_log2 and yf_exp2. */
+/* The steps by which HDR and wide primaries become BT.709, as docs/pixels.md gives them. The code
+ * avoids branches and libm's slow functions, so that a loop over pixels vectorises. A GPU dialect
+ * brings its own yf_log2 and yf_exp2. */
 #ifndef YF_TONE_H
 #define YF_TONE_H
 
@@ -47,24 +47,32 @@ YF_INLINE float yf_exp2(float x)
 }
 #endif
 
-/* These are fmaxf and fminf in a form that vectorises. A NaN gives the limit. */
+/* These are fmaxf and fminf, on a CPU in a form that vectorises. A NaN gives the limit. */
+#ifdef YF_DIALECT
+YF_INLINE float yf_at_least(float v, float floor) { return fmaxf(v, floor); }
+YF_INLINE float yf_at_most(float v, float ceiling) { return fminf(v, ceiling); }
+#else
 YF_INLINE float yf_at_least(float v, float floor) { return v > floor ? v : floor; }
 YF_INLINE float yf_at_most(float v, float ceiling) { return v < ceiling ? v : ceiling; }
+#endif
 YF_INLINE float yf_unit(float v) { return yf_at_most(yf_at_least(v, 0.0F), 1.0F); }
 YF_INLINE float yf_power(float x, float y) { return yf_exp2(yf_log2(x) * y); }
 
-/* The PQ EOTF, with light as a fraction of 10,000 nits. The formula's signal^(1/m2) is so near 1
- * that subtracting from it would lose most of a float's bits, so its distance from 1 (`gap`) is
- * computed directly, from a series. */
+/* The PQ EOTF, with light as a fraction of 10,000 nits. This is a minimax fit, within 6e-6 of the
+ * light, or of 30 nits if that is more. It must be so close because a change of gamut subtracts one
+ * channel's light from another's, and the curve that follows is steep at black. */
 YF_INLINE float yf_pq_to_light(float signal)
 {
-    const float u = yf_log2(yf_at_least(signal, 1e-5F)) * (0.693147181F / YF_PQ_M2);
-    const float gap = -u * (1.0F + u * (0.5F + u * (1.0F / 6 + u * (1.0F / 24))));
-    return yf_power((1.0F - YF_PQ_C1 - gap) / (YF_PQ_C2 - YF_PQ_C3 + YF_PQ_C3 * gap),
-                    1.0F / YF_PQ_M1);
+    const float s = signal;
+    const float high = -18.2396946F + s * (14.697504F + s * (-6.77595472F + s * 1.41084099F));
+    const float log =
+        -9.37218189F + s * (11.0528374F + s * (-8.4463377F + s * (15.6657982F + s * high)));
+    return s * (s + 0.005F) * yf_exp2(log);
 }
 
-/* The inverse of yf_pq_to_light, which avoids the same loss in the same way. */
+/* The inverse of the PQ EOTF. The formula's last base is so near 1 that a float would lose most of
+ * its bits, so its distance from 1 (`gap`) is computed directly, and its logarithm from a series.
+ */
 YF_INLINE float yf_light_to_pq(float light)
 {
     const float y = yf_power(yf_at_least(light, 1e-9F), YF_PQ_M1);
@@ -76,27 +84,40 @@ YF_INLINE float yf_light_to_pq(float light)
 /* The inverse OETF of HLG, from ITU-R BT.2100, table 5. */
 YF_INLINE float yf_hlg_to_scene(float signal)
 {
-    const float high = yf_exp2((signal - 0.55991073F) * (1.44269504F / 0.17883277F)) + 0.28466892F;
-    return signal <= 0.5F ? signal * signal * (1.0F / 3) : high * (1.0F / 12);
+    const float rate = 1.44269504F / 0.17883277F, log_of_12 = 3.5849625F;
+    const float high = yf_exp2(signal * rate - (0.55991073F * rate + log_of_12)) + 0.28466892F / 12;
+    return signal <= 0.5F ? signal * signal * (1.0F / 3) : high;
 }
 
-/* The EETF of ITU-R BT.2390, from PQ signal to PQ signal. */
-YF_INLINE float yf_roll_off(YF_LOCAL const yf_hdr_tone *tone, float signal)
+/* The largest argument of a tone curve's spline, which is still within its last piece. */
+#define YF_TONE_END (YF_TONE_PIECES - 0x1p-20F)
+
+/* Light below this, in the units of the two functions above, is taken for black. */
+#define YF_LEAST_LIGHT 2e-8F
+
+YF_INLINE float yf_tone_argument(YF_LOCAL const yf_tone_spline *tone, float level)
 {
-    const float e = yf_at_most(signal / tone->peak, 1.0F);
-    const float span = yf_at_least(1.0F - tone->knee, 1e-6F);
-    const float t = (e - tone->knee) / span;
-    const float bent = tone->knee + (tone->top - tone->knee) * t * t * (3.0F - 2.0F * t) +
-                       span * t * (1.0F - t) * (1.0F - t);
-    return (e < tone->knee ? e : bent) * tone->peak;
+    return yf_at_most(level * tone->slope + yf_unit(level - tone->knee) * tone->bend, YF_TONE_END);
 }
 
-/* The inverse EOTF of ITU-R BT.1886, with black at 1/1000 of white. */
-YF_INLINE float yf_light_to_sdr(float light)
+/* The new light of a pixel's brightest channel, as a part of white. */
+YF_INLINE float yf_mapped_light(YF_LOCAL const yf_tone_spline *tone, float argument)
 {
-    const float black = 0.0562341325F; /* 0.001^(1/2.4) */
-    return (yf_power(0.001F + 0.999F * yf_unit(light), 1.0F / 2.4F) - black) *
-           (1.0F / (1.0F - black));
+    const int32_t piece = (int32_t)argument;
+    float root = tone->terms[YF_TONE_TERMS - 1][piece];
+    YF_UNROLLED (i, YF_TONE_TERMS - 1)
+        root = root * argument + tone->terms[YF_TONE_TERMS - 2 - i][piece];
+    return root * root;
+}
+
+/* The light of black on the target's display, as a part of white. */
+#define YF_SDR_BLACK 0.001F
+
+/* The inverse EOTF of ITU-R BT.1886, for the display's own light, from YF_SDR_BLACK to 1. */
+YF_INLINE float yf_shown_to_sdr(float shown)
+{
+    const float black = 0.0562341325F; /* YF_SDR_BLACK^(1/2.4) */
+    return yf_power(shown, 1.0F / 2.4F) * (1.0F / (1.0F - black)) - black / (1.0F - black);
 }
 
 /* An SDR source's own curve, and its inverse. Both take values within [0, 1]. */
@@ -140,30 +161,12 @@ YF_INLINE yf_color yf_convert_primaries(YF_LOCAL const yf_tone *tone, yf_color s
     return converted;
 }
 
-/* Tone maps a PQ or HLG signal within [0, 1] to SDR with BT.709's primaries. */
-YF_INLINE yf_color yf_tone_map(YF_LOCAL const yf_tone *tone, int32_t transfer, yf_color signal)
+/* The level, as yf_tone_spline defines it, of the light in an HLG scene. A display shows the
+ * brightest channel at `brightest * luminance^0.2`. */
+YF_INLINE float yf_hlg_level(float brightest, float luminance)
 {
-    yf_color light;
-    float brightest_signal;
-    if (transfer == YF_TONE_PQ) {
-        for (int i = 0; i < 3; i++)
-            light.c[i] = yf_pq_to_light(signal.c[i]);
-        brightest_signal = yf_brightest(signal);
-    } else {
-        for (int i = 0; i < 3; i++)
-            light.c[i] = yf_hlg_to_scene(signal.c[i]);
-        const float gain = yf_power(yf_at_least(yf_dot(tone->hdr.luminance, light), 1e-12F), 0.2F);
-        for (int i = 0; i < 3; i++)
-            light.c[i] *= gain * (YF_HLG_PEAK_NITS / YF_PQ_PEAK_NITS);
-        brightest_signal = yf_light_to_pq(yf_brightest(light));
-    }
-    const float mapped = yf_pq_to_light(yf_roll_off(&tone->hdr, brightest_signal));
-    const float ratio = mapped / yf_at_least(yf_brightest(light), 1e-9F);
-    yf_color sdr;
-    for (int i = 0; i < 3; i++)
-        sdr.c[i] = yf_light_to_sdr(yf_dot(tone->gamut[i], light) * ratio *
-                                   (YF_PQ_PEAK_NITS / YF_SDR_WHITE_NITS));
-    return sdr;
+    return yf_exp2(yf_log2(brightest) * (1.0F / 2.4F) +
+                   yf_log2(yf_at_least(luminance, 1e-12F)) * (0.2F / 2.4F));
 }
 
 #endif

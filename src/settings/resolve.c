@@ -174,8 +174,8 @@ static yf_status check_suits(const yf_settings *settings, const yf_job *job, yf_
                            job->warp.direction ? "a warp" : LABEL(settings, SET_place));
     if (job->deinterlace == YF_DEINTERLACE_BOTH && job->src.fields && !job->src.field)
         return yf_conflict(error,
-                           "%s is both, which makes two frames of one, so it must be given where "
-                           "the video is opened; for one frame, use first or second",
+                           "%s is both, which makes two frames of one, as only a reader can; here, "
+                           "use first or second",
                            LABEL(settings, SET_deinterlace));
     YF_TRY(check_statistics(settings, "scale mean std", &job->dst, error));
     YF_TRY(check_statistics(settings, "input_scale input_mean input_std", &job->src, error));

@@ -100,8 +100,8 @@
     ROW(out_aspect, PICTURE, yf_shape, "the shape of a pixel of the result", .fallback = "square; with no size, the source's") \
     ROW(coded_size, PICTURE, yf_size, "fill an encoder's larger surface by repeating the last column and row") \
     ROW(tonemap, PICTURE, yf_tonemap_word, "HDR and wide primaries to BT.709; auto spares arrays and movies in formats of 10 to 16 bits", .fallback = "auto") \
-    ROW(tone_curve, PICTURE, yf_tone_curve_word, "the curve of tone mapping, by its ITU-R report", .fallback = "bt2390") \
-    ROW(white_nits, PICTURE, yf_white_nits, "the light that tone mapping makes white; more is darker, and spares highlights", .fallback = "203") \
+    ROW(tone_curve, PICTURE, yf_tone_curve_word, "the curve of tone mapping, by its ITU-R report", .fallback = "bt2446a") \
+    ROW(white_nits, PICTURE, yf_white_nits, "the white of the display that tone mapping aims at; more is darker, and spares highlights", .fallback = "100; 203 for bt2390") \
     \
     ROW(out_kind, FILES, yf_extension, "such as y4m, in place of the name's extension") \
     ROW(out_rate, FILES, yf_exact_rate, "play the frames at this rate; none is dropped or repeated", .fallback = "their own times") \

@@ -20,7 +20,7 @@ static yf_status plan_drawing(const yf_image *frame, yf_pass *pass, yf_error *er
                          info->name, info->planes);
     yf_pass passes[YF_MAX_PASSES];
     yf_framing framings[YF_MAX_PASSES];
-    yf_plan(&job, NULL, passes, framings);
+    yf_plan(&job, NULL, &(yf_known_curve){0}, passes, framings);
     *pass = passes[0];
     return YF_OK;
 }

@@ -94,6 +94,13 @@ static uint32_t describe_colour(yf_image *image, const yf_tags *tags, enum AVChr
     return missing | (tags->display_matrix ? 0 : YF_GUESSED_ORIENTATION);
 }
 
+/* HEVC and VVC give each field as a picture of its own, which libavcodec flags as interlaced. */
+static bool codes_fields_apart(const AVStream *stream)
+{
+    const enum AVCodecID codec = stream ? stream->codecpar->codec_id : AV_CODEC_ID_NONE;
+    return codec == AV_CODEC_ID_HEVC || codec == AV_CODEC_ID_VVC;
+}
+
 static uint32_t describe_shape(yf_image *image, const AVFrame *frame, const AVStream *stream)
 {
     uint32_t missing = 0;
@@ -107,7 +114,7 @@ static uint32_t describe_shape(yf_image *image, const AVFrame *frame, const AVSt
     }
     av_reduce(&image->aspect_num, &image->aspect_den, aspect.num, aspect.den, INT32_MAX);
 
-    image->fields = frame_fields(frame);
+    image->fields = codes_fields_apart(stream) ? YF_PROGRESSIVE : frame_fields(frame);
     if (image->fields && frame->crop_top % 2) /* the first row is then of the other field */
         image->fields =
             image->fields == YF_TOP_FIELD_FIRST ? YF_BOTTOM_FIELD_FIRST : YF_TOP_FIELD_FIRST;

@@ -1,5 +1,5 @@
 yf_add_pytest(cli numpy
-  test_colour.py test_files.py test_harm.py test_lists.py test_look.py test_media.py test_pipes.py
+  test_colour.py test_deinterlace.py test_files.py test_harm.py test_lists.py test_look.py test_media.py test_pipes.py
   test_pixels.py test_presets.py test_selftest.py test_sound.py test_usage.py)
 
 set_tests_properties(cli.media PROPERTIES SKIP_REGULAR_EXPRESSION "\n[0-9]+ skipped in ")

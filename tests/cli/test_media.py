@@ -56,3 +56,12 @@ def test_hdr_is_not_washed_out(name):
         convert(MEDIA / name, "--frames :1 --size 96x", option) for option in ["", "--tonemap off"]
     )
     assert np.ptp(mapped, axis=3).mean() > 1.3 * np.ptp(plain, axis=3).mean()
+
+
+def test_the_lightest_patches_of_a_chart_stay_apart():
+    chart = convert(MEDIA / "hevc_1080p_hlg_chart.mp4", "--frames :1 --size 240x")[0]
+    white, light, middle = (chart[115:119, x : x + 4].mean() for x in (34, 65, 95))
+    assert white > 220
+    assert white - light > 8
+    assert light - middle > 16
+    assert (chart.max(axis=2) >= 250).mean() < 0.02

@@ -299,33 +299,49 @@ static void interlaced_chroma_stays_in_its_field(NO_STATE)
     }
 }
 
-static yf_image tone_mapped_gray(yf_transfer transfer, double signal)
+static void tone_curves_give_known_grays(NO_STATE)
 {
-    yf_job job = {.src = flat(YF_FORMAT_P016, 16 + 219 * signal, 128, 128),
-                  .dst = new_image(YF_FORMAT_RGB_CHW_F32, WIDTH, HEIGHT),
-                  .tonemap = YF_TONEMAP_SDR};
-    job.src.matrix = YF_MATRIX_BT2020;
-    job.src.transfer = transfer;
-    return convert(job);
-}
-
-static void tone_mapping_keeps_shadows_and_rolls_off_highlights(NO_STATE)
-{
-    /* 18% gray is 26 nits, which ITU-R BT.2408 puts at 38% of either signal. It is below the knee,
-     * so it keeps its light: 26 / 203 is 0.392 on the BT.1886 display. */
+    /* ITU-R BT.2408 puts 18% gray, 26 nits, at 38% of either signal, and white, 203 nits, at 58% of
+     * PQ and 75% of HLG. The first is below the knee of BT.2390, so it keeps its light: 26 / 203 is
+     * 0.392 on the BT.1886 display, and 26 / 400 is 0.282. By its own formulas, BT.2446 takes the
+     * two to 0.337 and 0.687, whose light that display shows at 0.299 and 0.668. */
+    enum { PQ = YF_TRANSFER_PQ, HLG = YF_TRANSFER_HLG, BT2390 = YF_TONE_CURVE_BT2390 };
     static const struct {
-        yf_transfer transfer;
+        int transfer;
         double signal, wanted, slack;
+        int curve;
+        float white, peak;
     } cases[] = {
-        {YF_TRANSFER_PQ, 0, 0, 0.001},        {YF_TRANSFER_HLG, 0, 0, 0.001},
-        {YF_TRANSFER_PQ, 0.38, 0.392, 0.005}, {YF_TRANSFER_HLG, 0.38, 0.392, 0.005},
-        {YF_TRANSFER_PQ, 0.7519, 1, 0.001},   {YF_TRANSFER_HLG, 1, 1, 0.001},
-        {YF_TRANSFER_PQ, 1, 1, 0.001},        {YF_TRANSFER_SDR, 0.38, 0.38, 0.001},
+        {PQ, 0, 0, 0},
+        {HLG, 0, 0, 0},
+        {PQ, 0.38, 0.299, 0.003},
+        {HLG, 0.38, 0.299, 0.003},
+        {PQ, 0.5807, 0.668, 0.002},
+        {HLG, 0.75, 0.668, 0.002},
+        {PQ, 0.38, 0.299, 0.003, .peak = 10000}, /* a high peak does not darken the rest */
+        {PQ, 0.7519, 1, 0.001},
+        {HLG, 1, 1, 0.001},
+        {PQ, 1, 1, 0.001},
+        {PQ, 0, 0, 0, BT2390},
+        {PQ, 0.38, 0.392, 0.005, BT2390},
+        {HLG, 0.38, 0.392, 0.005, BT2390},
+        {PQ, 0.38, 0.282, 0.005, BT2390, .white = 400},
+        {PQ, 0.7519, 1, 0.001, BT2390},
+        {HLG, 1, 1, 0.001, BT2390},
+        {YF_TRANSFER_SDR, 0.38, 0.38, 0.001},
     };
     for (size_t i = 0; i < COUNT(cases); i++) {
-        const yf_image sdr = tone_mapped_gray(cases[i].transfer, cases[i].signal);
+        yf_job job = {.src = flat(YF_FORMAT_P016, 16 + 219 * cases[i].signal, 128, 128),
+                      .dst = new_image(YF_FORMAT_RGB_CHW_F32, WIDTH, HEIGHT),
+                      .tonemap = YF_TONEMAP_SDR,
+                      .tone_curve = cases[i].curve,
+                      .white_nits = cases[i].white};
+        job.src.matrix = YF_MATRIX_BT2020;
+        job.src.transfer = cases[i].transfer;
+        job.src.peak_nits = cases[i].peak;
         const double v = cases[i].wanted;
-        assert_color(&sdr, VALUES(v, v, v), cases[i].slack);
+        convert(job);
+        assert_color(&job.dst, VALUES(v, v, v), cases[i].slack + 1e-6);
     }
 }
 
@@ -335,7 +351,8 @@ static void tone_mapping_converts_the_gamut(NO_STATE)
      */
     yf_job job = {.src = new_image(YF_FORMAT_RGB_CHW_F32, WIDTH, HEIGHT),
                   .dst = new_image(YF_FORMAT_RGB_CHW_F32, WIDTH, HEIGHT),
-                  .tonemap = YF_TONEMAP_SDR};
+                  .tonemap = YF_TONEMAP_SDR,
+                  .tone_curve = YF_TONE_CURVE_BT2390};
     job.src.transfer = YF_TRANSFER_PQ;
     fill_color(&job.src, 0.39692, 0.22255, 0.14007);
     convert(job);
@@ -413,7 +430,7 @@ int main(int argc, char **argv)
         TEST(limited_range_deepens_by_a_shift),
         TEST(repacking_is_lossless),
         TEST(interlaced_chroma_stays_in_its_field),
-        TEST(tone_mapping_keeps_shadows_and_rolls_off_highlights),
+        TEST(tone_curves_give_known_grays),
         TEST(tone_mapping_converts_the_gamut),
         TEST(wide_primaries_are_converted_with_tone_mapping),
         TEST(a_converted_gamut_is_completed_as_bt709),

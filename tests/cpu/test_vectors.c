@@ -51,6 +51,7 @@ static void watch_tables(void)
     watched_floats.weigh_squares = real_floats.weigh_squares;
     watched_floats.transform = real_floats.transform;
     watched_floats.tone_map = real_floats.tone_map;
+    watched_floats.convert_primaries = real_floats.convert_primaries;
     watched_floats.average = real_floats.average;
     watched_direct.repack = real_direct.repack;
 #endif

@@ -50,6 +50,12 @@ static void sweep_pair(yf_image src, yf_format format, uint8_t *memory,
         job.chroma = i / 2 % 2;
         job.dst.matrix = i < 4 * COUNT(kinds) ? job.dst.matrix : YF_MATRIX_BT601;
         visit_with_patches(&job, visit);
+        if (yf_format_describe(src.format)->dtype == YF_DTYPE_U16) {
+            yf_job mapped = job;
+            mapped.src.transfer = YF_TRANSFER_PQ;
+            mapped.tonemap = YF_TONEMAP_SDR;
+            visit_with_patches(&mapped, visit);
+        }
         job.src.alpha = YF_ALPHA_OPACITY;
         if (yf_format_describe(src.format)->has_alpha)
             visit(&job);

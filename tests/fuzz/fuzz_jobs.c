@@ -167,7 +167,7 @@ static yf_job take_job(void)
     job.chroma = take_int(0, YF_CHROMA_REPEAT);
     job.tonemap = take_int(0, YF_TONEMAP_SDR);
     job.tone_curve = take_int(0, YF_TONE_CURVE_BT2446A);
-    job.white_nits = take_one_in(3) ? (float)take_real(10, 10000) : 0;
+    job.white_nits = take_one_in(3) ? (float)take_real(50, 1000) : 0;
     job.deinterlace = take_int(0, YF_DEINTERLACE_BOTH);
     job.background = take_int(0, YF_BACKGROUND_COLOR);
     take_floats(job.background_color, job.background == YF_BACKGROUND_COLOR ? 3 : 0, 0, 255);

@@ -222,3 +222,16 @@ def test_evenly_gives_each_sources_frames_as_one_batch(clip):
     assert [(b.inputs, b.indices) for b in batches] == [([i] * 6, whole.indices) for i in (0, 2)]
     assert [len(batch) for batch in yuvfuse.read(clip, evenly=6, batch=4)] == [4, 2]
     assert [len(batch) for batch in yuvfuse.read(clip, evenly=300, width=8)] == [256, 44]
+
+
+def test_both_fields_come_at_twice_the_rate_but_only_from_a_reader(clip):
+    (batch,) = yuvfuse.read(clip, batch=8, frames=slice(2, 6), fields="bff", deinterlace="both")
+    assert list(batch.indices) == [2, 3, 4, 5]
+    assert np.allclose(batch.times, [0.1, 0.15, 0.2, 0.25])
+    video = yuvfuse.open(clip)
+    for place, field in enumerate(["first", "second"]):
+        assert np.array_equal(
+            batch.numpy()[place::2], video.read([1, 2], fields="bff", deinterlace=field)
+        )
+    with pytest.raises(ValueError, match="only a reader"):
+        video.read([1], fields="bff", deinterlace="both")

@@ -134,6 +134,8 @@ void draw_output(yf_job *job)
     draw_pad(job);
     job->chroma = one_in(3) ? YF_CHROMA_REPEAT : YF_CHROMA_INTERPOLATE;
     job->tonemap = one_in(3) ? YF_TONEMAP_OFF : YF_TONEMAP_SDR;
+    job->tone_curve = random_int(0, YF_TONE_CURVE_BT2446A);
+    job->white_nits = one_in(3) ? (float)(50 * pow(20, random_real(0, 1))) : 0;
     job->deinterlace = random_int(0, YF_DEINTERLACE_SECOND) * !one_in(3);
     job->background =
         ONE_OF(YF_BACKGROUND_AUTO, YF_BACKGROUND_AUTO, YF_BACKGROUND_NONE, YF_BACKGROUND_COLOR);
@@ -453,6 +455,19 @@ static yf_job pixels_to_420(void)
     return job;
 }
 
+/* Deep HDR keeps its size, on its way to RGB or to an encoder. */
+static yf_job unscaled_hdr(void)
+{
+    const yf_format src =
+        ONE_OF(YF_FORMAT_P010, YF_FORMAT_P010, YF_FORMAT_YUV420P10, YF_FORMAT_P216,
+               YF_FORMAT_YUV422P10, YF_FORMAT_YUV444P10, YF_FORMAT_P416);
+    yf_job job = pair(src, one_in(2) ? common_rgb : common_420, 1);
+    job.src.transfer = random_int(YF_TRANSFER_PQ, YF_TRANSFER_HLG);
+    job.src.peak_nits = (float)ONE_OF(0, 400, 4000);
+    sometimes_inset(&job);
+    return job;
+}
+
 /* Colours are weighted by alpha, which is then kept or laid over a background. */
 static yf_job translucent(void)
 {
@@ -468,9 +483,9 @@ static yf_job translucent(void)
 
 static yf_job draw_job_in(bool allows_host)
 {
-    static yf_job (*const families[])(void) = {unscaled_to_rgb, resized_to_rgb, resized_to_rgb,
-                                               rgb_to_420,      yuv_to_yuv,     affine_crop,
-                                               unscaled,        pixels_to_420,  translucent};
+    static yf_job (*const families[])(void) = {
+        unscaled_to_rgb, resized_to_rgb, resized_to_rgb, rgb_to_420,  yuv_to_yuv,
+        affine_crop,     unscaled,       pixels_to_420,  translucent, unscaled_hdr};
     const int family_count = sizeof families / sizeof *families;
     yf_job job = one_in(2) ? anything() : families[random_int(0, family_count - 1)]();
     if (!job.src.fields && one_in(8))

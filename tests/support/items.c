@@ -199,6 +199,8 @@ yf_job equivalent_job(const item_call *call, int index)
 {
     yf_job job = call->job;
     job.dst = item_slot(call, index);
+    if (job.deinterlace == YF_DEINTERLACE_AUTO && !job.dst.fields)
+        job.deinterlace = YF_DEINTERLACE_FIRST;
     if (!take_item(&job, call, index)) {
         job.fit = call->job.fit;
         job.src = call->items.frames[0];

@@ -1,6 +1,7 @@
 /* The inner loops of the float pipeline, in portable C. */
 #include "cpu/dsp_float.h"
 
+#include "cpu/c/tone.h"
 #include "cpu/loops_alpha.h"
 #include "cpu/loops_color.h"
 #include "cpu/loops_fixed.h"
@@ -297,7 +298,8 @@ const yf_float_dsp yf_float_dsp_c = {
     .weigh_squares = yf_weigh_squares,
     .gather_squares = gather_squares,
     .transform = transform,
-    .tone_map = yf_tone_map_row,
+    .tone_map = yf_tone_map_c,
+    .convert_primaries = yf_convert_primaries_row,
     .average = yf_average_row,
     .store = store,
     .store_tensor = store_tensor,

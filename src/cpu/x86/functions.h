@@ -15,6 +15,7 @@ void yf_install_planes_avx2(yf_dsp *dsp);
 void yf_install_resize_avx2(yf_dsp *dsp);
 void yf_install_shade_avx2(yf_dsp *dsp);
 void yf_install_store_avx2(yf_dsp *dsp);
+void yf_install_tone_avx2(yf_dsp *dsp);
 void yf_install_warp_avx2(yf_dsp *dsp);
 
 void yf_install_convert_avx512(yf_dsp *dsp);
@@ -22,6 +23,7 @@ void yf_install_fixed_avx512(yf_dsp *dsp);
 void yf_install_resize_avx512(yf_dsp *dsp);
 void yf_install_shade_avx512(yf_dsp *dsp);
 void yf_install_store_avx512(yf_dsp *dsp);
+void yf_install_tone_avx512(yf_dsp *dsp);
 void yf_install_warp_avx512(yf_dsp *dsp);
 
 /* The AVX2 functions that others fall back on, for rows that are too short or of another type. */

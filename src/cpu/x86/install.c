@@ -51,6 +51,7 @@ bool yf_install_avx2(yf_dsp *dsp)
     yf_install_resize_avx2(dsp);
     yf_install_shade_avx2(dsp);
     yf_install_store_avx2(dsp);
+    yf_install_tone_avx2(dsp);
     yf_install_warp_avx2(dsp);
     return true;
 }
@@ -77,6 +78,7 @@ bool yf_install_avx512(yf_dsp *dsp)
     yf_install_resize_avx512(dsp);
     yf_install_shade_avx512(dsp);
     yf_install_store_avx512(dsp);
+    yf_install_tone_avx512(dsp);
     yf_install_warp_avx512(dsp);
     return true;
 }

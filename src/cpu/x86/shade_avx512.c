@@ -19,6 +19,6 @@ static void transform(float *const out[3], float *const in[3], const float matri
 void yf_install_shade_avx512(yf_dsp *dsp)
 {
     dsp->floats.transform = transform;
-    dsp->floats.tone_map = yf_tone_map_row;
+    dsp->floats.convert_primaries = yf_convert_primaries_row;
     dsp->floats.average = yf_average_row;
 }

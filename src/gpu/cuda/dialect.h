@@ -63,7 +63,7 @@ YF_INLINE float yf_bits_to_float(uint32_t v) { return __builtin_bit_cast(float, 
 YF_INLINE __attribute__((const)) uint32_t yf_traits(void)
 {
     uint32_t traits;
-    asm("and.b32 %0,0x7ea17000,1023;" : "=r"(traits));
+    asm("and.b32 %0,0x7ea17000,2047;" : "=r"(traits));
     return traits;
 }
 

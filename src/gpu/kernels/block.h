@@ -34,6 +34,9 @@ enum { YF_FETCHING_THREADS = 128 };
 /* The kind of items that a kernel can be launched with. */
 enum { YF_NO_ITEMS, YF_BOXES, YF_MATRICES };
 
+/* The fast kernels tone map only deep samples. */
+YF_INLINE bool yf_is_hdr(void) { return YF_WORD_BYTES == 2 && yf_traits() & YF_TRAIT_HDR; }
+
 YF_INLINE uint64_t yf_launch_word(const yf_launch *launch, uint32_t index)
 {
     if (YF_LAUNCH_WORDS > 1 && !launch->table)
@@ -178,7 +181,9 @@ YF_INLINE void yf_fetch_task(const yf_launch *launch, bool has_items, int32_t t,
     const int32_t address = t - YF_PLAN_THREADS;
     if (address < 0) {
         YF_UNROLLED (turn, 2) {
-            const int32_t word = t + turn * YF_PLAN_THREADS;
+            int32_t word = t + turn * YF_PLAN_THREADS;
+            if (YF_WORD_BYTES < 4 && !yf_is_hdr() && word >= YF_PLAN_WORDS - YF_TONE_WORDS)
+                word += YF_TONE_WORDS;
             if (word < (has_items ? YF_ITEM_PLAN_WORDS : YF_PLAN_WORDS))
                 block->plan_words[word] =
                     yf_launch_word(launch, yf_plan_index(launch, plan, (uint32_t)word));

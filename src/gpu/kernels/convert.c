@@ -1,6 +1,7 @@
-/* Converts subsampled YUV to RGB of the same size. Each thread converts a patch of 4x4 pixels. In
- * an interlaced frame, the four rows of a patch belong to one field. */
+/* Converts subsampled SDR YUV to RGB of the same size. Each thread converts a patch of 4x4 pixels.
+ * In an interlaced frame, the four rows of a patch belong to one field. */
 #include "gpu/kernels/load.h"
+#include "gpu/kernels/phases.h"
 #include "gpu/kernels/span.h"
 
 /* The source words of a patch. In 4:2:0 its chroma is 2x2 pairs and the ring of pairs around them.
@@ -12,30 +13,16 @@ typedef struct source_patch {
     uint32_t beside[4][2]; /* the pairs to the left and right */
 } source_patch;
 
-/* The phases of chroma interpolation along one axis. An even pixel gives the weight `even` to the
- * chroma sample before its own, and an odd pixel gives `odd` to the one after. */
-typedef struct chroma_phases {
-    float even, odd;
-} chroma_phases;
-
-YF_INLINE chroma_phases phases_of(YF_LOCAL const yf_axis *axis)
-{
-    const float both = axis->step == YF_ONE ? 0.0F : 0.5F;
-    const float even = (uint32_t)axis->origin ? 0.5F * both : 0.0F;
-    const chroma_phases phases = {even, both - even};
-    return phases;
-}
-
 YF_INLINE bool has_fields(YF_LOCAL const yf_pass *pass) { return !yf_is_sdr_420() && pass->fields; }
 
 /* The vertical phases of the patch that begins in row `y`, whose parity tells its field. */
-YF_INLINE chroma_phases vertical_phases(YF_LOCAL const yf_pass *pass, int32_t y)
+YF_INLINE yf_chroma_phases vertical_phases(YF_LOCAL const yf_pass *pass, int32_t y)
 {
     const float even = y & 1 ? 0.375F : 0.125F;
-    const chroma_phases in_field = {even, 0.5F - even};
+    const yf_chroma_phases in_field = {even, 0.5F - even};
     return !yf_is_sdr_420() && pass->fields == YF_FIELD_CHROMA_INTERPOLATED
                ? in_field
-               : phases_of(&pass->axis[1][1]);
+               : yf_phases_of(&pass->axis[1][1]);
 }
 
 /* Whether chroma is subsampled vertically. If it is not, the source is 4:2:2. */
@@ -48,12 +35,7 @@ YF_INLINE bool is_420(YF_LOCAL const yf_pass *pass)
 /* Whether even pixels need the chroma sample to their left, as they do with centred siting. */
 YF_INLINE bool needs_left(YF_LOCAL const yf_pass *pass)
 {
-    return !yf_is_sdr_420() && !yf_repeats() && phases_of(&pass->axis[1][0]).even != 0.0F;
-}
-
-YF_INLINE int32_t within(YF_LOCAL const yf_axis *axis, int32_t sample)
-{
-    return yf_clamp(sample, axis->first >> axis->shift, axis->last >> axis->shift);
+    return !yf_is_sdr_420() && !yf_repeats() && yf_phases_of(&pass->axis[1][0]).even != 0.0F;
 }
 
 /* The ways to load a patch. Aligned words are loaded directly. Unaligned ones, of interleaved or
@@ -100,8 +82,8 @@ YF_INLINE void load_pairs(YF_LOCAL const yf_block *block, int how, int32_t first
             pairs[i] = yf_pick_bytes(words[i * YF_WORD_BYTES / 4],
                                      words[YF_WORD_BYTES + i * YF_WORD_BYTES / 4], picks);
         else
-            pairs[i] =
-                yf_read_pair(u, v, false, within(&block->plan.pass.axis[1][0], first - 1 + i), row);
+            pairs[i] = yf_read_pair(
+                u, v, false, yf_sample_within(&block->plan.pass.axis[1][0], first - 1 + i), row);
     }
 }
 
@@ -118,11 +100,12 @@ YF_INLINE void load_rows(YF_LOCAL const yf_block *block, int how, int32_t x, int
         const int32_t row =
             has_fields(pass)
                 ? yf_field_rows(YF_FIELD_CHROMA_REPEATED, pass->chroma_rows, y + 4 * (r - 1)).upper
-                : within(&pass->axis[1][1], first_row + r);
+                : yf_sample_within(&pass->axis[1][1], first_row + r);
         uint32_t pairs[4] = {0};
         if (how == ALIGNED) {
             yf_load(yf_sample_address(u, first, row), 4 * YF_WORD_BYTES, in->chroma[r]);
-            pairs[3] = yf_read_pair(u, u, true, within(&pass->axis[1][0], first + 2), row);
+            pairs[3] =
+                yf_read_pair(u, u, true, yf_sample_within(&pass->axis[1][0], first + 2), row);
         } else {
             load_pairs(block, how, first, row, pairs);
             in->chroma[r][0] = pairs[1];
@@ -171,7 +154,7 @@ YF_INLINE float chroma_at(const source_patch *in, int row, int column, int c)
 /* Interpolates chroma sample `c` for the four pixels of row `r` of the patch. That row lies `blend`
  * of the way from chroma row (r + 1) / 2 to the next. */
 YF_INLINE void chroma_of_row(const source_patch *in, int r, int c, float blend,
-                             chroma_phases across, bool left, float out[4])
+                             yf_chroma_phases across, bool left, float out[4])
 {
     float pair[4];
     YF_UNROLLED (i, 4) {
@@ -207,7 +190,8 @@ YF_INLINE void convert_patch(YF_LOCAL const yf_block *block, int32_t x, int32_t 
     load_patch(block, yf_stores_together() ? yf_min(x, (pass->width - 1) & ~3) : x, y, &in);
 
     const yf_matrices matrices = matrices_of(pass);
-    const chroma_phases across = phases_of(&pass->axis[1][0]), down = vertical_phases(pass, y);
+    const yf_chroma_phases across = yf_phases_of(&pass->axis[1][0]),
+                           down = vertical_phases(pass, y);
     const float blends[4] = {is_420(pass) ? 1.0F - down.even : 0.0F, down.odd, 1.0F - down.even,
                              is_420(pass) ? down.odd : 1.0F};
     const bool left = needs_left(pass);
@@ -218,7 +202,7 @@ YF_INLINE void convert_patch(YF_LOCAL const yf_block *block, int32_t x, int32_t 
         yf_pixel_span span;
         YF_UNROLLED (p, 4) {
             const yf_color samples = {{yf_unpack(in.luma[r], YF_WORD_BYTES, p), u[p], v[p]}};
-            yf_put_pixel(&matrices, yf_decode(pass, &matrices, samples, 1.0F), p, &span);
+            yf_put_pixel(&matrices, yf_apply_decode(&matrices, samples, 1.0F), p, &span);
         }
         const int32_t row = y + (r << has_fields(pass));
         if (row < pass->height)

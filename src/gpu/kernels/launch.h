@@ -15,14 +15,14 @@
  *
  * YF_TRAIT_ALIGNED promises the layout that decoders and tensors nearly always have: the rows of
  * both sides are aligned to four pixels, the width is a multiple of 4, nothing is transposed, and
- * YUV is SDR with interleaved chroma. Without it a kernel tests these things as it runs. In sample
- * it says nothing of how the source is laid out.
+ * chroma is interleaved. Without it a kernel tests these things as it runs. In sample it says
+ * nothing of how the source is laid out, and in tone chroma may be planar.
  *
  * YF_TRAIT_SDR_420 is for convert, and promises SDR 4:2:0 to RGB in any layout. It also means that
  * chroma is not interpolated from a horizontally centred siting, and that bytes are not normalised.
  *
  * With YF_TRAIT_MIX, whole pixels become YUV or gray: `encode` is a full matrix, and chroma may be
- * averaged. */
+ * averaged. With YF_TRAIT_HDR, a fast kernel tone maps PQ or HLG. */
 enum {
     YF_TRAIT_TYPE = 7,
     YF_TRAIT_CHANNEL = 8, /* times 1 to 4 */
@@ -33,18 +33,20 @@ enum {
     YF_TRAIT_CUBIC = YF_TRAIT_OWN,   /* in sample: the filter is cubic */
     YF_TRAIT_HALVE = YF_TRAIT_OWN,   /* in plane, if aligned: the width is exactly halved */
     YF_TRAIT_BLEND = YF_TRAIT_OWN,   /* in filter and warp: colours are weighted by alpha */
+    YF_TRAIT_HALF = YF_TRAIT_OWN,    /* in tone: chroma is subsampled across */
     YF_TRAIT_PICTURE = YF_TRAIT_OWN, /* in paint: the colours come from a picture */
     YF_TRAIT_SMOOTH = YF_TRAIT_OWN,  /* in hide: cells are blended */
     YF_TRAIT_ALIGNED = 128,
     YF_TRAIT_SDR_420 = 256,
     YF_TRAIT_MIX = 512,
-    YF_TRAITS = 1024,
+    YF_TRAIT_HDR = 1024,
+    YF_TRAITS = 2048,
 };
 
-/* Whether the pass stores SDR colours as 0 to 255, without normalisation. */
+/* Whether the pass stores colours as 0 to 255, without normalisation. */
 YF_INLINE bool yf_encodes_0_to_255(YF_LOCAL const yf_pass *pass)
 {
-    bool is_0_to_255 = !pass->transfer;
+    bool is_0_to_255 = true;
     YF_UNROLLED (s, 3)
         is_0_to_255 &= pass->encode[s][s] == 255.0F && pass->encode[s][3] == 0.0F;
     return is_0_to_255;
@@ -56,6 +58,10 @@ YF_INLINE bool yf_encodes_0_to_255(YF_LOCAL const yf_pass *pass)
 enum { YF_BLOCK_THREADS = 256 };
 enum { YF_WIDE_TILE = 128 }; /* a span for each lane of a subgroup */
 enum { YF_CONVERT_TILE_ROWS = 32, YF_RESIZE_TILE_ROWS = 32 };
+enum {
+    YF_TONE_TILE_ROWS = 64,
+    YF_AVERAGED_TONE_ROWS = 32
+};                             /* the second where chroma is averaged */
 enum { YF_SUBTILE_SIDE = 64 }; /* the longest side; a tile is two subtiles wide */
 enum { YF_COPY_VECTOR = 16, YF_COPY_TILE_BYTES = 32 * YF_COPY_VECTOR, YF_COPY_TILE_ROWS = 32 };
 
@@ -110,6 +116,7 @@ typedef struct yf_record {
 enum {
     YF_RECORD_WORDS = sizeof(yf_record) / 8,
     YF_PLAN_WORDS = (sizeof(yf_tiling) + sizeof(yf_pass)) / 8,
+    YF_TONE_WORDS = sizeof(yf_tone) / 8, /* the last of those */
     YF_ITEM_PLAN_WORDS = sizeof(yf_kernel_plan) / 8,
     YF_MASK_WORDS = (YF_ITEM_PLAN_WORDS + 63) / 64,
     YF_PLAN_THREADS = 120, /* those of a block that fetch its plan */

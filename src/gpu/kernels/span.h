@@ -14,10 +14,7 @@ typedef struct yf_pixel_span {
 YF_INLINE yf_matrices yf_span_matrices(YF_LOCAL const yf_pass *pass)
 {
     yf_matrices matrices = yf_matrices_of(pass);
-    const bool is_sdr_yuv = yf_is_aligned() || yf_is_sdr_420();
-    /* Tone mapping of 8-bit sources is left to the general kernels. */
-    matrices.maps_tones &= YF_WORD_BYTES != 1 && !is_sdr_yuv;
-    matrices.clip |= is_sdr_yuv;
+    matrices.clip |= yf_is_aligned() || yf_is_sdr_420() || yf_is_hdr();
     if (yf_dst_type() == YF_DTYPE_I8) {
         YF_UNROLLED (s, 3)
             matrices.encode[s][3] += (float)yf_sign_bias(YF_DTYPE_I8);
@@ -25,11 +22,11 @@ YF_INLINE yf_matrices yf_span_matrices(YF_LOCAL const yf_pass *pass)
     return matrices;
 }
 
-/* Clips and encodes an opaque pixel, and puts it in the span. In a pass that does not clip, `c`
- * already holds the codes to store. */
-YF_INLINE void yf_put_pixel(const yf_matrices *matrices, yf_color c, int pixel, yf_pixel_span *span)
+/* Encodes an opaque pixel, and puts it in the span. A pass that clips takes `clipped`. In any
+ * other, `c` already holds the codes to store. */
+YF_INLINE void yf_put_clipped(const yf_matrices *matrices, yf_color c, yf_color clipped, int pixel,
+                              yf_pixel_span *span)
 {
-    const yf_color clipped = {{yf_saturate(c.c[0]), yf_saturate(c.c[1]), yf_saturate(c.c[2])}};
     YF_UNROLLED (s, 3) {
         const float *row = matrices->encode[s];
         span->v[s][pixel] =
@@ -39,6 +36,11 @@ YF_INLINE void yf_put_pixel(const yf_matrices *matrices, yf_color c, int pixel, 
                                            : c.c[s];
     }
     span->v[3][pixel] = 255.0F;
+}
+
+YF_INLINE void yf_put_pixel(const yf_matrices *matrices, yf_color c, int pixel, yf_pixel_span *span)
+{
+    yf_put_clipped(matrices, c, yf_clip(c), pixel, span);
 }
 
 YF_INLINE void yf_put_pad(YF_LOCAL const yf_pass *pass, int pixel, yf_pixel_span *span)
@@ -122,14 +124,60 @@ YF_INLINE void yf_pad_span(YF_LOCAL const yf_pass *pass, uint32_t padded, yf_pix
             yf_put_pad(pass, p, span);
 }
 
+typedef struct yf_span_colors {
+    yf_color at[4];
+} yf_span_colors;
+
+/* The signals of a span of HDR, within [0, 1]. */
+YF_INLINE yf_span_colors yf_decode_span(const yf_matrices *matrices, const yf_pixel_span *span)
+{
+    yf_span_colors colors;
+    YF_UNROLLED (p, 4) {
+        const yf_color v = {{span->v[0][p], span->v[1][p], span->v[2][p]}};
+        colors.at[p] = yf_clip(yf_apply_decode(matrices, v, 1.0F));
+    }
+    return colors;
+}
+
+/* Four pixels share the branches and the loads of constants, and their chains of steps overlap. */
+YF_INLINE yf_span_colors yf_tone_map_span(YF_LOCAL const yf_pass *pass, yf_span_colors colors)
+{
+    if (pass->transfer == YF_TONE_PQ) {
+        YF_UNROLLED (p, 4)
+            colors.at[p] = yf_tone_map(&pass->tone, true, colors.at[p]);
+    } else {
+        YF_UNROLLED (p, 4)
+            colors.at[p] = yf_tone_map(&pass->tone, false, colors.at[p]);
+    }
+    if (pass->recolors) {
+        YF_UNROLLED (p, 4)
+            colors.at[p] = yf_clip(yf_recolor(pass, colors.at[p], 1.0F));
+    }
+    return colors;
+}
+
+/* One copy, for a kernel that shades spans in several places. */
+YF_OUTLINE yf_span_colors yf_tone_map_span_call(YF_LOCAL const yf_pass *pass, yf_span_colors colors)
+{
+    YF_UNROLLED (p, 4)
+        colors.at[p] = yf_clip(colors.at[p]);
+    return yf_tone_map_span(pass, colors);
+}
+
 /* Turns a span of source samples into the values to store. */
 YF_INLINE void yf_shade_span(YF_LOCAL const yf_pass *pass, yf_pixel_span *span)
 {
     const yf_matrices matrices = yf_span_matrices(pass);
+    yf_span_colors colors;
     YF_UNROLLED (p, 4) {
         const yf_color v = {{span->v[0][p], span->v[1][p], span->v[2][p]}};
-        yf_put_pixel(&matrices, yf_decode(pass, &matrices, v, 1.0F), p, span);
+        colors.at[p] = YF_WORD_BYTES == 4 ? yf_decode(pass, &matrices, v, 1.0F)
+                                          : yf_apply_decode(&matrices, v, 1.0F);
     }
+    if (yf_is_hdr())
+        colors = yf_tone_map_span_call(pass, colors);
+    YF_UNROLLED (p, 4)
+        yf_put_pixel(&matrices, colors.at[p], p, span);
 }
 
 /* Converts the range and depth of a span of luma (1 component) or chroma (2) that stays YUV, and

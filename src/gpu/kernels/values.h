@@ -58,16 +58,41 @@ YF_INLINE uint32_t yf_bf16_in_high_bits(float v)
     return bits + 0x7fff + (bits >> 16 & 1);
 }
 
+YF_INLINE yf_color yf_clip(yf_color c)
+{
+    const yf_color clipped = {{yf_saturate(c.c[0]), yf_saturate(c.c[1]), yf_saturate(c.c[2])}};
+    return clipped;
+}
+
+/* Tone maps a PQ or HLG signal within [0, 1] to SDR with BT.709's primaries. */
+YF_INLINE yf_color yf_tone_map(YF_LOCAL const yf_tone *tone, bool is_pq, yf_color signal)
+{
+    yf_color light, sdr;
+    YF_UNROLLED (i, 3)
+        light.c[i] = is_pq ? yf_pq_to_light(signal.c[i]) : yf_hlg_to_scene(signal.c[i]);
+    const float brightest = fmaxf(yf_brightest(light), YF_LEAST_LIGHT);
+    const float level =
+        is_pq ? yf_brightest(signal) : yf_hlg_level(brightest, yf_dot(tone->hdr.luminance, light));
+    /* The power is (1 - YF_SDR_BLACK) / brightest, in fewer steps than a division takes. */
+    const float ratio =
+        yf_mapped_light(&tone->hdr.curve, yf_tone_argument(&tone->hdr.curve, level)) *
+        yf_exp2(-0.00144342F - yf_log2(brightest));
+    /* What lies below black is clipped last, where a GPU does that for free. */
+    YF_UNROLLED (i, 3)
+        sdr.c[i] = yf_saturate(
+            yf_shown_to_sdr(yf_saturate(yf_dot(tone->gamut[i], light) * ratio + YF_SDR_BLACK)));
+    return sdr;
+}
+
 /* This is not inlined, so a kernel has one copy of it however many pixels a thread computes. */
 YF_OUTLINE yf_color yf_tone_map_call(YF_LOCAL const yf_pass *pass, yf_color signal, float coverage)
 {
-    YF_UNROLLED (s, 3)
-        signal.c[s] = yf_saturate(signal.c[s]);
+    signal = yf_clip(signal);
     /* Only the general kernels, which read words of any size, have the registers for this. */
     if (YF_WORD_BYTES == 4 && pass->transfer == YF_TONE_SDR)
         signal = yf_convert_primaries(&pass->tone, signal);
     else
-        signal = yf_tone_map(&pass->tone, pass->transfer, signal);
+        signal = yf_tone_map(&pass->tone, pass->transfer == YF_TONE_PQ, signal);
     return pass->recolors ? yf_recolor(pass, signal, coverage) : signal;
 }
 
@@ -84,7 +109,7 @@ YF_INLINE yf_matrices yf_matrices_of(YF_LOCAL const yf_pass *pass)
         matrices.decode[i / 4][i % 4] = pass->decode[i / 4][i % 4];
         matrices.encode[i / 4][i % 4] = pass->encode[i / 4][i % 4];
     }
-    matrices.maps_tones = pass->transfer;
+    matrices.maps_tones = YF_WORD_BYTES == 4 ? pass->transfer != YF_TONE_NONE : yf_is_hdr();
     matrices.clip = pass->clip;
     return matrices;
 }
@@ -95,10 +120,9 @@ YF_INLINE float yf_encode(const yf_matrices *matrices, int component, yf_color c
     return row[0] * c.c[0] + (row[1] * c.c[1] + (row[2] * c.c[2] + row[3]));
 }
 
-/* Turns source samples into the colour `c` of plan/pass.h, before its last clip. `coverage` is 1
- * except at the edge of a warp, and the samples have already been multiplied by it. */
-YF_INLINE yf_color yf_decode(YF_LOCAL const yf_pass *pass, const yf_matrices *matrices, yf_color v,
-                             float coverage)
+/* Applies `decode` to source samples. `coverage` is 1 except at the edge of a warp, and the samples
+ * have already been multiplied by it. */
+YF_INLINE yf_color yf_apply_decode(const yf_matrices *matrices, yf_color v, float coverage)
 {
     yf_color c;
     YF_UNROLLED (s, 3) {
@@ -106,6 +130,14 @@ YF_INLINE yf_color yf_decode(YF_LOCAL const yf_pass *pass, const yf_matrices *ma
         const float *row = matrices->decode[s];
         c.c[s] = row[0] * v.c[0] + (row[1] * v.c[1] + (row[2] * v.c[2] + row[3] * coverage));
     }
+    return c;
+}
+
+/* Turns those samples into the colour `c` of plan/pass.h, before its last clip. */
+YF_INLINE yf_color yf_decode(YF_LOCAL const yf_pass *pass, const yf_matrices *matrices, yf_color v,
+                             float coverage)
+{
+    const yf_color c = yf_apply_decode(matrices, v, coverage);
     return matrices->maps_tones ? yf_tone_map_call(pass, c, coverage) : c;
 }
 

@@ -182,16 +182,6 @@ bool headers_tag(const yf_headers *headers, AVFrame *frame)
     return messages_attach(&headers->messages, frame);
 }
 
-/* HEVC codes each field as a picture of its own. */
-static yf_fields hevc_fields(const yf_messages *messages)
-{
-    enum { TOP_FIELDS = 1 << 1 | 1 << 9 | 1 << 11, BOTTOM_FIELDS = 1 << 2 | 1 << 10 | 1 << 12 };
-    const unsigned bit = messages->has_pic_struct ? 1U << messages->pic_struct : 0;
-    if (bit & TOP_FIELDS)
-        return YF_TOP_FIELD_FIRST;
-    return bit & BOTTOM_FIELDS ? YF_BOTTOM_FIELD_FIRST : YF_PROGRESSIVE;
-}
-
 static bool is_h264_interlaced(const yf_headers *headers, bool has_fields)
 {
     enum { SCAN_PROGRESSIVE = 1, SCAN_INTERLACED = 2 };
@@ -212,7 +202,7 @@ yf_fields headers_fields(yf_headers *headers, yf_field_coding coding)
 {
     const yf_messages *messages = &headers->messages;
     if (codec_of(headers) != AV_CODEC_ID_H264)
-        return hevc_fields(messages);
+        return YF_PROGRESSIVE; /* in HEVC, each field is a picture of its own */
     headers->was_interlaced = is_h264_interlaced(headers, coding.has_fields);
     if (!headers->was_interlaced)
         return YF_PROGRESSIVE;

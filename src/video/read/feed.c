@@ -194,6 +194,8 @@ static void describe_extent(yf_player *player)
     info->rate_num = rate.num;
     info->rate_den = rate.den;
     info->duration = extent->duration;
+    if (player->selection->both_fields)
+        info->image.field = YF_FIRST_FIELD;
     info->is_exact = player->playlist.indices != NULL;
     if (info->is_exact)
         info->frames = player->playlist.count;

@@ -8,6 +8,7 @@ enum { WINDOW_BYTES = 256 << 20, PICTURE_OVERHEAD = 4096, UNORDERED_WINDOW = 4 }
 
 typedef struct yf_playback {
     yf_outlet *outlet;
+    const int64_t *indices; /* of the playlist */
     size_t count, window;
     atomic_bool has_counted; /* the losses, which only a read of every frame is owed */
 
@@ -55,13 +56,15 @@ static void deliver_due(yf_playback *playback)
     playback->is_delivering = false;
 }
 
-static yf_status put(yf_playback *playback, size_t position, yf_picture *picture, yf_error *error)
+static yf_status put(yf_playback *playback, size_t position, yf_picture *picture, int64_t index,
+                     yf_error *error)
 {
     while (position >= playback->next + playback->window && position < playback->limit)
         yf_await(&playback->moved, &playback->lock);
     if (position >= playback->limit)
         return fail_as(error, &playback->failure);
-    playback->waiting[position % playback->window] = picture_retain(picture);
+    TRY(picture_select(picture, &playback->outlet->feed->input->select, index,
+                       &playback->waiting[position % playback->window], error));
     if (!playback->is_delivering)
         deliver_due(playback);
     return YF_OK;
@@ -85,7 +88,8 @@ static yf_status take(void *self, yf_cursor *cursor, const yf_want *wants, size_
         playback->progress->losses = losses;
     progress_follow(playback->progress, cursor);
     for (size_t i = 0; i < count && status == YF_OK; i++)
-        status = put(playback, is_unordered ? playback->claimed++ : wants[i].place, picture, error);
+        status = put(playback, is_unordered ? playback->claimed++ : wants[i].place, picture,
+                     playback->indices[wants[i].place], error);
     yf_unlock(&playback->lock);
     picture_release(picture);
     return status;
@@ -125,11 +129,13 @@ yf_status play_list(yf_outlet *outlet, yf_video *video, const yf_playlist *playl
                     yf_cursor *cursor, yf_feed_progress *progress, yf_error *error)
 {
     const yf_feed *feed = outlet->feed;
+    const int parts = selection_parts(&feed->input->select);
     const size_t count = (size_t)playlist->count, window = window_for(outlet, playlist);
     yf_playback playback = {outlet,
+                            playlist->indices,
                             count,
                             window,
-                            playlist->count < video->timeline.count,
+                            playlist->count < video->timeline.count * parts,
                             YF_MUTEX_INIT,
                             .waiting = av_calloc(window, sizeof(yf_picture *)),
                             .limit = SIZE_MAX,
@@ -147,7 +153,7 @@ yf_status play_list(yf_outlet *outlet, yf_video *video, const yf_playlist *playl
     yf_status status;
     if (playback.waiting && request.wants) {
         for (size_t i = 0; i < count; i++)
-            request.wants[i] = (yf_want){video, playlist->indices[i], i};
+            request.wants[i] = (yf_want){video, playlist->indices[i] / parts, i};
         status = request_run(&request, error);
     } else {
         cursor_free(cursor);

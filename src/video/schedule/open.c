@@ -178,6 +178,9 @@ yf_status yf_video_select(yf_video *video, const yf_selection *selection, int64_
     if (!video || !selection || !count || (capacity && !indices))
         return reject(error, "video, selection, indices and count must not be NULL");
     TRY(selection_check(selection, error));
+    if (selection->both_fields)
+        return reject(error, "only a reader gives both fields; for random access or one tensor of "
+                             "a clip, deinterlace by the first or the second");
     yf_playlist playlist = {0};
     const yf_status status = video_select(video, selection, &never_stops, &playlist, error);
     *count = status ? 0 : (size_t)playlist.count;

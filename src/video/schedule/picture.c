@@ -138,10 +138,29 @@ yf_picture *picture_retain(yf_picture *picture)
 
 void picture_release(yf_picture *picture)
 {
-    if (!picture || atomic_fetch_sub(&picture->references, 1) > 1)
-        return;
-    free_pixels(picture);
-    av_free(picture);
+    while (picture && atomic_fetch_sub(&picture->references, 1) == 1) {
+        yf_picture *whole = picture->whole;
+        free_pixels(picture);
+        av_free(picture);
+        picture = whole;
+    }
+}
+
+yf_status picture_select(yf_picture *picture, const yf_selection *selection, int64_t index,
+                         yf_picture **selected, yf_error *error)
+{
+    *selected = selection->both_fields ? av_malloc(sizeof **selected) : picture_retain(picture);
+    if (!*selected)
+        return out_of_memory(error);
+    if (!selection->both_fields)
+        return YF_OK;
+    **selected = (yf_picture){picture->frame, .references = 1, .whole = picture_retain(picture)};
+    yf_frame *field = &(*selected)->frame;
+    field->src.field = index % 2 ? YF_SECOND_FIELD : YF_FIRST_FIELD;
+    field->index = index;
+    field->duration /= 2;
+    field->time += (double)(index % 2) * field->duration;
+    return YF_OK;
 }
 
 void picture_maker_close(yf_picture_maker *maker)

@@ -6,14 +6,15 @@
 #include "video/decode/repack.h"
 #include "video/decode/track.h"
 
-/* Owns the pixels of frame.src, through `decoded` or `copy`. It may outlive its maker. */
+/* Owns the pixels of frame.src, through `decoded`, `copy` or `whole`. It may outlive its maker. */
 typedef struct yf_picture {
     yf_frame frame;
     atomic_int references;
     AVFrame *decoded;
     AVBufferRef *copy;
-    AVBufferRef *surface; /* a reference to its maker's count, if it holds one of NVDEC's */
-    bool was_delivered;   /* a frame that is selected several times is one picture */
+    AVBufferRef *surface;     /* a reference to its maker's count, if it holds one of NVDEC's */
+    struct yf_picture *whole; /* of which it is a field */
+    bool was_delivered;       /* a frame that is selected several times is one picture */
 } yf_picture;
 
 /* Makes one input's pictures, on one thread. Start it from zero. */
@@ -45,6 +46,11 @@ yf_status picture_describe(yf_picture_maker *maker, const yf_track *track,
  * `spare_surfaces` are held, further frames are copied within the device. */
 yf_status picture_make_ready(yf_picture_maker *maker, yf_copies *copies, int spare_surfaces,
                              yf_picture *picture, yf_error *error);
+
+/* Gives a reference to what has this index in a selection: the picture itself, or with
+ * `both_fields` a view of one of its fields, which has that index and half the frame's time. */
+yf_status picture_select(yf_picture *picture, const yf_selection *selection, int64_t index,
+                         yf_picture **selected, yf_error *error);
 
 /* These two are safe on any thread. The last release frees the pixels. NULL is fine. */
 yf_picture *picture_retain(yf_picture *picture);

@@ -64,19 +64,20 @@ bool selection_has_gaps(const yf_selection *selection, AVRational rate)
 yf_horizon selection_horizon(const yf_selection *selection)
 {
     const yf_horizon all = {INT64_MAX, INFINITY};
+    const int parts = selection_parts(selection);
     /* A list goes on past `until`, to learn whether its frames exist. */
     if (is_list(selection)) {
         yf_horizon last = {0, INFINITY};
         for (int64_t i = 0; i < selection->index_count; i++) {
             if (selection->indices[i] < 0)
                 return all;
-            last.index = FFMAX(last.index, selection->indices[i]);
+            last.index = FFMAX(last.index, selection->indices[i] / parts);
         }
         return last;
     }
     if (selection->start < 0 || selection->stop < 0 || selection->step < 0)
         return all;
-    return (yf_horizon){has_stop(selection) ? selection->stop : INT64_MAX,
+    return (yf_horizon){has_stop(selection) ? selection->stop / parts : INT64_MAX,
                         selection->until > 0 ? selection->until : INFINITY};
 }
 
@@ -103,6 +104,12 @@ static yf_slice slice_of(const yf_selection *selection, int64_t frames)
         clamp_bound(has_stop(selection) ? selection->stop : tail, frames, is_reversed);
     const int64_t span = is_reversed ? first - stop : stop - first;
     return (yf_slice){first, step, span > 0 ? (span - 1) / llabs(step) + 1 : 0};
+}
+
+/* False for a second field, where only key frames are wanted. */
+static bool may_be_key(const yf_selection *selection, int64_t index)
+{
+    return !selection->key_frames || index % selection_parts(selection) == 0;
 }
 
 /* ---- Times ---- */
@@ -182,7 +189,7 @@ yf_status selection_resolve(const yf_selection *selection, const yf_timeline *ti
             is_list(selection) ? selection->indices[i] : slice.first + i * slice.step;
         int64_t index;
         TRY(timeline_place(timeline, named, false, &index, error));
-        if (is_among(eligible, index) &&
+        if (is_among(eligible, index) && may_be_key(selection, index) &&
             passes_by_time(&picker, selection, timeline_time(timeline, index)))
             playlist->indices[playlist->count++] = index;
     }
@@ -197,6 +204,7 @@ int64_t picker_take(yf_picker *picker, const yf_selection *selection, int64_t in
                     bool is_eligible)
 {
     int64_t taken = 0;
+    is_eligible &= may_be_key(selection, index);
     if (is_list(selection)) {
         for (; picker->listed < selection->index_count; picker->listed++) {
             if (selection->indices[picker->listed] != index)
@@ -231,7 +239,7 @@ yf_status picker_finish(const yf_picker *picker, const yf_selection *selection, 
 AVRational selection_rate(const yf_selection *selection, AVRational rate)
 {
     const int step = (int)FFMIN(llabs(step_of(selection)), INT_MAX);
-    const AVRational stepped = av_div_q(rate, (AVRational){step, 1});
+    const AVRational stepped = av_div_q(rate, (AVRational){step, selection_parts(selection)});
     if (selection->rate > 0 && (!stepped.num || selection->rate < av_q2d(stepped)))
         return av_d2q(selection->rate, 1001000);
     return stepped;
@@ -243,9 +251,10 @@ int64_t selection_estimate(const yf_selection *selection, int64_t frames, AVRati
         return 0;
     if (is_list(selection))
         return selection->index_count;
+    frames *= selection_parts(selection);
     if (!frames || !rate.num)
         return frames ? slice_of(selection, frames).count : 0;
-    const double fps = av_q2d(rate);
+    const double fps = av_q2d(rate) * selection_parts(selection);
     const double stop = (double)(has_stop(selection) ? FFMIN(selection->stop, frames) : frames);
     const double from = fmax((double)selection->start / fps, selection->from);
     const double until = fmin(stop / fps, selection->until > 0 ? selection->until : INFINITY);

@@ -25,6 +25,12 @@ static inline double timeline_time(const yf_timeline *timeline, int64_t index)
 yf_status timeline_place(const yf_timeline *timeline, int64_t named, bool repeats_last,
                          int64_t *index, yf_error *error);
 
+/* How many of the indices that a selection counts belong to each frame. */
+static inline int selection_parts(const yf_selection *selection)
+{
+    return selection->both_fields ? 2 : 1;
+}
+
 yf_status selection_check(const yf_selection *selection, yf_error *error);
 
 /* Whether it cannot be decided frame by frame, in one pass. */
@@ -33,9 +39,11 @@ bool selection_needs_timeline(const yf_selection *selection);
 /* Whether it leaves out runs of frames that may be long enough to seek over. */
 bool selection_has_gaps(const yf_selection *selection, AVRational rate);
 
+/* How far a timeline must reach, in frames. */
 yf_horizon selection_horizon(const yf_selection *selection);
 
-/* The rate of the selected frames, and about how many of `frames` they are. */
+/* The rate of the selected frames, and about how many of `frames` they are. The arguments are those
+ * of the input, and count whole frames. */
 AVRational selection_rate(const yf_selection *selection, AVRational rate);
 int64_t selection_estimate(const yf_selection *selection, int64_t frames, AVRational rate);
 

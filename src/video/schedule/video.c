@@ -240,17 +240,46 @@ int64_t video_start_for(const yf_video *video, int64_t frame)
     return FFMAX(index_start_for(video->index, frame + video->skipped) - video->skipped, 0);
 }
 
+static double duration_of(const yf_video *video, int64_t frame)
+{
+    const yf_timeline *timeline = &video->timeline;
+    if (video->index)
+        return index_duration(video->index, frame + video->skipped);
+    return (frame + 1 < timeline->count ? timeline_time(timeline, frame + 1)
+                                        : video->counted.duration) -
+           timeline_time(timeline, frame);
+}
+
+static yf_status select_fields(const yf_video *video, const yf_selection *selection,
+                               const yf_playlist *eligible, yf_playlist *playlist, yf_error *error)
+{
+    const yf_timeline *frames = &video->timeline;
+    double *times = av_malloc_array((size_t)frames->count, 2 * sizeof *times);
+    if (!times)
+        return out_of_memory(error);
+    for (int64_t i = 0; i < frames->count; i++) {
+        times[2 * i] = timeline_time(frames, i);
+        times[2 * i + 1] = times[2 * i] + duration_of(video, i) / 2;
+    }
+    const yf_timeline fields = {times, 0, 2 * frames->count, frames->is_whole};
+    const yf_status status = selection_resolve(selection, &fields, eligible, playlist, error);
+    av_free(times);
+    return status;
+}
+
 yf_status video_select(yf_video *video, const yf_selection *selection, const atomic_bool *stop,
                        yf_playlist *playlist, yf_error *error)
 {
-    if (!selection->key_frames || !video->index)
-        return selection_resolve(selection, &video->timeline, NULL, playlist, error);
     yf_playlist keys = {0};
-    yf_status status = index_key_frames(video->index, stop, &keys.indices, &keys.count, error);
+    const yf_playlist *eligible = selection->key_frames && video->index ? &keys : NULL;
+    yf_status status =
+        eligible ? index_key_frames(video->index, stop, &keys.indices, &keys.count, error) : YF_OK;
     for (int64_t i = 0; i < keys.count; i++)
-        keys.indices[i] -= video->skipped;
+        keys.indices[i] = (keys.indices[i] - video->skipped) * selection_parts(selection);
     if (status == YF_OK)
-        status = selection_resolve(selection, &video->timeline, &keys, playlist, error);
+        status = selection->both_fields
+                     ? select_fields(video, selection, eligible, playlist, error)
+                     : selection_resolve(selection, &video->timeline, eligible, playlist, error);
     av_free(keys.indices);
     return status;
 }

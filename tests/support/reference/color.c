@@ -241,20 +241,48 @@ static double hlg_to_scene(double signal)
     return signal <= 0.5 ? signal * signal / 3 : (exp((signal - c) / a) + b) / 12;
 }
 
-/* The EETF of ITU-R BT.2390. */
-static double roll_off(double nits, double peak)
+/* The EETF of ITU-R BT.2390. This and the next give light as a part of white. */
+static double by_bt2390(double nits, double peak, double white)
 {
-    if (nits >= peak)
-        return sdr_white;
     const double black = nits_to_pq(0), range = nits_to_pq(peak) - black;
-    const double top = (nits_to_pq(sdr_white) - black) / range, knee = 1.5 * top - 0.5;
+    const double top = (nits_to_pq(white) - black) / range, knee = 1.5 * top - 0.5;
     const double e = (nits_to_pq(nits) - black) / range;
     if (e <= knee)
-        return nits;
+        return nits / white;
     const double t = (e - knee) / (1 - knee), t2 = t * t, t3 = t2 * t;
     const double spline =
         (2 * t3 - 3 * t2 + 1) * knee + (t3 - 2 * t2 + t) * (1 - knee) + (3 * t2 - 2 * t3) * top;
-    return pq_to_nits(spline * range + black);
+    return pq_to_nits(spline * range + black) / white;
+}
+
+static double rho(double nits) { return 1 + 32 * pow(nits / 10000, 1 / 2.4); }
+
+static double perceptual(double nits, double nominal)
+{
+    return log1p((rho(nominal) - 1) * pow(nits / nominal, 1 / 2.4)) / log(rho(nominal));
+}
+
+/* The tone curve of ITU-R BT.2446, method A. */
+static double by_bt2446a(double nits, double peak, double white)
+{
+    const double knee = 0.7399, nominal = fmin(peak, 1000);
+    double p = perceptual(nits, nominal), compressed = 1.077 * p;
+    if (p > knee) {
+        p = knee + 1 / (1 / (p - knee) + 1 / (1 - knee) - 1 / (perceptual(peak, nominal) - knee));
+        compressed = 1.077 * p - 0.077 * pow((p - knee) / (1 - knee), 2);
+    }
+    return pow((pow(rho(white), compressed) - 1) / (rho(white) - 1), 2.4);
+}
+
+static double tone_curve(const yf_job *job, double nits)
+{
+    const bool is_bt2390 = job->tone_curve == YF_TONE_CURVE_BT2390;
+    const bool has_peak = job->src.transfer == YF_TRANSFER_PQ && job->src.peak_nits != 0;
+    const double white = job->white_nits != 0 ? job->white_nits : is_bt2390 ? sdr_white : 100;
+    const double peak = fmax(has_peak ? job->src.peak_nits : 1000, white);
+    if (nits >= peak)
+        return 1;
+    return is_bt2390 ? by_bt2390(nits, peak, white) : by_bt2446a(nits, peak, white);
 }
 
 static double encode_bt1886(double light)
@@ -263,8 +291,9 @@ static double encode_bt1886(double light)
     return (pow(b + (1 - b) * light, 1 / 2.4) - black) / (1 - black);
 }
 
-void tone_map(const yf_image *src, double rgb[3])
+void tone_map(const yf_job *job, double rgb[3])
 {
+    const yf_image *src = &job->src;
     if (src->transfer == YF_TRANSFER_SDR) {
         convert_primaries(src, rgb);
         return;
@@ -278,11 +307,10 @@ void tone_map(const yf_image *src, double rgb[3])
     for (int c = 0; c < 3; c++)
         nits[c] *= display_gain;
 
-    const double peak = pq && src->peak_nits != 0 ? fmax(src->peak_nits, sdr_white) : 1000;
     const double brightest = fmax(nits[0], fmax(nits[1], nits[2]));
-    const double ratio = brightest > 0 ? roll_off(brightest, peak) / brightest : 0;
+    const double ratio = brightest > 0 ? tone_curve(job, brightest) / brightest : 0;
     for (int c = 0; c < 3; c++)
-        nits[c] *= ratio / sdr_white;
+        nits[c] *= ratio;
     to_bt709(g, nits, rgb);
     for (int c = 0; c < 3; c++)
         rgb[c] = encode_bt1886(rgb[c]);

@@ -17,7 +17,7 @@ void rgb_to_yuv(const yf_image *image, double color[3]);
 void yuv_to_rgb(const yf_image *image, double color[3]);
 
 /* From the clipped RGB of a PQ, HLG or wide SDR image to that of BT.709. */
-void tone_map(const yf_image *src, double rgb[3]);
+void tone_map(const yf_job *job, double rgb[3]);
 
 /* From an SDR colour of BT.709 to the signal that shows it in a PQ or HLG image. */
 void sdr_to_hdr(const yf_image *image, double rgb[3]);

@@ -165,7 +165,7 @@ static void convert_through_rgb(const palette *p, double pad_share, double opaci
         color[1] = color[2] = color[0];
     if (is_tone_mapped(p->job)) {
         add_pad_and_clip(p, 0, color);
-        tone_map(&p->job->src, color);
+        tone_map(p->job, color);
     }
     if (has_color_matrix(p->job))
         apply_color_matrix(p->job, (opacity - pad_share) / divisor, color);
