@@ -118,7 +118,7 @@ static int check_apart(const struct files *written, const char *option, const ch
 {
     const struct files other = files_named(written->count ? name : NULL, stream);
     bool is_shared = false;
-    for (size_t i = 0; i < other.count && !is_shared; i++)
+    for (size_t i = 0; written->each && i < other.count && !is_shared; i++)
         is_shared = bsearch(&other.each[i], written->each, written->count, sizeof *other.each,
                             by_identity) != NULL;
     free(other.each);

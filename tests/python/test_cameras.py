@@ -1,5 +1,6 @@
 """Sets of cameras. These serve Motion JPEG over HTTP; tests/live/ has those that speak RTSP."""
 
+import contextlib
 import functools
 import gc
 import http.server
@@ -59,7 +60,8 @@ def webcams():
     made = [Webcam(100), Webcam(200)]
     yield made
     for each in made:
-        each.server.shutdown(socket.SHUT_RDWR)
+        with contextlib.suppress(OSError):  # Windows refuses, and ends an accept at the close
+            each.server.shutdown(socket.SHUT_RDWR)
         each.server.close()
 
 

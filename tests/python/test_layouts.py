@@ -11,6 +11,8 @@ import yuvfuse
 from helpers import converted, noise
 
 COMMAND = Path(sys.executable).with_name("yuvfuse")
+if sys.platform == "win32":  # where the tests install the wheel without its script
+    COMMAND = Path(yuvfuse.__file__).with_name("yuvfuse.exe")
 SIZE = {"width": 24, "height": 16, "dtype": "f32"}
 PAIRS = SIZE | {"patch": 4, "merge": 2, "patch_frames": 2, "layout": "cthw"}
 AXES = {"cthw": (7, 1, 8, 9), "tchw": (1, 7, 8, 9), "hwc": (1, 8, 9, 7)}

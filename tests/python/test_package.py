@@ -14,6 +14,8 @@ from helpers import ROOT, read_all
 from yuvfuse import _core
 
 COMMAND = Path(sys.executable).with_name("yuvfuse")
+if sys.platform == "win32":  # where the tests install the wheel without its script
+    COMMAND = Path(yuvfuse.__file__).with_name("yuvfuse.exe")
 HEADERS = "draw", "lenses", "presets", "sheet", "tags", "video"
 
 

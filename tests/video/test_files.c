@@ -283,6 +283,10 @@ static void awkward_names(NO_STATE)
     ffmpeg(PATTERN "-frames:v 1 picture.png");
     ffmpeg(PATTERN "-frames:v 1 picture.jpg");
     for (size_t i = 0; i < COUNT(names); i++) {
+#ifdef _WIN32
+        if (strpbrk(names[i], ":*"))
+            continue;
+#endif
         const bool is_jpeg = strstr(names[i], "jpg") || strstr(names[i], "JPG");
         shell("cp picture.%s './%s'", is_jpeg ? "jpg" : "png", names[i]);
         clip read = read_file(names[i], YF_FORMAT_RGB24);

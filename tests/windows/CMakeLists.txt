@@ -20,6 +20,7 @@ file(GLOB files RELATIVE ${PROJECT_SOURCE_DIR}/tests CONFIGURE_DEPENDS
   ../cli/test_*.py ../python/test_*.py ../sources/test_*.py test_*.py)
 # These are about the signals, terminals and limits of Unix. This folder has their twins.
 list(REMOVE_ITEM files cli/test_harm.py cli/test_pipes.py sources/test_many.py)
+list(REMOVE_ITEM files python/test_api.py) # which needs Ray, and is the same on any system
 foreach(file IN LISTS files)
   string(REGEX REPLACE "^(.*)/test_(.*)\\.py$" "\\1.\\2" name ${file})
   string(REGEX MATCH "^[a-z]+" label ${name})

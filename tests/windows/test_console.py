@@ -2,10 +2,10 @@
 
 import _winapi
 import ctypes
-import msvcrt
 import os
 import socket
 import subprocess
+import sys
 import threading
 import time
 from ctypes import wintypes
@@ -15,11 +15,10 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 from scratch import PIPES, RAW, files
-from tool import PATIENCE, convert, ffmpeg, run, start
+from tool import PATIENCE, PROGRAM, convert, ffmpeg, run, start, words
 
 kernel = ctypes.WinDLL("kernel32")
 ENDED_BY_CTRL_C = 0xC000013A
-IN_A_CONSOLE = {"creationflags": subprocess.CREATE_NEW_CONSOLE}
 
 
 def test_pipes_carry_every_byte(frames):
@@ -87,71 +86,38 @@ def test_a_stream_on_loopback():
         assert "timed out" in run("convert -o a.npy --timeout 0.2", url, status=1).stderr
 
 
-def attach_to(process):
-    """Joins its console, and ignores the Ctrl-C that is then sent there."""
-    kernel.FreeConsole()
-    assert kernel.AttachConsole(process.pid)
-    kernel.SetConsoleCtrlHandler(None, True)
-
-
 @pytest.fixture
-def console():
-    kernel.SetConsoleCtrlHandler(None, False)  # which a new process inherits
-    yield
-    kernel.FreeConsole()
+def console(tmp_path_factory):
+    """The folder through which in_console.py is steered."""
+    return tmp_path_factory.mktemp("console")
 
 
-def press_ctrl_c(process):
-    attach_to(process)
-    assert kernel.GenerateConsoleCtrlEvent(0, 0)
+def start_in(console, arguments):
+    helper = Path(__file__).with_name("in_console.py")
+    command = words(Path(sys.executable), helper, console, PROGRAM, arguments, RAW)
+    return subprocess.Popen(command, creationflags=subprocess.DETACHED_PROCESS, **PIPES)
 
 
 def test_ctrl_c_replaces_nothing_and_keeps_what_was_read(console, frames):
-    Path("old.npy").write_text("precious")
-    with start("convert - --metadata - -o old.npy", RAW, **PIPES, **IN_A_CONSOLE) as process:
-        process.stdin.write(frames[0].tobytes())
-        process.stdin.flush()
-        assert process.stdout.readline()
-        press_ctrl_c(process)
+    Path("Жé.npy").write_text("precious")
+    with start_in(console, "convert - --metadata - -o Жé.npy") as process:
+        for frame in frames[:4]:
+            process.stdin.write(frame.tobytes())
+            process.stdin.flush()
+            assert process.stdout.readline()
+            time.sleep(0.3)  # for the progress line
+        (console / "press").touch()
         assert process.wait(PATIENCE) == ENDED_BY_CTRL_C
-        assert b"interrupted; wrote 1 frame to old-1.npy" in process.stderr.read()
-    assert Path("old.npy").read_text() == "precious"
-    assert_array_equal(np.load("old-1.npy").squeeze(), frames[0])
+    shown = (console / "screen").read_text("utf-8")
+    assert " fps" in shown and "interrupted; wrote 4 frames to Жé-1.npy" in shown
+    assert Path("Жé.npy").read_text() == "precious"
+    assert_array_equal(np.load("Жé-1.npy"), frames[:4])
 
 
 def test_ctrl_c_ends_a_write_that_nobody_reads(console):
     earlier = files()
-    with start(
-        "convert in.raw --size 999x999 -o - --metadata a.json", RAW, **PIPES, **IN_A_CONSOLE
-    ) as process:
+    with start_in(console, "convert in.raw --size 999x999 -o - --metadata a.json") as process:
         assert process.stdout.read(1)
-        press_ctrl_c(process)
+        (console / "press").touch()
         assert process.wait(PATIENCE) == ENDED_BY_CTRL_C
     assert files() == earlier
-
-
-def test_a_console_shows_progress_and_any_script(console, frames):
-    kernel.FreeConsole()
-    assert kernel.AllocConsole()
-    code_page = kernel.GetConsoleOutputCP()
-    with open(os.open("CONOUT$", os.O_RDWR), "wb") as screen:
-        with start("convert - -o Жé.npy", RAW, stdin=subprocess.PIPE, stderr=screen) as process:
-            shown = ""
-            for _ in range(300):
-                if " fps" in shown:
-                    break
-                process.stdin.write(frames[0].tobytes())
-                process.stdin.flush()
-                time.sleep(0.1)
-                shown = text_on(screen)
-        assert " fps" in shown and "frames to Жé.npy" in text_on(screen)
-    assert kernel.GetConsoleOutputCP() == code_page
-
-
-def text_on(screen):
-    text, handle = (
-        ctypes.create_unicode_buffer(4000),
-        wintypes.HANDLE(msvcrt.get_osfhandle(screen.fileno())),
-    )
-    assert kernel.ReadConsoleOutputCharacterW(handle, text, 3999, 0, ctypes.byref(wintypes.DWORD()))
-    return text.value

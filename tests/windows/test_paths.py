@@ -128,7 +128,7 @@ def test_a_recording_can_be_read_while_it_grows(frames):
             process.stdin.write(frame.tobytes())
             process.stdin.flush()
             assert process.stdout.readline()
-            assert_array_equal(np.load("a.npy")[..., 0], frames[:count])
+            assert_array_equal(np.load("a.npy"), frames[:count])
         process.stdin.close()
         assert process.wait(PATIENCE) == 0
 

@@ -43,7 +43,7 @@ def unpacked():
 def test_the_programs_run(unpacked):
     for command in ("yuvfuse convert a.mp4 -o b.mp4", "yuvfuse-play --screenshot b.png b.mp4"):
         program, *arguments = command.split()
-        subprocess.run([unpacked / "bin" / program, *arguments], env=BARE, check=True)
+        subprocess.run([unpacked / "bin" / f"{program}.exe", *arguments], env=BARE, check=True)
     assert Path("b.png").read_bytes().startswith(b"\x89PNG")
     assert (unpacked / "share/doc/bundled-licenses/ffmpeg").is_dir()
 

@@ -4,7 +4,24 @@ from fnmatch import fnmatch
 
 import pytest
 
-NEEDS = {}
+NEEDS = {
+    "fork": ["*[[]fork*", "the_children_of_a_fork", "a_writer_that_is_never_closed_keeps_its_*"],
+    "a FIFO": [
+        "closing_ends_a_read_that_waits",
+        "writers_share_the_sound_of_a_pipe_*",
+        "the_sound_of_a_pipe_is_kept_*",
+    ],
+    "signals": ["an_interrupt_ends_*", "a_signal_handler_*"],
+    "the stand-in for CUDA on Linux": ["frames_in_device_memory", "batches_and_their_streams"],
+    "/proc": ["readers_that_are_dropped_leave_nothing"],
+    "a C compiler": ["structs_are_those_of_the_headers", "drawn_settings_give_the_same_bytes_*"],
+    "any letter in a name": ["names_and_titles_stay_text*"],
+    "an X server": [
+        "keys_pause_step_and_seek",
+        "the_picture_keeps_its_shape",
+        "it_takes_as_long_as_the_timestamps_say",
+    ],
+}
 
 
 def pytest_collection_modifyitems(items):

@@ -59,10 +59,11 @@ static void take_wide_arguments(int *argc, char ***argv)
 void yf_start_program(int *argc, char ***argv)
 {
     take_wide_arguments(argc, argv);
-    FILE *const streams[] = {stdin, stdout, stderr};
-    for (yf_standard_stream i = 0; i <= YF_STANDARD_ERROR; i++)
-        if (!yf_is_terminal(i))
-            _setmode(_fileno(streams[i]), _O_BINARY);
+    _setmode(_fileno(stdout),
+             _O_BINARY); /* as text, a console could get it in a legacy code page */
+    _setmode(_fileno(stderr), _O_BINARY);
+    if (!yf_is_terminal(YF_STANDARD_INPUT)) /* where Ctrl-Z is to end it */
+        _setmode(_fileno(stdin), _O_BINARY);
     prepare_console();
 }
 

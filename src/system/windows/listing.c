@@ -132,8 +132,7 @@ static int walk_folder(yf_walk *walk, size_t length, const wchar_t *wanted, cons
 /* NOLINTNEXTLINE(misc-no-recursion) */
 static int walk_pattern(yf_walk *walk, size_t length, const char *pattern)
 {
-    const char *start = !length && !strncmp(pattern, "\\\\?\\", 4) ? pattern + 4 : pattern;
-    const char *name = start + strcspn(start, "*?["), *rest = name + strcspn(name, "/\\");
+    const char *name = pattern + strcspn(pattern, "*?["), *rest = name + strcspn(name, "/\\");
     while (name > pattern && !strchr("/\\:", name[-1]))
         name--;
     wchar_t wanted[YF_LONGEST_NAME];
@@ -141,6 +140,19 @@ static int walk_pattern(yf_walk *walk, size_t length, const char *pattern)
     if (result < 0 || !widen_name(name, (size_t)(rest - name), wanted))
         return result;
     return walk_folder(walk, strlen(walk->path), wanted, rest);
+}
+
+/* The question mark of a long path's prefix is no wildcard, whether or not it has been escaped. */
+static int start_walk(yf_walk *walk, const char *pattern)
+{
+    static const char *const prefixes[] = {"\\\\?\\", "\\\\[?]\\"};
+    for (size_t i = 0; i < ARRAYSIZE(prefixes); i++) {
+        if (!strncmp(pattern, prefixes[i], strlen(prefixes[i]))) {
+            put(walk, 0, prefixes[0], strlen(prefixes[0]));
+            return walk_pattern(walk, strlen(walk->path), pattern + strlen(prefixes[i]));
+        }
+    }
+    return walk_pattern(walk, 0, pattern);
 }
 
 int yf_list_files(const char *folder, yf_path_visitor *visit, void *user)
@@ -177,7 +189,7 @@ int yf_match_files(const char *pattern, bool has_braces, yf_path_visitor *visit,
     const char *open = braces ? strchr(pattern, '{') : NULL;
     const char *close = open ? find_outside_braces(open + 1, "}") : NULL;
     if (!close)
-        return walk_pattern(&(yf_walk){visit, user}, 0, pattern);
+        return start_walk(&(yf_walk){visit, user}, pattern);
     int result = 0;
     for (const char *choice = open + 1, *end; !result && choice <= close; choice = end + 1) {
         end = find_outside_braces(choice, ",}");

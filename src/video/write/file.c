@@ -29,17 +29,17 @@ static int folder_length(const char *path) { return (int)(yf_own_name(path) - pa
 /* The target holds in any working directory. */
 static int find_target(yf_file *file, bool may_replace)
 {
-    char path[YF_LONGEST_PATH];
-    if (may_replace && yf_real_path(file->name, path) == 0) {
-        file->target = av_strdup(path);
+    char real[YF_LONGEST_PATH];
+    if (may_replace && yf_real_path(file->name, real) == 0) {
+        file->target = av_strdup(real);
         return file->target ? 0 : AVERROR(ENOMEM);
     }
     char *folder = av_asprintf("%.*s.", folder_length(file->name), file->name);
-    const int result = folder ? yf_real_path(folder, path) : AVERROR(ENOMEM);
+    const int result = folder ? yf_real_path(folder, real) : AVERROR(ENOMEM);
     av_free(folder);
     if (result < 0)
         return result;
-    file->target = av_asprintf("%s/%s", path, yf_own_name(file->name));
+    file->target = av_asprintf("%s/%s", real, yf_own_name(file->name));
     return file->target ? 0 : AVERROR(ENOMEM);
 }
 

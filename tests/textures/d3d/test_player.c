@@ -58,7 +58,8 @@ static void a_screenshot_is_the_first_frame(NO_STATE)
         yf_siting siting;
         yf_range range;
     } clips[] = {
-        {"YUV4MPEG2 W61 H33 F25:1 C420jpeg\n", YF_FORMAT_YUV420P, YF_SITING_CENTER, YF_RANGE_LIMITED},
+        {"YUV4MPEG2 W61 H33 F25:1 C420jpeg\n", YF_FORMAT_YUV420P, YF_SITING_CENTER,
+         YF_RANGE_LIMITED},
         {"YUV4MPEG2 W61 H33 F25:1 C420mpeg2 XCOLORRANGE=FULL\n", YF_FORMAT_YUV420P, YF_SITING_LEFT,
          YF_RANGE_FULL},
         {"YUV4MPEG2 W62 H33 F25:1 C422p10\n", YF_FORMAT_YUV422P10, YF_SITING_LEFT,
