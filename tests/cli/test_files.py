@@ -124,7 +124,7 @@ def test_only_the_first_number_of_a_pattern_is_one(clip, pattern, second):
         ("é 100%: a", "é 100%: a"),
         ('%s%n%d "q" \\', '%s%n%d "q" \\'),
         ("\x1b[2J\nyuvfuse: done\r\x9b", r"\x1b[2J\x0ayuvfuse: done\x0d\xc2\x9b"),
-        (os.fsdecode(b"caf\xe9"), r"caf\xe9"),
+        ("caf\udce9", r"caf\xe9"),
         ("-the filter is dst", "-the filter is dst"),
     ],
 )
