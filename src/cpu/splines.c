@@ -42,7 +42,7 @@ static int piece_of(float base, int pieces)
 
 static void fit_power(yf_spline *spline, double (*curve)(double), int pieces, int terms)
 {
-    const int in_octave = pieces / 8;
+    const int in_octave = pieces == 8 ? 1 : 4;
     for (int piece = 0; piece < pieces; piece++) {
         const double width = ldexp(YF_LOWEST_BASE, piece / in_octave) / in_octave;
         const double low = width * (in_octave + piece % in_octave);

@@ -108,9 +108,10 @@ static tone_curve curve_of_job(const yf_job *job)
     static const struct {
         tone_curve (*make)(double peak, double white);
         double white;
-    } curves[] = {[YF_TONE_CURVE_BT2390] = {bt2390, YF_SDR_WHITE_NITS},
+    } curves[] = {[YF_TONE_CURVE_DEFAULT] = {bt2446a, 100},
+                  [YF_TONE_CURVE_BT2390] = {bt2390, YF_SDR_WHITE_NITS},
                   [YF_TONE_CURVE_BT2446A] = {bt2446a, 100}};
-    const yf_tone_curve which = job->tone_curve ? job->tone_curve : YF_TONE_CURVE_BT2446A;
+    const yf_tone_curve which = job->tone_curve;
     const double white = job->white_nits != 0 ? job->white_nits : curves[which].white;
     const bool has_peak = job->src.transfer == YF_TRANSFER_PQ && job->src.peak_nits != 0;
     return curves[which].make(fmax(has_peak ? job->src.peak_nits : YF_HLG_PEAK_NITS, white), white);
