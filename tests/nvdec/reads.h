@@ -4,7 +4,9 @@
 
 #include "samples.h"
 
-enum { TENSOR_SIDE = 24, TENSOR_VALUES = 3 * TENSOR_SIDE * TENSOR_SIDE, MOST_READ = 64 };
+/* An odd side keeps both decoders' frames off the matrix units. Those would take only the frames
+ * that happen to be aligned, and their rounding would hide a small change in a sample. */
+enum { TENSOR_SIDE = 23, TENSOR_VALUES = 3 * TENSOR_SIDE * TENSOR_SIDE, MOST_READ = 64 };
 
 typedef struct reading {
     size_t count;
