@@ -163,7 +163,7 @@ static int read_options(enum command command, int argc, char **argv, struct requ
         if (!meant || (name && (size_t)length != strlen("--") + strlen(name)))
             return refuse_option(word, options, argv[0]);
         if (code != meant)
-            return wrong_usage(code == ':' ? "%.*s needs a value" : "%.*s takes no value", length,
+            return wrong_usage(word[length] ? "%.*s takes no value" : "%.*s needs a value", length,
                                word);
         status = take_option(command, request, name, code, optarg ? optarg : "true");
     }
