@@ -55,7 +55,7 @@ def test_the_command_gives_the_same_tensors(clip, preset):
 
 
 def test_without_the_video_library_only_reading_fails():
-    shutil.copytree(_core.FOLDER, "yuvfuse", ignore=shutil.ignore_patterns("*-video.so"))
+    shutil.copytree(_core.FOLDER, "yuvfuse", ignore=shutil.ignore_patterns("lib*-video.*"))
     program = """import yuvfuse
 print(yuvfuse.convert(memoryview(bytes(4)).cast("B", (2, 2))))
 yuvfuse.read("a.mp4")"""

@@ -14,6 +14,7 @@ NEEDS = {
     "signals": ["an_interrupt_ends_*", "a_signal_handler_*"],
     "the stand-in for CUDA on Linux": ["frames_in_device_memory", "batches_and_their_streams"],
     "to replace a file that FFmpeg has open": ["a_live_playlist_drops_nothing_*[[]False*"],
+    "FFmpeg to tell a name that is too long from one that is absent": ["a_huge_*too long*"],
     "/proc": ["readers_that_are_dropped_leave_nothing"],
     "a C compiler": ["structs_are_those_of_the_headers", "drawn_settings_give_the_same_bytes_*"],
     "any letter in a name": ["names_and_titles_stay_text*"],
