@@ -34,12 +34,14 @@ static bool choose(const GstCaps *candidates, agreement *agreed, yf_error *error
                 add_offers(candidates, i, &agreed->source, offers, origins);
         }
     }
-    if (!offers->len)
-        return refuse(
-            error,
-            "the next element takes the dimensions %s, but a picture has C:W:H:1 or "
-            "W:H:C:1, with 1 or 3 channels",
-            gst_structure_get_string(gst_caps_get_structure(candidates, 0), "dimensions"));
+    if (!offers->len) {
+        const GstStructure *first = gst_caps_get_structure(candidates, 0);
+        return check_dimensions(first, error) &&
+               refuse(error,
+                      "the next element takes the dimensions %s, but a picture has C:W:H:1 or "
+                      "W:H:C:1, with 1 or 3 channels",
+                      gst_structure_get_string(first, "dimensions"));
+    }
     size_t chosen;
     agreed->job = (yf_job){agreed->source};
     if (yf_settings_negotiate(agreed->configured->settings, &g_array_index(offers, yf_offer, 0),
@@ -133,6 +135,8 @@ static bool agree_on_tensor(const GstCaps *candidates, agreement *agreed, yf_err
             (!agreed->caps || memory_of(candidates, i) == agreed->source.memory))
             gst_caps_take(&agreed->caps, gst_caps_copy_nth(candidates, i));
     if (!agreed->caps) {
+        if (!check_dimensions(gst_caps_get_structure(candidates, 0), error))
+            return false;
         g_autoptr(GstStructure) ours = gst_structure_new_empty(TENSORS);
         write_dimensions(ours, &tensor);
         return refuse(

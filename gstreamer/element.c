@@ -36,7 +36,7 @@ static void properties_changed(GObject *object, guint count, GParamSpec **specs)
 {
     GstYuvfuse *self = SELF(object);
     g_mutex_lock(&self->editing);
-    configuration *made = configuration_new(self->values);
+    configuration *made = configuration_for(self->values, self->newest);
     GST_OBJECT_LOCK(self);
     configuration *old = self->newest;
     self->newest = made;
@@ -192,7 +192,7 @@ static GstFlowReturn fill_result(GstBaseTransform *base, GstBuffer *input, GstBu
 static gboolean start(GstBaseTransform *base)
 {
     g_autoptr(configuration) configured = newest_configuration(SELF(base));
-    is_news(SELF(base), NULL);
+    forget_complaints(SELF(base));
     SELF(base)->phase = AWAITING_CAPS;
     SELF(base)->allocation = NOT_ASKED;
     return !configured->error.status || fail(SELF(base), &configured->error);
@@ -219,7 +219,8 @@ static void finalize(GObject *object)
     gst_structure_free(self->values);
     configuration_unref(self->newest);
     clear_way_back(&self->pointer_way);
-    g_free(self->last_complaint);
+    g_free(self->last_error);
+    g_free(self->last_warning);
     G_OBJECT_CLASS(gst_yuvfuse_parent_class)->finalize(object);
 }
 
@@ -227,7 +228,7 @@ static void gst_yuvfuse_init(GstYuvfuse *self)
 {
     g_mutex_init(&self->editing);
     self->values = gst_structure_new_empty("properties");
-    self->newest = configuration_new(self->values);
+    self->newest = configuration_for(self->values, NULL);
     gst_base_transform_set_qos_enabled(&self->parent, TRUE);
     watch_sink_pad(self);
 }

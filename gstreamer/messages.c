@@ -2,18 +2,31 @@
 
 #include "refuse.h"
 
-bool is_news(GstYuvfuse *self, const char *text)
+/* Puts `text` in `last`, and returns whether that or the last error had it already. */
+static bool is_told(GstYuvfuse *self, char **last, const char *text)
 {
     GST_OBJECT_LOCK(self);
-    g_autofree char *last = self->last_complaint;
-    self->last_complaint = g_strdup(text);
+    const bool is_same = !g_strcmp0(text, *last) || !g_strcmp0(text, self->last_error);
+    g_free(*last);
+    *last = g_strdup(text);
     GST_OBJECT_UNLOCK(self);
-    return g_strcmp0(text, last) != 0;
+    return is_same;
+}
+
+bool is_new_warning(GstYuvfuse *self, const char *text)
+{
+    return !is_told(self, &self->last_warning, text);
+}
+
+void forget_complaints(GstYuvfuse *self)
+{
+    is_told(self, &self->last_error, NULL);
+    is_told(self, &self->last_warning, NULL);
 }
 
 bool fail(GstYuvfuse *self, const yf_error *error)
 {
-    if (!is_news(self, error->message))
+    if (is_told(self, &self->last_error, error->message))
         return false;
     if (error->status != YF_ERROR_INVALID)
         GST_ELEMENT_ERROR(self, RESOURCE, FAILED, ("%s", error->message), (NULL));
@@ -36,9 +49,10 @@ void warn_of_settings(GstYuvfuse *self)
 {
     const agreement *agreed = &self->agreed;
     char text[256];
+    is_told(self, &self->last_error, NULL); /* an agreement ends what was wrong before it */
     if (!yf_settings_idle(agreed->configured->settings, &agreed->job, text, sizeof text) &&
         !yf_job_advise(&agreed->job, text, sizeof text))
-        is_news(self, NULL);
-    else if (is_news(self, text))
+        forget_complaints(self);
+    else if (is_new_warning(self, text))
         GST_ELEMENT_WARNING(self, LIBRARY, SETTINGS, ("%s", text), (NULL));
 }

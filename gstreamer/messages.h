@@ -4,11 +4,13 @@
 
 #include "state.h"
 
-/* Notes `text` as the last complaint, and returns whether it differs from the one before. NULL
- * forgets that. */
-bool is_news(GstYuvfuse *self, const char *text);
+/* Notes `text` as the last warning, and returns whether it differs from the one before and from
+ * the last error. */
+bool is_new_warning(GstYuvfuse *self, const char *text);
 
-/* Posts an error unless it is the last complaint again, and returns false. */
+void forget_complaints(GstYuvfuse *self);
+
+/* Posts an error unless it is the last error again, and returns false. */
 bool fail(GstYuvfuse *self, const yf_error *error);
 
 yf_error blame_caps(const char *what, const GstCaps *caps);

@@ -130,7 +130,7 @@ static gboolean accept_caps(GstBaseTransform *base, GstPadDirection direction, G
     yf_error error;
     if (is_supported(direction == GST_PAD_SINK ? base->sinkpad : base->srcpad, caps, &error))
         return TRUE;
-    if (direction == GST_PAD_SINK && is_news(SELF(base), error.message))
+    if (direction == GST_PAD_SINK && is_new_warning(SELF(base), error.message))
         GST_ELEMENT_WARNING(base, STREAM, FORMAT, ("%s", error.message), (NULL));
     return FALSE;
 }
@@ -216,7 +216,9 @@ static gboolean propose_allocation(GstBaseTransform *base, GstQuery *decided, Gs
     g_autoptr(configuration) configured = newest_configuration(self);
     propose_cuda_pool(GST_ELEMENT(self), configured->settings, &self->place, query);
     gst_query_add_allocation_meta(query, GST_VIDEO_META_API_TYPE, NULL);
-    gst_query_add_allocation_meta(query, GST_VIDEO_CROP_META_API_TYPE, NULL);
+    /* A map cannot follow a crop that begins within a chroma sample, so upstream is to cut it. */
+    if (!yf_settings_map(configured->settings))
+        gst_query_add_allocation_meta(query, GST_VIDEO_CROP_META_API_TYPE, NULL);
     return TRUE;
 }
 

@@ -124,31 +124,62 @@ void load_property(const GstStructure *values, GParamSpec *spec, GValue *value)
 
 /* ---- Settings ---- */
 
-static yf_status take_values(const GstStructure *values, yf_settings *settings, yf_error *error)
+static yf_status take_values(configuration *made)
 {
     yf_status status = YF_OK;
-    for (int i = 0; status == YF_OK && i < gst_structure_n_fields(values); i++) {
-        const char *name = gst_structure_nth_field_name(values, (guint)i);
-        const GValue *value = gst_structure_get_value(values, name);
+    for (int i = 0; status == YF_OK && i < gst_structure_n_fields(made->values); i++) {
+        const char *name = gst_structure_nth_field_name(made->values, (guint)i);
+        const GValue *value = gst_structure_get_value(made->values, name);
         g_autofree char *text =
             G_VALUE_HOLDS_STRING(value) ? g_value_dup_string(value) : gst_value_serialize(value);
-        status = yf_settings_set(settings, name, text, error);
+        status = made->map_owner && !strcmp(name, "remap")
+                     ? yf_settings_set_map(made->settings,
+                                           yf_settings_map(made->map_owner->settings), &made->error)
+                     : yf_settings_set(made->settings, name, text, &made->error);
     }
-    return status == YF_OK ? yf_settings_check(settings, error) : status;
+    return status == YF_OK ? yf_settings_check(made->settings, &made->error) : status;
 }
 
-configuration *configuration_new(const GstStructure *values)
+static configuration *find_map_owner(const GstStructure *values, configuration *last)
 {
-    configuration *made = g_atomic_rc_box_new0(configuration);
+    configuration *owner = last && last->map_owner ? last->map_owner : last;
+    return owner && yf_settings_map(owner->settings) &&
+                   !g_strcmp0(gst_structure_get_string(values, "remap"),
+                              gst_structure_get_string(owner->values, "remap"))
+               ? configuration_ref(owner)
+               : NULL;
+}
+
+/* The order of the values matters only to the sides, which `size` sets too. */
+static bool means_the_same(const configuration *a, const configuration *b)
+{
+    return a->error.status == b->error.status && gst_structure_is_equal(a->values, b->values) &&
+           !g_strcmp0(yf_settings_get(a->settings, "width"),
+                      yf_settings_get(b->settings, "width")) &&
+           !g_strcmp0(yf_settings_get(a->settings, "height"),
+                      yf_settings_get(b->settings, "height"));
+}
+
+configuration *configuration_for(const GstStructure *values, configuration *last)
+{
+    g_autoptr(configuration) made = g_atomic_rc_box_new0(configuration);
+    made->values = gst_structure_copy(values);
+    made->map_owner = find_map_owner(values, last);
     made->settings =
         yf_settings_new(YF_SCOPE_CONVERSION | YF_SCOPE_RUN, YF_SPELL_NAMES, &made->error);
-    if (made->settings && take_values(values, made->settings, &made->error) == YF_OK)
+    if (made->settings && take_values(made) == YF_OK)
         made->both_fields = !g_strcmp0(yf_settings_get(made->settings, "deinterlace"), "both");
-    return made;
+    return configuration_ref(last && means_the_same(made, last) ? last : made);
 }
 
 configuration *configuration_ref(configuration *shared) { return g_atomic_rc_box_acquire(shared); }
 
-static void clear(gpointer shared) { yf_settings_free(((configuration *)shared)->settings); }
+static void clear(gpointer shared)
+{
+    configuration *unused = shared;
+    yf_settings_free(unused->settings);
+    gst_structure_free(unused->values);
+    g_clear_pointer(&unused->map_owner, configuration_unref);
+}
 
 void configuration_unref(configuration *shared) { g_atomic_rc_box_release_full(shared, clear); }

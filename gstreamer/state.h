@@ -15,10 +15,10 @@ typedef struct GstYuvfuse {
     GMutex editing;
     GstStructure *values;
 
-    /* The object's lock guards these three. */
+    /* The object's lock guards these four. */
     configuration *newest;
-    way_back pointer_way; /* from the last result to its source */
-    char *last_complaint; /* so that what is tried again is told once */
+    way_back pointer_way;            /* from the last result to its source */
+    char *last_error, *last_warning; /* so that what is tried again is told once */
 
     /* The rest belongs to the streaming thread. */
     orientation_tags tags;

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "refuse.h"
+
 enum { MOST_AXES = 16, USUAL_AXES = 4 };
 
 /* NNStreamer has no bf16. */
@@ -26,22 +28,46 @@ static yf_dtype type_of(const GstStructure *structure)
     return dtype;
 }
 
-/* An axis that is left out, or given as 0, has a side of 1. Returns false if there are none. */
+/* The last axes may be left out or given as 0, and then have a side of 1. Returns false if the
+ * structure has dimensions that are no such list. */
 static bool read_dimensions(const GstStructure *structure, gint64 sides[MOST_AXES])
 {
+    for (int i = 0; i < MOST_AXES; i++)
+        sides[i] = 1;
     const char *text = gst_structure_get_string(structure, "dimensions");
-    g_auto(GStrv) parts = g_strsplit(text ? text : "", ":", MOST_AXES);
-    for (guint i = 0; i < MOST_AXES; i++) {
-        const gint64 side = i < g_strv_length(parts) ? g_ascii_strtoll(parts[i], NULL, 10) : 0;
-        sides[i] = CLAMP(side, 1, G_MAXINT32);
+    if (!text)
+        return !gst_structure_has_field(structure, "dimensions");
+    g_auto(GStrv) parts = g_strsplit(text, ":", MOST_AXES);
+    int rank = 0;
+    for (int i = 0; parts[i]; i++) {
+        gint64 side;
+        if (!g_ascii_string_to_signed(g_strstrip(parts[i]), 10, 0, G_MAXINT32, &side, NULL) ||
+            (side && rank < i))
+            return false;
+        if (side)
+            sides[rank++] = side;
     }
-    return text;
+    return rank > 0;
+}
+
+bool check_dimensions(const GstStructure *structure, yf_error *error)
+{
+    gint64 sides[MOST_AXES];
+    if (read_dimensions(structure, sides))
+        return true;
+    g_autofree char *text = gst_value_serialize(gst_structure_get_value(structure, "dimensions"));
+    return refuse(error,
+                  "the next element takes the dimensions %s, but those must be a string of "
+                  "positive whole numbers such as 640:640:3:1, with zeros only after them",
+                  text);
 }
 
 void read_tensor_offers(const GstStructure *structure, yf_memory memory, GArray *offers)
 {
     gint64 sides[MOST_AXES];
-    const bool has_sides = read_dimensions(structure, sides);
+    if (!read_dimensions(structure, sides))
+        return;
+    const bool has_sides = gst_structure_has_field(structure, "dimensions");
     for (int i = 3; i < MOST_AXES; i++)
         if (sides[i] > 1)
             return;
@@ -79,7 +105,9 @@ static gint64 side_of(const yf_tensor *tensor, int axis)
 bool takes_tensor(const GstStructure *structure, const yf_tensor *tensor)
 {
     gint64 sides[MOST_AXES];
-    const bool has_sides = read_dimensions(structure, sides);
+    if (!read_dimensions(structure, sides))
+        return false;
+    const bool has_sides = gst_structure_has_field(structure, "dimensions");
     for (int i = 0; has_sides && i < MOST_AXES; i++)
         if (sides[i] != side_of(tensor, i))
             return false;

@@ -12,6 +12,9 @@
 
 GstStructure *any_tensor(void);
 
+/* Refuses dimensions that are malformed. No tensor suits a structure that has such. */
+bool check_dimensions(const GstStructure *structure, yf_error *error);
+
 /* Appends a yf_offer for each way in which a picture can fill the tensor of a structure. */
 void read_tensor_offers(const GstStructure *structure, yf_memory memory, GArray *offers);
 

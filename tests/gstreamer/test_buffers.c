@@ -428,7 +428,8 @@ static void a_recycled_buffer_leads_back_by_the_newest_settings(NO_STATE)
 }
 
 /* With no distortion, this view is the middle of the frame at twice the size. */
-#define ZOOM "yuvfuse remap=pinhole:size=64x32:camera=32,32,31.5,15.5:fov=53.130102354156"
+#define ZOOM_LENS "remap=pinhole:size=64x32:camera=32,32,31.5,15.5:fov=53.130102354156"
+#define ZOOM "yuvfuse " ZOOM_LENS
 
 static void a_map_leads_back_by_a_table(NO_STATE)
 {
@@ -445,6 +446,33 @@ static void a_map_leads_back_by_a_table(NO_STATE)
 
     gst_harness_push(harness, gst_buffer_ref(cropped(RAW(NV12, 66, 32), 1, 0, 64, 32)));
     assert_message(GST_MESSAGE_ERROR, "begins at 1,0, but remap needs whole chroma samples");
+}
+
+static GBytes *positions_of(GstBuffer *result)
+{
+    GstCustomMeta *meta = gst_buffer_get_custom_meta(result, "YuvfuseTransform");
+    return g_value_get_boxed(
+        gst_structure_get_value(gst_custom_meta_get_structure(meta), "positions"));
+}
+
+static void a_map_lasts_until_its_lens_changes(NO_STATE)
+{
+    const char *caps = RAW(NV12, 64, 32);
+    GstBuffer *frame = noise(caps),
+              *flipped = convert_once(ZOOM " flip=vertical", caps, NULL, frame);
+    GBytes *first =
+        positions_of(convert_once("yuvfuse filter=linear " ZOOM_LENS, caps, NULL, frame));
+    g_object_set(harness->element, "qos", FALSE, "filter", "linear", NULL);
+    assert_ptr_equal(positions_of(convert(frame)), first);
+
+    g_object_set(harness->element, "flip", "horizontal", NULL);
+    assert_false(g_bytes_equal(positions_of(convert(frame)), first));
+    g_object_set(harness->element, "flip", "vertical", "filter", NULL, NULL);
+    assert_same_picture(convert(frame), flipped);
+
+    g_object_set(harness->element, "flip", NULL, "remap",
+                 "pinhole:size=64x32:camera=32,32,31.5,15.5", NULL);
+    assert_false(g_bytes_equal(positions_of(convert(frame)), first));
 }
 
 static void regions_move_with_the_picture(NO_STATE)
@@ -553,6 +581,7 @@ int test_buffers(void)
         TEST(each_result_leads_back_to_its_source),
         TEST(a_recycled_buffer_leads_back_by_the_newest_settings),
         TEST(a_map_leads_back_by_a_table),
+        TEST(a_map_lasts_until_its_lens_changes),
         TEST(regions_move_with_the_picture),
         TEST(other_metadata_comes_along),
         TEST(metadata_with_positions_is_moved_or_dropped),

@@ -79,6 +79,7 @@ static void caps_follow_the_settings_and_downstream(NO_STATE)
         {"dtype=f16 channels=gray", SMALL, NULL, TENSOR "types=float16, dimensions=1:64:36:1"},
         {"layout=chw channels=gray", SMALL, NULL, TENSOR "types=uint8, dimensions=64:36:1:1"},
         {"preset=yolo", SMALL, TENSOR "types=int8, dimensions=3:16:8:1:1:1", TENSOR "types=int8"},
+        {"preset=yolo", SMALL, TENSOR "dimensions=16:8:3:0:0", TENSOR "types=float32"},
         {"preset=qwen2-vl-image", SMALL, NULL, TENSOR "types=float32, dimensions=1176:24:1:1"},
         {"preset=internvl size=8x8 max-tiles=2", SMALL, NULL, TENSOR "dimensions=8:8:3:3:1"},
     };
@@ -131,6 +132,13 @@ static void errors_name_their_cause(NO_STATE)
         {"height=18", WOVEN, VIDEO "interlace-mode=interleaved",
          "the fields progressive, but the next stage takes bff"},
         {"", SMALL, TENSOR "dimensions=3:8:8:4", "the dimensions 3:8:8:4"},
+        {"preset=yolo", SMALL, TENSOR "dimensions=0:0:3:1", "dimensions 0:0:3:1, but those must"},
+        {"preset=yolo", SMALL, TENSOR "dimensions=-1:-1:3:1", "-1:-1:3:1, but those must"},
+        {"", SMALL, TENSOR "dimensions=abc", "abc, but those must"},
+        {"", SMALL, TENSOR "dimensions=3:8x:8", "3:8x:8, but those must"},
+        {"", SMALL, TENSOR "dimensions=0:0:0:0", "0:0:0:0, but those must"},
+        {"", SMALL, TENSOR "dimensions=8", "8, but those must be a string"},
+        {"preset=qwen2-vl-image", SMALL, TENSOR "dimensions=1176:24:0:1", "but those must"},
         {"preset=qwen2-vl-image", SMALL, "video/x-raw", "a tensor of 1176:24:1:1 in f32"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
@@ -163,12 +171,16 @@ static void bad_properties_keep_it_from_starting(NO_STATE)
     }
 }
 
-static void asking_for_bad_caps_gives_a_warning(NO_STATE)
+static void bad_caps_give_a_warning_if_asked_for_and_an_error_if_sent(NO_STATE)
 {
     open_harness("yuvfuse", SMALL, NULL);
     g_autoptr(GstCaps) caps = gst_caps_from_string(RAW(A420, 8, 8));
     assert_false(gst_pad_peer_query_accept_caps(harness->srcpad, caps));
     assert_message(GST_MESSAGE_WARNING, "format=(string)A420");
+    send_caps(RAW(A420, 8, 8));
+    send_caps(RAW(A420, 8, 8));
+    assert_message(GST_MESSAGE_ERROR, "format=(string)A420");
+    assert_message(GST_MESSAGE_WARNING, NULL);
 }
 
 static bool is_offered_crops(void)
@@ -328,7 +340,7 @@ int test_caps(void)
         TEST(square_pixels_get_borders),
         TEST(errors_name_their_cause),
         TEST(bad_properties_keep_it_from_starting),
-        TEST(asking_for_bad_caps_gives_a_warning),
+        TEST(bad_caps_give_a_warning_if_asked_for_and_an_error_if_sent),
         TEST(upstream_asks_again_when_passing_begins_or_ends),
         TEST(a_bad_device_is_an_error),
         TEST(a_setting_with_no_effect_is_told_once),

@@ -112,6 +112,14 @@ static void either_side_renegotiates(NO_STATE)
     shut_down();
 }
 
+static void an_odd_crop_can_come_before_a_map(NO_STATE)
+{
+    play("videocrop left=3 top=3 ! yuvfuse name=ours remap=pinhole:size=61x33:camera=32,32,30,16",
+         2);
+    assert_int_equal(count_to_the_end(), 2);
+    shut_down();
+}
+
 /* videorate needs a second frame, and the other branch takes nothing more until all have one. */
 static void branches_of_a_tee_preroll(NO_STATE)
 {
@@ -142,6 +150,7 @@ int test_pipelines(void)
         TEST(every_frame_comes_before_the_end_and_again_after_a_restart),
         TEST(seeks_flush_and_keep_the_orientation),
         TEST(branches_of_a_tee_preroll),
+        TEST(an_odd_crop_can_come_before_a_map),
         TEST(either_side_renegotiates),
         TEST(properties_change_from_another_thread),
     };
