@@ -86,6 +86,19 @@ static int add_found(void *user, const char *path)
     return 0;
 }
 
+/* The reader takes only a star as a wildcard, unless an option makes the name a glob with classes
+ * and braces. So what matches in either way counts. */
+static void add_matches(struct files *files, const char *name)
+{
+    char stars[3 * YF_LONGEST_PATH] = "";
+    size_t length = 0;
+    for (const char *at = name; *at && length + 4 < sizeof stars; at++)
+        length += (size_t)snprintf(stars + length, 4, strchr("?[", *at) ? "[%c]" : "%c", *at);
+    struct search search = {files};
+    files->is_incomplete |= yf_match_files(name, true, add_found, &search) == -ENOMEM ||
+                            yf_match_files(stars, false, add_found, &search) == -ENOMEM;
+}
+
 /* Those that exist. "-" stands for whatever is behind `stream`. The caller frees `each`. */
 static struct files files_named(const char *name, yf_standard_stream stream)
 {
@@ -104,9 +117,10 @@ static struct files files_named(const char *name, yf_standard_stream stream)
     if (strchr(yf_own_name(name), '%') && !(exists && is_input))
         yf_list_files(folder_of(name, (char[YF_LONGEST_PATH]){0}), add_found,
                       &(struct search){&files, yf_own_name(name)});
-    if (is_input && !exists && strpbrk(name, "*?[") &&
-        yf_match_files(name, false, add_found, &(struct search){&files}) == -ENOMEM)
-        files.is_incomplete = true;
+    if (is_input && exists && file.kind == YF_FOLDER)
+        yf_list_files(name, add_found, &(struct search){&files});
+    if (is_input && !exists && strpbrk(name, "*?[{"))
+        add_matches(&files, name);
     if (files.count)
         qsort(files.each, files.count, sizeof *files.each, by_identity);
     return files;
@@ -134,6 +148,8 @@ static int check_output(const struct request *request, const char *option, const
     int status = check_apart(&written, option, "the output", other_output, YF_STANDARD_OUTPUT);
     if (!status)
         status = check_apart(&written, option, "the list", list_name(request), YF_STANDARD_INPUT);
+    if (!status)
+        status = check_apart(&written, option, "the map", request->map_name, YF_STANDARD_INPUT);
     for (int i = 0; !status && i < request->input_count; i++)
         status =
             check_apart(&written, option, "the input", request->input_names[i], YF_STANDARD_INPUT);

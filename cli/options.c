@@ -122,6 +122,7 @@ static int refuse_option(const char *word, const struct option *options, const c
 static int take_map_file(struct request *request, const char *path)
 {
     yf_error error;
+    request->map_name = path;
     const int status = read_map_file(path, &request->map);
     return yf_settings_set_map(request->settings, request->map.map, &error)
                ? library_failure(&error)

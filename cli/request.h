@@ -15,6 +15,7 @@ struct request {
     char **input_names;
     int input_count;
     yf_settings *settings;
+    const char *map_name;
     struct map_file map; /* of --remap, if that names a file */
 
     /* The command line's own options, each NULL unless it is given. */

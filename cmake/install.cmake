@@ -20,7 +20,7 @@ if(YF_VIDEO)
 endif()
 
 # Only the headers whose functions were built.
-set(headers draw formats offers presets settings sheet tags yuvfuse)
+set(headers draw formats lenses offers presets settings sheet tags yuvfuse)
 foreach(part OPENCL TEXTURES VIDEO)
   if(YF_${part})
     string(TOLOWER ${part} header)

@@ -63,10 +63,11 @@ typedef enum yf_guess {
     YF_GUESSED_FIELDS = 128,     /* progressive */
 } yf_guess;
 
-/* Describes a software or CUDA frame of your own decoder, without a copy. `stream` adds what only
- * the container knows, such as a phone's rotation and, from FFmpeg 7.1, a crop. It, `overrides` and
- * `guessed` may be NULL. The frame must come from the major version of FFmpeg that this library was
- * built with, and stay referenced until the work that reads it has finished. Safe on any thread. */
+/* Describes a frame of your own decoder, without a copy: one in software, of CUDA, or of Direct3D
+ * 11, which then goes to yf_d3d11_acquire_frame. `stream` adds what only the container knows, such
+ * as a phone's rotation and, from FFmpeg 7.1, a crop. It, `overrides` and `guessed` may be NULL.
+ * The frame must come from the major version of FFmpeg that this library was built with, and stay
+ * referenced until the work that reads it has finished. Safe on any thread. */
 YF_API yf_status yf_image_from_avframe(const struct AVFrame *frame, const struct AVStream *stream,
                                        const yf_overrides *overrides, yf_image *image,
                                        uint32_t *guessed, yf_error *error);

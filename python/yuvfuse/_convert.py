@@ -10,7 +10,7 @@ from ._images import Part, from_plane
 from ._keywords import Settings
 from ._layouts import arrange, needs_tensor, shots_in
 from ._plans import Plan, advise, plan
-from ._remap import as_remap, borrow_map
+from ._remap import borrow_map
 from ._room import room_for_frames
 from ._settings import Frozen, freeze
 
@@ -116,8 +116,6 @@ def convert(
         stream: The GPU's stream to work on. Default: the current one of the arrays' library.
         threads: The most cores to use. Default: all.
     """
-    if "remap" in settings:
-        settings["remap"] = as_remap(settings["remap"], copies=False)
     work, frozen = Call(stream), freeze(settings)
     view = work.borrow_out(out)
     parts, frames = gather(work, source, frozen)

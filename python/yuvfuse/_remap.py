@@ -151,8 +151,7 @@ def _of_text(text: str) -> Remap:
     return Remap._of(map_of_lens(os.fsencode(text.replace("\0", "?"))))
 
 
-def as_remap(value: Any, copies: bool = True) -> Remap | None:
-    """Without `copies`, arrays on the host must not change for as long as the result is used."""
+def as_remap(value: Any) -> Remap | None:
     if value is None or isinstance(value, Remap):
         return value
     if isinstance(value, str):
@@ -164,7 +163,7 @@ def as_remap(value: Any, copies: bool = True) -> Remap | None:
     else:  # x and y may be stacked along its first axis, as well as its last
         is_pair = len(value.shape) == 3 and value.shape[0] == 2 and value.shape[2] != 2
     first, second = value if is_pair else (value, None)
-    return Remap._of(map_of_arrays(first, second, (0, 0), False, copies))
+    return Remap._of(map_of_arrays(first, second, (0, 0), False, copies=True))
 
 
 def with_one_map(settings: dict[str, Any]) -> dict[str, Any]:

@@ -65,6 +65,9 @@ def assert_fails(arguments, reason, status=1, before=""):
         ("old%d.png -o old0.png", "the input 'old%d.png'"),
         ("'old*.png' -o old0.png", "the input 'old*.png'"),
         ("'here/ol[cd]?.png' -o old%d.png", "the input 'here/ol[cd]?.png'"),
+        (". -o old0.png", "the input '.'"),
+        ("here/ -o old%d.png", "the input 'here/'"),
+        ("'old{0,1}.png' --input-options pattern_type=glob -o old0.png", "the input 'old{0,1}"),
         ("old%01d.png -o here/old%d.png", "the input 'old%01d.png'"),
         ("in.raw -o boxes.raw --boxes boxes.raw --size 4x4", "the list 'boxes.raw'"),
         ("in.raw -o new.npy --metadata soft.raw", "--metadata would write over the input"),
@@ -226,3 +229,13 @@ def test_a_replaced_file_keeps_its_link_and_permissions():
     assert Path("soft.json").is_symlink()
     assert len(Path("old.json").read_text().splitlines()) == len(np.load("old.npy")) == 20
     assert Path("old.json").stat().st_mode & 0o777 == 0o600
+
+
+def test_brackets_in_a_pattern_are_letters_to_the_guard_too():
+    shutil.copy("old0.png", "shot[1]a.png")
+    assert_fails("'shot[1]*.png' -o 'shot[1]a.png'", "would write over the input", status=2)
+
+
+def test_a_map_is_not_written_over():
+    np.save("map.npy", np.zeros((2, 4, 4), np.float32))
+    assert_fails("in.raw --remap map.npy -o map.npy", "the map 'map.npy'", status=2)

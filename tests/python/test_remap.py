@@ -116,3 +116,10 @@ def test_no_cache_keeps_a_map_alive():
 def test_what_is_wrong_is_named(settings, words):
     with pytest.raises(ValueError, match=words):
         yuvfuse.convert(NOISE, **settings)
+
+
+def test_the_way_back_is_by_the_map_as_it_was():
+    y, x = np.mgrid[:20, :30].astype(np.float32)
+    batch = yuvfuse.convert(np.zeros((40, 60, 3), np.uint8), remap=(x, y))
+    x += 20
+    assert np.allclose(batch.points_to_source([[10.0, 10.0]]), [[10, 10]])

@@ -37,10 +37,14 @@ def draw(rng, name):
     row, x, y = TABLE[name], rng.randrange(-4, 12), rng.randrange(-4, 12)
     if row.type == _core.TYPE_SWITCH:
         return True
+    if name == "remap":
+        return f"panorama:view=24x16:yaw={10 * x}"
     if words := words_of(name):
         return rng.choice(words)
     return {
-        "N": {"plane": rng.randrange(2), "peak_nits": 600, **FEW}.get(name, rng.randrange(8, 60)),
+        "N": {"plane": rng.randrange(2), "peak_nits": 600, "white_nits": 203, **FEW}.get(
+            name, rng.randrange(8, 60)
+        ),
         "a,b,...,l": near(*[-0.2] * 12),
         "F": rng.uniform(0.5, 1),
         "S": rng.choice([1, 255, 2.5]),

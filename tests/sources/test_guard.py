@@ -106,3 +106,12 @@ def test_the_segments_of_a_list_are_verified_too():
         run("probe", f"{plain}/a.m3u8", status=1)
         assert not asked
         run("probe", f"{plain}/a.m3u8 --input-options tls_verify=0")
+
+
+def test_a_camera_with_an_unknown_certificate_is_told_nothing():
+    certify("other", "camera.invalid")
+    with serving("other") as (address, asked):
+        url = address.replace("https:", "rtsps:") + "/door"
+        done = run("convert -o out.npy --reconnect 0 --timeout 2", url, status=1)
+    assert not asked
+    assert "certificate" in done.stderr

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include <libavutil/avstring.h>
+#include <libavutil/opt.h>
 
 #include "video/compat.h"
 #include "video/name.h"
@@ -29,8 +30,11 @@ static bool has_option(const yf_source *source, const char *key)
 /* The URL from its scheme on, if that uses TLS; or else NULL. The slashes after it are optional. */
 static const char *tls_part(const char *url)
 {
-    const char *https = strstr(url, "https:");
-    return https ? https : strstr(url, "tls:");
+    static const char *const schemes[] = {"https:", "tls:", "rtsps:", "rtmps:"};
+    const char *part = NULL;
+    for (size_t i = 0; !part && i < FF_ARRAY_ELEMS(schemes); i++)
+        part = strstr(url, schemes[i]);
+    return part;
 }
 
 /* ---- Certificates ---- */
@@ -59,6 +63,19 @@ yf_status guard_part(const yf_source *source, const char *url, yf_error *error)
         8 + is_numeric);
 }
 
+/* Older versions of the RTSP demuxer hand no option on to TLS, and so verify nothing. */
+static yf_status guard_rtsps(const yf_source *source, yf_error *error)
+{
+    const AVInputFormat *rtsp = av_find_input_format("rtsp");
+    if (!rtsp || !av_stristart(source->url, "rtsps:", NULL) || TLS_VERIFIES_BY_DEFAULT ||
+        !strcmp(av_dict_get(source->tls, "tls_verify", NULL, 0)->value, "0") ||
+        av_opt_find((void *)&rtsp->priv_class, "tls_verify", NULL, 0, AV_OPT_SEARCH_FAKE_OBJ))
+        return YF_OK;
+    return fail(error, YF_ERROR_IO,
+                "this FFmpeg verifies no certificate for RTSPS; use a newer one, or go on "
+                "unverified with the input option tls_verify=0");
+}
+
 yf_status guard_connections(yf_source *source, yf_error *error)
 {
     static const char *const keys[] = {"tls_verify", "ca_file",  "cafile",
@@ -78,6 +95,7 @@ yf_status guard_connections(yf_source *source, yf_error *error)
     }
     if (result < 0)
         return out_of_memory(error);
+    TRY(guard_rtsps(source, error));
     /* Where no certificate can be verified, a redirection must not lead to one either. */
     if (av_stristart(source->url, "http:", NULL) && guard_part(source, "https://", NULL) &&
         av_dict_set(&source->options, "protocol_whitelist", plain_protocols,
