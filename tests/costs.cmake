@@ -2,14 +2,14 @@
 # the costly ones first, so that no core idles at the end.
 
 # These repeat, at a great size or through a driver's compiler, what quicker tests check, or they
-# build the source again.
+# go through many variants of it, or build the source again.
 set(slow_tests
-  "(c|emulator|opencl)\\.large" "(c|emulator|opencl)\\.workloads"
-  "opencl\\.(allocation|alpha|augment|color|contexts|errors|faults|geometry)"
-  "opencl\\.(images|layouts|no_doubles|patches|presets|random)"
-  "(opencl|stand-in)\\.draw_shapes" "c\\.patches"
+  "(c|avx2|emulator|opencl)\\.large" "(c|avx2|emulator|opencl)\\.workloads"
+  "opencl\\.(allocation|alpha|augment|color|contexts|errors|faults|fields|geometry)"
+  "opencl\\.(draw_random|draw_sheet|images|layouts|no_doubles|patches|presets|random|remap)"
+  "(opencl|stand-in)\\.draw_shapes" "stand-in\\.faults" "c\\.patches"
   "oclgrind\\.(images|items|random)" "rocm\\.gfx.*"
-  "vulkan\\.clips\\.cpu" "video\\.emulator\\.(files|media)"
+  "vulkan\\.(clips\\.cpu|player)" "video\\.emulator\\.(files|media)" "sources\\.ends"
   "library\\.threads" "package\\.source")
 set(costly_tests
   "cli\\.(colour|sound)" "sources\\.losses" "package\\.manual" ".*\\.(large|random|workloads)")

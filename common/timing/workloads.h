@@ -28,8 +28,8 @@ struct workload {
     int frames; /* sources in one call */
     int crops;  /* outputs of a warp; other tasks have one for each frame */
     yf_chroma chroma;
-    bool is_cubic;      /* TASK_SHRINK takes cubic-aa, and not linear-aa */
     int threads;        /* on the CPU. 0 marks a GPU workload */
+    bool is_cubic;      /* TASK_SHRINK takes cubic-aa, and not linear-aa */
     bool times_host;    /* the time that a call takes to queue its work, not to do it */
     const char *target; /* on an H100, microseconds or the share of a copy's rate; on the CPU, speed
                            over the fastest peer's */

@@ -306,6 +306,7 @@ static void tone_curves_give_known_grays(NO_STATE)
      * 0.392 on the BT.1886 display, and 26 / 400 is 0.282. By its own formulas, BT.2446 takes the
      * two to 0.337 and 0.687, whose light that display shows at 0.299 and 0.668. */
     enum { PQ = YF_TRANSFER_PQ, HLG = YF_TRANSFER_HLG, BT2390 = YF_TONE_CURVE_BT2390 };
+    /* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): rows leave out the last fields */
     static const struct {
         int transfer;
         double signal, wanted, slack;

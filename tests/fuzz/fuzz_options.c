@@ -121,7 +121,8 @@ static void read_selected_frames(const yf_selection *select)
     size_t count = 0;
     if (reader && yf_read_sources(reader, frames, 2UL * CLIP_FRAMES, &count, NULL, NULL) == YF_OK)
         for (size_t i = 0; i < count; i++)
-            REQUIRE(*(uint8_t *)frames[i].src.planes[0].data == frames[i].index);
+            REQUIRE(*(uint8_t *)frames[i].src.planes[0].data ==
+                    frames[i].index / (select->both_fields ? 2 : 1));
     yf_reader_close(reader);
 }
 

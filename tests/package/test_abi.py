@@ -36,7 +36,7 @@ def test_nothing_has_broken(functions):
     [
         ("yuvfuse.h", "} yf_job;", "double added; } yf_job;"),
         ("yuvfuse.h", "} yf_items;", "void *added; } yf_items;"),
-        ("yuvfuse.h", "int32_t reserved[8];", "float added; int32_t reserved[7];"),
+        ("yuvfuse.h", "int32_t reserved[6];", "float added; int32_t reserved[5];"),
         ("formats.h", "} yf_format;", "YF_FORMAT_ADDED } yf_format;"),
         (
             "reader.h",

@@ -69,7 +69,7 @@ enum { YF_COPY_VECTOR = 16, YF_COPY_TILE_BYTES = 32 * YF_COPY_VECTOR, YF_COPY_TI
  * row of the tile, the horizontal weights of both grids together, and the vertical weights of
  * each. */
 enum { YF_LINE_BYTES = 512, YF_ROW_COLUMNS = 256, YF_ROW_SAMPLES = 384 };
-enum { YF_SEPARABLE_TILE_ROWS = 32, YF_WEIGHTS_ACROSS = 2432, YF_WEIGHTS_DOWN = 512 };
+enum { YF_SEPARABLE_TILE_ROWS = 32, YF_WEIGHTS_ACROSS = 2400, YF_WEIGHTS_DOWN = 512 };
 
 /* The most source samples that the taps of one output can read along axis `a`. Repeated and
  * interlaced chroma have fewer samples than taps. */
