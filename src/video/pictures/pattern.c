@@ -15,11 +15,6 @@
 
 enum { MOST_DIGITS = 18 }; /* that are sure to fit an int64_t */
 
-/* By which the pictures in a folder are told from its other files. */
-static const char picture_extensions[] =
-    "apng,avif,bmp,dpx,exr,gif,hdr,heic,heif,j2k,jfif,jls,jp2,jpe,jpeg,jpg,jxl,mpo,pam,pbm,pcx,pfm,"
-    "pgm,png,pnm,ppm,qoi,sgi,tga,tif,tiff,webp";
-
 /* Where a pattern's number stands in the names that it matches. */
 typedef struct yf_number_field {
     size_t before, after; /* the lengths of the rest of the name */
@@ -158,7 +153,7 @@ static void number_by_name(yf_matches *matches)
 static int add_if_picture(void *matches, const char *path)
 {
     const char *name = yf_own_name(path);
-    const bool is_picture = name[0] != '.' && av_match_ext(name, picture_extensions);
+    const bool is_picture = name[0] != '.' && av_match_ext(name, YF_PICTURE_EXTENSIONS);
     return is_picture ? add_match(matches, path, 0) : 0;
 }
 
