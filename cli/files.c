@@ -1,5 +1,6 @@
 #include "files.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -9,6 +10,7 @@
 #include "messages.h"
 #include "system/console.h"
 #include "system/quote.h"
+#include "video/pictures/extensions.h"
 
 static const char DIGITS[] = "0123456789";
 
@@ -86,6 +88,16 @@ static int add_found(void *user, const char *path)
     return 0;
 }
 
+static int add_picture(void *search, const char *path)
+{
+    const char *dot = strrchr(yf_own_name(path), '.');
+    char word[16];
+    snprintf(word, sizeof word, ",%.12s,", dot ? dot + 1 : "");
+    for (char *letter = word; *letter; letter++)
+        *letter = (char)tolower((unsigned char)*letter);
+    return strstr("," YF_PICTURE_EXTENSIONS ",", word) ? add_found(search, path) : 0;
+}
+
 /* The reader takes only a star as a wildcard, unless an option makes the name a glob with classes
  * and braces. So what matches in either way counts. */
 static void add_matches(struct files *files, const char *name)
@@ -118,7 +130,7 @@ static struct files files_named(const char *name, yf_standard_stream stream)
         yf_list_files(folder_of(name, (char[YF_LONGEST_PATH]){0}), add_found,
                       &(struct search){&files, yf_own_name(name)});
     if (is_input && exists && file.kind == YF_FOLDER)
-        yf_list_files(name, add_found, &(struct search){&files});
+        yf_list_files(name, add_picture, &(struct search){&files});
     if (is_input && !exists && strpbrk(name, "*?[{"))
         add_matches(&files, name);
     if (files.count)

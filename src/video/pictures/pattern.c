@@ -10,6 +10,7 @@
 
 #include "system/paths.h"
 #include "video/pictures/album.h"
+#include "video/pictures/extensions.h"
 
 #define DIGITS "0123456789"
 
