@@ -5,8 +5,8 @@
 # go through many variants of it, or build the source again.
 set(slow_tests
   "(c|avx2|emulator|opencl)\\.large" "(c|avx2|emulator|opencl)\\.workloads"
-  "opencl\\.(allocation|alpha|augment|color|contexts|errors|faults|fields|geometry)"
-  "opencl\\.(draw_random|draw_sheet|images|layouts|no_doubles|patches|presets|random|remap)"
+  "opencl\\.(allocation|alpha|augment|color|contexts|curves|errors|faults|fields|geometry)"
+  "opencl\\.(draw_random|draw_sheet|images|layouts|no_doubles|patches|presets|random|remap|warps)"
   "(opencl|stand-in)\\.draw_shapes" "stand-in\\.faults" "c\\.patches"
   "oclgrind\\.(images|items|random)" "rocm\\.gfx.*"
   "vulkan\\.(clips\\.cpu|player)" "video\\.emulator\\.(files|media)" "sources\\.ends"

@@ -212,19 +212,18 @@ YF_INLINE void yf_fetch_task(const yf_launch *launch, bool has_items, int32_t t,
 YF_INLINE bool yf_begin(const yf_launch *launch, int item_kind, YF_LOCAL yf_block *block)
 {
     const bool has_items = item_kind != YF_NO_ITEMS && launch->items.frame_count;
-#ifdef YF_ONE_THREAD /* as one loop, PoCL compiles this to code that steps over the loop's end */
-    YF_BLOCK_FOR (t, YF_FETCHING_THREADS)
-        yf_fetch_task(launch, has_items, t, block);
-    YF_BLOCK_FOR (t, has_items ? YF_BLOCK_THREADS - YF_FETCHING_THREADS : 0)
-        yf_fetch_item(launch, t, block);
+#ifdef YF_ONE_THREAD /* PoCL miscompiles this loop, even split in two, if it can see the counter \
+                      */
+    for (volatile int32_t counter = 0; counter < YF_BLOCK_THREADS; counter++) {
+        const int32_t t = counter;
 #else
     YF_EACH_THREAD (t) {
+#endif
         if (t < YF_FETCHING_THREADS)
             yf_fetch_task(launch, has_items, t, block);
         else if (has_items)
             yf_fetch_item(launch, t - YF_FETCHING_THREADS, block);
     }
-#endif
     yf_barrier();
     if (!has_items)
         return true;
